@@ -1,0 +1,35 @@
+"""From the parts of a path to objects, or to GitHub's 404."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from superagent.demo.standins.exchange import Refusal
+from superagent.demo.standins.github.issues import Comment, Issue, Pull
+from superagent.demo.standins.github.repository import Repository
+from superagent.demo.standins.github.site import Site
+
+REPO = r"/repos/(?P<repo>[^/]+/[^/]+)"
+
+T = TypeVar("T")
+
+
+def repository(site: Site, repo: str) -> Repository:
+    return _first(each for name, each in site.repositories.items() if name == repo.lower())
+
+
+def issue(site: Site, repo: str, number: str) -> Issue:
+    return _first(each for each in repository(site, repo).issues if each.number == int(number))
+
+
+def pull(site: Site, repo: str, number: str) -> Pull:
+    return _first(each for each in repository(site, repo).pulls if each.number == int(number))
+
+
+def comment(site: Site, repo: str, id: str) -> Comment:
+    return _first(each for thread in repository(site, repo).issues for each in thread.comments if each.id == int(id))
+
+
+def _first(matches: Iterable[T]) -> T:
+    for match in matches:
+        return match
+    raise Refusal(404, "Not Found")

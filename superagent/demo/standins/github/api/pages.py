@@ -1,0 +1,35 @@
+"""Lists, a page at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+from urllib.parse import quote, urlencode
+
+from superagent.demo.standins.exchange import Json, Request, Response
+from superagent.demo.standins.github.site import Site
+
+DEFAULT_SIZE = 30
+LARGEST_SIZE = 100
+
+T = TypeVar("T")
+
+
+def page(site: Site, request: Request, items: Sequence[T], shape: Callable[[T], Json]) -> Response:
+    size = min(_positive(request, "per_page", DEFAULT_SIZE), LARGEST_SIZE)
+    number = _positive(request, "page", 1)
+    last = -(-len(items) // size)
+    others: dict[str, int] = {}
+    if number < last:
+        others |= {"next": number + 1, "last": last}
+    if number > 1:
+        others |= {"prev": number - 1, "first": 1}
+    link = ", ".join(
+        f'<{site.url}{quote(request.path)}?{urlencode({**request.query, "page": other})}>; rel="{relation}"'
+        for relation, other in others.items()
+    )
+    shown = items[(number - 1) * size : number * size]
+    return Response.of([shape(item) for item in shown], headers={"Link": link} if link else None)
+
+
+def _positive(request: Request, name: str, default: int) -> int:
+    value = request.query.get(name, "")
+    return int(value) if value.isdecimal() and int(value) else default

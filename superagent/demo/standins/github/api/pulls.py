@@ -1,0 +1,98 @@
+"""Pull requests between two branches of one repository."""
+
+from superagent.demo.standins.exchange import Request, Response
+from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github.api import lookups, pages, validation
+from superagent.demo.standins.github.issues import Pull
+from superagent.demo.standins.github.repository import Repository
+from superagent.demo.standins.github.site import Site
+from superagent.demo.standins.server import Routes
+
+PULLS = lookups.REPO + "/pulls"
+PULL = PULLS + r"/(?P<number>\d+)"
+
+routes = Routes()
+
+
+@routes.on("GET", PULLS)
+def list_pulls(site: Site, request: Request, repo: str) -> Response:
+    pulls = [pull for pull in _current(site, repo).pulls if _selected(pull, request.query)]
+    if request.query.get("direction") != "asc":
+        pulls.reverse()
+    return pages.page(site, request, pulls, shapes.listed_pull)
+
+
+@routes.on("POST", PULLS)
+def create_pull(site: Site, request: Request, repo: str) -> Response:
+    repository, fields = _current(site, repo), request.json
+    head, base = validation.text(fields, "head"), validation.text(fields, "base")
+    title, body = validation.text(fields, "title", ""), validation.text(fields, "body", "")
+    owner, _, branch = head.rpartition(":")
+    if owner.lower() in ("", repository.owner.login.lower()):
+        head = branch
+    _check_branches(repository, head, base)
+    _check_text(title, body)
+    pull = repository.add_pull(site.agent, title, body, head=head, base=base, draft=bool(fields.get("draft")))
+    site.webhooks.send_later([pull.delivery])
+    shape = pull.delivery.payload["pull_request"]
+    return Response.of(shape, 201, {"Location": shape["url"]})
+
+
+@routes.on("GET", PULL)
+def get_pull(site: Site, request: Request, repo: str, number: str) -> Response:
+    _current(site, repo)
+    return Response.of(shapes.pull(lookups.pull(site, repo, number)))
+
+
+@routes.on("PATCH", PULL)
+def update_pull(site: Site, request: Request, repo: str, number: str) -> Response:
+    repository, pull, fields = _current(site, repo), lookups.pull(site, repo, number), request.json
+    title, body = validation.text(fields, "title", pull.title), validation.text(fields, "body", pull.body)
+    state = validation.text(fields, "state", pull.state)
+    _check_text(title, body)
+    if state not in ("open", "closed"):
+        raise validation.malformed(f'{state} is not a member of ["open", "closed"].')
+    if (pull.state, state) == ("closed", "open"):
+        _check_branches(repository, pull.head, pull.base)
+    site.webhooks.send_later(pull.edit(site.agent, title, body) + pull.set_state(state, site.agent))
+    return Response.of(shapes.pull(pull))
+
+
+def _current(site: Site, repo: str) -> Repository:
+    """The repository, caught up with any branch that was moved directly on disk."""
+    repository = lookups.repository(site, repo)
+    site.webhooks.send_later(repository.follow_branches(repository.owner))
+    return repository
+
+
+def _selected(pull: Pull, query: dict[str, str]) -> bool:
+    owner, colon, branch = query.get("head", "").partition(":")
+    # GitHub silently ignores a head that names no owner.
+    if colon and (owner.lower(), branch) != (pull.repository.owner.login.lower(), pull.head):
+        return False
+    return query.get("state", "open") in ("all", pull.state) and query.get("base", pull.base) == pull.base
+
+
+def _check_text(title: str, body: str) -> None:
+    if not title.strip():
+        raise validation.failed("Issue", "missing_field", field="title")
+    for name, value, limit in (("title", title, validation.TITLE_LIMIT), ("body", body, validation.BODY_LIMIT)):
+        if len(value) > limit:
+            message = f"{name} is too long (maximum is {limit} characters)"
+            raise validation.failed("Issue", "custom", field=name, message=message)
+
+
+def _check_branches(repository: Repository, head: str, base: str) -> None:
+    heads = repository.bare.heads()
+    for name, branch in (("base", base), ("head", head)):
+        if branch not in heads:
+            raise validation.failed("PullRequest", "invalid", field=name)
+    if any((pull.head, pull.base, pull.state) == (head, base, "open") for pull in repository.pulls):
+        message = f"A pull request already exists for {repository.owner.login}:{head}."
+    elif not repository.bare.commits_between(heads[base], heads[head]):
+        message = f"No commits between {base} and {head}"
+    elif not repository.bare.related(heads[base], heads[head]):
+        message = f"The {head} branch has no history in common with {base}"
+    else:
+        return
+    raise validation.failed("PullRequest", "custom", message=message)

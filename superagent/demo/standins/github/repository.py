@@ -1,0 +1,95 @@
+"""A repository: real git data, and the issues and pull requests around it."""
+
+from pathlib import Path
+
+from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github.bare import Bare, Files
+from superagent.demo.standins.github.issues import Issue, Pull
+from superagent.demo.standins.github.site import Site, User, now
+from superagent.demo.standins.github.webhooks import Delivery
+
+
+class Repository:
+    def __init__(self, site: Site, root: Path, full_name: str, default_branch: str, private: bool) -> None:
+        owner, self.name = full_name.split("/")
+        self.site = site
+        self.id = site.next_id()
+        self.owner = site.account(owner, "Organization")
+        self.full_name = full_name
+        self.default_branch = default_branch
+        self.private = private
+        self.created_at = self.pushed_at = now()
+        self.url = f"{site.url}/repos/{full_name}"
+        self.html_url = f"{site.url}/{full_name}"
+        self.clone_url = f"{self.html_url}.git"
+        self.path = root / f"{full_name}.git"
+        self.bare = Bare(self.path, default_branch)
+        self.issues: list[Issue] = []
+        """Issues and pull requests, in order of number."""
+
+    def __repr__(self) -> str:
+        return f"<Repository {self.full_name}>"
+
+    @property
+    def pulls(self) -> list[Pull]:
+        with self.site.lock:
+            return [issue for issue in self.issues if isinstance(issue, Pull)]
+
+    def read(self, ref: str, path: str) -> str:
+        return self.bare.git("cat-file", "blob", f"{ref}:{path}")
+
+    def branches(self) -> list[str]:
+        return list(self.bare.heads())
+
+    def head(self, branch: str) -> str:
+        return self.bare.heads()[branch]
+
+    def commit(self, branch: str, files: Files, message: str = "Update files", author: User | None = None) -> str:
+        """Push one commit as a colleague would; a new branch starts from the default branch."""
+        author = author or self.owner
+        identity = f"{author.login} <{author.id}+{author.login}@users.noreply.github.com>"
+        with self.site.lock:
+            heads = self.bare.heads()
+            sha = self.bare.commit(branch, heads.get(branch, heads.get(self.default_branch)), files, message, identity)
+            self.pushed_at = now()
+            deliveries = self.follow_branches(author)
+        for delivery in deliveries:
+            self.site.webhooks.send(delivery)
+        return sha
+
+    def open_issue(self, user: User, title: str, body: str = "") -> Issue:
+        """Open an issue, and wait until the event is delivered."""
+        with self.site.lock:
+            issue = Issue(self, len(self.issues) + 1, user, title, body)
+            self.issues.append(issue)
+            issue.delivery = self.record("issues", "opened", user, issue=shapes.issue(issue))
+        self.site.webhooks.send(issue.delivery)
+        return issue
+
+    def open_pull(
+        self, user: User, title: str, body: str = "", *, head: str, base: str | None = None, draft: bool = False
+    ) -> Pull:
+        """Open a pull request, and wait until the event is delivered."""
+        pull = self.add_pull(user, title, body, head=head, base=base or self.default_branch, draft=draft)
+        self.site.webhooks.send(pull.delivery)
+        return pull
+
+    def add_pull(self, user: User, title: str, body: str, *, head: str, base: str, draft: bool) -> Pull:
+        """Open a pull request, leaving the event for the caller to send."""
+        with self.site.lock:
+            pull = Pull(self, len(self.issues) + 1, user, title, body, head, base, draft)
+            self.issues.append(pull)
+            pull.delivery = pull.record("opened", user)
+            return pull
+
+    def follow_branches(self, sender: User) -> list[Delivery]:
+        """Bring the pull requests up to date with git, leaving the events for the caller to send."""
+        with self.site.lock:
+            heads = self.bare.heads() if self.pulls else {}
+            return [delivery for pull in self.pulls for delivery in pull.follow(heads, sender)]
+
+    def record(self, event: str, action: str, sender: User, **subjects: object) -> Delivery:
+        context = {"repository": shapes.repository(self), "sender": shapes.user(self.site, sender)}
+        if self.owner.type == "Organization":
+            context["organization"] = shapes.organization(self.site, self.owner)
+        return self.site.webhooks.record(event, {"action": action, **subjects, **context})
