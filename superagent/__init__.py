@@ -1,0 +1,1 @@
+"""Superagent: a self-hosted coding agent for teams."""

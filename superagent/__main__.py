@@ -1,0 +1,3 @@
+from superagent.cli.main import main
+
+main()

@@ -1,0 +1,22 @@
+"""The Celery application. Its messages carry no work and no result: each only wakes a worker."""
+
+import re
+
+from celery import Celery
+from django.conf import settings
+
+BROKER_URL = re.sub("^unix://", "redis+socket://", settings.REDIS_URL)
+
+app = Celery("superagent", broker=BROKER_URL, include=["superagent.work.tasks"], fixups=[])
+app.conf.update(
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options={"global_keyprefix": settings.REDIS_PREFIX, "socket_keepalive": True},
+    task_acks_late=False,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_disable_prefetch=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)

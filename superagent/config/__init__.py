@@ -1,0 +1,1 @@
+"""Stored settings, encrypted secrets and redaction."""

@@ -1,0 +1,13 @@
+import uuid
+
+from django.db import models
+
+
+class Configuration(models.Model):
+    """Every setting but the Policy, in the shape of the configuration file, with its secrets sealed. One row."""
+
+    document = models.JSONField(default=dict)
+    revision = models.UUIDField(default=uuid.uuid4)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="one_configuration", condition=models.Q(id=1))]

@@ -1,0 +1,65 @@
+"""Reading and writing the stored settings. Every read is current, so a change needs no restart."""
+
+import uuid
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from superagent.config.fields import Table
+from superagent.config.models import Configuration
+from superagent.config.schema import Execution, Models
+from superagent.config.secrets import secrets_in
+
+T = TypeVar("T", bound=Table)
+Document = dict[str, Any]
+
+
+class Stored:
+    """One revision of the settings. Each table is parsed once."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._tables: dict[tuple[type[Table], str, str], Any] = {}
+
+    @cached_property
+    def models(self) -> Models:
+        return Models.model_validate(self.document.get("models", {}))
+
+    @cached_property
+    def execution(self) -> Execution:
+        return Execution.model_validate(self.document.get("execution", {}))
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        """Raises ImproperlyConfigured if the secret key cannot read them."""
+        return frozenset(secrets_in(self.document))
+
+    def names(self, section: str) -> list[str]:
+        return list(self.document.get(section, {}))
+
+    def table(self, schema: type[T], section: str, name: str) -> T:
+        """The table `[section.name]`."""
+        key = (schema, section, name)
+        if key not in self._tables:
+            self._tables[key] = schema.model_validate(self.document[section][name])
+        table: T = self._tables[key]
+        return table
+
+
+def current() -> Stored:
+    return _load(Configuration.objects.values_list("revision", flat=True).first())
+
+
+@lru_cache(maxsize=1)
+def _load(revision: uuid.UUID | None) -> Stored:
+    return Stored(Configuration.objects.get().document if revision else {})
+
+
+def lock() -> Document:
+    """The stored document, which nobody else can change until the transaction ends."""
+    row, _ = Configuration.objects.select_for_update().get_or_create(id=1)
+    document: Document = row.document
+    return document
+
+
+def replace(document: Document) -> None:
+    Configuration.objects.update(document=document, revision=uuid.uuid4())

@@ -1,0 +1,85 @@
+"""What the settings take from the machine: the state directory, the secret key and the servers' addresses."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+# The kernel allows 104 to 108 bytes, depending on the system.
+LONGEST_SOCKET_PATH = 100
+
+
+def state_directory() -> Path:
+    home = Path(os.environ.get("SUPERAGENT_HOME") or platformdirs.user_data_dir("superagent")).expanduser().resolve()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"SUPERAGENT_HOME: cannot use {home} as a directory: {error.strerror}") from error
+    if not os.access(home, os.W_OK):
+        raise ImproperlyConfigured(f"SUPERAGENT_HOME: this user cannot write to {home}")
+    return home
+
+
+def secret_key(home: Path) -> str:
+    """The given key, else the generated one. Processes that start together end up with the same key."""
+    if given := os.environ.get("SUPERAGENT_SECRET_KEY"):
+        return given
+    path = home / "secret_key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=home) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def database(home: Path) -> dict[str, Any]:
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home / "db.sqlite3")}
+    if url := os.environ.get("DATABASE_URL"):
+        if url.partition("://")[0] not in {"postgres", "postgresql", "sqlite"}:
+            raise ImproperlyConfigured("DATABASE_URL: must start with postgresql:// or sqlite://")
+        try:
+            config = environ.Env.db_url_config(url)
+        except ValueError as error:
+            raise ImproperlyConfigured(
+                "DATABASE_URL: is no valid address. Percent-encode special characters in the password."
+            ) from error
+    if config["ENGINE"].endswith("sqlite3"):
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 8, "init_command": "PRAGMA journal_mode=WAL"}
+    else:
+        options = {"connect_timeout": 5}
+    return config | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def shared_redis_url() -> str | None:
+    url = os.environ.get("REDIS_URL") or None
+    if url and url.partition("://")[0] not in {"redis", "rediss", "unix"}:
+        raise ImproperlyConfigured("REDIS_URL: must start with redis://, rediss:// or unix://")
+    return url
+
+
+def private_redis_socket(home: Path) -> Path:
+    """In the state directory, unless that would make the path too long for a socket."""
+    path = home / "run" / "redis.sock"
+    if len(os.fsencode(path)) <= LONGEST_SOCKET_PATH:
+        return path
+    return Path("/tmp") / f"superagent-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}" / path.name
+
+
+def public_address() -> SplitResult | None:
+    if not (url := os.environ.get("SUPERAGENT_URL", "").strip().rstrip("/")):
+        return None
+    address = urlsplit(url)
+    if address.scheme not in {"http", "https"} or not address.hostname or address.path:
+        raise ImproperlyConfigured(f"SUPERAGENT_URL: must look like https://agent.example.com, not {url!r}")
+    return address
