@@ -1,0 +1,1 @@
+"""The one table of pending work. The database owns it; Redis only wakes whoever will do it."""

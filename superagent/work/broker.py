@@ -1,0 +1,97 @@
+"""Everything that touches Redis. None of it blocks for long, and no state is lost when it fails."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+
+import redis
+from django.conf import settings
+from kombu import Connection, pools
+from kombu.exceptions import KombuError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from superagent.celery import BROKER_URL, app
+from superagent.work.lease import LEASE, Lease
+from superagent.work.queues import Queue
+
+log = logging.getLogger(__name__)
+
+TASK = "superagent.work"
+TIMEOUT_SECONDS = 0.3
+PULSE_SECONDS = 10
+QUIET_SECONDS = 2
+
+_quiet_until = 0.0
+
+
+@cache
+def client() -> redis.Redis:
+    return redis.Redis.from_url(
+        settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
+    )
+
+
+@cache
+def _publisher() -> Connection:
+    # Without these a frozen Redis would block a webhook for good.
+    impatient = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS, "max_retries": 0}
+    return Connection(BROKER_URL, transport_options=app.conf.broker_transport_options | impatient)
+
+
+def nudge(queue: Queue) -> None:
+    """Tell one worker to look at the queue. After a failure the next nudges are left to the sweep."""
+    global _quiet_until
+    if time.monotonic() < _quiet_until:
+        return
+    try:
+        with pools.producers[_publisher()].acquire(block=True, timeout=TIMEOUT_SECONDS) as producer:
+            app.send_task(TASK, kwargs={"queue": queue.value}, queue=queue.value, producer=producer, ignore_result=True)
+    except (KombuError, redis.RedisError, OSError) as error:
+        _quiet_until = time.monotonic() + QUIET_SECONDS
+        log.warning("Redis took no message; the work is stored and will start later: %s", error)
+
+
+def unread(queue: Queue) -> int:
+    return int(client().llen(settings.REDIS_PREFIX + queue))
+
+
+def _pulse_key(queue: Queue) -> str:
+    return f"{settings.REDIS_PREFIX}pulse:{queue}"
+
+
+def record_pulse(queue: Queue) -> None:
+    with suppress(redis.RedisError):
+        client().set(_pulse_key(queue), 1, ex=PULSE_SECONDS)
+
+
+def silent_queues() -> list[Queue]:
+    """Queues on which no message went all the way from the sweep to a worker lately."""
+    pulses = client().mget([_pulse_key(queue) for queue in Queue])
+    return [queue for queue, pulse in zip(Queue, pulses, strict=True) if pulse is None]
+
+
+@contextmanager
+def lock(name: str, lease: Lease) -> Iterator[bool]:
+    """Try to take a lock that lasts as long as the lease does. Redis may lose it, so writes still check the lease."""
+    held = client().lock(f"{settings.REDIS_PREFIX}lock:{name}", timeout=LEASE.total_seconds(), thread_local=False)
+    try:
+        taken = held.acquire(blocking=False)
+    except redis.RedisError:
+        taken = False
+    if not taken:
+        yield False
+        return
+
+    def extend() -> None:
+        with suppress(redis.RedisError):
+            held.reacquire()
+
+    lease.on_renewal(extend)
+    try:
+        yield True
+    finally:
+        with suppress(redis.RedisError):
+            held.release()

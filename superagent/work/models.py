@@ -1,0 +1,46 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+
+class Priority(models.IntegerChoices):
+    """Lower goes first; within one priority, whatever was due first."""
+
+    PERSON = 0  # woken by an explicit message: may take the one slot beyond the limit
+    WAKE = 1
+    LAUNCH = 2
+
+
+class WorkQuerySet(models.QuerySet["Work"]):
+    def claimable(self) -> Self:
+        return self.filter(Q(lease_until=None) | Q(lease_until__lt=Now()), due_at__lte=Now())
+
+
+class Work(models.Model):
+    """Something that is still to be done. The row goes when it is done and nothing woke it meanwhile."""
+
+    kind = models.CharField(max_length=30)
+    key = models.CharField(max_length=200)
+    queue = models.CharField(max_length=10)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.WAKE)
+    due_at = models.DateTimeField(db_default=Now())
+    wakes = models.PositiveBigIntegerField(default=0)
+    attempt = models.PositiveBigIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    slot = models.PositiveSmallIntegerField(null=True)
+    failures = models.PositiveIntegerField(default=0, help_text="In a row.")
+    error = models.TextField(default="")
+
+    objects = WorkQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_row_per_work", fields=["kind", "key"]),
+            models.UniqueConstraint(name="one_holder_per_slot", fields=["slot"]),
+        ]
+        indexes = [models.Index(name="work_in_order", fields=["queue", "priority", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"

@@ -1,0 +1,61 @@
+"""The one place that runs stored work."""
+
+import logging
+import threading
+
+from superagent.config.redaction import redact
+from superagent.config.text import shorten, storable
+from superagent.work.claim import claim_next
+from superagent.work.lease import Interrupted, Lease, stopping
+from superagent.work.queues import Queue
+
+log = logging.getLogger(__name__)
+
+FIRST_RETRY_SECONDS = 2
+LONGEST_RETRY_SECONDS = 60
+
+# One process may serve two queues; neither may take the other's threads.
+_room = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
+
+
+class Postponed(Exception):
+    """The work cannot go on for a reason outside it. It counts as a failure, and is tried again."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+def drain(queue: Queue) -> None:
+    """Run the queue's due rows, one after another, until there is none that can run."""
+    if not _room[queue].acquire(blocking=False):
+        return
+    try:
+        while not stopping.is_set() and (lease := claim_next(queue)):
+            _run(queue, lease)
+    finally:
+        _room[queue].release()
+
+
+def _run(queue: Queue, lease: Lease) -> None:
+    backoff = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 10), LONGEST_RETRY_SECONDS)
+    try:
+        with lease.kept_alive():
+            again_in = queue.handlers()[lease.work.kind](lease)
+    except Interrupted:
+        lease.release()
+    except Postponed as reason:
+        log.warning("%s must wait: %s", lease.work, _describe(str(reason)))
+        lease.release(reason.seconds or backoff, error=_describe(str(reason)))
+    except Exception as error:
+        log.exception("%s failed", lease.work)
+        lease.release(backoff, error=_describe(f"{type(error).__name__}: {error}"))
+    else:
+        if again_in is None:
+            lease.finish()
+        else:
+            lease.release(again_in)
+
+
+def _describe(error: str) -> str:
+    return shorten(redact(storable(error)), 1000)

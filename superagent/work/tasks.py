@@ -1,0 +1,15 @@
+"""The Celery task. A message that is lost, late or doubled does no harm."""
+
+from django.db import close_old_connections
+
+from superagent.celery import app
+from superagent.work import broker
+from superagent.work.queues import Queue
+from superagent.work.run import drain
+
+
+@app.task(name=broker.TASK)
+def look_for_work(*, queue: str) -> None:
+    broker.record_pulse(Queue(queue))
+    close_old_connections()
+    drain(Queue(queue))
