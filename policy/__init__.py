@@ -1,0 +1,1 @@
+"""Who may start work: the Policy, its versions, and the pure functions that apply it."""

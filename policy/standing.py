@@ -1,0 +1,22 @@
+from django.db.models import Q
+
+from policy.gate import Standing
+from policy.models import Pin
+from policy.schema import Policy, handle
+
+
+def standing_of(policy: Policy, source: str, *, actor_id: str, name: str, is_bot: bool) -> Standing:
+    """Look a sender up by id. A listed name is pinned to the first id that is seen with it."""
+    lists = policy.of(source)
+    name = handle(name)
+    pins = dict(
+        Pin.objects.filter(Q(actor_id=actor_id) | Q(handle=name), source=source).values_list("handle", "actor_id")
+    )
+    if actor_id and name in lists.allowed + lists.bots and name not in pins:
+        pins[name] = Pin.objects.get_or_create(source=source, handle=name, defaults={"actor_id": actor_id})[0].actor_id
+    handles = {pinned for pinned, owner in pins.items() if owner == actor_id}
+    if handles.intersection(lists.bots):
+        return Standing.LISTED_BOT
+    if is_bot:
+        return Standing.UNLISTED_BOT
+    return Standing.LISTED if handles.intersection(lists.allowed) else Standing.UNLISTED
