@@ -1,0 +1,1 @@
+"""What the models are told. No prompt changes what code enforces."""

@@ -1,0 +1,32 @@
+"""Keeping the Sources in step with their settings."""
+
+from django.db import transaction
+
+from superagent.config.schema import SourceSettings
+from superagent.core.ports import OutsideError
+from superagent.core.threads.models import Source
+from superagent.work.lease import Lease
+from superagent.work.run import Postponed
+from superagent.work.wake import wake
+
+
+def register_source(name: str, settings: SourceSettings) -> None:
+    Source.objects.update_or_create(name=name, defaults={"kind": settings.kind, "enabled": settings.enabled})
+    wake("connect", name)
+
+
+@transaction.atomic
+def remember(source: str, **facts: object) -> None:
+    row = Source.objects.select_for_update(no_key=True).get(name=source)
+    row.state |= facts
+    row.save(update_fields=["state"])
+
+
+def connect_source(lease: Lease) -> None:
+    source = Source.objects.get(name=lease.key)
+    if not source.enabled:
+        return
+    try:
+        source.port.connect(source.name)
+    except OutsideError as error:
+        raise Postponed(str(error)) from error

@@ -1,0 +1,93 @@
+"""An Effect's life: stored once, attempted in order, and ended as sent, cancelled or failed."""
+
+from datetime import timedelta
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from superagent.core.effects.actions import EffectAction
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.threads.models import Trigger
+from superagent.work.wake import wake
+
+FIRST_RETRY_SECONDS = 5
+LONGEST_RETRY_SECONDS = 300
+GIVE_UP_AFTER = timedelta(days=1)
+
+_pending = Effect.objects.filter(state=Effect.State.PENDING)
+
+
+def enqueue(
+    action: EffectAction,
+    *,
+    purpose: Purpose,
+    allowance: str,
+    about: Trigger,
+    ticket_id: int | None = None,
+    hold_seconds: float = 0,
+) -> Effect | None:
+    """Store an Effect for the Trigger's Thread, or return None if its allowance is spent."""
+    place = "forge" if purpose is Purpose.PUBLICATION else f"thread {about.thread_id}"
+    lane = f"ticket {ticket_id} to {place}" if ticket_id else f"host to {place}"
+    effect, created = Effect.objects.get_or_create(
+        allowance=f"{purpose}:{allowance}",
+        defaults={
+            "lane": lane,
+            "purpose": purpose,
+            "payload": action.model_dump(mode="json"),
+            "thread_id": about.thread_id,
+            "trigger": about,
+            "ticket_id": ticket_id,
+            "not_before": timezone.now() + timedelta(seconds=hold_seconds),
+        },
+    )
+    if not created:
+        return None
+    wake("send", lane)
+    return effect
+
+
+def next_in(lane: str) -> Effect | None:
+    """The Effect whose turn comes next. One that is only held back lets later ones pass; one that failed does not."""
+    held: list[Effect] = []
+    for effect in _pending.filter(lane=lane).select_related("thread__source").order_by("id"):
+        if effect.attempts or effect.not_before <= timezone.now():
+            return min([*held, effect], key=lambda each: each.not_before)
+        held.append(effect)
+    return min(held, key=lambda each: each.not_before, default=None)
+
+
+def begin_attempt(effect: Effect) -> bool:
+    """Record the attempt before the call, so that a crash cannot hide it. False if the Effect has ended."""
+    effect.attempts += 1
+    return bool(_pending.filter(id=effect.id).update(attempts=F("attempts") + 1))
+
+
+def wait_out(effect: Effect, timeout_seconds: float) -> None:
+    """If the coming call's outcome stays unknown, nobody looks for its result while it may still be under way."""
+    effect.not_before = timezone.now() + timedelta(seconds=timeout_seconds)
+    _pending.filter(id=effect.id).update(not_before=effect.not_before)
+
+
+def is_too_old(effect: Effect) -> bool:
+    return timezone.now() - effect.created_at > GIVE_UP_AFTER
+
+
+def postpone(effect: Effect, error: str, *, at_least_seconds: float) -> float:
+    """Returns the seconds until the next attempt."""
+    backoff = min(FIRST_RETRY_SECONDS * 2.0 ** min(effect.attempts - 1, 10), LONGEST_RETRY_SECONDS)
+    seconds = max(backoff, at_least_seconds)
+    _pending.filter(id=effect.id).update(error=error, not_before=timezone.now() + timedelta(seconds=seconds))
+    return seconds
+
+
+def mark_sent(effect: Effect, url: str = "") -> None:
+    Effect.objects.filter(id=effect.id).update(state=Effect.State.SENT, url=url, error="", ended_at=timezone.now())
+
+
+def mark_failed(effect: Effect, error: str) -> None:
+    _pending.filter(id=effect.id).update(state=Effect.State.FAILED, error=error, ended_at=timezone.now())
+
+
+def cancel(effects: QuerySet[Effect]) -> None:
+    effects.filter(state=Effect.State.PENDING).update(state=Effect.State.CANCELLED, ended_at=timezone.now())

@@ -1,0 +1,1 @@
+"""Evals: the gate, then a model, on the Triggers that wait in one Thread."""

@@ -1,0 +1,1 @@
+"""Sources, Threads and Triggers: what came in."""

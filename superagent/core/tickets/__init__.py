@@ -1,0 +1,1 @@
+"""Tickets and their Mandates: authorized work, from the accept to its end."""

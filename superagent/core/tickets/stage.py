@@ -1,0 +1,63 @@
+"""The stage of an open Ticket, from structured facts alone."""
+
+from dataclasses import dataclass
+
+from django.db import models
+
+
+class Status(models.TextChoices):
+    """What a Report says."""
+
+    PROGRESS = "progress"
+    WAITING = "waiting"
+    READY = "ready"
+    BLOCKED = "blocked"
+    FAILED = "failed"
+    DROPPED = "dropped"
+
+
+class AssignmentState(models.TextChoices):
+    PENDING = "pending"
+    RUNNING = "running"
+    ENDED = "ended"
+
+
+class Stage(models.TextChoices):
+    DELIVERY = "person/delivery", "Cannot reach the worker"
+    ANSWER = "person/answer", "Awaiting an answer"
+    REVIEW = "person/review", "Awaiting review"
+    BLOCKED = "person/blocked", "Blocked"
+    FAILED = "person/failed", "Failed"
+    QUEUED = "working/queued", "Queued"
+    IDLE = "idle", "Idle"
+    WORKING = "working", "Working"
+
+
+NEEDS_A_PERSON = (Stage.DELIVERY, Stage.ANSWER, Stage.REVIEW, Stage.BLOCKED, Stage.FAILED)
+
+
+@dataclass(frozen=True)
+class StageFacts:
+    delivery_failed: bool
+    question_open: bool
+    status: Status | None  # of the latest Report, unless something has lifted it
+    reviewable: bool  # whatever was published is out, and is no draft
+    assignment: AssignmentState | None
+
+
+def stage_of(facts: StageFacts) -> Stage:
+    if facts.delivery_failed:
+        return Stage.DELIVERY
+    if facts.question_open:
+        return Stage.ANSWER
+    if facts.status is Status.READY and facts.reviewable:
+        return Stage.REVIEW
+    if facts.status is Status.BLOCKED:
+        return Stage.BLOCKED
+    if facts.status is Status.FAILED:
+        return Stage.FAILED
+    if facts.assignment in {None, AssignmentState.PENDING}:
+        return Stage.QUEUED
+    if facts.status is Status.WAITING or facts.assignment is AssignmentState.ENDED:
+        return Stage.IDLE
+    return Stage.WORKING
