@@ -1,0 +1,61 @@
+"""Mentions in Markdown, found as a reader would see them: in the rendered text."""
+
+import re
+from collections import Counter
+from html.parser import HTMLParser
+
+from markdown_it import MarkdownIt
+
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_URL = re.compile(r"(?:https?://|www\.)[!-~]+", re.IGNORECASE)
+_NAME = r"[a-z0-9][\w-]*+(?:/[\w-]++)?+"
+_MENTION = re.compile(rf"(?<![\w/])@({_NAME})(?!\.\w)", re.ASCII | re.IGNORECASE)
+_ANY_SPELLING = re.compile(rf"(@|&commat;|&#0*64;|&#x0*40;)({_NAME})", re.ASCII | re.IGNORECASE)
+
+_NEVER_NOTIFIES = frozenset({"a", "code", "pre"})
+_NOT_OWN_PROSE = _NEVER_NOTIFIES | {"blockquote", "q", "details", "kbd", "samp", "tt", "script", "style", "template"}
+
+
+class _TextOutside(HTMLParser):
+    def __init__(self, tags: frozenset[str]) -> None:
+        super().__init__()
+        self._tags = tags
+        self._open: Counter[str] = Counter()
+        self.pieces: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in self._tags:
+            self._open[tag] += 1
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._open[tag]:
+            self._open[tag] -= 1
+
+    def handle_data(self, data: str) -> None:
+        if not self._open.total():
+            self.pieces.append(data)
+
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        # The base class raises on a stray `<![`, which browsers take for a comment.
+        return self.parse_bogus_comment(i)
+
+
+def _names_in(markdown: str, *, outside: frozenset[str]) -> set[str]:
+    parser = _TextOutside(outside)
+    # Never closed: that would turn an unfinished comment, which readers do not see, into text.
+    parser.feed(_MARKDOWN.render(markdown) + "<br>")
+    return {name.lower() for name in _MENTION.findall(_URL.sub(" ", " ".join(parser.pieces)))}
+
+
+def mentions(markdown: str, login: str) -> bool:
+    """Whether the author's own prose mentions the login: not a quote, code, a link or hidden markup."""
+    login = login.lower()
+    return f"@{login}" in markdown.lower() and login in _names_in(markdown, outside=_NOT_OWN_PROSE)
+
+
+def defuse(markdown: str, *, except_for: frozenset[str]) -> str:
+    """Keep mentions of teams and of anyone else from notifying. A name that appears only in code is left alone."""
+    names = _names_in(markdown, outside=_NEVER_NOTIFIES) - {name.lower() for name in except_for}
+    return _ANY_SPELLING.sub(
+        lambda found: f"{found[1]}\u200b{found[2]}" if found[2].lower().rstrip("_") in names else found[0], markdown
+    )
