@@ -1,0 +1,1 @@
+"""What does the work: models, the worker and its tools, the sandbox, and git on the host."""

@@ -1,0 +1,30 @@
+"""The arguments of a model's tool call: described by one pydantic model, and checked against it."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_ai import ToolCallPart
+from pydantic_ai.tools import GenerateToolJsonSchema
+
+from superagent.config.fields import causes
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class BadArguments(Exception):
+    """Worded for the model that made the call."""
+
+
+def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    schema = shape.model_json_schema(schema_generator=GenerateToolJsonSchema)
+    return {key: value for key, value in schema.items() if key not in {"title", "description"}}
+
+
+def parse(shape: type[M], call: ToolCallPart) -> M:
+    try:
+        return shape.model_validate(json.loads(call.args or "{}") if isinstance(call.args, str) else call.args or {})
+    except ValidationError as error:
+        raise BadArguments(causes(error)) from error
+    except (ValueError, RecursionError) as error:
+        raise BadArguments(f"the arguments are not valid JSON: {error}") from error

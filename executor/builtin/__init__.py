@@ -1,0 +1,1 @@
+"""The built-in worker: a loop over pydantic-ai's models."""

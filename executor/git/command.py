@@ -1,0 +1,94 @@
+"""Running git with none of the machine's configuration, and with credentials only in its environment."""
+
+import base64
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from superagent.config.text import shorten, storable
+from superagent.core.ports import Remote
+
+TIMEOUT_SECONDS = 900
+# How this machine reaches the network is the one thing that git inherits.
+INHERITED = ("PATH", "http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "GIT_SSL_CAINFO")
+CONFIG = {
+    "core.hooksPath": os.devnull,
+    "gc.autoDetach": "false",
+    # A Ticket's kept commits lean on the mirror's objects, also on those that upstream has dropped since.
+    "gc.pruneExpire": "never",
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "120",
+}
+
+
+class GitError(Exception):
+    pass
+
+
+def git(repository: Path, *arguments: str, remote: Remote | None = None) -> str:
+    try:
+        done = subprocess.run(
+            _command(repository, arguments),
+            env=_environment(remote),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s") from None
+    if done.returncode:
+        raise GitError(shorten(storable(_text(done.stderr + done.stdout)).strip(), 1_000))
+    return _text(done.stdout).removesuffix("\n")
+
+
+@contextmanager
+def git_stream(repository: Path, *arguments: str, stdin: IO[bytes]) -> Iterator[IO[bytes]]:
+    """For output that may not fit in memory. Raises if it was read to its end and git failed."""
+    command, environment = _command(repository, arguments), _environment(None)
+    with subprocess.Popen(command, env=environment, stdin=stdin, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        yield process.stdout
+    if process.returncode > 0:
+        raise GitError(f"git {arguments[0]} failed")
+
+
+def create_bare(repository: Path) -> None:
+    """Safe to repeat, also after a crash halfway."""
+    repository.mkdir(parents=True, exist_ok=True)
+    git(repository, "init", "--quiet", "--bare", "--template=")
+
+
+def resolve(repository: Path, ref: str) -> str | None:
+    try:
+        return git(repository, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    except GitError:
+        return None
+
+
+def _text(output: bytes) -> str:
+    return output.decode(errors="replace")
+
+
+def _command(repository: Path, arguments: tuple[str, ...]) -> list[str]:
+    return ["git", f"--git-dir={repository}", *arguments]
+
+
+def _environment(remote: Remote | None) -> dict[str, str]:
+    config = dict(CONFIG)
+    if remote and remote.url.startswith(("http://", "https://")):
+        credentials = base64.b64encode(f"{remote.username}:{remote.password}".encode()).decode()
+        config[f"http.{remote.url}.extraHeader"] = f"Authorization: Basic {credentials}"
+    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    for number, (key, value) in enumerate(config.items()):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment | {
+        "GIT_CONFIG_COUNT": str(len(config)),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "LC_ALL": "C",
+    }

@@ -1,0 +1,152 @@
+"""The only way to a model. Every call is reserved in the ledger before it is sent, and settled afterwards."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelResponse
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import (
+    AgentRunError,
+    ModelConnectionError,
+    ModelHTTPError,
+    ModelRequestRejectedError,
+    ModelTimeoutError,
+    UserError,
+)
+from pydantic_ai.messages import InstructionPart
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings as RequestSettings
+from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.usage import RequestUsage
+
+from executor import providers
+from executor.prices import cost_of
+from superagent.config import store
+from superagent.config.schema import ModelRole, ModelSettings
+from superagent.config.text import shorten, storable
+from superagent.core.tickets import spend
+from superagent.work.lease import Lease
+
+MOST_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000}
+# Prose and code take about four bytes a token, and Chinese about three.
+FEWEST_BYTES_PER_TOKEN = 2
+
+
+class ModelFailure(Exception):
+    """The call gave no answer. `transient` says whether the same call may work later."""
+
+    def __init__(self, reason: str, *, transient: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(shorten(storable(reason), 500))
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    messages: Sequence[ModelMessage]
+    tools: Sequence[ToolDefinition] = ()
+    answer_with: ToolDefinition | None = None
+
+    @property
+    def parameters(self) -> ModelRequestParameters:
+        return ModelRequestParameters(
+            instruction_parts=[InstructionPart(content=self.instructions)],
+            function_tools=list(self.tools),
+            output_mode="tool" if self.answer_with else "text",
+            output_tools=[self.answer_with] if self.answer_with else [],
+            allow_text_output=self.answer_with is None,
+        )
+
+    @property
+    def most_tokens(self) -> int:
+        described = f"{self.instructions}{self.tools}{self.answer_with}".encode()
+        return (len(described) + len(ModelMessagesTypeAdapter.dump_json(list(self.messages)))) // FEWEST_BYTES_PER_TOKEN
+
+
+class Llm:
+    """One role's model, for one holder of work. Its event loop runs only during a call, so callers stay synchronous."""
+
+    def __init__(self, role: ModelRole, lease: Lease, ticket_id: int | None, loop: asyncio.Runner) -> None:
+        self._role, self._lease, self._ticket_id, self._loop = role, lease, ticket_id, loop
+        self._connected: tuple[ModelSettings, Model] | None = None
+
+    def ask(self, prompt: Prompt, *, timeout_seconds: float) -> ModelResponse:
+        """One request, not retried. Raises ModelFailure, Interrupted, or one of the ledger's refusals."""
+        self._lease.check()
+        settings, model = self._model()
+        most_output = min(MOST_OUTPUT_TOKENS[self._role], (settings.context_tokens or 10**9) // 4)
+        worst = cost_of(RequestUsage(input_tokens=prompt.most_tokens, output_tokens=most_output), settings)
+        charge = spend.reserve(worst, model=settings.name, ticket_id=self._ticket_id)
+        request = RequestSettings(max_tokens=most_output, max_retries=0, timeout=timeout_seconds)
+        if settings.provider == "anthropic" and self._role == "worker":
+            request["cache"] = True  # The others cache a repeated prefix unasked.
+        try:
+            response = self._loop.run(self._request(model, prompt, request, timeout_seconds))
+        except TimeoutError:
+            raise ModelFailure(f"The model did not answer within {timeout_seconds:g} s.", transient=True) from None
+        except (AgentRunError, UserError) as error:
+            if _was_not_billed(error):
+                spend.settle(charge, spend.Cost())
+            raise _failure(error) from error
+        if not response.usage.unmeasured_requests:
+            spend.settle(charge, cost_of(response.usage, settings))
+        return response
+
+    def close(self) -> None:
+        if self._connected:
+            self._loop.run(self._connected[1].__aexit__(None, None, None))
+            self._connected = None
+
+    def _model(self) -> tuple[ModelSettings, Model]:
+        settings = store.current().models.for_role(self._role)
+        if settings is None:
+            raise ModelFailure("No model is configured. Add [models.default], or set SUPERAGENT_MODEL.")
+        if not self._connected or self._connected[0] != settings:
+            self.close()
+            try:
+                model = providers.connect(settings)
+            except providers.Unusable as error:
+                raise ModelFailure(str(error)) from error
+            self._connected = settings, self._loop.run(model.__aenter__())
+        return self._connected
+
+    async def _request(self, model: Model, prompt: Prompt, request: RequestSettings, seconds: float) -> ModelResponse:
+        call = asyncio.create_task(
+            model_request(model, prompt.messages, model_settings=request, model_request_parameters=prompt.parameters)
+        )
+        try:
+            async with asyncio.timeout(seconds):
+                while not (await asyncio.wait([call], timeout=0.25))[0]:
+                    self._lease.check()
+            return call.result()
+        finally:
+            call.cancel()
+            await asyncio.wait([call])
+
+
+@contextmanager
+def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None) -> Iterator[Llm]:
+    with asyncio.Runner() as loop:
+        llm = Llm(role, lease, ticket_id, loop)
+        try:
+            yield llm
+        finally:
+            llm.close()
+
+
+def _was_not_billed(error: Exception) -> bool:
+    """A call that timed out or gave an unreadable answer may have been billed, so it stays at its worst case."""
+    turned_away = ModelHTTPError | ModelConnectionError | ModelRequestRejectedError | UserError
+    return isinstance(error, turned_away) and not isinstance(error, ModelTimeoutError)
+
+
+def _failure(error: Exception) -> ModelFailure:
+    if isinstance(error, ModelHTTPError):
+        transient = error.status_code in {408, 429} or error.status_code >= 500
+        reason = f"The model's provider answered {error.status_code}: {error.body}"
+        return ModelFailure(reason, transient=transient, retry_after=error.retry_after)
+    permanent = isinstance(error, ModelRequestRejectedError | UserError)
+    return ModelFailure(f"The call to the model failed: {error}", transient=not permanent)

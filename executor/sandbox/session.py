@@ -1,0 +1,104 @@
+"""The host's side of a running sandbox. Whatever comes out of it is the worker's word, and is checked as such."""
+
+import json
+import os
+import select
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor.sandbox.layout import Layout
+from superagent.config.text import storable
+from superagent.work.lease import Lease
+
+HEARTBEAT_SECONDS = 1
+FILE_SECONDS = 30
+LONGEST_REPLY = 32 * 1024 * 1024
+
+
+class Died(Exception):
+    """The sandbox ended, hung or answered nonsense in the middle of a turn."""
+
+
+class Failed(Exception):
+    """One operation could not be done, for a reason such as a missing file."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int | None  # None if it was killed at its time limit
+    output: str
+
+
+class Sandbox:
+    """Does one operation at a time. `layout` has the paths as its commands see them."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", layout: Layout, lease: Lease) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.layout = layout
+        self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
+        self._sending = threading.Lock()
+
+    def run(self, command: str, *, timeout_seconds: float, cwd: Path | None = None) -> Finished:
+        where = str(cwd or self.layout.clone)
+        code, text = self._ask(timeout_seconds + 10, do="run", command=command, cwd=where, timeout=timeout_seconds)
+        return Finished(code, storable(text))
+
+    def read(self, path: str) -> str:
+        """Bytes that are not UTF-8 come as lone surrogates, which `write` turns back."""
+        return self._ask(FILE_SECONDS, do="read", path=str(self.layout.clone / path))[1]
+
+    def write(self, path: str, text: str) -> None:
+        self._ask(FILE_SECONDS, do="write", path=str(self.layout.clone / path), text=text)
+
+    def beat_until(self, done: threading.Event) -> None:
+        """The sandbox lives only while this thread runs and the lease holds: a frozen holder loses it too."""
+        with suppress(Died):
+            while not done.wait(HEARTBEAT_SECONDS) and self._lease.is_live:
+                self._send(b"\n")
+
+    def receive(self, seconds: float) -> tuple[int | None, str]:
+        deadline = time.monotonic() + seconds
+        line = bytearray()
+        waiting = select.poll()
+        waiting.register(self._replies, select.POLLIN)
+        while not line.endswith(b"\n"):
+            self._lease.check()
+            if time.monotonic() > deadline or len(line) > LONGEST_REPLY:
+                raise Died("The sandbox stopped answering.")
+            if waiting.poll(250):
+                if not (chunk := os.read(self._replies.fileno(), 1 << 16)):
+                    raise Died("The sandbox ended.")
+                line += chunk
+        return _parse(bytes(line))
+
+    def _ask(self, seconds: float, **request: object) -> tuple[int | None, str]:
+        self._lease.check()
+        self._send(json.dumps(request).encode() + b"\n")
+        return self.receive(seconds)
+
+    def _send(self, line: bytes) -> None:
+        try:
+            with self._sending:
+                self._requests.write(line)
+                self._requests.flush()
+        except OSError as error:
+            raise Died("The sandbox ended.") from error
+
+
+def _parse(line: bytes) -> tuple[int | None, str]:
+    # Not pydantic: it refuses the lone surrogates that stand for a file's stray bytes.
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        reply = None
+    match reply:
+        case {"error": str(error)}:
+            raise Failed(storable(error))
+        case {"code": int() | None as code, "text": str(text)}:
+            return code, text
+    raise Died("The sandbox's answer could not be read.")
