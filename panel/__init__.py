@@ -1,0 +1,1 @@
+"""What people and their scripts see: the panel, the admin and the API."""

@@ -1,0 +1,40 @@
+"""Lists are `{"results": [...], "next": URL or null}`, newest first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rest_framework.pagination import BasePagination, CursorPagination, LimitOffsetPagination
+from rest_framework.response import Response
+
+DEFAULT_LIMIT = 50
+LARGEST_LIMIT = 200
+
+
+class _ResultsAndNext(BasePagination):
+    get_next_link: Callable[[], str | None]
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.get_next_link()})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "required": ["results", "next"],
+            "properties": {"results": schema, "next": {"type": "string", "format": "uri", "nullable": True}},
+        }
+
+
+class NewestFirst(_ResultsAndNext, CursorPagination):
+    """By cursor, so that rows which arrive during a walk neither repeat others nor hide them."""
+
+    ordering = "-id"
+    page_size = DEFAULT_LIMIT
+    page_size_query_param = "limit"
+    max_page_size = LARGEST_LIMIT
+
+
+class AsListed(_ResultsAndNext, LimitOffsetPagination):
+    """For a list that is not one table's."""
+
+    default_limit = DEFAULT_LIMIT
+    max_limit = LARGEST_LIMIT

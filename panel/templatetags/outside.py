@@ -1,0 +1,11 @@
+"""Filters for what came from outside."""
+
+from django import template
+
+register = template.Library()
+
+
+@register.filter
+def web_address(url: str) -> str:
+    """Escaping does not disarm a `javascript:` link."""
+    return url if url.startswith(("https://", "http://")) else "#"

@@ -1,0 +1,1 @@
+"""Running an installation: its configuration file, its health, and what needs a person."""
