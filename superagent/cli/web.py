@@ -1,0 +1,43 @@
+"""The web role: gunicorn."""
+
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from superagent.cli.listening import announce, listen
+
+OPTIONS = {
+    "workers": 2,
+    "threads": 8,
+    "preload_app": True,
+    "graceful_timeout": 5,
+    "loglevel": "warning",
+    "control_socket_disable": True,
+}
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, fd: int) -> None:
+        self._fd = fd
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in (OPTIONS | {"bind": f"fd://{self._fd}"}).items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        # Imported before the fork, the views are shared by the workers, and the first webhook is as quick as any.
+        _ = get_resolver().url_patterns
+        connections.close_all()
+        return get_wsgi_application()
+
+
+def run(host: str, port: int, fd: int | None) -> None:
+    if fd is None:
+        listener = listen(host, port)
+        announce(host, listener)
+        fd = listener.detach()
+    Server(fd).run()

@@ -1,0 +1,1 @@
+"""`superagent demo`: the real stack against local stand-ins."""

@@ -1,0 +1,97 @@
+"""A whole installation in a directory of its own, driven as an operator would: by its commands and its API."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import requests
+
+T = TypeVar("T")
+
+NOT_INHERITED = ("DATABASE_URL", "REDIS_URL", "SUPERAGENT_SECRET_KEY", "SUPERAGENT_URL")
+
+
+class StackError(Exception):
+    pass
+
+
+class Stack:
+    def __init__(self, directory: Path, variables: Mapping[str, str] | None = None) -> None:
+        self.directory = directory
+        self.home = directory / "state"
+        self.log = directory / "serve.log"
+        self.url = ""
+        self.process: subprocess.Popen[bytes] | None = None
+        inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+        direct = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")]))
+        own = {"SUPERAGENT_HOME": str(self.home), "no_proxy": direct, "NO_PROXY": direct}
+        self.environment = inherited | own | dict(variables or {})
+        self.http = requests.Session()
+        self.http.trust_env = False
+        self._token = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+        self.http.close()
+
+    def command(self, *arguments: str) -> list[str]:
+        return [sys.executable, "-P", "-m", "superagent", *arguments]
+
+    def run(self, *arguments: str, **variables: str) -> str:
+        """Run a command to its end and return what it printed."""
+        done = subprocess.run(
+            self.command(*arguments), env=self.environment | variables, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise StackError(done.stderr.strip())
+        return done.stdout.strip()
+
+    def configure(self, toml: str) -> None:
+        file = self.directory / "superagent.toml"
+        file.write_text(toml, encoding="utf-8")
+        self.run("config", "apply", str(file))
+
+    def start(self, port: int = 0) -> None:
+        """Returns once every role is ready."""
+        self._token = self._token or self.run("token", "create", "stack")
+        with self.log.open("wb") as log:
+            command = self.command("serve", f"--port={port}")
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        listening = self.until("an address", lambda: re.search(r"listening on (\S+)/", self.log.read_text()))
+        self.url = listening[1]
+        self.until("every role to be ready", self.is_ready)
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            self.process.wait()
+            self.process = None
+
+    def is_ready(self) -> bool:
+        return self.http.get(f"{self.url}/readyz", timeout=60).ok
+
+    def list(self, resource: str) -> list[dict[str, Any]]:
+        """The first page of one of the API's lists."""
+        headers = {"Authorization": f"Bearer {self._token}"}
+        reply = self.http.get(f"{self.url}/api/v1/{resource}/?limit=200", headers=headers, timeout=60)
+        reply.raise_for_status()
+        return list(reply.json()["results"])
+
+    def until(self, what: str, look: Callable[[], T | None], seconds: float = 120) -> T:
+        """What `look` returns, once that is something."""
+        deadline = time.monotonic() + seconds
+        while not (found := look()):
+            if self.process and self.process.poll() is not None:
+                raise StackError(f"The server ended:\n{self.log.read_text()[-3000:]}")
+            if time.monotonic() > deadline:
+                raise StackError(f"Waited {seconds:g} s for {what}. The server said:\n{self.log.read_text()[-3000:]}")
+            time.sleep(0.1)
+        return found
