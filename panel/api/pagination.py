@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from rest_framework.pagination import BasePagination, CursorPagination, LimitOffsetPagination
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import BasePagination, Cursor, CursorPagination, LimitOffsetPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 DEFAULT_LIMIT = 50
@@ -31,6 +33,12 @@ class NewestFirst(_ResultsAndNext, CursorPagination):
     page_size = DEFAULT_LIMIT
     page_size_query_param = "limit"
     max_page_size = LARGEST_LIMIT
+
+    def decode_cursor(self, request: Request) -> Cursor | None:
+        cursor = super().decode_cursor(request)
+        if cursor and cursor.position is not None and not str(cursor.position).isdecimal():
+            raise NotFound(self.invalid_cursor_message)
+        return cursor
 
 
 class AsListed(_ResultsAndNext, LimitOffsetPagination):
