@@ -95,11 +95,15 @@ def owes_report(lease: Lease) -> bool:
 
 
 def end_without_report(lease: Lease) -> None:
-    """The worker fell silent. An earlier Report that nothing has lifted still stands."""
+    """The worker fell silent. An earlier Report that nothing has lifted still stands, and so does `ready`."""
     with holding(lease) as ticket:
         if owes_report(lease):
-            status = Status.FAILED if speaking.is_owed(ticket) else Status.WAITING
-            file_report(ticket, status, "The work stopped without a result.", by_host=True)
+            owed, latest = speaking.is_owed(ticket), ticket.reports.order_by("id").last()
+            if latest and latest.status == Status.READY and not owed:
+                ticket.report = latest
+            else:
+                status = Status.FAILED if owed else Status.WAITING
+                file_report(ticket, status, "The work stopped without a result.", by_host=True)
         _hand_over(ticket)
 
 
