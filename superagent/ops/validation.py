@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -53,6 +53,7 @@ class _Checker:
         schemas = {name: schema for name in settings.SOURCE_KINDS if (schema := source_kind(name).account_schema)}
         sections = ["models", "execution", "policy", "sources", *schemas]
         self.errors += [(key, _unknown(key, sections)) for key in document if key not in sections]
+        self.errors += [(key.lstrip("."), "must not hold a NUL character") for key in _with_nul("", document)]
         checked = Checked(
             models=self._table(Models, "models", document.get("models", {})) or Models(),
             execution=self._table(Execution, "execution", document.get("execution", {})) or Execution(),
@@ -125,6 +126,20 @@ def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
             return key, "must be a list"
         case _:
             return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
+
+
+def _with_nul(key: str, value: object) -> Iterator[str]:
+    """PostgreSQL, an environment and a command line all refuse it."""
+    match value:
+        case str() if "\0" in value:
+            yield key
+        case list():
+            for number, item in enumerate(value):
+                yield from _with_nul(f"{key}[{number}]", item)
+        case dict():
+            for name, item in value.items():
+                yield from _with_nul(key, name)
+                yield from _with_nul(f"{key}.{name}", item)
 
 
 def _unknown(key: str, known: Iterable[str], *, list_all: bool = True) -> str:
