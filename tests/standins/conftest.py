@@ -4,20 +4,6 @@ import subprocess
 import pytest
 from github import Auth, Github
 
-from superagent.demo.standins.github import GitHub
-
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
-@pytest.fixture
-def github(tmp_path):
-    with GitHub(tmp_path / "github") as github:
-        yield github
-    assert not github.crashes
-
 
 @pytest.fixture
 def alice(github):

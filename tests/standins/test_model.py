@@ -31,7 +31,8 @@ RESULT = {"role": "tool", "tool_call_id": "a", "content": "ok"}
 
 @pytest.fixture
 def model():
-    with ScriptedModel(in_order()) as model:
+    """Unlike the usual one, it may crash."""
+    with ScriptedModel() as model:
         yield model
 
 

@@ -1,0 +1,40 @@
+import pytest
+
+from superagent.demo import typo
+from superagent.demo.stack import StackError
+from tests.scripts import ASK, playing
+
+
+def with_model(model):
+    return {
+        "SUPERAGENT_MODEL": "openai:gpt-test",
+        "OPENAI_BASE_URL": f"{model.url}/v1",
+        "OPENAI_API_KEY": model.api_key,
+    }
+
+
+@pytest.fixture
+def without_sandbox(stack, tmp_path):
+    (broken := tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1")
+    broken.chmod(0o755)
+    return {"PATH": f"{tmp_path}:{stack.environment['PATH']}"}
+
+
+def test_scripted_demo_says_what_it_is_and_may_go_without_a_sandbox(stack, without_sandbox):
+    shown = stack.run("demo", "--once", **without_sandbox)
+    for words in ["model is scripted", "without a sandbox", '+ echo "Welcome to', "New writes to GitHub: 0"]:
+        assert words in shown
+
+
+def test_real_model_never_runs_without_a_sandbox(stack, model, without_sandbox):
+    model.script = typo.script
+    with pytest.raises(StackError, match="needs the sandbox"):
+        stack.run("demo", "--once", **with_model(model), **without_sandbox)
+    assert not model.requests
+
+
+def test_demo_uses_the_given_model_and_fails_if_no_pull_request_comes_of_it(stack, model):
+    model.script = playing(ASK)
+    with pytest.raises(StackError, match="No pull request was opened"):
+        stack.run("demo", "--once", **with_model(model))
+    assert len(model.calls) == 2

@@ -1,0 +1,112 @@
+import os
+import re
+import signal
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from superagent.demo.standins.github import sign
+from tests.processes import descendants, is_running, with_argument
+from tests.scripts import FIX, shell
+from tests.servers import Redis
+from tests.waiting import until
+
+REQUEST = "@acme-agent please fix this"
+
+
+def wait_for_result(stack, github, issue):
+    stack.until("the result", lambda: issue.comments[-1].user == github.agent)
+    github.flush()
+    [ticket] = stack.list("tickets")
+    [pull] = issue.repository.pulls
+    [comment] = [each for each in issue.comments if each.user == github.agent]
+    assert (ticket["stage"], ticket["pull_request"]) == ("person/review", pull.html_url)
+    assert pull.html_url in comment.body
+    assert "Welcome to" in issue.repository.read(pull.head, "greet.sh")
+
+
+def test_request_delivered_three_times_is_done_once_and_a_strangers_not_at_all(serve, stack, github, model):
+    issue = serve()
+
+    issue.comment(github.user("mallory"), REQUEST)
+    [refusal] = stack.until("a Decision", lambda: stack.list("decisions"))
+    assert (refusal["kind"], stack.list("triggers")[0]["admission"]) == ("ignore", "refused")
+    assert (model.requests, github.writes, stack.list("tickets")) == ([], [], [])
+
+    delivery = issue.add_comment(github.user("alice"), REQUEST).delivery
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(github.redeliver, [delivery] * 3)) == [200] * 3
+    wait_for_result(stack, github, issue)
+    outcomes = [each["outcome"] for each in stack.list("deliveries") if each["guid"] == delivery.guid]
+    assert sorted(outcomes) == ["duplicate", "duplicate", "stored"]
+    assert len(model.calls) == 1 + len(FIX)
+
+    children = descendants(stack.process.pid)
+    stack.process.terminate()
+    assert stack.process.wait() == 0
+    until(lambda: not any(map(is_running, children)))
+    assert not re.search("WARNING|ERROR|Traceback", stack.log.read_text())
+
+
+def test_door_of_the_real_server(serve, stack, github):
+    delivery = serve().add_comment(github.user("mallory"), REQUEST).delivery
+    too_large = b" " * (25 * 2**20 + 1)
+
+    def post(body, *, chunked=False, secret=github.webhook_secret):
+        headers = delivery.headers | {"X-Hub-Signature-256": sign(secret, body)}
+        return stack.http.post(github.webhook_url, iter([body]) if chunked else body, headers=headers).status_code
+
+    assert post(delivery.body, secret="guessed") == 401
+    assert post(b"[]") == 400
+    assert post(too_large) == post(too_large, chunked=True) == 413
+    assert post(delivery.body, chunked=True) == 200
+    assert len(stack.list("triggers")) == 1
+
+    link = re.search(r"http://\S+/setup/\w+/", stack.log.read_text())[0]
+    assert "Create the first account" in stack.http.get(link).text
+    assert stack.http.get(f"{stack.url}/static/panel/panel.css").ok
+
+
+def test_work_survives_the_death_of_every_child_and_none_survives_serve(serve, stack, github, model):
+    sleeper = f"1000.{id(stack)}"
+    issue = serve(shell(f"sleep {sleeper}"), *FIX)
+    issue.comment(github.user("alice"), REQUEST)
+    stack.until("the command", lambda: with_argument(sleeper))
+
+    for pid in Path(f"/proc/{stack.process.pid}/task/{stack.process.pid}/children").read_text().split():
+        os.kill(int(pid), signal.SIGKILL)
+    until(lambda: not with_argument(sleeper))
+    wait_for_result(stack, github, issue)
+    assert "interrupted" in model.calls[-1].text
+
+    children = descendants(stack.process.pid)
+    stack.process.kill()
+    until(lambda: not any(map(is_running, children)), seconds=5)
+
+
+def test_turn_that_a_shutdown_interrupts_goes_on_at_the_next_start(serve, stack, github):
+    sleeper = f"1000.{id(stack)}"
+    issue = serve(shell(f"sleep {sleeper}"), *FIX)
+    issue.comment(github.user("alice"), REQUEST)
+    stack.until("the command", lambda: with_argument(sleeper))
+    stack.stop()
+    until(lambda: not with_argument(sleeper))
+
+    github.webhook_url = None
+    stack.start()
+    wait_for_result(stack, github, issue)
+
+
+def test_request_that_arrives_while_a_shared_redis_is_frozen_starts_when_it_is_back(serve, stack, github):
+    with tempfile.TemporaryDirectory(dir="/tmp") as directory, Redis(Path(directory, "redis.sock")) as redis:
+        stack.environment["REDIS_URL"] = redis.url
+        issue = serve()
+        redis.process.send_signal(signal.SIGSTOP)
+        assert issue.comment(github.user("alice"), REQUEST).delivery.status == 200
+        assert not stack.is_ready()
+
+        redis.process.kill()
+        redis.process.wait()
+        redis.start()
+        wait_for_result(stack, github, issue)
+        stack.stop()

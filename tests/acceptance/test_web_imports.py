@@ -1,0 +1,29 @@
+import re
+import subprocess
+
+from superagent.demo.configuration import github_tables, model_table
+
+
+def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, model):
+    stack.configure(github_tables(github) + model_table(model))
+    token = {"Authorization": f"Bearer {stack.run('token', 'create', 'ci')}"}
+    with stack.log.open("wb") as log:
+        logging_imports = stack.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
+        stack.process = subprocess.Popen(stack.command("web", "--port=0"), env=logging_imports, stdout=log, stderr=log)
+    link = stack.until("the link", lambda: re.search(r"(http://\S+)/setup/\w+/", stack.log.read_text()))
+    url = link[1]
+
+    github.webhook_url = f"{url}/webhooks/github/main/"
+    issue = github.create_repository("acme/widgets").open_issue(github.user("alice"), "Typo", "@acme-agent fix it")
+    assert "stored" in issue.delivery.answer
+    stack.http.get(link[0])
+    account = {"username": "alice", "password1": "correct horse", "password2": "correct horse"}
+    signed_up = stack.http.post(link[0], account | {"csrfmiddlewaretoken": stack.http.cookies["csrftoken"]})
+    assert "Needs a person" in signed_up.text
+    for path in ["admin", "api/v1/tickets", "api/v1/attention", "api/v1/schema"]:
+        assert stack.http.get(f"{url}/{path}/", headers=token).ok
+    stack.stop()
+
+    imported = set(re.findall(r"^import time:.*\| +(\w+)", stack.log.read_text(), re.MULTILINE))
+    assert {"django", "gunicorn", "sources"} <= imported
+    assert not imported & {"pydantic_ai", "lark_oapi", "openai", "anthropic"}

@@ -1,0 +1,73 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.conf import settings as django_settings
+from hypothesis import settings as hypothesis_settings
+
+from superagent.demo.standins.github import GitHub
+from superagent.demo.standins.model import ScriptedModel
+from superagent.work import broker
+from tests.servers import Postgres, Redis
+from tests.world import World
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """None on SQLite."""
+    if not django_settings.POSTGRES_DIRECTORY:
+        yield None
+        return
+    with Postgres(django_settings.POSTGRES_DIRECTORY) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(postgres):
+    """Each pytest process has a state directory and a server of its own, so no name needs changing."""
+
+
+@pytest.fixture(scope="session")
+def _redis_server():
+    with Redis(django_settings.PRIVATE_REDIS_SOCKET) as server:
+        yield server
+
+
+@pytest.fixture
+def redis_server(_redis_server, monkeypatch):
+    broker.client().flushall()
+    monkeypatch.setattr(broker, "_quiet_until", 0)
+    return _redis_server
+
+
+@pytest.fixture
+def github(tmp_path):
+    with GitHub(tmp_path / "github") as github:
+        yield github
+    assert not github.crashes
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        yield model
+    assert not model.crashes
+
+
+@pytest.fixture
+def world(transactional_db, live_server, redis_server, github, model, settings, tmp_path):
+    settings.WORK_DIRECTORY = tmp_path / "work"
+    yield World(github, model, live_server.url)
+    github.flush()
+
+
+@pytest.fixture(scope="session")
+def github_payloads():
+    """Public captures of GitHub's webhooks, which are kept beside the repository."""
+    directory = Path(__file__).parents[2] / "shared" / "payloads" / "github"
+    if not directory.is_dir() and not os.environ.get("CI"):
+        pytest.skip(f"{directory} is absent")
+    return directory

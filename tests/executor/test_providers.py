@@ -1,0 +1,94 @@
+"""Each provider, through its real client library."""
+
+import pytest
+
+from executor import providers
+from superagent.config import store
+from superagent.config.schema import ModelSettings
+from superagent.core.tickets.models import Charge
+from superagent.ops import attention
+from tests.scripts import ASK, FIX
+from tests.world import configure
+
+
+@pytest.fixture(autouse=True)
+def _no_backoff(monkeypatch):
+    monkeypatch.setattr("executor.builtin.worker.RETRY_SECONDS", (0, 0, 0))
+
+
+def use(world, provider, name, path):
+    configure(f'[models.default]\nprovider = "{provider}"\nname = "{name}"\nbase_url = "{world.model.url}{path}"')
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "path", "wire"),
+    [
+        ("openai-compatible", "local", "/v1", "chat"),
+        ("deepseek", "deepseek-flash", "", "chat"),
+        ("openai", "gpt-test", "/v1", "chat"),
+        ("anthropic", "claude-test", "", "anthropic"),
+    ],
+)
+def test_provider_routes_works_and_resumes_from_the_stored_history(world, provider, name, path, wire):
+    use(world, provider, name, path)
+    world.run(ASK, *FIX)
+    world.issue.comment(world.alice, "The usual one.")
+    world.work()
+    assert world.ticket.stage == "person/review"
+    assert {(call.wire, call.model) for call in world.model.calls} == {(wire, name)}
+    assert {request.status for request in world.model.requests} == {200}
+    assert world.ticket.tokens > 0
+
+
+def test_each_request_starts_with_the_one_before(world):
+    world.run(*FIX)
+    first, second, third = (call.body for call in world.worker_calls)
+    for earlier, later in [(first, second), (second, third)]:
+        assert later["messages"][: len(earlier["messages"])] == earlier["messages"]
+        assert later["tools"] == earlier["tools"]
+
+
+def test_known_model_is_charged_at_its_published_price(world):
+    use(world, "deepseek", "deepseek-flash", "")
+    assert world.run(ASK).micro_usd > 0
+
+
+def test_roles_can_have_different_models(world):
+    configure('models.eval.name = "small"')
+    world.run(ASK)
+    assert [call.model for call in world.model.calls] == ["small", "scripted"]
+
+
+def test_environment_names_the_model_until_one_is_configured(world, monkeypatch):
+    store.replace(store.current().document | {"models": {}})
+    monkeypatch.setenv("SUPERAGENT_MODEL", "openai:gpt-test")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{world.model.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", world.model.api_key)
+    assert world.run(*FIX).stage == "person/review"
+    assert {call.model for call in world.model.calls} == {"gpt-test"}
+
+
+@pytest.mark.parametrize(("status", "refunded"), [(408, 0), (429, 3), (503, 3)])
+def test_passing_failure_is_retried_and_only_a_timeout_stays_charged(world, status, refunded):
+    world.request()
+    world.work("evals")
+    world.model.fail("POST", "", status, times=3)
+    world.work()
+    assert world.ticket.stage == "person/review"
+    assert Charge.objects.filter(tokens=0, settled=True).count() == refunded
+
+
+@pytest.mark.parametrize(("status", "tries"), [(401, 1), (500, 4)])
+def test_lasting_failure_fails_the_ticket_and_keeps_the_detail_out_of_the_comment(world, status, tries):
+    world.request()
+    world.work("evals")
+    world.model.fail("POST", "", status, times=None, message="internal-gateway.example said no")
+    world.work()
+    assert (world.ticket.stage, len(world.model.requests)) == ("person/failed", 1 + tries)
+    assert "internal-gateway" not in world.said[0]
+    assert "internal-gateway" in attention.needs()[0].summary
+
+
+def test_missing_key_names_its_variable():
+    with pytest.raises(providers.Unusable, match="DEEPSEEK_API_KEY"):
+        providers.connect(ModelSettings(provider="deepseek", name="deepseek-flash"))

@@ -1,0 +1,25 @@
+"""An account whose login is left out of the configuration."""
+
+from superagent.core.threads.models import Delivery
+from superagent.ops import health
+from tests.world import configure
+
+
+def test_request_that_arrives_before_the_login_is_known_is_not_lost(world):
+    configure('github.main.login = ""')
+    assert world.request().delivery.status == 200
+    world.work()
+    assert world.ticket.stage == "person/review"
+    assert not Delivery.objects.exclude(payload=None).exists()
+
+
+def test_bad_token_becomes_one_problem_and_recovers_when_it_is_replaced(world):
+    configure('[github.main]\nlogin = ""\ntoken = "ghp_revoked_long_ago"')
+    world.request()
+    for _ in range(3):
+        world.later()
+    [problem] = [each for each in health.problems() if "cannot connect" in each.what]
+    assert "valid token" in problem.remedy
+    configure(f'github.main.token = "{world.github.token}"')
+    world.work()
+    assert world.ticket.stage == "person/review"

@@ -1,0 +1,99 @@
+"""One installation inside the test's process: real HTTP, git, Redis and sandbox, with threads in Celery's place."""
+
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from superagent.core.effects.models import Effect
+from superagent.core.tickets.models import Ticket
+from superagent.demo import typo
+from superagent.demo.configuration import github_tables, model_table
+from superagent.ops import configuration
+from superagent.work.models import Work
+from superagent.work.queues import Queue
+from superagent.work.run import drain
+from tests.scripts import FIX, playing
+from tests.waiting import until
+
+
+def configure(toml):
+    return configuration.apply(tomllib.loads(toml), author="test")
+
+
+def in_thread(function, *arguments):
+    """The body of a thread that uses the database."""
+    try:
+        return function(*arguments)
+    finally:
+        connection.close()
+
+
+class World:
+    """alice is on the allowed list of the public repository acme/widgets. mallory is not."""
+
+    def __init__(self, github, model, url):
+        self.github, self.model, self.url = github, model, url
+        self.alice, self.mallory = github.user("alice"), github.user("mallory")
+        self.repository = github.create_repository("acme/widgets", typo.FILES)
+        github.webhook_url = f"{url}/webhooks/github/main/"
+        configure(github_tables(github) + model_table(model))
+        self.play(*FIX)
+
+    def play(self, *steps, **routing):
+        self.model.script = playing(*steps, **routing)
+
+    def request(self, text="@acme-agent please fix this", by=None):
+        """Open an issue and comment on it. Nothing runs yet."""
+        self.issue = self.repository.open_issue(self.alice, typo.TITLE, typo.REPORT)
+        return self.issue.comment(by or self.alice, text)
+
+    def run(self, *steps, **routing):
+        """Play these steps for a new request, and return its Ticket."""
+        self.play(*steps, **routing)
+        self.request()
+        self.work()
+        return self.ticket
+
+    def work(self, *queues):
+        """Run all work that is due, and what it makes due."""
+        queues = [Queue(name) for name in queues or Queue]
+        running = {}
+
+        def is_quiet():
+            for queue in queues:
+                if queue in running and running[queue].done():
+                    running.pop(queue).result()
+                if queue not in running and Work.objects.claimable().filter(queue=queue).exists():
+                    running[queue] = pool.submit(in_thread, drain, queue)
+            self.github.flush()
+            return not running and not Work.objects.claimable().filter(queue__in=queues).exists()
+
+        with ThreadPoolExecutor(len(queues)) as pool:
+            until(is_quiet)
+
+    def later(self, *queues):
+        """Let every delay pass, then work."""
+        Effect.objects.update(not_before=timezone.now())
+        Work.objects.update(due_at=Now())
+        self.work(*queues)
+
+    @property
+    def ticket(self):
+        return Ticket.objects.latest("id")
+
+    @property
+    def said(self):
+        """The agent's comments on the latest issue."""
+        return [comment.body for comment in self.issue.comments if comment.user == self.github.agent]
+
+    @property
+    def worker_calls(self):
+        return [call for call in self.model.calls if "route" not in call.tools]
+
+    @property
+    def results(self):
+        """The tool results that the worker's last call showed the model."""
+        return self.worker_calls[-1].results
