@@ -103,9 +103,12 @@ def apply(file: Path) -> None:
     from superagent.ops import config_file, configuration
 
     try:
-        applied = configuration.apply(config_file.read(file), author="config apply", directory=file.parent)
+        changes = config_file.read(file)
+        applied = configuration.apply(changes, author="config apply", directory=file.parent)
     except config_file.BadConfiguration as error:
         raise click.ClickException(f"Nothing was changed.\n{error}") from error
+    if not changes:
+        click.echo(f"Note: {file} holds no setting, so everything stays as it is.", err=True)
     for key in applied.dormant:
         click.echo(f"Note: {key} is stored, but this version does not act on it.", err=True)
     click.echo(f"Applied. The Policy is at version {applied.policy_version}.")
