@@ -35,4 +35,6 @@ from superagent.settings import DATABASES, STATE_DIRECTORY  # noqa: E402
 if not POSTGRES_DIRECTORY:
     # A file, as in production: a database in memory has no WAL and locks differently.
     DATABASES["default"]["TEST"] = {"NAME": str(STATE_DIRECTORY / "test.sqlite3")}
+# For speed: no hashing rounds, and no scan of the static files for each client.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -63,13 +63,15 @@ class World:
         running = {}
 
         def is_quiet():
+            for queue in [queue for queue, thread in running.items() if thread.done()]:
+                running.pop(queue).result()
+            if not running:
+                self.github.flush()
+            due = set(Work.objects.claimable().values_list("queue", flat=True))
             for queue in queues:
-                if queue in running and running[queue].done():
-                    running.pop(queue).result()
-                if queue not in running and Work.objects.claimable().filter(queue=queue).exists():
+                if queue in due and queue not in running:
                     running[queue] = pool.submit(in_thread, drain, queue)
-            self.github.flush()
-            return not running and not Work.objects.claimable().filter(queue__in=queues).exists()
+            return not running
 
         with ThreadPoolExecutor(len(queues)) as pool:
             until(is_quiet)

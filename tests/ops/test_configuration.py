@@ -1,5 +1,7 @@
 """The configuration file: all or nothing, and every error names its key."""
 
+from pathlib import Path
+
 import pytest
 
 from policy import versions
@@ -90,6 +92,13 @@ def test_bad_file_names_the_key_and_changes_nothing(toml, message):
     assert message in str(error.value)
     assert (Configuration.objects.get().revision, versions.current().number) == (before, 1)
     assert [source.name for source in Source.objects.all()] == ["widgets"]
+
+
+def test_example_file_applies_as_it_is(monkeypatch):
+    for name in ("DEEPSEEK_API_KEY", "GITHUB_TOKEN", "WEBHOOK_SECRET"):
+        monkeypatch.setenv(name, "a-secret")
+    example = config_file.read(Path(__file__).parents[2] / "superagent.example.toml")
+    assert configuration.apply(example, author="test").dormant == []
 
 
 def test_every_error_is_listed_at_once_and_no_secret_is_shown():

@@ -114,6 +114,11 @@ def test_token_is_stored_hashed_and_is_no_persons_account(db):
     assert not someone_has_an_account()
 
 
+def test_token_deleted_in_the_admin_stops_working(get, admin_client):
+    admin_client.post(f"/admin/knox/authtoken/{AuthToken.objects.get().pk}/delete/", {"post": "yes"})
+    assert get("tickets/").status_code == 401
+
+
 def test_openapi_description_is_valid(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", f"--file={tmp_path}/schema.yaml")
     description = (tmp_path / "schema.yaml").read_text()
