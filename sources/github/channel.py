@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 from sources.github.api import TIMEOUT_SECONDS, Api
 from sources.github.bodies import body_of, marker
 from sources.github.identity import login_of
-from sources.github.objects import Created, Post
+from sources.github.objects import Created, Post, User
 from sources.github.settings import settings_of
-from superagent.core.ports import Message, Outgoing, Reaction
+from superagent.core.ports import Gone, Message, Outgoing, Reaction, Refused
 
 REACTIONS = {Reaction.ACCEPTED: "eyes", Reaction.NOTED: "+1"}
 CLOCK_MARGIN = timedelta(hours=1)
@@ -34,9 +34,16 @@ class GitHubChannel:
         earliest = (since - CLOCK_MARGIN).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         for comment in self._api.pages(Post, self._comments, since=earliest):
             # Anyone can paste a marker.
-            if comment.is_by(login) and marker(message) in comment.body:
+            if marker(message) in comment.body and (comment.is_by(login) or self._is_by_tokens_owner(comment)):
                 return comment.html_url
         return None
+
+    def _is_by_tokens_owner(self, comment: Post) -> bool:
+        """The configured login need not be the token's."""
+        try:
+            return comment.is_by(self._api.get(User, "/user").login)
+        except (Gone, Refused):
+            return False
 
     def react(self, handle: str, reaction: Reaction) -> None:
         self._api.write(Created, "POST", f"{self._repository}/{handle}/reactions", content=REACTIONS[reaction])

@@ -1,7 +1,7 @@
 from sources.github.api import Api
 from sources.github.bodies import body_of
 from sources.github.identity import login_of
-from sources.github.objects import Issue, Repository
+from sources.github.objects import OwnPull, Repository
 from sources.github.settings import GitHubSettings, settings_of
 from superagent.config.text import shorten
 from superagent.core.ports import Committer, Proposal, PullRequestFacts, Refused, Remote, Workplace
@@ -43,21 +43,21 @@ class GitHubForge:
         if draft and not proposal.draft:
             self._api.mutate("markPullRequestReadyForReview", pullRequestId=pull.node_id)
             draft = False
-        return PullRequestFacts(pull.thread(repository.full_name, private=bool(repository.private)), draft)
+        return PullRequestFacts(pull.thread(repository), draft)
 
-    def _open_or_update(self, proposal: Proposal) -> Issue:
+    def _open_or_update(self, proposal: Proposal) -> OwnPull:
         text = {"title": shorten(proposal.title, LONGEST_TITLE), "body": body_of(proposal.body, self._account)}
         if pull := self._find(proposal.branch):
-            return self._api.write(Issue, "PATCH", f"{self._path}/pulls/{pull.number}", **text)
+            return self._api.write(OwnPull, "PATCH", f"{self._path}/pulls/{pull.number}", **text)
         where = {"head": proposal.branch, "base": proposal.base, "draft": proposal.draft}
         try:
-            return self._api.write(Issue, "POST", f"{self._path}/pulls", **text, **where)
+            return self._api.write(OwnPull, "POST", f"{self._path}/pulls", **text, **where)
         except Refused:
             # One 422 stands for an empty branch, a bad head, and an earlier attempt that has only just got through.
             if pull := self._find(proposal.branch):
                 return pull
             raise
 
-    def _find(self, branch: str) -> Issue | None:
+    def _find(self, branch: str) -> OwnPull | None:
         owner = self._settings.repository.partition("/")[0]
-        return next(self._api.pages(Issue, f"{self._path}/pulls", head=f"{owner}:{branch}", state="open"), None)
+        return next(self._api.pages(OwnPull, f"{self._path}/pulls", head=f"{owner}:{branch}", state="open"), None)

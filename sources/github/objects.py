@@ -38,19 +38,27 @@ class Post(BaseModel):
         return self.actor.name.lower().removesuffix("[bot]") == login.lower()
 
 
-class Issue(Post):
+class Numbered(BaseModel):
     """An issue or a pull request: they share their numbers and their conversation."""
 
     number: int
-    title: Text
+    title: Text = ""
+    html_url: Text
+
+    def thread(self, repository: "RepositoryName", opening: Message | None = None) -> ThreadFacts:
+        name, private = f"{repository.full_name}#{self.number}", bool(repository.private)
+        return ThreadFacts(
+            key=name.lower(), name=name, title=self.title, url=self.html_url, private=private, opening=opening
+        )
+
+
+class Issue(Numbered, Post):
+    """With its opening post."""
+
+
+class OwnPull(Numbered):
     node_id: Text = ""
     draft: bool | None = None
-
-    def thread(self, repository: str, *, private: bool) -> ThreadFacts:
-        name = f"{repository}#{self.number}"
-        return ThreadFacts(
-            key=name.lower(), name=name, title=self.title, url=self.html_url, private=private, opening=self.message
-        )
 
 
 class RepositoryName(BaseModel):

@@ -32,7 +32,7 @@ class AccountSettings(Table):
     token: Secret
     login: Annotated[str, AfterValidator(_login)] = ""
     webhook_secret: Secret = NO_SECRET
-    opening_line: str = Field("🤖 Written by an automated agent.", min_length=1, max_length=300)
+    opening_line: str = Field("🤖 Written by an automated agent.", min_length=1, max_length=300, pattern=r"^[^\n]*$")
     commit_name: str = ""
     commit_email: str = ""
     poll_seconds: Annotated[int, Dormant] = Field(60, ge=0)

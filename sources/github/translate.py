@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from policy.gate import Addressing
+from sources.github.bodies import opens_like_the_agents
 from sources.github.mentions import mentions
 from sources.github.objects import Issue, Post, RepositoryName
 from sources.github.settings import Scope
@@ -51,9 +52,10 @@ def scope_of(event: str, action: object) -> Scope:
 def translate(scope: Scope, payload: object, *, login: str) -> Event:
     """Raises Filtered, or pydantic's ValidationError."""
     repository, issue, post = _parts(scope, payload)
-    if post.is_by(login):
+    # The token may be that of a listed person, whom the agent would then take its own words for.
+    if post.is_by(login) or opens_like_the_agents(post.body):
         raise Filtered("the agent's own message")
-    thread = issue.thread(repository.full_name, private=bool(repository.private))
+    thread = issue.thread(repository, opening=issue.message)
     # An issue and a pull request have different ids in different replies, so they go by their number.
     subject = thread.key if post is issue else f"comment/{post.id}"
     return Event(

@@ -1,7 +1,8 @@
-"""An account whose login is left out of the configuration."""
+"""An account whose login is left out of the configuration, or is not its token's."""
 
 from superagent.core.threads.models import Delivery
 from superagent.ops import health
+from tests.scripts import ASK
 from tests.world import configure
 
 
@@ -23,3 +24,14 @@ def test_bad_token_becomes_one_problem_and_recovers_when_it_is_replaced(world):
     configure(f'github.main.token = "{world.github.token}"')
     world.work()
     assert world.ticket.stage == "person/review"
+
+
+def test_agent_that_writes_with_a_listed_persons_token_neither_answers_nor_repeats_itself(world):
+    configure('github.main.login = "helper"\npolicy.sources.widgets.allowed = ["acme-agent"]')
+    world.github.drop("POST", "/comments$", after=True)
+    world.play(ASK, ASK)
+    world.request("@helper please fix this", by=world.github.agent)
+    world.work()
+    world.later()
+    assert (len(world.worker_calls), len(world.issue.comments)) == (1, 2)
+    assert world.ticket.stage == "person/answer"
