@@ -1,5 +1,6 @@
 """The web role: gunicorn."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
@@ -8,6 +9,20 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from superagent.cli.listening import announce, listen
+from superagent.config.body import MEGABYTE
+
+MOST_DISCARDED_MEGABYTES = 64
+
+
+def _discard_unread_body(worker: Any, request: Any, environ: dict[str, Any], response: Any) -> None:
+    """After a refusal. Closing on a client that is still sending would reset it before it has read the answer."""
+    if connection := environ.get("gunicorn.socket"):
+        with suppress(OSError):
+            connection.settimeout(5)
+            for _ in range(MOST_DISCARDED_MEGABYTES):
+                if not request.body.read(MEGABYTE):
+                    break
+
 
 OPTIONS = {
     "workers": 2,
@@ -16,6 +31,7 @@ OPTIONS = {
     "graceful_timeout": 5,
     "loglevel": "warning",
     "control_socket_disable": True,
+    "post_request": _discard_unread_body,
 }
 
 

@@ -3,7 +3,10 @@ import re
 import signal
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from superagent.demo.standins.github import sign
 from tests.processes import descendants, is_running, with_argument
@@ -60,6 +63,13 @@ def test_door_of_the_real_server(serve, stack, github):
     assert post(b"[]") == 400
     assert post(too_large) == post(too_large, chunked=True) == 413
     assert post(delivery.body, chunked=True) == 200
+    with closing(HTTPConnection(urlsplit(stack.url).netloc)) as plain:  # it reads no answer until it has sent all
+        for path, status in [("main", 413), ("other", 404), ("main", 413)]:
+            plain.request("POST", f"/webhooks/github/{path}/", too_large[: 10**6 if status == 404 else None])
+            with plain.getresponse() as answer:
+                assert (answer.status, b"error" in answer.read()) == (status, True)
+        plain.request("POST", "/webhooks/github/main/", headers={"Content-Length": str(10**10)})
+        assert plain.getresponse().status == 413
     assert len(stack.list("triggers")) == 1
 
     link = re.search(r"http://\S+/setup/\w+/", stack.log.read_text())[0]
