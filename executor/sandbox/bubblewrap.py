@@ -9,6 +9,7 @@ from pathlib import Path
 from executor.sandbox.layout import Layout
 
 INSIDE = Layout(home=Path("/home/agent"), exchange=Path("/exchange"), origin=Path("/origin.git"))
+RUNNER_INSIDE = Path("/sandbox")
 USER_ID = 1000
 TMP_BYTES = 2 * 1024**3
 
@@ -58,12 +59,13 @@ def isolation(read_only_paths: Sequence[Path] = (), *, hidden: Sequence[Path] = 
     ]
 
 
-def mounts(host: Layout) -> list[str]:
+def mounts(host: Layout, runner: Path) -> list[str]:
     """Only the Ticket's own directories are writable."""
     return [
         *("--bind", str(host.home), str(INSIDE.home)),
         *("--bind", str(host.exchange), str(INSIDE.exchange)),
         *("--ro-bind", str(host.origin), str(INSIDE.origin)),
+        *("--ro-bind", str(runner), str(RUNNER_INSIDE)),
         *("--chdir", str(INSIDE.home), "--remount-ro", "/dev", "--remount-ro", "/"),
     ]
 

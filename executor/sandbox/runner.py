@@ -117,6 +117,11 @@ def _exit(*_: object) -> None:
 
 
 def main() -> None:
+    # A worker's `pkill python` is meant for what it started itself. Unlike SIG_IGN, a handler is not inherited.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/comm").write_text("sandbox")
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
     signal.signal(signal.SIGALRM, _exit)
     signal.alarm(SILENCE_SECONDS)
     _reply()

@@ -22,7 +22,7 @@ from superagent.work.lease import Lease
 
 START_SECONDS = 30
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
-RUNNER = Path(__file__).with_name("runner.py").read_text(encoding="utf-8")
+RUNNER = Path(__file__).with_name("runner.py")
 
 
 @contextmanager
@@ -34,12 +34,12 @@ def open_sandbox(
     layout = bubblewrap.INSIDE if isolated else host
     environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb", **variables}
     # Neither the environment nor the virtual environment of this process goes in.
-    command = [str(Path(sys.executable).resolve()), "-I", "-S", "-c", RUNNER]
+    command = [str(Path(sys.executable).resolve()), "-I", "-S", str(bubblewrap.RUNNER_INSIDE if isolated else RUNNER)]
     with tempfile.TemporaryFile() as complaints:
         with exclusive(lock_file, lease) as lock:
             if isolated:
                 isolation = bubblewrap.isolation(execution.read_only_paths, hidden=[settings.STATE_DIRECTORY])
-                command = [*isolation, *bubblewrap.mounts(host), "--sync-fd", str(lock.fileno()), *command]
+                command = [*isolation, *bubblewrap.mounts(host, RUNNER), "--sync-fd", str(lock.fileno()), *command]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
             process = _spawn(command, environment, lock.fileno(), complaints)
         sandbox, done = Sandbox(process, layout, lease), threading.Event()

@@ -1,5 +1,6 @@
 """What a worker can and cannot reach."""
 
+import signal
 import socket
 import uuid
 
@@ -43,7 +44,7 @@ def test_server_on_the_host_is_out_of_reach(start):
 
 
 def test_host_processes_are_out_of_sight(start):
-    assert run(start(), "cat /proc/[0-9]*/comm | grep -v -e ^python -e ^grep -e ^cat").output.split() == [
+    assert run(start(), "cat /proc/[0-9]*/comm | grep -v -e ^sandbox -e ^grep -e ^cat").output.split() == [
         "bwrap",
         "bash",
     ]
@@ -101,3 +102,9 @@ def test_without_bubblewrap_nothing_runs(start, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
     with pytest.raises(CannotStart, match="not installed"):
         start()
+
+
+def test_ordinary_clean_up_does_not_end_the_sandbox(start):
+    sandbox = start()
+    assert run(sandbox, "cat /proc/$PPID/comm; kill $PPID; kill -INT $PPID").output == "sandbox\n"
+    assert run(sandbox, "kill $$").code == -signal.SIGTERM
