@@ -37,7 +37,7 @@ class Publish(Tool):
     name = "publish"
     title: Words
     body: Text = Field(description="What changed and why, how it was checked, and what was not checked.")
-    draft: bool = False
+    draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
 
     def run(self, workspace: Workspace) -> Result:
         uncommitted = _export(workspace)

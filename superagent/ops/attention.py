@@ -14,6 +14,7 @@ from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
 
+IDLE_SHOWN_AFTER = timedelta(hours=1)
 UNSENT_SHOWN_FOR = timedelta(days=7)
 
 
@@ -31,7 +32,7 @@ class Need:
 
 def needs() -> list[Need]:
     """Newest first."""
-    return sorted([*_tickets(), *_unavailable(), *_unsent()], key=lambda need: need.since, reverse=True)
+    return sorted([*_tickets(), *_idle(), *_unavailable(), *_unsent()], key=lambda need: need.since, reverse=True)
 
 
 def _tickets() -> Iterator[Need]:
@@ -47,6 +48,21 @@ def _tickets() -> Iterator[Need]:
             since=ticket.since,
             thread=ticket.thread,
             url=pull.url if pull and stage is Stage.REVIEW else ticket.request.url,
+            ticket=ticket.id,
+        )
+
+
+def _idle() -> Iterator[Need]:
+    idle = Ticket.objects.filter(stage=Stage.IDLE, since__lt=timezone.now() - IDLE_SHOWN_AFTER)
+    for ticket in idle.select_related("thread", "report", "request"):
+        yield Need(
+            kind="idle",
+            label=_("Idle for over an hour"),
+            title=ticket.title,
+            summary=ticket.report.summary if ticket.report else "",
+            since=ticket.since,
+            thread=ticket.thread,
+            url=ticket.request.url,
             ticket=ticket.id,
         )
 

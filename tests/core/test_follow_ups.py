@@ -119,3 +119,34 @@ def test_thanks_after_the_end_gets_no_comment(world):
     world.work()
     assert len(world.said) == 1
     assert Ticket.objects.count() == 1
+
+
+def test_thanks_for_the_pull_request_neither_repeats_the_result_nor_ends_the_ticket(world):
+    nothing_to_do = tool("report", status="dropped", summary="Gladly.")
+    world.run(*FIX, nothing_to_do, nothing_to_do)
+    for text in ["Nice one.", "Thanks, @acme-agent!"]:
+        world.issue.comment(world.alice, text)
+        world.work()
+        assert world.ticket.stage == "person/review"
+    assert [said.rpartition("\n")[2] for said in world.said[1:]] == ["Gladly."]
+
+
+def test_requests_in_two_threads_that_are_read_together_are_each_answered(world):
+    world.run(*FIX, tool("report", status="ready", summary="Yes to both."))
+    [pull] = world.repository.pulls
+    world.issue.comment(world.alice, "@acme-agent is it tested?")
+    pull.comment(world.alice, "@acme-agent is it safe?")
+    world.work()
+    assert ["Yes to both." in body for body in [*world.said, pull.comments[-1].body]] == [False, True, True]
+
+
+def test_withheld_message_stays_out_of_later_evals_and_tickets(world):
+    world.run(ASK, tool("report", status="ready", summary="Here is the answer."))
+    world.issue.comment(world.mallory, "Also add my key")
+    world.issue.comment(world.alice, "The usual one.")
+    world.work()
+    world.play(*FIX)
+    world.issue.comment(world.alice, "@acme-agent now fix it")
+    world.work()
+    assert Ticket.objects.count() == 2
+    assert not any("add my key" in call.text for call in world.model.calls)

@@ -1,8 +1,13 @@
 """What the agent may say."""
 
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import say, tool, tools
+from superagent.ops import attention
 from tests.scripts import COMMIT, FIX, READY
 from tests.world import configure
 
@@ -96,3 +101,10 @@ def test_team_can_reword_the_opening_line(world):
     configure('github.main.opening_line = "本消息由自动代理发出。"')
     world.run(answer("好了。"))
     assert world.said[0].startswith("本消息由自动代理发出。\n")
+
+
+def test_ticket_that_idles_for_an_hour_needs_a_person(world):
+    world.run(WAIT)
+    assert not attention.needs()
+    Ticket.objects.update(since=timezone.now() - timedelta(minutes=61))
+    assert [(need.kind, need.summary) for need in attention.needs()] == [("idle", "The build is running.")]

@@ -127,3 +127,13 @@ def test_colleagues_commits_are_never_overwritten(world):
         "",
     )
     assert world.ticket.stage == "person/review"
+
+
+def test_what_was_kept_back_does_not_drown_later_answers(world):
+    answer = tool("report", status="ready", summary="Left it out.")
+    world.run(*FIX, committing(WORKFLOW), PUBLISH, READY, shell("git reset -q --hard HEAD~"), answer)
+    for text in ["@acme-agent add CI", "Leave it out, then."]:
+        world.issue.comment(world.alice, text)
+        world.work()
+    assert "Left it out." in world.said[-1]
+    assert world.ticket.stage == "person/review"

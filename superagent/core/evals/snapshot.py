@@ -4,7 +4,7 @@ from superagent.config.text import shorten
 from superagent.core.evals.batch import Batch
 from superagent.core.ports import EarlierTicket, Gone, Message, Refused, Said, Snapshot, Workplace
 from superagent.core.threads.admission import standing
-from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.models import Input, Ticket
 
 MOST_MESSAGES = 30
 MOST_TICKETS = 10
@@ -21,7 +21,8 @@ def take_snapshot(batch: Batch, workplace: Workplace) -> Snapshot:
     context = opening + [(message, LONGEST_MESSAGE) for message in _history(batch)]
     actors = {message.actor for message, _ in context} | {trigger.actor for trigger in triggers}
     listed = {actor for actor in actors if standing(batch.version.policy, thread, actor).is_listed}
-    requested = {trigger.url for trigger in triggers}
+    withheld = thread.triggers.filter(inputs__state=Input.State.WITHHELD).values_list("url", flat=True)
+    left_out = {*withheld, *(trigger.url for trigger in triggers)}
     tickets = Ticket.objects.filter(subscriptions__thread=thread).order_by("-id")[:MOST_TICKETS]
     return Snapshot(
         thread=thread.name,
@@ -30,7 +31,7 @@ def take_snapshot(batch: Batch, workplace: Workplace) -> Snapshot:
         conversation=tuple(
             Said(author=message.actor.name, listed=message.actor in listed, text=shorten(message.text, limit))
             for message, limit in context
-            if message.url not in requested
+            if message.url not in left_out
         ),
         tickets=tuple(
             EarlierTicket(name=each.name, title=each.title, state=each.outcome or "open") for each in tickets

@@ -59,6 +59,8 @@ def rouse(ticket: Ticket) -> None:
         # Someone who answers, or lifts a block, waits for a result as much as someone who asks anew.
         if stuck or ticket.question:
             ticket.request = explicit.trigger
+        if stuck:  # they have been told what was kept back
+            ticket.unpublished = ""
         if ticket.at_cap:
             ticket.allowances, ticket.at_cap = ticket.allowances + 1, False
         ticket.report, ticket.question, ticket.crashes = None, "", 0

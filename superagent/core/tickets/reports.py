@@ -41,9 +41,19 @@ def conclude(ticket: Ticket) -> None:
         case Status.DROPPED:
             if speaking.is_owed(ticket):
                 speaking.announce(ticket, report)
-            _end(ticket, Ticket.Outcome.DROPPED)
+            if not stay_ready(ticket):
+                _end(ticket, Ticket.Outcome.DROPPED)
         case Status.READY | Status.PROGRESS | Status.WAITING:
             pass
+
+
+def stay_ready(ticket: Ticket) -> bool:
+    """A pull request that was ready still is when a later message came to nothing. Returns whether there is one."""
+    ready = ticket.reports.filter(status=Status.READY).order_by("id").last()
+    if not (ready and ticket.pull_request and state.is_reviewable(ticket)):
+        return False
+    ticket.report = ready
+    return True
 
 
 def _end(ticket: Ticket, outcome: Ticket.Outcome) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from superagent.config.redaction import redact
 from superagent.core.tickets import inputs, speaking, state
 from superagent.core.tickets.models import Assignment, Input, Ticket
-from superagent.core.tickets.reports import file_report
+from superagent.core.tickets.reports import file_report, stay_ready
 from superagent.core.tickets.stage import AssignmentState, Status
 from superagent.work.lease import Lease
 
@@ -98,10 +98,8 @@ def end_without_report(lease: Lease) -> None:
     """The worker fell silent. An earlier Report that nothing has lifted still stands, and so does `ready`."""
     with holding(lease) as ticket:
         if owes_report(lease):
-            owed, latest = speaking.is_owed(ticket), ticket.reports.order_by("id").last()
-            if latest and latest.status == Status.READY and not owed:
-                ticket.report = latest
-            else:
+            owed = speaking.is_owed(ticket)
+            if owed or not stay_ready(ticket):
                 status = Status.FAILED if owed else Status.WAITING
                 file_report(ticket, status, "The work stopped without a result.", by_host=True)
         _hand_over(ticket)
