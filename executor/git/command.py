@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,10 @@ CONFIG = {
 
 
 class GitError(Exception):
-    pass
+    @property
+    def is_denial(self) -> bool:
+        """Whether the server knows the token, and says that it may not do this."""
+        return bool(re.search(r"returned error: 403|Permission to .* denied|repository '.*' not found", str(self)))
 
 
 def git(repository: Path, *arguments: str, remote: Remote | None = None) -> str:

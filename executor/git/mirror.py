@@ -4,7 +4,7 @@ from pathlib import Path
 
 from executor.git.command import GitError, create_bare, git, resolve
 from executor.locks import exclusive
-from superagent.core.ports import Remote, RetryLater
+from superagent.core.ports import Refused, Remote, RetryLater
 from superagent.work.lease import Lease
 
 FETCH = ("fetch", "--quiet", "--prune", "--no-write-fetch-head")
@@ -20,6 +20,8 @@ def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
         try:
             git(mirror, *FETCH, "--", remote.url, *REFSPECS, remote=remote)
         except GitError as error:
+            if error.is_denial:
+                raise Refused("I may not read this repository. Give my token access to its contents.") from error
             raise RetryLater(f"The repository could not be fetched: {error}") from error
         git(mirror, "symbolic-ref", "HEAD", f"refs/heads/{remote.default_branch}")
 

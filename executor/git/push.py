@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 from executor.directories import TicketDirectory
@@ -19,22 +18,23 @@ class GitPusher:
         except GitError as error:
             # When a reply is lost, git sends the push again by itself, and reports its own first one as a conflict.
             if not _is_at(kept, remote, branch, sha):
-                raise _failure(str(error), branch) from error
+                raise _failure(error, branch) from error
 
 
 def _is_at(kept: Path, remote: Remote, branch: str, sha: str) -> bool:
     try:
         return git(kept, "ls-remote", "--", remote.url, f"refs/heads/{branch}", remote=remote).startswith(sha)
     except GitError as error:
-        raise _failure(str(error), branch) from error
+        raise _failure(error, branch) from error
 
 
-def _failure(output: str, branch: str) -> Refused | RetryLater:
+def _failure(error: GitError, branch: str) -> Refused | RetryLater:
+    output = str(error)
     if "[rejected]" in output:
         return Refused(
             f"The branch {branch} has commits that these do not build on. "
             "They are never overwritten: merge them, and publish again."
         )
-    if "[remote rejected]" in output or re.search(r"returned error: 403|Permission to .* denied", output):
+    if "[remote rejected]" in output or error.is_denial:
         return Refused(f"The push was refused: {output}")
     return RetryLater(f"The push failed: {output}")

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from superagent.core.tickets.models import Assignment
 from superagent.demo import typo
 from superagent.work.models import Work
@@ -84,3 +86,10 @@ def test_without_a_sandbox_no_work_starts_and_the_requester_is_told_once(world, 
     configure('execution.sandbox = "none"')
     world.later()
     assert world.ticket.stage == "person/review"
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_repository_that_the_token_may_not_read_blocks_with_the_remedy(world, status):
+    world.github.fail("GET", "/info/refs", status, times=None)
+    assert world.run(*FIX).stage == "person/blocked"
+    assert "Give my token access" in world.said[0]
