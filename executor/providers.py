@@ -8,6 +8,7 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.deepseek import DeepSeekChatModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -55,7 +56,9 @@ def _compatible(arguments: dict[str, Any]) -> OpenAICompatibleProvider:
     if "base_url" not in arguments:
         # The two variables go together: OpenAI's key is never sent to an address from the settings.
         arguments = {"base_url": os.environ.get("OPENAI_BASE_URL"), "api_key": os.environ.get("OPENAI_API_KEY")}
-    return OpenAICompatibleProvider("openai-compatible", **arguments)
+    # Many such servers ignore or refuse the limit's newer name, and the ledger's reservation counts on the limit.
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
+    return OpenAICompatibleProvider("openai-compatible", profile=profile, **arguments)
 
 
 def _openai(name: str, provider: OpenAIProvider) -> Model:

@@ -92,3 +92,8 @@ def test_lasting_failure_fails_the_ticket_and_keeps_the_detail_out_of_the_commen
 def test_missing_key_names_its_variable():
     with pytest.raises(providers.Unusable, match="DEEPSEEK_API_KEY"):
         providers.connect(ModelSettings(provider="deepseek", name="deepseek-flash"))
+
+
+def test_compatible_server_gets_the_output_limit_under_its_common_name(world):
+    world.run(ASK)
+    assert [call.body["max_tokens"] for call in world.model.calls] == [8000, 16_000]
