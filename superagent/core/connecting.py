@@ -11,7 +11,10 @@ from superagent.work.wake import wake
 
 
 def register_source(name: str, settings: SourceSettings) -> None:
-    Source.objects.update_or_create(name=name, defaults={"kind": settings.kind, "enabled": settings.enabled})
+    # Not update_or_create: its FOR UPDATE would deadlock with a delivery that refers to this Source.
+    fields = {"kind": settings.kind, "enabled": settings.enabled}
+    if not Source.objects.filter(name=name).update(**fields):
+        Source.objects.create(name=name, **fields)
     wake("connect", name)
 
 

@@ -51,7 +51,8 @@ def nudge(queue: Queue) -> None:
             app.send_task(TASK, kwargs={"queue": queue.value}, queue=queue.value, producer=producer, ignore_result=True)
     except (KombuError, redis.RedisError, OSError) as error:
         _quiet_until = time.monotonic() + QUIET_SECONDS
-        log.warning("Redis took no message; the work is stored and will start later: %s", error)
+        # No warning: the sweep gives one, and a command may well run while no Redis does.
+        log.debug("Redis took no message; the work is stored and will start later: %s", error)
 
 
 def unread(queue: Queue) -> int:
