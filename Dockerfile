@@ -9,7 +9,7 @@ RUN python3 -m venv /opt/superagent \
 FROM ${BASE}
 # The sandbox sees this image's /usr, so a repository's toolchain belongs in this list.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap ca-certificates git tzdata \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates git \
     && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the directory that it is mounted on.
 RUN useradd --uid 10001 --user-group --create-home superagent \

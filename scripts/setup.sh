@@ -42,7 +42,6 @@ is_installed() {
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) environment_works || find_python >/dev/null ;;
     # Celery and Django need the time zones, which a minimal Debian lacks.
-    tzdata) [[ -e /usr/share/zoneinfo/UTC ]] || ! have apt-get ;;
     *) have "$1" ;;
   esac
 }

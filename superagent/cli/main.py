@@ -96,9 +96,9 @@ def config() -> None:
 
 
 @config.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
 def apply(file: Path) -> None:
-    """Apply a TOML file, all or nothing. What it omits stays as it is."""
+    """Apply a TOML file (- for standard input), all or nothing. What it omits stays as it is."""
     _start()
     from superagent.ops import config_file, configuration
 
@@ -108,7 +108,7 @@ def apply(file: Path) -> None:
     except config_file.BadConfiguration as error:
         raise click.ClickException(f"Nothing was changed.\n{error}") from error
     if not changes:
-        click.echo(f"Note: {file} holds no setting, so everything stays as it is.", err=True)
+        click.echo("Note: the file holds no setting, so everything stays as it is.", err=True)
     for key in applied.dormant:
         click.echo(f"Note: {key} is stored, but this version does not act on it.", err=True)
     click.echo(f"Applied. The Policy is at version {applied.policy_version}.")

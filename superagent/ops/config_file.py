@@ -1,12 +1,15 @@
 """Reading the configuration file."""
 
+import sys
 import tomllib
+from contextlib import nullcontext
 from pathlib import Path
 
 from superagent.config.body import MEGABYTE
 from superagent.config.store import Document
 
 LARGEST_FILE = MEGABYTE
+STANDARD_INPUT = Path("-")
 
 
 class BadConfiguration(Exception):
@@ -15,7 +18,7 @@ class BadConfiguration(Exception):
 
 def read(path: Path) -> Document:
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
             raise BadConfiguration(f"{path}: is larger than the limit of 1 MB")

@@ -31,9 +31,11 @@ def test_bad_variable_is_named(stack, name, value):
     assert name in refusal(stack, "serve", "--port=0", **{name: value})
 
 
-def test_bad_file_names_its_key(stack, tmp_path):
-    (file := tmp_path / "bad.toml").write_text("[execution]\nmax_workers = 99\n")
-    assert "execution.max_workers" in refusal(stack, "config", "apply", str(file))
+def test_bad_file_on_standard_input_names_its_key(stack):
+    command = stack.command("config", "apply", "-")
+    done = subprocess.run(command, env=stack.environment, input=b"execution.max_workers = 99", capture_output=True)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[1:] == [b"execution.max_workers: must be less than or equal to 16"]
 
 
 def test_process_whose_key_cannot_read_the_secrets_refuses_to_start(stack, github):
