@@ -9,6 +9,8 @@ for _name in list(os.environ):
     ours = _name.startswith("SUPERAGENT_") or _name in {"DATABASE_URL", "REDIS_URL"}
     if ours or _name.endswith(("_API_KEY", "_BASE_URL")) or _name.lower().endswith("_proxy"):
         del os.environ[_name]
+# The acceptance tests start dozens of processes, each of which would compile the whole product again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def _throwaway():
