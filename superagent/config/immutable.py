@@ -1,6 +1,6 @@
 """The base of records that are written once."""
 
-from typing import Any, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from django.db import models
 
@@ -16,10 +16,16 @@ class ImmutableQuerySet(models.QuerySet[M]):
         raise ImmutableError(f"A {self.model.__name__} never changes.")
 
 
+class ImmutableManager(models.Manager[M]):
+    # Not as_manager(): django-stubs loses that class when mypy runs from its cache.
+    def get_queryset(self) -> ImmutableQuerySet[M]:
+        return ImmutableQuerySet(self.model, using=self._db)
+
+
 class Immutable(models.Model):
     """Refuses updates, of one row and in bulk."""
 
-    objects = ImmutableQuerySet.as_manager()
+    objects: ClassVar[ImmutableManager[Self]] = ImmutableManager()
 
     class Meta:
         abstract = True
