@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,21 @@ def world(transactional_db, live_server, redis_server, github, model, settings, 
     settings.WORK_DIRECTORY = tmp_path / "work"
     yield World(github, model, live_server.url)
     github.flush()
+
+
+@pytest.fixture
+def sleeper():
+    """An argument for a `sleep` that outlasts the test, and can be told from every other process."""
+    return f"1000.{uuid.uuid4().int % 10**9}"
+
+
+@pytest.fixture
+def path_with_broken_bubblewrap(tmp_path):
+    """A PATH on which bubblewrap fails as it does where user namespaces are forbidden."""
+    broken = tmp_path / "bwrap"
+    broken.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
+    broken.chmod(0o755)
+    return f"{tmp_path}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="session")

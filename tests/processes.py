@@ -15,12 +15,11 @@ def with_argument(word):
 
 
 def descendants(pid):
-    """Each one's id and command line."""
-    found = {}
+    found = []
     for listing in Path(f"/proc/{pid}").glob("task/*/children"):
         with suppress(OSError):
             for child in map(int, listing.read_text().split()):
-                found |= {child: _words(Path(f"/proc/{child}"), "cmdline")} | descendants(child)
+                found += [child, *descendants(child)]
     return found
 
 

@@ -13,23 +13,16 @@ def with_model(model):
     }
 
 
-@pytest.fixture
-def without_sandbox(stack, tmp_path):
-    (broken := tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1")
-    broken.chmod(0o755)
-    return {"PATH": f"{tmp_path}:{stack.environment['PATH']}"}
-
-
-def test_scripted_demo_says_what_it_is_and_may_go_without_a_sandbox(stack, without_sandbox):
-    shown = stack.run("demo", "--once", **without_sandbox)
+def test_scripted_demo_says_what_it_is_and_may_go_without_a_sandbox(stack, path_with_broken_bubblewrap):
+    shown = stack.run("demo", "--once", PATH=path_with_broken_bubblewrap)
     for words in ["model is scripted", "without a sandbox", '+ echo "Welcome to', "New writes to GitHub: 0"]:
         assert words in shown
 
 
-def test_real_model_never_runs_without_a_sandbox(stack, model, without_sandbox):
+def test_real_model_never_runs_without_a_sandbox(stack, model, path_with_broken_bubblewrap):
     model.script = typo.script
     with pytest.raises(StackError, match="needs the sandbox"):
-        stack.run("demo", "--once", **with_model(model), **without_sandbox)
+        stack.run("demo", "--once", **with_model(model), PATH=path_with_broken_bubblewrap)
     assert not model.requests
 
 

@@ -77,8 +77,7 @@ def test_door_of_the_real_server(serve, stack, github):
     assert stack.http.get(f"{stack.url}/static/panel/panel.css").ok
 
 
-def test_work_survives_the_death_of_every_child_and_none_survives_serve(serve, stack, github, model):
-    sleeper = f"1000.{id(stack)}"
+def test_work_survives_the_death_of_every_child_and_none_survives_serve(serve, stack, github, model, sleeper):
     issue = serve(shell(f"sleep {sleeper}"), *FIX)
     issue.comment(github.user("alice"), REQUEST)
     stack.until("the command", lambda: with_argument(sleeper))
@@ -94,8 +93,7 @@ def test_work_survives_the_death_of_every_child_and_none_survives_serve(serve, s
     until(lambda: not any(map(is_running, children)), seconds=5)
 
 
-def test_turn_that_a_shutdown_interrupts_goes_on_at_the_next_start(serve, stack, github):
-    sleeper = f"1000.{id(stack)}"
+def test_turn_that_a_shutdown_interrupts_goes_on_at_the_next_start(serve, stack, github, sleeper):
     issue = serve(shell(f"sleep {sleeper}"), *FIX)
     issue.comment(github.user("alice"), REQUEST)
     stack.until("the command", lambda: with_argument(sleeper))

@@ -2,7 +2,6 @@
 
 import signal
 import socket
-import uuid
 
 import pytest
 
@@ -44,10 +43,7 @@ def test_server_on_the_host_is_out_of_reach(start):
 
 
 def test_host_processes_are_out_of_sight(start):
-    assert run(start(), "cat /proc/[0-9]*/comm | grep -v -e ^sandbox -e ^grep -e ^cat").output.split() == [
-        "bwrap",
-        "bash",
-    ]
+    assert run(start(), "cat /proc/[0-9]*/comm; true").output.split() == ["bwrap", "sandbox", "bash"]
 
 
 def test_file_tools_follow_no_link_out_of_the_sandbox(start, host, tmp_path):
@@ -77,12 +73,6 @@ def test_stray_bytes_are_replaced_and_floods_are_cut(start):
     flood = run(sandbox, "echo first; head -c 200000000 /dev/zero | tr '\\0' x; echo last").output
     assert (flood[:5], flood[-5:]) == ("first", "last\n")
     assert len(flood) < 70_000
-
-
-@pytest.fixture
-def sleeper():
-    """A command that never ends, and can be told from every other process."""
-    return f"1000.{uuid.uuid4().int % 10**9}"
 
 
 def test_command_and_its_children_die_at_the_limit(start, sleeper):

@@ -74,10 +74,10 @@ def test_lost_directory_is_made_again_from_the_pushed_branch(world, settings):
     assert "Your directory was lost" in world.worker_calls[-1].text
 
 
-def test_without_a_sandbox_no_work_starts_and_the_requester_is_told_once(world, monkeypatch, tmp_path):
-    (broken := tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2")
-    broken.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+def test_without_a_sandbox_no_work_starts_and_the_requester_is_told_once(
+    world, monkeypatch, path_with_broken_bubblewrap
+):
+    monkeypatch.setenv("PATH", path_with_broken_bubblewrap)
     ticket = world.run(*FIX)
     world.later()
     assert (ticket.stage, world.worker_calls, len(world.said)) == ("person/delivery", [], 1)
