@@ -7,7 +7,6 @@ from executor.workspace import open_workspace
 from superagent.core.ports import Gone, Refused, RetryLater
 from superagent.core.tickets import turns
 from superagent.core.tickets.spend import DailyCapReached, TicketCapReached
-from superagent.core.tickets.stage import Status
 from superagent.work.lease import Interrupted, Lease
 from superagent.work.run import Postponed
 
@@ -36,7 +35,7 @@ def take_turn(lease: Lease) -> None:
         turns.requeue(lease, notice=NO_SANDBOX, error=reason)
         raise Postponed(reason) from error
     except (Gone, Refused) as error:
-        turns.give_up(lease, Status.BLOCKED, str(error))
+        turns.give_up(lease, str(error))
     except TicketCapReached as cap:
         turns.block_at_cap(lease, str(cap))
     except ModelFailure as failure:

@@ -41,7 +41,6 @@ is_installed() {
     redis-server) have redis-server || have valkey-server ;;
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) environment_works || find_python >/dev/null ;;
-    # Celery and Django need the time zones, which a minimal Debian lacks.
     *) have "$1" ;;
   esac
 }

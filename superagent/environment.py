@@ -1,9 +1,10 @@
-"""What the settings take from the machine: the state directory, the secret key and the servers' addresses."""
+"""What is taken from the machine: the state directory, the secret key and the servers' addresses."""
 
 import contextlib
 import hashlib
 import os
 import secrets
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
+# Runs a command in a new process. -P: a `policy` or `panel` folder in the current directory must not stand in for ours.
+SUPERAGENT = (sys.executable, "-P", "-m", "superagent")
 # The kernel allows 104 to 108 bytes, depending on the system.
 LONGEST_SOCKET_PATH = 100
 

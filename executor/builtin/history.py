@@ -33,11 +33,13 @@ class History:
         return repair_messages(self._messages)
 
     def add_text(self, text: str) -> None:
-        self._add(ModelRequest.user_text_prompt(redact(text)))
+        with self._lease.atomic():
+            self._add(ModelRequest.user_text_prompt(redact(text)))
 
     def add_response(self, response: ModelResponse) -> ModelResponse:
         """Returns it as stored, which is how every later request will show it."""
-        stored = self._add(response)
+        with self._lease.atomic():
+            stored = self._add(response)
         assert isinstance(stored, ModelResponse)
         return stored
 
@@ -47,8 +49,8 @@ class History:
             self._add(ModelRequest([ToolReturnPart(call.tool_name, text, call.tool_call_id)]))
 
     def _add(self, message: ModelMessage) -> ModelMessage:
+        """Part of the caller's transaction, which checks the lease."""
         text = storable(json.dumps(_MESSAGE.dump_python(message), ensure_ascii=False, default=to_jsonable_python))
-        with self._lease.atomic():
-            Step.objects.create(ticket_id=self._ticket_id, message=text)
+        Step.objects.create(ticket_id=self._ticket_id, message=text)
         self._messages.append(_MESSAGE.validate_json(text))
         return self._messages[-1]

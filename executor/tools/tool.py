@@ -1,4 +1,3 @@
-import inspect
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -24,7 +23,7 @@ class Tool(BaseModel):
 
     @classmethod
     def description(cls) -> str:
-        return " ".join(inspect.cleandoc(cls.__doc__ or "").split())
+        return " ".join((cls.__doc__ or "").split())
 
     def run(self, workspace: Workspace) -> Result:
         raise NotImplementedError

@@ -2,7 +2,6 @@
 
 import fcntl
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +15,7 @@ from superagent.cli.listening import announce, listen
 from superagent.cli.private_redis import redis_command
 from superagent.cli.supervisor import Child
 from superagent.config.schema import model_from_environment
-
-# -P: a `policy` or `panel` folder in the current directory must not stand in for ours.
-SUPERAGENT = (sys.executable, "-P", "-m", "superagent")
+from superagent.environment import SUPERAGENT
 
 
 def run(host: str, port: int) -> None:

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from superagent.cli.listening import announce, listen
 from superagent.config.body import MEGABYTE
+from superagent.wsgi import application
 
 MOST_DISCARDED_MEGABYTES = 64
 
@@ -48,7 +48,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         # Imported before the fork, the views are shared by the workers, and the first webhook is as quick as any.
         _ = get_resolver().url_patterns
         connections.close_all()
-        return get_wsgi_application()
+        return application
 
 
 def run(host: str, port: int, fd: int | None) -> None:

@@ -245,7 +245,7 @@ class NoAnswer(Exception):
 
 class Assessor(Protocol):
     def route(self, snapshot: Snapshot, actions: Sequence[Action], lease: Lease, timeout_seconds: float) -> Routing:
-        """Choose one of `actions`. Raises NoAnswer, or CapReached before any call."""
+        """Choose one of `actions`. Raises NoAnswer, or DailyCapReached before any call."""
 
 
 @cache

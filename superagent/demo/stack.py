@@ -3,13 +3,14 @@
 import os
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import requests
+
+from superagent.environment import SUPERAGENT
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Stack:
         self.http.close()
 
     def command(self, *arguments: str) -> list[str]:
-        return [sys.executable, "-P", "-m", "superagent", *arguments]
+        return [*SUPERAGENT, *arguments]
 
     def run(self, *arguments: str, **variables: str) -> str:
         """Run a command to its end and return what it printed."""

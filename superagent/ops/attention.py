@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -32,37 +32,25 @@ class Need:
 
 def needs() -> list[Need]:
     """Newest first."""
-    return sorted([*_tickets(), *_idle(), *_unavailable(), *_unsent()], key=lambda need: need.since, reverse=True)
+    return sorted([*_tickets(), *_unavailable(), *_unsent()], key=lambda need: need.since, reverse=True)
 
 
 def _tickets() -> Iterator[Need]:
-    tickets = Ticket.objects.filter(stage__in=NEEDS_A_PERSON).select_related("thread", "report", "request")
+    long_idle = Q(stage=Stage.IDLE, since__lt=timezone.now() - IDLE_SHOWN_AFTER)
+    tickets = Ticket.objects.filter(Q(stage__in=NEEDS_A_PERSON) | long_idle).select_related(
+        "thread", "report", "request"
+    )
     for ticket in tickets.prefetch_related("pull_requests"):
         stage, pull = Stage(ticket.stage), ticket.pull_request
         reported = " ".join(filter(None, [ticket.report.summary, ticket.report.detail])) if ticket.report else ""
         yield Need(
             kind=stage.removeprefix("person/"),
-            label=str(stage.label),
+            label=_("Idle for over an hour") if stage is Stage.IDLE else str(stage.label),
             title=ticket.title,
             summary=ticket.delivery_error or ticket.question or reported,
             since=ticket.since,
             thread=ticket.thread,
             url=pull.url if pull and stage is Stage.REVIEW else ticket.request.url,
-            ticket=ticket.id,
-        )
-
-
-def _idle() -> Iterator[Need]:
-    idle = Ticket.objects.filter(stage=Stage.IDLE, since__lt=timezone.now() - IDLE_SHOWN_AFTER)
-    for ticket in idle.select_related("thread", "report", "request"):
-        yield Need(
-            kind="idle",
-            label=_("Idle for over an hour"),
-            title=ticket.title,
-            summary=ticket.report.summary if ticket.report else "",
-            since=ticket.since,
-            thread=ticket.thread,
-            url=ticket.request.url,
             ticket=ticket.id,
         )
 

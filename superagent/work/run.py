@@ -45,8 +45,9 @@ def _run(queue: Queue, lease: Lease) -> None:
     except Interrupted:
         lease.release()
     except Postponed as reason:
-        log.warning("%s must wait: %s", lease.work, _describe(str(reason)))
-        lease.release(reason.seconds or backoff, error=_describe(str(reason)))
+        why = _describe(str(reason))
+        log.warning("%s must wait: %s", lease.work, why)
+        lease.release(reason.seconds or backoff, error=why)
     except Exception as error:
         log.exception("%s failed", lease.work)
         lease.release(backoff, error=_describe(f"{type(error).__name__}: {error}"))

@@ -69,7 +69,7 @@ def rouse(ticket: Ticket) -> None:
 
 def assign(ticket: Ticket, priority: Priority) -> None:
     """Have a turn run, unless one is running, which will find what is new at its next step."""
-    live = ticket.assignments.exclude(state=AssignmentState.ENDED).first() or Assignment.objects.create(ticket=ticket)
+    live = ticket.live_assignments.first() or Assignment.objects.create(ticket=ticket)
     if live.state == AssignmentState.PENDING:
         # A Ticket that never ran is a launch, however much people write to it.
         wake("turn", ticket.id, priority if ticket.base_sha else Priority.LAUNCH)

@@ -52,6 +52,15 @@ class Ticket(models.Model):
         return Status(self.report.status) if self.report else None
 
     @property
+    def owes_report(self) -> bool:
+        return self.status in {None, Status.PROGRESS} and not self.question
+
+    @property
+    def live_assignments(self) -> "models.QuerySet[Assignment]":
+        """At most one."""
+        return self.assignments.exclude(state=AssignmentState.ENDED)
+
+    @property
     def effects(self) -> models.QuerySet[Effect]:
         return Effect.objects.filter(ticket_id=self.id)
 

@@ -34,7 +34,7 @@ def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool) -> No
 
 
 def hold_back(lease: Lease, reason: str) -> None:
-    """The commits failed the host's checks. Until others pass, `ready` means blocked."""
+    """The commits failed the host's checks. Until others pass or a person lifts the block, `ready` means blocked."""
     with holding(lease) as ticket:
         ticket.unpublished = reason
 

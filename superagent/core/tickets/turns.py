@@ -29,7 +29,7 @@ def holding(lease: Lease) -> Iterator[Ticket]:
 def begin(lease: Lease) -> Ticket | None:
     """Start the pending Assignment, or succeed one whose holder died. None if there is nothing to run."""
     with holding(lease) as ticket:
-        assignment = ticket.assignments.exclude(state=AssignmentState.ENDED).first()
+        assignment = ticket.live_assignments.first()
         if not assignment:
             return None
         if not ticket.is_open or ticket.mandate.status != "active":
@@ -90,14 +90,13 @@ def report(lease: Lease, status: Status, summary: str, question: str = "") -> bo
 
 
 def owes_report(lease: Lease) -> bool:
-    ticket = Ticket.objects.get(id=int(lease.key))
-    return ticket.status in {None, Status.PROGRESS} and not ticket.question
+    return Ticket.objects.get(id=int(lease.key)).owes_report
 
 
 def end_without_report(lease: Lease) -> None:
     """The worker fell silent. An earlier Report that nothing has lifted still stands, and so does `ready`."""
     with holding(lease) as ticket:
-        if owes_report(lease):
+        if ticket.owes_report:
             owed = speaking.is_owed(ticket)
             if owed or not stay_ready(ticket):
                 status = Status.FAILED if owed else Status.WAITING
@@ -119,10 +118,10 @@ def fail(lease: Lease, reason: str, *, detail: str) -> None:
         _hand_over(ticket)
 
 
-def give_up(lease: Lease, status: Status, reason: str) -> None:
-    """The host ends the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
+def give_up(lease: Lease, reason: str) -> None:
+    """The host blocks the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
     with holding(lease) as ticket:
-        file_report(ticket, status, reason, by_host=True)
+        file_report(ticket, Status.BLOCKED, reason, by_host=True)
         _end_assignment(ticket)
 
 
@@ -151,5 +150,4 @@ def _hand_over(ticket: Ticket) -> None:
 
 
 def _end_assignment(ticket: Ticket) -> None:
-    live = ticket.assignments.exclude(state=AssignmentState.ENDED)
-    live.update(state=AssignmentState.ENDED, ended_at=timezone.now())
+    ticket.live_assignments.update(state=AssignmentState.ENDED, ended_at=timezone.now())
