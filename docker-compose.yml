@@ -2,9 +2,11 @@
 name: superagent
 
 x-role: &role
-  build: .
+  build: { context: ., target: service }
   init: true
   restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
   environment:
     SUPERAGENT_SECRET_KEY: ${SUPERAGENT_SECRET_KEY:?copy .env.example to .env and fill it in}
     DATABASE_URL: postgresql://superagent@postgres/superagent
@@ -19,7 +21,7 @@ x-role: &role
     OPENAI_API_KEY:
     OPENAI_BASE_URL:
   depends_on:
-    postgres: { condition: service_healthy }
+    migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
 
 x-timing: &timing
@@ -28,6 +30,13 @@ x-timing: &timing
   start_period: 60s
 
 services:
+  migrate:
+    <<: *role
+    command: superagent migrate --no-input
+    restart: "no"
+    depends_on:
+      postgres: { condition: service_healthy }
+
   web:
     <<: *role
     command: superagent web --host 0.0.0.0
@@ -51,10 +60,16 @@ services:
 
   executor:
     <<: *role
+    build:
+      context: .
+      target: executor
+      args:
+        EXECUTOR_PACKAGES: ${EXECUTOR_PACKAGES:-}
     command: superagent executor
     volumes: *work
     # bubblewrap makes a user namespace and mounts a /proc of its own, which Docker's defaults forbid.
     security_opt:
+      - no-new-privileges:true
       - seccomp=unconfined
       - apparmor=unconfined
       - systempaths=unconfined
@@ -74,9 +89,16 @@ services:
           from urllib.request import Request, urlopen;
           urlopen(Request("http://web:8000/readyz", headers={"Host": "localhost"}))
 
+  # Opens a connection, and loads Feishu's SDK, only for a Source with transport = "websocket".
+  feishu:
+    <<: *role
+    command: superagent feishu
+
   postgres:
     image: postgres:17
     restart: unless-stopped
+    # Each thread of a role keeps a connection, so the default of 100 is too few for several executors.
+    command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: superagent
       POSTGRES_PASSWORD: *password

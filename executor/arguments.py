@@ -1,6 +1,8 @@
 """The arguments of a model's tool call: described by one pydantic model, and checked against it."""
 
 import json
+from copy import deepcopy
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,8 +19,12 @@ class BadArguments(Exception):
 
 
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
-    schema = shape.model_json_schema(schema_generator=GenerateToolJsonSchema)
-    return {key: value for key, value in schema.items() if key not in {"title", "description"}}
+    return {key: deepcopy(value) for key, value in _schema(shape).items() if key not in {"title", "description"}}
+
+
+@cache
+def _schema(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema(schema_generator=GenerateToolJsonSchema)
 
 
 def parse(shape: type[M], call: ToolCallPart) -> M:

@@ -1,55 +1,69 @@
-"""The model's part of an Eval. Whatever it answers, only an offered action with valid arguments gets out."""
+"""The model's part of an Eval. Whatever it answers, only one well-formed call of the offered tool gets out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from pydantic_ai import ModelRequest, ModelResponse
 from pydantic_ai.tools import ToolDefinition
 
-from executor.arguments import BadArguments, parse, schema_of
-from executor.llm import ModelFailure, Prompt, open_llm
-from prompts.assembly import routing_instructions
+from executor import answers, attachments
+from executor.arguments import BadArguments, parse
+from executor.llm import Llm, ModelFailure, Prompt, open_llm
+from executor.sizes import count_images, without_images
+from policy.assessment import Assessment
+from policy.schema import Rule
+from prompts import assembly
 from superagent.config.redaction import redact
-from superagent.config.text import Text, shorten
-from superagent.core.ports import Action, NoAnswer, Routing, Snapshot
-from superagent.work.lease import Lease
+from superagent.core.ports.assessor import Action, Inquiry, InvalidAnswer, NoAnswer, Routing
+from superagent.core.tickets.spend import Share
 
-
-class Route(BaseModel):
-    action: str
-    reason: Text = Field(description="One sentence on why.")
-    title: Text = Field("", description="For accept: what is to be done, in at most ten words.")
-    scope: Text = Field("", description="For accept: what was asked for, and where it ends.")
+M = TypeVar("M", bound=BaseModel)
 
 
 class ModelAssessor:
-    def route(self, snapshot: Snapshot, actions: Sequence[Action], lease: Lease, timeout_seconds: float) -> Routing:
-        schema = schema_of(Route)
-        schema["properties"]["action"]["enum"] = [action.value for action in actions]
-        tool = ToolDefinition(
-            name="route", description="Say what the requests want.", parameters_json_schema=schema, kind="output"
-        )
-        question = ModelRequest.user_text_prompt(redact(snapshot.model_dump_json(indent=1)))
-        try:
-            with open_llm("eval", lease) as llm:
-                prompt = Prompt(routing_instructions(), [question], answer_with=tool)
-                return _routing(llm.ask(prompt, timeout_seconds=timeout_seconds), actions)
-        except ModelFailure as failure:
-            raise NoAnswer(str(failure)) from failure
-        except BadArguments as error:
-            raise NoAnswer(f"The model's answer was refused: {error}") from error
+    def route(self, inquiry: Inquiry, actions: Sequence[Action]) -> Routing:
+        tool = _tool("route", "Say what the requests want.", answers.route_schema(inquiry, actions))
+        return _ask(inquiry, assembly.routing_instructions(), tool, answers.Route, Share.ALL).routing()
+
+    def check_for_stop(self, inquiry: Inquiry) -> Routing:
+        schema = answers.route_schema(inquiry, [Action.STOP, Action.IGNORE])
+        tool = _tool("route", "Say whether the message tells the agent to stop.", schema)
+        return _ask(inquiry, assembly.stop_check_instructions(), tool, answers.Route, Share.ALWAYS).routing()
+
+    def assess(self, inquiry: Inquiry, rules: Sequence[Rule]) -> Assessment:
+        tool = _tool("assess", "Describe what the messages ask for.", answers.assess_schema(inquiry, rules))
+        instructions = assembly.assessment_instructions([(rule.id, rule.name, rule.instruction) for rule in rules])
+        return _ask(inquiry, instructions, tool, answers.Assess, Share.INFERRED).assessment()
 
 
-def _routing(response: ModelResponse, actions: Sequence[Action]) -> Routing:
-    calls = response.tool_calls
-    if [call.tool_name for call in calls] != ["route"]:
-        raise BadArguments("it must be exactly one call of `route`")
-    answer = parse(Route, calls[0])
-    if answer.action not in actions:
-        raise BadArguments(f"the action {shorten(answer.action, 40)!r} was not offered")
-    return Routing(
-        action=Action(answer.action),
-        reason=shorten(answer.reason.strip(), 1_000),
-        title=answer.title.strip(),
-        scope=shorten(answer.scope.strip(), 4_000),
-    )
+def _tool(name: str, description: str, schema: dict[str, Any]) -> ToolDefinition:
+    return ToolDefinition(name=name, description=description, parameters_json_schema=schema, kind="output")
+
+
+def _ask(inquiry: Inquiry, instructions: str, tool: ToolDefinition, shape: type[M], share: Share) -> M:
+    question = ModelRequest.user_text_prompt(redact(inquiry.snapshot.model_dump_json(indent=1, exclude_defaults=True)))
+    prompt = Prompt(instructions, [*attachments.shown(inquiry.attachments), question], answer_with=tool)
+    try:
+        with open_llm("eval", inquiry.lease, share=Share.INFERRED if inquiry.budget else share) as llm:
+            calls = _answer(llm, prompt, inquiry).tool_calls
+        if [call.tool_name for call in calls] != [tool.name]:
+            raise BadArguments(f"it must be exactly one call of `{tool.name}`")
+        return parse(shape, calls[0])
+    except ModelFailure as failure:
+        raise NoAnswer(str(failure)) from failure
+    except BadArguments as error:
+        raise InvalidAnswer(str(error)) from error
+
+
+def _answer(llm: Llm, prompt: Prompt, inquiry: Inquiry) -> ModelResponse:
+    ask = partial(llm.ask, timeout_seconds=inquiry.timeout_seconds, budget=inquiry.budget)
+    try:
+        return ask(prompt)
+    except ModelFailure as failure:
+        if failure.transient or not count_images(prompt.messages):
+            raise
+    # Not every model that cannot see is known not to.
+    return ask(replace(prompt, messages=without_images(prompt.messages)))

@@ -1,4 +1,5 @@
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +11,20 @@ from superagent.work.lease import Lease
 @contextmanager
 def exclusive(path: Path, lease: Lease) -> Iterator[IO[bytes]]:
     """Wait for a file lock while the lease holds. It lasts until the last process that has the file closes it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                lease.sleep(0.05)
-        yield file
+    while True:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            if _take(file, path):
+                lease.check()
+                yield file
+                return
+        lease.sleep(0.05)
+
+
+def _take(file: IO[bytes], path: Path) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # Its last holder may have removed it, with its directory.
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except (BlockingIOError, FileNotFoundError):
+        return False

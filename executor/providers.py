@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+import httpx2
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.deepseek import DeepSeekChatModel
@@ -16,24 +18,42 @@ from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
 from superagent.config.schema import ModelSettings
 
+CONNECT_SECONDS = 5
+
+# Reading the trusted certificates takes 60 ms and 1 MB, and a client that is left to itself reads them anew.
+_trust = cache(httpx2.create_ssl_context)
+
 
 class Unusable(Exception):
     """These settings name no model that can be called."""
 
 
-def connect(settings: ModelSettings) -> Model:
-    """Makes no call. What the settings leave out comes from the provider's usual variables."""
+def http_client() -> httpx2.AsyncClient:
+    """For `connect`, and the caller's to close."""
+    return httpx2.AsyncClient(verify=_trust(), event_hooks={"request": [_connect_soon]})
+
+
+async def _connect_soon(request: httpx2.Request) -> None:
+    """A call may take minutes, but a host that does not answer at all is not waited for that long."""
+    request.extensions["timeout"] = request.extensions["timeout"] | {"connect": CONNECT_SECONDS}
+
+
+def connect(settings: ModelSettings, http: httpx2.AsyncClient | None = None) -> Model:
+    """Makes no call. What the settings leave out comes from the provider's usual variables.
+
+    `http` serves the providers that speak OpenAI's protocol; the others bring a client of their own.
+    """
     given = {"api_key": settings.api_key.get_secret_value(), "base_url": settings.base_url}
     arguments: dict[str, Any] = {name: value for name, value in given.items() if value}
     try:
         match settings.provider:
             case "openai-compatible":
-                return OpenAIChatModel(settings.name, provider=_compatible(arguments))
+                return OpenAIChatModel(settings.name, provider=_compatible(arguments, http))
             case "deepseek":
                 # The generic class neither sends the reasoning back nor knows that a tool cannot be forced.
-                return DeepSeekChatModel(settings.name, provider=DeepSeekProvider(**arguments))
+                return DeepSeekChatModel(settings.name, provider=DeepSeekProvider(http_client=http, **arguments))
             case "openai":
-                return _openai(settings.name, OpenAIProvider(**arguments))
+                return _openai(settings.name, OpenAIProvider(http_client=http, **arguments))
             case other:
                 provider = provider_class(other)(**arguments)
                 return infer_model(f"{other}:{settings.name}", lambda _: provider)
@@ -52,13 +72,13 @@ def provider_class(name: str) -> Callable[..., Provider[Any]]:
         raise Unusable(f"the provider {name!r} needs a package that is not installed: {error}") from error
 
 
-def _compatible(arguments: dict[str, Any]) -> OpenAICompatibleProvider:
+def _compatible(arguments: dict[str, Any], http: httpx2.AsyncClient | None) -> OpenAICompatibleProvider:
     if "base_url" not in arguments:
         # The two variables go together: OpenAI's key is never sent to an address from the settings.
         arguments = {"base_url": os.environ.get("OPENAI_BASE_URL"), "api_key": os.environ.get("OPENAI_API_KEY")}
     # Many such servers ignore or refuse the limit's newer name, and the ledger's reservation counts on the limit.
     profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False)
-    return OpenAICompatibleProvider("openai-compatible", profile=profile, **arguments)
+    return OpenAICompatibleProvider("openai-compatible", profile=profile, http_client=http, **arguments)
 
 
 def _openai(name: str, provider: OpenAIProvider) -> Model:

@@ -1,12 +1,23 @@
 """One turn: a Ticket's Assignment, from taking a slot to handing off."""
 
-from executor.builtin.worker import work
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from executor.acp import programs
+from executor.acp.failures import AgentFailure, AgentMissing
+from executor.builtin import worker as builtin
 from executor.llm import ModelFailure
+from executor.preparing import PrepareFailed
 from executor.sandbox.bubblewrap import CannotStart
 from executor.workspace import open_workspace
-from superagent.core.ports import Gone, Refused, RetryLater
-from superagent.core.tickets import turns
+from superagent.config import store
+from superagent.core.ports.failures import Gone, Refused, RetryLater
+from superagent.core.tickets import competing, turns
+from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.spend import DailyCapReached, TicketCapReached
+from superagent.core.tickets.stage import Status
+from superagent.work import outage
 from superagent.work.lease import Interrupted, Lease
 from superagent.work.run import Postponed
 
@@ -18,15 +29,34 @@ def take_turn(lease: Lease) -> None:
     """An error that is not handled here leaves the Assignment running, and the next turn counts it as a crash."""
     if not (ticket := turns.begin(lease)):
         return
-    try:
+    excused = outage.excusing(lease, partial(turns.suspend, lease))
+    with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
+        if ticket.base_sha or not competing.give_way(ticket, lease):
+            _work(ticket, lease)
+
+
+def _work(ticket: Ticket, lease: Lease) -> None:
+    execution = store.current().execution
+    if keys := execution.agent_for(ticket.mandate.forge().settings):
+        program = programs.find(keys, execution)
+        from executor.acp import worker as outside  # needs the extra, which `find` has looked for
+
+        outside.work(ticket, lease, program)
+    else:
         with open_workspace(ticket, lease) as workspace:
-            work(workspace)
+            builtin.work(workspace)
+
+
+@contextmanager
+def _put_off_if_it_must_wait(lease: Lease) -> Iterator[None]:
+    try:
+        yield
     except Interrupted:
         turns.suspend(lease)
         raise
-    except RetryLater as outage:
+    except RetryLater as error:
         turns.requeue(lease)
-        raise Postponed(str(outage), outage.seconds) from outage
+        raise Postponed(str(error), error.seconds) from error
     except DailyCapReached as cap:
         turns.requeue(lease, notice=cap.notice)
         raise Postponed(str(cap), DAILY_CAP_SECONDS) from cap
@@ -34,9 +64,21 @@ def take_turn(lease: Lease) -> None:
         reason = f"The sandbox cannot start: {error}"
         turns.requeue(lease, notice=NO_SANDBOX, error=reason)
         raise Postponed(reason) from error
+
+
+@contextmanager
+def _handed_over_if_it_fails(lease: Lease) -> Iterator[None]:
+    try:
+        yield
+    except PrepareFailed as failure:
+        turns.give_up(lease, str(failure), Status.FAILED, detail=failure.log)
+    except AgentMissing as failure:
+        turns.give_up(lease, str(failure), Status.FAILED, detail=failure.detail)
     except (Gone, Refused) as error:
         turns.give_up(lease, str(error))
     except TicketCapReached as cap:
         turns.block_at_cap(lease, str(cap))
     except ModelFailure as failure:
         turns.fail(lease, "The model gave no answer. Reply here to try again.", detail=str(failure))
+    except AgentFailure as failure:
+        turns.fail(lease, str(failure), detail=failure.detail)

@@ -1,43 +1,34 @@
 """A Ticket's clone, ready in its sandbox."""
 
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
+from executor import basing, checkout, preparing
 from executor.directories import TicketDirectory, mirror_directory
 from executor.git import mirror
+from executor.hosts import Doorkeeper
+from executor.jobs import Jobs
+from executor.locks import exclusive
 from executor.sandbox.layout import Layout
+from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
 from executor.sandbox.start import open_sandbox
+from executor.volume import require_free_space
 from superagent.config import store
-from superagent.core.ports import Committer, Refused
+from superagent.config.hosts import Endpoint
+from superagent.core.ports.forge import Committer
 from superagent.core.tickets import turns
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.publishing import branch_of
+from superagent.core.tickets.spend import Share
 from superagent.work.lease import Lease
 
-CLONE_SECONDS = 900
 LOST_NOTE = (
     "Your directory was lost, and has been made again from what you had published. "
     "Whatever you had not published is gone."
 )
-
-# The clone is made under another name, so that one which was interrupted is never taken for a whole one.
-# --no-local: a local clone would share the mirror's files through hard links.
-CLONE = """
-set -e
-if [ -d repo/.git ]; then git -C repo fetch --quiet --prune origin || true; exit 0; fi
-rm -rf repo repo.partial
-git clone --quiet --no-local --no-checkout {origin} repo.partial
-cd repo.partial
-start=$(git rev-parse --quiet --verify refs/remotes/origin/{branch}) || start={base}
-git cat-file -e "$start" || git fetch --quiet origin "$start"
-git checkout --quiet -B {branch} "$start"
-mv ../repo.partial ../repo
-echo cloned
-"""
 
 
 @dataclass(frozen=True)
@@ -47,45 +38,64 @@ class Workspace:
     directory: TicketDirectory
     host: Layout
     sandbox: Sandbox
+    default_branch: str
+    allowed_hosts: tuple[str, ...] = ()  # as they were when the turn began
+
+    @property
+    def share(self) -> Share:
+        return Share.INFERRED if self.ticket.mandate.is_inferred else Share.ALL
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        return Jobs(self.sandbox)
 
 
 @contextmanager
-def open_workspace(ticket: Ticket, lease: Lease) -> Iterator[Workspace]:
-    """Refresh the mirror, start the sandbox and clone inside it. Raises the Forge's errors, and CannotStart."""
+def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Sequence[Path] = ()) -> Iterator[Workspace]:
+    """Refresh the mirror, start the sandbox and clone in it. Raises the Forge's errors, CannotStart, PrepareFailed."""
+    execution = store.current().execution.showing(shown)
+    require_free_space(execution.min_free_mb)
     forge, origin = ticket.mandate.forge(), mirror_directory(ticket.mandate)
-    remote = forge.remote()
+    remote, settings = forge.remote(), forge.settings
     mirror.refresh(origin, remote, lease)
-    if not ticket.base_sha:
-        _choose_base(ticket, origin, remote.default_branch, lease)
-    directory = TicketDirectory(ticket.id)
-    host = directory.create(origin)
-    with open_sandbox(
-        host,
-        execution=store.current().execution,
-        variables=_git_variables(forge.committer()),
-        lock_file=directory.lock_file,
-        lease=lease,
-    ) as sandbox:
-        if _clone(sandbox, ticket) and ticket.history.exists():
-            turns.leave_note(lease, LOST_NOTE)
-        yield Workspace(lease, ticket, directory, host, sandbox)
+    basing.settle(ticket, origin, remote, lease)
+
+    directory, variables = TicketDirectory(ticket.id), _git_variables(forge.committer())
+    with exclusive(directory.lock_file, lease):
+        # `prepare` holds secrets, so it must meet no file that a worker wrote.
+        if is_new := not directory.is_ready:
+            directory.clear()
+        host = directory.create(origin)
+    start = partial(open_sandbox, host, execution=execution, lock_file=directory.lock_file, lease=lease)
+    if is_new and settings.prepare:
+        with start(variables=variables | preparing.prepare_variables(settings), online=True) as sandbox:
+            checkout.clone(sandbox, with_files=True)
+            preparing.prepare(sandbox, settings)
+
+    allowed = [Endpoint.parse(entry) for entry in settings.allowed_hosts]
+    proxy = Proxy(allowed, Doorkeeper(ticket.mandate.workplace_id, lease).admits)
+    with start(variables=variables, proxy=proxy, doors=doors) as sandbox:
+        if is_new:
+            if not settings.prepare:
+                checkout.clone(sandbox, with_files=False)
+            _finish_clone(sandbox, ticket, origin, lease)
+            lease.check()
+            directory.mark_ready()
+        else:
+            checkout.fetch(sandbox)
+            checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=origin)
+        if settings.services and (failure := preparing.start_services(sandbox, settings.services)):
+            turns.leave_note(lease, failure)
+        yield Workspace(lease, ticket, directory, host, sandbox, remote.default_branch, settings.allowed_hosts)
 
 
-def _choose_base(ticket: Ticket, origin: Path, branch: str, lease: Lease) -> None:
-    if not (sha := mirror.pin_base(origin, ticket.id, branch, lease)):
-        raise Refused(f"The repository has no commit on `{branch}` to start from. Push one, then reply here.")
-    turns.record_base(lease, branch=branch, sha=sha)
-    ticket.base_branch, ticket.base_sha = branch, sha
-
-
-def _clone(sandbox: Sandbox, ticket: Ticket) -> bool:
-    """Returns whether the clone is new."""
-    words = {"origin": str(sandbox.layout.origin), "branch": branch_of(ticket), "base": ticket.base_sha}
-    script = CLONE.format_map({name: shlex.quote(word) for name, word in words.items()})
-    done = sandbox.run(script, timeout_seconds=CLONE_SECONDS, cwd=sandbox.layout.home)
-    if done.code != 0:
-        raise Refused(f"The repository could not be checked out: {done.output[-500:].strip()}")
-    return done.output.endswith("cloned\n")
+def _finish_clone(sandbox: Sandbox, ticket: Ticket, origin: Path, lease: Lease) -> None:
+    branch = basing.free_branch(ticket, origin)
+    checkout.switch(sandbox, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch))
+    if ticket.history.exists():
+        turns.leave_note(lease, LOST_NOTE)
+    if absent := checkout.note_on_what_is_absent(sandbox):
+        turns.leave_note(lease, absent)
 
 
 def _git_variables(committer: Committer) -> dict[str, str]:

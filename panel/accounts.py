@@ -1,18 +1,37 @@
-"""People's accounts, and the accounts behind API tokens."""
+"""People's accounts, and the accounts behind API tokens. Each change is on the record."""
 
+from axes.utils import reset
+from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from knox.models import AuthToken
 
+from panel.roles import Role, role_of
+from superagent.config import store
+from superagent.core.declined import Declined
+from superagent.core.ports.events import Actor
+from superagent.ops import audit
+
 # Django's forms allow no colon in a user name, so no person's account can have one of these names.
-TOKEN_ACCOUNT = "token:{name}"
+TOKEN_ACCOUNTS = {Role.OPERATOR: "token:{name}", Role.VIEWER: "viewer-token:{name}"}
+
+
+def people() -> QuerySet[User]:
+    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 def someone_has_an_account() -> bool:
-    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    return people().exists()
+
+
+def actor_of(account: AbstractBaseUser | AnonymousUser) -> Actor:
+    """An operator, as the sender of a message."""
+    return Actor(id=str(account.pk), name=account.get_username())
 
 
 def setup_token() -> str:
@@ -25,10 +44,51 @@ def setup_path() -> str | None:
 
 
 @transaction.atomic
-def create_token(name: str) -> str:
+def add_person(person: User, role: Role, *, by: str) -> None:
+    store.lock()
+    if User.objects.filter(username__iexact=person.username).exists():
+        raise Declined(_("Someone already has this name."))
+    vars(person).update(role.flags)
+    person.save()
+    audit.record(by, "add-person", f"{person.username}: {role.name.lower()}")
+
+
+@transaction.atomic
+def set_access(person_id: int, role: Role, *, active: bool, by: str) -> None:
+    """One admin who can sign in always remains, also when two demote each other at once."""
+    store.lock()
+    person = people().get(id=person_id)
+    if (role_of(person), person.is_active) == (role, active):
+        return
+    people().filter(id=person_id).update(is_active=active, **role.flags)
+    if not people().filter(is_superuser=True, is_active=True).exists():
+        raise Declined(_("This is the last admin. Make someone else an admin first."))
+    audit.record(by, "set-role" if active else "switch-off-person", f"{person.username}: {role.name.lower()}")
+
+
+@transaction.atomic
+def set_password(person: User, password: str, *, by: str) -> None:
+    """It ends their sessions, and lifts a lock after failed sign-ins."""
+    person.set_password(password)
+    person.save(update_fields=["password"])
+    reset(username=person.username)
+    audit.record(by, "set-password", person.username)
+
+
+@transaction.atomic
+def create_token(name: str, role: Role = Role.OPERATOR, *, by: str = "token create") -> str:
     """Only its hash is stored."""
-    account, _ = User.objects.get_or_create(
-        username=TOKEN_ACCOUNT.format(name=name), defaults={"password": make_password(None)}
+    account, _created = User.objects.update_or_create(
+        username=TOKEN_ACCOUNTS[role].format(name=name), defaults={"password": make_password(None), **role.flags}
     )
     token: str = AuthToken.objects.create(account)[1]
+    audit.record(by, "create-token", account.username)
     return token
+
+
+@transaction.atomic
+def revoke_token(digest: str, *, by: str) -> None:
+    """A repeat changes nothing."""
+    if token := AuthToken.objects.filter(digest=digest).select_related("user").first():
+        audit.record(by, "revoke-token", token.user.username)
+        token.delete()

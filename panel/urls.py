@@ -1,12 +1,70 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
 from django.urls import path, re_path
+from django.views.i18n import set_language
 
-from panel.views import health, overview, setup
+from panel.views import (
+    actions,
+    decisions,
+    github_app,
+    health,
+    overview,
+    requests,
+    reviewing,
+    search,
+    setup,
+    sources,
+    threads,
+    tickets,
+    trials,
+    value,
+)
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("requests/", requests.requests, name="requests"),
+    path("search/", search.search, name="search"),
+    path("threads/", threads.threads, name="threads"),
+    path("threads/<int:pk>/", threads.thread, name="thread"),
+    path("decisions/", decisions.decisions, name="decisions"),
+    path("decisions/review/", reviewing.queue, name="review"),
+    path("decisions/review/<int:pk>/", reviewing.case, name="review-case"),
+    path("decisions/review/<int:pk>/verdict/", reviewing.judge, name="review-judge"),
+    path("decisions/review/<int:pk>/start/", reviewing.start, name="review-start"),
+    path("decisions/review/<int:pk>/undo/", reviewing.take_back, name="review-undo"),
+    *(path(f"decisions/trials/{kind}/", trials.start, {"kind": kind}, kind) for kind in ["backtest", "rerun"]),
+    path("decisions/trials/<int:pk>/", trials.trial, name="trial"),
+    path("decisions/trials/<int:pk>/stop/", trials.stop, name="stop-trial"),
+    path("tickets/value/", value.value, name="value"),
+    path("sources/", sources.sources, name="sources"),
+    path("sources/<name>/", sources.source, name="source"),
+    path("sources/<name>/sync/", actions.sync, name="sync"),
+    path("deliveries/<int:pk>/replay/", actions.replay, name="replay"),
+    path("deliveries/<int:pk>/dismiss/", actions.dismiss_delivery, name="dismiss-delivery"),
+    path("messages/<int:pk>/dismiss/", actions.dismiss_unsent, name="dismiss-unsent"),
+    path("tickets/", tickets.tickets, name="tickets"),
+    path("tickets/<int:pk>/", tickets.ticket, name="ticket"),
+    path("tickets/<int:pk>/transcript/", tickets.transcript, name="transcript"),
+    path("tickets/<int:pk>/transcript/after/<int:after>/", tickets.later_steps, name="later-steps"),
+    path("tickets/<int:pk>/changes/", tickets.changes, name="changes"),
+    path("tickets/<int:pk>/changes/after/<slug:shown>/", tickets.later_changes, name="later-changes"),
+    path("tickets/<int:pk>/reply/", actions.reply, name="reply"),
+    *(
+        path(f"tickets/<int:pk>/{name}/", actions.on_ticket, {"action": name}, name)
+        for name in ["stop", "retry", "allow-host"]
+    ),
+    *(
+        path(f"triggers/<int:pk>/{name}/", actions.on_trigger, {"action": name}, name)
+        for name in ["evaluate", "release", "dismiss"]
+    ),
+    path("triggers/<int:pk>/allow-sender/", actions.allow_sender, name="allow-sender"),
+    path("pause/", actions.pause_work, name="pause"),
+    path("resume/", actions.resume_work, name="resume"),
+    path("connect/github/", github_app.start, name="github-app"),
+    path("connect/github/created/", github_app.created, name="github-app-created"),
+    path("connect/github/<slug:account>/sources/", github_app.sources, name="github-app-sources"),
     path("sign-in/", LoginView.as_view(template_name="panel/sign_in.html"), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("language/", login_not_required(set_language), name="set_language"),
     path("setup/<str:token>/", setup.setup, name="setup"),
     re_path(r"^healthz/?$", health.healthz),
     re_path(r"^readyz/?$", health.readyz),

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 
@@ -17,6 +18,11 @@ class PolicyVersion(Immutable):
     @cached_property
     def policy(self) -> Policy:
         return Policy.model_validate(self.document)
+
+    @property
+    def typed(self) -> dict[str, Any]:
+        """The document without what a sync put there."""
+        return self.policy.model_dump(mode="json", exclude={"sources": {"__all__": {"synced"}}})
 
 
 class Pin(models.Model):

@@ -13,10 +13,20 @@ def standing_of(policy: Policy, source: str, *, actor_id: str, name: str, is_bot
         Pin.objects.filter(Q(actor_id=actor_id) | Q(handle=name), source=source).values_list("handle", "actor_id")
     )
     if actor_id and name in lists.allowed + lists.bots and name not in pins:
-        pins[name] = Pin.objects.get_or_create(source=source, handle=name, defaults={"actor_id": actor_id})[0].actor_id
+        pins[name] = pin(source, name, actor_id)
     handles = {pinned for pinned, owner in pins.items() if owner == actor_id}
     if handles.intersection(lists.bots):
         return Standing.LISTED_BOT
     if is_bot:
         return Standing.UNLISTED_BOT
-    return Standing.LISTED if handles.intersection(lists.allowed) else Standing.UNLISTED
+    return Standing.LISTED if handles.intersection(lists.allowed) or actor_id in lists.synced else Standing.UNLISTED
+
+
+def unpinned(policy: Policy, source: str) -> list[str]:
+    lists, pinned = policy.of(source), Pin.objects.filter(source=source).values_list("handle", flat=True)
+    return sorted({*lists.allowed, *lists.bots} - set(pinned))
+
+
+def pin(source: str, name: str, actor_id: str) -> str:
+    """The id that the name stands for: this one, unless it is pinned already."""
+    return Pin.objects.get_or_create(source=source, handle=name, defaults={"actor_id": actor_id})[0].actor_id

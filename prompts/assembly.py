@@ -1,20 +1,66 @@
-"""Puts the parts in `defaults/` together. The result has nothing that changes from step to step, so caches hit."""
+"""Puts the parts together. Until the team saves a change the result is the same bytes, so providers' caches hit.
 
-from functools import cache
-from importlib.resources import files
+Each function reads the team's texts once, so its result never mixes two versions.
+"""
 
-ROUTING_PARTS = ("routing",)
-WORKER_PARTS = ("worker", "ticket_scope", "delivery", "communication")
+from collections.abc import Iterable, Sequence
+
+from prompts import builtin, versions
+from prompts.schema import Prompts
+
+WORKER_PARTS = ("worker", "ticket_scope", "messages", "delivery", "communication")
+TEAM_SECTION = "The team adds the following. Where it differs from the above, follow the team."
+SKILLS = "## Skills\n\nThe team has written these down. Before work that one of them covers, read it with `load_skill`."
 
 
-@cache
 def part(name: str) -> str:
-    return (files("prompts") / "defaults" / f"{name}.md").read_text(encoding="utf-8").strip()
+    """The text in force: the default or its override, then the team's section if the part has one."""
+    return _parts(versions.current(), [name])
+
+
+def skill_index() -> str:
+    """Each skill's name and line, under a heading. Empty if the team has none."""
+    return _index(versions.current())
 
 
 def routing_instructions() -> str:
-    return "\n\n".join(map(part, ROUTING_PARTS))
+    return _parts(versions.current(), ["routing", "material"])
+
+
+def stop_check_instructions() -> str:
+    return _parts(versions.current(), ["stop_check", "material"])
+
+
+def assessment_instructions(rules: Sequence[tuple[str, str, str]]) -> str:
+    """Each rule is its id, its name and its instruction."""
+    listed = "\n".join(f"- `{rule_id}` ({name}): {instruction}" for rule_id, name, instruction in rules)
+    return _joined([_parts(versions.current(), ["assessment", "material"]), "## The team's rules", listed])
 
 
 def worker_instructions() -> str:
-    return "\n\n".join(map(part, WORKER_PARTS))
+    team = versions.current()
+    return _joined([_parts(team, WORKER_PARTS), _index(team)])
+
+
+def agent_instructions() -> str:
+    """For an outside agent, which has tools of its own."""
+    team = versions.current()
+    return _joined([_parts(team, [*WORKER_PARTS, "outside_agent"]), _index(team)])
+
+
+def _parts(team: Prompts, names: Iterable[str]) -> str:
+    texts = []
+    for name in names:
+        texts.append(team.overrides.get(name) or builtin.parts()[name])
+        if section := team.section(name):
+            texts += [TEAM_SECTION, section]
+    return _joined(texts)
+
+
+def _index(team: Prompts) -> str:
+    lines = "\n".join(f"- `{name}`: {skill.description}" for name, skill in team.skills.items())
+    return _joined([SKILLS, lines]) if lines else ""
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -38,6 +38,8 @@ have() { command -v "$1" >/dev/null; }
 is_installed() {
   case $1 in
     bubblewrap) have bwrap ;;
+    gettext) have xgettext && have msgmerge ;;
+    openssh-client) have ssh-keygen ;;
     redis-server) have redis-server || have valkey-server ;;
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) environment_works || find_python >/dev/null ;;
@@ -49,6 +51,7 @@ is_installed() {
 loss_without() {
   case $1 in
     bubblewrap) echo "there is no sandbox, and only the scripted demo can go without one" ;;
+    openssh-client) echo "commits cannot be signed with a signing_key" ;;
     chromium) echo "the browser tests cannot run" ;;
   esac
 }

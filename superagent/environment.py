@@ -20,8 +20,12 @@ SUPERAGENT = (sys.executable, "-P", "-m", "superagent")
 LONGEST_SOCKET_PATH = 100
 
 
+def state_path() -> Path:
+    return Path(os.environ.get("SUPERAGENT_HOME") or platformdirs.user_data_dir("superagent")).expanduser().resolve()
+
+
 def state_directory() -> Path:
-    home = Path(os.environ.get("SUPERAGENT_HOME") or platformdirs.user_data_dir("superagent")).expanduser().resolve()
+    home = state_path()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -58,9 +62,14 @@ def database(home: Path) -> dict[str, Any]:
                 "DATABASE_URL: is no valid address. Percent-encode special characters in the password."
             ) from error
     if config["ENGINE"].endswith("sqlite3"):
-        options = {"transaction_mode": "IMMEDIATE", "timeout": 8, "init_command": "PRAGMA journal_mode=WAL"}
+        config["ENGINE"] = "superagent.config.sqlite3"
+        # Every thread has a connection, and any write empties the caches of all the others. So 256 KB each will do.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA cache_size=-256"
+        # The usual 128 compiled statements would cost each thread over 1 MB. A webhook's few still stay.
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 8, "init_command": pragmas, "cached_statements": 16}
     else:
-        options = {"connect_timeout": 5}
+        # The threshold reaches only the statements of config/prepared.py: Django's own cursors prepare nothing.
+        options = {"connect_timeout": 5, "prepare_threshold": 0}
     return config | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | config.get("OPTIONS", {})}
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from datetime import timedelta
+from pathlib import Path
 
 from superagent import environment
 
@@ -23,6 +25,8 @@ REDIS_PREFIX = f"superagent:{hashlib.sha256(b'redis prefix ' + SECRET_KEY.encode
 # The ports, as dotted paths: each is imported when first used, so that a process loads only what its role needs.
 SOURCE_KINDS = {
     "github": "sources.github.kind.GitHubKind",
+    "feishu": "sources.feishu.kind.FeishuKind",
+    "operator": "sources.operator.kind.OperatorKind",
 }
 ASSESSOR = "executor.assessor.ModelAssessor"
 PUSHER = "executor.git.push.GitPusher"
@@ -30,22 +34,36 @@ PUSHER = "executor.git.push.GitPusher"
 # Each kind of stored work: its queue, and the function that does it.
 WORK_KINDS = {
     "eval": ("evals", "superagent.core.evals.run.evaluate_thread"),
+    "trial": ("evals", "superagent.core.quality.trials.run_trial"),
     "turn": ("turns", "executor.turn.take_turn"),
     "send": ("short", "superagent.core.sending.send_next"),
     "connect": ("short", "superagent.core.connecting.connect_source"),
+    "sync": ("short", "superagent.core.syncing.sync_source"),
+    "reread": ("short", "superagent.core.rereading.reread_pull_request"),
+    "poll": ("short", "superagent.core.polling.poll_source"),
+    "gather": ("short", "sources.github.gathering.gather_review"),
+    "recheck": ("short", "superagent.core.closing.recheck_thread"),
+    "probe": ("evals", "superagent.ops.probing.run_probe"),
+    "alert": ("short", "superagent.ops.alerts.tell_of_problems"),
+    "prune": ("short", "superagent.ops.retention.prune"),
+    "clean": ("short", "executor.volume.clean"),
 }
+PAUSED_KINDS = ["eval", "turn", "send"]
 
 INSTALLED_APPS = [
     "panel",
     "superagent.config",
     "superagent.work",
     "policy",
+    "prompts",
     "superagent.core.threads",
     "superagent.core.effects",
     "superagent.core.tickets",
     "superagent.core.evals",
+    "superagent.core.quality",
     "executor",
-    "django.contrib.admin",
+    "superagent.ops",
+    "axes",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -59,8 +77,11 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "panel.middleware.WebhookMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "panel.middleware.LanguageMiddleware",
     "django.middleware.common.CommonMiddleware",
     "panel.middleware.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -69,6 +90,8 @@ MIDDLEWARE = [
     "panel.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "panel.auditing.AuditMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "superagent.urls"
@@ -81,14 +104,20 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "panel.roles.flags",
             ],
         },
     },
 ]
+# The Policy's form has 17 inputs for each Source.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 STATIC_URL = "/static/"
 # Static files are served from the installed packages, so there is nothing to collect.
 WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
 
 _public = environment.public_address()
 PUBLIC_URL = _public.geturl() if _public else None
@@ -96,7 +125,13 @@ ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    # Programs call these, often from behind the proxy, and send no cookie.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics|webhooks/|api/)"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # Whether subdomains and browsers' preload lists follow is for the domain's owner to say, at the proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "overview"
@@ -105,12 +140,30 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together: behind a proxy all share one address, and one person's typos must not lock out the rest.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True  # sign-ins are in the audit record
+AXES_LOCKOUT_TEMPLATE = "panel/locked_out.html"
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")},
+    }
+}
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["panel.api.authentication.BearerToken"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["panel.api.permissions.ByRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "panel.api.pagination.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "panel.api.errors.respond",
 }
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {"TITLE": "Superagent", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
@@ -118,7 +171,7 @@ SPECTACULAR_SETTINGS = {"TITLE": "Superagent", "VERSION": "1", "SERVE_INCLUDE_SC
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"line": {"()": "superagent.config.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {name: {"level": "INFO"} for name in ("superagent", "sources", "executor")},

@@ -1,12 +1,18 @@
 from django.conf import settings
-from django.contrib import admin
-from django.urls import include, path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path, re_path
 
-from superagent.core.ports import source_kind
+from panel.api.metrics import Metrics
+from panel.roles import Role, needs
+from panel.views import password
+from superagent.core.ports.source_kind import source_kind
 
 urlpatterns = [
     *(path(f"webhooks/{name}/", include(source_kind(name).urls())) for name in settings.SOURCE_KINDS),
-    path("admin/", admin.site.urls),
+    path("admin/", include("panel.admin.urls")),
+    path("sign-out/", needs(Role.VIEWER)(LogoutView.as_view()), name="sign-out"),
+    path("password/", password.change, name="password"),
     path("api/v1/", include("panel.api.urls")),
+    re_path(r"^metrics/?$", Metrics.as_view()),
     path("", include("panel.urls")),
 ]

@@ -4,16 +4,23 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings as django_settings
+from django.contrib.contenttypes.management import create_contenttypes
+from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
+from superagent.demo.standins.feishu import Feishu
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
 from superagent.work import broker
+from tests.contracts.recording import record
 from tests.servers import Postgres, Redis
 from tests.world import World
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Django would make these rows again after every test, and the product reads none of them.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +55,15 @@ def redis_server(_redis_server, monkeypatch):
 def github(tmp_path):
     with GitHub(tmp_path / "github") as github:
         yield github
+    record(github)
     assert not github.crashes
+
+
+@pytest.fixture
+def feishu():
+    with Feishu() as feishu:
+        yield feishu
+    assert not feishu.crashes
 
 
 @pytest.fixture
@@ -82,8 +97,17 @@ def path_with_broken_bubblewrap(tmp_path):
 
 @pytest.fixture(scope="session")
 def github_payloads():
-    """Public captures of GitHub's webhooks, which are kept beside the repository."""
-    directory = Path(__file__).parents[2] / "shared" / "payloads" / "github"
+    return _payloads("github")
+
+
+@pytest.fixture(scope="session")
+def feishu_payloads():
+    return _payloads("feishu")
+
+
+def _payloads(service):
+    """Public captures of its webhooks, which are kept beside the repository."""
+    directory = Path(__file__).parents[2] / "shared" / "payloads" / service
     if not directory.is_dir() and not os.environ.get("CI"):
         pytest.skip(f"{directory} is absent")
     return directory

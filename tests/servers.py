@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -34,6 +35,22 @@ class Server:
         self.process.send_signal(signal.SIGINT)
         self.process.wait()
 
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
 
 class Redis(Server):
     def __init__(self, socket):
@@ -52,8 +69,9 @@ class Redis(Server):
 
 
 class Postgres(Server):
-    def __init__(self, directory):
+    def __init__(self, directory, *, durable=False):
         self.directory = Path(directory)
+        self._durable = durable
         initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         self._programs = Path(initdb).resolve().parent
         self._as_user = {"cwd": directory}
@@ -74,7 +92,9 @@ class Postgres(Server):
         return self.url(name)
 
     def spawn(self):
-        command = [self._programs / "postgres", "-D", "data", "-k", self.directory, "-h", "", "-F"]
+        command = [self._programs / "postgres", "-D", "data", "-k", self.directory, "-h", ""]
+        command += ["-c", "max_connections=300"]  # as in docker-compose.yml
+        command += [] if self._durable else ["-F"]
         return subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as_user)
 
     def answers(self):

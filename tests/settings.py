@@ -21,6 +21,9 @@ def _throwaway():
 
 
 os.environ["SUPERAGENT_HOME"] = _throwaway()
+# No test speaks TLS, and each client of a model would spend 40 ms loading the machine's certificates.
+os.environ.pop("SSL_CERT_FILE", None)
+os.environ["SSL_CERT_DIR"] = _throwaway()
 
 match os.environ.get("TEST_DATABASE") or "sqlite":
     case "postgres":
@@ -37,6 +40,7 @@ from superagent.settings import DATABASES, STATE_DIRECTORY  # noqa: E402
 if not POSTGRES_DIRECTORY:
     # A file, as in production: a database in memory has no WAL and locks differently.
     DATABASES["default"]["TEST"] = {"NAME": str(STATE_DIRECTORY / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # no test cuts the power
 # For speed: no hashing rounds, and no scan of the static files for each client.
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

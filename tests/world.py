@@ -8,14 +8,15 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from superagent.core.effects.models import Effect
+from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Ticket
 from superagent.demo import typo
-from superagent.demo.configuration import github_tables, model_table
+from superagent.demo.configuration import app_table, github_tables, model_table
 from superagent.ops import configuration
-from superagent.work.models import Work
+from superagent.work.models import Hold, Work
 from superagent.work.queues import Queue
 from superagent.work.run import drain
-from tests.scripts import FIX, playing
+from tests.scripts import FIX, playing, task_of
 from tests.waiting import until
 
 
@@ -31,6 +32,10 @@ def in_thread(function, *arguments):
         connection.close()
 
 
+def reactions(post):
+    return [reaction.content for reaction in post.reactions]
+
+
 class World:
     """alice is on the allowed list of the public repository acme/widgets. mallory is not."""
 
@@ -42,6 +47,12 @@ class World:
         configure(github_tables(github) + model_table(model))
         self.play(*FIX)
 
+    def as_app(self):
+        """From now on the agent is a GitHub App, installed on the repository."""
+        app = self.github.create_app(self.repository)
+        configure(app_table(app))
+        return app
+
     def play(self, *steps, **routing):
         self.model.script = playing(*steps, **routing)
 
@@ -49,6 +60,24 @@ class World:
         """Open an issue and comment on it. Nothing runs yet."""
         self.issue = self.repository.open_issue(self.alice, typo.TITLE, typo.REPORT)
         return self.issue.comment(by or self.alice, text)
+
+    def accept(self):
+        """A new request's Ticket, whose worker has not started."""
+        self.request()
+        self.work("evals")
+        return self.ticket
+
+    def write(self, text, *queues, by=None):
+        """Comment on the latest issue, then work."""
+        comment = self.issue.comment(by or self.alice, text)
+        self.work(*queues)
+        return comment
+
+    def report_unasked(self, *queues, mode="auto"):
+        """alice opens an issue and mentions nobody, where the agent hears every issue."""
+        configure(f'sources.widgets.receive_all = ["issues"]\npolicy.mode = "{mode}"')
+        self.issue = self.repository.open_issue(self.alice, typo.TITLE, typo.REPORT)
+        self.work(*queues)
 
     def run(self, *steps, **routing):
         """Play these steps for a new request, and return its Ticket."""
@@ -79,6 +108,7 @@ class World:
     def later(self, *queues):
         """Let every delay pass, then work."""
         Effect.objects.update(not_before=timezone.now())
+        Hold.objects.update(until=timezone.now())
         Work.objects.update(due_at=Now())
         self.work(*queues)
 
@@ -87,13 +117,20 @@ class World:
         return Ticket.objects.latest("id")
 
     @property
+    def decision(self):
+        return Decision.objects.latest("id")
+
+    @property
     def said(self):
         """The agent's comments on the latest issue."""
         return [comment.body for comment in self.issue.comments if comment.user == self.github.agent]
 
     @property
     def worker_calls(self):
-        return [call for call in self.model.calls if "route" not in call.tools]
+        return self.calls("work")
+
+    def calls(self, task):
+        return [call for call in self.model.calls if task_of(call) == task]
 
     @property
     def results(self):

@@ -1,84 +1,76 @@
-"""The loop: read what is new, ask the model, store its answer, run its calls."""
+"""The worker's loop: read what is new, take a step, and rest while only jobs are at work."""
 
-from pydantic_ai import ModelResponse, ToolCallPart
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai import ToolCallPart
 
-from executor import briefing
-from executor.arguments import BadArguments, parse, schema_of
-from executor.builtin.history import History
-from executor.llm import Llm, ModelFailure, Prompt, open_llm
+from executor import briefing, guidance, telling
+from executor.asking import require_end_of_outage
+from executor.builtin.conversation import Conversation, Role
+from executor.builtin.delegate import Delegate, delegate
+from executor.history import History
+from executor.llm import Llm, open_llm
 from executor.tools.catalogue import TOOLS, perform
-from executor.tools.tool import Result
+from executor.tools.tool import Result, Tool
 from executor.workspace import Workspace
 from prompts.assembly import worker_instructions
 from superagent.core.tickets import turns
-from superagent.work.lease import Lease
 
-CALL_SECONDS = 600
-RETRY_SECONDS = (1, 4, 16)
-LONGEST_RETRY_SECONDS = 120
-REMINDER = "Nobody sees a plain reply. Go on with your tools, or call `report` to say where the work stands."
-
-DEFINITIONS = [
-    ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
-    for name, tool in TOOLS.items()
-]
+JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
 
 
 def work(workspace: Workspace) -> None:
     """Returns once the Assignment has ended."""
-    lease = workspace.lease
-    history = History(workspace.ticket.id, lease)
-    if not history:
-        history.add_text(briefing.mandate(workspace.ticket))
-    reminded = False
-    with open_llm("worker", lease, workspace.ticket.id) as llm:
+    lease, jobs = workspace.lease, workspace.jobs
+    require_end_of_outage(lease)
+    history, reminded = History(lease), False
+    with open_llm("worker", lease, workspace.ticket.id, share=workspace.share) as llm:
+        telling.begin(history, workspace.ticket)
+        if history.agents_mark:  # what an outside agent reported of its steps is nothing that a provider would take
+            telling.read_inputs(history, lease)
+            telling.start_afresh(history, workspace, llm)
+        conversation = Conversation(_role(workspace, llm), history, llm, lease)
         while True:
-            _read_inputs(history, lease)
-            response = history.add_response(_ask(llm, history, lease))
-            if response.tool_calls:
-                if _run_calls(response.tool_calls, history, workspace):
+            conversation.tell_of(jobs.take_ended())
+            telling.read_inputs(history, lease)
+            response = conversation.ask()
+            last = conversation.run_calls(response)
+            if last.ends_turn:
+                return
+            if response.tool_calls and not last.waits:
+                continue
+            if jobs.untold:
+                if not _rest(conversation, workspace):
                     return
             elif reminded or not turns.owes_report(lease):
                 turns.end_without_report(lease)
                 return
             else:
-                history.add_text(REMINDER)
+                history.add_text(telling.REMINDER)
                 reminded = True
 
 
-def _read_inputs(history: History, lease: Lease) -> None:
-    if turns.has_unread(lease):
-        with turns.reading_inputs(lease) as inputs:
-            history.add_text(briefing.news(inputs))
+def _role(workspace: Workspace, llm: Llm) -> Role:
+    facts = guidance.about(workspace)
+
+    def run(tool: Tool, call: ToolCallPart) -> Result:
+        if isinstance(tool, Delegate):
+            return delegate(tool.task, call.tool_call_id, workspace, llm)
+        return perform(tool, workspace)
+
+    return Role(
+        tools=TOOLS | {Delegate.name: Delegate},
+        perform=run,
+        instructions=lambda: f"{worker_instructions()}\n\n{facts}",
+        task=lambda: briefing.mandate(workspace.ticket),
+        reminder=lambda: briefing.directions(workspace.ticket),
+    )
 
 
-def _ask(llm: Llm, history: History, lease: Lease) -> ModelResponse:
-    prompt = Prompt(worker_instructions(), history.messages, tools=DEFINITIONS)
-    for seconds in RETRY_SECONDS:
-        try:
-            return llm.ask(prompt, timeout_seconds=CALL_SECONDS)
-        except ModelFailure as failure:
-            if not failure.transient:
-                raise
-            lease.sleep(min(max(seconds, failure.retry_after or 0), LONGEST_RETRY_SECONDS))
-    return llm.ask(prompt, timeout_seconds=CALL_SECONDS)
-
-
-def _run_calls(calls: list[ToolCallPart], history: History, workspace: Workspace) -> bool:
-    """One after another. Returns whether one of them ended the turn."""
-    ended = False
-    for call in calls:
-        result = Result("Not run: your report had ended the run.") if ended else _run_call(call, workspace)
-        history.add_result(call, result.text)
-        ended |= result.ends_turn
-    return ended
-
-
-def _run_call(call: ToolCallPart, workspace: Workspace) -> Result:
-    if call.tool_name not in TOOLS:
-        return Result(f"Error: there is no such tool. You have: {', '.join(TOOLS)}.")
-    try:
-        return perform(parse(TOOLS[call.tool_name], call), workspace)
-    except BadArguments as error:
-        return Result(f"Error: {error}")
+def _rest(conversation: Conversation, workspace: Workspace) -> bool:
+    """Until a job ends or someone writes. Returns whether the turn goes on."""
+    lease = workspace.lease
+    if workspace.jobs.wait_for_any(unless=lambda: turns.has_news(lease)):
+        turns.carry_on(lease)
+        return True
+    conversation.tell_of(workspace.jobs.kill_all())
+    turns.end_waiting(lease, JOBS_KILLED)
+    return False

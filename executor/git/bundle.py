@@ -2,10 +2,14 @@
 
 import os
 import stat
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
-from executor.git.command import GitError, create_bare, git
+from executor.git.command import GitError, create_bare, git, git_stream, resolve
 
 LARGEST_BUNDLE = 200 * 1024 * 1024
 
@@ -20,10 +24,18 @@ class Received:
     sha: str
     upstream: tuple[str, ...]
 
-    @property
-    def new(self) -> str:
-        """For git's `--stdin`: the commits that upstream has on none of its branches."""
-        return "".join(f"{line}\n" for line in (self.sha, *(f"^{tip}" for tip in self.upstream)))
+    @contextmanager
+    def listing(self, *arguments: str) -> Iterator[IO[bytes]]:
+        """The output of `git log` or `rev-list` for the new commits: those on none of upstream's branches."""
+        with tempfile.TemporaryFile() as new:
+            new.writelines(f"{line}\n".encode() for line in (self.sha, *(f"^{tip}" for tip in self.upstream)))
+            new.seek(0)
+            with git_stream(self.repository, *arguments, "--stdin", stdin=new) as output:
+                yield output
+
+    def is_upstream(self, commit: str) -> bool:
+        with replace(self, sha=commit).listing("rev-list", "--max-count=1") as new:
+            return not new.read()
 
 
 def receive(bundle: Path, *, scratch: Path, mirror: Path) -> Received:
@@ -32,6 +44,8 @@ def receive(bundle: Path, *, scratch: Path, mirror: Path) -> Received:
     _copy_untrusted(bundle, copy)
     _borrow_from(repository, mirror)
     try:
+        # Given a file that says `gitdir: PATH`, fetch would take the commits of that repository of the host's.
+        git(repository, "bundle", "verify", "--quiet", str(copy))
         git(repository, "fetch", "--quiet", "--no-tags", "--", str(copy), "HEAD:refs/heads/received")
         # `transfer.fsckObjects` does not look into a bundle, and fsck would go through the whole mirror too.
         for pack in repository.glob("objects/pack/*.pack"):
@@ -47,6 +61,11 @@ def keep(received: Received, *, kept: Path, mirror: Path) -> None:
     _borrow_from(kept, mirror)
     refspec = f"refs/heads/received:refs/kept/{received.sha}"
     git(kept, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", str(received.repository), refspec)
+
+
+def is_as_received(sha: str, *, kept: Path) -> bool:
+    """Whether this is a worker's own commit, rather than one that the host made from it."""
+    return bool(resolve(kept, f"refs/kept/{sha}"))
 
 
 def _borrow_from(repository: Path, mirror: Path) -> None:

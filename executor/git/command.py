@@ -4,13 +4,13 @@ import base64
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from superagent.config.text import shorten, storable
-from superagent.core.ports import Remote
+from superagent.core.ports.forge import Remote
 
 TIMEOUT_SECONDS = 900
 # How this machine reaches the network is the one thing that git inherits.
@@ -26,26 +26,41 @@ CONFIG = {
 
 
 class GitError(Exception):
+    def __init__(self, output: str) -> None:
+        super().__init__(shorten(output, 1_000))
+        self.output = output  # whole: the verdict on a push comes after all that the server had to say
+
     @property
     def is_denial(self) -> bool:
         """Whether the server knows the token, and says that it may not do this."""
-        return bool(re.search(r"returned error: 403|Permission to .* denied|repository '.*' not found", str(self)))
+        return bool(re.search(r"returned error: 403|Permission to .* denied|repository '.*' not found", self.output))
 
 
 def git(repository: Path, *arguments: str, remote: Remote | None = None) -> str:
+    return _text(git_bytes(repository, *arguments, remote=remote)).removesuffix("\n")
+
+
+def git_bytes(
+    repository: Path,
+    *arguments: str,
+    remote: Remote | None = None,
+    stdin: bytes = b"",
+    config: Mapping[str, str] | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> bytes:
     try:
         done = subprocess.run(
             _command(repository, arguments),
-            env=_environment(remote),
-            stdin=subprocess.DEVNULL,
+            env={**_environment(remote, config), **(variables or {})},
+            input=stdin,
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s") from None
     if done.returncode:
-        raise GitError(shorten(storable(_text(done.stderr + done.stdout)).strip(), 1_000))
-    return _text(done.stdout).removesuffix("\n")
+        raise GitError(storable(_text(done.stderr + done.stdout)).strip())
+    return done.stdout
 
 
 @contextmanager
@@ -72,6 +87,15 @@ def resolve(repository: Path, ref: str) -> str | None:
         return None
 
 
+def is_ancestor(repository: Path, commit: str, of: str) -> bool:
+    """A commit is its own. False if either is unknown."""
+    try:
+        git(repository, "merge-base", "--is-ancestor", "--end-of-options", commit, of)
+    except GitError:
+        return False
+    return True
+
+
 def _text(output: bytes) -> str:
     return output.decode(errors="replace")
 
@@ -80,8 +104,8 @@ def _command(repository: Path, arguments: tuple[str, ...]) -> list[str]:
     return ["git", f"--git-dir={repository}", *arguments]
 
 
-def _environment(remote: Remote | None) -> dict[str, str]:
-    config = dict(CONFIG)
+def _environment(remote: Remote | None, more: Mapping[str, str] | None = None) -> dict[str, str]:
+    config = {**CONFIG, **(more or {})}
     if remote and remote.url.startswith(("http://", "https://")):
         credentials = base64.b64encode(f"{remote.username}:{remote.password}".encode()).decode()
         config[f"http.{remote.url}.extraHeader"] = f"Authorization: Basic {credentials}"

@@ -4,11 +4,15 @@ from pathlib import Path
 
 from executor.git.command import GitError, create_bare, git, resolve
 from executor.locks import exclusive
-from superagent.core.ports import Refused, Remote, RetryLater
+from superagent.core.ports.failures import Refused, RetryLater
+from superagent.core.ports.forge import Remote
 from superagent.work.lease import Lease
 
 FETCH = ("fetch", "--quiet", "--prune", "--no-write-fetch-head")
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+PIN = "refs/superagent/base/{}"
+# Not a branch: what is on a branch counts as checked, and a fork's commits are not.
+HEAD = "refs/superagent/head/{}"
 
 
 def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
@@ -17,18 +21,42 @@ def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
         for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock")]:
             stale.unlink()
         create_bare(mirror)
-        try:
-            git(mirror, *FETCH, "--", remote.url, *REFSPECS, remote=remote)
-        except GitError as error:
-            if error.is_denial:
-                raise Refused("I may not read this repository. Give my token access to its contents.") from error
-            raise RetryLater(f"The repository could not be fetched: {error}") from error
+        _fetch(mirror, remote, *REFSPECS)
         git(mirror, "symbolic-ref", "HEAD", f"refs/heads/{remote.default_branch}")
 
 
-def pin_base(mirror: Path, ticket_id: int, branch: str, lease: Lease) -> str | None:
-    """The branch's commit, kept reachable whatever happens upstream. None if there is no such branch."""
+def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Lease) -> None:
+    """The head of the pull request on which this Ticket was asked for."""
     with exclusive(mirror.with_suffix(".lock"), lease):
-        if sha := resolve(mirror, f"refs/heads/{branch}"):
-            git(mirror, "update-ref", f"refs/superagent/base/{ticket_id}", sha)
+        _fetch(mirror, remote, f"+{ref}:{HEAD.format(ticket_id)}")
+
+
+def is_taken(mirror: Path, branch: str) -> bool:
+    """Whether there is a branch of this name, or below it."""
+    return bool(git(mirror, "for-each-ref", "--count=1", f"refs/heads/{branch}"))
+
+
+def pin_base(mirror: Path, ticket_id: int, ref: str, lease: Lease) -> str | None:
+    """The ref's commit, kept reachable whatever happens upstream. None if there is no such ref."""
+    with exclusive(mirror.with_suffix(".lock"), lease):
+        if sha := resolve(mirror, ref):
+            git(mirror, "update-ref", PIN.format(ticket_id), sha)
         return sha
+
+
+def unpin_base(mirror: Path, ticket_id: int, lease: Lease) -> None:
+    with exclusive(mirror.with_suffix(".lock"), lease):
+        for ref in (PIN.format(ticket_id), HEAD.format(ticket_id)):
+            if resolve(mirror, ref):
+                git(mirror, "update-ref", "-d", ref)
+
+
+def _fetch(mirror: Path, remote: Remote, *refspecs: str) -> None:
+    try:
+        git(mirror, *FETCH, "--", remote.url, *refspecs, remote=remote)
+    except GitError as error:
+        if error.is_denial:
+            raise Refused("I may not read this repository. Give my token access to its contents.") from error
+        if "couldn't find remote ref" in error.output:
+            raise Refused("The repository does not have this pull request's commits. Reply to try again.") from error
+        raise RetryLater(f"The repository could not be fetched: {error}") from error

@@ -1,8 +1,23 @@
+import re
+import shlex
 from pathlib import Path
 
 from executor.directories import TicketDirectory
 from executor.git.command import GitError, git, resolve
-from superagent.core.ports import Refused, Remote, RetryLater
+from superagent.core.ports.failures import Refused, RetryLater
+from superagent.core.ports.forge import Remote
+
+# What a server says when it refuses, and what a person can do about it.
+REMEDIES = {
+    r"must have (verified|valid) signatures": (
+        "The repository takes only signed commits. Give the agent's account a `signing_key` that is registered as its "
+        "signing key, with a `commit_email` that it has verified, or let it bypass that rule. Then reply here."
+    ),
+    r"to create or update workflow": (
+        "The change touches a workflow file, which the agent's token may not do. A person has to make that change, or "
+        "give the agent's account the Workflows permission (a classic token's `workflow` scope) and reply here."
+    ),
+}
 
 
 class GitPusher:
@@ -29,12 +44,14 @@ def _is_at(kept: Path, remote: Remote, branch: str, sha: str) -> bool:
 
 
 def _failure(error: GitError, branch: str) -> Refused | RetryLater:
-    output = str(error)
+    output = error.output
     if "[rejected]" in output:
         return Refused(
-            f"The branch {branch} has commits that these do not build on. "
-            "They are never overwritten: merge them, and publish again."
+            f"The branch {branch} has commits that these do not build on, and they are never overwritten. "
+            f"To go on, the agent must merge them (`git pull --no-rebase origin {shlex.quote(branch)}`) "
+            "and publish again."
         )
     if "[remote rejected]" in output or error.is_denial:
-        return Refused(f"The push was refused: {output}")
-    return RetryLater(f"The push failed: {output}")
+        remedies = [remedy for said, remedy in REMEDIES.items() if re.search(said, output)]
+        return Refused(" ".join(remedies) or f"The push was refused: {error}")
+    return RetryLater(f"The push failed: {error}")

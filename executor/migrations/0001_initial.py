@@ -13,10 +13,56 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Diff",
+            fields=[
+                (
+                    "ticket",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        serialize=False,
+                        to="tickets.ticket",
+                    ),
+                ),
+                ("sha", models.CharField(max_length=64)),
+                ("patch", models.TextField()),
+                ("is_cut", models.BooleanField(default=False, help_text="Only its start is stored.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RefusedHost",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("host", models.CharField(max_length=260)),
+                (
+                    "ticket",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="refused_hosts", to="tickets.ticket"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "constraints": [models.UniqueConstraint(fields=("ticket", "host"), name="one_refusal_per_host")],
+            },
+        ),
+        migrations.CreateModel(
             name="Step",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("message", models.TextField()),
+                (
+                    "delegated",
+                    models.TextField(
+                        blank=True, help_text="For a sub-agent's message, the id of the call that started it."
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.BigIntegerField(
+                        help_text="For a summary, the id of the last Step that it stands for.", null=True
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "ticket",

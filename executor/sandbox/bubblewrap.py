@@ -3,15 +3,16 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from executor.sandbox.layout import Layout
+from superagent.config.schema import Execution
 
 INSIDE = Layout(home=Path("/home/agent"), exchange=Path("/exchange"), origin=Path("/origin.git"))
 RUNNER_INSIDE = Path("/sandbox")
+ENTRY_INSIDE = Path("/entry")
 USER_ID = 1000
-TMP_BYTES = 2 * 1024**3
 
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never all of /etc: under a host that runs as root, the sandbox could read what only root may.
@@ -35,26 +36,35 @@ ETC = [
     "ssl/openssl.cnf",
 ]
 OWN_ETC = Path(__file__).with_name("etc")
+NETWORK_ETC = ["hosts", "nsswitch.conf", "resolv.conf"]
+ENTRY = Path(__file__).with_name("entry.py")
 
 
 class CannotStart(Exception):
     """There is no sandbox, so there is no work."""
 
 
-def isolation(read_only_paths: Sequence[Path] = (), *, hidden: Sequence[Path] = ()) -> list[str]:
-    """No network, no host process, no capability, no environment, and the system's programs read-only."""
+def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool = False) -> list[str]:
+    """No host process, no capability, the system's programs read-only, and the host's network only if `online`."""
     if not (program := shutil.which("bwrap")):
         raise CannotStart("bubblewrap is not installed.")
+    for path in execution.read_only_paths:
+        if any(path.resolve().is_relative_to(secret) for secret in hidden):
+            raise CannotStart(f"execution.read_only_paths names {path}, which is part of Superagent's own state.")
     visible = [Path(path) for path in SYSTEM] + [path for name in ETC for path in Path("/etc").glob(name)]
     # The runner needs the interpreter, wherever it is installed.
-    visible += [Path(sys.base_prefix).resolve(), *read_only_paths]
+    visible += [Path(sys.base_prefix).resolve(), *execution.read_only_paths]
+    network = [Path("/etc", name) for name in NETWORK_ETC if online]
+    tmp_bytes = str(execution.tmp_mb << 20)
     return [
         *(program, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+        *(["--share-net"] if online else []),
         *("--uid", str(USER_ID), "--gid", str(USER_ID), "--hostname", "sandbox"),
         *("--proc", "/proc", "--dev", "/dev"),
-        *("--size", str(TMP_BYTES), "--tmpfs", "/tmp", "--size", str(TMP_BYTES), "--tmpfs", "/dev/shm"),
+        *("--size", tmp_bytes, "--tmpfs", "/tmp", "--size", tmp_bytes, "--tmpfs", "/dev/shm"),
         *(word for path in visible for word in ("--ro-bind-try", str(path), str(path))),
         *(word for file in sorted(OWN_ETC.iterdir()) for word in ("--ro-bind", str(file), f"/etc/{file.name}")),
+        *(word for path in network for word in ("--ro-bind-try", str(path), str(path))),
         *(word for path in _showing(hidden, visible) for word in ("--tmpfs", str(path), "--remount-ro", str(path))),
     ]
 
@@ -66,23 +76,25 @@ def mounts(host: Layout, runner: Path) -> list[str]:
         *("--bind", str(host.exchange), str(INSIDE.exchange)),
         *("--ro-bind", str(host.origin), str(INSIDE.origin)),
         *("--ro-bind", str(runner), str(RUNNER_INSIDE)),
+        *("--ro-bind", str(ENTRY), str(ENTRY_INSIDE)),
         *("--chdir", str(INSIDE.home), "--remount-ro", "/dev", "--remount-ro", "/"),
     ]
 
 
 def why_it_cannot_start() -> str | None:
     try:
-        trial = subprocess.run([*isolation(), "/bin/true"], env={}, capture_output=True, text=True)
+        trial = subprocess.run([*isolation(Execution()), "/bin/true"], env={}, capture_output=True, text=True)
     except CannotStart as error:
         return str(error)
     return (trial.stderr.strip() or "bubblewrap failed.") if trial.returncode else None
 
 
-def _showing(hidden: Iterable[Path], visible: Sequence[Path]) -> set[Path]:
+def _showing(hidden: Sequence[Path], visible: Sequence[Path]) -> set[Path]:
     """Where a hidden directory would show because a visible one holds it."""
+    outermost = [each for each in hidden if each.is_dir() and not set(each.parents) & set(hidden)]
     return {
         path / secret.relative_to(path.resolve())
-        for secret in hidden
+        for secret in outermost
         for path in visible
         if secret.is_relative_to(path.resolve())
     }

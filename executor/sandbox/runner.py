@@ -7,6 +7,7 @@ or the input closes, it exits, and everything else in the sandbox ends with it.
 import contextlib
 import json
 import os
+import queue
 import signal
 import stat
 import subprocess
@@ -18,8 +19,9 @@ from typing import IO, Any
 SILENCE_SECONDS = 10
 KEPT_OUTPUT = 32 * 1024  # at each end
 LARGEST_FILE = 4 * 1024 * 1024
+MARK = "SANDBOX_COMMAND"
 
-_groups: set[int] = set()
+_RUN = os.urandom(8).hex()
 
 
 class Output:
@@ -43,32 +45,66 @@ class Output:
         return (self._head + gap + self._tail).decode(errors="replace")
 
 
+class Command:
+    """A shell and all that it starts, which can be told by their session, their parents or their environment."""
+
+    def __init__(self, command: str, cwd: str) -> None:
+        self._name = f"{_RUN}-{os.urandom(4).hex()}"
+        self._process = subprocess.Popen(
+            ["bash", "-c", command],
+            cwd=cwd,
+            env=os.environ | {MARK: self._name},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        self.output = Output()
+        self._ended = threading.Event()
+        reader = threading.Thread(target=self.output.collect, args=[self._process.stdout], daemon=True)
+        reader.start()
+        threading.Thread(target=self._watch, args=[reader], daemon=True).start()
+
+    def wait(self, seconds: float) -> int | None:
+        """The exit code, or None if the shell still runs."""
+        return self._process.returncode if self._ended.wait(seconds) else None
+
+    def kill(self) -> None:
+        _kill_all(self._name, session=self._process.pid)
+        self._ended.wait(5)
+
+    def _watch(self, reader: threading.Thread) -> None:
+        self._process.wait()
+        # Something that the command left running, such as a server, may keep the pipe open for good.
+        reader.join(0.2)
+        self._ended.set()
+
+
+_jobs: dict[int, Command] = {}
+
+
 def run(command: str, cwd: str, timeout: float) -> dict[str, Any]:
-    process = subprocess.Popen(
-        ["bash", "-c", command],
-        cwd=cwd,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    _groups.add(process.pid)
-    output = Output()
-    reader = threading.Thread(target=output.collect, args=[process.stdout], daemon=True)
-    reader.start()
-    try:
-        code: int | None = process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        _kill(process.pid)
-        process.wait()
-        code = None
-    # Something that the command left running, such as a server, may keep the pipe open for good.
-    reader.join(0.2)
-    try:
-        os.killpg(process.pid, 0)
-    except OSError:
-        _groups.discard(process.pid)
-    return {"code": code, "text": output.text()}
+    started = Command(command, cwd)
+    if (code := started.wait(timeout)) is None:
+        started.kill()
+    return {"code": code, "text": started.output.text()}
+
+
+def start(job: int, command: str, cwd: str, seconds: float) -> dict[str, Any]:
+    """One that ends in time is forgotten, and its number is free again."""
+    _jobs[job] = Command(command, cwd)
+    if (reply := wait(job, seconds))["code"] is not None:
+        del _jobs[job]
+    return reply
+
+
+def wait(job: int, seconds: float, with_output: bool = True) -> dict[str, Any]:
+    return {"code": _jobs[job].wait(seconds), "text": _jobs[job].output.text() if with_output else ""}
+
+
+def kill(job: int) -> dict[str, Any]:
+    _jobs[job].kill()
+    return wait(job, 0)
 
 
 def read(path: str) -> dict[str, Any]:
@@ -92,27 +128,53 @@ def write(path: str, text: str) -> dict[str, Any]:
 
 def answer(line: bytes) -> None:
     request = json.loads(line)
-    operations: dict[str, Any] = {"run": run, "read": read, "write": write}
+    operations: dict[str, Any] = {"run": run, "start": start, "wait": wait, "kill": kill, "read": read, "write": write}
     try:
         reply = operations[request.pop("do")](**request)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:  # RuntimeError: no thread is left under the process limit
         reply = {"error": getattr(error, "strerror", None) or str(error)}
     _reply(**reply)
+
+
+def _serve(requests: "queue.SimpleQueue[bytes]") -> None:
+    try:
+        while True:
+            answer(requests.get())
+    finally:
+        _exit()
 
 
 def _reply(**fields: object) -> None:
     print(json.dumps({"code": 0, "text": ""} | fields), flush=True)
 
 
-def _kill(group: int) -> None:
-    with contextlib.suppress(OSError):
-        os.killpg(group, signal.SIGKILL)
+def _processes(mark: bytes, session: int | None) -> set[int]:
+    found, parents = set(), {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError, ValueError):
+            state, parent, _, its_session, *_ = (entry / "stat").read_bytes().rpartition(b")")[2].split()
+            if state != b"Z":
+                parents[int(entry.name)] = int(parent)
+                if int(its_session) == session or mark in (entry / "environ").read_bytes():
+                    found.add(int(entry.name))
+    while children := {child for child, parent in parents.items() if parent in found} - found:
+        found |= children
+    return found
+
+
+def _kill_all(name: str, session: int | None = None) -> None:
+    # Again and again, for whatever was forked meanwhile.
+    for _ in range(100):
+        if not (found := _processes(f"{MARK}={name}".encode(), session)):
+            return
+        for process in found:
+            with contextlib.suppress(OSError):
+                os.kill(process, signal.SIGKILL)
 
 
 def _exit(*_: object) -> None:
     # Matters only without bubblewrap, whose process namespace ends with this process.
-    for group in list(_groups):
-        _kill(group)
+    _kill_all(_RUN)
     os._exit(0)
 
 
@@ -124,11 +186,14 @@ def main() -> None:
         signal.signal(number, lambda *_: None)
     signal.signal(signal.SIGALRM, _exit)
     signal.alarm(SILENCE_SECONDS)
+    # Started now, as a worker may leave no room for another thread under the process limit.
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_serve, args=[requests], daemon=True).start()
     _reply()
     for line in sys.stdin.buffer:
         signal.alarm(SILENCE_SECONDS)
         if line.strip():
-            threading.Thread(target=answer, args=[line], daemon=True).start()
+            requests.put(line)
     _exit()
 
 

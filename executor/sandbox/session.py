@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import socket
 import subprocess
 import threading
 import time
@@ -29,7 +30,7 @@ class Failed(Exception):
 
 @dataclass(frozen=True)
 class Finished:
-    code: int | None  # None if it was killed at its time limit
+    code: int | None  # None for a job that still runs, and for a command that was killed at its time limit
     output: str
 
 
@@ -40,20 +41,31 @@ class Sandbox:
         assert process.stdin
         assert process.stdout
         self.layout = layout
+        self.doors: list[socket.socket] = []
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
     def run(self, command: str, *, timeout_seconds: float, cwd: Path | None = None) -> Finished:
         where = str(cwd or self.layout.clone)
-        code, text = self._ask(timeout_seconds + 10, do="run", command=command, cwd=where, timeout=timeout_seconds)
-        return Finished(code, storable(text))
+        return self._finished(timeout_seconds, do="run", command=command, cwd=where, timeout=timeout_seconds)
+
+    def start(self, job: int, command: str, *, wait_seconds: float) -> Finished:
+        """If it has not ended in time, it goes on as this job."""
+        request = {"job": job, "command": command, "cwd": str(self.layout.clone), "seconds": wait_seconds}
+        return self._finished(wait_seconds, do="start", **request)
+
+    def wait(self, job: int, seconds: float = 0, *, with_output: bool = True) -> Finished:
+        return self._finished(seconds, do="wait", job=job, seconds=seconds, with_output=with_output)
+
+    def kill(self, job: int) -> Finished:
+        return self._finished(0, do="kill", job=job)
 
     def read(self, path: str) -> str:
         """Bytes that are not UTF-8 come as lone surrogates, which `write` turns back."""
-        return self._ask(FILE_SECONDS, do="read", path=str(self.layout.clone / path))[1]
+        return self._ask(FILE_SECONDS, do="read", path=self._whole(path))[1]
 
     def write(self, path: str, text: str) -> None:
-        self._ask(FILE_SECONDS, do="write", path=str(self.layout.clone / path), text=text)
+        self._ask(FILE_SECONDS, do="write", path=self._whole(path), text=text)
 
     def beat_until(self, done: threading.Event) -> None:
         """The sandbox lives only while this thread runs and the lease holds: a frozen holder loses it too."""
@@ -76,7 +88,15 @@ class Sandbox:
                 line += chunk
         return _parse(bytes(line))
 
-    def _ask(self, seconds: float, **request: object) -> tuple[int | None, str]:
+    def _whole(self, path: str) -> str:
+        """`~/` means what it does in a command. A directory named `~` would invite `rm -rf ~`."""
+        return str(self.layout.home / path[2:] if path.startswith("~/") else self.layout.clone / path)
+
+    def _finished(self, seconds: float, /, **request: object) -> Finished:
+        code, text = self._ask(seconds + FILE_SECONDS, **request)
+        return Finished(code, storable(text))
+
+    def _ask(self, seconds: float, /, **request: object) -> tuple[int | None, str]:
         self._lease.check()
         self._send(json.dumps(request).encode() + b"\n")
         return self.receive(seconds)

@@ -1,12 +1,17 @@
 """Starting and ending a sandbox."""
 
+import json
+import logging
+import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -16,32 +21,61 @@ from executor.locks import exclusive
 from executor.sandbox import bubblewrap
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.layout import Layout
+from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Died, Sandbox
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 
+log = logging.getLogger(__name__)
+
 START_SECONDS = 30
+ANY_PORT = 0
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 RUNNER = Path(__file__).with_name("runner.py")
+# Neither the environment nor the virtual environment of this process goes in.
+PYTHON = (str(Path(sys.executable).resolve()), "-I", "-S")
 
 
 @contextmanager
 def open_sandbox(
-    host: Layout, *, execution: Execution, variables: Mapping[str, str], lock_file: Path, lease: Lease
+    host: Layout,
+    *,
+    execution: Execution,
+    variables: Mapping[str, str],
+    lock_file: Path,
+    lease: Lease,
+    proxy: Proxy | None = None,
+    online: bool = False,
+    doors: int = 0,
 ) -> Iterator[Sandbox]:
-    """bubblewrap dies with the thread that started it, so the turn's own thread must be the one that enters this."""
+    """It has the host's network if `online`, else what the proxy lets through, else none.
+
+    It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts.
+
+    bubblewrap dies with the thread that started it, so the turn's own thread must be the one that enters this.
+    """
     isolated = execution.sandbox == "bubblewrap"
     layout = bubblewrap.INSIDE if isolated else host
     environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb", **variables}
-    # Neither the environment nor the virtual environment of this process goes in.
-    command = [str(Path(sys.executable).resolve()), "-I", "-S", str(bubblewrap.RUNNER_INSIDE if isolated else RUNNER)]
-    with tempfile.TemporaryFile() as complaints:
+    if not isolated:
+        proxy = None
+    elif proxy:
+        environment |= proxy.variables
+    ports = [*(proxy.ports if proxy else []), *[ANY_PORT] * doors]
+    channel, far_end = socket.socketpair()
+    with channel, far_end, tempfile.TemporaryFile() as complaints, ExitStack() as network:
         with exclusive(lock_file, lease) as lock:
+            command = [*PYTHON, str(RUNNER)]
             if isolated:
-                isolation = bubblewrap.isolation(execution.read_only_paths, hidden=[settings.STATE_DIRECTORY])
-                command = [*isolation, *bubblewrap.mounts(host, RUNNER), "--sync-fd", str(lock.fileno()), *command]
+                command = [
+                    *bubblewrap.isolation(execution, hidden=_own_state(), online=online),
+                    *bubblewrap.mounts(host, RUNNER),
+                    *("--sync-fd", str(lock.fileno())),
+                    *_entry(execution, ports, far_end),
+                    *(*PYTHON, str(bubblewrap.RUNNER_INSIDE)),
+                ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
-            process = _spawn(command, environment, lock.fileno(), complaints)
+            process = _spawn(command, environment, [lock.fileno(), far_end.fileno()], complaints)
         sandbox, done = Sandbox(process, layout, lease), threading.Event()
         heartbeat = threading.Thread(target=sandbox.beat_until, args=[done], name="sandbox heartbeat", daemon=True)
         heartbeat.start()
@@ -51,6 +85,11 @@ def open_sandbox(
             except Died as error:
                 complaints.seek(0)
                 raise CannotStart(complaints.read(500).decode(errors="replace").strip() or str(error)) from error
+            made = _receive_listeners(channel, len(ports)) if isolated else _listen(ports)
+            listeners = [network.enter_context(each) for each in made]
+            sandbox.doors = listeners[len(ports) - doors :]
+            if proxy:
+                network.enter_context(proxy.serving(listeners[: len(proxy.ports)]))
             yield sandbox
         finally:
             done.set()
@@ -60,14 +99,44 @@ def open_sandbox(
                 process.__exit__(None, None, None)
 
 
-def _spawn(command: list[str], environment: dict[str, str], lock: int, stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
+def _own_state() -> list[Path]:
+    """No sandbox sees these, whatever `read_only_paths` holds them."""
+    redis = [settings.PRIVATE_REDIS_SOCKET.parent] if settings.PRIVATE_REDIS_SOCKET else []
+    return [path.resolve() for path in (settings.STATE_DIRECTORY, settings.WORK_DIRECTORY, *redis)]
+
+
+def _entry(execution: Execution, ports: list[int], channel: socket.socket) -> list[str]:
+    if os.geteuid() == 0:
+        _warn_of_root()
+    limits = {"memory_bytes": execution.memory_mb << 20, "processes": execution.max_processes}
+    return [*PYTHON, str(bubblewrap.ENTRY_INSIDE), json.dumps({"ports": ports, "channel": channel.fileno(), **limits})]
+
+
+@cache
+def _warn_of_root() -> None:
+    log.warning("The executor runs as root, so the kernel ignores execution.max_processes. Run it as an ordinary user.")
+
+
+def _receive_listeners(channel: socket.socket, count: int) -> list[socket.socket]:
+    """They were sent before the runner started, so no worker has had a say in them."""
+    _, descriptors, _, _ = socket.recv_fds(channel, 1, count)
+    return [socket.socket(fileno=each) for each in descriptors]
+
+
+def _listen(ports: list[int]) -> list[socket.socket]:
+    return [socket.create_server(("127.0.0.1", port)) for port in ports]
+
+
+def _spawn(
+    command: list[str], environment: dict[str, str], inherited: list[int], stderr: IO[bytes]
+) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         command,
         env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=stderr,
-        pass_fds=[lock],
+        pass_fds=inherited,
         start_new_session=True,
     )
 

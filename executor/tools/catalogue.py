@@ -1,24 +1,42 @@
+from dataclasses import replace
+
 from executor.sandbox.session import Failed
+from executor.tools.checks import ReadChecks
 from executor.tools.files import EditFile, ReadFile, WriteFile
 from executor.tools.publish import Publish
-from executor.tools.shell import Shell
-from executor.tools.speak import Acknowledge, Report
+from executor.tools.shell import JobAction, Shell
+from executor.tools.skills import LoadSkill
+from executor.tools.speak import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
+from executor.tools.threads import Follow, ReadThread, SearchThreads, Unfollow
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import Workspace
 from superagent.config.redaction import redact
 from superagent.config.text import head_and_tail, storable
+from superagent.core.declined import Declined
+from superagent.core.ports.failures import OutsideError
 
 LONGEST_RESULT = 30_000
 
-TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (Shell, ReadFile, WriteFile, EditFile, Publish, Acknowledge, Report)
+# What only the host can do. An outside agent gets these, and has its own for commands and files.
+HOSTS_TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool
+    for tool in (
+        *(Publish, Acknowledge, Reply, ResolveReviewThread, Report),
+        *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, LoadSkill),
+    )
 }
+_IN_THE_SANDBOX: tuple[type[Tool], ...] = (Shell, JobAction, ReadFile, WriteFile, EditFile)
+TOOLS = {tool.name: tool for tool in _IN_THE_SANDBOX} | HOSTS_TOOLS
 
 
 def perform(call: Tool, workspace: Workspace) -> Result:
     """Run the call. Its result, or its error, is fit to store and to show to a model."""
     try:
         result = call.run(workspace)
-    except (ToolError, Failed) as error:
+    except (ToolError, Failed, Declined, OutsideError) as error:
         result = Result(f"Error: {error}")
-    return Result(head_and_tail(redact(storable(result.text)), LONGEST_RESULT), result.ends_turn)
+    return replace(result, text=fit_to_show(result.text))
+
+
+def fit_to_show(text: str) -> str:
+    return head_and_tail(redact(storable(text)), LONGEST_RESULT)

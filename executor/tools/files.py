@@ -1,14 +1,20 @@
+import re
+from itertools import islice
+
 from pydantic import Field
 
+from executor.images import NotAnImage, image_from
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import Workspace
-from superagent.config.text import Text
+from superagent.config.text import Text, storable
 
 PATH = "Relative to the root of the clone."
+LONGEST_PAGE = 29_000  # bytes; a longer result would lose its middle
 
 
 class ReadFile(Tool):
-    """Read a text file. Each line comes after its number and a tab, which are not part of the file."""
+    """Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the
+    file."""
 
     name = "read_file"
     path: Text = Field(description=PATH)
@@ -18,17 +24,28 @@ class ReadFile(Tool):
     def run(self, workspace: Workspace) -> Result:
         text = workspace.sandbox.read(self.path)
         if "\0" in text:
-            raise ToolError(f"{self.path} is a binary file.")
+            return self._as_image(text.encode(errors="surrogateescape"))
         if not text:
             return Result("The file is empty.")
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         if self.start > len(lines):
             raise ToolError(f"{self.path} has only {len(lines)} lines.")
-        shown = lines[self.start - 1 :][: self.lines]
-        listing = [f"{number}\t{line}" for number, line in enumerate(shown, self.start)]
-        if (following := self.start + len(shown)) <= len(lines):
+        listing: list[str] = []
+        room = LONGEST_PAGE
+        for number, line in enumerate(lines[self.start - 1 :][: self.lines], self.start):
+            room -= len(storable(entry := f"{number}\t{line}").encode()) + 1
+            if room < 0 and listing:
+                break
+            listing.append(entry)
+        if (following := self.start + len(listing)) <= len(lines):
             listing.append(f"[{len(lines)} lines in all. Go on with start={following}.]")
         return Result("\n".join(listing))
+
+    def _as_image(self, data: bytes) -> Result:
+        try:
+            return Result(f"The image {self.path}:", image=image_from(data))
+        except NotAnImage as error:
+            raise ToolError(f"{self.path} is a binary file, and {error}.") from error
 
 
 class WriteFile(Tool):
@@ -66,7 +83,9 @@ class EditFile(Tool):
 
 def _why_not(text: str, old: str, count: int) -> str:
     if count:
-        return f"`old` matches in {count} places. Include more of the lines around it."
+        starts = (found.start() for found in islice(re.finditer(re.escape(old), text), 10))
+        lines = ", ".join(str(text.count("\n", 0, start) + 1) for start in starts)
+        return f"`old` matches in {count} places, at lines {lines}. Include more of the lines around it."
     if old.strip() and "".join(old.split()) in "".join(text.split()):
         return "`old` matches only if white space is ignored. Read the file and copy the passage exactly."
     return "`old` is not in the file. Read the file to see what it holds now."

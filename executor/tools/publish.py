@@ -1,24 +1,25 @@
 import shlex
-import tempfile
 import time
-from pathlib import Path
+from contextlib import suppress
 
 from pydantic import Field
 
-from executor.git import bundle, checks
+from executor import basing, checkout, diffs
+from executor.git import bundle, mirror
+from executor.submission import BUNDLE, KeptBack, check_and_keep
 from executor.tools.speak import Words
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import Workspace
-from superagent.config.redaction import known_secrets
 from superagent.config.text import Text
-from superagent.core.tickets import publishing
+from superagent.core.ports.failures import OutsideError
+from superagent.core.tickets import competing, publishing
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.state import is_publishing
 
-BUNDLE = "commits.bundle"
 BUNDLE_SECONDS = 300
 WAIT_SECONDS = 60
 NOTHING_NEW = 3
+GAVE_WAY = "Nothing was published: someone else has an open pull request for this issue. Your commits are kept."
 
 # git makes no empty bundle, so that case gets an exit code of its own.
 EXPORT = """
@@ -40,11 +41,27 @@ class Publish(Tool):
     draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
 
     def run(self, workspace: Workspace) -> Result:
-        uncommitted = _export(workspace)
-        sha = _check_and_keep(workspace)
-        title = " ".join(self.title.split())
-        publishing.publish(workspace.lease, sha=sha, title=title, body=self.body, draft=self.draft)
+        publishing.refuse_if_merged(workspace.ticket)
+        lease, ticket = workspace.lease, Ticket.objects.get(id=workspace.ticket.id)
+        try:
+            uncommitted = _export(workspace)
+            if ticket.branch or ticket.pull_branch:
+                _refresh_origin(workspace)
+            basing.reconsider(ticket, workspace.default_branch, lease)
+            sha = check_and_keep(workspace, ticket)
+        except KeptBack as error:
+            publishing.hold_back(lease, str(error))
+            raise ToolError(f"{error}\n{error.remedy}") from error
+        if not ticket.branch and competing.give_way(ticket, lease):
+            return Result(GAVE_WAY, ends_turn=True)
+        title, branch = " ".join(self.title.split()), basing.free_branch(ticket, workspace.host.origin)
+        diffs.record(ticket, sha, kept=workspace.directory.kept, mirror=workspace.host.origin, lease=lease)
+        publishing.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
         outcome = _await_outcome(workspace)
+        kept = workspace.directory.kept
+        if not bundle.is_as_received(sha, kept=kept):
+            _refresh_origin(workspace)
+            checkout.catch_up(workspace.sandbox, kept=kept, branch=branch, mirror=workspace.host.origin)
         return Result(f"{outcome}\nNot committed, and so not published:\n{uncommitted}" if uncommitted else outcome)
 
 
@@ -61,27 +78,8 @@ def _export(workspace: Workspace) -> str:
             publishing.hold_back(workspace.lease, "The changes were never committed, so nothing was published.")
         raise ToolError(f"HEAD has no new commit. Commit your changes, then publish.\n{done.output}")
     if done.code != 0:
-        raise _held_back(workspace, f"The commits could not be bundled: {done.output[-500:]}")
+        raise KeptBack(f"The commits could not be bundled: {done.output[-500:]}")
     return done.output
-
-
-def _check_and_keep(workspace: Workspace) -> str:
-    host, directory = workspace.host, workspace.directory
-    with tempfile.TemporaryDirectory(dir=directory.root) as scratch:
-        try:
-            received = bundle.receive(host.exchange / BUNDLE, scratch=Path(scratch), mirror=host.origin)
-        except bundle.BadBundle as error:
-            raise _held_back(workspace, f"The commits were not pushed: {error}") from error
-        protected = workspace.ticket.mandate.forge().settings.protected_paths
-        if objection := checks.objection(received, protected_paths=protected, secrets=known_secrets()):
-            raise _held_back(workspace, objection)
-        bundle.keep(received, kept=directory.kept, mirror=host.origin)
-    return received.sha
-
-
-def _held_back(workspace: Workspace, reason: str) -> ToolError:
-    publishing.hold_back(workspace.lease, reason)
-    return ToolError(f"{reason}\nPublish other commits in their place, or report `blocked`.")
 
 
 def _await_outcome(workspace: Workspace) -> str:
@@ -91,6 +89,17 @@ def _await_outcome(workspace: Workspace) -> str:
             return "The commits passed the checks and will go out as soon as they can. You can report now."
         workspace.lease.sleep(min(0.02 + waited / 10, 1))
     ticket = Ticket.objects.get(id=workspace.ticket.id)
-    if ticket.unpublished or not (pull := ticket.pull_request):
-        raise ToolError(ticket.unpublished or "The publication was cancelled.")
+    if ticket.unpublished:
+        _refresh_origin(workspace)
+        raise ToolError(ticket.unpublished)
+    if not (pull := ticket.open_pull_request):
+        raise ToolError("The publication was cancelled.")
+    if not pull.opened_by_agent:
+        return f"Pushed to {pull.url}. Its title, body and draft state are its author's, and were left as they are."
     return f"Published as a draft: {pull.url}" if pull.draft else f"Published: {pull.url}"
+
+
+def _refresh_origin(workspace: Workspace) -> None:
+    """A colleague may have pushed since the turn began, and the worker can merge only what the mirror has."""
+    with suppress(OutsideError):  # the push's own failure is the one to tell
+        mirror.refresh(workspace.host.origin, workspace.ticket.mandate.forge().remote(), workspace.lease)

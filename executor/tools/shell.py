@@ -1,18 +1,71 @@
+import time
+from typing import Literal
+
+from pydantic import Field
+
+from executor.jobs import Job
 from executor.tools.tool import Result, Tool
 from executor.workspace import Workspace
-from superagent.config.text import Text
+from superagent.config.text import Text, shorten
+from superagent.core.tickets import turns
 
-LIMIT_SECONDS = 1800
+# A wait this short is not worth cutting for a message, which is read right after it.
+PATIENCE_SECONDS = 30
 
 
 class Shell(Tool):
     """Run a bash command in the root of the clone, and get its exit code and output. Each call is a new shell, with
-    no standard input. What you start in the background keeps running until your run ends."""
+    no standard input. A command that still runs after 5 seconds becomes a job, and you are told when it ends. Start a
+    server with `&`: it lives until your run ends, and later commands reach it on localhost."""
 
     name = "shell"
     command: Text
 
     def run(self, workspace: Workspace) -> Result:
-        done = workspace.sandbox.run(self.command, timeout_seconds=LIMIT_SECONDS)
-        ending = f"Killed after {LIMIT_SECONDS // 60} minutes." if done.code is None else f"Exit code {done.code}."
-        return Result(f"{ending}\n{done.output}")
+        job = workspace.jobs.start(self.command)
+        if job.code is not None:
+            return Result(f"Exit code {job.code}.\n{job.output}")
+        advice = "`wait` for it with `job`, or do something else: you are told when it ends."
+        return Result(f"Still running, as job {job.id}. {advice} Its output so far:\n{job.output}")
+
+
+class JobAction(Tool):
+    """`wait` until a job ends or someone writes to you, `read` its output so far, or `kill` it and all that it
+    started. A job that you have waited for for 30 minutes is killed."""
+
+    name = "job"
+    id: int = Field(description="The number that `shell` gave it.")
+    action: Literal["wait", "read", "kill"]
+
+    def run(self, workspace: Workspace) -> Result:
+        match self.action:
+            case "read":
+                job = workspace.jobs.read(self.id)
+            case "kill":
+                job = workspace.jobs.kill(self.id)
+            case "wait":
+                patient_until = time.monotonic() + PATIENCE_SECONDS
+                job = workspace.jobs.wait(
+                    self.id, unless=lambda: time.monotonic() > patient_until and self._has_news(workspace)
+                )
+        return Result(describe(job))
+
+    def _has_news(self, workspace: Workspace) -> bool:
+        return turns.has_news(workspace.lease)
+
+
+class HelpersJobAction(JobAction):
+    """`wait` until a job ends, `read` its output so far, or `kill` it and all that it started. A job that you have
+    waited for for 30 minutes is killed."""
+
+    def _has_news(self, workspace: Workspace) -> bool:
+        """A sub-agent reads no message, so one that is unread would cut every wait of its short."""
+        return False
+
+
+def describe(job: Job) -> str:
+    if job.killed:
+        state = "was killed."
+    else:
+        state = "is still running." if job.code is None else f"has ended. Exit code {job.code}."
+    return f"Job {job.id} (`{shorten(job.command, 80)}`) {state}\n{job.output}"

@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
+from executor.images import Image
 from executor.workspace import Workspace
 
 
@@ -14,6 +15,8 @@ class ToolError(Exception):
 class Result:
     text: str
     ends_turn: bool = False
+    waits: bool = False  # the turn stays open, but the worker has nothing to do until a job ends or someone writes
+    image: Image | None = None
 
 
 class Tool(BaseModel):

@@ -1,14 +1,22 @@
 """The API's resources. Their fields are a promise: add to them, and never rename one."""
 
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
 
+from executor.hosts import refused_hosts
+from panel.display.senders import sender_name
+from superagent.config import store
+from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Mandate, Ticket
 from superagent.core.tickets.spend import MICRO
 from superagent.ops.attention import Need
+
+# With all that TriggerSerializer shows.
+TRIGGERS = Trigger.objects.select_related("thread", "candidate").annotate(sender=sender_name())
 
 
 class TextOrNull(serializers.CharField):
@@ -29,28 +37,31 @@ class DeliverySerializer(serializers.ModelSerializer[Delivery]):
 
 class TriggerSerializer(serializers.ModelSerializer[Trigger]):
     thread = serializers.CharField(source="thread.name")
-    actor = serializers.CharField(source="actor_name")
+    actor = serializers.CharField(source="sender")
     admission = TextOrNull(source="candidate.admission")
+    state = serializers.CharField(source="candidate.state")
 
     class Meta:
         model = Trigger
-        fields = ["id", "source", "thread", "actor", "addressing", "text", "url", "admission", "happened_at"]
+        fields = ["id", "source", "thread", "actor", "addressing", "text", "url", "admission", "state", "happened_at"]
 
 
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     thread = serializers.CharField(source="thread.name")
     reasons = serializers.ListField(child=serializers.CharField())
+    rules = serializers.ListField(child=serializers.CharField())
+    review = TextOrNull(source="review.verdict")
 
     class Meta:
         model = Decision
         fields = [
-            *("id", "thread", "kind", "would_accept", "reasons", "explanation"),
-            *("ticket", "triggers", "policy_version", "created_at"),
+            *("id", "thread", "kind", "would_accept", "reasons", "rules", "explanation"),
+            *("ticket", "triggers", "policy_version", "review", "created_at"),
         ]
 
 
 class MandateSerializer(serializers.ModelSerializer[Mandate]):
-    sender = serializers.CharField(source="trigger.actor_name")
+    sender = serializers.CharField(source="ticket.sender")
     rules = serializers.ListField(child=serializers.CharField())
     status = serializers.CharField()
 
@@ -70,30 +81,61 @@ class SpendSerializer(serializers.ModelSerializer[Ticket]):
         return ticket.micro_usd / MICRO
 
 
+class AttentionSerializer(serializers.Serializer[Ticket]):
+    agent_messages = serializers.IntegerField()
+    questions = serializers.IntegerField()
+    people_messages = serializers.IntegerField()
+    waited_seconds = serializers.IntegerField(source="seconds_waited")
+
+
 class TicketSerializer(serializers.ModelSerializer[Ticket]):
     thread = serializers.CharField(source="thread.name")
     state = serializers.SerializerMethodField()
     stage = TextOrNull()
     outcome = TextOrNull()
     question = TextOrNull()
+    summary = TextOrNull(source="report.summary")
+    detail = TextOrNull(source="report.detail")
+    refused_hosts = serializers.SerializerMethodField()
     pull_request = TextOrNull(source="pull_request.url")
     mandate = MandateSerializer()
     spend = SpendSerializer(source="*")
+    attention = AttentionSerializer(source="*")
 
     class Meta:
         model = Ticket
         fields = [
             *("id", "name", "title", "thread", "state", "stage", "outcome", "question"),
-            *("pull_request", "mandate", "spend", "created_at"),
+            *("summary", "detail", "refused_hosts", "pull_request", "mandate", "spend", "attention", "created_at"),
         ]
 
     def get_state(self, ticket: Ticket) -> str:
         return "open" if ticket.is_open else "ended"
 
+    def get_refused_hosts(self, ticket: Ticket) -> list[str]:
+        return refused_hosts(ticket, self._stored)
+
+    @cached_property
+    def _stored(self) -> store.Stored:
+        """One serializer does all the rows of a list."""
+        return store.current()
+
+
+class MessageSerializer(serializers.ModelSerializer[Effect]):
+    thread = serializers.CharField(source="thread.name")
+    ticket = serializers.IntegerField(source="ticket_id", allow_null=True)
+    text = serializers.CharField(source="payload.text")
+    url = TextOrNull()
+
+    class Meta:
+        model = Effect
+        fields = ["id", "thread", "ticket", "trigger", "purpose", "text", "state", "url", "created_at"]
+
 
 class NeedSerializer(serializers.Serializer[Need]):
     kind = serializers.CharField()
     ticket = serializers.IntegerField(allow_null=True)
+    trigger = serializers.IntegerField(allow_null=True)
     summary = serializers.CharField()
     since = serializers.DateTimeField()
     title = serializers.CharField()

@@ -2,7 +2,10 @@
 
 from django import template
 
+from panel.display import markdown
+
 register = template.Library()
+register.filter("markdown", markdown.render)
 
 
 @register.filter

@@ -1,20 +1,37 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
 
+from panel.display import amounts
+from panel.views.reading import reads
+from superagent.config import store
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
 from superagent.ops import attention, health
+from superagent.work.models import Work
+from superagent.work.pause import is_paused
+
+MOST_NEEDS = 40
+MOST_UNDER_WAY = 6
 
 
-@require_safe
-@never_cache
+@reads
 def overview(request: HttpRequest) -> HttpResponse:
-    under_way = Ticket.objects.filter(stage__in=[Stage.WORKING, Stage.QUEUED, Stage.IDLE])
+    most = None if "all" in request.GET else MOST_NEEDS
+    needs, total = attention.newest(most)
+    caps = store.current().execution
+    gauges, chart = amounts.of_days(caps)
+    busy = Work.objects.filter(slot__isnull=False).count()
+    under_way = Ticket.objects.filter(stage__in=[Stage.WORKING, Stage.QUEUED]).order_by("stage", "id")
     context = {
-        "needs": attention.needs(),
+        "needs": needs,
+        "total": total,
+        "paused": is_paused(),
         "problems": health.problems(),
-        "under_way": under_way.select_related("thread").order_by("-id"),
+        "busy": busy,
+        "slots": caps.max_workers,
+        "each_slot": [number < busy for number in range(max(busy, caps.max_workers))],
+        "under_way": under_way[:MOST_UNDER_WAY],
+        "gauges": gauges,
+        "chart": chart,
     }
-    return render(request, "panel/_now.html" if getattr(request, "htmx", False) else "panel/overview.html", context)
+    return render(request, "panel/overview.html", context)

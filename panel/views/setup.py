@@ -10,7 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 
-from panel.accounts import setup_token, someone_has_an_account
+from panel.accounts import add_person, setup_token, someone_has_an_account
+from panel.roles import Role
 from superagent.config import store
 
 
@@ -23,11 +24,10 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "panel/setup.html", {"form": form})
     user = form.save(commit=False)
-    user.is_staff = user.is_superuser = True
     with transaction.atomic():
         store.lock()  # so that the link, used twice at once, still makes one account
         if someone_has_an_account():
             raise Http404
-        user.save()
-    login(request, user)
-    return redirect("overview")
+        add_person(user, Role.ADMIN, by=user.username)
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("admin:first-run")

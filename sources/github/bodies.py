@@ -5,7 +5,7 @@ import re
 from sources.github.mentions import defuse
 from sources.github.settings import AccountSettings
 from superagent.config.text import shorten
-from superagent.core.ports import Outgoing
+from superagent.core.ports.channel import Outgoing
 
 LONGEST_BODY = 65_000  # GitHub refuses more than 65,536 characters
 

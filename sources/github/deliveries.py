@@ -5,25 +5,46 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from sources.github import ci, refusals, review_deliveries, routing
+from sources.github.addresses import note_address
+from sources.github.head_events import checked_commit, moved_branch
 from sources.github.identity import known_login
-from sources.github.settings import AccountSettings, source_for
-from sources.github.translate import Envelope, Filtered, scope_of, translate
+from sources.github.settings import AccountSettings, account_named, as_configured
+from sources.github.translate import Filtered, changed_pull, closed_issue, scope_of, translate
 from superagent.config.fields import causes
+from superagent.config.fields import gettext_noop as _
 from superagent.config.text import storable
 from superagent.core import intake
 from superagent.core.threads.models import Delivery, Source
 
 Outcome = Delivery.Outcome
+# Why there is no Source matters only to an event that is of any use.
+Routed = Source | Filtered | ValidationError
 
 
-def take(delivery: Delivery, payload: dict[str, Any], account_name: str, account: AccountSettings) -> Delivery:
+def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings, sources: routing.Sources) -> Delivery:
     """Record the delivery and store its message. What cannot be translated now is kept whole."""
+    routed = _route(delivery, payload, sources)  # before any Thread key is made from the payload
+    note_address(delivery, payload)
     try:
+        if delivery.event in routing.ABOUT_ACCESS + routing.ABOUT_PEOPLE:
+            return routing.take_news(delivery, payload, account)
+        head, base = checked_commit(delivery.event, payload), moved_branch(delivery.event, payload)
+        if head:
+            refusals.forget(_source(delivery, routed).name)
+        if (head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base):
+            return intake.record(delivery, Outcome.STORED, _("the pull request will be read again"))
+        if thread := changed_pull(delivery.event, payload) or closed_issue(delivery.event, payload):
+            return intake.notice_change(delivery, _source(delivery, routed), thread)
+        if run := ci.completed_run(delivery.event, payload):
+            return intake.record(delivery, *ci.take(_source(delivery, routed), *run))
         scope = scope_of(delivery.event, payload.get("action"))
-        source = delivery.source = _source(account_name, Envelope.model_validate(payload).repository.full_name)
+        source = _source(delivery, routed)
         if not (login := known_login(source, account)):
             return intake.defer(delivery, source, "waits for the agent's login to be looked up", _whole(payload))
-        event = translate(scope, payload, login=login)
+        if review_deliveries.is_part(delivery.event, payload):
+            return review_deliveries.keep(delivery, source, payload, login)
+        event = translate(scope, payload, login=login, label=as_configured(source.name).label, event=delivery.event)
     except Filtered as reason:
         return intake.record(delivery, Outcome.FILTERED, str(reason))
     except ValidationError as error:
@@ -31,20 +52,33 @@ def take(delivery: Delivery, payload: dict[str, Any], account_name: str, account
     return intake.receive(delivery, source, event)
 
 
-def take_deferred(source: str, account_name: str, account: AccountSettings) -> None:
-    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False)
+def replay(delivery: Delivery) -> None:
+    """Take a kept payload again."""
+    account = account_named(delivery.receiver)
+    assert account, "an account is never removed"
+    take(delivery, json.loads(bytes(delivery.payload or b"")), account, routing.read_sources())
+
+
+def take_deferred(source: str) -> None:
+    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False, group="")
     for delivery in deferred.order_by("id"):
-        take(delivery, json.loads(bytes(delivery.payload or b"")), account_name, account)
+        replay(delivery)
 
 
-def _source(account_name: str, repository: str) -> Source:
-    name = source_for(account_name, repository)
-    if not name:
-        raise Filtered(f"no Source of this account has the repository {repository}")
-    source = Source.objects.get(name=name)
-    if not source.enabled:
-        raise Filtered(f"the Source {name} is switched off")
-    return source
+def _route(delivery: Delivery, payload: dict[str, Any], sources: routing.Sources) -> Routed:
+    try:
+        return routing.source_of(delivery.receiver, payload, sources)
+    except (Filtered, ValidationError) as error:
+        return error
+
+
+def _source(delivery: Delivery, routed: Routed) -> Source:
+    if not isinstance(routed, Source):
+        raise routed
+    if not routed.enabled:
+        raise Filtered(_("the Source {name} is switched off").format(name=routed.name))
+    delivery.source = routed
+    return routed
 
 
 def _whole(payload: dict[str, Any]) -> bytes:

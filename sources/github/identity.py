@@ -1,7 +1,7 @@
 """The agent's own name on GitHub: configured, or looked up once and kept with the Source."""
 
 from sources.github.settings import AccountSettings
-from superagent.core.ports import RetryLater
+from superagent.core.ports.failures import RetryLater
 from superagent.core.threads.models import Source
 
 

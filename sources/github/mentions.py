@@ -10,9 +10,12 @@ _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _URL = re.compile(r"(?:https?://|www\.)[!-~]+", re.IGNORECASE)
 _NAME = r"[a-z0-9][\w-]*+(?:/[\w-]++)?+"
 _MENTION = re.compile(rf"(?<![\w/])@({_NAME})(?!\.\w)", re.ASCII | re.IGNORECASE)
+_FIRST_WORD = re.compile(r"@([A-Za-z0-9][A-Za-z0-9-]*+) ")
 _ANY_SPELLING = re.compile(rf"(@|&commat;|&#0*64;|&#x0*40;)({_NAME})", re.ASCII | re.IGNORECASE)
+_DECIMAL_REFERENCE = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
 
-_NEVER_NOTIFIES = frozenset({"a", "code", "pre"})
+_CODE = frozenset({"code", "pre"})
+_NEVER_NOTIFIES = _CODE | {"a"}
 _NOT_OWN_PROSE = _NEVER_NOTIFIES | {"blockquote", "q", "details", "kbd", "samp", "tt", "script", "style", "template"}
 
 
@@ -40,16 +43,34 @@ class _TextOutside(HTMLParser):
         return self.parse_bogus_comment(i)
 
 
-def _names_in(markdown: str, *, outside: frozenset[str]) -> set[str]:
+def _text(markdown: str, *, outside: frozenset[str]) -> str:
     parser = _TextOutside(outside)
+    # The parser raises on a reference of thousands of digits. Eight are past every character already.
+    html = _DECIMAL_REFERENCE.sub(r"&#\1", _MARKDOWN.render(markdown))
     # Never closed: that would turn an unfinished comment, which readers do not see, into text.
-    parser.feed(_MARKDOWN.render(markdown) + "<br>")
-    return {name.lower() for name in _MENTION.findall(_URL.sub(" ", " ".join(parser.pieces)))}
+    parser.feed(html + "<br>")
+    return _URL.sub(" ", " ".join(parser.pieces))
+
+
+def _names_in(markdown: str, *, outside: frozenset[str]) -> set[str]:
+    return {name.lower() for name in _MENTION.findall(_text(markdown, outside=outside))}
+
+
+def text_outside_code(markdown: str) -> str:
+    return _text(markdown, outside=_CODE)
+
+
+def without_mention(markdown: str, login: str) -> str:
+    if "@" not in markdown:
+        return markdown
+    return re.sub(rf"@{re.escape(login)}(\[bot\])?(?![\w-])", " ", markdown, flags=re.ASCII | re.IGNORECASE)
 
 
 def mentions(markdown: str, login: str) -> bool:
     """Whether the author's own prose mentions the login: not a quote, code, a link or hidden markup."""
     login = login.lower()
+    if (first := _FIRST_WORD.match(markdown)) and first[1].lower() == login:
+        return True  # the usual request: no markup can have begun yet, so there is no need to render
     return f"@{login}" in markdown.lower() and login in _names_in(markdown, outside=_NOT_OWN_PROSE)
 
 

@@ -1,12 +1,20 @@
 """The `[github.<account>]` tables, and the `[sources.<name>]` tables of kind "github"."""
 
 import re
-from typing import Annotated, Literal, get_args
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, field_validator
 
+from sources.github import whereabouts
+from sources.github.signing import usable_for_signing
 from superagent.config import store
-from superagent.config.fields import Address, AnyCase, Dormant, Table, Words
+from superagent.config.fields import MULTILINE, Address, AnyCase, Table, Words, names_in
+from superagent.config.fields import gettext_noop as _
 from superagent.config.schema import RepositorySettings
 from superagent.config.secrets import NO_SECRET, Secret
 
@@ -17,62 +25,207 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 def _login(value: str) -> str:
     login = value.removeprefix("@").removesuffix("[bot]")
     if not re.fullmatch(r"[A-Za-z0-9_-]*", login):
-        raise ValueError("must be a GitHub login, like acme-agent")
+        raise ValueError(_("must be a GitHub login, like acme-agent"))
     return login
 
 
 def _repository(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+", value):
-        raise ValueError("must be OWNER/NAME, like acme/widgets")
+        raise ValueError(_("must be OWNER/NAME, like acme/widgets"))
     return value
 
 
 class AccountSettings(Table):
-    api_url: Address = "https://api.github.com"
-    token: Secret
-    login: Annotated[str, AfterValidator(_login)] = ""
-    webhook_secret: Secret = NO_SECRET
-    opening_line: str = Field("🤖 Written by an automated agent.", min_length=1, max_length=300, pattern=r"^[^\n]*$")
-    commit_name: str = ""
-    commit_email: str = ""
-    poll_seconds: Annotated[int, Dormant] = Field(60, ge=0)
-    app_id: Annotated[int | None, Dormant] = None
-    private_key: Annotated[Secret, Dormant] = NO_SECRET
-    merge_token: Annotated[Secret, Dormant] = NO_SECRET
-    signing_key: Annotated[Secret, Dormant] = NO_SECRET
+    api_url: Address = Field(
+        default="https://api.github.com",
+        title=_("API address"),
+        description=_("For Enterprise Server, https://HOST/api/v3."),
+    )
+    token: Secret = Field(
+        default=NO_SECRET, title=_("Token"), description=_("Of the agent's own account. An App needs none.")
+    )
+    login: Annotated[str, AfterValidator(_login)] = Field(
+        default="", title=_("Login"), description=_("The name that people mention. Looked up if left empty.")
+    )
+    webhook_secret: Secret = Field(
+        default=NO_SECRET,
+        title=_("Webhook secret"),
+        description=_("Without one, webhooks are refused and only polls bring events."),
+    )
+    opening_line: str = Field(
+        "🤖 Written by an automated agent.",
+        min_length=1,
+        max_length=300,
+        pattern=r"^[^\n]*$",
+        title=_("Opening line"),
+        description=_("Begins each comment and pull request."),
+    )
+    commit_name: str = Field(default="", title=_("Name in commits"), description=_("The login, if left empty."))
+    commit_email: str = Field(
+        default="", title=_("Email in commits"), description=_("The no-reply address, if left empty.")
+    )
+    poll_seconds: int = Field(
+        60,
+        ge=0,
+        le=86_400,
+        title=_("Seconds between polls"),
+        description=_("Polls find what webhooks missed. 0 turns them off."),
+    )
+    app_id: int = Field(0, ge=0, title=_("App ID"), description=_("0 for an account with a token."))
+    private_key: Secret = Field(
+        default=NO_SECRET, title=_("Private key"), description=_("The whole .pem file."), json_schema_extra=MULTILINE
+    )
+    merge_token: Secret = Field(
+        default=NO_SECRET,
+        title=_("Merge token"),
+        description=_("A second account's. With it, small approved pull requests are merged."),
+    )
+    signing_key: Annotated[Secret, AfterValidator(usable_for_signing)] = Field(
+        default=NO_SECRET,
+        title=_("Signing key"),
+        description=_("An OpenSSH private key without a passphrase."),
+        json_schema_extra=MULTILINE,
+    )
 
-    @field_validator("token")
+    form_sections = {
+        _("As a GitHub App"): ("app_id", "private_key"),
+        _("Messages, commits and merging"): (
+            "opening_line",
+            "commit_name",
+            "commit_email",
+            "signing_key",
+            "merge_token",
+        ),
+    }
+
+    # Not keys of the table: which one this is, and for whom it is used.
+    _name: str = PrivateAttr("")
+    _source: str = PrivateAttr("")
+    _repository: str = PrivateAttr("")
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def source(self) -> str:
+        return self._source
+
+    @property
+    def repository(self) -> str:
+        return self._repository
+
+    def used_as(self, name: str, source: str = "", repository: str = "") -> Self:
+        used = self.model_copy()
+        used._name, used._source, used._repository = name, source, repository
+        return used
+
+    def credential_problems(self) -> Iterator[tuple[str, str]]:
+        token, key = self.token.get_secret_value(), self.private_key.get_secret_value()
+        if token and (self.app_id or key):
+            remedy = _('Remove a stored one with token = "", or with app_id = 0 and private_key = ""')
+            cause = _("give either token, or app_id and private_key, not both.")
+            yield "token", f"{cause} {remedy}"
+        elif not (token or self.app_id or key):
+            yield "token", _("is required, unless app_id and private_key are given")
+        elif not token and not (self.app_id and key):
+            yield (
+                ("app_id", _("is required with private_key")) if key else ("private_key", _("is required with app_id"))
+            )
+
+    @field_validator("private_key")
+    @classmethod
+    def _signs(cls, key: SecretStr) -> SecretStr:
+        # In an environment file the line ends are often written out.
+        pem = key.get_secret_value().replace("\\n", "\n")
+        try:
+            if not pem or isinstance(
+                load_pem_private_key(pem.encode(), None, unsafe_skip_rsa_key_validation=True), RSAPrivateKey
+            ):
+                return SecretStr(pem)
+        except (ValueError, TypeError, UnsupportedAlgorithm):
+            pass
+        raise ValueError(_('must be the RSA key from the App\'s .pem file, like { file = "app.pem" }'))
+
+    @field_validator("token", "merge_token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr) -> SecretStr:
-        if not re.fullmatch(r"[!-~]+", token.get_secret_value()):
-            raise ValueError("must be one word of ASCII characters")
+        if not re.fullmatch(r"[!-~]*", token.get_secret_value()):
+            raise ValueError(_("must be one word of ASCII characters"))
         return token
 
 
 class GitHubSettings(RepositorySettings):
-    account: str
-    repository: Annotated[str, AfterValidator(_repository)]
-    receive_all: Annotated[tuple[Annotated[Scope, AnyCase], ...], Words] = ()
-    label: Annotated[str, Dormant] = "superagent"
+    account: str = Field(title=_("Account"), json_schema_extra=names_in("github"))
+    repository: Annotated[str, AfterValidator(_repository)] = Field(
+        title=_("Repository"), description=_("OWNER/NAME, like acme/widgets.")
+    )
+    receive_all: Annotated[tuple[Annotated[Scope, AnyCase], ...], Words] = Field(
+        default=(),
+        title=_("Receive everything in"),
+        description=_("Elsewhere, only what addresses the agent is heard."),
+    )
+    label: Annotated[str, AfterValidator(str.strip)] = Field(
+        default="superagent", title=_("Label"), description=_("Applying it is a request. Empty turns that off.")
+    )
 
 
 def account_named(name: str) -> AccountSettings | None:
     stored = store.current()
-    return stored.table(AccountSettings, "github", name) if name in stored.names("github") else None
+    return _account(stored, name) if name in stored.names("github") else None
+
+
+@lru_cache(maxsize=16)
+def _account(stored: store.Stored, name: str) -> AccountSettings:
+    return stored.table(AccountSettings, "github", name).used_as(name)
+
+
+def as_configured(source: str) -> GitHubSettings:
+    """For all but the repository's name, which `settings_of` has to look up."""
+    return store.current().table(GitHubSettings, "sources", source)
 
 
 def settings_of(source: str) -> tuple[GitHubSettings, AccountSettings]:
+    """The repository has the name by which it was first known here, also after a rename. `Api` finds it by that."""
     stored = store.current()
     settings = stored.table(GitHubSettings, "sources", source)
-    return settings, stored.table(AccountSettings, "github", settings.account)
+    account = stored.table(AccountSettings, "github", settings.account)
+    known = whereabouts.of(source, account.api_url, settings.repository)
+    if known and known.known_as != settings.repository:
+        settings = settings.model_copy(update={"repository": known.known_as})
+    return settings, account.used_as(settings.account, source, settings.repository)
 
 
-def source_for(account: str, repository: str) -> str | None:
-    """The name of the Source that hears this repository through this account."""
+def sources_of(account: str) -> Iterator[tuple[str, GitHubSettings, str]]:
+    """The name, the settings and the API's address of each Source of this account."""
+    stored = store.current()
+    for name, settings in _sources():
+        if settings.account == account:
+            yield name, settings, stored.table(AccountSettings, "github", account).api_url
+
+
+def repositories() -> dict[str, str]:
+    """For each repository that is heard, in lower case, a Source that has it."""
+    return {spelling: name for spelling, (name, _) in spellings().items()}
+
+
+def spellings() -> dict[str, tuple[str, str]]:
+    """For each name that a heard repository has or had, in lower case: its Source, and its name in Thread keys."""
+    former: dict[str, tuple[str, str]] = {}
+    present: dict[str, tuple[str, str]] = {}
+    for account in store.current().names("github"):
+        for name, settings, server in sources_of(account):
+            if not settings.enabled:
+                continue
+            known = whereabouts.of(name, server, settings.repository)
+            place = name, (known.known_as if known else settings.repository).lower()
+            former |= dict.fromkeys(known.names if known else (), place)
+            present[(known.name if known else settings.repository).lower()] = place
+    return former | present
+
+
+def _sources() -> Iterator[tuple[str, GitHubSettings]]:
     stored = store.current()
     for name in stored.names("sources"):
         if stored.document["sources"][name]["kind"] == "github":
-            settings = stored.table(GitHubSettings, "sources", name)
-            if settings.account == account and settings.repository.lower() == repository.lower():
-                return name
-    return None
+            yield name, stored.table(GitHubSettings, "sources", name)

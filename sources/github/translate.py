@@ -1,20 +1,27 @@
 """From a webhook's payload to an Event, with no network call."""
 
-from pydantic import BaseModel
+from typing import Any
 
-from policy.gate import Addressing
-from sources.github.bodies import opens_like_the_agents
+from pydantic import AliasChoices, BaseModel, Field
+
+from sources.github.events import Handover, Scene, is_the_agents
 from sources.github.mentions import mentions
-from sources.github.objects import Issue, Post, RepositoryName
+from sources.github.objects import Issue, Numbered, Post, RepositoryName, User, actor_of, is_account
+from sources.github.reviews import InlineComment, Review
 from sources.github.settings import Scope
-from superagent.core.ports import Event
+from superagent.config.fields import gettext_noop as _
+from superagent.config.text import Text
+from superagent.core.ports.events import Event
 
-# The events and actions that carry a new message. GitHub keeps adding others.
-MESSAGES: dict[tuple[str, str], Scope] = {
-    ("issues", "opened"): "issues",
-    ("pull_request", "opened"): "pulls",
-    ("issue_comment", "created"): "comments",
+# The events and actions that can carry a request. GitHub keeps adding others.
+HEARD: dict[str, tuple[Scope, tuple[str, ...]]] = {
+    "issues": ("issues", ("opened", "edited", "labeled", "assigned")),
+    "pull_request": ("pulls", ("opened", "edited", "labeled", "assigned")),
+    "issue_comment": ("comments", ("created", "edited")),
+    "pull_request_review": ("comments", ("submitted", "edited")),
+    "pull_request_review_comment": ("comments", ("created", "edited")),
 }
+PULL_CHANGES = ("closed", "reopened", "ready_for_review", "converted_to_draft", "synchronize")
 
 
 class Filtered(Exception):
@@ -25,57 +32,129 @@ class Envelope(BaseModel):
     repository: RepositoryName
 
 
+class _Former(BaseModel):
+    text: Text = Field(alias="from")
+
+
 class _Changes(BaseModel):
     old_issue: object = None
+    body: _Former | None = None
+    title: object = None
 
 
-class _Opened(Envelope):
-    issue: Issue
+class _Label(BaseModel):
+    name: Text
+
+
+class _Act(Envelope):
+    action: str
+    issue: Issue = Field(validation_alias=AliasChoices("issue", "pull_request"))
+    sender: User | None = None
     changes: _Changes | None = None
+    label: _Label | None = None
+    assignee: User | None = None
+
+    @property
+    def post(self) -> Post:
+        return self.issue
 
 
-class _PullOpened(Envelope):
-    pull_request: Issue
-
-
-class _Commented(Envelope):
-    issue: Issue
+class _CommentAct(_Act):
     comment: Post
+
+    @property
+    def post(self) -> Post:
+        return self.comment
+
+
+class _InlineAct(_CommentAct):
+    comment: InlineComment
+
+
+class _ReviewAct(_Act):
+    review: Review
+
+    @property
+    def post(self) -> Post:
+        return self.review.model_copy(update={"updated_at": max(self.issue.changed_at, self.review.changed_at)})
+
+
+_ACTS: dict[str, type[_Act]] = {
+    "issue_comment": _CommentAct,
+    "pull_request_review": _ReviewAct,
+    "pull_request_review_comment": _InlineAct,
+}
+
+
+class _IssueChanged(Envelope):
+    issue: Numbered
+
+
+class _PullChanged(Envelope):
+    pull_request: Numbered
+
+
+def changed_pull(event: str, payload: dict[str, Any]) -> str | None:
+    """The key of the pull request whose state this event is about, if it is about one."""
+    is_dismissal = (event, payload.get("action")) == ("pull_request_review", "dismissed")
+    if not is_dismissal and (event != "pull_request" or payload.get("action") not in PULL_CHANGES):
+        return None
+    changed = _PullChanged.model_validate(payload)
+    return changed.pull_request.thread(changed.repository).key
+
+
+def closed_issue(event: str, payload: dict[str, Any]) -> str | None:
+    if (event, payload.get("action")) != ("issues", "closed"):
+        return None
+    changed = _IssueChanged.model_validate(payload)
+    return changed.issue.thread(changed.repository).key
 
 
 def scope_of(event: str, action: object) -> Scope:
-    if scope := MESSAGES.get((event, str(action))):
+    scope, actions = HEARD.get(event, (None, ()))
+    if scope and action in actions:
         return scope
-    raise Filtered("this kind of event is not used")
+    raise Filtered(_("this kind of event is not used"))
 
 
-def translate(scope: Scope, payload: object, *, login: str) -> Event:
+def translate(scope: Scope, payload: object, *, login: str, label: str = "", event: str = "") -> Event:
     """Raises Filtered, or pydantic's ValidationError."""
-    repository, issue, post = _parts(scope, payload)
-    # The token may be that of a listed person, whom the agent would then take its own words for.
-    if post.is_by(login) or opens_like_the_agents(post.body):
-        raise Filtered("the agent's own message")
-    thread = issue.thread(repository, opening=issue.message)
-    # An issue and a pull request have different ids in different replies, so they go by their number.
-    subject = thread.key if post is issue else f"comment/{post.id}"
-    return Event(
-        key=f"{subject}:created",
-        thread=thread,
-        message=post.message,
-        scope=scope,
-        addressing=Addressing.MENTION if mentions(post.body, login) else Addressing.NONE,
-        handle=f"issues/{issue.number}" if post is issue else f"issues/comments/{post.id}",
-    )
+    act = _ACTS.get(event, _CommentAct if scope == "comments" else _Act).model_validate(payload)
+    scene = Scene(act.repository, act.issue, scope, login)
+    match act.action:
+        case "labeled":
+            if not (label and act.label and act.label.name.casefold() == label.casefold()):
+                raise Filtered(_("the label is not the agent's"))
+            return _handed_over(Handover.LABELLED, act, scene)
+        case "assigned":
+            if not is_account(act.assignee, login):
+                raise Filtered(_("the assignee is not the agent"))
+            return _handed_over(Handover.ASSIGNED, act, scene)
+        case "edited":
+            return _edited(act, scene)
+    if act.changes and act.changes.old_issue:
+        raise Filtered(_("the issue was transferred; its text is no new request"))
+    return scene.created(_unless_the_agents(act.post, login))
 
 
-def _parts(scope: Scope, payload: object) -> tuple[RepositoryName, Issue, Post]:
-    if scope == "comments":
-        commented = _Commented.model_validate(payload)
-        return commented.repository, commented.issue, commented.comment
-    if scope == "pulls":
-        pull = _PullOpened.model_validate(payload)
-        return pull.repository, pull.pull_request, pull.pull_request
-    opened = _Opened.model_validate(payload)
-    if opened.changes and opened.changes.old_issue:
-        raise Filtered("the issue was transferred; its text is no new request")
-    return opened.repository, opened.issue, opened.issue
+def _handed_over(how: Handover, act: _Act, scene: Scene) -> Event:
+    if is_account(act.sender, scene.login):
+        raise Filtered(_("the agent's own act"))
+    return scene.handed_over(how, actor_of(act.sender), at=act.issue.changed_at)
+
+
+def _edited(act: _Act, scene: Scene) -> Event:
+    post, editor, changes = act.post, actor_of(act.sender), act.changes or _Changes()
+    if is_account(act.sender, scene.login) or not (changes.body or changes.title):
+        raise Filtered(_("nobody but the agent changed any text"))
+    # Whoever can write to the repository can edit anyone's message.
+    by_author = post.actor.id and post.actor.id == editor.id
+    if by_author and changes.body and mentions(post.body, scene.login) and not mentions(changes.body.text, scene.login):
+        return scene.mention_added(_unless_the_agents(post, scene.login))
+    return scene.edited(post, editor)
+
+
+def _unless_the_agents(post: Post, login: str) -> Post:
+    if is_the_agents(post, login):
+        raise Filtered(_("the agent's own message"))
+    return post

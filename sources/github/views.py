@@ -13,7 +13,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from sources.github import deliveries
+from sources.github import deliveries, routing
 from sources.github.settings import AccountSettings, account_named
 from superagent.config.body import WEBHOOK_LIMIT, TooLarge, body_limit, read_body
 from superagent.config.text import shorten, storable
@@ -38,15 +38,17 @@ def webhook(request: HttpRequest, account: str) -> JsonResponse:
 
 
 def _take(request: HttpRequest, account_name: str) -> JsonResponse:
+    sources = routing.read_sources()
     if not (account := account_named(account_name)):
         return _refuse(404, "There is no such GitHub account in the configuration.")
     body = read_body(request, WEBHOOK_LIMIT)
-    if not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), account):
+    if not is_signed(body, request.META.get("HTTP_X_HUB_SIGNATURE_256", ""), account):
         return _refuse(401, "X-Hub-Signature-256 is missing, or does not match the account's webhook_secret.")
     if (payload := _payload(body)) is None:
         return _refuse(400, "The body must be a JSON object, or a form with one in its `payload` field.")
-    delivery = Delivery(guid=_header(request, "X-GitHub-Delivery"), event=_header(request, "X-GitHub-Event"))
-    delivery = deliveries.take(delivery, payload, account_name, account)
+    guid, event = _header(request, "HTTP_X_GITHUB_DELIVERY"), _header(request, "HTTP_X_GITHUB_EVENT")
+    delivery = Delivery(kind="github", receiver=account_name, guid=guid, event=event)
+    deliveries.take(delivery, payload, account, sources)
     return JsonResponse({"outcome": delivery.outcome, "reason": delivery.reason})
 
 
@@ -69,7 +71,7 @@ def _payload(body: bytes) -> dict[str, Any] | None:
 
 
 def _header(request: HttpRequest, name: str) -> str:
-    return shorten(storable(request.headers.get(name, "")), 100)
+    return shorten(storable(request.META.get(name, "")), 100)
 
 
 def _refuse(status: int, error: str) -> JsonResponse:

@@ -4,12 +4,17 @@ import os
 import re
 import sys
 from pathlib import Path
+from typing import IO
 
 import click
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
+
+from superagent.cli.score import score
+from superagent.cli.trying import try_
+from superagent.core.quality.bounds import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 port_option = click.option(
@@ -23,6 +28,10 @@ def cli() -> None:
     """A self-hosted coding agent for teams."""
 
 
+cli.add_command(score)
+cli.add_command(try_)
+
+
 def _start() -> None:
     django.setup()
     from superagent.ops.database import prepare
@@ -33,8 +42,14 @@ def _start() -> None:
 @cli.command()
 @host_option
 @port_option
-def serve(host: str, port: int) -> None:
+@click.option("--fd", type=int, hidden=True, help="The listening socket, once all is ready for the roles.")
+def serve(host: str, port: int, fd: int | None) -> None:
     """Run every role on this machine."""
+    if fd is not None:
+        from superagent.cli.roles import supervise
+
+        supervise(fd)
+        return
     _start()
     from superagent.cli.serve import run
 
@@ -72,12 +87,27 @@ def executor() -> None:
 
 
 @cli.command()
-def scheduler() -> None:
-    """Run only the sweep."""
+@click.option("--with-feishu", is_flag=True, hidden=True, help="Be the feishu role too, which saves `serve` a process.")
+def scheduler(with_feishu: bool) -> None:
+    """Run only the scheduler, which wakes workers for delayed or dropped work."""
     _start()
-    from superagent.cli.workers import run_scheduler
+    from superagent.cli.scheduler import run
 
-    run_scheduler()
+    run(with_feishu=with_feishu)
+
+
+@cli.command()
+@click.option("--source", hidden=True, help="Hold this Source's connection in this very process.")
+def feishu(source: str | None) -> None:
+    """Run only the long connections to Feishu."""
+    _start()
+    from superagent.cli.feishu import run, run_one
+    from superagent.cli.supervisor import stop_signal
+
+    if source:
+        run_one(source)
+    else:
+        run(stop_signal())
 
 
 @cli.command()
@@ -92,7 +122,7 @@ def demo(once: bool, port: int) -> None:
 
 @cli.group()
 def config() -> None:
-    """Change the configuration."""
+    """Change or show the configuration."""
 
 
 @config.command()
@@ -109,9 +139,87 @@ def apply(file: Path) -> None:
         raise click.ClickException(f"Nothing was changed.\n{error}") from error
     if not changes:
         click.echo("Note: the file holds no setting, so everything stays as it is.", err=True)
-    for key in applied.dormant:
-        click.echo(f"Note: {key} is stored, but this version does not act on it.", err=True)
     click.echo(f"Applied. The Policy is at version {applied.policy_version}.")
+
+
+@config.command()
+def export() -> None:
+    """Print the configuration as TOML, without its secrets."""
+    _start()
+    from superagent.ops.export import as_toml
+
+    click.echo(as_toml().encode(), nl=False)  # UTF-8 whatever the locale, as `apply` reads it
+
+
+@cli.command()
+@click.argument("source")
+def sync(source: str) -> None:
+    """Sync a Source's allowed list now."""
+    _start()
+    from superagent.config.redaction import redact
+    from superagent.core import syncing
+    from superagent.core.declined import Declined
+    from superagent.core.ports.failures import OutsideError
+
+    try:
+        click.echo(f"Synced. People allowed through the group: {syncing.sync(source)}.")
+    except (Declined, OutsideError) as error:
+        raise click.ClickException(f"Nothing was changed. {redact(str(error))}") from error
+
+
+@cli.command()
+@click.argument("source")
+@click.option(
+    "--days", default=USUAL_DAYS, show_default=True, type=click.IntRange(1, MOST_DAYS), help="How far back to read."
+)
+@click.option(
+    "--max-usd", default=USUAL_USD, show_default=True, type=click.FloatRange(0, MOST_USD), help="The spend limit."
+)
+def backtest(source: str, days: int, max_usd: float) -> None:
+    """Show what the Policy would have done with a repository's recent history. It starts no work."""
+    _start()
+    from superagent.cli.backtest import run
+
+    run(source, days, max_usd)
+
+
+@cli.command()
+def doctor() -> None:
+    """Try each part of the set-up, and say how to mend what fails."""
+    _start()
+    from superagent.cli.doctor import run
+
+    run()
+
+
+@cli.command()
+@click.argument("file", type=click.Path(path_type=Path, dir_okay=False, allow_dash=True))
+def backup(file: Path) -> None:
+    """Save all stored state to a file (- for standard output), while everything runs."""
+    _start()
+    from superagent.cli import backups
+
+    backups.backup(file)
+
+
+@cli.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--replace", is_flag=True, help="Discard what this installation holds now.")
+def restore(file: IO[bytes], replace: bool) -> None:
+    """Restore a backup (- for standard input) from either database. It needs the same secret key, and ends paused."""
+    django.setup()
+    from superagent.cli import backups
+
+    backups.restore(file, replace=replace)
+
+
+@cli.command()
+def status() -> None:
+    """Print what needs a person, and what is wrong."""
+    _start()
+    from superagent.cli.status import run
+
+    run()
 
 
 @cli.group()

@@ -1,48 +1,32 @@
-"""`superagent serve`: every role on one machine."""
+"""`superagent serve`, until all is ready for the roles to start."""
 
 import fcntl
+import os
 import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 from django.conf import settings
-from django.db import connections
 
-from superagent.cli import supervisor
 from superagent.cli.listening import announce, listen
 from superagent.cli.private_redis import redis_command
-from superagent.cli.supervisor import Child
+from superagent.cli.supervisor import STOP_SIGNALS
 from superagent.config.schema import model_from_environment
 from superagent.environment import SUPERAGENT
 
 
 def run(host: str, port: int) -> None:
+    """Goes on as a new program under the same process id: watching over the roles needs none of the 70 MB loaded."""
     model_from_environment()  # a misspelt SUPERAGENT_MODEL is refused now, not at the first request
-    socket = settings.PRIVATE_REDIS_SOCKET
-    # The socket stays open here, so webhooks wait instead of failing while the web role restarts.
+    if settings.PRIVATE_REDIS_SOCKET:
+        redis_command(settings.PRIVATE_REDIS_SOCKET)  # and so is a missing Redis
+    # The socket stays open in this process, so webhooks wait instead of failing while the web role restarts.
     with _only_one(), listen(host, port) as listener:
-        servers = [Child("redis", redis_command(socket))] if socket else []
-        fd = listener.fileno()
-        roles = [
-            Child("web", [*SUPERAGENT, "web", f"--fd={fd}"], pass_fds=[fd]),
-            *(Child(role, [*SUPERAGENT, role]) for role in ("worker", "executor", "scheduler")),
-        ]
-        done = threading.Event()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
-                signal.signal(number, lambda *_: done.set())
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the new program can take them
         announce(host, listener)
-        connections.close_all()
-        try:
-            while not done.is_set():
-                for child in (*servers, *roles):
-                    child.keep_running()
-                done.wait(0.2)
-        finally:
-            supervisor.stop(roles)
-            supervisor.stop(servers)
+        listener.set_inheritable(True)
+        os.execv(SUPERAGENT[0], [*SUPERAGENT, "serve", f"--host={host}", f"--port={port}", f"--fd={listener.fileno()}"])
 
 
 @contextmanager
@@ -54,4 +38,5 @@ def _only_one() -> Iterator[None]:
             raise click.ClickException(
                 f"SUPERAGENT_HOME: another `serve` is using {settings.STATE_DIRECTORY}"
             ) from None
+        os.set_inheritable(file.fileno(), True)
         yield

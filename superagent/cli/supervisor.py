@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 
 log = logging.getLogger(__name__)
 
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 STOP_SECONDS = 8
 STEADY_SECONDS = 30
 LONGEST_PAUSE_SECONDS = 10
@@ -64,6 +66,16 @@ class Child:
         with suppress(ProcessLookupError), self._process:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process = None
+
+
+def stop_signal() -> threading.Event:
+    """Is set when this process is told to end."""
+    done = threading.Event()
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
+            signal.signal(number, lambda *_: done.set())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    return done
 
 
 def stop(children: Sequence[Child]) -> None:

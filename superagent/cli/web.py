@@ -1,54 +1,8 @@
-"""The web role: gunicorn."""
-
-from contextlib import suppress
-from typing import Any
-
-from django.db import connections
-from django.urls import get_resolver
-from gunicorn.app.base import BaseApplication
+"""The web role."""
 
 from superagent.cli.listening import announce, listen
-from superagent.config.body import MEGABYTE
+from superagent.cli.server import Server
 from superagent.wsgi import application
-
-MOST_DISCARDED_MEGABYTES = 64
-
-
-def _discard_unread_body(worker: Any, request: Any, environ: dict[str, Any], response: Any) -> None:
-    """After a refusal. Closing on a client that is still sending would reset it before it has read the answer."""
-    if connection := environ.get("gunicorn.socket"):
-        with suppress(OSError):
-            connection.settimeout(5)
-            for _ in range(MOST_DISCARDED_MEGABYTES):
-                if not request.body.read(MEGABYTE):
-                    break
-
-
-OPTIONS = {
-    "workers": 2,
-    "threads": 8,
-    "preload_app": True,
-    "graceful_timeout": 5,
-    "loglevel": "warning",
-    "control_socket_disable": True,
-    "post_request": _discard_unread_body,
-}
-
-
-class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, fd: int) -> None:
-        self._fd = fd
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in (OPTIONS | {"bind": f"fd://{self._fd}"}).items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Any:
-        # Imported before the fork, the views are shared by the workers, and the first webhook is as quick as any.
-        _ = get_resolver().url_patterns
-        connections.close_all()
-        return application
 
 
 def run(host: str, port: int, fd: int | None) -> None:
@@ -56,4 +10,4 @@ def run(host: str, port: int, fd: int | None) -> None:
         listener = listen(host, port)
         announce(host, listener)
         fd = listener.detach()
-    Server(fd).run()
+    Server(application, fd).run()

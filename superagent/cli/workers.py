@@ -1,6 +1,6 @@
-"""The background roles."""
+"""The roles that do stored work."""
 
-import signal
+import gc
 import socket
 import warnings
 
@@ -9,17 +9,16 @@ from celery.signals import setup_logging, worker_shutting_down
 from django.db import connections
 
 from superagent.celery import app
-from superagent.core import ports
+from superagent.core.ports.assessor import assessor
 from superagent.work.lease import stopping
 from superagent.work.queues import Queue
-from superagent.work.sweep import sweep_until_stopped
 
 # Beyond what the queues can fill, so that a busy process still shows that it is alive.
 SPARE_THREADS = 4
 
 
 def run_worker() -> None:
-    ports.assessor()
+    assessor()
     _consume("worker", Queue.EVALS, Queue.SHORT)
 
 
@@ -27,16 +26,12 @@ def run_executor() -> None:
     _consume("executor", Queue.TURNS)
 
 
-def run_scheduler() -> None:
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, _stop)
-    sweep_until_stopped()
-
-
 def _consume(role: str, *queues: Queue) -> None:
     for queue in queues:
         queue.handlers()  # imported now, so that a role which reports ready is warm
     connections.close_all()
+    gc.freeze()  # what is loaded stays, so no collection need look at it
+    gc.collect()  # and from here on it does not count in deciding when a full one is worth while
     worker_shutting_down.connect(_stop)
     setup_logging.connect(_keep_djangos_logging)
     warnings.simplefilter("ignore", SecurityWarning)  # about pickle under root; messages are JSON

@@ -1,8 +1,10 @@
 """The limits on a request's body."""
 
 from collections.abc import Callable
+from io import BytesIO
 from typing import TypeVar
 
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest
 
 MEGABYTE = 1024 * 1024
@@ -29,9 +31,26 @@ def body_limit(limit: int) -> Callable[[V], V]:
 
 def read_body(request: HttpRequest, limit: int) -> bytes:
     """The raw bytes, of which at most one past the limit is ever held."""
-    # Django takes a chunked request, which has no Content-Length, for an empty one.
-    chunked = "CONTENT_LENGTH" not in request.META and request.META.get("wsgi.input_terminated")
-    body: bytes = (request.META["wsgi.input"] if chunked else request).read(limit + 1)
+    try:
+        body: bytes = (request.META["wsgi.input"] if _is_chunked(request) else request).read(limit + 1)
+    except OSError as error:
+        raise BadRequest("The body was cut off, or its chunks are malformed.") from error
     if len(body) > limit:
         raise TooLarge(limit)
     return body
+
+
+def require_within(request: HttpRequest, limit: int) -> None:
+    """Before the view. One with a limit of its own reads a chunked body itself, once it knows that it wants it."""
+    length = request.META.get("CONTENT_LENGTH", "")
+    if length.isdecimal() and int(length) > limit:
+        raise TooLarge(limit)
+    if limit == DEFAULT_LIMIT and _is_chunked(request):
+        body = read_body(request, limit)
+        request.META["CONTENT_LENGTH"], vars(request)["_stream"] = str(len(body)), BytesIO(body)
+
+
+def _is_chunked(request: HttpRequest) -> bool:
+    """Django takes such a request, which has no Content-Length, for an empty one."""
+    unmeasured = "CONTENT_LENGTH" not in request.META and "HTTP_TRANSFER_ENCODING" in request.META
+    return unmeasured and bool(request.META.get("wsgi.input_terminated"))

@@ -1,27 +1,38 @@
 """What the schemas of all settings share. They take values as people type them, and refuse unknown keys."""
 
 import re
-from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic.config import JsonDict
+
+# For a field's `json_schema_extra`: how the admin's form shows it.
+MULTILINE: JsonDict = {"multiline": True}
+OVERRIDE: JsonDict = {"override": True}  # a table that is usually absent, and can be removed again
+COMPUTED: JsonDict = {"computed": True}  # not shown: no person sets it
 
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
 
+    # Headings in the admin's form, each with its keys. Other keys come before them all.
+    form_sections: ClassVar[dict[str, tuple[str, ...]]] = {}
 
-class Dormant:
-    """Marks a key that is checked and stored, but that nothing acts on."""
+
+def names_in(section: str) -> JsonDict:
+    """For the `json_schema_extra` of a field that names a table of this section. The form offers those."""
+    return {"names_in": section}
 
 
-def dormant_keys(table: Table) -> Iterator[str]:
-    """The dormant keys that were given a value of their own, which whoever gave it will expect to have an effect."""
-    for name, field in type(table).model_fields.items():
-        value = getattr(table, name)
-        if Dormant in field.metadata and value and value != field.get_default(call_default_factory=True):
-            yield name
+def explained(**meanings: str) -> JsonDict:
+    """For the `json_schema_extra` of a choice. The form shows every value, with its meaning."""
+    return {"explained": {**meanings}}
+
+
+def gettext_noop(text: str) -> str:
+    """Marks English that the panel translates when it shows it. Django's own would load the settings."""
+    return text
 
 
 def causes(error: ValidationError) -> str:
@@ -43,15 +54,15 @@ def _split(value: object) -> object:
 def _address(value: str) -> str:
     parts = urlsplit(value)
     if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
-        raise ValueError("must be an address that starts with http:// or https://")
+        raise ValueError(gettext_noop("must be an address that starts with http:// or https://"))
     if parts.username or parts.password:
-        raise ValueError("must not hold a user name or password")
+        raise ValueError(gettext_noop("must not hold a user name or password"))
     return value.rstrip("/")
 
 
 def _name(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", value):
-        raise ValueError("a name has 1 to 50 letters, digits, hyphens and underscores")
+        raise ValueError(gettext_noop("a name has 1 to 50 letters, digits, hyphens and underscores"))
     return value
 
 

@@ -11,3 +11,9 @@ class Configuration(models.Model):
 
     class Meta:
         constraints = [models.CheckConstraint(name="one_configuration", condition=models.Q(id=1))]
+
+
+class IssuedSecret(models.Model):
+    name = models.TextField(blank=True)
+    sealed = models.TextField()
+    expires_at = models.DateTimeField()

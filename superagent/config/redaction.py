@@ -1,23 +1,35 @@
 """Keeps known secrets out of what is said, stored as an error or pushed."""
 
-import os
+from typing import Any
 
 from django.conf import settings
 
-from superagent.config import store
-
-# Anything shorter is a placeholder such as "none", and would match ordinary text.
-SHORTEST_SECRET = 8
+from superagent.config import issued, store
+from superagent.config.logs import keys_in_environment
+from superagent.config.text import SHORTEST_SECRET, without
 
 
 def known_secrets() -> list[str]:
-    """Longest first, so that a secret inside another leaves no part of that one behind."""
-    from_environment = {value for name, value in os.environ.items() if name.endswith("_API_KEY")}
-    secrets = store.current().secrets | from_environment | {settings.SECRET_KEY}
-    return sorted((secret for secret in secrets if len(secret) >= SHORTEST_SECRET), key=len, reverse=True)
+    secrets = store.current().secrets | issued.known() | keys_in_environment() | {settings.SECRET_KEY}
+    return [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
 
 
 def redact(text: str) -> str:
-    for secret in known_secrets():
-        text = text.replace(secret, "[redacted]")
-    return text
+    return without(known_secrets(), text)
+
+
+def redact_within(document: Any) -> Any:
+    """Every text in nested tables and lists."""
+    secrets = known_secrets()
+
+    def walk(value: Any) -> Any:
+        match value:
+            case str():
+                return without(secrets, value)
+            case dict():
+                return {key: walk(item) for key, item in value.items()}
+            case tuple() | list():
+                return [walk(item) for item in value]
+        return value
+
+    return walk(document)

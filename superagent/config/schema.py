@@ -1,26 +1,44 @@
 """The `[models]` and `[execution]` tables, and the keys that every Source has."""
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from django.core.exceptions import ImproperlyConfigured
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from superagent.config.fields import AnyCase, Dormant, OptionalAddress, Table, Words
+from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words
+from superagent.config.fields import gettext_noop as _
+from superagent.config.hosts import HostEntry
 from superagent.config.secrets import NO_SECRET, Secret
 
 ModelRole = Literal["eval", "worker"]
+COMMON_PROVIDERS = ("openai-compatible", "deepseek", "openai", "anthropic")
 
 
 class ModelSettings(Table):
-    provider: Annotated[str, AnyCase] = ""
-    name: str = ""
-    base_url: OptionalAddress = ""
-    api_key: Secret = NO_SECRET
-    input_usd_per_mtok: float | None = Field(None, ge=0)
-    output_usd_per_mtok: float | None = Field(None, ge=0)
-    context_tokens: int | None = Field(None, ge=1024)
+    provider: Annotated[str, AnyCase] = Field(
+        default="",
+        title=_("Provider"),
+        description=_("deepseek, openai, anthropic or openai-compatible."),
+        examples=[*COMMON_PROVIDERS],
+    )
+    name: str = Field(default="", title=_("Model"), description=_("As the provider names it. It must call tools."))
+    base_url: OptionalAddress = Field(
+        default="", title=_("Address"), description=_("Needed for openai-compatible. Others have their own.")
+    )
+    api_key: Secret = Field(
+        default=NO_SECRET, title=_("API key"), description=_("Without one, the provider's usual variable is read.")
+    )
+    input_usd_per_mtok: float | None = Field(
+        None, ge=0, title=_("Input price"), description=_("US dollars per million tokens. Known models need none.")
+    )
+    output_usd_per_mtok: float | None = Field(
+        None, ge=0, title=_("Output price"), description=_("Without a price, only the caps on tokens and steps apply.")
+    )
+    context_tokens: int | None = Field(None, ge=1024, title=_("Context window"), description=_("In tokens."))
 
     def over(self, default: Self) -> Self:
         """These keys over the default's. Its API key goes to no other provider, and its price to no other model."""
@@ -33,9 +51,11 @@ class ModelSettings(Table):
 
 
 class Models(Table):
-    default: ModelSettings = ModelSettings()
-    eval: ModelSettings = ModelSettings()
-    worker: ModelSettings = ModelSettings()
+    default: ModelSettings = Field(default=ModelSettings(), title=_("Default model"))
+    eval: ModelSettings = Field(default=ModelSettings(), title=_("Another model for Evals"), json_schema_extra=OVERRIDE)
+    worker: ModelSettings = Field(
+        default=ModelSettings(), title=_("Another model for workers"), json_schema_extra=OVERRIDE
+    )
 
     def for_role(self, role: ModelRole) -> ModelSettings | None:
         model = (self.eval if role == "eval" else self.worker).over(self.default)
@@ -45,7 +65,7 @@ class Models(Table):
 def model_from_environment() -> ModelSettings | None:
     if not (given := os.environ.get("SUPERAGENT_MODEL", "").strip()):
         return None
-    provider, _, name = given.partition(":")
+    provider, _colon, name = given.partition(":")
     if not provider or not name:
         raise ImproperlyConfigured(
             f"SUPERAGENT_MODEL: must be PROVIDER:NAME, like deepseek:deepseek-flash, not {given!r}"
@@ -53,37 +73,180 @@ def model_from_environment() -> ModelSettings | None:
     return ModelSettings(provider=provider, name=name)
 
 
-def _absolute(path: Path) -> Path:
-    if not path.is_absolute():
-        raise ValueError("must be an absolute path")
+def _showable(path: Path) -> Path:
+    if not path.is_absolute() or ".." in path.parts:
+        raise ValueError(_("must be an absolute path, without .."))
+    if path.parts[1:2] in {(), ("proc",), ("dev",)}:
+        raise ValueError(_("must not be /, or lie in /proc or /dev: the sandbox has its own"))
     return path
 
 
-class Execution(Table):
-    executor: Annotated[Literal["builtin"], AnyCase] = "builtin"
-    max_workers: int = Field(3, ge=1, le=16, strict=True)
-    eval_timeout_seconds: int = Field(120, ge=30, le=600)
-    sandbox: Annotated[Literal["bubblewrap", "none"], AnyCase] = "bubblewrap"
-    read_only_paths: tuple[Annotated[Path, AfterValidator(_absolute)], ...] = ()
-    ticket_usd: float = Field(5, ge=0, le=1e6)
-    ticket_tokens: int = Field(20_000_000, ge=0, le=10**12)
-    ticket_steps: int = Field(300, ge=0, le=10**6)
-    daily_usd: float = Field(50, ge=0, le=1e6)
-    daily_tokens: int = Field(200_000_000, ge=0, le=10**12)
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError(_("a variable's name has letters, digits and underscores, and starts with no digit"))
+    return name
+
+
+def _command(value: object) -> object:
+    if isinstance(value, str):
+        raise ValueError(_('must be a list of the program and its arguments, like ["my-agent", "--acp"]'))
+    return value
+
+
+Executor = Literal["builtin", "acp"]
+# TOML has no null, so an empty text is what unsets a key.
+Unsettable = BeforeValidator(lambda value: None if value == "" else value)
+
+
+class AgentKeys(Table):
+    """Which outside agent `executor = "acp"` runs."""
+
+    acp_preset: Annotated[Literal["dsh"] | None, Unsettable, AnyCase] = Field(
+        default=None, title=_("Agent preset"), description=_("For the acp Executor. dsh is DeepSeek Harness.")
+    )
+    acp_command: Annotated[tuple[str, ...], BeforeValidator(_command)] = Field(
+        default=(),
+        title=_("Agent command"),
+        description=_("In place of a preset: the program and its arguments, one a line."),
+    )
+
+    @property
+    def names_an_agent(self) -> bool:
+        return bool(self.acp_preset or self.acp_command)
+
+    @field_validator("acp_command")
+    @classmethod
+    def _one_agent(cls, command: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if command and info.data.get("acp_preset"):
+            raise ValueError(_('give this or acp_preset, not both; acp_preset = "" or acp_command = [] removes one'))
+        if command and not command[0]:
+            raise ValueError(_("must start with a program"))
+        return command
+
+
+class Execution(AgentKeys):
+    executor: Annotated[Executor, AnyCase] = Field(
+        default="builtin", title=_("Executor"), description=_("The built-in worker, or with acp an agent of your own.")
+    )
+    max_workers: int = Field(
+        3, ge=1, le=16, strict=True, title=_("Workers at once"), description=_("Over all machines, 1 to 16.")
+    )
+    eval_timeout_seconds: int = Field(
+        120, ge=30, le=600, title=_("Time for an Eval"), description=_("In seconds, 30 to 600.")
+    )
+    sandbox: Annotated[Literal["bubblewrap", "none"], AnyCase] = Field(
+        default="bubblewrap",
+        title=_("Sandbox"),
+        description=_("With none, a worker can read every secret on the machine."),
+    )
+    read_only_paths: tuple[Annotated[Path, AfterValidator(_showable)], ...] = Field(
+        default=(), title=_("Read-only paths"), description=_("Toolchains outside the system directories, one a line.")
+    )
+    memory_mb: int = Field(4096, ge=128, le=10**7, title=_("Memory in MB"))
+    max_processes: int = Field(1024, ge=32, le=10**6, title=_("Processes"))
+    tmp_mb: int = Field(2048, ge=1, le=10**7, title=_("Size of /tmp in MB"))
+    min_free_mb: int = Field(
+        1024, ge=0, le=10**12, title=_("Free disk space in MB"), description=_("With less than this, turns wait.")
+    )
+    ticket_usd: float = Field(
+        5,
+        ge=0,
+        le=1e6,
+        title=_("US dollars per Ticket"),
+        description=_("A Ticket at a cap is blocked until someone grants more."),
+    )
+    ticket_tokens: int = Field(20_000_000, ge=0, le=10**12, title=_("Tokens per Ticket"))
+    ticket_steps: int = Field(300, ge=0, le=10**6, title=_("Steps per Ticket"))
+    daily_usd: float = Field(
+        50,
+        ge=0,
+        le=1e6,
+        title=_("US dollars per day"),
+        description=_("By UTC. Work that nobody asked for may use half."),
+    )
+    daily_tokens: int = Field(200_000_000, ge=0, le=10**12, title=_("Tokens per day"))
+    keep_deliveries_days: int = Field(
+        30, ge=1, le=36_500, title=_("Days to keep deliveries"), description=_("One that failed stays until replayed.")
+    )
+    keep_transcripts_days: int = Field(
+        90, ge=1, le=36_500, title=_("Days to keep transcripts"), description=_("From the end of the Ticket.")
+    )
+    keep_workspaces_days: int = Field(
+        7, ge=1, le=36_500, title=_("Days to keep workspaces"), description=_("From the end of the Ticket.")
+    )
+
+    form_sections = {
+        _("Spending"): ("ticket_usd", "ticket_tokens", "ticket_steps", "daily_usd", "daily_tokens"),
+        _("Sandbox"): ("sandbox", "read_only_paths", "memory_mb", "max_processes", "tmp_mb", "min_free_mb"),
+        _("Retention"): ("keep_deliveries_days", "keep_transcripts_days", "keep_workspaces_days"),
+        _("Your own agent"): ("executor", "acp_preset", "acp_command"),
+    }
+
+    def agent_for(self, repository: "RepositorySettings") -> AgentKeys | None:
+        """The table that names its outside agent, or None for the built-in worker."""
+        if (repository.executor or self.executor) == "builtin":
+            return None
+        return repository if repository.names_an_agent else self
+
+    def showing(self, paths: Sequence[Path]) -> Self:
+        return self.model_copy(update={"read_only_paths": (*self.read_only_paths, *paths)})
 
 
 class SourceSettings(Table):
     kind: Annotated[str, AnyCase]
-    enabled: bool = True
+    enabled: bool = Field(
+        default=True, title=_("Switched on"), description=_("A Source is switched off, never deleted.")
+    )
+
+    def workplaces(self) -> dict[str, str]:
+        """The Sources in whose repositories its Tickets work, by the key that names each."""
+        return {}
 
 
-class RepositorySettings(SourceSettings):
+class RepositorySettings(AgentKeys, SourceSettings):
     """A Source that is also a repository, and so a place where Tickets work."""
 
-    protected_paths: tuple[Annotated[str, Field(min_length=1)], ...] = (".github/workflows/",)
-    prepare: Annotated[str, Dormant] = ""
-    prepare_timeout_seconds: Annotated[int, Dormant] = Field(600, ge=1)
-    prepare_env: Annotated[dict[str, Secret], Dormant] = {}
-    services: Annotated[str, Dormant] = ""
-    allowed_hosts: Annotated[tuple[str, ...], Words, Dormant] = ()
-    merge_max_lines: Annotated[int, Dormant] = Field(200, ge=0)
+    protected_paths: tuple[Annotated[str, Field(min_length=1)], ...] = Field(
+        default=(".github/workflows/",),
+        title=_("Protected paths"),
+        description=_("Files and directories, one a line. A commit that touches one is not pushed."),
+    )
+    prepare: str = Field(
+        default="",
+        title=_("Prepare command"),
+        description=_("Runs once per Ticket, with network. Install dependencies here."),
+        json_schema_extra=MULTILINE,
+    )
+    prepare_timeout_seconds: int = Field(600, ge=1, le=86_400, title=_("Time to prepare"), description=_("In seconds."))
+    prepare_env: dict[Annotated[str, AfterValidator(_variable)], Secret] = Field(
+        default={},
+        title=_("Variables for preparing"),
+        description=_("They are secrets, and the worker never gets them."),
+    )
+    services: str = Field(
+        default="",
+        title=_("Services command"),
+        description=_("Starts at each turn: a test database, for example."),
+        json_schema_extra=MULTILINE,
+    )
+    allowed_hosts: Annotated[tuple[HostEntry, ...], Words] = Field(
+        (),
+        max_length=200,
+        title=_("Allowed hosts"),
+        description=_("HOST or HOST:PORT, one a line. A worker reaches nothing else."),
+    )
+    merge_max_lines: int = Field(
+        200,
+        ge=0,
+        title=_("Line limit for auto-merge"),
+        description=_("Additions plus deletions. It matters only if the account has a merge token."),
+    )
+    executor: Annotated[Executor | None, Unsettable, AnyCase] = Field(
+        default=None, title=_("Executor"), description=_("If not set, the one under Execution.")
+    )
+
+    form_sections = {
+        _("Workspace"): ("prepare", "prepare_timeout_seconds", "prepare_env", "services", "allowed_hosts"),
+        _("Publishing"): ("protected_paths", "merge_max_lines"),
+        _("Your own agent"): ("executor", "acp_preset", "acp_command"),
+    }

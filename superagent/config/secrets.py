@@ -12,19 +12,26 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.crypto import salted_hmac
 from pydantic import BeforeValidator, JsonValue, PlainSerializer, SecretStr, ValidationInfo
 
+from superagent.config.logs import conceal
 
-def _cipher() -> Fernet:
-    key = salted_hmac("superagent.config.secrets", "", algorithm="sha256").digest()
+
+def _cipher(secret_key: str | None = None) -> Fernet:
+    key = salted_hmac("superagent.config.secrets", "", secret_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
 
+def seal(secret: str) -> str:
+    return _cipher().encrypt(conceal(secret).encode()).decode()
+
+
 def _seal(secret: SecretStr) -> dict[str, str]:
-    return {"sealed": _cipher().encrypt(secret.get_secret_value().encode()).decode()}
+    return {"sealed": seal(secret.get_secret_value())}
 
 
-def _unseal(sealed: str) -> str:
+def unseal(sealed: str, secret_key: str | None = None) -> str:
+    """Under this installation's key, unless another's is given."""
     try:
-        return _cipher().decrypt(sealed).decode()
+        return conceal(_cipher(secret_key).decrypt(sealed).decode())
     except InvalidToken:
         raise ImproperlyConfigured(
             "SUPERAGENT_SECRET_KEY: this key cannot read the stored secrets. Set it to the key they were stored with, "
@@ -37,7 +44,7 @@ def _resolve(given: object, info: ValidationInfo) -> str:
         case str():
             return given.strip()
         case {"sealed": str(sealed), **rest} if not rest:
-            return _unseal(sealed)
+            return unseal(sealed)
         case {"env": str(name), **rest} if not rest:
             if value := os.environ.get(name, "").strip():
                 return value
@@ -57,13 +64,16 @@ NO_SECRET = SecretStr("")
 
 def is_reference(value: object) -> bool:
     """Whether this table stands for one secret, and so is replaced whole."""
-    return isinstance(value, dict) and len(value) == 1 and value.keys() <= {"env", "file", "sealed"}
+    match value:
+        case {"env": str(), **rest} | {"file": str(), **rest} | {"sealed": str(), **rest}:
+            return not rest
+    return False
 
 
 def secrets_in(document: JsonValue) -> Iterator[str]:
     match document:
         case {"sealed": str(sealed)}:
-            yield _unseal(sealed)
+            yield unseal(sealed)
         case dict() | list():
             for value in document.values() if isinstance(document, dict) else document:
                 yield from secrets_in(value)

@@ -1,16 +1,26 @@
 """Reading and writing the stored settings. Every read is current, so a change needs no restart."""
 
+import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
+from django.db.models import QuerySet
+
 from superagent.config.fields import Table
 from superagent.config.models import Configuration
+from superagent.config.prepared import prepared
 from superagent.config.schema import Execution, Models
 from superagent.config.secrets import secrets_in
 
 T = TypeVar("T", bound=Table)
 Document = dict[str, Any]
+
+STEADY_SECONDS = 1
 
 
 class Stored:
@@ -45,8 +55,46 @@ class Stored:
         return table
 
 
+@dataclass
+class _Reading:
+    stored: Stored | None = None
+    good_until: float = 0
+
+
+_shared: ContextVar[_Reading | None] = ContextVar("the reading that a block shares", default=None)
+
+
+@contextmanager
+def steady() -> Iterator[None]:
+    """Around a short job that changes no setting: its reads share one query. If it is held up, it reads again."""
+    before = _shared.set(_Reading())
+    try:
+        yield
+    finally:
+        _shared.reset(before)
+
+
 def current() -> Stored:
-    return _load(Configuration.objects.values_list("revision", flat=True).first())
+    reading = _shared.get()
+    if reading and reading.stored and time.monotonic() < reading.good_until:
+        return reading.stored
+    return note(_revision().first())
+
+
+def revision() -> QuerySet[Configuration, uuid.UUID]:
+    """Another query can take this along as a subquery, and pass what it found to `note`."""
+    return Configuration.objects.values_list("revision", flat=True)
+
+
+_revision = prepared(revision)
+
+
+def note(just_read: uuid.UUID | None) -> Stored:
+    """The settings of this revision, which the rest of a `steady` block then shares."""
+    stored = _load(just_read)
+    if reading := _shared.get():
+        reading.stored, reading.good_until = stored, time.monotonic() + STEADY_SECONDS
+    return stored
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,8 @@
 from django.db import transaction
 
 from superagent.config.schema import SourceSettings
-from superagent.core.ports import OutsideError
+from superagent.core import polling
+from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
 from superagent.work.run import Postponed
@@ -16,6 +17,10 @@ def register_source(name: str, settings: SourceSettings) -> None:
     if not Source.objects.filter(name=name).update(**fields):
         Source.objects.create(name=name, **fields)
     wake("connect", name)
+    source = Source.objects.get(name=name)
+    polling.schedule(source)
+    if source.port.alert_thread(name):
+        wake("alert", "problems")  # from here on it keeps itself due
 
 
 @transaction.atomic

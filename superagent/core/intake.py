@@ -1,32 +1,118 @@
 """What becomes of a delivery. Whatever these return has been committed."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
+from django.db.models import QuerySet
 
 from policy import versions
-from policy.gate import Addressing, Admission
-from superagent.core.ports import Event
-from superagent.core.threads.models import Candidate, Delivery, Source, Thread
-from superagent.core.threads.record import lock_or_create_thread, store_trigger
-from superagent.core.tickets import inputs, state
+from policy.gate import Admission
+from superagent.config.fields import gettext_noop as _
+from superagent.config.prepared import insert, prepared
+from superagent.core.evals import stopping
+from superagent.core.evals.batch import Batch
+from superagent.core.ports.events import Event
+from superagent.core.ports.forge import PullState
+from superagent.core.threads import admission
+from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
+from superagent.core.threads.record import refresh_thread, start_thread, store_trigger, thread_id
+from superagent.core.tickets import locking, subscriptions
+from superagent.core.tickets.models import PullRequest, Subscription
 from superagent.work.wake import wake
+
+NOT_ADDRESSED = _("the message does not address the agent")
 
 
 def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
-    """Store a Trigger once and fan it out; a repeat changes nothing."""
-    if not _is_wanted(source, event):
-        return record(delivery, Delivery.Outcome.FILTERED, "the message does not address the agent")
+    """Take an event that came by webhook, if it is of any interest."""
+    delivery.thread_key, delivery.url = event.thread.key, event.message.url
+    delivery.sender, delivery.scope = event.message.actor.name, event.scope
+    if not _is_wanted_on_any_thread(source, event):
+        reason = _("no author added a mention of the agent") if event.is_edit else NOT_ADDRESSED
+        delivery.outcome, delivery.reason = Delivery.Outcome.FILTERED, reason
+        # Most are about a Thread that is not stored. One statement finds that out and records them.
+        if not delivery.pk and insert(delivery, unless=thread_id(source.name, event.thread.key)):
+            return delivery
+        if not _is_wanted_on_its_thread(source, event):
+            return record(delivery, Delivery.Outcome.FILTERED, reason)
     with transaction.atomic():
-        thread = lock_or_create_thread(source, event.thread)
-        candidate = store_trigger(source, thread, event)
-        if not candidate:
-            return record(delivery, Delivery.Outcome.DUPLICATE, "this message is already stored")
-        if tickets := inputs.listening_to(thread):
-            inputs.deliver(candidate, thread, tickets, versions.current().policy)
-            for ticket in tickets:
-                state.save(ticket)
-        if candidate.state == Candidate.State.WAITING:
-            wake("eval", thread.id)
-        return record(delivery, Delivery.Outcome.STORED)
+        if take(source, event):
+            return record(delivery, Delivery.Outcome.STORED)
+        return record(delivery, Delivery.Outcome.DUPLICATE, _("this message is already stored"))
+
+
+@transaction.atomic(savepoint=False)
+def take(source: Source, event: Event) -> Trigger | None:
+    """Store a Trigger once and fan it out; a repeat changes nothing, and gives None."""
+    new = start_thread(source, event.thread)
+    thread = new or _lock_stored(source, event.thread.key)
+    if not (candidate := store_trigger(source, thread, event)):
+        return None
+    if not new:
+        refresh_thread(thread, event.thread)
+    trigger, listening = candidate.trigger, [] if new else subscriptions.on(thread)
+    says_stop = is_stop(event)
+    if listening or says_stop:
+        version = versions.current()
+        candidate.follow_up = any(each.was_own_at(trigger) for each in listening)
+        admission.judge(candidate, thread, version.policy)
+        if says_stop and candidate.is_explicit:
+            stopping.obey(Batch(thread, [candidate], version), thread)
+            return trigger
+        if not (thread.has_stopped(trigger) or candidate.is_in_doubt):
+            subscriptions.fan_out(candidate, thread, listening, version.policy)
+    if candidate.state == Candidate.State.WAITING:
+        wake("eval", thread.id)
+    return trigger
+
+
+def _lock_stored(source: Source, key: str) -> Thread:
+    [stored] = thread_id(source.name, key).all()
+    return locking.lock_thread(stored)
+
+
+@transaction.atomic
+def take_together(source: Source, events: Sequence[Event]) -> None:
+    """The parts of one request, in one transaction: no Eval and no worker sees some of them without the rest."""
+    for event in sorted(events, key=lambda event: not is_stop(event)):
+        take(source, event)
+
+
+def is_stop(event: Event) -> bool:
+    return event.is_addressed and not event.unconfirmed and stopping.is_bare_stop(event.remainder)
+
+
+@transaction.atomic
+def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delivery:
+    """An event about a Thread's state may be late or out of order, so it only prompts a fresh read."""
+    if not prompt_reading(source, thread_key):
+        return record(delivery, Delivery.Outcome.FILTERED, _("the issue or pull request is no Ticket's"))
+    return record(delivery, Delivery.Outcome.STORED, _("it will be read again"))
+
+
+@transaction.atomic
+def prompt_reading(source: Source, thread_key: str) -> bool:
+    """Have the Thread's state read afresh, if that can matter to a Ticket."""
+    if not (thread := Thread.objects.filter(source=source, key=thread_key).first()):
+        return False
+    if pulls := list(PullRequest.objects.filter(thread=thread).order_by("id")):
+        for pull in pulls:
+            wake("reread", pull.id)
+        return True
+    waiting = thread.candidates.filter(state=Candidate.State.WAITING)
+    if matters := waiting.exists() or thread.subscriptions.filter(own=True, ticket__outcome="").exists():
+        wake("recheck", thread.id)
+    return matters
+
+
+@transaction.atomic
+def notice_commit(source: Source, *, head: str, base: str) -> bool:
+    """A check has ended on this head, or this base has moved. Returns whether a pull request will be read again."""
+    live = PullRequest.objects.filter(thread__source=source, state=PullState.OPEN, ticket__outcome="").order_by("id")
+    concerned = live.filter(head_sha=head) if head else live.filter(base=base)
+    for pull in concerned:
+        wake("reread", pull.id)
+    return bool(concerned)
 
 
 @transaction.atomic
@@ -39,16 +125,45 @@ def defer(delivery: Delivery, source: Source, reason: str, payload: bytes) -> De
 def record(delivery: Delivery, outcome: Delivery.Outcome, reason: str = "", *, keep: bytes | None = None) -> Delivery:
     """Note the outcome, with the whole payload if it still has to be translated."""
     delivery.outcome, delivery.reason, delivery.payload = outcome, reason, keep
-    delivery.save()
+    if delivery.pk:  # it is being replayed
+        delivery.save()
+    else:
+        insert(delivery)
     return delivery
 
 
-def _is_wanted(source: Source, event: Event) -> bool:
-    if event.addressing is not Addressing.NONE or source.port.receives_all(source.name, event.scope):
-        return True
-    thread = Thread.objects.filter(source=source, key=event.thread.key).first()
-    if not thread:
+def is_wanted(source: Source, event: Event) -> bool:
+    return _is_wanted_on_any_thread(source, event) or _is_wanted_on_its_thread(source, event)
+
+
+def _is_wanted_on_any_thread(source: Source, event: Event) -> bool:
+    return not event.is_edit and (event.is_addressed or source.port.receives_all(source.name, event.scope))
+
+
+def _is_wanted_on_its_thread(source: Source, event: Event) -> bool:
+    if event.is_edit:
+        return _is_to_be_withheld(source, event)
+    if not (thread := thread_id(source.name, event.thread.key).first()):
         return False
-    # What is written while a request is being routed belongs to the Ticket that may come of it.
-    being_routed = thread.candidates.filter(state=Candidate.State.WAITING, admission=Admission.EXPLICIT)
-    return being_routed.exists() or state.has_ticket(thread)
+    # What is written during an Eval belongs to the Ticket that may come of it. The accept comes between these two
+    # queries at the latest, so in this order one of them sees it.
+    return bool(_one_being_evaluated(thread).all() or _one_subscription(thread).all())
+
+
+@prepared
+def _one_being_evaluated(thread: int) -> QuerySet[Candidate, int]:
+    waiting = Candidate.objects.filter(thread=thread, state=Candidate.State.WAITING)
+    return waiting.filter(admission__in=[Admission.EXPLICIT, Admission.INFERRED]).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _one_subscription(thread: int) -> QuerySet[Subscription, int]:
+    return Subscription.objects.filter(thread=thread).values_list("pk", flat=True)[:1]
+
+
+def _is_to_be_withheld(source: Source, edit: Event) -> bool:
+    if not Thread.objects.filter(source=source, key=edit.thread.key, taken_at__isnull=False).exists():
+        return False
+    policy = versions.current().policy
+    is_listed = admission.standing(policy, source, edit.message.actor).is_listed
+    return not is_listed and policy.of(source.name).withholds(private=edit.thread.private)

@@ -3,19 +3,26 @@
 import secrets
 import signal
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
 from executor.sandbox.bubblewrap import why_it_cannot_start
 from superagent.config.schema import model_from_environment
-from superagent.demo import typo
+from superagent.demo import scripted, typo
 from superagent.demo.configuration import github_tables, model_table
-from superagent.demo.stack import Stack, StackError
+from superagent.demo.printing import heading, note
+from superagent.demo.scenes import duplicate, fix, merge, question, record, stop, stranger, unasked
+from superagent.demo.stack import Overdue, Stack, StackError
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
-from superagent.demo.story import Story, heading, note
+from superagent.demo.story import Story
+from superagent.demo.visitor import Visitor
+
+MADE_UP_PRICE = "input_usd_per_mtok = 1\noutput_usd_per_mtok = 1\n"
 
 
 def run(*, once: bool, port: int) -> None:
@@ -24,24 +31,37 @@ def run(*, once: bool, port: int) -> None:
     with ExitStack() as cleanup:
         directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="superagent-demo-")))
         github = cleanup.enter_context(GitHub(directory / "github"))
+        repository = github.create_repository("acme/widgets", typo.FILES)
         heading("Superagent demo")
         note("The stack is the real one, in a throwaway directory. GitHub is a local stand-in over real git.")
-        toml = github_tables(github) + _choose_model_and_sandbox(cleanup)
+        toml = github_tables(github, every_issue=True) + _choose_model_and_sandbox(cleanup)
         stack = cleanup.enter_context(Stack(directory))
         try:
             note("Starting Redis, the web server, the workers and the scheduler…")
             stack.configure(toml)
             stack.start(port)
             github.webhook_url = f"{stack.url}/webhooks/github/main/"
-            story = Story(stack, github, github.create_repository("acme/widgets", typo.FILES))
-            story.accepted_request()
-            story.refused_stranger()
+            story = Story(stack, github, repository)
+            fix.play(story, unasked.play(story))
+            stranger.play(story)
+            _play(story, question.play, stop.play)
             if once:
-                heading("Done: the pull request was opened, and its branch holds the fix.")
+                heading("Done: the pull request for the typo was opened, and its branch holds the fix.")
             else:
-                _leave_panel_open(stack)
+                _leave_panel_open(story)
         except StackError as error:
             raise click.ClickException(str(error)) from error
+
+
+def _play(story: Story, *scenes: Callable[[Story], None]) -> None:
+    """Scenes that the demo can do without."""
+    for scene in scenes:
+        try:
+            scene(story)
+        except Overdue:
+            if not model_from_environment():
+                raise
+            note("This is taking too long, so the demo moves on.")
 
 
 def _choose_model_and_sandbox(cleanup: ExitStack) -> str:
@@ -54,8 +74,8 @@ def _choose_model_and_sandbox(cleanup: ExitStack) -> str:
             )
         note(f"The model is real: {real.provider}:{real.name}. Its worker runs in a bubblewrap sandbox.")
         return ""
-    note("The model is scripted. Set SUPERAGENT_MODEL, and its provider's key, to watch a real one.")
-    toml = model_table(cleanup.enter_context(ScriptedModel(typo.script)))
+    note("The model is scripted, at a made-up price. Set SUPERAGENT_MODEL and its provider's key to watch a real one.")
+    toml = model_table(cleanup.enter_context(ScriptedModel(scripted.script))) + MADE_UP_PRICE
     if obstacle:
         note(f"The script's commands run without a sandbox, as none can start here: {obstacle}")
         return toml + '[execution]\nsandbox = "none"\n'
@@ -63,9 +83,11 @@ def _choose_model_and_sandbox(cleanup: ExitStack) -> str:
     return toml
 
 
-def _leave_panel_open(stack: Stack) -> None:
-    password = secrets.token_urlsafe(9)
+def _leave_panel_open(story: Story) -> None:
+    """With something on each of its pages."""
+    stack, password = story.stack, secrets.token_urlsafe(9)
     stack.run("createsuperuser", "--noinput", "--username=demo", "--email=", DJANGO_SUPERUSER_PASSWORD=password)
+    _play(story, duplicate.play, merge.play, partial(record.play, visitor=Visitor(stack, "demo", password)))
     heading(f"The panel is open at {stack.url}/")
     note(f"Sign in as demo, with the password {password}")
     note("Ctrl-C ends the demo and deletes everything.")

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import requests
 
@@ -19,6 +19,10 @@ NOT_INHERITED = ("DATABASE_URL", "REDIS_URL", "SUPERAGENT_SECRET_KEY", "SUPERAGE
 
 class StackError(Exception):
     pass
+
+
+class Overdue(StackError):
+    """What was waited for did not come, though the server still runs."""
 
 
 class Stack:
@@ -60,11 +64,11 @@ class Stack:
         file.write_text(toml, encoding="utf-8")
         self.run("config", "apply", str(file))
 
-    def start(self, port: int = 0) -> None:
-        """Returns once every role is ready."""
+    def start(self, port: int = 0, *, server: Literal["serve", "web"] = "serve") -> None:
+        """Returns once every role is ready. With `web`, the others must have been started already."""
         self._token = self._token or self.run("token", "create", "stack")
         with self.log.open("wb") as log:
-            command = self.command("serve", f"--port={port}")
+            command = self.command(server, f"--port={port}")
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         listening = self.until("an address", lambda: re.search(r"listening on (\S+)/", self.log.read_text()))
         self.url = listening[1]
@@ -80,11 +84,15 @@ class Stack:
         return self.http.get(f"{self.url}/readyz", timeout=60).ok
 
     def list(self, resource: str) -> list[dict[str, Any]]:
-        """The first page of one of the API's lists."""
-        headers = {"Authorization": f"Bearer {self._token}"}
-        reply = self.http.get(f"{self.url}/api/v1/{resource}/?limit=200", headers=headers, timeout=60)
-        reply.raise_for_status()
-        return list(reply.json()["results"])
+        """The whole of one of the API's lists, newest first."""
+        rows, url = [], f"{self.url}/api/v1/{resource}/?limit=200"
+        while url:
+            reply = self.http.get(url, headers={"Authorization": f"Bearer {self._token}"}, timeout=60)
+            reply.raise_for_status()
+            page = reply.json()
+            rows += page["results"]
+            url = page["next"]
+        return rows
 
     def until(self, what: str, look: Callable[[], T | None], seconds: float = 120) -> T:
         """What `look` returns, once that is something."""
@@ -93,6 +101,6 @@ class Stack:
             if self.process and self.process.poll() is not None:
                 raise StackError(f"The server ended:\n{self.log.read_text()[-3000:]}")
             if time.monotonic() > deadline:
-                raise StackError(f"Waited {seconds:g} s for {what}. The server said:\n{self.log.read_text()[-3000:]}")
+                raise Overdue(f"Waited {seconds:g} s for {what}. The server said:\n{self.log.read_text()[-3000:]}")
             time.sleep(0.1)
         return found

@@ -16,6 +16,12 @@ class BadConfiguration(Exception):
     """Each line names a key, or the file, and the cause."""
 
 
+class BadKeys(BadConfiguration):
+    def __init__(self, errors: list[tuple[str, str]]) -> None:
+        super().__init__("\n".join(f"{key}: {cause}" for key, cause in errors))
+        self.errors = errors
+
+
 def read(path: Path) -> Document:
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:

@@ -10,17 +10,24 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from superagent.config import store
+from superagent.ops import row_counts
 
 ADVISORY_LOCK = 0x5355_5045  # any number, the same in every process
 
 
 def prepare() -> None:
-    """Migrate if needed, one process at a time. Raises ImproperlyConfigured if the key cannot read the secrets."""
+    """Raises ImproperlyConfigured if the key cannot read the secrets."""
+    migrate()
+    _ = store.current().secrets
+
+
+def migrate() -> None:
+    """If needed, one process at a time."""
     with _alone():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
-    _ = store.current().secrets
+        row_counts.estimate()
 
 
 @contextmanager

@@ -2,25 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import redis
+from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.utils.translation import gettext as _
 
 from superagent.config import store
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.ports.source_kind import source_kind
 from superagent.core.threads.models import Delivery
 from superagent.work import broker
-from superagent.work.models import Work
+from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
 
-FAILURES_IN_A_ROW = 3
+DECISIONS_LOOKED_AT = 2000  # the latest; most may have needed no model
 
 
 @dataclass(frozen=True)
 class Problem:
     what: str
     remedy: str
+    setting: str = ""  # the key in the configuration that puts it right
+    action: Literal["", "resume", "replay"] = ""  # or what an operator can do
 
 
 def is_ready() -> bool:
@@ -33,7 +39,30 @@ def is_ready() -> bool:
 
 
 def problems() -> list[Problem]:
-    return [*_roles(), *_settings(), *_failing_work(), *_failed_deliveries()]
+    troubles = _troubles()
+    return [
+        *_pause(),
+        *_roles(),
+        *of_settings(),
+        *troubles,
+        *_failing_work(troubles),
+        *_failing_evals(),
+        *_failed_deliveries(),
+    ]
+
+
+def _troubles() -> list[Problem]:
+    found = {each.what: each.remedy for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
+    return [Problem(what, remedy) for what, remedy in found.items()]
+
+
+def _pause() -> Iterator[Problem]:
+    if pause := Pause.objects.first():
+        yield Problem(
+            _("Work is paused, by %(by)s.") % {"by": pause.by},
+            _("Requests are stored meanwhile. Resume to go on."),
+            action="resume",
+        )
 
 
 def _roles() -> Iterator[Problem]:
@@ -50,29 +79,47 @@ def _roles() -> Iterator[Problem]:
         yield Problem(_("No worker is running, so requests wait."), _("Start one with: superagent worker"))
 
 
-def _settings() -> Iterator[Problem]:
+def of_settings() -> Iterator[Problem]:
     stored = store.current()
     if not (stored.models.for_role("eval") and stored.models.for_role("worker")):
-        yield Problem(_("No model is configured."), _("Apply a configuration with a [models.default] table."))
+        yield Problem(_("No model is configured."), _("Set one under models.default."), "models.default")
     if not stored.names("sources"):
-        yield Problem(_("No Source is configured."), _("Apply a configuration that names a repository."))
+        yield Problem(_("No Source is configured."), _("Connect a repository."), "sources")
     if stored.execution.sandbox == "none":
         yield Problem(
             _("Workers run without a sandbox. They can read every secret on this machine."),
             _('Set execution.sandbox to "bubblewrap".'),
+            "execution.sandbox",
         )
 
 
-def _failing_work() -> Iterator[Problem]:
+def _failing_work(explained: list[Problem]) -> Iterator[Problem]:
     names = {
         "eval": _("Requests cannot be evaluated (%(count)d waiting)."),
         "turn": _("Work on Tickets cannot go on (%(count)d waiting)."),
         "send": _("Messages or pull requests are not getting out (%(count)d waiting)."),
+        "reread": _("Pull requests cannot be read (%(count)d waiting)."),
+        "clean": _("Ended Tickets' directories cannot be removed."),
+        "sync": _("An allowed list cannot be synced, so its last state stands (%(count)d waiting)."),
         "connect": _("A Source cannot connect (%(count)d waiting)."),
+        "poll": _("A Source cannot be polled (%(count)d waiting)."),
     }
+    other = _("Background work of the kind %(kind)s keeps failing (%(count)d waiting).")
     failing = Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).values("kind").order_by("kind")
+    for problem in explained:
+        failing = failing.exclude(error__contains=problem.what)
     for kind in failing.annotate(count=Count("id"), example=Max("error")):
-        yield Problem(names[kind["kind"]] % kind, _("It is retried by itself. %(example)s") % kind)
+        yield Problem(names.get(kind["kind"], other) % kind, _("It is retried by itself. %(example)s") % kind)
+
+
+def _failing_evals() -> Iterator[Problem]:
+    """Those of inferred messages and stop checks fail without a word to anyone."""
+    last = Decision.objects.aggregate(last=Max("id"))["last"] or 0
+    recent = Decision.objects.filter(id__gt=last - DECISIONS_LOOKED_AT).exclude(reasons__0=Reason.BACKTEST)
+    asked = recent.filter(Q(answer__isnull=False) | Q(reasons=[Reason.EVAL_FAILED]))
+    latest = list(asked.only("kind", "explanation").order_by("-id")[:FAILURES_IN_A_ROW])
+    if sum(each.kind == Decision.Kind.UNAVAILABLE for each in latest) == FAILURES_IN_A_ROW:
+        yield Problem(_("The latest Evals got no usable answer from the model."), latest[0].explanation, "models")
 
 
 def _failed_deliveries() -> Iterator[Problem]:
@@ -80,5 +127,6 @@ def _failed_deliveries() -> Iterator[Problem]:
     if count := failed.count():
         yield Problem(
             _("Signed deliveries that could not be understood: %(count)d.") % {"count": count},
-            _("They are kept whole. The API's list of deliveries gives the reasons."),
+            _("They are kept whole. The list of deliveries gives the reasons, and can replay them."),
+            action="replay",
         )

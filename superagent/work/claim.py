@@ -1,28 +1,36 @@
 """Taking the next row of a queue. A conditional update decides between rivals, the same on SQLite and PostgreSQL."""
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
-from django.db.models.functions import Now
+from django.db.models import Case, F, Value, When
+from django.db.models.functions import LPad, Now
 
 from superagent.config import store
 from superagent.work.lease import LEASE, Lease
 from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
 
+# Turns that have been held before, as after a crash or a shutdown, go before other wakes, and by their Ticket's number.
+RESUMED_FIRST = Case(When(priority=Priority.WAKE, attempt__gt=0, then=LPad("key", 20, Value("0")))).asc(nulls_last=True)
+
 
 def claim_next(queue: Queue) -> Lease | None:
     """The most urgent row that is due and can run now, or None."""
     if queue is Queue.TURNS:
         _free_expired_slots()
-    while work := Work.objects.claimable().filter(queue=queue).order_by("priority", "due_at", "id").first():
+    resumed = [RESUMED_FIRST] if queue is Queue.TURNS else []
+    while work := Work.objects.claimable().filter(queue=queue).order_by("priority", *resumed, "due_at", "id").first():
         slot = _free_slot(work) if queue is Queue.TURNS else None
         if queue is Queue.TURNS and slot is None:
             return None
         if _take(work, slot):
-            work.attempt += 1
-            work.slot = slot
             return Lease(work)
     return None
+
+
+def claim_row(kind: str, key: object) -> Lease | None:
+    """That very row, if it can run now. Not for a turn, which needs a slot."""
+    work = Work.objects.claimable().filter(kind=kind, key=str(key)).first()
+    return Lease(work) if work and _take(work, None) else None
 
 
 def _take(work: Work, slot: int | None) -> bool:
@@ -30,11 +38,13 @@ def _take(work: Work, slot: int | None) -> bool:
     try:
         with transaction.atomic():
             # The priority is spent: only another explicit message earns the extra slot again.
-            return bool(
-                unchanged.update(attempt=work.attempt + 1, lease_until=Now() + LEASE, slot=slot, priority=Priority.WAKE)
+            taken = unchanged.update(
+                attempt=work.attempt + 1, lease_until=Now() + LEASE, slot=slot, priority=Priority.WAKE
             )
     except IntegrityError:  # a rival took the slot
         return False
+    work.attempt, work.slot = work.attempt + 1, slot
+    return bool(taken)
 
 
 def _free_slot(work: Work) -> int | None:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 
 from django.db import Error as DatabaseError
@@ -17,10 +18,12 @@ from superagent.work.models import Work, WorkQuerySet
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
-HEARTBEAT_SECONDS = 4
+RENEW_SECONDS = 4
+LOOK_SECONDS = 1  # how soon a holder notices that its work was taken away
 
 # Set when this process was asked to stop.
 stopping = threading.Event()
+_held: "ContextVar[Lease | None]" = ContextVar("the lease of this thread", default=None)
 
 
 class Interrupted(Exception):
@@ -35,6 +38,7 @@ class Lease:
         self._renewed_at = time.monotonic()
         self._lost = False
         self._on_renewal: list[Callable[[], None]] = []
+        self._is_pointless: Callable[[], bool] | None = None
 
     @property
     def key(self) -> str:
@@ -69,13 +73,24 @@ class Lease:
         self._on_renewal.append(callback)
 
     @contextmanager
+    def unless(self, is_pointless: Callable[[], bool]) -> Iterator[None]:
+        """Interrupt the block once this is true. The heartbeat asks."""
+        self._is_pointless = is_pointless
+        try:
+            yield
+        finally:
+            self._is_pointless = None
+
+    @contextmanager
     def kept_alive(self) -> Iterator[None]:
         done = threading.Event()
         heartbeat = threading.Thread(target=self._beat, args=[done], name=f"heartbeat of {self.work}", daemon=True)
         heartbeat.start()
+        before = _held.set(self)
         try:
             yield
         finally:
+            _held.reset(before)
             done.set()
             heartbeat.join()
 
@@ -105,17 +120,39 @@ class Lease:
         self._renewed_at = asked_at
 
     def _beat(self, done: threading.Event) -> None:
+        beaten_at = time.monotonic()
         try:
-            while not done.wait(HEARTBEAT_SECONDS):
+            while not self._lost and not done.wait(LOOK_SECONDS):
                 try:
-                    self._renew()
+                    if time.monotonic() - beaten_at >= RENEW_SECONDS:
+                        self._renew()
+                        beaten_at = time.monotonic()
+                        for callback in self._on_renewal:
+                            callback()
+                    is_pointless = self._is_pointless
+                    if not self._row.exists() or (is_pointless and is_pointless()):
+                        self._lost = True
                 except Interrupted:
                     return
                 except DatabaseError as error:
                     log.warning("Could not renew the lease on %s: %s", self.work, error)
                     connection.close()
-                    continue
-                for callback in self._on_renewal:
-                    callback()
         finally:
             connection.close()
+
+
+def require_held() -> None:
+    """For the last moment before a write that no database can fence: a holder may have been frozen since it looked."""
+    if lease := _held.get():
+        lease.check()
+
+
+class Unheld(Lease):
+    """For a model call that changes nothing, and so needs no row of work. A command can make one too."""
+
+    def __init__(self, purpose: str) -> None:
+        super().__init__(Work(kind=purpose))
+
+    @property
+    def is_live(self) -> bool:
+        return not stopping.is_set()

@@ -1,8 +1,12 @@
 from typing import Self
 
+from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, Q
 from django.db.models.functions import Now
+
+# Fewer are a hiccup, and no problem to show.
+FAILURES_IN_A_ROW = 3
 
 
 class Priority(models.IntegerChoices):
@@ -13,9 +17,29 @@ class Priority(models.IntegerChoices):
     LAUNCH = 2
 
 
+class Pause(models.Model):
+    """While this one row exists, nobody can claim work of the kinds that a pause holds."""
+
+    by = models.TextField()
+    since = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="one_pause", condition=Q(id=1))]
+
+
+class Hold(models.Model):
+    """An outside service has said to wait."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    until = models.DateTimeField()
+    reason = models.TextField()
+
+
 class WorkQuerySet(models.QuerySet["Work"]):
     def claimable(self) -> Self:
-        return self.filter(Q(lease_until=None) | Q(lease_until__lt=Now()), due_at__lte=Now())
+        free = Q(lease_until=None) | Q(lease_until__lt=Now())
+        unpaused = ~Q(kind__in=settings.PAUSED_KINDS) | ~Exists(Pause.objects.all())
+        return self.filter(free, unpaused, due_at__lte=Now())
 
 
 class Work(models.Model):

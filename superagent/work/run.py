@@ -3,9 +3,11 @@
 import logging
 import threading
 
+from superagent.config import logs
 from superagent.config.redaction import redact
 from superagent.config.text import shorten, storable
-from superagent.work.claim import claim_next
+from superagent.work import idleness
+from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.queues import Queue
 
@@ -37,7 +39,19 @@ def drain(queue: Queue) -> None:
         _room[queue].release()
 
 
+def run_row(kind: str, key: object) -> None:
+    """For a command, which cannot count on a worker. Does nothing while someone else holds the row."""
+    if lease := claim_row(kind, key):
+        _run(Queue(lease.work.queue), lease)
+
+
 def _run(queue: Queue, lease: Lease) -> None:
+    ticket = {"ticket": int(lease.key)} if queue is Queue.TURNS else {}
+    with idleness.interrupted(), logs.about(work=str(lease.work), **ticket):
+        _run_to_its_end(queue, lease)
+
+
+def _run_to_its_end(queue: Queue, lease: Lease) -> None:
     backoff = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 10), LONGEST_RETRY_SECONDS)
     try:
         with lease.kept_alive():

@@ -1,11 +1,15 @@
 """Real processes, driven only by their commands and over HTTP."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
 from tests.scripts import FIX, playing
+from tests.servers import Redis
 
 
 @pytest.fixture
@@ -17,14 +21,24 @@ def stack(tmp_path, postgres):
 
 
 @pytest.fixture
+def shared_redis(stack):
+    """The installation's REDIS_URL, in place of a private Redis."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as directory, Redis(Path(directory, "redis.sock")) as server:
+        stack.environment["REDIS_URL"] = server.url
+        yield server
+        stack.stop()
+
+
+@pytest.fixture
 def serve(stack, github, model):
     """Start `serve` against the stand-ins. Returns an issue of alice's."""
 
     def serve(*steps):
         model.script = playing(*steps or FIX)
+        repository = github.create_repository("acme/widgets", typo.FILES)
         stack.configure(github_tables(github) + model_table(model))
         stack.start()
         github.webhook_url = f"{stack.url}/webhooks/github/main/"
-        return github.create_repository("acme/widgets", typo.FILES).open_issue(github.user("alice"), typo.TITLE)
+        return repository.open_issue(github.user("alice"), typo.TITLE)
 
     return serve

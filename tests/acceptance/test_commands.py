@@ -16,6 +16,7 @@ def refusal(stack, *arguments, **variables):
     return str(error.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "value"),
     [
@@ -31,6 +32,7 @@ def test_bad_variable_is_named(stack, name, value):
     assert name in refusal(stack, "serve", "--port=0", **{name: value})
 
 
+@pytest.mark.slow
 def test_bad_file_on_standard_input_names_its_key(stack):
     command = stack.command("config", "apply", "-")
     done = subprocess.run(command, env=stack.environment, input=b"execution.max_workers = 99", capture_output=True)
@@ -38,16 +40,19 @@ def test_bad_file_on_standard_input_names_its_key(stack):
     assert done.stderr.splitlines()[1:] == [b"execution.max_workers: must be less than or equal to 16"]
 
 
+@pytest.mark.slow
 def test_process_whose_key_cannot_read_the_secrets_refuses_to_start(stack, github):
     stack.configure(github_tables(github))
     assert "SUPERAGENT_SECRET_KEY" in refusal(stack, "serve", "--port=0", SUPERAGENT_SECRET_KEY="another key")
 
 
+@pytest.mark.slow
 def test_port_that_is_taken_is_named(stack):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in refusal(stack, "serve", f"--port={taken.getsockname()[1]}")
 
 
+@pytest.mark.slow
 def test_commands_that_start_together_on_an_empty_directory_all_succeed(stack):
     command = stack.command("token", "create", "ci")
     started = [subprocess.Popen(command, env=stack.environment, stdout=subprocess.PIPE, text=True) for _ in range(3)]

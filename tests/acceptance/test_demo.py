@@ -1,22 +1,32 @@
+import re
+
 import pytest
 
 from superagent.demo import typo
+from superagent.demo.scenes import question, stop
 from superagent.demo.stack import StackError
-from tests.scripts import ASK, playing
+from superagent.demo.standins.model import tool
+from tests.acceptance.roles import with_model
+from tests.scripts import ASK, IGNORE, assessed, playing, task_of
 
 
-def with_model(model):
-    return {
-        "SUPERAGENT_MODEL": "openai:gpt-test",
-        "OPENAI_BASE_URL": f"{model.url}/v1",
-        "OPENAI_API_KEY": model.api_key,
-    }
+def assert_tells(shown, *phrases):
+    """In this order, wherever the lines break."""
+    assert re.search(".*".join(map(re.escape, phrases)), " ".join(shown.split())), shown
 
 
-def test_scripted_demo_says_what_it_is_and_may_go_without_a_sandbox(stack, path_with_broken_bubblewrap):
-    shown = stack.run("demo", "--once", PATH=path_with_broken_bubblewrap)
-    for words in ["model is scripted", "without a sandbox", '+ echo "Welcome to', "New writes to GitHub: 0"]:
-        assert words in shown
+@pytest.mark.slow
+def test_scripted_demo_plays_every_scene_and_may_go_without_a_sandbox(stack, path_with_broken_bubblewrap):
+    assert_tells(
+        stack.run("demo", "--once", PATH=path_with_broken_bubblewrap),
+        *("model is scripted", "without a sandbox"),
+        *("ignore (observe_mode)", "recorded as would-accept", "Tickets: 0. Writes to GitHub: 0."),
+        *("accept (explicit_request)", '+ echo "Welcome to', "Comments by the agent: 1", "person/review"),
+        *("gate_refused", "New Tickets: 0. New writes to GitHub: 0."),
+        *("@alice Which one is it?", "person/answer", "alice: It is help@", "Ready for review", "person/review"),
+        *("stage is working.", "@acme-agent stop", "ended as stopped", "Mandate is withdrawn", "reacting with :+1:"),
+        *("Comments by the agent: 0", "Done"),
+    )
 
 
 def test_real_model_never_runs_without_a_sandbox(stack, model, path_with_broken_bubblewrap):
@@ -26,8 +36,26 @@ def test_real_model_never_runs_without_a_sandbox(stack, model, path_with_broken_
     assert not model.requests
 
 
+@pytest.mark.slow
 def test_demo_uses_the_given_model_and_fails_if_no_pull_request_comes_of_it(stack, model):
     model.script = playing(ASK)
     with pytest.raises(StackError, match="No pull request was opened"):
         stack.run("demo", "--once", **with_model(model))
-    assert len(model.calls) == 2
+    assert list(map(task_of, model.calls)) == ["assess", "route", "work"]
+
+
+@pytest.mark.slow
+def test_demo_tells_what_a_model_chose_instead_of_the_script(stack, model):
+    def contrary(call):
+        if task_of(call) == "assess":
+            return assessed(open_design_decision=True)
+        if stop.TITLE in call.text:
+            return IGNORE
+        if question.TITLE in call.text and task_of(call) == "work":
+            return tool("report", status="dropped", summary="There is no such address.")
+        return typo.script(call)
+
+    model.script = contrary
+    shown = stack.run("demo", "--once", **with_model(model))
+    assert_tells(shown, "direction_unsettled", "asked no question", "ended as dropped", "No new work starts", "Done")
+    assert not re.search("recorded as would-accept|withdrawn", shown)

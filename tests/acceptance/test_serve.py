@@ -1,17 +1,18 @@
 import os
 import re
 import signal
-import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
 from superagent.demo.standins.github import sign
 from tests.processes import descendants, is_running, with_argument
-from tests.scripts import FIX, shell
-from tests.servers import Redis
+from tests.scripts import FIX, shell, task_of
 from tests.waiting import until
 
 REQUEST = "@acme-agent please fix this"
@@ -48,9 +49,10 @@ def test_request_delivered_three_times_is_done_once_and_a_strangers_not_at_all(s
     stack.process.terminate()
     assert stack.process.wait() == 0
     until(lambda: not any(map(is_running, children)))
-    assert not re.search("WARNING|ERROR|Traceback", stack.log.read_text())
+    assert not re.search("WARNING(?!.*runs as root)|ERROR|Traceback", stack.log.read_text())
 
 
+@pytest.mark.slow
 def test_door_of_the_real_server(serve, stack, github):
     delivery = serve().add_comment(github.user("mallory"), REQUEST).delivery
     too_large = b" " * (25 * 2**20 + 1)
@@ -77,22 +79,43 @@ def test_door_of_the_real_server(serve, stack, github):
     assert stack.http.get(f"{stack.url}/static/panel/panel.css").ok
 
 
-def test_work_survives_the_death_of_every_child_and_none_survives_serve(serve, stack, github, model, sleeper):
-    issue = serve(shell(f"sleep {sleeper}"), *FIX)
+@pytest.mark.slow
+def test_work_and_its_unread_comments_survive_the_death_of_every_child_and_none_survives_serve(
+    serve, stack, github, model, sleeper
+):
+    dead = threading.Event()
+
+    def count_the_runs(call):
+        dead.wait(60)  # the first holder asks too, if its command became a job
+        return shell("cat ~/runs")
+
+    issue = serve(shell(f"echo begun >> ~/runs; sleep {sleeper}; echo ended >> ~/runs"), count_the_runs, *FIX)
     issue.comment(github.user("alice"), REQUEST)
     stack.until("the command", lambda: with_argument(sleeper))
+    remarks = ["Keep the exclamation mark.", "Leave the README as it is."]
+    for remark in remarks:
+        issue.comment(github.user("alice"), remark)
 
     for pid in Path(f"/proc/{stack.process.pid}/task/{stack.process.pid}/children").read_text().split():
         os.kill(int(pid), signal.SIGKILL)
     until(lambda: not with_argument(sleeper))
+    dead.set()
     wait_for_result(stack, github, issue)
-    assert "interrupted" in model.calls[-1].text
+    calls = [call for call in model.calls if task_of(call) == "work"]
+    first, next_turn = calls[0], calls[-1 - len(FIX) :]
+    assert next_turn[0].body["messages"][: len(first.body["messages"])] == first.body["messages"]
+    assert [call.step for call in calls].count(0) == 1
+    assert re.findall("begun|ended", next_turn[-1].results[1]) == ["begun"]
+    for words in ["run was interrupted", *remarks]:
+        assert words not in first.text
+        assert [call.text.count(words) for call in next_turn] == [1] * len(next_turn)
 
     children = descendants(stack.process.pid)
     stack.process.kill()
     until(lambda: not any(map(is_running, children)), seconds=5)
 
 
+@pytest.mark.slow
 def test_turn_that_a_shutdown_interrupts_goes_on_at_the_next_start(serve, stack, github, sleeper):
     issue = serve(shell(f"sleep {sleeper}"), *FIX)
     issue.comment(github.user("alice"), REQUEST)
@@ -105,16 +128,14 @@ def test_turn_that_a_shutdown_interrupts_goes_on_at_the_next_start(serve, stack,
     wait_for_result(stack, github, issue)
 
 
-def test_request_that_arrives_while_a_shared_redis_is_frozen_starts_when_it_is_back(serve, stack, github):
-    with tempfile.TemporaryDirectory(dir="/tmp") as directory, Redis(Path(directory, "redis.sock")) as redis:
-        stack.environment["REDIS_URL"] = redis.url
-        issue = serve()
-        redis.process.send_signal(signal.SIGSTOP)
-        assert issue.comment(github.user("alice"), REQUEST).delivery.status == 200
-        assert not stack.is_ready()
+@pytest.mark.slow
+def test_request_that_arrives_while_a_shared_redis_is_frozen_starts_when_it_is_back(shared_redis, serve, stack, github):
+    issue = serve()
+    shared_redis.process.send_signal(signal.SIGSTOP)
+    assert issue.comment(github.user("alice"), REQUEST).delivery.status == 200
+    assert not stack.is_ready()
 
-        redis.process.kill()
-        redis.process.wait()
-        redis.start()
-        wait_for_result(stack, github, issue)
-        stack.stop()
+    shared_redis.process.kill()
+    shared_redis.process.wait()
+    shared_redis.start()
+    wait_for_result(stack, github, issue)

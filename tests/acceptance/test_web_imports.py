@@ -1,11 +1,17 @@
 import re
 import subprocess
 
-from superagent.demo.configuration import github_tables, model_table
+import pytest
+
+from superagent.demo.configuration import encrypted_feishu_tables, github_tables, model_table
+from tests.sources.feishu.team import Team
 
 
-def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, model):
-    stack.configure(github_tables(github) + model_table(model))
+@pytest.mark.slow
+def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, model, feishu):
+    team = Team(feishu)
+    chat = encrypted_feishu_tables(feishu, team.group, team.alice)
+    stack.configure(github_tables(github) + model_table(model) + chat)
     token = {"Authorization": f"Bearer {stack.run('token', 'create', 'ci')}"}
     with stack.log.open("wb") as log:
         logging_imports = stack.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
@@ -13,14 +19,17 @@ def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, m
     link = stack.until("the link", lambda: re.search(r"(http://\S+)/setup/\w+/", stack.log.read_text()))
     url = link[1]
 
+    stack.until("the web process", lambda: stack.http.get(f"{url}/healthz").ok)
+    feishu.webhook_url = f"{url}/webhooks/feishu/chat/"
+    assert team.ask().answer["outcome"] == "stored"
     github.webhook_url = f"{url}/webhooks/github/main/"
     issue = github.create_repository("acme/widgets").open_issue(github.user("alice"), "Typo", "@acme-agent fix it")
     assert "stored" in issue.delivery.answer
     stack.http.get(link[0])
     account = {"username": "alice", "password1": "correct horse", "password2": "correct horse"}
     signed_up = stack.http.post(link[0], account | {"csrfmiddlewaretoken": stack.http.cookies["csrftoken"]})
-    assert "Needs a person" in signed_up.text
-    for path in ["admin", "api/v1/tickets", "api/v1/attention", "api/v1/schema"]:
+    assert "Sign out" in signed_up.text
+    for path in ["admin", "admin/policy", "admin/sources/chat", "api/v1/tickets", "api/v1/attention", "api/v1/schema"]:
         assert stack.http.get(f"{url}/{path}/", headers=token).ok
     stack.stop()
 

@@ -6,7 +6,7 @@ from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import say, tool, tools
 from superagent.ops import attention
-from superagent.work import broker
+from superagent.work import broker, lease
 from superagent.work.models import Work
 from tests.scripts import ACCEPT, FIX
 from tests.world import configure, in_thread
@@ -17,7 +17,7 @@ def test_model_is_offered_only_the_allowed_actions(world):
     world.work("evals")
     [call] = world.model.calls
     assert call.tools == ["route"]
-    assert call.schema("route")["properties"]["action"]["enum"] == ["accept", "ignore"]
+    assert call.schema("route")["properties"]["action"]["enum"] == ["accept", "stop", "ignore"]
 
 
 def test_requests_that_wait_together_are_one_batch_and_one_ticket(world):
@@ -51,6 +51,7 @@ def test_malformed_answer_never_becomes_an_accept(world, answer):
     assert "refused" in Work.objects.get().error
 
 
+@pytest.mark.slow
 def test_failing_eval_is_tried_three_times_then_the_requester_is_told_once(world):
     world.model.fail("POST", "", 500, times=None)
     world.request()
@@ -93,7 +94,9 @@ def test_eval_waits_for_its_threads_lock(world, settings):
     assert Ticket.objects.count() == 1
 
 
-def test_holder_that_lost_its_lease_and_its_lock_decides_nothing(world):
+def test_holder_that_lost_its_lease_and_its_lock_decides_nothing(world, monkeypatch):
+    monkeypatch.setattr(lease, "LOOK_SECONDS", 600)  # as if frozen: it neither renews nor notices the loss
+
     def let_a_rival_decide_first(call):
         world.play(*FIX)
         in_thread(lambda: Work.objects.update(lease_until=None))

@@ -7,12 +7,10 @@ from django.utils import timezone
 
 from superagent.core.effects.models import Effect
 from superagent.core.tickets.models import MandateEnd
-from superagent.demo.standins.model import tool
 from superagent.ops import attention
-from tests.scripts import FIX
+from tests.scripts import ANSWER, FIX
 
 COMMENTS = r"/issues/\d+/comments$"
-ANSWER = tool("report", status="ready", summary="Here is the answer.")
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +26,7 @@ def seconds_held(effect):
     return (effect.not_before - effect.created_at).total_seconds()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after", [False, True], ids=["before it took effect", "after it took effect"])
 @pytest.mark.parametrize("fault", ["fail", "drop"])
 @pytest.mark.parametrize("where", [COMMENTS, "/pulls$", "/git-receive-pack$"], ids=["comment", "pull request", "push"])
@@ -68,6 +67,7 @@ def test_pasted_marker_is_not_trusted(world):
     assert len(world.said) == 1
 
 
+@pytest.mark.slow
 def test_ready_waits_until_the_pull_request_is_out(world):
     world.github.fail("POST", "/pulls$", times=None)
     ticket = world.run(*FIX)
@@ -79,6 +79,7 @@ def test_ready_waits_until_the_pull_request_is_out(world):
     assert len(world.said) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [403, 429])
 def test_rate_limit_is_honoured(world, status):
     world.github.fail("POST", COMMENTS, status, headers={"Retry-After": "900"})
@@ -88,6 +89,7 @@ def test_rate_limit_is_honoured(world, status):
     assert len(world.said) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [307, 403, 404, 410, 422])
 def test_refused_comment_is_not_retried_and_needs_a_person(world, status):
     world.github.fail("POST", COMMENTS, status, message="Not here")
@@ -102,11 +104,12 @@ def test_refused_comment_is_not_retried_and_needs_a_person(world, status):
 def test_a_day_of_retries_fails_the_effect(world):
     world.github.fail("POST", COMMENTS, times=None)
     world.run(ANSWER)
-    Effect.objects.update(created_at=timezone.now() - timedelta(days=1))
+    Effect.objects.update(first_attempt_at=timezone.now() - timedelta(days=1))
     world.later()
     assert [need.kind for need in attention.needs()] == ["unsent"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["/pulls$", "/git-receive-pack$"], ids=["pull request", "push"])
 def test_refused_publication_blocks_the_ticket_with_one_message(world, where):
     world.github.fail("POST", where, 403, times=None, message="Resource not accessible")
@@ -123,3 +126,21 @@ def test_nothing_is_sent_once_the_mandate_has_ended(world):
     world.later()
     assert not world.said
     assert Effect.objects.get(purpose="result").state == "cancelled"
+
+
+def test_sender_whose_lease_ran_out_on_its_way_to_github_writes_nothing(world, monkeypatch):
+    world.play(ANSWER)
+    world.accept()
+    world.work("short")
+    world.work("turns")
+
+    def freeze(message, account):
+        monkeypatch.setattr("superagent.work.lease.Lease.is_live", False)
+        return message.text
+
+    monkeypatch.setattr("sources.github.channel.body_of", freeze)
+    world.work("short")
+    assert posts(world) == []
+    monkeypatch.undo()
+    world.later()
+    assert len(world.said) == 1

@@ -5,20 +5,21 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from superagent.core.effects.models import Effect
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import say, tool, tools
 from superagent.ops import attention
-from tests.scripts import COMMIT, FIX, READY
+from tests.scripts import COMMIT, FIX, READY, WAIT
 from tests.world import configure
 
 ACKNOWLEDGE = tool("acknowledge", text="I'll fix the greeting.")
-WAIT = tool("report", status="waiting", summary="The build is running.")
 
 
 def answer(text):
     return tool("report", status="ready", summary=text)
 
 
+@pytest.mark.slow
 def test_acknowledgement_is_withdrawn_when_the_result_comes_first(world):
     world.run(ACKNOWLEDGE, *FIX)
     world.later()
@@ -35,6 +36,7 @@ def test_acknowledgement_is_held_then_posted_once(world):
     assert said.endswith("I'll fix the greeting.")
 
 
+@pytest.mark.slow
 def test_progress_is_never_posted(world):
     world.run(tool("report", status="progress", summary="Halfway."), *FIX)
     assert len(world.said) == 1
@@ -67,6 +69,7 @@ def test_draft_is_never_awaiting_review(world):
     assert ticket.stage != "person/review"
 
 
+@pytest.mark.slow
 def test_publishing_again_makes_a_draft_ready(world):
     ticket = world.run(COMMIT, tool("publish", title="Draft", body="", draft=True), *FIX[1:])
     [pull] = world.repository.pulls
@@ -79,10 +82,13 @@ def test_only_people_in_the_thread_can_be_mentioned(world):
 
 
 def test_known_secrets_are_redacted(world):
-    world.run(answer(f"The token is {world.github.token}."))
-    assert world.said[0].endswith("The token is [redacted].")
+    text = f"The token is {world.github.token}."
+    world.run(tool("reply", text=text), answer(text))
+    stored = [effect.payload["text"] for effect in Effect.objects.filter(payload__do="say")]
+    assert {said.rpartition("\n")[2] for said in [*world.said, *stored]} == {"The token is [redacted]."}
 
 
+@pytest.mark.slow
 def test_overlong_body_is_shortened_and_keeps_its_marker(world):
     world.run(COMMIT, tool("publish", title="T" * 1000, body="word " * 14_000), READY)
     [pull] = world.repository.pulls
@@ -91,12 +97,14 @@ def test_overlong_body_is_shortened_and_keeps_its_marker(world):
     assert len(pull.title) <= 256
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["a\0b", "a\ud800b"], ids=["NUL", "lone surrogate"])
 def test_unstorable_characters_from_the_model_are_replaced(world, text):
     world.run(answer(text))
     assert world.said[0].endswith("a\ufffdb")
 
 
+@pytest.mark.slow
 def test_team_can_reword_the_opening_line(world):
     configure('github.main.opening_line = "本消息由自动代理发出。"')
     world.run(answer("好了。"))

@@ -18,6 +18,7 @@ def costing(reply, input_tokens=1000, output_tokens=100):
     return replace(reply, input_tokens=input_tokens, output_tokens=output_tokens)
 
 
+@pytest.mark.slow
 def test_every_call_is_settled_at_its_real_cost(world):
     configure(PRICED)
     ticket = world.run(*map(costing, FIX), route=costing(ACCEPT))
@@ -26,6 +27,7 @@ def test_every_call_is_settled_at_its_real_cost(world):
     assert (day.micro_usd, day.tokens) == (12_000, 4400)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap", ["ticket_steps = 2", "ticket_tokens = 200_000", "ticket_usd = 0.5"])
 def test_ticket_at_its_cap_blocks_says_so_once_and_a_reply_grants_one_more_allowance(world, cap):
     configure(f"{PRICED}[execution]\n{cap}")
@@ -47,6 +49,7 @@ def test_daily_cap_refuses_an_eval_without_a_model(world):
     assert "spending limit" in world.said[0]
 
 
+@pytest.mark.slow
 def test_ticket_waits_at_the_daily_cap_and_goes_on_when_it_is_raised(world):
     configure("execution.daily_tokens = 15_000")
     ticket = world.run(*FIX)

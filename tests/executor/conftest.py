@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -7,6 +8,9 @@ from executor.sandbox.start import open_sandbox
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work
+from tests.executor.acp.agents import DSH_ENVIRONMENT
+from tests.executor.sites import Site
+from tests.executor.workers import WORKERS
 
 
 @pytest.fixture
@@ -27,9 +31,31 @@ def sandboxes():
 def start(host, sandboxes, tmp_path):
     """Start a sandbox, which lasts until `sandboxes` is closed."""
 
-    def start(**execution):
+    def start(proxy=None, **execution):
         lease = Lease(Work(kind="turn", key="1"))
         options = {"execution": Execution(**execution), "variables": {}, "lock_file": tmp_path / "lock"}
-        return sandboxes.enter_context(open_sandbox(host, lease=lease, **options))
+        return sandboxes.enter_context(open_sandbox(host, lease=lease, proxy=proxy, **options))
 
     return start
+
+
+@pytest.fixture
+def dsh(monkeypatch):
+    """The real DeepSeek Harness, on the PATH."""
+    assert (DSH_ENVIRONMENT / "bin" / "dsh").exists(), "scripts/test -m dsh installs it"
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{DSH_ENVIRONMENT / 'bin'}")
+
+
+@pytest.fixture(params=["builtin", "acp", pytest.param("dsh", marks=pytest.mark.dsh)])
+def worker(request, world):
+    """The world, set up for each Executor in turn."""
+    if request.param == "dsh":
+        request.getfixturevalue("dsh")
+    return WORKERS[request.param](world)
+
+
+@pytest.fixture
+def site():
+    """Start a web server on this address of the machine's loopback."""
+    with ExitStack() as stack:
+        yield lambda host: stack.enter_context(Site(host))

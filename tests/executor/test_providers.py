@@ -5,21 +5,22 @@ import pytest
 from executor import providers
 from superagent.config import store
 from superagent.config.schema import ModelSettings
-from superagent.core.tickets.models import Charge
-from superagent.ops import attention
+from superagent.core.tickets.models import Charge, Ticket
+from superagent.ops import attention, health
 from tests.scripts import ASK, FIX
 from tests.world import configure
 
 
 @pytest.fixture(autouse=True)
 def _no_backoff(monkeypatch):
-    monkeypatch.setattr("executor.builtin.worker.RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr("executor.asking.RETRY_SECONDS", (0, 0, 0))
 
 
 def use(world, provider, name, path):
     configure(f'[models.default]\nprovider = "{provider}"\nname = "{name}"\nbase_url = "{world.model.url}{path}"')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "name", "path", "wire"),
     [
@@ -68,6 +69,7 @@ def test_environment_names_the_model_until_one_is_configured(world, monkeypatch)
     assert {call.model for call in world.model.calls} == {"gpt-test"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("status", "refunded"), [(408, 0), (429, 3), (503, 3)])
 def test_passing_failure_is_retried_and_only_a_timeout_stays_charged(world, status, refunded):
     world.request()
@@ -78,15 +80,31 @@ def test_passing_failure_is_retried_and_only_a_timeout_stays_charged(world, stat
     assert Charge.objects.filter(tokens=0, settled=True).count() == refunded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("status", "tries"), [(401, 1), (500, 4)])
 def test_lasting_failure_fails_the_ticket_and_keeps_the_detail_out_of_the_comment(world, status, tries):
     world.request()
     world.work("evals")
-    world.model.fail("POST", "", status, times=None, message="internal-gateway.example said no")
+    world.model.fail("POST", "", status, times=tries, message="internal-gateway.example said no")
     world.work()
-    assert (world.ticket.stage, len(world.model.requests)) == ("person/failed", 1 + tries)
+    assert (world.ticket.stage, world.ticket.steps) == ("person/failed", tries)
     assert "internal-gateway" not in world.said[0]
     assert "internal-gateway" in attention.needs()[0].summary
+
+
+@pytest.mark.slow
+def test_outage_for_everyone_is_waited_out_in_silence_as_one_problem_and_costs_no_more_steps(world):
+    first, second = world.accept(), world.accept()
+    world.model.fail("POST", "", 503, times=None)
+    for _ in range(3):
+        world.later()
+    assert list(Ticket.objects.values_list("stage", "steps")) == [("working/queued", 4)] * 2
+    assert (world.said, attention.needs()) == ([], [])
+    assert sum("provider is down" in str(problem) for problem in health.problems()) == 1
+
+    world.model.clear_faults()
+    world.later()
+    assert {ticket.id for ticket in Ticket.objects.filter(stage="person/review")} == {first.id, second.id}
 
 
 def test_missing_key_names_its_variable():

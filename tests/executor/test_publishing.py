@@ -1,12 +1,16 @@
 """What leaves the sandbox, and what is kept back."""
 
+import re
+
 import pytest
 
 from superagent.demo.standins.model import tool
+from superagent.ops import attention
 from tests.scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
 from tests.world import configure
 
 WORKFLOW = "mkdir -p .github/workflows && echo 'on: push' > .github/workflows/ci.yml"
+ODD_WORKFLOW = r"""mkdir -p .github/workflows && touch .github/workflows/$'"caf\xe9\n.yml'"""
 
 
 def committing(*commands):
@@ -25,10 +29,18 @@ def test_commits_are_pushed_exactly_as_committed_under_the_agents_name(world):
     world.run(committing(odd_files), shell("git rev-parse HEAD"), PUBLISH, READY)
     [pull] = world.repository.pulls
     assert world.repository.head(pull.head) == world.results[1].split()[-1]
+    listing = world.repository.bare.git("ls-tree", "-z", pull.head).split("\0")
+    modes = {entry.partition("\t")[2]: entry[:6] for entry in listing}
+    assert [modes[name] for name in ("copy.sh", "link", '"quoted"', "caf\udce9")] == [
+        "100755",
+        "120000",
+        *["100644"] * 2,
+    ]
     assert world.repository.bare.git("log", "-1", "--format=%an %cn", pull.head).split() == ["acme-agent"] * 2
     assert pull.html_url in world.results[2]
 
 
+@pytest.mark.slow
 def test_publishing_twice_makes_one_pull_request(world):
     world.run(COMMIT, PUBLISH, tool("publish", title="A better title", body=""), READY)
     assert [pull.title for pull in world.repository.pulls] == ["A better title"]
@@ -60,10 +72,11 @@ def test_no_secret_is_anywhere_on_the_work_volume_or_in_a_prompt(world, settings
         assert secret.encode() not in everything
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "commands",
-    [[WORKFLOW], [WORKFLOW, "git rm -qr .github"], ["ln -s elsewhere .github"]],
-    ids=["added", "added and removed", "its directory made a link"],
+    [[WORKFLOW], [WORKFLOW, "git rm -qr .github"], ["ln -s elsewhere .github"], [ODD_WORKFLOW]],
+    ids=["added", "added and removed", "its directory made a link", "an odd name"],
 )
 def test_change_under_a_protected_path_is_kept_but_not_pushed(world, commands):
     world.run(committing(*commands), PUBLISH, READY)
@@ -83,6 +96,7 @@ def test_team_chooses_what_is_protected(world):
     assert "`greet.sh`, which is protected" in world.results[3]
 
 
+@pytest.mark.slow
 def test_merging_the_default_branch_brings_no_blame_for_its_changes(world):
     world.run(COMMIT, ASK, shell("git merge --no-edit origin/main"), PUBLISH, READY)
     world.repository.commit("main", {".github/workflows/ci.yml": "on: push\n"})
@@ -91,6 +105,7 @@ def test_merging_the_default_branch_brings_no_blame_for_its_changes(world):
     assert world.repository.read(world.repository.pulls[0].head, ".github/workflows/ci.yml") == "on: push\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leak",
     ["echo {0} > .env && git add -A && git commit -qm Add && git rm -q .env", "git commit -q --allow-empty -m {0}"],
@@ -114,6 +129,7 @@ def test_uncommitted_work_is_not_reported_as_ready(world):
     assert_kept_back(world, "never committed")
 
 
+@pytest.mark.slow
 def test_colleagues_commits_are_never_overwritten(world):
     merge = shell("git pull -q --no-rebase origin $(git branch --show-current)")
     world.run(*FIX, committing("touch ours"), PUBLISH, merge, PUBLISH, READY)
@@ -129,6 +145,36 @@ def test_colleagues_commits_are_never_overwritten(world):
     assert world.ticket.stage == "person/review"
 
 
+@pytest.mark.slow
+def test_worker_merges_a_push_that_came_during_its_turn_as_it_is_told_to(world):
+    def colleague_pushes(call):
+        world.repository.commit(world.repository.pulls[0].head, {".github/workflows/ci.yml": "A colleague's\n"})
+        return committing("touch ours")
+
+    def do_as_told(call):
+        return shell(re.search("`(git .*)`", call.results[-1])[1])
+
+    ticket = world.run(COMMIT, PUBLISH, colleague_pushes, PUBLISH, do_as_told, PUBLISH, READY)
+    files = world.repository.bare.git("ls-tree", "-r", "--name-only", ticket.branch).split()
+    assert {".github/workflows/ci.yml", "ours"} <= set(files)
+    assert (ticket.stage, len(world.said), [need.kind for need in attention.needs()]) == (
+        "person/review",
+        1,
+        ["review"],
+    )
+
+
+@pytest.mark.slow
+def test_worker_that_rewrites_its_commits_without_the_credential_can_publish(world):
+    leak = committing("echo ghp_$(echo made up | sha1sum | cut -c-36) > .env")
+    rewrite = shell("git reset -q --soft HEAD~ && git rm -qf .env")
+    world.run(leak, PUBLISH, rewrite, *FIX)
+    assert "`.env` holds what looks like a GitHub token" in world.results[1]
+    assert world.repository.bare.commits_between("main", world.ticket.branch) == 1
+    assert world.ticket.stage == "person/review"
+
+
+@pytest.mark.slow
 def test_what_was_kept_back_does_not_drown_later_answers(world):
     answer = tool("report", status="ready", summary="Left it out.")
     world.run(*FIX, committing(WORKFLOW), PUBLISH, READY, shell("git reset -q --hard HEAD~"), answer)

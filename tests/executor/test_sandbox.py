@@ -1,10 +1,12 @@
 """What a worker can and cannot reach."""
 
+import os
 import signal
 import socket
 
 import pytest
 
+from executor.sandbox import start as starting
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import Failed
 from tests.processes import with_argument
@@ -98,3 +100,29 @@ def test_ordinary_clean_up_does_not_end_the_sandbox(start):
     sandbox = start()
     assert run(sandbox, "cat /proc/$PPID/comm; kill $PPID; kill -INT $PPID").output == "sandbox\n"
     assert run(sandbox, "kill $$").code == -signal.SIGTERM
+
+
+def test_path_inside_the_state_directory_is_never_shown(start, settings):
+    with pytest.raises(CannotStart, match="own state"):
+        start(read_only_paths=[settings.STATE_DIRECTORY / "work"])
+
+
+def test_memory_and_temporary_files_are_limited_for_good(start):
+    sandbox = start(memory_mb=128, tmp_mb=1)
+    assert "memory exhausted" in run(sandbox, "dd if=/dev/zero of=/dev/null bs=200M count=1").output
+    assert run(sandbox, "dd if=/dev/zero of=/dev/null bs=20M count=1").code == 0
+    assert "not permitted" in run(sandbox, "ulimit -d unlimited").output
+    for place in ("/tmp", "/dev/shm"):
+        assert "No space left" in run(sandbox, f"head -c 2M /dev/zero > {place}/large").output
+
+
+def test_processes_are_limited_or_else_root_is_warned(start, caplog):
+    starting._warn_of_root.cache_clear()
+    done = run(start(max_processes=32), "sh -c 'for _ in $(seq 40); do sleep 600 & done'")
+    is_root = os.geteuid() == 0
+    assert (done.code == 0, "runs as root" in caplog.text) == (is_root, is_root)
+
+
+def test_file_tools_take_a_tilde_for_the_home_directory(start, host):
+    (sandbox := start()).write("~/notes", "Remember.")
+    assert sandbox.read("~/notes") == (host.home / "notes").read_text() == "Remember."

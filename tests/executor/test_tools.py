@@ -4,14 +4,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from executor.jobs import Jobs
 from executor.tools.catalogue import TOOLS, perform
 from superagent.demo.standins.model import tool, tools
-from tests.scripts import ASK
+from tests.scripts import ASK, shell
 
 
 @pytest.fixture
 def call(db, start):
-    workspace = SimpleNamespace(sandbox=start())
+    sandbox = start()
+    workspace = SimpleNamespace(sandbox=sandbox, jobs=Jobs(sandbox))
     return lambda name, **arguments: perform(TOOLS[name](**arguments), workspace).text
 
 
@@ -38,7 +40,9 @@ def test_edit_keeps_line_ends_and_stray_bytes(call, host):
     assert file.read_bytes() == b"caf\xe9\r\n1\r\n2\r\n"
 
 
-@pytest.mark.parametrize(("old", "why"), [("x", "2 places"), ("x=1", "white space"), ("y", "not in the file")])
+@pytest.mark.parametrize(
+    ("old", "why"), [("x", "2 places, at lines 1, 2"), ("x=1", "white space"), ("y", "not in the file")]
+)
 def test_edit_says_why_it_did_not_match(call, host, old, why):
     (file := host.clone / "code.py").write_text("x = 1\nx = 2\n")
     assert why in call("edit_file", path="code.py", old=old, new="z")
@@ -56,3 +60,15 @@ def test_bad_calls_are_answered_and_the_turn_goes_on(world):
     for result, why in zip(world.results, ["no such tool", "command", "not valid JSON", "status"], strict=True):
         assert why in result
     assert ticket.stage == "person/answer"
+
+
+def test_wide_file_is_read_in_pages_that_lose_no_line(call, host):
+    (host.clone / "wide.txt").write_text("".join(f"{'宽' * 100}\n" for _ in range(200)))
+    *lines, footer = call("read_file", path="wide.txt").split("\n")
+    assert lines == [f"{number}\t{'宽' * 100}" for number in range(1, len(lines) + 1)]
+    assert f"start={len(lines) + 1}" in footer
+
+
+def test_third_same_call_with_the_same_result_gets_a_nudge(world):
+    world.run(*[tools(shell("false"), shell("date +%N"))] * 3, ASK)
+    assert ["same result" in result for result in world.results] == [False] * 4 + [True, False]

@@ -24,6 +24,7 @@ def test_base_is_the_default_branch_whatever_its_name(world):
     assert world.repository.pulls[0].base == "release/f(x)+1"
 
 
+@pytest.mark.slow
 def test_empty_repository_blocks_with_the_remedy_and_goes_on_after_a_reply(world):
     move_to(world, {})
     assert world.run(*FIX).stage == "person/blocked"
@@ -34,12 +35,14 @@ def test_empty_repository_blocks_with_the_remedy_and_goes_on_after_a_reply(world
     assert world.ticket.stage == "person/review"
 
 
+@pytest.mark.slow
 def test_tickets_share_no_file(world):
     world.run(shell("touch ~/mine /tmp/mine mine"), ASK)
     world.run(shell("find ~ /tmp /exchange -name mine -o -type f -links +1"), ASK)
     assert world.results == ["Exit code 0.\n"]
 
 
+@pytest.mark.slow
 def test_turn_waits_out_a_git_outage(world):
     world.github.fail("GET", "/info/refs", 503, times=None)
     assert world.run(*FIX).stage == "working/queued"
@@ -49,6 +52,7 @@ def test_turn_waits_out_a_git_outage(world):
     assert world.ticket.stage == "person/review"
 
 
+@pytest.mark.slow
 def test_interrupted_command_is_not_run_again_and_the_worker_is_told(world):
     world.run(KILL_THE_SANDBOX, shell("cat ~/runs"), *FIX)
     world.later()
@@ -65,6 +69,7 @@ def test_three_crashes_in_a_row_fail_the_ticket(world):
     assert not Work.objects.exists()
 
 
+@pytest.mark.slow
 def test_lost_directory_is_made_again_from_the_pushed_branch(world, settings):
     world.run(COMMIT, PUBLISH, ASK, shell("cat greet.sh"), READY)
     shutil.rmtree(settings.WORK_DIRECTORY)
@@ -74,6 +79,7 @@ def test_lost_directory_is_made_again_from_the_pushed_branch(world, settings):
     assert "Your directory was lost" in world.worker_calls[-1].text
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_no_work_starts_and_the_requester_is_told_once(
     world, monkeypatch, path_with_broken_bubblewrap
 ):

@@ -98,7 +98,8 @@ def test_example_file_applies_as_it_is(monkeypatch):
     for name in ("DEEPSEEK_API_KEY", "GITHUB_TOKEN", "WEBHOOK_SECRET"):
         monkeypatch.setenv(name, "a-secret")
     example = config_file.read(Path(__file__).parents[2] / "superagent.example.toml")
-    assert configuration.apply(example, author="test").dormant == []
+    configuration.apply(example, author="test")
+    assert "a-secret" in store.current().secrets
 
 
 def test_every_error_is_listed_at_once_and_no_secret_is_shown():
@@ -140,10 +141,6 @@ def test_file_as_windows_saves_it_is_the_same(apply_file):
 def test_unreadable_file_says_why(apply_file, content, message):
     with pytest.raises(BadConfiguration, match=message):
         apply_file(content)
-
-
-def test_key_that_nothing_acts_on_is_pointed_out():
-    assert configure('sources.widgets.prepare = "make"').dormant == ["sources.widgets.prepare"]
 
 
 def test_role_inherits_the_default_key_only_for_the_same_provider():

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.django_db
 ACCOUNT = {"username": "alice", "password1": "correct horse battery", "password2": "correct horse battery"}
 
 
-@pytest.mark.parametrize("path", ["/", "/admin/", "/admin/auth/user/"])
+@pytest.mark.parametrize("path", ["/", "/requests/", "/threads/1/", "/admin/", "/admin/policy/"])
 def test_pages_need_a_sign_in(client, path):
     assert client.get(path).status_code == 302
 

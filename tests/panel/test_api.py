@@ -2,19 +2,17 @@
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from knox.models import AuthToken
 
 from panel.accounts import create_token, someone_has_an_account
+from superagent.core.threads import aliases
 from superagent.core.threads.models import Delivery
+from tests.panel import factories
 from tests.scripts import ASK, FIX
 
-RESOURCES = ["deliveries", "triggers", "decisions", "tickets", "attention"]
-
-
-@pytest.fixture
-def get(client, transactional_db):
-    headers = {"Authorization": f"Bearer {create_token('ci')}"}
-    return lambda url: client.get(url if "://" in url else f"/api/v1/{url}", headers=headers)
+RESOURCES = ["deliveries", "triggers", "decisions", "tickets", "messages", "attention", "quality", "ledger"]
 
 
 def newest(get, resource, *fields):
@@ -72,6 +70,7 @@ def test_request_can_be_followed_through_every_list(world, get):
             },
             "spend": {"usd": 0, "tokens": ticket.tokens, "steps": len(FIX)},
         },
+        "messages": {"purpose": "result", "state": "sent", "url": world.issue.comments[-1].html_url},
         "attention": {"kind": "review", "ticket": ticket.id, "summary": "The typo is fixed."},
     }
     assert {resource: newest(get, resource, *fields) for resource, fields in expected.items()} == expected
@@ -114,9 +113,32 @@ def test_token_is_stored_hashed_and_is_no_persons_account(db):
     assert not someone_has_an_account()
 
 
-def test_token_deleted_in_the_admin_stops_working(get, admin_client):
-    admin_client.post(f"/admin/knox/authtoken/{AuthToken.objects.get().pk}/delete/", {"post": "yes"})
-    assert get("tickets/").status_code == 401
+def test_lists_cost_the_same_queries_whatever_their_length(get):
+    def add_rows():
+        """Of a sender whom a chat names only by id."""
+        ticket = factories.TicketFactory(
+            stage="person/blocked", mandate__trigger__actor_id="ou_1", mandate__trigger__actor_name="ou_1"
+        )
+        ticket.refused_hosts.create(host="example.test:443")
+        factories.DecisionFactory(about=[ticket.mandate.trigger], ticket=ticket)
+        factories.PullRequestFactory(ticket=ticket)
+        factories.EffectFactory(ticket_id=ticket.id, trigger=ticket.mandate.trigger)
+        factories.DeliveryFactory()
+
+    def cost(resource):
+        with CaptureQueriesContext(connection) as queries:
+            assert get(f"{resource}/").status_code == 200
+        return len(queries)
+
+    factories.install()
+    aliases.learn("widgets", {"ou_1": "Alice"})
+    add_rows()
+    assert (
+        newest(get, "triggers", "actor")["actor"] == newest(get, "tickets", "mandate")["mandate"]["sender"] == "Alice"
+    )
+    few = {resource: cost(resource) for resource in RESOURCES}
+    add_rows()
+    assert {resource: cost(resource) for resource in RESOURCES} == few
 
 
 def test_openapi_description_is_valid(tmp_path):

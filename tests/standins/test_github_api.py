@@ -85,3 +85,32 @@ def test_draft_is_marked_ready_then_edited_and_closed(github, api, repo):
     assert (pull.draft, pull.title, pull.state) == (False, "Better", "closed")
     assert [each.payload["action"] for each in github.deliveries] == ["opened", "ready_for_review", "edited", "closed"]
     assert (list(api.get_pulls()), [each.number for each in api.get_pulls(state="all")]) == ([], [1])
+
+
+def test_merge_reaches_the_base_and_cannot_be_undone(api, repo, alice):
+    repo.commit("fix", {"a": "1"})
+    pull = repo.open_pull(alice, "Fix", head="fix")
+    repo.commit("main", {"b": "2"})
+    [closed] = pull.merge(alice)
+    assert (closed.payload["action"], closed.payload["pull_request"]["merged"]) == ("closed", True)
+    assert (repo.read("main", "a"), repo.read("main", "b")) == ("1", "2")
+    assert pull.set_state("open", alice) == []
+    [listed] = api.get_pulls(state="closed")
+    assert listed.merged_at
+    assert (api.get_pull(1).merged_by.login, listed.merge_commit_sha) == ("alice", repo.head("main"))
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ('repo:acme/widgets is:issue "typo" "FIX"', ["Typo"]),
+        ("repo:acme/widgets is:pull-request typo", ["Mend the typo"]),
+        ("repo:acme/widgets repo:acme/vault is:issue typo", ["Typo", "Secret typo"]),
+        ('repo:acme/widgets is:issue "repo:acme/vault"', []),
+    ],
+)
+def test_search_obeys_qualifiers_outside_quotes(github, connect, repo, issue, alice, query, titles):
+    repo.commit("fix", {"a": "1"})
+    repo.open_pull(alice, "Mend the typo", head="fix")
+    github.create_repository("acme/vault", {}).open_issue(alice, "Secret typo")
+    assert [each.title for each in connect().search_issues(query)] == titles

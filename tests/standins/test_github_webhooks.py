@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from superagent.demo.standins.exchange import Response
@@ -59,3 +61,21 @@ def test_comment_on_a_pull_is_an_issue_comment(github, repo, alice):
     delivery = pull.comment(github.user("ci[bot]"), "Passed").delivery
     assert (delivery.event, delivery.status, delivery.payload["sender"]["type"]) == ("issue_comment", None, "Bot")
     assert delivery.payload["issue"]["pull_request"]["html_url"] == pull.html_url
+
+
+def test_edit_carries_the_former_text_and_its_own_time(github, issue, alice):
+    comment = issue.comment(alice, "Before", at=datetime(2020, 1, 1, tzinfo=UTC))
+    [edited] = comment.edit(github.user("bob"), "After", at=datetime(2020, 1, 2, tzinfo=UTC))
+    shape = edited.payload["comment"]
+    assert (edited.payload["changes"], edited.payload["sender"]["login"]) == ({"body": {"from": "Before"}}, "bob")
+    assert (shape["created_at"], shape["updated_at"]) == ("2020-01-01T00:00:00Z", "2020-01-02T00:00:00Z")
+    [retitled] = issue.edit(alice, title="Typos")
+    assert (retitled.event, retitled.payload["changes"]) == ("issues", {"title": {"from": "Typo"}})
+
+
+def test_label_and_assignee_are_announced_once(github, receiver, repo, alice):
+    issue = repo.open_issue(alice, "Typo", labels=["bug"])
+    github.deliver(issue.label(alice, "bug") + issue.assign(alice, github.agent))
+    opened, labelled, assigned = (request.json for request in receiver.requests)
+    assert opened["issue"]["labels"] == [labelled["label"]]
+    assert assigned["issue"]["assignees"] == [assigned["assignee"]]

@@ -103,6 +103,16 @@ def test_dead_holders_slot_is_freed():
     assert claim_next(Queue.TURNS).work.slot == 0
 
 
+def test_interrupted_turns_resume_before_other_wakes_oldest_ticket_first():
+    for ticket in (10, 11, 9):
+        wake("turn", ticket)
+    shut_down, *_ = [claim_next(Queue.TURNS) for _ in range(3)]
+    wake("turn", 1)
+    expire()
+    shut_down.release()
+    assert [claim_next(Queue.TURNS).key for _ in range(3)] == ["9", "10", "11"]
+
+
 def test_work_that_crashes_is_kept_and_waits(settings):
     settings.WORK_KINDS = {"crash": ("short", f"{__name__}.crash")}
     wake("crash", 1)

@@ -4,12 +4,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from superagent.core.ports import Reaction, Value
+from superagent.core.ports.channel import Reaction
+from superagent.core.ports.events import Actor, Value
 
 
 class Say(Value):
     do: Literal["say"] = "say"
     text: str
+    strand: str = ""
+    asks: Actor | None = None
+
+
+class Resolve(Value):
+    do: Literal["resolve"] = "resolve"
+    strand: str
 
 
 class React(Value):
@@ -31,7 +39,25 @@ class Propose(Value):
     title: str
     body: str
     draft: bool
+    existing: str = ""  # the Thread key of someone's pull request that got the push, and is only read
 
 
-EffectAction = Say | React | Push | Propose
+class RequestReview(Value):
+    do: Literal["request_review"] = "request_review"
+    pull: int
+    reviewer: str
+
+
+class EnableMerge(Value):
+    do: Literal["enable_merge"] = "enable_merge"
+    pull: int
+    sha: str
+
+
+class WithdrawMerge(Value):
+    do: Literal["withdraw_merge"] = "withdraw_merge"
+    pull: int
+
+
+EffectAction = Say | Resolve | React | Push | Propose | RequestReview | EnableMerge | WithdrawMerge
 ACTION: TypeAdapter[EffectAction] = TypeAdapter(Annotated[EffectAction, Field(discriminator="do")])

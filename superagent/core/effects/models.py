@@ -9,11 +9,16 @@ from superagent.core.threads.models import Thread, Trigger
 
 class Purpose(models.TextChoices):
     ACKNOWLEDGEMENT = "acknowledgement"
+    ANSWER = "answer"
     RESULT = "result"
     QUESTION = "question"
+    CLOSING = "closing"
     PUBLICATION = "publication"
+    RESOLUTION = "resolution"
     REACTION = "reaction"
     NOTICE = "notice"
+    REVIEW_REQUEST = "review_request"
+    MERGE = "merge"
 
 
 class Effect(models.Model):
@@ -37,7 +42,9 @@ class Effect(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     not_before = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)
+    first_attempt_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
+    dismissed = models.BooleanField(default=False, help_text="It failed, and an operator has seen that.")
     url = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
@@ -45,6 +52,7 @@ class Effect(models.Model):
     class Meta:
         indexes = [
             models.Index(name="pending_in_lane", fields=["lane", "id"], condition=models.Q(state="pending")),
+            models.Index(name="pending_of_ticket", fields=["ticket_id"], condition=models.Q(state="pending")),
             models.Index(name="failed_effects", fields=["ended_at"], condition=models.Q(state="failed")),
         ]
 

@@ -1,5 +1,6 @@
 """An Effect's life: stored once, attempted in order, and ended as sent, cancelled or failed."""
 
+import logging
 from datetime import timedelta
 
 from django.db.models import F, QuerySet
@@ -7,14 +8,21 @@ from django.utils import timezone
 
 from superagent.core.effects.actions import EffectAction
 from superagent.core.effects.models import Effect, Purpose
-from superagent.core.threads.models import Trigger
+from superagent.core.threads.models import Thread, Trigger
 from superagent.work.wake import wake
+
+log = logging.getLogger(__name__)
 
 FIRST_RETRY_SECONDS = 5
 LONGEST_RETRY_SECONDS = 300
 GIVE_UP_AFTER = timedelta(days=1)
 
 _pending = Effect.objects.filter(state=Effect.State.PENDING)
+
+
+def forge_lane(ticket_id: int) -> str:
+    """That of a Ticket's publications. All that concerns merging shares it, so that neither overtakes the other."""
+    return f"ticket {ticket_id} to forge"
 
 
 def enqueue(
@@ -25,10 +33,13 @@ def enqueue(
     about: Trigger,
     ticket_id: int | None = None,
     hold_seconds: float = 0,
+    lane: str = "",
 ) -> Effect | None:
     """Store an Effect for the Trigger's Thread, or return None if its allowance is spent."""
     place = "forge" if purpose is Purpose.PUBLICATION else f"thread {about.thread_id}"
-    lane = f"ticket {ticket_id} to {place}" if ticket_id else f"host to {place}"
+    if purpose is Purpose.RESOLUTION:
+        place = "reviews"  # where its trouble holds up neither a push nor a result
+    lane = lane or (f"ticket {ticket_id} to {place}" if ticket_id else f"host to {place}")
     effect, created = Effect.objects.get_or_create(
         allowance=f"{purpose}:{allowance}",
         defaults={
@@ -47,6 +58,14 @@ def enqueue(
     return effect
 
 
+def enqueue_notice(action: EffectAction, *, thread: Thread, cause: str) -> None:
+    """Store a notice of the host's that answers no message, once per Thread and cause."""
+    lane = f"host to thread {thread.id}"
+    fields = {"lane": lane, "purpose": Purpose.NOTICE, "payload": action.model_dump(mode="json"), "thread": thread}
+    if Effect.objects.get_or_create(allowance=f"{Purpose.NOTICE}:{thread.id}:{cause}", defaults=fields)[1]:
+        wake("send", lane)
+
+
 def next_in(lane: str) -> Effect | None:
     """The Effect whose turn comes next. One that is only held back lets later ones pass; one that failed does not."""
     held: list[Effect] = []
@@ -60,17 +79,20 @@ def next_in(lane: str) -> Effect | None:
 def begin_attempt(effect: Effect) -> bool:
     """Record the attempt before the call, so that a crash cannot hide it. False if the Effect has ended."""
     effect.attempts += 1
-    return bool(_pending.filter(id=effect.id).update(attempts=F("attempts") + 1))
+    effect.first_attempt_at = effect.first_attempt_at or timezone.now()
+    row = _pending.filter(id=effect.id)
+    return bool(row.update(attempts=F("attempts") + 1, first_attempt_at=effect.first_attempt_at))
 
 
-def wait_out(effect: Effect, timeout_seconds: float) -> None:
-    """If the coming call's outcome stays unknown, nobody looks for its result while it may still be under way."""
+def wait_out(effect: Effect, timeout_seconds: float) -> bool:
+    """If the coming call's outcome stays unknown, nobody looks while it may be under way. False if it has ended."""
     effect.not_before = timezone.now() + timedelta(seconds=timeout_seconds)
-    _pending.filter(id=effect.id).update(not_before=effect.not_before)
+    return bool(_pending.filter(id=effect.id).update(not_before=effect.not_before))
 
 
 def is_too_old(effect: Effect) -> bool:
-    return timezone.now() - effect.created_at > GIVE_UP_AFTER
+    """Counted from the first attempt, so that a long pause fails nothing."""
+    return effect.first_attempt_at is not None and timezone.now() - effect.first_attempt_at > GIVE_UP_AFTER
 
 
 def postpone(effect: Effect, error: str, *, at_least_seconds: float) -> float:
@@ -83,10 +105,12 @@ def postpone(effect: Effect, error: str, *, at_least_seconds: float) -> float:
 
 def mark_sent(effect: Effect, url: str = "") -> None:
     Effect.objects.filter(id=effect.id).update(state=Effect.State.SENT, url=url, error="", ended_at=timezone.now())
+    log.info("Sent: %s %s", effect.purpose, url, extra={"ticket": effect.ticket_id})
 
 
-def mark_failed(effect: Effect, error: str) -> None:
-    _pending.filter(id=effect.id).update(state=Effect.State.FAILED, error=error, ended_at=timezone.now())
+def mark_failed(effect: Effect, error: str) -> bool:
+    """False if it was cancelled meanwhile."""
+    return bool(_pending.filter(id=effect.id).update(state=Effect.State.FAILED, error=error, ended_at=timezone.now()))
 
 
 def cancel(effects: QuerySet[Effect]) -> None:

@@ -1,29 +1,36 @@
-"""Forming an Eval's batch. The gate goes first, so no model ever sees a request that it refused."""
+"""The messages of one Eval, and the record of what became of them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import Enum, auto
 
 from django.db.models import QuerySet
 
-from policy import versions
-from policy.gate import Admission
+from policy.assessment import Assessment
 from policy.models import PolicyVersion
-from superagent.config.redaction import redact
-from superagent.core.evals.models import Decision, Reason
+from superagent.config.redaction import redact, redact_within
+from superagent.core.evals.models import Decision
+from superagent.core.ports.assessor import Routing
 from superagent.core.threads import admission
 from superagent.core.threads.models import Candidate, Thread
-from superagent.core.threads.record import lock_threads
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.state import has_ticket
-from superagent.work.lease import Lease
 
-LARGEST_BATCH = 20
+
+class Task(Enum):
+    """What the model is asked."""
+
+    STOP_CHECK = auto()  # of one request that a Ticket owns
+    ROUTING = auto()  # of explicit ones
+    ASSESSMENT = auto()  # of inferred ones
 
 
 @dataclass(frozen=True)
 class Batch:
     thread: Thread
-    candidates: list[Candidate]
+    candidates: Sequence[Candidate]  # in the order they happened
     version: PolicyVersion
+    task: Task | None = None  # None where code decides alone
+    set_aside: frozenset[int] = frozenset()  # inferred Triggers that waited with these, and get an Eval of their own
 
     @property
     def request(self) -> Candidate:
@@ -35,45 +42,40 @@ class Batch:
         return Candidate.objects.filter(pk__in=[each.pk for each in self.candidates])
 
     def move_to(self, state: Candidate.State) -> None:
-        self.rows.update(state=state)
+        self.rows.update(state=state, tries=0, may_stop=False)
 
-    def record(self, kind: Decision.Kind, *reasons: str, explanation: str = "", ticket: Ticket | None = None) -> None:
+    def ignore(
+        self,
+        *reasons: str,
+        explanation: str = "",
+        answer: Routing | Assessment | None = None,
+        would_accept: bool = False,
+    ) -> Decision:
+        """Nothing comes of these messages, and nothing more is owed to them."""
+        self.move_to(Candidate.State.DECIDED)
+        admission.settle(self.rows)
+        kind = Decision.Kind.IGNORE
+        return self.record(kind, *reasons, explanation=explanation, answer=answer, would_accept=would_accept)
+
+    def record(
+        self,
+        kind: Decision.Kind,
+        *reasons: str,
+        explanation: str = "",
+        answer: Routing | Assessment | None = None,
+        ticket: Ticket | None = None,
+        would_accept: bool = False,
+    ) -> Decision:
         decision = Decision.objects.create(
             thread=self.thread,
             kind=kind,
+            would_accept=would_accept,
             reasons=reasons,
-            explanation=redact(explanation),
+            rules=answer.matched if isinstance(answer, Assessment) else [],
+            answer=redact_within(asdict(answer)) if answer else None,
+            explanation=redact(answer.reason if answer else explanation),
             ticket=ticket,
             policy_version=self.version,
         )
         decision.triggers.add(*(each.trigger for each in self.candidates))
-
-
-def next_batch(lease: Lease) -> Batch | None:
-    """Put the Thread's waiting Triggers through the gate. The explicit ones are returned; the rest are decided here."""
-    with lease.atomic():
-        [thread] = lock_threads([int(lease.key)])
-        version = versions.current()
-        thread_has_ticket = has_ticket(thread)
-        explicit = []
-        for candidate in admission.waiting(thread):
-            admission.judge(candidate, thread, version.policy, thread_has_ticket=thread_has_ticket)
-            if reasons := _reasons_to_ignore(candidate, thread):
-                ignored = Batch(thread, [candidate], version)
-                ignored.move_to(Candidate.State.DECIDED)
-                ignored.record(Decision.Kind.IGNORE, *reasons)
-            else:
-                explicit.append(candidate)
-        return Batch(thread, explicit[:LARGEST_BATCH], version) if explicit else None
-
-
-def _reasons_to_ignore(candidate: Candidate, thread: Thread) -> list[str]:
-    if not thread.source.enabled:
-        return [Reason.SOURCE_DISABLED]
-    match Admission(candidate.admission):
-        case Admission.REFUSED:
-            return [Reason.GATE_REFUSED, candidate.basis]
-        case Admission.INFERRED:
-            return [Reason.NOT_ASSESSED]
-        case Admission.EXPLICIT:
-            return []
+        return decision

@@ -2,18 +2,29 @@ from django.db import models
 
 from policy.models import PolicyVersion
 from superagent.config.immutable import Immutable
+from superagent.core.ports.snapshot import Case
 from superagent.core.threads.models import Thread, Trigger
 from superagent.core.tickets.models import Ticket
 
 
 class Reason(models.TextChoices):
-    """Reason codes. For a message that the gate refused, the gate's own basis follows `gate_refused`."""
+    """Reason codes, beside an assessment's shortfalls. The gate's own basis follows `gate_refused`."""
 
     GATE_REFUSED = "gate_refused"
     SOURCE_DISABLED = "source_disabled"
-    NOT_ASSESSED = "not_assessed"
+    STOPPED = "stopped"
+    TOO_OLD = "too_old"
+    UNCONFIRMED = "unconfirmed"
+    BOT_ROUNDS = "bot_rounds"
+    DISMISSED = "dismissed"
     EXPLICIT_REQUEST = "explicit_request"
     NO_WORK_REQUESTED = "no_work_requested"
+    STOP_REQUESTED = "stop_requested"
+    FOLLOW_UP = "follow_up"
+    DUPLICATE = "duplicate"
+    RULE_MATCHED = "rule_matched"
+    OBSERVE_MODE = "observe_mode"
+    BACKTEST = "backtest"
     EVAL_FAILED = "eval_failed"
     DAILY_CAP = "daily_cap"
 
@@ -31,7 +42,31 @@ class Decision(Immutable):
     kind = models.CharField(max_length=12, choices=Kind)
     would_accept = models.BooleanField(default=False)
     reasons = models.JSONField()
+    rules = models.JSONField(default=list, help_text="The ids of those that the model found to match.")
+    answer = models.JSONField(null=True, help_text="The model's, if one was asked and gave a valid one.")
     explanation = models.TextField(blank=True, help_text="The model's reason, or the error. No state depends on it.")
     ticket = models.ForeignKey(Ticket, models.PROTECT, null=True, related_name="decisions")
     policy_version = models.ForeignKey(PolicyVersion, models.PROTECT)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Evidence(models.Model):
+    """What the model was shown for a valid assessment, and that Decision's place in the sample for review."""
+
+    decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True)
+    mode = models.CharField(max_length=10, help_text="The Source's then, or `backtest`.")
+    positive = models.BooleanField(help_text="An accept or a would-accept.")
+    weight = models.PositiveSmallIntegerField(help_text="How many Decisions it stands for. 0 if it was not drawn.")
+    case = models.JSONField()
+    digest = models.CharField(max_length=64, blank=True, help_text="Of all that a backtest's answer depends on.")
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(name="backtested", fields=["digest"], condition=~models.Q(digest="")),
+            models.Index(name="drawn_for_review", fields=["created_at"], condition=models.Q(weight__gt=0)),
+        ]
+
+    @property
+    def shown(self) -> Case:
+        return Case.model_validate(self.case)

@@ -1,18 +1,24 @@
 """One Eval, from the batch to its Decision."""
 
-from superagent.config import store
-from superagent.core import ports
-from superagent.core.evals import decide
-from superagent.core.evals.batch import Batch, next_batch
+from functools import partial
+
+from policy import versions
+from superagent.core.evals import assessing, commit, routing
+from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.forming import next_batch
 from superagent.core.evals.models import Reason
-from superagent.core.evals.snapshot import take_snapshot
-from superagent.core.ports import Action, NoAnswer, RetryLater
+from superagent.core.evals.snapshot import take_view
+from superagent.core.ports.assessor import NoAnswer
+from superagent.core.ports.failures import RetryLater
 from superagent.core.tickets.spend import DailyCapReached
-from superagent.work import broker
-from superagent.work.lease import Lease
+from superagent.work import broker, outage
+from superagent.work.lease import Interrupted, Lease, stopping
+from superagent.work.pause import is_paused
 from superagent.work.run import Postponed
 
 MOST_TRIES = 3
+
+_JUDGES = {Task.STOP_CHECK: routing.check_for_stop, Task.ROUTING: routing.route, Task.ASSESSMENT: assessing.assess}
 
 
 def evaluate_thread(lease: Lease) -> float | None:
@@ -20,32 +26,56 @@ def evaluate_thread(lease: Lease) -> float | None:
     with broker.lock(f"eval:{lease.key}", lease) as locked:
         if not locked:
             return 1
-        while batch := next_batch(lease):
+        while not is_paused():
+            if not (batch := next_batch(lease)):
+                return None
             try:
-                _evaluate(batch, lease)
-            except decide.Outdated:
-                batch.rows.update(tries=0)
-    return None
+                with outage.excusing(lease, partial(_take_back_try, batch)):
+                    _evaluate(batch, lease)
+            except commit.Outdated:
+                _forgive_tries(batch)
+            except Interrupted:
+                if _policy_changed(batch):
+                    _forgive_tries(batch)
+                elif stopping.is_set():
+                    _take_back_try(batch)
+                raise
+    return 0
 
 
 def _evaluate(batch: Batch, lease: Lease) -> None:
+    assert batch.task, "only a batch with a task waits for a model"
+    lease.check()
     tries = batch.request.tries + 1
     if tries > MOST_TRIES:
-        decide.record_unavailable(batch, lease, Reason.EVAL_FAILED, "The Eval was interrupted three times.")
+        commit.record_unavailable(batch, lease, Reason.EVAL_FAILED, "The Eval was interrupted three times.")
         return
-    workplace = batch.thread.source.port.workplace(batch.thread.source_id)
     try:
-        snapshot = take_snapshot(batch, workplace)
-    except RetryLater as outage:
-        raise Postponed(str(outage), outage.seconds) from outage
-    decide.count_try(batch, lease)
+        view = take_view(batch)
+    except RetryLater as error:
+        raise Postponed(str(error), error.seconds) from error
+    commit.count_try(batch, lease)
     try:
-        routing = ports.assessor().route(snapshot, list(Action), lease, store.current().execution.eval_timeout_seconds)
+        with lease.unless(lambda: _policy_changed(batch)):
+            _JUDGES[batch.task](batch, view, lease)
     except DailyCapReached as cap:
-        decide.record_unavailable(batch, lease, Reason.DAILY_CAP, str(cap), notice=cap.notice)
+        commit.record_unavailable(batch, lease, Reason.DAILY_CAP, str(cap), notice=cap.notice)
     except NoAnswer as failure:
-        if tries < MOST_TRIES:
+        if tries >= MOST_TRIES:
+            commit.record_unavailable(batch, lease, Reason.EVAL_FAILED, str(failure))
+        else:
             raise Postponed(str(failure)) from failure
-        decide.record_unavailable(batch, lease, Reason.EVAL_FAILED, str(failure))
-    else:
-        decide.decide(batch, lease, routing, snapshot, workplace)
+
+
+def _policy_changed(batch: Batch) -> bool:
+    return versions.current() != batch.version
+
+
+def _forgive_tries(batch: Batch) -> None:
+    for candidate in batch.candidates:  # one by one: this holds no lock on their Thread
+        batch.rows.filter(pk=candidate.pk).update(tries=0)
+
+
+def _take_back_try(batch: Batch) -> None:
+    for candidate in batch.candidates:
+        batch.rows.filter(pk=candidate.pk, tries=candidate.tries + 1).update(tries=candidate.tries)

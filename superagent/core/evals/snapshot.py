@@ -1,49 +1,100 @@
-"""The bounded view of a Thread that the model judges, and that a Mandate keeps."""
+"""The bounded view that the model judges, and that a Mandate keeps."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from policy.gate import Standing
 from superagent.config.text import shorten
-from superagent.core.evals.batch import Batch
-from superagent.core.ports import EarlierTicket, Gone, Message, Refused, Said, Snapshot, Workplace
-from superagent.core.threads.admission import standing
+from superagent.core.evals import duplicates
+from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.surroundings import MOST_TRIED, Surroundings
+from superagent.core.ports.channel import MOST_ATTACHMENTS
+from superagent.core.ports.events import Message, Place
+from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Workplace
+from superagent.core.ports.snapshot import Case, Said, Snapshot
+from superagent.core.threads import correlations
+from superagent.core.threads.screen import Screen
 from superagent.core.tickets.models import Input, Ticket
 
 MOST_MESSAGES = 30
-MOST_TICKETS = 10
 LONGEST_MESSAGE = 4_000
 LONGEST_OPENING = 20_000
 LONGEST_REQUESTS = 70_000  # shared by the batch; one whole GitHub comment fits
 
 
-def take_snapshot(batch: Batch, workplace: Workplace) -> Snapshot:
-    """Reads the Channel, so it runs outside any transaction. Raises RetryLater."""
-    thread = batch.thread
-    triggers = [candidate.trigger for candidate in batch.candidates]
-    opening = [(Message.model_validate(thread.opening), LONGEST_OPENING)] if thread.opening else []
-    context = opening + [(message, LONGEST_MESSAGE) for message in _history(batch)]
-    actors = {message.actor for message, _ in context} | {trigger.actor for trigger in triggers}
-    listed = {actor for actor in actors if standing(batch.version.policy, thread, actor).is_listed}
-    withheld = thread.triggers.filter(inputs__state=Input.State.WITHHELD).values_list("url", flat=True)
-    left_out = {*withheld, *(trigger.url for trigger in triggers)}
-    tickets = Ticket.objects.filter(subscriptions__thread=thread).order_by("-id")[:MOST_TICKETS]
-    return Snapshot(
+@dataclass(frozen=True)
+class View:
+    """A snapshot, and what an answer to it may refer to."""
+
+    snapshot: Snapshot
+    workplace: Workplace
+    tickets: Sequence[Ticket]  # that could take these messages
+    references: Sequence[Place] = ()
+    attachments: Sequence[bytes] = ()
+    similar: Sequence[Ticket] = ()  # that may have this work already, and that nothing points at
+
+    @property
+    def case(self) -> Case:
+        still_open = tuple(ticket.name for ticket in (*self.tickets, *self.similar) if ticket.is_open)
+        return Case(snapshot=self.snapshot, tickets=tuple(each.name for each in self.tickets), open_tickets=still_open)
+
+    def ticket(self, name: str) -> Ticket | None:
+        return next((each for each in (*self.tickets, *self.similar) if each.name == name), None)
+
+
+def take_view(batch: Batch) -> View:
+    """Reads Channels, so it runs outside any transaction. Raises RetryLater."""
+    thread, policy, workplace = batch.thread, batch.version.policy, batch.thread.workplace()
+    # A stop must be heard while the Source is down, so its check reads nothing.
+    reads = batch.task is not Task.STOP_CHECK
+    handed_back = Input.objects.filter(trigger__in=batch.rows.values("trigger"), state=Input.State.HANDED_BACK)
+    requests = _requests(batch, dict(handed_back.order_by("id").values_list("trigger", "note")))
+    conversation = Screen(thread.source, thread.facts, policy).conversation(
+        _history(batch) if reads else [],
+        longest=LONGEST_MESSAGE,
+        longest_opening=LONGEST_OPENING if reads else LONGEST_MESSAGE,
+        without=[candidate.trigger.message for candidate in batch.candidates],
+    )
+    texts = [said.text for said in (*requests, *conversation.messages) if not said.by_agent] if reads else []
+    references = correlations.referred_to(thread, texts)
+    linked = correlations.linked(thread, MOST_TRIED) if reads else []
+    around = Surroundings(thread, workplace, policy, [*references, *linked])
+    tickets = around.tickets("\n".join(said.text for said in requests) if reads else "")
+    unwilling = set(handed_back.values_list("ticket", flat=True))
+    shown = unwilling | {ticket.id for ticket in tickets}
+    similar = around.similar_tickets(duplicates.subjects(conversation, requests), without=shown) if reads else []
+    snapshot = Snapshot(
         thread=thread.name,
-        title=thread.title,
+        title=conversation.title,
         repository=workplace.repository,
-        conversation=tuple(
-            Said(author=message.actor.name, listed=message.actor in listed, text=shorten(message.text, limit))
-            for message, limit in context
-            if message.url not in left_out
-        ),
-        tickets=tuple(
-            EarlierTicket(name=each.name, title=each.title, state=each.outcome or "open") for each in tickets
-        ),
-        requests=tuple(
-            Said(
-                author=trigger.actor_name,
-                listed=trigger.actor in listed,
-                text=shorten(trigger.text, LONGEST_REQUESTS // len(triggers)),
-            )
-            for trigger in triggers
-        ),
+        related=tuple(around.conversations()),
+        tickets=tuple(map(around.describe, tickets)),
+        similar_tickets=tuple(map(around.describe, similar)),
+        conversation=conversation.messages,
+        requests=requests,
+    )
+    able = [each for each in tickets if each.id not in unwilling and can_take_more(each, workplace)]
+    attachments = thread.channel().attachments(snapshot.texts, MOST_ATTACHMENTS) if reads else []
+    return View(snapshot, workplace, able, references, attachments, similar)
+
+
+def can_take_more(ticket: Ticket, workplace: Workplace) -> bool:
+    mandate = ticket.mandate
+    return mandate.is_active and mandate.place_of_work == workplace and (ticket.is_open or not ticket.is_merged)
+
+
+def _requests(batch: Batch, handed_back: dict[int, str]) -> tuple[Said, ...]:
+    return tuple(
+        Said(
+            author=each.trigger.sender_name,
+            listed=Standing(each.standing).is_listed,
+            text=shorten(each.trigger.text, LONGEST_REQUESTS // len(batch.candidates)),
+            about=shorten(each.trigger.about, LONGEST_REQUESTS // len(batch.candidates)),
+            trigger=each.pk,
+            handed_back=shorten(handed_back.get(each.pk, ""), LONGEST_MESSAGE),
+        )
+        for each in batch.candidates
     )
 
 

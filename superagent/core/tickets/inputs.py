@@ -1,99 +1,67 @@
-"""Getting messages to the Tickets that listen, and back again when a Ticket ends without reading them."""
+"""Getting messages to a Ticket's worker. None of them carries new authority."""
+
+from django.db.models import Max, QuerySet
 
 from policy.gate import Standing
 from policy.schema import Policy
-from superagent.core.threads import admission
+from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Thread
-from superagent.core.tickets import state
-from superagent.core.tickets.models import Assignment, Input, Subscription, Ticket
-from superagent.core.tickets.stage import AssignmentState, Status
-from superagent.work.models import Priority
-from superagent.work.wake import wake
+from superagent.core.tickets import rounds
+from superagent.core.tickets.models import Input, Ticket
 
 
-def listening_to(thread: Thread) -> list[Ticket]:
-    """The open Tickets on a locked Thread, locked."""
-    return list(state.locked_tickets().filter(subscriptions__thread=thread, outcome=""))
+def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
+    trusted = Standing(candidate.standing).is_listed or candidate.is_explicit or candidate.cleared
+    return not trusted and policy.of(thread.source_id).withholds(private=thread.private)
 
 
-def subscribe(ticket: Ticket, thread: Thread, policy: Policy) -> None:
-    """Make a locked Thread the Ticket's own, and deliver what arrived there in the meantime."""
-    Subscription.objects.get_or_create(ticket=ticket, thread=thread)
-    for candidate in admission.waiting(thread):
-        deliver(candidate, thread, [ticket], policy)
-
-
-def deliver(candidate: Candidate, thread: Thread, tickets: list[Ticket], policy: Policy) -> None:
-    """Hand a message to locked Tickets, which then own it if a person wrote it. It carries no new authority."""
-    admission.judge(candidate, thread, policy, thread_has_ticket=True)
-    standing = Standing(candidate.standing)
-    trusted = standing.is_listed or candidate.is_explicit
-    withheld = not trusted and policy.of(thread.source_id).withholds(private=thread.private)
-    for ticket in tickets:
-        fields = {
-            "listed": standing.is_listed,
-            "explicit": candidate.is_explicit,
-            "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
-        }
-        Input.objects.get_or_create(ticket=ticket, trigger=candidate.trigger, defaults=fields)
-        if not withheld:
-            rouse(ticket)
-    if not standing.is_bot:
-        candidate.state = Candidate.State.OWNED
-        candidate.save(update_fields=["state"])
+def deliver(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
+    """Hand a judged message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
+    standing, trigger = Standing(candidate.standing), candidate.trigger
+    explicit, owned = own and candidate.is_explicit, own and not standing.is_bot
+    fields = {
+        "listed": standing.is_listed,
+        "explicit": explicit,
+        "owned": owned,
+        "party": trigger.actor_name if standing.is_bot else "",
+        "wants": _wants(ticket, candidate) if explicit else "",
+        "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
+        "read_after": None,
+    }
+    known, new = Input.objects.get_or_create(ticket=ticket, trigger=trigger, defaults=fields)
+    if known.state == Input.State.HANDED_BACK:
+        return
+    if not new and (owned or known.state == Input.State.WITHHELD):
+        Input.objects.filter(id=known.id).update(**fields)
+    if withheld:
+        return
+    if owned:
+        candidate.state, candidate.tries = Candidate.State.OWNED, 0
+        candidate.save(update_fields=["state", "tries"])
+    if own:
+        correlations.link(thread, correlations.referred_to(thread, [trigger.text]))
 
 
 def leave_note(ticket: Ticket, note: str) -> None:
     """For the worker's next step. It wakes nobody."""
-    Input.objects.create(ticket=ticket, note=note)
+    Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, note=note)
 
 
-def rouse(ticket: Ticket) -> None:
-    """See to it that the worker reads its unread messages. Only an explicit one gets past a block."""
-    unread = ticket.inputs.filter(state=Input.State.UNREAD).exclude(trigger=None)
-    explicit = unread.filter(explicit=True).select_related("trigger").order_by("id").last()
-    stuck = ticket.status in {Status.BLOCKED, Status.FAILED}
-    if not explicit and (stuck or not unread.exists()):
-        return
-    if explicit and explicit.trigger:
-        # Someone who answers, or lifts a block, waits for a result as much as someone who asks anew.
-        if stuck or ticket.question:
-            ticket.request = explicit.trigger
-        if stuck:  # they have been told what was kept back
-            ticket.unpublished = ""
-        if ticket.at_cap:
-            ticket.allowances, ticket.at_cap = ticket.allowances + 1, False
-        ticket.report, ticket.question, ticket.crashes = None, "", 0
-    assign(ticket, Priority.PERSON if explicit else Priority.WAKE)
-
-
-def assign(ticket: Ticket, priority: Priority) -> None:
-    """Have a turn run, unless one is running, which will find what is new at its next step."""
-    live = ticket.live_assignments.first() or Assignment.objects.create(ticket=ticket)
-    if live.state == AssignmentState.PENDING:
-        # A Ticket that never ran is a launch, however much people write to it.
-        wake("turn", ticket.id, priority if ticket.base_sha else Priority.LAUNCH)
+def readable(ticket: Ticket) -> QuerySet[Input]:
+    """What is unread, but for the words of those who have used up their rounds."""
+    return ticket.inputs.filter(state=Input.State.UNREAD).exclude(id__in=[each.id for each in rounds.unheard(ticket)])
 
 
 def take_unread(ticket: Ticket) -> list[Input]:
     """Mark the unread Inputs read, in the transaction that adds them to the worker's history."""
-    unread = list(ticket.inputs.filter(state=Input.State.UNREAD).select_related("trigger__thread").order_by("id"))
-    Input.objects.filter(id__in=[each.id for each in unread]).update(state=Input.State.READ)
-    for each in unread:
-        if each.explicit and each.trigger and each.trigger.is_addressed:
-            ticket.request = each.trigger
+    unread = list(readable(ticket).select_related("trigger__thread").order_by("id"))
+    rounds.spend(ticket, unread)
+    latest_report = ticket.reports.aggregate(id=Max("id"))["id"] or 0
+    Input.objects.filter(id__in=[each.id for each in unread]).update(state=Input.State.READ, read_after=latest_report)
     return unread
 
 
-def release_unread(ticket: Ticket) -> None:
-    """Messages that an ending Ticket never read go back to the gate, unless another Ticket has them."""
-    unread = ticket.inputs.filter(state=Input.State.UNREAD)
-    triggers = list(unread.values_list("trigger_id", flat=True))
-    unread.update(state=Input.State.RELEASED)
-    unowned = Candidate.objects.filter(trigger__in=triggers, state=Candidate.State.OWNED).exclude(
-        trigger__inputs__state__in=[Input.State.UNREAD, Input.State.READ]
-    )
-    for candidate in unowned.order_by("thread_id"):
-        candidate.state = Candidate.State.WAITING
-        candidate.save(update_fields=["state"])
-        wake("eval", candidate.thread_id)
+def _wants(ticket: Ticket, candidate: Candidate) -> Input.Wants:
+    """A remark under a pull request is no reason to say again that it is ready."""
+    is_remark = ticket.pull_request and not candidate.trigger.is_addressed
+    return Input.Wants.NEWS if is_remark else Input.Wants.WORD

@@ -2,12 +2,14 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from policy.gate import Admission
 from policy.models import PolicyVersion
 from superagent.config.immutable import Immutable
 from superagent.core.effects.models import Effect
-from superagent.core.ports import Forge, Snapshot, Workplace
+from superagent.core.ports.forge import Forge, PullState, Workplace
+from superagent.core.ports.snapshot import Snapshot
 from superagent.core.threads.models import Source, Thread, Trigger
-from superagent.core.tickets.stage import AssignmentState, Stage, Status
+from superagent.core.tickets.stage import NEEDS_A_PERSON, AssignmentState, Stage, Status
 
 
 class Ticket(models.Model):
@@ -21,19 +23,23 @@ class Ticket(models.Model):
     name = models.CharField(max_length=100, unique=True)
     title = models.TextField()
     thread = models.ForeignKey(Thread, models.PROTECT, related_name="+")
-    request = models.ForeignKey(Trigger, models.PROTECT, related_name="+", help_text="What the next result answers.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True, help_text="Empty while it is open.")
     stage = models.CharField(max_length=20, choices=Stage, blank=True, db_index=True, help_text="Empty once ended.")
     since = models.DateTimeField(default=timezone.now, help_text="When it entered this stage, or ended.")
+    waited_seconds = models.PositiveBigIntegerField(default=0, help_text="For a person, in its earlier stages.")
     report = models.ForeignKey("Report", models.PROTECT, null=True, related_name="+", help_text="Latest, until lifted.")
     question = models.TextField(blank=True)
     delivery_error = models.TextField(blank=True, help_text="Why its turn could not start.")
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Since the last completed step.")
+    rounds = models.JSONField(default=dict, help_text="When its worker has heard CI and each bot.")
+    objections = models.JSONField(default=list, help_text="Of today's Policy to its Mandate, as its worker was told.")
 
     base_branch = models.TextField(blank=True)
     base_sha = models.CharField(max_length=64, blank=True)
+    pull_branch = models.TextField(blank=True, help_text="Of the pull request it was asked on, if it may push there.")
+    why_separate = models.TextField(blank=True, help_text="Why it may not push to the pull request it was asked on.")
     branch = models.TextField(blank=True, help_text="Recorded before the first push.")
     unpublished = models.TextField(blank=True, help_text="Why its latest commits were kept but are not out.")
 
@@ -43,17 +49,42 @@ class Ticket(models.Model):
     allowances = models.IntegerField(default=1, help_text="How many times its caps it may spend.")
     at_cap = models.BooleanField(default=False)
 
+    class Meta:
+        indexes = [
+            models.Index(name="open_tickets", fields=["outcome"], condition=Q(outcome="")),
+            models.Index(name="ended_tickets", fields=["stage", "since"], condition=Q(stage="")),
+        ]
+
     @property
     def is_open(self) -> bool:
         return not self.outcome
+
+    @property
+    def seconds_waited(self) -> int:
+        """For a person, until now."""
+        now = (timezone.now() - self.since).total_seconds() if self.stage in NEEDS_A_PERSON else 0
+        return self.waited_seconds + max(round(now), 0)
 
     @property
     def status(self) -> Status | None:
         return Status(self.report.status) if self.report else None
 
     @property
+    def is_stuck(self) -> bool:
+        return self.status in {Status.BLOCKED, Status.FAILED}
+
+    @property
     def owes_report(self) -> bool:
         return self.status in {None, Status.PROGRESS} and not self.question
+
+    @property
+    def is_unasked(self) -> bool:
+        """It is inferred, and nobody has directed it since."""
+        return self.mandate.is_inferred and not self.inputs.filter(explicit=True).exists()
+
+    @property
+    def began_in_its_repository(self) -> bool:
+        return self.thread.source_id == self.mandate.workplace_id
 
     @property
     def live_assignments(self) -> "models.QuerySet[Assignment]":
@@ -68,6 +99,14 @@ class Ticket(models.Model):
     def pull_request(self) -> "PullRequest | None":
         """The latest. Works from prefetched rows."""
         return max(self.pull_requests.all(), key=lambda pull: pull.id, default=None)
+
+    @property
+    def open_pull_request(self) -> "PullRequest | None":
+        return next((pull for pull in self.pull_requests.all() if pull.state == PullState.OPEN), None)
+
+    @property
+    def is_merged(self) -> bool:
+        return any(pull.state == PullState.MERGED for pull in self.pull_requests.all())
 
 
 class Mandate(Immutable):
@@ -89,11 +128,23 @@ class Mandate(Immutable):
         return self.end.status if hasattr(self, "end") else "active"
 
     @property
+    def is_active(self) -> bool:
+        return not hasattr(self, "end")
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.strength == Admission.INFERRED
+
+    @property
+    def place_of_work(self) -> Workplace:
+        return Workplace(self.workplace_id, self.repository)
+
+    @property
     def snapshot(self) -> Snapshot:
         return Snapshot.model_validate(self.request)
 
     def forge(self) -> Forge:
-        return self.workplace.port.forge(Workplace(self.workplace_id, self.repository))
+        return self.workplace.port.forge(self.place_of_work)
 
 
 class MandateEnd(Immutable):
@@ -108,13 +159,20 @@ class MandateEnd(Immutable):
 
 
 class Subscription(models.Model):
-    """A Ticket listening to one of its own Threads. It grants nothing."""
+    """A Ticket listening to a Thread. It grants nothing."""
 
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="subscriptions")
     thread = models.ForeignKey(Thread, models.PROTECT, related_name="subscriptions", db_index=False)
+    own = models.BooleanField(help_text="Otherwise it is for context only, and gives no ownership, strength or resume.")
+    request = models.ForeignKey(Trigger, models.PROTECT, null=True, related_name="+", help_text="What made it own.")
+    unfollowed = models.TextField(blank=True, help_text="The worker's reason. The Thread stays its own.")
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_subscription", fields=["thread", "ticket"])]
+
+    def was_own_at(self, trigger: Trigger) -> bool:
+        """Whether the Thread was the Ticket's own when this was written, however late it arrived."""
+        return self.own and (self.request is None or self.request.order <= trigger.order)
 
 
 class Assignment(models.Model):
@@ -131,25 +189,58 @@ class Assignment(models.Model):
 
 
 class Input(models.Model):
-    """A Trigger, or a note from the host, for the worker to read."""
+    """A Trigger, or a word from the host, for the worker to read."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        CHECK = "check"  # a red one
+        CONFLICT = "conflict"
+        CLOSED = "closed"  # one of its Threads, by someone else
+        POLICY = "policy"
+        NOTE = "note"  # wakes nobody
 
     class State(models.TextChoices):
         UNREAD = "unread"
         READ = "read"
         WITHHELD = "withheld"  # reaches no model and wakes nothing
-        RELEASED = "released"  # the Ticket ended without reading it
+        HANDED_BACK = "handed_back"
+        RELEASED = "released"  # the Ticket ended without dealing with it
+
+    class Wants(models.TextChoices):
+        """What a request still waits for. Empty for what never was one, or is done with."""
+
+        NEWS = "news"  # a result, but only if work comes of it
+        WORD = "word"  # an answer or a result
+        RESULT = "result"
 
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="inputs", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MESSAGE)
     trigger = models.ForeignKey(Trigger, models.PROTECT, null=True, related_name="inputs")
-    note = models.TextField(blank=True)
+    key = models.TextField(blank=True, help_text="Of a fact that may be seen many times, and is told once.")
+    note = models.TextField(blank=True, help_text="The host's words, or why the worker handed the message back.")
     listed = models.BooleanField(default=False)
     explicit = models.BooleanField(default=False)
-    state = models.CharField(max_length=10, choices=State, default=State.UNREAD)
+    owned = models.BooleanField(default=False)
+    party = models.TextField(blank=True, help_text="Who spends a round if this wakes the worker: CI, or a bot.")
+    wants = models.CharField(max_length=10, choices=Wants, blank=True)
+    state = models.CharField(max_length=12, choices=State, default=State.UNREAD)
+    read_after = models.BigIntegerField(null=True, help_text="The latest Report's id then. Only later ones answer it.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="one_input_per_trigger", fields=["ticket", "trigger"])]
+        constraints = [
+            models.UniqueConstraint(name="one_input_per_trigger", fields=["ticket", "trigger"]),
+            models.UniqueConstraint(name="one_input_per_fact", fields=["ticket", "key"], condition=~Q(key="")),
+        ]
         indexes = [models.Index(name="inputs_of_ticket", fields=["ticket", "state"])]
+
+    @property
+    def message(self) -> Trigger:
+        assert self.trigger, "only a message has a Trigger"
+        return self.trigger
+
+
+HELD = (Input.State.UNREAD, Input.State.READ)
 
 
 class Report(Immutable):
@@ -164,9 +255,28 @@ class Report(Immutable):
 
 class PullRequest(models.Model):
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="pull_requests")
-    thread = models.OneToOneField(Thread, models.PROTECT, related_name="+")
+    thread = models.ForeignKey(Thread, models.PROTECT, related_name="+")
+    opened_by_agent = models.BooleanField(default=True, help_text="Otherwise this Ticket only pushed to it.")
     url = models.TextField()
+    state = models.CharField(max_length=10, choices=[(value, value) for value in map(str, PullState)])
     draft = models.BooleanField()
+    author_id = models.TextField(blank=True)
+    base = models.TextField(blank=True)
+    head_sha = models.CharField(max_length=64, blank=True, db_index=True)
+    conflicted = models.BooleanField(default=False)
+    looks_without_answer = models.PositiveIntegerField(default=0, help_text="At whether it conflicts, in a row.")
+    grounds = models.TextField(blank=True, help_text="A digest of what speaks for merging it, if enough does.")
+    grounds_acted_on = models.TextField(blank=True)
+    auto_merge = models.BooleanField(default=False, help_text="From before it is enabled until it is known to be off.")
+    auto_merge_head = models.TextField(blank=True, help_text="Where it was seen on, unless the host withdrew it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_pull_request_row", fields=["ticket", "thread"])]
+
+    @property
+    def is_unfinished(self) -> bool:
+        """The Ticket's own draft. Someone else's says nothing about the Ticket's work."""
+        return self.draft and self.opened_by_agent
 
 
 class Day(models.Model):
@@ -175,6 +285,8 @@ class Day(models.Model):
     date = models.DateField(primary_key=True)
     micro_usd = models.BigIntegerField(default=0)
     tokens = models.BigIntegerField(default=0)
+    inferred_micro_usd = models.BigIntegerField(default=0)
+    inferred_tokens = models.BigIntegerField(default=0)
 
 
 class Charge(models.Model):
@@ -185,5 +297,6 @@ class Charge(models.Model):
     model = models.TextField()
     micro_usd = models.BigIntegerField()
     tokens = models.BigIntegerField()
+    inferred = models.BooleanField()
     settled = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,7 +1,7 @@
 """What a Report does to its Ticket."""
 
 from superagent.config.redaction import redact
-from superagent.core.tickets import inputs, speaking, state
+from superagent.core.tickets import ending, owing, speaking, state
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
 
@@ -34,28 +34,66 @@ def conclude(ticket: Ticket) -> None:
             file_report(ticket, Status.BLOCKED, ticket.unpublished, by_host=True)
         case Status.READY if state.is_reviewable(ticket):
             speaking.announce(ticket, report)
-            if not ticket.pull_request:
-                _end(ticket, Ticket.Outcome.COMPLETED)
+            if not ticket.open_pull_request:
+                ending.end(ticket, outcome_of(ticket, without_pull_request=Ticket.Outcome.COMPLETED))
+        case Status.BLOCKED | Status.FAILED if report.by_host and ticket.is_merged and _is_over(ticket):
+            ending.end(ticket, Ticket.Outcome.MERGED)  # "Thanks!" is no reason to tell anyone of a spent budget
         case Status.BLOCKED | Status.FAILED:
             speaking.announce(ticket, report)
         case Status.DROPPED:
-            if speaking.is_owed(ticket):
-                speaking.announce(ticket, report)
-            if not stay_ready(ticket):
-                _end(ticket, Ticket.Outcome.DROPPED)
+            _drop(ticket, report)
+        case Status.WAITING if _is_over(ticket):
+            ending.end(ticket, outcome_of(ticket, without_pull_request=Ticket.Outcome.CLOSED))
         case Status.READY | Status.PROGRESS | Status.WAITING:
             pass
 
 
-def stay_ready(ticket: Ticket) -> bool:
-    """A pull request that was ready still is when a later message came to nothing. Returns whether there is one."""
-    ready = ticket.reports.filter(status=Status.READY).order_by("id").last()
-    if not (ready and ticket.pull_request and state.is_reviewable(ticket)):
+def come_to_nothing(ticket: Ticket) -> bool:
+    """The worker had nothing to say to what woke it. Returns whether the Ticket is back where it was before."""
+    if ready := _standing_ready(ticket):
+        _return_to(ticket, ready)
+        return True
+    before = ticket.reports.exclude(status=Status.PROGRESS).order_by("id").last()
+    outcomes = {Status.READY: Ticket.Outcome.COMPLETED, Status.DROPPED: Ticket.Outcome.DROPPED}
+    earlier = outcomes.get(Status(before.status)) if before and not before.question else None
+    if ticket.open_pull_request or state.is_publishing(ticket) or not (earlier or ticket.pull_request):
         return False
-    ticket.report = ready
+    ending.end(ticket, outcome_of(ticket, without_pull_request=earlier or Ticket.Outcome.DROPPED))
     return True
 
 
-def _end(ticket: Ticket, outcome: Ticket.Outcome) -> None:
-    ticket.outcome = outcome
-    inputs.release_unread(ticket)
+def outcome_of(ticket: Ticket, *, without_pull_request: Ticket.Outcome) -> Ticket.Outcome:
+    if ticket.open_pull_request or not ticket.pull_request:
+        return without_pull_request
+    return Ticket.Outcome.MERGED if ticket.is_merged else Ticket.Outcome.CLOSED
+
+
+def _is_over(ticket: Ticket) -> bool:
+    """Its pull requests are merged or closed, and nobody waits for a word."""
+    if not ticket.pull_request or ticket.open_pull_request or state.is_publishing(ticket):
+        return False
+    return not owing.owed(owing.requests(ticket)).exists()
+
+
+def _drop(ticket: Ticket, report: Report) -> None:
+    """A pull request that was ready still is when a later message came to nothing: a person has something to do."""
+    ready = _standing_ready(ticket)
+    speaking.announce(ticket, report, read_after=ready)
+    if ready:
+        _return_to(ticket, ready)
+    else:
+        ending.end(ticket, outcome_of(ticket, without_pull_request=Ticket.Outcome.DROPPED))
+
+
+def _standing_ready(ticket: Ticket) -> Report | None:
+    pull = ticket.open_pull_request
+    if ticket.unpublished or not ((pull and not pull.is_unfinished) or state.is_publishing(ticket)):
+        return None
+    return ticket.reports.filter(status=Status.READY).order_by("id").last()
+
+
+def _return_to(ticket: Ticket, ready: Report) -> None:
+    """Those who asked before that Report may still have to be told of it. Those who wrote since are done with."""
+    owing.requests(ticket).filter(read_after__gte=ready.id).update(wants="")
+    ticket.report = ready
+    conclude(ticket)

@@ -1,6 +1,7 @@
 """The ledger. A model call reserves its worst case before it is sent, so calls in parallel cannot pass a cap."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from django.db import transaction
 from django.db.models import F
@@ -8,8 +9,9 @@ from django.utils import timezone
 
 from superagent.config import store
 from superagent.config.schema import Execution
+from superagent.core.ports.budget import Budget
+from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Charge, Day, Ticket
-from superagent.core.tickets.state import locked_tickets
 
 MICRO = 1_000_000
 
@@ -18,6 +20,14 @@ MICRO = 1_000_000
 class Cost:
     micro_usd: int = 0
     tokens: int = 0
+
+
+class Share(Enum):
+    """How much of the day's cap a call may use."""
+
+    ALL = auto()
+    INFERRED = auto()  # all such work together, half
+    ALWAYS = auto()  # a stop must be heard whatever the day has cost
 
 
 class TicketCapReached(Exception):
@@ -30,26 +40,49 @@ class DailyCapReached(Exception):
 
 
 @transaction.atomic
-def reserve(worst: Cost, *, model: str, ticket_id: int | None = None) -> Charge:
+def reserve(
+    worst: Cost, *, model: str, ticket_id: int | None = None, share: Share = Share.ALL, budget: Budget | None = None
+) -> Charge:
     """Charge the worst case, or raise if it would pass a cap. For a Ticket this counts as one step."""
     caps = store.current().execution
+    if budget:
+        budget.require_room(worst.micro_usd, worst.tokens)
     if ticket_id:
         _check_ticket(locked_tickets().get(id=ticket_id), worst, caps)
     day, _ = Day.objects.select_for_update(no_key=True).get_or_create(date=timezone.now().date())
-    if day.micro_usd + worst.micro_usd > caps.daily_usd * MICRO:
-        raise DailyCapReached(f"The next model call could pass execution.daily_usd (${caps.daily_usd:g}).")
-    if day.tokens + worst.tokens > caps.daily_tokens:
-        raise DailyCapReached(f"The next model call could pass execution.daily_tokens ({caps.daily_tokens:,}).")
-    charge = Charge.objects.create(day=day, ticket_id=ticket_id, model=model, **vars(worst))
-    _add(charge, worst, steps=1)
+    _check_share(day, share, worst, caps)
+    inferred = share is Share.INFERRED
+    charge = Charge.objects.create(day=day, ticket_id=ticket_id, model=model, inferred=inferred, **vars(worst))
+    _add(charge, worst, budget, steps=1)
     return charge
 
 
 @transaction.atomic
-def settle(charge: Charge, actual: Cost) -> None:
+def settle(charge: Charge, actual: Cost, budget: Budget | None = None) -> None:
     """Replace the worst case by the real cost. A call that nobody settles stays charged at its worst."""
     if Charge.objects.filter(id=charge.id, settled=False).update(settled=True, **vars(actual)):
-        _add(charge, Cost(actual.micro_usd - charge.micro_usd, actual.tokens - charge.tokens), steps=0)
+        _add(charge, Cost(actual.micro_usd - charge.micro_usd, actual.tokens - charge.tokens), budget, steps=0)
+
+
+def require_room_today(worst: Cost, share: Share) -> None:
+    """Raises DailyCapReached where `reserve` would, and charges nothing."""
+    day = Day.objects.filter(date=timezone.now().date()).first() or Day()
+    _check_share(day, share, worst, store.current().execution)
+
+
+def _check_share(day: Day, share: Share, worst: Cost, caps: Execution) -> None:
+    if share is not Share.ALWAYS:
+        _check_day(Cost(day.micro_usd, day.tokens), worst, caps, half=False)
+    if share is Share.INFERRED:
+        _check_day(Cost(day.inferred_micro_usd, day.inferred_tokens), worst, caps, half=True)
+
+
+def _check_day(spent: Cost, worst: Cost, caps: Execution, *, half: bool) -> None:
+    parts, which = (2, "inferred work's half of ") if half else (1, "")
+    if (spent.micro_usd + worst.micro_usd) * parts > caps.daily_usd * MICRO:
+        raise DailyCapReached(f"The next model call could pass {which}execution.daily_usd (${caps.daily_usd:g}).")
+    if (spent.tokens + worst.tokens) * parts > caps.daily_tokens:
+        raise DailyCapReached(f"The next model call could pass {which}execution.daily_tokens ({caps.daily_tokens:,}).")
 
 
 def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
@@ -61,8 +94,13 @@ def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
         raise TicketCapReached(f"The work has reached its limit of {caps.ticket_steps:,} steps.")
 
 
-def _add(charge: Charge, cost: Cost, *, steps: int) -> None:
+def _add(charge: Charge, cost: Cost, budget: Budget | None, *, steps: int) -> None:
+    if budget:
+        budget.add(cost.micro_usd, cost.tokens)
     totals = {"micro_usd": F("micro_usd") + cost.micro_usd, "tokens": F("tokens") + cost.tokens}
     if charge.ticket_id:
         Ticket.objects.filter(id=charge.ticket_id).update(steps=F("steps") + steps, **totals)
+    if charge.inferred:
+        totals["inferred_micro_usd"] = F("inferred_micro_usd") + cost.micro_usd
+        totals["inferred_tokens"] = F("inferred_tokens") + cost.tokens
     Day.objects.filter(date=charge.day_id).update(**totals)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 class Status(models.TextChoices):
@@ -23,14 +24,14 @@ class AssignmentState(models.TextChoices):
 
 
 class Stage(models.TextChoices):
-    DELIVERY = "person/delivery", "Cannot reach the worker"
-    ANSWER = "person/answer", "Awaiting an answer"
-    REVIEW = "person/review", "Awaiting review"
-    BLOCKED = "person/blocked", "Blocked"
-    FAILED = "person/failed", "Failed"
-    QUEUED = "working/queued", "Queued"
-    IDLE = "idle", "Idle"
-    WORKING = "working", "Working"
+    DELIVERY = "person/delivery", _("Cannot reach the worker")
+    ANSWER = "person/answer", _("Awaiting an answer")
+    REVIEW = "person/review", _("Awaiting review")
+    BLOCKED = "person/blocked", _("Blocked")
+    FAILED = "person/failed", _("Failed")
+    QUEUED = "working/queued", _("Queued")
+    IDLE = "idle", _("Idle")
+    WORKING = "working", _("Working")
 
 
 NEEDS_A_PERSON = (Stage.DELIVERY, Stage.ANSWER, Stage.REVIEW, Stage.BLOCKED, Stage.FAILED)

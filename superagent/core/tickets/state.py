@@ -1,41 +1,32 @@
-"""Locking a Ticket, and saving it with its stage up to date."""
+"""Saving a Ticket with its stage up to date."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from functools import partial
 
-from django.db.models import QuerySet
+from django.db import transaction
 from django.utils import timezone
 
 from superagent.core.effects.models import Effect, Purpose
-from superagent.core.threads.models import Thread
-from superagent.core.threads.record import lock_threads
-from superagent.core.tickets.models import Subscription, Ticket
+from superagent.core.tickets import merging
+from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import AssignmentState, StageFacts, stage_of
 
-
-def locked_tickets() -> QuerySet[Ticket]:
-    return Ticket.objects.select_for_update(no_key=True, of=["self"]).order_by("id")
-
-
-@contextmanager
-def changing(ticket_id: int) -> Iterator[Ticket]:
-    """Inside a transaction: lock the Ticket, after its Threads, to which an ending Ticket gives messages back."""
-    lock_threads(Subscription.objects.filter(ticket_id=ticket_id).values_list("thread_id", flat=True))
-    ticket = locked_tickets().get(id=ticket_id)
-    yield ticket
-    save(ticket)
+log = logging.getLogger(__name__)
 
 
 def save(ticket: Ticket) -> None:
     stage = stage_of(_facts(ticket)) if ticket.is_open else ""
     if stage != ticket.stage:
+        ticket.waited_seconds = ticket.seconds_waited
         ticket.stage, ticket.since = stage, timezone.now()
+        merging.follow_stage(ticket)
+        now = stage or ticket.outcome
+        transaction.on_commit(partial(log.info, "%s is %s", ticket.name, now, extra={"ticket": ticket.id}))
     ticket.save()
 
 
-def has_ticket(thread: Thread) -> bool:
-    """Whether the Thread is some Ticket's own, open or ended."""
-    return thread.subscriptions.exists()
+def end_assignment(ticket: Ticket) -> None:
+    ticket.live_assignments.update(state=AssignmentState.ENDED, ended_at=timezone.now())
 
 
 def is_publishing(ticket: Ticket) -> bool:
@@ -43,8 +34,8 @@ def is_publishing(ticket: Ticket) -> bool:
 
 
 def is_reviewable(ticket: Ticket) -> bool:
-    pull = ticket.pull_request
-    return not (ticket.unpublished or is_publishing(ticket) or (pull and pull.draft))
+    pull = ticket.open_pull_request
+    return not (ticket.unpublished or is_publishing(ticket) or (pull and pull.is_unfinished))
 
 
 def _facts(ticket: Ticket) -> StageFacts:

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 
 from django.utils import timezone
 
+from policy import versions
 from superagent.config.redaction import redact
-from superagent.core.tickets import inputs, speaking, state
-from superagent.core.tickets.models import Assignment, Input, Ticket
-from superagent.core.tickets.reports import file_report, stay_ready
+from superagent.core.tickets import inputs, locking, notices, owing, rounds, speaking, waking
+from superagent.core.tickets.models import Assignment, Input, Report, Ticket
+from superagent.core.tickets.reports import come_to_nothing, file_report
 from superagent.core.tickets.stage import AssignmentState, Status
+from superagent.core.tickets.state import end_assignment
 from superagent.work.lease import Lease
+from superagent.work.pause import is_paused
 
 MOST_CRASHES = 3
 RECOVERY_NOTE = (
@@ -22,7 +25,7 @@ RECOVERY_NOTE = (
 @contextmanager
 def holding(lease: Lease) -> Iterator[Ticket]:
     """The lease's Ticket, locked, in a transaction that an earlier holder cannot commit."""
-    with lease.atomic(), state.changing(int(lease.key)) as ticket:
+    with lease.atomic(), locking.changing(int(lease.key)) as ticket:
         yield ticket
 
 
@@ -32,11 +35,11 @@ def begin(lease: Lease) -> Ticket | None:
         assignment = ticket.live_assignments.first()
         if not assignment:
             return None
-        if not ticket.is_open or ticket.mandate.status != "active":
-            _end_assignment(ticket)
+        if not ticket.is_open or not ticket.mandate.is_active:
+            end_assignment(ticket)
             return None
         if assignment.state == AssignmentState.RUNNING:
-            _end_assignment(ticket)
+            end_assignment(ticket)
             ticket.crashes += 1
             if ticket.crashes >= MOST_CRASHES:
                 file_report(ticket, Status.FAILED, "The work crashed three times in a row.", by_host=True)
@@ -45,6 +48,8 @@ def begin(lease: Lease) -> Ticket | None:
             assignment = Assignment(ticket=ticket)
         assignment.state, assignment.started_at, ticket.delivery_error = AssignmentState.RUNNING, timezone.now(), ""
         assignment.save()
+        # A change of Policy cannot see a Ticket whose accept or resume it overlaps.
+        notices.tell_of_policy(ticket, versions.current().policy)
         return ticket
 
 
@@ -54,8 +59,12 @@ def record_base(lease: Lease, *, branch: str, sha: str) -> None:
 
 
 def leave_note(lease: Lease, note: str) -> None:
+    """Once between two model calls, going by its first line: a turn that has to wait begins again every minute."""
     with holding(lease) as ticket:
-        inputs.leave_note(ticket, note)
+        alike = ticket.inputs.filter(kind=Input.Kind.NOTE, note__startswith=note.partition("\n")[0])
+        same = alike.order_by("id").last()
+        if not same or ticket.charges.filter(created_at__gt=same.created_at).exists():
+            inputs.leave_note(ticket, note)
 
 
 @contextmanager
@@ -66,7 +75,14 @@ def reading_inputs(lease: Lease) -> Iterator[list[Input]]:
 
 
 def has_unread(lease: Lease) -> bool:
-    return Input.objects.filter(ticket_id=int(lease.key), state=Input.State.UNREAD).exists()
+    """None during a pause, which holds Inputs."""
+    return inputs.readable(Ticket.objects.get(id=int(lease.key))).exists() and not is_paused()
+
+
+def has_news(lease: Lease) -> bool:
+    """Whether something is unread that is worth waking for."""
+    unread = inputs.readable(Ticket.objects.get(id=int(lease.key)))
+    return unread.exclude(kind=Input.Kind.NOTE).exists() and not is_paused()
 
 
 def complete_step(lease: Lease) -> None:
@@ -74,14 +90,11 @@ def complete_step(lease: Lease) -> None:
     Ticket.objects.filter(id=int(lease.key), crashes__gt=0).update(crashes=0)
 
 
-def acknowledge(lease: Lease, text: str) -> bool:
-    with holding(lease) as ticket:
-        return speaking.acknowledge(ticket, text)
-
-
 def report(lease: Lease, status: Status, summary: str, question: str = "") -> bool:
     """File a Report. Returns whether it ended the Assignment, as a question or any status but `progress` does."""
     with holding(lease) as ticket:
+        if status is Status.READY and not question and (reason := rounds.objection(ticket)):
+            status, summary = Status.BLOCKED, f"{reason}\n\n{summary}"
         file_report(ticket, status, summary, question)
         if status is Status.PROGRESS and not question:
             return False
@@ -89,16 +102,37 @@ def report(lease: Lease, status: Status, summary: str, question: str = "") -> bo
         return True
 
 
+def wait_for_jobs(lease: Lease, summary: str) -> None:
+    """File `waiting`, and keep the Assignment and its slot."""
+    with holding(lease) as ticket:
+        ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=redact(summary))
+
+
+def carry_on(lease: Lease) -> None:
+    """What the worker waited for has come."""
+    with holding(lease) as ticket:
+        if ticket.status is Status.WAITING:
+            ticket.report = None
+
+
+def end_waiting(lease: Lease, reason: str) -> None:
+    """What the worker waited for never came. Any other Report that nothing has lifted still stands."""
+    with holding(lease) as ticket:
+        if ticket.owes_report or ticket.status is Status.WAITING:
+            file_report(ticket, Status.WAITING, reason, by_host=True)
+        _hand_over(ticket)
+
+
 def owes_report(lease: Lease) -> bool:
     return Ticket.objects.get(id=int(lease.key)).owes_report
 
 
 def end_without_report(lease: Lease) -> None:
-    """The worker fell silent. An earlier Report that nothing has lifted still stands, and so does `ready`."""
+    """The worker fell silent. An earlier Report that nothing has lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report:
-            owed = speaking.is_owed(ticket)
-            if owed or not stay_ready(ticket):
+            owed = owing.owed(owing.requests(ticket)).exists()
+            if owed or not come_to_nothing(ticket):
                 status = Status.FAILED if owed else Status.WAITING
                 file_report(ticket, status, "The work stopped without a result.", by_host=True)
         _hand_over(ticket)
@@ -106,6 +140,7 @@ def end_without_report(lease: Lease) -> None:
 
 def block_at_cap(lease: Lease, reason: str) -> None:
     with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
         ticket.at_cap = True
         file_report(ticket, Status.BLOCKED, f"{reason} Reply here to allow as much again.", by_host=True)
         _hand_over(ticket)
@@ -114,40 +149,45 @@ def block_at_cap(lease: Lease, reason: str) -> None:
 def fail(lease: Lease, reason: str, *, detail: str) -> None:
     """The requester is told the reason. The detail, which may name internal addresses, stays in the panel."""
     with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
         file_report(ticket, Status.FAILED, reason, by_host=True, detail=detail)
         _hand_over(ticket)
 
 
-def give_up(lease: Lease, reason: str) -> None:
-    """The host blocks the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
+def give_up(lease: Lease, reason: str, status: Status = Status.BLOCKED, *, detail: str = "") -> None:
+    """The host halts the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
     with holding(lease) as ticket:
-        file_report(ticket, Status.BLOCKED, reason, by_host=True)
-        _end_assignment(ticket)
+        end_assignment(ticket)
+        file_report(ticket, status, reason, by_host=True, detail=detail)
 
 
 def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
     """The turn cannot go on now, through no fault of the worker's. The same history continues later."""
     with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
         ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
         ticket.delivery_error = redact(error)
-        if notice and speaking.is_owed(ticket):
-            speaking.say_cannot_start(ticket.request, notice)
+        if notice:
+            for request in owing.latest_in_each_thread(owing.owed(owing.requests(ticket, unread_too=True))):
+                speaking.say_cannot_start(request, notice)
 
 
 def suspend(lease: Lease) -> None:
-    """This process is stopping. Another Assignment continues the work, and it counts as no crash."""
+    """This process is stopping, or the database failed. Another Assignment goes on, and it counts as no crash."""
     with holding(lease) as ticket:
         if ticket.assignments.filter(state=AssignmentState.RUNNING).exists():
-            _end_assignment(ticket)
+            end_assignment(ticket)
             inputs.leave_note(ticket, RECOVERY_NOTE)
             Assignment.objects.create(ticket=ticket)
 
 
+def _tell_of_interruption(ticket: Ticket) -> None:
+    """Or the worker would go on to wait for jobs that ended with this turn. One that asked no model started none."""
+    running = ticket.assignments.filter(state=AssignmentState.RUNNING).first()
+    if running and ticket.charges.filter(created_at__gte=running.started_at).exists():
+        inputs.leave_note(ticket, RECOVERY_NOTE)
+
+
 def _hand_over(ticket: Ticket) -> None:
-    _end_assignment(ticket)
-    if ticket.is_open:
-        inputs.rouse(ticket)  # for what arrived during the last step
-
-
-def _end_assignment(ticket: Ticket) -> None:
-    ticket.live_assignments.update(state=AssignmentState.ENDED, ended_at=timezone.now())
+    end_assignment(ticket)
+    waking.rouse(ticket)  # for what arrived during the last step

@@ -26,9 +26,12 @@ class Fault:
     times: int | None
     after: bool
     """Whether the request takes effect before the fault shows."""
+    containing: str = ""
 
     def matches(self, request: Request) -> bool:
-        return self.times != 0 and self.method == request.method and bool(re.search(self.pattern, request.path))
+        if self.times == 0 or self.method != request.method:
+            return False
+        return bool(re.search(self.pattern, request.path)) and self.containing.encode() in request.body
 
 
 class Faults:

@@ -21,8 +21,31 @@ def post(db, client, github):
 
 
 @pytest.fixture
-def mention(github):
+def hear(post):
+    """Deliver the stand-in's events, and return their outcomes."""
+    return lambda deliveries: [post(each.body, each.event).json()["outcome"] for each in deliveries]
+
+
+@pytest.fixture
+def merger(world):
+    """The second account. It and bob can write."""
+    merger = world.github.user("acme-merger")
+    world.repository.collaborators |= dict.fromkeys([merger, world.github.user("bob")], "write")
+    configure(f'github.main.merge_token = "{world.github.token_for(merger)}"')
+    return merger
+
+
+@pytest.fixture
+def alice(github):
+    return github.user("alice")
+
+
+@pytest.fixture
+def issue(github, alice):
+    return github.create_repository("acme/widgets", {}).open_issue(alice, "Typo")
+
+
+@pytest.fixture
+def mention(issue, alice):
     """The payload of alice's request."""
-    alice = github.user("alice")
-    issue = github.create_repository("acme/widgets", {}).open_issue(alice, "Typo")
     return issue.comment(alice, "@acme-agent please fix this").delivery.payload

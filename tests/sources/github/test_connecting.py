@@ -1,11 +1,14 @@
 """An account whose login is left out of the configuration, or is not its token's."""
 
+import pytest
+
 from superagent.core.threads.models import Delivery
-from superagent.ops import health
 from tests.scripts import ASK
+from tests.sources.github.test_access import problems
 from tests.world import configure
 
 
+@pytest.mark.slow
 def test_request_that_arrives_before_the_login_is_known_is_not_lost(world):
     configure('github.main.login = ""')
     assert world.request().delivery.status == 200
@@ -14,13 +17,14 @@ def test_request_that_arrives_before_the_login_is_known_is_not_lost(world):
     assert not Delivery.objects.exclude(payload=None).exists()
 
 
+@pytest.mark.slow
 def test_bad_token_becomes_one_problem_and_recovers_when_it_is_replaced(world):
     configure('[github.main]\nlogin = ""\ntoken = "ghp_revoked_long_ago"')
     world.request()
     for _ in range(3):
         world.later()
-    [problem] = [each for each in health.problems() if "cannot connect" in each.what]
-    assert "valid token" in problem.remedy
+    [problem] = problems()
+    assert ("the token of the account main" in problem.what, "valid token" in problem.remedy) == (True, True)
     configure(f'github.main.token = "{world.github.token}"')
     world.work()
     assert world.ticket.stage == "person/review"

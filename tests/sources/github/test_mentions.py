@@ -38,6 +38,12 @@ def test_hidden_markup_mentions_nobody(body):
 
 
 @given(MARKUP)
+def test_first_word_counts_as_it_would_in_the_rendered_text(rest):
+    # After a blank line the text is rendered, and looks the same.
+    assert mentions(f"@bob {rest}", "bob") == mentions(f"\n@bob {rest}", "bob")
+
+
+@given(MARKUP)
 def test_defused_text_mentions_nobody(text):
     assert not mentions(defuse(text, except_for=frozenset()), "bob")
 
@@ -45,3 +51,8 @@ def test_defused_text_mentions_nobody(text):
 @given(MARKUP)
 def test_people_in_the_thread_are_left_alone(text):
     assert mentions(defuse(text, except_for=frozenset({"Bob"})), "bob") == mentions(text, "bob")
+
+
+@pytest.mark.parametrize("digits", ["1" * 5000, "0" * 5000 + "65"])
+def test_endless_character_reference_hides_no_mention(digits):
+    assert mentions(f"<div>&#{digits};</div>\n\n@acme-agent please", "acme-agent")

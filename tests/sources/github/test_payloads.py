@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 
+import pytest
+
 from superagent.core.threads.models import Delivery, Trigger
 from tests.world import configure
 
@@ -12,9 +14,11 @@ kind = "github"
 account = "main"
 repository = "{repository}"
 receive_all = ["issues", "pulls", "comments", "ci"]
+label = "Bug"
 """
 
 
+@pytest.mark.slow
 def test_every_captured_payload_is_taken_and_none_fails_translation(post, github_payloads):
     files = sorted(github_payloads.glob("*/*.json"))
     repositories = {json.loads(file.read_bytes()).get("repository", {}).get("full_name", "").lower() for file in files}
@@ -27,3 +31,7 @@ def test_every_captured_payload_is_taken_and_none_fails_translation(post, github
     outcomes = Counter(Delivery.objects.values_list("outcome", flat=True))
     assert (outcomes.total(), outcomes["failed"]) == (len(files), 0)
     assert set(Trigger.objects.values_list("scope", flat=True)) == {"issues", "pulls", "comments"}
+    assert set(Trigger.objects.filter(key__contains=":labelled:").values_list("scope", flat=True)) == {
+        "issues",
+        "pulls",
+    }

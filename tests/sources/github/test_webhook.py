@@ -127,6 +127,12 @@ def test_null_author_is_nobody(post, mention):
     assert Trigger.objects.get().actor_id == ""
 
 
+def test_label_without_a_sender_is_nobodys(post, issue, alice):
+    [labelled] = issue.label(alice, "superagent")
+    assert outcome(post(labelled.payload | {"sender": None}, "issues")) == "stored"
+    assert Trigger.objects.get().actor_id == ""
+
+
 def test_nul_and_lone_surrogates_are_replaced(post, mention):
     mention["comment"]["body"] = mention["issue"]["title"] = mention["issue"]["body"] = "@acme-agent a\0b\ud800c"
     assert outcome(post(mention)) == "stored"
@@ -144,3 +150,10 @@ def test_source_that_is_switched_off_stores_nothing(post, mention):
     configure("sources.widgets.enabled = false")
     assert "switched off" in post(mention).json()["reason"]
     assert not Trigger.objects.exists()
+
+
+def test_delivery_for_another_host_is_refused(post, mention, settings):
+    settings.ALLOWED_HOSTS = ["agent.example.com"]
+    assert post(mention, Host="other.example.com").status_code == 400
+    assert not Delivery.objects.exists()
+    assert outcome(post(mention, Host="agent.example.com")) == "stored"

@@ -80,6 +80,15 @@ class Bare:
                 stream += f"M {755 if path in executables else 644} inline {quoted}\n".encode() + _data(content)
         return self.git("fast-import", "--quiet", stdin=stream + b"\nget-mark :1\n").strip()
 
+    def merge(self, branch: str, head: str, message: str) -> str:
+        """Give the branch a merge commit. A conflict is a GitError."""
+        ref = f"refs/heads/{branch}"
+        tree = self.git("merge-tree", "--write-tree", ref, head).strip()
+        identity = ("-c", "user.name=GitHub", "-c", "user.email=noreply@github.invalid")
+        commit = self.git(*identity, "commit-tree", tree, "-p", ref, "-p", head, "-m", message).strip()
+        self.git("update-ref", ref, commit)
+        return commit
+
     def _executables(self, commit: str) -> set[str]:
         entries = self.git("ls-tree", "-r", "-z", commit).split("\0")
         return {entry.partition("\t")[2] for entry in entries if entry.startswith("100755")}

@@ -1,14 +1,21 @@
-"""Issues, pull requests and what people leave on them."""
+"""Issues, pull requests and what people leave on them.
 
+A change to one returns its events, for the caller to send. `at` is when it happened, by default now.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TYPE_CHECKING
 
+from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.github import shapes
-from superagent.demo.standins.github.site import User, now
+from superagent.demo.standins.github.site import User, now, stamp
 from superagent.demo.standins.github.webhooks import Delivery
 
 if TYPE_CHECKING:
     from superagent.demo.standins.github.repository import Repository
+    from superagent.demo.standins.github.reviews import Remark, Review
 
 
 @dataclass(frozen=True)
@@ -19,20 +26,42 @@ class Reaction:
     created_at: str = field(default_factory=now, compare=False)
 
 
+@dataclass(frozen=True)
+class Act:
+    """One of the issue events that REST lists."""
+
+    id: int
+    issue: "Issue"
+    event: str
+    actor: User
+    at: str
+    details: Json
+
+
 class Post:
     """Something a person wrote, which others can react to."""
 
     delivery: Delivery
     """The event that announced it."""
+    node_id: str
 
-    def __init__(self, repository: "Repository", user: User, body: str) -> None:
+    def __init__(self, repository: "Repository", user: User, body: str, at: datetime | None = None) -> None:
         self.repository = repository
         self.site = repository.site
         self.id = self.site.next_id()
         self.user = user
         self.body = body
         self.reactions: list[Reaction] = []
-        self.created_at = self.updated_at = now()
+        self.created_at = self.updated_at = stamp(at)
+        self.editor: User | None = None
+        self.versions: list[tuple[str, str]] = []
+        """Once it is edited, each body that it has had, with its time. Only GraphQL shows them, and the `editor`."""
+
+    def rewrite(self, editor: User, body: str, at: datetime | None = None) -> str:
+        """Returns the time of the edit."""
+        self.versions = [*(self.versions or [(self.created_at, self.body)]), (stamp(at), body)]
+        self.body, self.editor = body, editor
+        return self.versions[-1][0]
 
     def react(self, user: User, content: str) -> Reaction:
         """A repeat changes nothing. GitHub has no event for reactions."""
@@ -45,13 +74,25 @@ class Post:
 
 
 class Comment(Post):
-    def __init__(self, issue: "Issue", user: User, body: str) -> None:
-        super().__init__(issue.repository, user, body)
+    def __init__(self, issue: "Issue", user: User, body: str, at: datetime | None) -> None:
+        super().__init__(issue.repository, user, body, at)
         self.issue = issue
+        self.node_id = f"IC_{self.id}"
         self.html_url = f"{issue.html_url}#issuecomment-{self.id}"
 
     def __repr__(self) -> str:
         return f"<Comment by {self.user.login}: {self.body!r}>"
+
+    def record(self, action: str, sender: User, **extra: object) -> Delivery:
+        subjects = {"issue": shapes.issue(self.issue), "comment": shapes.comment(self)}
+        return self.repository.record("issue_comment", action, sender, **subjects, **extra)
+
+    def edit(self, sender: User, body: str, at: datetime | None = None) -> list[Delivery]:
+        if body == self.body:
+            return []
+        changes = {"body": {"from": self.body}}
+        self.updated_at = self.issue.updated_at = self.rewrite(sender, body, at)
+        return [self.record("edited", sender, changes=changes)]
 
 
 class Issue(Post):
@@ -62,6 +103,10 @@ class Issue(Post):
         self.state = "open"
         self.closed_at: str | None = None
         self.comments: list[Comment] = []
+        self.labels: list[str] = []
+        self.assignees: list[User] = []
+        self.acts: list[Act] = []
+        self.node_id = f"I_{self.id}"
         self.html_url = f"{repository.html_url}/issues/{number}"
 
     def __repr__(self) -> str:
@@ -70,27 +115,74 @@ class Issue(Post):
     def as_pull(self) -> "Pull | None":
         return None
 
-    def comment(self, user: User, body: str) -> Comment:
+    def record(self, action: str, sender: User, at: datetime | None = None, **extra: object) -> Delivery:
+        self.updated_at = stamp(at)
+        return self.repository.record("issues", action, sender, issue=shapes.issue(self), **extra)
+
+    def edit(
+        self, sender: User, title: str | None = None, body: str | None = None, at: datetime | None = None
+    ) -> list[Delivery]:
+        title, body = self.title if title is None else title, self.body if body is None else body
+        versions = {"title": (self.title, title), "body": (self.body, body)}
+        changes = {name: {"from": old} for name, (old, new) in versions.items() if old != new}
+        if title != self.title:
+            self.note("renamed", sender, at, rename={"from": self.title, "to": title})
+        if body != self.body:
+            self.rewrite(sender, body, at)
+        self.title = title
+        return [self.record("edited", sender, at, changes=changes)] if changes else []
+
+    def note(self, event: str, actor: User, at: datetime | None = None, **details: object) -> None:
+        self.acts.append(Act(self.site.next_id(), self, event, actor, stamp(at), details))
+
+    def set_state(self, state: str, sender: User) -> list[Delivery]:
+        if state == self.state:
+            return []
+        self.state = state
+        self.closed_at = now() if state == "closed" else None
+        return [self.record("closed" if state == "closed" else "reopened", sender)]
+
+    def label(self, sender: User, name: str, at: datetime | None = None) -> list[Delivery]:
+        if name in self.labels:
+            return []
+        self.labels.append(name)
+        self.note("labeled", sender, at, label={"name": name, "color": "ededed"})
+        return [self.record("labeled", sender, at, label=shapes.label(self.repository, name))]
+
+    def unlabel(self, sender: User, name: str) -> list[Delivery]:
+        self.labels.remove(name)
+        return [self.record("unlabeled", sender, label=shapes.label(self.repository, name))]
+
+    def assign(self, sender: User, assignee: User, at: datetime | None = None) -> list[Delivery]:
+        if assignee in self.assignees:
+            return []
+        self.assignees.append(assignee)
+        # Here GitHub may name the assignee as the actor.
+        people = {"assignee": shapes.user(self.site, assignee), "assigner": shapes.user(self.site, sender)}
+        self.note("assigned", assignee, at, **people)
+        return [self.record("assigned", sender, at, assignee=shapes.user(self.site, assignee))]
+
+    def unassign(self, sender: User, assignee: User) -> list[Delivery]:
+        self.assignees.remove(assignee)
+        return [self.record("unassigned", sender, assignee=shapes.user(self.site, assignee))]
+
+    def comment(self, user: User, body: str, at: datetime | None = None) -> Comment:
         """Comment, and wait until the event is delivered."""
-        comment = self.add_comment(user, body)
+        comment = self.add_comment(user, body, at)
         self.site.webhooks.send(comment.delivery)
         return comment
 
-    def add_comment(self, user: User, body: str) -> Comment:
+    def add_comment(self, user: User, body: str, at: datetime | None = None) -> Comment:
         """Comment, leaving the event for the caller to send."""
         with self.site.lock:
-            comment = Comment(self, user, body)
+            comment = Comment(self, user, body, at)
             self.comments.append(comment)
             self.updated_at = comment.created_at
-            comment.delivery = self.repository.record(
-                "issue_comment", "created", user, issue=shapes.issue(self), comment=shapes.comment(comment)
-            )
+            comment.delivery = comment.record("created", user)
             return comment
 
 
 class Pull(Issue):
-    """Its changes return the events that they record, for the caller to send."""
-
     def __init__(
         self,
         repository: "Repository",
@@ -109,13 +201,24 @@ class Pull(Issue):
         self.html_url = f"{repository.html_url}/pull/{number}"
         self.node_id = f"PR_{self.id}"
         self.head_sha = self.base_sha = ""
+        self.reviews: list[Review] = []
+        self.requested_reviewers: list[User] = []
+        self.auto_merge_by: User | None = None
+        self.looked_at: tuple[str, str] | None = None
+        """The head and the base for which GitHub has been made to work out whether they merge."""
+        self.merged_by: User | None = None
+        self.merge_commit_sha: str | None = None
         self._pin(repository.bare.heads())
+
+    @property
+    def head_repository(self) -> "Repository":
+        return self.repository
 
     def as_pull(self) -> "Pull":
         return self
 
-    def record(self, action: str, sender: User, **extra: object) -> Delivery:
-        self.updated_at = now()
+    def record(self, action: str, sender: User, at: datetime | None = None, **extra: object) -> Delivery:
+        self.updated_at = stamp(at)
         return self.repository.record(
             "pull_request", action, sender, number=self.number, pull_request=shapes.pull(self), **extra
         )
@@ -132,20 +235,40 @@ class Pull(Issue):
         self._pin(heads)
         return [self.record("synchronize", sender, before=before, after=self.head_sha)]
 
-    def edit(self, sender: User, title: str, body: str) -> list[Delivery]:
-        versions = {"title": (self.title, title), "body": (self.body, body)}
-        changes = {name: {"from": old} for name, (old, new) in versions.items() if old != new}
-        self.title, self.body = title, body
-        return [self.record("edited", sender, changes=changes)] if changes else []
-
     def set_state(self, state: str, sender: User) -> list[Delivery]:
-        if state == self.state:
+        if state == self.state or self.merged_by:
             return []
         if state == "open":
             self._pin(self.repository.bare.heads())
-        self.state = state
-        self.closed_at = now() if state == "closed" else None
-        return [self.record("closed" if state == "closed" else "reopened", sender)]
+        return super().set_state(state, sender)
+
+    def merge(self, sender: User) -> list[Delivery]:
+        """Make a merge commit on the base. GitHub announces that as `closed`, and it cannot be reopened."""
+        with self.site.lock:
+            caught_up = self.follow(self.repository.bare.heads(), sender)
+            if self.state != "open" or self.draft:
+                raise ValueError(f"{self!r} cannot be merged")
+            message = f"Merge pull request #{self.number} from {self.repository.owner.login}/{self.head}"
+            self.merge_commit_sha = self.repository.bare.merge(self.base, self.head_sha, message)
+            self.state, self.closed_at, self.merged_by = "closed", now(), sender
+            return [*caught_up, self.record("closed", sender)]
+
+    def review(
+        self, user: User, state: str, body: str = "", comments: Sequence["Remark"] = (), at: datetime | None = None
+    ) -> "Review":
+        """Review the head, and wait until the events are delivered. Each comment is a path, a line and a body."""
+        review = self.add_review(user, state, body, comments, at)
+        for delivery in review.deliveries:
+            self.site.webhooks.send(delivery)
+        return review
+
+    def add_review(
+        self, user: User, state: str, body: str = "", comments: Sequence["Remark"] = (), at: datetime | None = None
+    ) -> "Review":
+        """Review the head, leaving its `deliveries` for the caller to send."""
+        from superagent.demo.standins.github.reviews import submit  # which builds on this module
+
+        return submit(self, user, state, body, comments, at)
 
     def mark_ready(self, sender: User) -> list[Delivery]:
         if not self.draft:

@@ -1,10 +1,15 @@
 """A repository: real git data, and the issues and pull requests around it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github.attachments import Attachment
 from superagent.demo.standins.github.bare import Bare, Files
+from superagent.demo.standins.github.ci import Ci
 from superagent.demo.standins.github.issues import Issue, Pull
+from superagent.demo.standins.github.merging import Protection
 from superagent.demo.standins.github.site import Site, User, now
 from superagent.demo.standins.github.webhooks import Delivery
 
@@ -22,8 +27,15 @@ class Repository:
         self.url = f"{site.url}/repos/{full_name}"
         self.html_url = f"{site.url}/{full_name}"
         self.clone_url = f"{self.html_url}.git"
-        self.path = root / f"{full_name}.git"
+        self.path = root / str(self.id) / f"{self.name}.git"
         self.bare = Bare(self.path, default_branch)
+        self.collaborators: dict[User, str] = {}
+        """With their role: read, triage, write, maintain or admin."""
+        self.ci = Ci(self)
+        self.protection = Protection()
+        self.has_drafts = True
+        self.attachments: list[Attachment] = []
+        self.workflow_runs: list[Json] = []
         self.issues: list[Issue] = []
         """Issues and pull requests, in order of number."""
 
@@ -34,6 +46,27 @@ class Repository:
     def pulls(self) -> list[Pull]:
         with self.site.lock:
             return [issue for issue in self.issues if isinstance(issue, Pull)]
+
+    def move(self, full_name: str) -> Delivery:
+        """Rename or transfer it, leaving the event for the caller to send. The old name redirects until it is taken."""
+        with self.site.lock:
+            self.site.former_names[self.full_name.lower()] = self.site.repositories.pop(self.full_name.lower())
+            self.site.repositories[full_name.lower()] = self
+            former_owner, former_url = self.owner, self.html_url
+            owner, self.name = full_name.split("/")
+            self.owner, self.full_name = self.site.account(owner, "Organization"), full_name
+            self.url, self.html_url = f"{self.site.url}/repos/{full_name}", f"{self.site.url}/{full_name}"
+            self.clone_url = f"{self.html_url}.git"
+            for issue in self.issues:
+                issue.html_url = issue.html_url.replace(former_url, self.html_url)
+                for post in issue.comments:
+                    post.html_url = post.html_url.replace(former_url, self.html_url)
+            return self.record("repository", "renamed" if self.owner == former_owner else "transferred", self.owner)
+
+    def attach(self, data: bytes) -> str:
+        """Upload a file, and return the address to put in a message."""
+        self.attachments.append(Attachment(self, data))
+        return self.attachments[-1].url
 
     def read(self, ref: str, path: str) -> str:
         return self.bare.git("cat-file", "blob", f"{ref}:{path}")
@@ -53,17 +86,25 @@ class Repository:
             sha = self.bare.commit(branch, heads.get(branch, heads.get(self.default_branch)), files, message, identity)
             self.pushed_at = now()
             deliveries = self.follow_branches(author)
+            if any(pull.base == branch for pull in self.pulls):  # other pushes' events are of no use to anyone here
+                pushed = {"ref": f"refs/heads/{branch}", "after": sha, "repository": shapes.repository(self)}
+                deliveries.append(self.site.webhooks.record("push", pushed))
         for delivery in deliveries:
             self.site.webhooks.send(delivery)
         return sha
 
-    def open_issue(self, user: User, title: str, body: str = "") -> Issue:
-        """Open an issue, and wait until the event is delivered."""
+    def open_issue(self, user: User, title: str, body: str = "", *, labels: Sequence[str] = ()) -> Issue:
+        """Open an issue, and wait until its events are delivered: each label has one of its own, by the author."""
         with self.site.lock:
             issue = Issue(self, len(self.issues) + 1, user, title, body)
             self.issues.append(issue)
+            issue.labels += labels
+            for name in labels:
+                issue.note("labeled", user, label={"name": name, "color": "ededed"})
             issue.delivery = self.record("issues", "opened", user, issue=shapes.issue(issue))
-        self.site.webhooks.send(issue.delivery)
+            labelled = [issue.record("labeled", user, label=shapes.label(self, name)) for name in labels]
+        for delivery in (issue.delivery, *labelled):
+            self.site.webhooks.send(delivery)
         return issue
 
     def open_pull(

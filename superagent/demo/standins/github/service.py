@@ -1,11 +1,14 @@
 """The running stand-in: who may call it, and what a test or the demo can do to it."""
 
-import base64
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
-from superagent.demo.standins.exchange import Refusal, Request, Response
-from superagent.demo.standins.github import api, smart_http
+from superagent.demo.standins.exchange import Json, Refusal, Request, Response
+from superagent.demo.standins.github import attachments, gate, smart_http
+from superagent.demo.standins.github.api import checks
+from superagent.demo.standins.github.api.apps import installation_shape
+from superagent.demo.standins.github.apps import PERMISSIONS, App, Installation
 from superagent.demo.standins.github.bare import Files
 from superagent.demo.standins.github.repository import Repository
 from superagent.demo.standins.github.site import Site, User
@@ -19,10 +22,53 @@ class GitHub(StandIn):
     def __init__(self, root: Path, login: str = "acme-agent") -> None:
         self.token = f"ghp_{secrets.token_hex(18)}"
         self._root = root.resolve()
+        self.answers: list[tuple[Request, Response]] = []
+        """What the API's routes replied, without refusals and faults."""
         super().__init__()
         self._site = Site(self.url, login)
-        self.agent = self._site.agent
+        self._site.tokens[self.token] = self._site.agent
+        self.quota = self._site.quota
         self.deliveries = self._site.webhooks.deliveries
+
+    @property
+    def agent(self) -> User:
+        """The token's account, or the App's bot once there is an App."""
+        return self._site.agent
+
+    @property
+    def app(self) -> App | None:
+        return self._site.app
+
+    def create_app(self, *repositories: Repository) -> App:
+        """An App with the agent's name, installed on these repositories."""
+        app = self._site.create_app(self.agent.login, dict(PERMISSIONS))
+        if repositories:
+            app.install(*repositories)
+        return app
+
+    def confirm_manifest(self, manifest: Json) -> str:
+        """What a person does on GitHub's page. Returns the code that they are sent back with."""
+        self._site.manifests[code := secrets.token_hex(20)] = manifest
+        return code
+
+    def announce(self, installation: Installation, action: str) -> None:
+        """Deliver an `installation` event, which names no repository."""
+        payload = {"action": action, "installation": installation_shape(self._site, installation)}
+        self._site.webhooks.send(self._site.webhooks.record("installation", payload))
+
+    def token_for(self, user: User) -> str:
+        """A token of a second account."""
+        self._site.tokens[token := f"ghp_{secrets.token_hex(18)}"] = user
+        return token
+
+    def become_enterprise(self) -> str:
+        """Serve the API as an Enterprise Server does, and return its address."""
+        self._site.prefix = "/api/v3"
+        return self.url + self._site.prefix
+
+    def team(self, name: str) -> list[User]:
+        """The members of ORG/SLUG, to be changed in place."""
+        return self._site.teams.setdefault(name.lower(), [])
 
     def stop(self) -> None:
         super().stop()
@@ -57,6 +103,9 @@ class GitHub(StandIn):
     def user(self, login: str) -> User:
         return self._site.account(login)
 
+    def rename(self, user: User, login: str) -> None:
+        self._site.rename(user, login)
+
     def create_repository(
         self, full_name: str, files: Files | None = None, default_branch: str = "main", private: bool = False
     ) -> Repository:
@@ -72,6 +121,11 @@ class GitHub(StandIn):
             self._site.repositories[full_name.lower()] = repository
             return repository
 
+    def deliver(self, deliveries: Iterable[Delivery]) -> None:
+        """Send the events that a change returned, in this order, and wait for each."""
+        for delivery in deliveries:
+            self._site.webhooks.send(delivery)
+
     def redeliver(self, delivery: Delivery) -> int | None:
         """Send an event again under the same GUID, and return the receiver's status."""
         return self._site.webhooks.send(delivery)
@@ -81,16 +135,14 @@ class GitHub(StandIn):
         self._site.webhooks.flush()
 
     def respond(self, request: Request) -> Response:
-        scheme, secret = _credentials(request)
-        if smart_http.is_git(request):
-            if (scheme, secret) != ("basic", self.token):
-                challenge = {"WWW-Authenticate": 'Basic realm="GitHub"'}
-                raise Refusal(401, "Invalid username or token.", headers=challenge)
-            return smart_http.serve(self._site, request)
-        if scheme not in ("token", "bearer", "basic") or secret != self.token:
-            raise Refusal(401, "Bad credentials" if scheme else "Requires authentication")
-        with self._site.lock:
-            return api.routes.dispatch(self._site, request)
+        if request.path.startswith(checks.LOGS):
+            return checks.serve_log(self._site, request)
+        if request.path.startswith((attachments.ASSETS, attachments.STORAGE)):
+            return attachments.serve(self._site, request)
+        response = gate.answer(self._site, request)
+        if not smart_http.is_git(request):
+            self.answers.append((request, response))
+        return response
 
     def word(self, request: Request, refusal: Refusal) -> Response:
         if smart_http.is_git(request):
@@ -102,14 +154,3 @@ class GitHub(StandIn):
             "status": str(refusal.status),
         }
         return Response.of(body, refusal.status, refusal.headers)
-
-
-def _credentials(request: Request) -> tuple[str, str]:
-    """The scheme in lower case, and the token or password."""
-    scheme, _, value = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "basic":
-        return scheme.lower(), value
-    try:
-        return "basic", base64.b64decode(value).decode().partition(":")[2]
-    except ValueError:
-        return "basic", ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -93,11 +94,24 @@ def reaction(site: Site, given: Reaction) -> Json:
     }
 
 
+def label(repo: Repository, name: str) -> Json:
+    number = repo.id + zlib.crc32(name.lower().encode())
+    return {
+        "id": number,
+        "node_id": f"LA_{number}",
+        "url": f"{repo.url}/labels/{quote(name)}",
+        "name": name,
+        "color": "ededed",
+        "default": False,
+        "description": None,
+    }
+
+
 def comment(post: Comment) -> Json:
     url = f"{post.repository.url}/issues/comments/{post.id}"
     return {
         **_post(post),
-        "node_id": f"IC_{post.id}",
+        "node_id": post.node_id,
         "url": url,
         "html_url": post.html_url,
         "issue_url": f"{post.repository.url}/issues/{post.issue.number}",
@@ -110,7 +124,7 @@ def issue(post: Issue) -> Json:
     url = f"{post.repository.url}/issues/{post.number}"
     shape = {
         **_thread(post),
-        "node_id": f"I_{post.id}",
+        "node_id": post.node_id,
         "url": url,
         "repository_url": post.repository.url,
         "comments": len(post.comments),
@@ -119,7 +133,7 @@ def issue(post: Issue) -> Json:
         **links.expand(url, links.ISSUE),
     }
     if request := post.as_pull():
-        shape |= {"node_id": request.node_id, "draft": request.draft, "pull_request": _pull_reference(request)}
+        shape |= {"draft": request.draft, "pull_request": _pull_reference(request)}
     return shape
 
 
@@ -140,11 +154,11 @@ def listed_pull(post: Pull) -> Json:
         **reference,
         "node_id": post.node_id,
         "draft": post.draft,
-        "head": _branch(repo, post.head, post.head_sha),
+        "head": _branch(post.head_repository, post.head, post.head_sha),
         "base": _branch(repo, post.base, post.base_sha),
-        "merge_commit_sha": None,
-        "auto_merge": None,
-        "requested_reviewers": [],
+        "merge_commit_sha": post.merge_commit_sha,
+        "auto_merge": _auto_merge(post),
+        "requested_reviewers": [user(post.site, each) for each in post.requested_reviewers],
         "requested_teams": [],
         "_links": {name: {"href": href} for name, href in hrefs.items()},
         **{f"{name}_url": href for name, href in related.items()},
@@ -155,8 +169,8 @@ def pull(post: Pull) -> Json:
     changes = post.repository.bare.changes(post.base_sha, post.head_sha)
     return {
         **listed_pull(post),
-        "merged": False,
-        "merged_by": None,
+        "merged": post.merged_by is not None,
+        "merged_by": user(post.site, post.merged_by) if post.merged_by else None,
         "mergeable": None,
         "rebaseable": None,
         "mergeable_state": "unknown",
@@ -168,6 +182,13 @@ def pull(post: Pull) -> Json:
         "deletions": sum(removed for _, removed in changes),
         "changed_files": len(changes),
     }
+
+
+def _auto_merge(post: Pull) -> Json | None:
+    if not post.auto_merge_by:
+        return None
+    commit = {"merge_method": "squash", "commit_title": post.title, "commit_message": post.body}
+    return {"enabled_by": user(post.site, post.auto_merge_by), **commit}
 
 
 def _post(post: Post) -> Json:
@@ -182,6 +203,7 @@ def _post(post: Post) -> Json:
 
 
 def _thread(post: Issue) -> Json:
+    assignees = [user(post.site, each) for each in post.assignees]
     return {
         **_post(post),
         "body": post.body or None,
@@ -191,9 +213,10 @@ def _thread(post: Issue) -> Json:
         "closed_at": post.closed_at,
         "html_url": post.html_url,
         "locked": False,
-        "labels": [],
-        "assignees": [],
-        **dict.fromkeys(("assignee", "milestone", "active_lock_reason")),
+        "labels": [label(post.repository, name) for name in post.labels],
+        "assignees": assignees,
+        "assignee": assignees[0] if assignees else None,
+        **dict.fromkeys(("milestone", "active_lock_reason")),
     }
 
 
@@ -208,7 +231,7 @@ def _pull_reference(post: Pull) -> Json:
         "html_url": post.html_url,
         "diff_url": f"{post.html_url}.diff",
         "patch_url": f"{post.html_url}.patch",
-        "merged_at": None,
+        "merged_at": post.closed_at if post.merged_by else None,
     }
 
 

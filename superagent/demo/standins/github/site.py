@@ -2,24 +2,35 @@
 
 import itertools
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from superagent.demo.standins.exchange import Json
+from superagent.demo.standins.github.apps import App, Token
+from superagent.demo.standins.github.quota import Quota
 from superagent.demo.standins.github.webhooks import Webhooks
 
 if TYPE_CHECKING:
     from superagent.demo.standins.github.repository import Repository
 
-# GitHub's ids have outgrown 32 bits.
+# GitHub's ids have outgrown 32 bits, but not those of accounts, which GraphQL gives as an Int.
 FIRST_ID = 3_000_000_001
+FIRST_ACCOUNT_ID = 200_000_001
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return stamp(None)
 
 
-@dataclass(frozen=True)
+def stamp(at: datetime | None) -> str:
+    """GitHub's clock counts whole seconds. None is the present."""
+    return (at or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass(eq=False)
 class User:
     id: int
     login: str
@@ -34,8 +45,42 @@ class Site:
         self.repositories: dict[str, Repository] = {}
         """By full name in lower case."""
         self._ids = itertools.count(FIRST_ID)
+        self._account_ids = itertools.count(FIRST_ACCOUNT_ID)
         self._users: dict[str, User] = {}
-        self.agent = self.account(login)
+        self._agent = self.account(login)
+        self._call = threading.local()
+        self.prefix = ""
+        self.quota = Quota()
+        self.tokens: dict[str, User] = {}
+        self.app: App | None = None
+        self.manifests: dict[str, Json] = {}
+        self.teams: dict[str, list[User]] = {}
+        self.former_names: dict[str, Repository] = {}
+
+    @property
+    def agent(self) -> User:
+        """In a route, whoever called it."""
+        return getattr(self._call, "user", None) or self._agent
+
+    @property
+    def calling_token(self) -> Token | None:
+        return getattr(self._call, "token", None)
+
+    @contextmanager
+    def called_by(self, user: User | None, token: Token | None) -> Iterator[None]:
+        self._call.user, self._call.token = user, token
+        try:
+            yield
+        finally:
+            self._call.user = self._call.token = None
+
+    def create_app(self, slug: str, permissions: dict[str, str]) -> App:
+        self.app = App(self, slug, permissions)
+        self._agent = self.app.bot
+        return self.app
+
+    def find_account(self, login: str) -> User | None:
+        return self._users.get(login.lower())
 
     def next_id(self) -> int:
         with self.lock:
@@ -45,5 +90,12 @@ class Site:
         """Get or create; logins match in any case."""
         with self.lock:
             if login.lower() not in self._users:
-                self._users[login.lower()] = User(self.next_id(), login, "Bot" if login.endswith("[bot]") else kind)
+                kind = "Bot" if login.endswith("[bot]") else kind
+                self._users[login.lower()] = User(next(self._account_ids), login, kind)
             return self._users[login.lower()]
+
+    def rename(self, user: User, login: str) -> None:
+        """The account keeps its id, and anyone may take its old login."""
+        with self.lock:
+            self._users[login.lower()] = self._users.pop(user.login.lower())
+            user.login = login

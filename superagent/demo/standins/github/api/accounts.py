@@ -1,12 +1,14 @@
-"""The token's account and its repositories."""
+"""Accounts, teams, repositories and who may write to them."""
 
-from superagent.demo.standins.exchange import Request, Response
+from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.github import shapes
-from superagent.demo.standins.github.api import lookups
-from superagent.demo.standins.github.site import Site
+from superagent.demo.standins.github.api import lookups, pages
+from superagent.demo.standins.github.site import Site, User
 from superagent.demo.standins.server import Routes
 
 routes = Routes()
+
+ROLES = {"read": "pull", "triage": "triage", "write": "push", "maintain": "maintain", "admin": "admin"}
 
 
 @routes.on("GET", "/user")
@@ -19,3 +21,38 @@ def get_repository(site: Site, request: Request, repo: str) -> Response:
     permissions = {"admin": False, "maintain": False, "push": True, "triage": True, "pull": True}
     shape = shapes.repository(lookups.repository(site, repo))
     return Response.of({**shape, "permissions": permissions, "network_count": 0, "subscribers_count": 0})
+
+
+@routes.on("GET", "/users/(?P<login>[^/]+)")
+def get_account(site: Site, request: Request, login: str) -> Response:
+    if not (account := site.find_account(login)):
+        raise Refusal(404, "Not Found")
+    return Response.of(shapes.profile(site, account))
+
+
+@routes.on("GET", f"{lookups.REPO}/collaborators")
+def list_collaborators(site: Site, request: Request, repo: str) -> Response:
+    roles = lookups.repository(site, repo).collaborators
+
+    def shape(user: User) -> Json:
+        rank = list(ROLES).index(roles[user])
+        permissions = {name: at <= rank for at, name in enumerate(ROLES.values())}
+        return {**shapes.user(site, user), "role_name": roles[user], "permissions": permissions}
+
+    return pages.page(site, request, list(roles), shape)
+
+
+@routes.on("GET", "/orgs/(?P<org>[^/]+)/teams/(?P<slug>[^/]+)/members")
+def list_members(site: Site, request: Request, org: str, slug: str) -> Response:
+    if (members := site.teams.get(f"{org}/{slug}".lower())) is None:
+        raise Refusal(404, "Not Found")
+    return pages.page(site, request, members, lambda user: shapes.user(site, user))
+
+
+@routes.on("GET", "/installation/repositories")
+def list_installed(site: Site, request: Request) -> Response:
+    if not (token := site.calling_token):
+        raise Refusal(403, "You must authenticate with an installation access token.")
+    listed = pages.page(site, request, token.repositories, shapes.repository)
+    body = b'{"total_count": %d, "repositories": %b}' % (len(token.repositories), listed.body)
+    return Response(200, body, listed.headers)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from superagent.demo.standins.exchange import Json, Request, Response
-from superagent.demo.standins.github.api import validation
+from superagent.demo.standins.github.api import posts, validation
 from superagent.demo.standins.github.issues import Pull
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
@@ -23,7 +23,10 @@ PULL_MUTATIONS: dict[str, Callable[[Site, Pull], Json]] = {"markPullRequestReady
 @routes.on("POST", "/graphql")
 def mutate(site: Site, request: Request) -> Response:
     """GraphQL reports its errors with a 200."""
-    called = re.match(r"\s*mutation[^{]*\{\s*(\w+)", validation.text(request.json, "query", ""))
+    document = validation.text(request.json, "query", "")
+    if view := next((view for sign, view in posts.DOCUMENTS.items() if sign in document), None):
+        return Response.of({"data": view(site, request.json["variables"])})
+    called = re.match(r"\s*mutation[^{]*\{\s*(\w+)", document)
     name = called[1] if called else ""
     if name not in PULL_MUTATIONS:
         return Response.of({"errors": [{"message": f"Field '{name}' doesn't exist on type 'Mutation'"}]})
@@ -36,4 +39,4 @@ def mutate(site: Site, request: Request) -> Response:
         error = {"type": "NOT_FOUND", "path": [name], "message": message}
         return Response.of({"data": {name: None}, "errors": [error]})
     result = {"clientMutationId": given.get("clientMutationId"), **PULL_MUTATIONS[name](site, pull)}
-    return Response.of({"data": {name: result}})
+    return Response.of({"data": {name: {field: value for field, value in result.items() if field in document}}})

@@ -47,15 +47,15 @@ def get_comment(site: Site, request: Request, repo: str, id: str) -> Response:
 
 @routes.on("POST", ISSUE + "/reactions")
 def react_to_issue(site: Site, request: Request, repo: str, number: str) -> Response:
-    return _react(site, request, lookups.issue(site, repo, number))
+    return react(site, request, lookups.issue(site, repo, number))
 
 
 @routes.on("POST", COMMENT + "/reactions")
 def react_to_comment(site: Site, request: Request, repo: str, id: str) -> Response:
-    return _react(site, request, lookups.comment(site, repo, id))
+    return react(site, request, lookups.comment(site, repo, id))
 
 
-def _react(site: Site, request: Request, post: Post) -> Response:
+def react(site: Site, request: Request, post: Post) -> Response:
     content = validation.text(request.json, "content")
     if content not in shapes.REACTIONS:
         raise validation.malformed(f"{content} is not a member of {list(shapes.REACTIONS)}.")

@@ -22,8 +22,9 @@ def page(site: Site, request: Request, items: Sequence[T], shape: Callable[[T], 
         others |= {"next": number + 1, "last": last}
     if number > 1:
         others |= {"prev": number - 1, "first": 1}
+    address = f"{site.url}{site.prefix}{quote(request.path)}"
     link = ", ".join(
-        f'<{site.url}{quote(request.path)}?{urlencode({**request.query, "page": other})}>; rel="{relation}"'
+        f'<{address}?{urlencode({**request.query, "page": other})}>; rel="{relation}"'
         for relation, other in others.items()
     )
     shown = items[(number - 1) * size : number * size]

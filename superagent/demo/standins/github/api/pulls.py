@@ -1,7 +1,7 @@
 """Pull requests between two branches of one repository."""
 
 from superagent.demo.standins.exchange import Request, Response
-from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github import merging, shapes
 from superagent.demo.standins.github.api import lookups, pages, validation
 from superagent.demo.standins.github.issues import Pull
 from superagent.demo.standins.github.repository import Repository
@@ -32,6 +32,9 @@ def create_pull(site: Site, request: Request, repo: str) -> Response:
         head = branch
     _check_branches(repository, head, base)
     _check_text(title, body)
+    if fields.get("draft") and not repository.has_drafts:
+        message = "Draft pull requests are not supported in this repository."
+        raise validation.failed("PullRequest", "custom", message=message)
     pull = repository.add_pull(site.agent, title, body, head=head, base=base, draft=bool(fields.get("draft")))
     site.webhooks.send_later([pull.delivery])
     shape = pull.delivery.payload["pull_request"]
@@ -41,7 +44,8 @@ def create_pull(site: Site, request: Request, repo: str) -> Response:
 @routes.on("GET", PULL)
 def get_pull(site: Site, request: Request, repo: str, number: str) -> Response:
     _current(site, repo)
-    return Response.of(shapes.pull(lookups.pull(site, repo, number)))
+    pull = lookups.pull(site, repo, number)
+    return Response.of(shapes.pull(pull) | merging.mergeability(pull))
 
 
 @routes.on("PATCH", PULL)
@@ -68,7 +72,7 @@ def _current(site: Site, repo: str) -> Repository:
 def _selected(pull: Pull, query: dict[str, str]) -> bool:
     owner, colon, branch = query.get("head", "").partition(":")
     # GitHub silently ignores a head that names no owner.
-    if colon and (owner.lower(), branch) != (pull.repository.owner.login.lower(), pull.head):
+    if colon and (owner.lower(), branch) != (pull.head_repository.owner.login.lower(), pull.head):
         return False
     return query.get("state", "open") in ("all", pull.state) and query.get("base", pull.base) == pull.base
 

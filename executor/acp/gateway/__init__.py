@@ -1,0 +1,1 @@
+"""An agent's one way to a model. The host adds the key, and every call goes through the ledger."""

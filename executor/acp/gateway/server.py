@@ -1,0 +1,195 @@
+"""One call after another: admit it, reserve its worst case, pass it on with the key, settle it."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+
+import httpx2
+from pydantic_ai.exceptions import ModelHTTPError
+
+from executor import asking
+from executor.acp.desk import Desk, TurnIsOver
+from executor.acp.failures import AgentFailure
+from executor.acp.gateway.admission import Call, admit
+from executor.acp.gateway.http import Exchange, Refusal, Request
+from executor.acp.gateway.meter import Meter
+from executor.acp.gateway.upstream import upstream_of
+from executor.acp.launch import Offer
+from executor.llm import Llm, ModelFailure, failure_from
+from executor.prices import cost_of
+from superagent.config.redaction import redact
+from superagent.core.tickets import spend
+from superagent.core.tickets.models import Charge
+
+CONNECT_SECONDS = 30
+AN_ERROR = re.compile(rb'"error"\s*:\s*["{]|"type"\s*:\s*"error"')
+UNUSED = (
+    "No call of its came through the gateway. It must take the model's address and key from OPENAI_BASE_URL and "
+    "OPENAI_API_KEY, or from ANTHROPIC_BASE_URL and ANTHROPIC_API_KEY."
+)
+
+
+class Gateway:
+    """It serves the model that was configured when the turn began. `clear` may hold a call, or raise Refusal."""
+
+    def __init__(self, llm: Llm, desk: Desk, token: str, clear: Callable[[], Awaitable[None]]) -> None:
+        self._llm, self._desk, self._token, self._clear = llm, desk, token, clear
+        self._upstream = upstream = upstream_of(llm)
+        self._client = httpx2.AsyncClient(
+            base_url=upstream.base_url,
+            headers=dict(upstream.headers),
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            limits=httpx2.Limits(max_keepalive_connections=0),  # so that nothing is left to close
+        )
+        self.most_calls: int | None = None  # where no Ticket's cap applies
+        self.under_way = 0
+        self.answered = 0
+        self.failure: ModelFailure | None = None  # of the latest call that was passed on
+        self.refusal = ""  # why the latest call was not
+        self.unreserved: Call | None = None  # the one for which the ledger had no room
+
+    def offer(self, url: str) -> Offer:
+        upstream, settings = self._upstream, self._upstream.settings
+        sizes = (upstream.context_tokens, upstream.most_output)
+        return Offer(url, self._token, upstream.wires[0].name, settings.provider, settings.name, *sizes)
+
+    def require_use(self) -> None:
+        if not self.answered:
+            why = f"The gateway refused its call: {self.refusal}" if self.refusal else UNUSED
+            raise AgentFailure("did not reach the model", why)
+
+    async def attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        exchange = Exchange(reader, writer)
+        try:
+            call = self._admit(await exchange.request())
+        except Refusal as refusal:
+            self.refusal = str(refusal)
+            return await exchange.refuse(refusal)
+        self.refusal = ""
+        # An answer that nobody waits for is not worth paying for.
+        tasks = [asyncio.create_task(self._answer(call, exchange)), asyncio.create_task(exchange.hung_up())]
+        try:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _admit(self, request: Request) -> Call:
+        upstream, headers = self._upstream, request.headers
+        keys = (headers.get("x-api-key", ""), headers.get("authorization", "").removeprefix("Bearer "))
+        if not any(secrets.compare_digest(key.encode(), self._token.encode()) for key in keys):
+            raise Refusal(401, "The API key must be the one in the agent's environment.")
+        for wire in upstream.wires:
+            if (request.method, request.path) == ("POST", wire.path):
+                return admit(wire, request, upstream)
+        raise Refusal(404, f"It serves only POST {' and '.join(wire.path for wire in upstream.wires)}.")
+
+    async def _answer(self, call: Call, exchange: Exchange) -> None:
+        try:
+            await self._clear()
+            if self.most_calls is not None and self.answered + self.under_way >= self.most_calls:
+                raise Refusal(402, f"This run may call the model only {self.most_calls} times.")
+            await self._ask(call, exchange)
+        except Refusal as refusal:
+            await exchange.refuse(refusal)
+        except TurnIsOver as reason:
+            await exchange.refuse(Refusal(402, str(reason)))
+
+    async def _ask(self, call: Call, exchange: Exchange) -> None:
+        """With the built-in worker's retries, since an agent may have none, or no end to them."""
+        self.under_way += 1
+        try:
+            body, waits = await self._desk.do(partial(redact, call.body)), iter(asking.RETRY_SECONDS)
+            while True:
+                try:
+                    return await self._pass_on(call, body, exchange)
+                except ModelFailure as failure:
+                    if (seconds := next(waits, None)) is None:
+                        raise
+                    await asyncio.sleep(asking.pause_after(failure, seconds))
+        finally:
+            self.under_way -= 1
+
+    async def _pass_on(self, call: Call, body: str, exchange: Exchange) -> None:
+        """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""
+        charge = await self._desk.do(partial(self._reserve, call))
+        meter = Meter(call.wire)
+        try:
+            sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=body)
+            async with asyncio.timeout(asking.CALL_SECONDS), sent as reply:
+                if reply.is_success and reply.headers.get("content-type", "").startswith("text/event-stream"):
+                    await self._stream(reply, meter, charge, exchange)
+                    return
+                await reply.aread()
+        except (httpx2.HTTPError, TimeoutError) as error:
+            if isinstance(error, httpx2.ConnectError):
+                await self._desk.do(partial(spend.settle, charge, spend.Cost()))
+            self.failure = ModelFailure(f"The call to the model failed: {error!r}", transient=True)
+            if exchange.has_begun:
+                return
+            raise self.failure from error
+        if reply.is_success:
+            meter.read_whole(reply.content)
+            await self._settle(charge, meter)
+            await exchange.reply(reply.status_code, await self._screened(reply.content))
+        else:
+            await self._turned_away(reply, charge, exchange)
+
+    def _reserve(self, call: Call) -> Charge:
+        try:
+            return self._llm.reserve(self._upstream.settings, call.size, call.most_output)
+        except spend.DailyCapReached:
+            self.unreserved = call
+            raise
+
+    async def _stream(self, reply: httpx2.Response, meter: Meter, charge: Charge, exchange: Exchange) -> None:
+        await exchange.begin(reply.status_code, "text/event-stream")
+        is_settled = False
+        async for chunk in _whole_lines(reply):
+            meter.read_stream(chunk)
+            if meter.is_complete and not is_settled:  # before the agent has the end, on which it may hang up or report
+                await self._settle(charge, meter)
+                is_settled = True
+            await exchange.write(await self._screened(chunk))
+        if not is_settled:
+            meter.end_stream()
+            if not meter.is_complete:
+                raise httpx2.ReadError("The answer ended before it was complete.")
+            await self._settle(charge, meter)
+        await exchange.end()
+
+    async def _screened(self, data: bytes) -> bytes:
+        """An error can come with the status 200, or in the middle of a stream, and quote the key like any other."""
+        if not AN_ERROR.search(data):
+            return data
+        return (await self._desk.do(partial(redact, data.decode(errors="replace")))).encode()
+
+    async def _settle(self, charge: Charge, meter: Meter) -> None:
+        """Without a count, the call stays charged at its worst."""
+        self.answered, self.failure = self.answered + 1, None
+        if usage := meter.usage:
+            await self._desk.do(partial(spend.settle, charge, cost_of(usage, self._upstream.settings)))
+
+    async def _turned_away(self, reply: httpx2.Response, charge: Charge, exchange: Exchange) -> None:
+        """A refusal goes to the agent, which may know a remedy such as a shorter history."""
+        await self._desk.do(partial(spend.settle, charge, spend.Cost()))
+        words = await self._desk.do(partial(redact, reply.text))  # some quote the key that they refuse
+        error = ModelHTTPError(reply.status_code, self._upstream.settings.name, words, headers=reply.headers)
+        if (failure := failure_from(error)).transient:
+            raise failure
+        self.failure = failure
+        await exchange.reply(reply.status_code if reply.is_error else 502, words.encode())
+
+
+async def _whole_lines(reply: httpx2.Response) -> AsyncIterator[bytes]:
+    rest = b""
+    async for chunk in reply.aiter_bytes():
+        lines, end, rest = (rest + chunk).rpartition(b"\n")
+        if end:
+            yield lines + end
+    if rest:
+        yield rest

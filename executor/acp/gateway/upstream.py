@@ -1,0 +1,50 @@
+"""Where the configured model is, as the built-in worker's client would reach it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, cast
+
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+
+from executor.acp.failures import AgentFailure
+from executor.acp.gateway.wires import CHAT, MESSAGES, RESPONSES, Wire
+from executor.llm import Llm
+from superagent.config.schema import ModelSettings
+
+if TYPE_CHECKING:
+    from pydantic_ai.models.anthropic import AnthropicModel
+
+
+@dataclass(frozen=True)
+class Upstream:
+    settings: ModelSettings
+    wires: tuple[Wire, ...]  # the first is the one to prefer
+    base_url: str
+    headers: Mapping[str, str] = field(repr=False)  # with the key
+    context_tokens: int
+    most_output: int
+
+    def limit_key(self, wire: Wire) -> str:
+        """OpenAI's reasoning models refuse the limit's older name, and many other servers ignore the newer."""
+        return wire.limits[0 if self.settings.provider == "openai" else -1]
+
+
+def upstream_of(llm: Llm) -> Upstream:
+    settings, model = llm.connect()
+    wires: tuple[Wire, ...]
+    match model:
+        case OpenAIResponsesModel():
+            wires = (RESPONSES, CHAT)
+        case OpenAIChatModel():
+            wires = (CHAT, RESPONSES) if settings.provider == "openai" else (CHAT,)
+        case _ if settings.provider == "anthropic":  # its class takes seconds to import
+            wires = (MESSAGES,)
+        case _:
+            remedy = (
+                f"Give [models.worker] a provider with OpenAI's or Anthropic's API, in place of {settings.provider}."
+            )
+            raise AgentFailure("cannot be given the configured model", remedy)
+    client = cast("OpenAIChatModel | AnthropicModel", model).client
+    headers = {**client.default_headers, **client.auth_headers}
+    given = {name: value for name, value in headers.items() if isinstance(value, str)}
+    return Upstream(settings, wires, str(client.base_url), given, llm.context_tokens, llm.most_output)

@@ -1,0 +1,106 @@
+"""An agent's steps, stored as the built-in worker's are. For its own tools, they are only its word."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from acp import schema
+from pydantic_ai import ModelResponse, ModelResponsePart, TextPart, ThinkingPart, ToolCallPart
+
+from executor.acp import toolbox
+from executor.acp.link import FINISHED, Update
+from executor.history import AGENT, History
+from executor.tools.catalogue import LONGEST_RESULT, fit_to_show
+from executor.tools.tool import Result
+from superagent.config.text import shorten
+
+LONGEST_NAME = 200
+
+
+@dataclass
+class _Call:
+    name: str = ""
+    output: str = ""
+    stored: ToolCallPart | None = None
+
+
+class Transcript:
+    def __init__(self, history: History, ours: Collection[str]) -> None:
+        self._history = history
+        # How agents name a server's tools. Those calls are stored as the host saw them.
+        tool, server = f"({'|'.join(ours)})", toolbox.NAME
+        self._ours = re.compile(rf"(mcp|Tool:)?[\W_]*{server}[\W_]+{tool}|{tool} \({server}\b.*", re.DOTALL)
+        self._thought = self._said = ""
+        self._calls: dict[str, _Call] = {}
+        self.mark: dict[str, str] = {}  # stored with each answer
+
+    def hear(self, update: Update) -> None:
+        match update:
+            case schema.AgentThoughtChunk():
+                self._thought = _longer(self._thought, update.content)
+            case schema.AgentMessageChunk():
+                self._said = _longer(self._said, update.content)
+            case schema.ToolCallStart() if not self._ours.fullmatch(update.name or update.title):
+                self._calls.setdefault(update.tool_call_id, _Call())
+                self._follow(update)
+            case schema.ToolCallProgress() if update.tool_call_id in self._calls:
+                self._follow(update)
+
+    def add_call(self, call: ToolCallPart) -> ToolCallPart:
+        """Returns it as stored."""
+        name = shorten(fit_to_show(call.tool_name), LONGEST_NAME)
+        self._add_answer(stored := ToolCallPart(name, fit_to_show(str(call.args))))
+        return stored
+
+    def flush(self) -> None:
+        """At the end of a prompt."""
+        for call in self._calls.values():
+            self._end(call, f"{call.output}\n(The agent reported no end of this call.)".strip())
+        self._calls.clear()
+        self._add_answer()
+
+    def _follow(self, update: schema.ToolCallStart | schema.ToolCallProgress) -> None:
+        call = self._calls[update.tool_call_id]
+        call.name = fit_to_show(update.name or call.name or update.title or "")
+        call.output = fit_to_show(_output(update)) or call.output
+        # Some agents announce a call before its arguments are known.
+        if not call.stored and (update.raw_input or update.status == "in_progress"):
+            call.stored = self.add_call(ToolCallPart(call.name, _text(update.raw_input or {})))
+        if update.status in FINISHED:
+            del self._calls[update.tool_call_id]
+            self._end(call, call.output if update.status == "completed" else f"Failed: {call.output}")
+
+    def _end(self, call: _Call, output: str) -> None:
+        self._history.add_result(call.stored or self.add_call(ToolCallPart(call.name, "{}")), Result(output))
+
+    def _add_answer(self, *calls: ToolCallPart) -> None:
+        parts: list[ModelResponsePart] = [
+            *([ThinkingPart(fit_to_show(self._thought))] if self._thought.strip() else []),
+            *([TextPart(fit_to_show(self._said))] if self._said.strip() else []),
+            *calls,
+        ]
+        self._thought = self._said = ""
+        if parts:
+            self._history.add_response(ModelResponse(parts, metadata={AGENT: self.mark}))
+
+
+def _longer(text: str, block: object) -> str:
+    if isinstance(block, schema.TextContentBlock) and len(text) < LONGEST_RESULT * 10:
+        return text + block.text
+    return text
+
+
+def _output(update: schema.ToolCallStart | schema.ToolCallProgress) -> str:
+    texts = []
+    for each in update.content or []:
+        match each:
+            case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
+                texts.append(text)
+            case schema.FileEditToolCallContent():
+                texts.append(f"Changed {each.path}:\n{each.new_text}")
+    return "\n".join(texts) or ("" if update.raw_output is None else _text(update.raw_output))
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,120 @@
+"""A turn of an outside agent: take its conversation up, then prompt it until it reports."""
+
+import hashlib
+from collections.abc import Sequence
+
+from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
+
+from executor import guidance, telling
+from executor.acp import waiting
+from executor.acp.agent import DOORS, Agent, open_agent
+from executor.acp.failures import AgentFailure
+from executor.acp.launch import Program
+from executor.acp.toolbox import Toolbox
+from executor.acp.transcript import Transcript
+from executor.arguments import BadArguments, parse
+from executor.asking import require_end_of_outage, require_provider
+from executor.history import History
+from executor.llm import Llm, ModelFailure, open_llm
+from executor.tools.catalogue import HOSTS_TOOLS, fit_to_show, perform
+from executor.tools.tool import Result
+from executor.workspace import Workspace, open_workspace
+from prompts.assembly import agent_instructions
+from superagent.core.tickets import turns
+from superagent.core.tickets.models import Ticket
+from superagent.work.lease import Lease
+
+GO_ON = "Go on with your work."
+INTERRUPTED = "The host interrupted you only to hand over what is new. Take it into account, and go on with your work."
+
+
+def work(ticket: Ticket, lease: Lease, program: Program) -> None:
+    """Returns once the Assignment has ended."""
+    with open_workspace(ticket, lease, doors=DOORS, shown=program.shown) as workspace:
+        require_end_of_outage(lease)
+        with open_llm("worker", lease, ticket.id, share=workspace.share) as llm:
+            try:
+                _Turn(workspace, llm).run(program)
+            except ModelFailure as failure:
+                if failure.transient:
+                    require_provider(lease)
+                raise
+
+
+class _Turn:
+    def __init__(self, workspace: Workspace, llm: Llm) -> None:
+        self._workspace, self._llm, self._lease = workspace, llm, workspace.lease
+        self._history = History(self._lease)
+        self._transcript = Transcript(self._history, HOSTS_TOOLS)
+        self._facts = guidance.about(workspace)
+
+    def run(self, program: Program) -> None:
+        # First of all: a Ticket that fails with a message unread is woken for it again.
+        telling.begin(self._history, self._workspace.ticket)
+        telling.read_inputs(self._history, self._lease)
+        waiting.require_room(self._workspace.directory, self._llm)
+        sandbox, tools = self._workspace.sandbox, Toolbox(HOSTS_TOOLS, self._perform)
+        try:
+            with (
+                open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
+                waiting.noting_refusal(self._workspace.directory, agent.gateway),
+            ):
+                self._take_up(agent)
+                self._converse(agent)
+        except AgentFailure:
+            self._transcript.flush()
+            raise
+        self._transcript.flush()
+
+    def _take_up(self, agent: Agent) -> None:
+        mark = self._history.agents_mark
+        try:
+            is_resumed = bool(mark) and agent.resume(mark["session"])
+        except AgentFailure:  # what it has saved may be what it cannot bear, so the next turn does without
+            telling.start_afresh(self._history, self._workspace, self._llm)
+            raise
+        if not is_resumed:
+            telling.start_afresh(self._history, self._workspace, self._llm)
+            agent.open_session()
+        self._transcript.mark = mark if is_resumed else {"session": agent.session}
+
+    def _converse(self, agent: Agent) -> None:
+        history, lease, reminded = self._history, self._lease, False
+        news = history.stored[history.answered :] or [ModelRequest.user_text_prompt(GO_ON)]
+        while True:
+            was_cut = agent.prompt(self._instructed(news), unless=lambda: turns.has_unread(lease))
+            if agent.is_over:
+                return
+            self._transcript.flush()
+            told = len(history.stored)
+            has_read = telling.read_inputs(history, lease)
+            if was_cut:
+                history.add_text(INTERRUPTED)
+            elif not has_read:
+                if reminded or not turns.owes_report(lease):
+                    self._end_in_silence(agent)
+                    return
+                history.add_text(telling.REMINDER)
+                reminded = True
+            news = history.stored[told:]
+
+    def _instructed(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
+        """After the instructions, unless this conversation has had them in these words."""
+        text = f"{agent_instructions()}\n\n{self._facts}"
+        digest, mark = hashlib.sha256(text.encode()).hexdigest(), self._transcript.mark
+        self._transcript.mark = mark | {"instructions": digest}
+        return [*([] if mark.get("instructions") == digest else [ModelRequest.user_text_prompt(text)]), *news]
+
+    def _end_in_silence(self, agent: Agent) -> None:
+        if turns.owes_report(self._lease):
+            agent.gateway.require_use()
+        turns.end_without_report(self._lease)
+
+    def _perform(self, call: ToolCallPart) -> Result:
+        stored = self._transcript.add_call(call)
+        try:
+            result = perform(parse(HOSTS_TOOLS[call.tool_name], call), self._workspace)
+        except BadArguments as error:
+            result = Result(fit_to_show(f"Error: {error}"))
+        self._history.add_result(stored, result)
+        return result

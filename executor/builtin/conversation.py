@@ -1,0 +1,108 @@
+"""One step after another, for the worker or a sub-agent: ask the model, store its answer, run its calls."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from pydantic_ai import ModelResponse, ToolCallPart
+from pydantic_ai.tools import ToolDefinition
+
+from executor import compaction
+from executor.arguments import BadArguments, parse, schema_of
+from executor.asking import ask
+from executor.history import History
+from executor.jobs import Job
+from executor.llm import Llm, ModelFailure, Prompt, TooLong
+from executor.sizes import count_images, without_images
+from executor.tools.catalogue import fit_to_show
+from executor.tools.shell import describe
+from executor.tools.tool import Result, Tool
+from superagent.work.lease import Lease
+
+REMEMBERED_CALLS = 8
+REPEATS = 3
+NUDGE = (
+    "A note from the host: this call has now given the same result {times} times. It will not change by itself. "
+    "Try another way, or say what is in the way."
+)
+
+
+@dataclass(frozen=True)
+class Role:
+    tools: Mapping[str, type[Tool]]
+    perform: Callable[[Tool, ToolCallPart], Result]
+    instructions: Callable[[], str]  # asked at each step, so that a team's change takes effect at once
+    task: Callable[[], str]  # the first message, which every summary repeats
+    reminder: Callable[[], str] = str  # what else a summary must keep word for word
+
+
+class Conversation:
+    def __init__(self, role: Role, history: History, llm: Llm, lease: Lease) -> None:
+        self._role, self._history, self._llm, self._lease = role, history, llm, lease
+        self._definitions = [
+            ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
+            for name, tool in role.tools.items()
+        ]
+        self._recent: deque[tuple[str, object, Result]] = deque(maxlen=REMEMBERED_CALLS)
+        self._counted_tokens = 0
+        self._sees_images = True
+        if not history:
+            history.add_text(role.task())
+
+    def tell_of(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._history.add_text(fit_to_show(describe(job)))
+
+    def ask(self) -> ModelResponse:
+        prompt = self._prompt()
+        if compaction.is_due(prompt, self._counted_tokens, self._llm.context_tokens):
+            prompt = self._compact(self._llm.context_tokens)
+        try:
+            response = ask(self._llm, prompt, self._lease)
+        except TooLong:
+            # The context is smaller than was thought, and smaller than this prompt.
+            response = ask(self._llm, self._compact(prompt.size // compaction.BYTES_PER_TOKEN // 2), self._lease)
+        except ModelFailure:
+            if not count_images(prompt.messages):
+                raise
+            self._sees_images = False  # Not every model is known not to, and some servers say so with a 500.
+            response = ask(self._llm, self._prompt(), self._lease)
+        self._counted_tokens = response.usage.input_tokens + response.usage.output_tokens
+        return self._history.add_response(response)
+
+    def run_calls(self, response: ModelResponse) -> Result:
+        """One after another, until one ends the turn. Returns the last that ran."""
+        last = Result("")
+        for call in response.tool_calls:
+            if last.ends_turn:
+                self._history.add_result(call, Result("Not run: your report had ended the run."))
+            else:
+                last = self._run(call, was_cut=response.finish_reason == "length")
+                self._history.add_result(call, self._nudged(call, last))
+        return last
+
+    def _prompt(self) -> Prompt:
+        messages = self._history.messages if self._sees_images else without_images(self._history.messages)
+        return Prompt(self._role.instructions(), messages, tools=self._definitions)
+
+    def _compact(self, context_tokens: int) -> Prompt:
+        messages = self._history.stored
+        older = compaction.count_older(messages, context_tokens)
+        notes = compaction.notes_on(messages[:older], context_tokens, self._llm, self._lease)
+        self._history.replace_start(older, "\n\n".join(filter(None, [self._role.task(), notes, self._role.reminder()])))
+        return self._prompt()
+
+    def _run(self, call: ToolCallPart, *, was_cut: bool) -> Result:
+        if call.tool_name not in self._role.tools:
+            return Result(f"Error: there is no such tool. You have: {', '.join(self._role.tools)}.")
+        try:
+            return self._role.perform(parse(self._role.tools[call.tool_name], call), call)
+        except BadArguments as error:
+            advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
+            return Result(fit_to_show(f"Error: {error}{advice}"))
+
+    def _nudged(self, call: ToolCallPart, result: Result) -> Result:
+        self._recent.append(seen := (call.tool_name, call.args, result))
+        if (times := self._recent.count(seen)) < REPEATS or result.ends_turn or result.waits:
+            return result
+        return replace(result, text=fit_to_show(f"{result.text}\n\n{NUDGE.format(times=times)}"))

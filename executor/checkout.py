@@ -1,0 +1,75 @@
+"""Making a Ticket's clone, inside its sandbox."""
+
+import json
+import shlex
+from pathlib import Path
+
+from executor.git import authorship
+from executor.git.command import resolve
+from executor.sandbox.session import Sandbox
+from superagent.core.ports.failures import Refused
+
+SECONDS = 900
+MOST_NAMED = 20
+
+# --no-local: a local clone would share the mirror's files through hard links.
+CLONE = "git clone --quiet --no-local {options} {origin} repo"
+# --force: what `prepare` changed in tracked files is no part of the worker's change.
+SWITCH = """
+set -e
+start=$({is_pushed} && git rev-parse --quiet --verify refs/remotes/origin/{branch}) || start={base}
+git cat-file -e "$start" || git fetch --quiet origin "$start"
+git checkout --quiet --force -B {branch} "$start"
+"""
+# A line for each, as "KIND PATH". `prepare` may have fetched some.
+ABSENT = rf"""
+git ls-files -z --stage | grep -z ^160000 | cut -z -f2- |
+    while IFS= read -rd '' path; do [ -e "$path/.git" ] || echo "submodules $path"; done | head -n {MOST_NAMED}
+git -c core.quotePath=false grep -lI '^version https://git-lfs' -- ':(attr:filter=lfs)' |
+    sed 's/^/lfs_files /' | head -n {MOST_NAMED}
+"""
+ABSENT_NOTE = (
+    "Your clone lacks some of the repository, which you cannot fetch: these submodules are empty directories, and "
+    "these Git LFS files are only pointers (at most {most} of each are named). Leave them as they are, and say so if "
+    "it keeps you from doing or checking the work.\n{absent}"
+)
+
+
+def clone(sandbox: Sandbox, *, with_files: bool) -> None:
+    """On the default branch."""
+    options = "" if with_files else "--no-checkout"
+    _run(sandbox, CLONE.format(options=options, origin=shlex.quote(str(sandbox.layout.origin))), in_clone=False)
+
+
+def switch(sandbox: Sandbox, *, branch: str, base: str, is_pushed: bool) -> None:
+    """To the Ticket's branch as it was pushed, or else to a new one at its base."""
+    _run(sandbox, SWITCH.format(branch=shlex.quote(branch), base=shlex.quote(base), is_pushed=str(is_pushed).lower()))
+
+
+def catch_up(sandbox: Sandbox, *, kept: Path, branch: str, mirror: Path) -> None:
+    """Where the host made HEAD anew and pushed that, move HEAD there. The tree is the same, so no file changes."""
+    if not (kept.exists() and (tip := resolve(mirror, f"refs/heads/{branch}"))):
+        return
+    head = sandbox.run("git rev-parse --verify HEAD", timeout_seconds=SECONDS).output.strip()
+    if pushed := authorship.published_as(kept, head, tip=tip):
+        sandbox.run(f"git fetch --quiet origin && git update-ref HEAD {pushed} {head}", timeout_seconds=SECONDS)
+
+
+def fetch(sandbox: Sandbox) -> None:
+    """The clone is the worker's by now, so a failure is the worker's to find."""
+    sandbox.run("git -C repo fetch --quiet --prune origin", timeout_seconds=SECONDS, cwd=sandbox.layout.home)
+
+
+def note_on_what_is_absent(sandbox: Sandbox) -> str | None:
+    absent: dict[str, list[str]] = {}
+    for line in sandbox.run(ABSENT, timeout_seconds=SECONDS).output.splitlines():
+        kind, _, path = line.partition(" ")
+        if kind in {"submodules", "lfs_files"}:
+            absent.setdefault(kind, []).append(path)
+    return ABSENT_NOTE.format(most=MOST_NAMED, absent=json.dumps(absent, ensure_ascii=False)) if absent else None
+
+
+def _run(sandbox: Sandbox, script: str, *, in_clone: bool = True) -> None:
+    done = sandbox.run(script, timeout_seconds=SECONDS, cwd=None if in_clone else sandbox.layout.home)
+    if done.code != 0:
+        raise Refused(f"The repository could not be checked out: {done.output[-500:].strip()}")

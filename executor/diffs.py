@@ -1,0 +1,43 @@
+"""A Ticket's changes, stored as it publishes: the web process has no work volume to read them from."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from executor.git.command import GitError, git, git_stream, resolve
+from executor.models import Diff
+from superagent.config.redaction import redact
+from superagent.config.text import storable
+from superagent.core.tickets.models import Ticket
+from superagent.work.lease import Lease
+
+log = logging.getLogger(__name__)
+
+LARGEST_BYTES = 300_000
+
+
+def record(ticket: Ticket, sha: str, *, kept: Path, mirror: Path, lease: Lease) -> None:
+    """From the host's own copy of the checked commits. A diff that cannot be made holds up no publication."""
+    try:
+        patch = _patch(kept, _start(ticket, sha, kept, mirror), sha)
+    except GitError as error:
+        log.warning("The diff of %s was not stored: %s", ticket.name, error)
+        return
+    is_cut = len(patch) > LARGEST_BYTES
+    if is_cut:
+        patch = patch[:LARGEST_BYTES].rpartition(b"\n")[0]
+    fields = {"sha": sha, "patch": redact(storable(patch.decode(errors="replace"))), "is_cut": is_cut}
+    with lease.atomic():
+        Diff.objects.update_or_create(ticket=ticket, defaults=fields)
+
+
+def _start(ticket: Ticket, sha: str, kept: Path, mirror: Path) -> str:
+    """What the worker merged in from the base branch is not its change, nor is a pull request that it builds on."""
+    tip = resolve(mirror, f"refs/heads/{ticket.base_branch}")
+    return git(kept, "merge-base", tip, sha) if tip and not ticket.pull_branch else ticket.base_sha
+
+
+def _patch(kept: Path, start: str, sha: str) -> bytes:
+    command = ("-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--find-renames", start, sha)
+    with tempfile.TemporaryFile() as nothing, git_stream(kept, *command, stdin=nothing) as output:
+        return output.read(LARGEST_BYTES + 1)

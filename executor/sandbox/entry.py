@@ -1,0 +1,41 @@
+"""Sets the sandbox up from inside, then becomes the runner. It is run as a script, with the standard library alone."""
+
+import contextlib
+import json
+import os
+import resource
+import socket
+import sys
+
+
+def limit(kind: int, most: int) -> None:
+    """The hard limit too, which no command can raise again."""
+    hard = resource.getrlimit(kind)[1]
+    most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+    resource.setrlimit(kind, (most, most))
+
+
+def hand_over_listeners(ports: list[int], channel: int) -> None:
+    """A socket stays in the network it was made in: the host can accept on these, and only this sandbox can connect."""
+    listeners = [socket.create_server(("127.0.0.1", port), backlog=1024) for port in ports]
+    with socket.socket(fileno=channel) as host:
+        socket.send_fds(host, [b"."], [listener.fileno() for listener in listeners])
+
+
+def main() -> None:
+    plan, *runner = sys.argv[1:]
+    given = json.loads(plan)
+    hand_over_listeners(given["ports"], given["channel"])
+    # Not RLIMIT_AS: Java and Node reserve far more addresses than they use.
+    limit(resource.RLIMIT_DATA, given["memory_bytes"])
+    # Set in here, it counts this sandbox's processes alone.
+    limit(resource.RLIMIT_NPROC, given["processes"])
+    limit(resource.RLIMIT_CORE, 0)
+    # When the machine runs out of memory, the kernel takes a worker's process before one of the host's.
+    with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:  # noqa: PTH123
+        score.write("1000")
+    os.execv(runner[0], runner)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Reading what a client asks of the proxy."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from superagent.config.hosts import Endpoint
+
+HTTP_PORT = 80
+_CONNECT = re.compile(r"CONNECT (?P<authority>\S+) HTTP/1\.[01]")
+_PLAIN = re.compile(r"(?P<method>[A-Z]+) (?i:http)://(?P<authority>[^/?\s]+)/?(?P<path>\S*) (?P<version>HTTP/1\.[01])")
+_NOT_PASSED_ON = ("host:", "connection:", "keep-alive:", "proxy-")
+
+
+@dataclass(frozen=True)
+class ProxyRequest:
+    endpoint: Endpoint
+    head: bytes | None  # what to send there first; None for a tunnel
+
+    @classmethod
+    def parse(cls, head: bytes) -> Self:
+        """Raises ValueError."""
+        line, *headers = head.decode("latin-1").removesuffix("\r\n\r\n").split("\r\n")
+        if tunnel := _CONNECT.fullmatch(line):
+            return cls(Endpoint.parse(tunnel["authority"]), None)
+        if not (plain := _PLAIN.fullmatch(line)):
+            raise ValueError("neither CONNECT nor a request for an http:// address")
+        lines = [
+            f"{plain['method']} /{plain['path']} {plain['version']}",
+            f"Host: {plain['authority']}",
+            *(header for header in headers if not header.lower().startswith(_NOT_PASSED_ON)),
+            # A connection leads to one endpoint for good, so the client must not use it for its next request.
+            "Connection: close",
+        ]
+        return cls(Endpoint.parse(plain["authority"], HTTP_PORT), "\r\n".join([*lines, "", ""]).encode("latin-1"))

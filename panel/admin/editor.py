@@ -1,0 +1,104 @@
+"""One table of the configuration on one page: show it, save it, or say why not and keep the draft."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any, TypeVar
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from panel.admin import differences
+from panel.admin.forms import inputs, tables
+from panel.admin.forms.node import ABSENT, Form, Node, Spot
+from superagent.config.fields import Table
+from superagent.config.store import Document
+from superagent.ops import configuration, documents, probing
+from superagent.ops.config_file import BadKeys
+from superagent.ops.documents import Basis, Stale
+
+T = TypeVar("T")
+
+
+class Editor:
+    def __init__(
+        self,
+        request: HttpRequest,
+        schema: type[Table],
+        document: Document,
+        path: Sequence[str],
+        *,
+        rows: Mapping[str, Mapping[str, str]] | None = None,
+        shown: Document | None = None,
+        given: Document | None = None,
+        prefix: str = "",
+    ) -> None:
+        """`shown` stands in for the stored table. `given` keys are saved without being asked for.
+
+        `prefix` names the inputs of a table that has no name yet.
+        """
+        self.request, self.path, self.key = request, tuple(path), ".".join(path)
+        self.is_posted = request.method == "POST"
+        self._schema, self._given = schema, given or {}
+        stored = documents.table_at(document, path) if shown is None else shown
+        self._fresh = Basis.of(document, path)
+        self.basis = Basis(self.path, request.POST.get("basis", "")) if self.is_posted else self._fresh
+        self._spot = Spot(Form(document, None, rows or {}), self.key, prefix or self.key, stored=stored)
+        self.root = self._root_for(request.POST if self.is_posted else None)
+        self.errors: list[tuple[Node | None, str, str]] = []
+        self.conflict: list[differences.Difference] | None = None
+
+    @property
+    def draft(self) -> Document:
+        value = self.root.value
+        return ({} if value is ABSENT else value) | self._given
+
+    @property
+    def forgot_secrets(self) -> bool:
+        return any(isinstance(node, inputs.Secret) and node.was_typed for node in self.root.walk())
+
+    def save(self) -> bool:
+        author = self.request.user.get_username()
+        return bool(self.hand_to(lambda changes, basis: configuration.apply(changes, author=author, replacing=basis)))
+
+    def hand_to(self, operation: Callable[[Document, Basis], T]) -> T | None:
+        """What the operation makes of the posted draft. If that is refused, the page says why."""
+        if not self.is_posted:
+            return None
+        self.refuse([each for node in self.root.walk() if isinstance(node, tables.Named) for each in node.mistakes()])
+        if self.errors:
+            return None
+        try:
+            return operation(reduce(lambda inner, name: {name: inner}, reversed(self.path), self.draft), self.basis)
+        except BadKeys as bad:
+            self.refuse(bad.errors)
+        except Stale:
+            self._note_conflict()
+        return None
+
+    def refuse(self, errors: Sequence[tuple[str, str]]) -> None:
+        self.errors += [(self.root.place(key, cause), key, cause) for key, cause in errors]
+
+    def saved(self, to: str = "") -> HttpResponse:
+        messages.success(self.request, _("Saved. It is in force now."))
+        if (step := self.request.GET.get("step", "")) in probing.PROBES:
+            probing.request(step)
+            return redirect("admin:first-run")
+        return redirect(to or self.request.path)
+
+    def page(self, template: str, **context: Any) -> HttpResponse:
+        status = 409 if self.conflict is not None else 400 if self.errors else 200
+        return render(self.request, template, {"editor": self, **context}, status=status)
+
+    def _note_conflict(self) -> None:
+        """The person now sees what their draft would overwrite, so a second save is based on that."""
+        self.conflict = differences.between(self._root_for(None).showing, self.root.showing, "")
+        self.basis = self._fresh
+
+    def _root_for(self, data: QueryDict | None) -> tables.Group:
+        root = tables.Group(self._schema, replace(self._spot, form=replace(self._spot.form, data=data)))
+        for name in self._given:
+            del root.fields[name]
+        return root

@@ -1,0 +1,171 @@
+"""The parts of a form that hold one value."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pydantic_core import to_jsonable_python
+
+from panel.admin.forms.node import ABSENT, Node, Spot
+from panel.display.values import named
+from superagent.config.secrets import unseal
+
+
+class Input(Node):
+    """Shows the stored value or the default. A default that nobody stored stays unstored, and follows upgrades."""
+
+    def __init__(self, spot: Spot) -> None:
+        super().__init__(spot)
+        self.required = spot.info.is_required()
+        self.default = ABSENT if self.required else to_jsonable_python(spot.info.get_default(call_default_factory=True))
+        initial = self.default if spot.stored is ABSENT else spot.stored
+        self.given = self.read() if self.was_sent() else initial
+
+    def was_sent(self) -> bool:
+        """One that the page did not have yet, such as a new Source's, keeps what is stored."""
+        return self.spot.form.data is not None and self.name in self.spot.form.data
+
+    def read(self) -> Any:
+        return self.spot.posted().strip() or ABSENT
+
+    @property
+    def value(self) -> Any:
+        return ABSENT if self.given == self.default and self.given != self.spot.stored else self.given
+
+    @property
+    def showing(self) -> dict[str, Any]:
+        return {self.key: self.shown}
+
+    @property
+    def shown(self) -> str:
+        return "" if self.given is ABSENT or self.given is None else str(self.given)
+
+
+class Text(Input):
+    template = "admin/fields/text.html"
+
+    def read(self) -> Any:
+        text = self.spot.posted().strip()
+        return ABSENT if not text and (self.required or self.default is None) else text
+
+    @property
+    def lines(self) -> int:
+        """0 for a single line."""
+        if not self.spot.hint("multiline") and "\n" not in self.shown:
+            return 0
+        return min(max(sum(len(line) // 90 + 1 for line in self.shown.split("\n")) + 1, 3), 24)
+
+    @property
+    def suggestions(self) -> Sequence[str]:
+        return self.spot.info.examples or []
+
+
+class Number(Input):
+    template = "admin/fields/number.html"
+
+    def read(self) -> Any:
+        text = self.spot.posted().strip()
+        # Only as `shown` groups them, so that a decimal comma is refused and not misread.
+        digits = text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3}){2,}", text) else text
+        for kind in (int, float):
+            with contextlib.suppress(ValueError):
+                return kind(digits)
+        return text or ABSENT
+
+    @property
+    def shown(self) -> str:
+        is_long = isinstance(self.given, int) and self.given >= 10**6
+        return f"{self.given:,}" if is_long else super().shown.removesuffix(".0")
+
+
+class Ticks(Input):
+    def was_sent(self) -> bool:
+        """A browser leaves out a box that is not ticked."""
+        return self.spot.form.data is not None
+
+
+class Switch(Ticks):
+    template = "admin/fields/switch.html"
+
+    def read(self) -> bool:
+        return bool(self.spot.posted())
+
+    @property
+    def shown(self) -> str:
+        return "true" if self.given is True else "false"
+
+
+class Choice(Input):
+    template = "admin/fields/choice.html"
+
+    def __init__(self, spot: Spot, values: Sequence[str], *, optional: bool) -> None:
+        super().__init__(spot)
+        blank = [("", _("Not set"))] if optional or (self.required and len(values) != 1) else []
+        self.choices = blank + [(value, named(value)) for value in values]
+        if meanings := spot.hint("explained"):
+            self.template = "admin/fields/explained.html"
+            self.choices = [(value, _(meanings[value])) for value in values]
+
+
+class Choices(Ticks):
+    template = "admin/fields/choices.html"
+
+    def __init__(self, spot: Spot, values: Sequence[str]) -> None:
+        super().__init__(spot)
+        self.choices = values
+
+    def read(self) -> list[str]:
+        ticked = self.spot.form.data.getlist(self.name) if self.spot.form.data else []
+        stored = self.spot.stored
+        return stored if isinstance(stored, list) and sorted(stored) == sorted(ticked) else ticked
+
+    @property
+    def ticked(self) -> list[str]:
+        return [] if self.given is ABSENT else self.given
+
+    @property
+    def shown(self) -> str:
+        return "\n".join(self.ticked)
+
+
+class Lines(Text):
+    """A list, one item a line. A schema that takes words splits them further."""
+
+    def read(self) -> list[str]:
+        text, stored = self.spot.posted(), self.spot.stored
+        # A file can give an item that is empty or has several lines. Saving another field must not alter it.
+        if isinstance(stored, list) and text.strip() == "\n".join(map(str, stored)).strip():
+            return stored
+        return [line.strip() for line in text.split("\n") if line.strip()]
+
+    @property
+    def shown(self) -> str:
+        return "" if self.given is ABSENT or self.given is None else "\n".join(map(str, self.given))
+
+    @property
+    def lines(self) -> int:
+        return min(max(self.shown.count("\n") + 2, 2), 12)
+
+
+class Secret(Node):
+    """Write-only. Neither the stored value nor a typed one is ever shown, so a refused save asks for it again."""
+
+    template = "admin/fields/secret.html"
+
+    def __init__(self, spot: Spot, *, removable: bool = True) -> None:
+        super().__init__(spot)
+        self.is_stored = spot.stored is not ABSENT and _holds_something(spot.stored)
+        self.removable = removable and self.is_stored
+        self.removed = bool(spot.posted(":remove"))
+        self.was_typed = bool(spot.posted().strip())
+        self.multiline = spot.hint("multiline")
+
+    @property
+    def value(self) -> Any:
+        return self.spot.posted().strip() or (ABSENT if self.removed else self.spot.stored)
+
+
+def _holds_something(stored: dict[str, str]) -> bool:
+    return bool(unseal(stored["sealed"]))

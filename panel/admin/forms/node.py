@@ -1,0 +1,87 @@
+"""What every part of a form has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from django.http import QueryDict
+from django.utils.translation import gettext
+from pydantic.fields import FieldInfo
+
+from panel.display.recorded import translated
+from superagent.config.store import Document
+
+# The value of a key that is left out, and so follows its default.
+ABSENT: Any = object()
+
+
+@dataclass(frozen=True)
+class Form:
+    document: Document  # the whole configuration
+    data: QueryDict | None  # None until it is posted
+    # For a table whose names the person does not choose: by its key, each name with its label.
+    rows: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One place in a form."""
+
+    form: Form
+    key: str  # in the configuration: the anchor, and where errors go
+    name: str  # of the input. It differs from the key where a row has moved or was just named.
+    label: str = ""
+    stored: Any = ABSENT
+    info: FieldInfo = field(default_factory=FieldInfo)
+
+    def below(self, name: str, label: str, info: FieldInfo | None = None) -> Self:
+        stored = self.stored.get(name, ABSENT) if isinstance(self.stored, dict) else ABSENT
+        key, inner = f"{self.key}.{name}", f"{self.name}.{name}"
+        return replace(self, key=key, name=inner, label=label, stored=stored, info=info or FieldInfo())
+
+    def hint(self, name: str) -> Any:
+        extra = self.info.json_schema_extra
+        return extra.get(name) if isinstance(extra, dict) else None
+
+    def posted(self, suffix: str = "") -> str:
+        return self.form.data.get(self.name + suffix, "").replace("\r\n", "\n") if self.form.data else ""
+
+
+class Node:
+    template = ""
+    children: Sequence["Node"] = ()
+
+    def __init__(self, spot: Spot) -> None:
+        self.spot = spot
+        self.key, self.name, self.label = spot.key, spot.name, spot.label
+        self.help = gettext(spot.info.description) if spot.info.description else ""
+        self.errors: list[str] = []
+
+    @property
+    def value(self) -> Any:
+        """What the configuration file would say here, or ABSENT."""
+        raise NotImplementedError
+
+    @property
+    def showing(self) -> dict[str, Any]:
+        """What its inputs hold, by key, defaults included and secrets left out."""
+        return {key: value for child in self.children for key, value in child.showing.items()}
+
+    @property
+    def has_errors(self) -> bool:
+        return any(node.errors for node in self.walk())
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def place(self, key: str, cause: str) -> "Node | None":
+        """Show an error at the innermost part that its key lies in, and return that part."""
+        around = [node for node in self.walk() if key == node.key or key.startswith((f"{node.key}.", f"{node.key}["))]
+        if not around:
+            return None
+        node = max(reversed(around), key=lambda node: len(node.key))
+        cause = translated(cause)
+        node.errors.append(f"This {cause}" if cause.startswith(("is ", "must ")) else cause[:1].upper() + cause[1:])
+        return node

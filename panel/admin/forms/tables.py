@@ -1,0 +1,259 @@
+"""The parts of a form that hold other parts, and the choice of a part for each type in a schema."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import count
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from django.utils.translation import gettext, pgettext
+from pydantic import SecretStr
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from panel.admin.forms import inputs
+from panel.admin.forms.node import ABSENT, Node, Spot
+from superagent.config.fields import Table
+
+
+def build(annotation: Any, spot: Spot) -> Node:
+    kind, optional = _plain(annotation)
+    origin, arguments = get_origin(kind), get_args(kind)
+    if _is_a(kind, Table):
+        return Group(kind, spot)
+    if origin is dict:
+        return (Fixed if spot.key in spot.form.rows else Named)(arguments[1], spot)
+    if origin in {tuple, list, set, frozenset}:
+        item, _ = _plain(arguments[0])
+        if _is_a(item, Table):
+            return Rows(item, spot)
+        return inputs.Choices(spot, values) if (values := _values(item)) else inputs.Lines(spot)
+    if values := _values(kind):
+        return inputs.Choice(spot, values, optional=optional)
+    if section := spot.hint("names_in"):
+        return inputs.Choice(spot, sorted(spot.form.document.get(section, {})), optional=not spot.info.is_required())
+    simple = {SecretStr: inputs.Secret, bool: inputs.Switch, int: inputs.Number, float: inputs.Number}
+    node: Node = simple.get(kind, inputs.Text)(spot)
+    return node
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    nodes: list[Node]
+
+    @property
+    def is_used(self) -> bool:
+        return any(node.has_errors or node.value is not ABSENT for node in self.nodes)
+
+
+class Group(Node):
+    """A table with a schema."""
+
+    template = "admin/fields/group.html"
+
+    def __init__(self, schema: type[Table], spot: Spot) -> None:
+        super().__init__(spot)
+        spots = {name: spot.below(name, _title(name, info), info) for name, info in schema.model_fields.items()}
+        self.fields = {name: build(at.info.annotation, at) for name, at in spots.items() if not at.hint("computed")}
+        self._sections = schema.form_sections
+        self.is_override, self.is_stored = spot.hint("override"), spot.stored is not ABSENT and bool(spot.stored)
+        self.removed = bool(self.is_override and spot.posted(":remove"))
+
+    @property
+    def children(self) -> list[Node]:  # type: ignore[override]
+        """What must be given comes first."""
+        return sorted(self.fields.values(), key=lambda node: not node.spot.info.is_required())
+
+    @property
+    def sections(self) -> list[Section]:
+        headed = [
+            Section(gettext(heading), [self.fields[name] for name in names])
+            for heading, names in self._sections.items()
+        ]
+        others = [child for child in self.children if not any(child in section.nodes for section in headed)]
+        return [Section("", others), *headed]
+
+    @property
+    def value(self) -> Any:
+        return ABSENT if self.removed else _table(self.fields, self.spot)
+
+    @property
+    def is_open(self) -> bool:
+        return self.has_errors or self.removed or self.value not in (ABSENT, {})
+
+
+class Fixed(Node):
+    """A table whose names the page gives. Where each holds only choices, it is a grid."""
+
+    def __init__(self, annotation: Any, spot: Spot) -> None:
+        super().__init__(spot)
+        info = FieldInfo(json_schema_extra=spot.info.json_schema_extra)
+        self.fields = {
+            name: build(annotation, spot.below(name, label, info)) for name, label in spot.form.rows[spot.key].items()
+        }
+        self.children = list(self.fields.values())
+        cells = [cell for row in self.children for cell in row.children]
+        is_grid = cells and all(isinstance(cell, inputs.Choice) for cell in cells)
+        self.template = "admin/fields/grid.html" if is_grid else "admin/fields/fixed.html"
+
+    @property
+    def value(self) -> Any:
+        return _table(self.fields, self.spot)
+
+
+class Row(Node):
+    """One entry of a list or of a table of names. The last is blank, for adding one."""
+
+    template = "admin/fields/row.html"
+
+    def __init__(self, spot: Spot, content: Node, *, is_new: bool, naming: str | None = None) -> None:
+        super().__init__(spot)
+        self.content, self.children, self.is_new, self.naming = content, [content], is_new, naming
+        self.removed = bool(spot.posted(":drop"))
+
+    @property
+    def value(self) -> Any:
+        value = self.content.value
+        is_blank = self.is_new and not self.naming and (value is ABSENT or not _says_something(value))
+        return ABSENT if self.removed or is_blank else {} if value is ABSENT else value
+
+    @property
+    def showing(self) -> dict[str, Any]:
+        return {} if self.value is ABSENT else {self.key: self.naming or "", **self.content.showing}
+
+    @property
+    def title(self) -> str:
+        return self.naming or self._text_of("name") or self._text_of("id")
+
+    @property
+    def gist(self) -> str:
+        """A hint of the rest, while it is folded."""
+        texts = [node.shown for node in self.content.children if isinstance(node, inputs.Text | inputs.Choice)]
+        return max((text for text in texts if text != self.title), key=len, default="")
+
+    @property
+    def is_off(self) -> bool:
+        return self._text_of("enabled") == "false"
+
+    @property
+    def is_edited(self) -> bool:
+        return self.spot.form.data is not None and self.value != self.spot.stored
+
+    def _text_of(self, name: str) -> str:
+        return str(self.content.showing.get(f"{self.key}.{name}", ""))
+
+    @property
+    def is_used(self) -> bool:
+        return self.spot.form.data is not None and self.value is not ABSENT
+
+
+class Rows(Node):
+    """A list of tables."""
+
+    template = "admin/fields/rows.html"
+
+    def __init__(self, schema: type[Table], spot: Spot) -> None:
+        super().__init__(spot)
+        required = spot.info.is_required()
+        self.default = [] if required else to_jsonable_python(spot.info.get_default(call_default_factory=True))
+        stored = self.default if spot.stored is ABSENT else spot.stored
+        self.children = rows = list[Row]()
+        for slot, is_new in _slots(spot, len(stored)):
+            kept = sum(row.value is not ABSENT for row in rows)
+            name = f"{spot.name}[{slot}]"
+            at = Spot(spot.form, f"{spot.key}[{kept}]", name, stored=stored[slot] if slot < len(stored) else ABSENT)
+            if at.posted(":drop"):
+                at = replace(at, key=f"{name}:dropped")
+            row = Row(at, Group(schema, at), is_new=is_new)
+            if row.value is ABSENT and not row.removed:
+                at = replace(at, key=f"{name}:new")
+                row = Row(at, Group(schema, at), is_new=is_new)
+            rows.append(row)
+
+    @property
+    def value(self) -> Any:
+        items = [row.value for row in self.children if row.value is not ABSENT]
+        return ABSENT if items == self.default and self.spot.stored is ABSENT else items
+
+
+class Named(Node):
+    """A table whose names the person chooses."""
+
+    template = "admin/fields/rows.html"
+
+    def __init__(self, annotation: Any, spot: Spot) -> None:
+        super().__init__(spot)
+        stored = {} if spot.stored is ABSENT else spot.stored
+        names = sorted(stored)
+        self.children = self.rows = list[Row]()
+        for slot, is_new in _slots(spot, len(names)):
+            at = Spot(spot.form, "", f"{spot.name}[{slot}]", pgettext("of a name", "Value"))
+            name = at.posted(":name").strip() if spot.form.data is not None else "" if is_new else names[slot]
+            key = f"{spot.key}.{name}" if name and not at.posted(":drop") else f"{at.name}:unused"
+            at = replace(at, key=key, stored=ABSENT if is_new else stored.get(name, ABSENT))
+            is_secret = _plain(annotation)[0] is SecretStr
+            content = inputs.Secret(at, removable=False) if is_secret else build(annotation, at)
+            self.rows.append(Row(at, content, is_new=is_new, naming=name))
+
+    def mistakes(self) -> Iterator[tuple[str, str]]:
+        """What a file cannot say, and so the schema cannot refuse."""
+        used = [row for row in self.rows if row.is_used]
+        for number, row in enumerate(used):
+            if not row.naming:
+                yield row.key, gettext("Give it a name.")
+            elif row.naming in [other.naming for other in used[:number]]:
+                yield row.key, gettext("This name is already in the list.")
+            elif row.content.value is ABSENT:
+                yield row.key, gettext("Give it a value.")
+
+    @property
+    def value(self) -> Any:
+        table = {row.naming: row.value for row in self.rows if row.value is not ABSENT}
+        return table if table or self.spot.stored == {} else ABSENT
+
+
+def _slots(spot: Spot, stored: int) -> Iterator[tuple[int, bool]]:
+    """Each row's number, and whether it is new. A posted form has the rows that it was sent with."""
+    if (data := spot.form.data) is None:
+        yield from ((slot, slot == stored) for slot in range(stored + 1))
+        return
+    for slot in count():
+        if not (state := data.get(f"{spot.name}[{slot}]:row")):
+            return
+        yield slot, state == "new"
+
+
+def _table(fields: dict[str, Node], spot: Spot) -> Any:
+    values = {name: node.value for name, node in fields.items()}
+    table = {name: value for name, value in values.items() if value is not ABSENT}
+    return table if table or spot.stored is not ABSENT else ABSENT
+
+
+def _says_something(value: object) -> bool:
+    return any(map(_says_something, value.values())) if isinstance(value, dict) else bool(value)
+
+
+def _title(name: str, info: FieldInfo) -> str:
+    return gettext(info.title) if info.title else name.replace("_", " ").capitalize()
+
+
+def _plain(annotation: Any) -> tuple[Any, bool]:
+    """The type without its annotations, and whether it may be None."""
+    if get_origin(annotation) is Annotated:
+        return _plain(get_args(annotation)[0])
+    if get_origin(annotation) in {Union, UnionType}:
+        members = [member for member in get_args(annotation) if member is not NoneType]
+        return _plain(members[0])[0] if len(members) == 1 else str, NoneType in get_args(annotation)
+    return annotation, False
+
+
+def _is_a(kind: Any, base: type) -> bool:
+    return isinstance(kind, type) and issubclass(kind, base)
+
+
+def _values(kind: Any) -> list[str]:
+    if get_origin(kind) is Literal:
+        return [str(value) for value in get_args(kind)]
+    return [str(member.value) for member in kind] if _is_a(kind, Enum) else []

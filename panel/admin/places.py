@@ -1,0 +1,24 @@
+"""Where a setting is edited. Its key in the configuration file is its field's anchor."""
+
+from urllib.parse import quote
+
+from django.conf import settings
+from django.urls import reverse
+
+
+def url_of(key: str) -> str:
+    """For example of `policy.sources.widgets.allowed`. In a template: {% url "admin:setting" key %}."""
+    match key.split("."):
+        case ["policy" | "prompts" | "models" | "execution" as page, *_]:
+            path = reverse(f"admin:{page}")
+        case ["sources", name, *_] if _is_name(name):
+            path = reverse("admin:source", args=[name])
+        case [kind, name, *_] if _is_name(name) and kind in settings.SOURCE_KINDS:
+            path = reverse("admin:account", args=[kind, name])
+        case _:
+            return reverse("admin:sources")
+    return f"{path}#{quote(key)}"
+
+
+def _is_name(word: str) -> bool:
+    return bool(word) and "/" not in word

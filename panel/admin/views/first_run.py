@@ -1,0 +1,56 @@
+"""The checklist that takes a new installation to its first answered request."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from policy import versions
+from policy.schema import Policy
+from superagent.config import store
+from superagent.ops import audit, first_run, health, probes, probing
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    return redirect("admin:first-run" if not store.current().names("sources") else "admin:policy")
+
+
+@require_safe
+def checklist(request: HttpRequest) -> HttpResponse:
+    stored, steps, sources = store.current(), first_run.steps(), probes.repositories()
+    policy = versions.current().policy if sources else Policy()
+    is_waiting = any(step.state == "running" for step in steps.values())
+    context = {
+        "steps": steps,
+        "is_waiting": is_waiting,
+        "is_stuck": is_waiting and not health.is_ready(),
+        "next": next((name for name, step in steps.items() if step.state != "passed"), None),
+        "is_offered": first_run.is_offered(),
+        "model": stored.models.for_role("worker"),
+        "accounts": stored.names("github"),
+        "sources": sources,
+        "has_people": any(lists.allowed or lists.sync for lists in map(policy.of, sources)),
+        "ticket": first_run.latest_ticket(),
+    }
+    template = "admin/_checklist.html" if getattr(request, "htmx", False) else "admin/first_run.html"
+    return render(request, template, context)
+
+
+@require_POST
+def probe(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in probing.PROBES:
+        raise Http404
+    with transaction.atomic():
+        audit.record(request.user.get_username(), "probe", name)
+        probing.request(name)
+    return redirect("admin:first-run")
+
+
+@require_POST
+def end(request: HttpRequest) -> HttpResponse:
+    first_run.end(by=request.user.get_username())
+    messages.success(request, _("The checklist is off the overview. It is still in the admin, under First run."))
+    return redirect("overview")

@@ -1,0 +1,79 @@
+"""The team's prompts."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from panel.admin import differences
+from panel.admin.editor import Editor
+from panel.admin.forms.node import ABSENT
+from prompts import builtin, upgrades, versions
+from prompts.schema import Prompts
+from superagent.ops import documents, prompt_review
+from superagent.ops.config_file import BadKeys
+from superagent.ops.documents import Basis, Stale
+
+
+def prompts(request: HttpRequest) -> HttpResponse:
+    document = documents.current()
+    overrides = document["prompts"]["overrides"]
+    labels = {part: part for part in builtin.parts()}
+    # Each part shows the text in force. Saving drops an override that only copies its default.
+    shown = document["prompts"] | {"overrides": {**builtin.parts(), **overrides}}
+    editor = Editor(request, Prompts, document, ["prompts"], rows={"prompts.overrides": labels}, shown=shown)
+    in_force = prompt_review.assembled()
+    texts, is_draft = in_force, False
+    if "preview" in request.POST:
+        try:
+            texts, is_draft = prompt_review.rehearse(editor.draft), True
+        except BadKeys as bad:
+            editor.refuse(bad.errors)
+    elif editor.save():
+        return editor.saved()
+    readers = {
+        "worker": _("The worker"),
+        "outside_agent": _("An agent of your own"),
+        "routing": _("The Eval of a request"),
+        "assessment": _("The Eval of a message that asks nobody"),
+        "stop_check": _("The check for a stop"),
+        "delegate": _("A sub-agent"),
+        "compaction": _("The summary of a long history"),
+    }
+    changed = [
+        {
+            "part": each.part,
+            "upgrade": differences.of_texts(each.old_default, each.new_default),
+            "mine": each.mine,
+            "new": each.new_default,
+        }
+        for each in upgrades.changed_defaults()
+    ]
+    previews = [(readers[name], text, differences.of_texts(in_force[name], text)) for name, text in texts.items()]
+    parts = [
+        (node, node.value not in (ABSENT, builtin.parts()[node.label]))
+        for node in editor.root.fields["overrides"].children
+    ]
+    return editor.page(
+        "admin/prompts.html",
+        parts=parts,
+        previews=previews,
+        is_draft=is_draft,
+        changed=changed,
+        version=versions.latest(),
+    )
+
+
+@require_POST
+def settle(request: HttpRequest, part: str) -> HttpResponse:
+    keep_mine = request.POST.get("choice") != "new"
+    basis = Basis(("prompts",), request.POST.get("basis", ""))
+    try:
+        prompt_review.settle(part, keep_mine=keep_mine, basis=basis, author=request.user.get_username())
+    except Stale:
+        messages.error(request, _("Someone changed the prompts meanwhile. Compare them again."))
+    else:
+        said = _("Your text stays.") if keep_mine else _("The new default is in force. Your text is in the history.")
+        messages.success(request, said)
+    return redirect("admin:prompts")

@@ -1,0 +1,63 @@
+"""The tables of which there is exactly one."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from panel.admin import places
+from panel.admin.editor import Editor
+from panel.display import values
+from policy import versions
+from policy.schema import Policy
+from superagent.config import store
+from superagent.config.schema import Execution, Models, model_from_environment
+from superagent.core.ports.source_kind import source_kind
+from superagent.core.quality.figures import figures
+from superagent.core.quality.preview import Preview, preview
+from superagent.core.threads import aliases
+from superagent.ops import configuration, documents, hearing
+
+
+def policy(request: HttpRequest) -> HttpResponse:
+    document = documents.current()
+    names = sorted(document.get("sources", {}))
+    rows = {"policy.sources": {name: name for name in names}}
+    for name in names:
+        kind = source_kind(document["sources"][name]["kind"])
+        assert kind.settings_schema
+        scopes = kind.scopes(kind.settings_schema.model_validate(document["sources"][name]))
+        rows[f"policy.sources.{name}.admission"] = {scope: values.named(scope) for scope in scopes}
+    editor = Editor(request, Policy, document, ["policy"], rows=rows)
+    draft = None
+    if "preview" in request.POST:
+        draft = editor.hand_to(configuration.drafted_policy)
+    elif editor.save():
+        return editor.saved()
+    version, tables = versions.latest(), editor.root.fields["sources"].children
+    lists = {name: (version.policy if version else Policy()).of(name) for name in names}
+    synced = [sorted(each.synced.values()) for each in lists.values()]
+    named = aliases.names_by_source({name: each.allowed for name, each in lists.items()}).values()
+    record = figures()
+    return editor.page(
+        "admin/policy.html",
+        version=version,
+        sources=list(zip(tables, synced, named, strict=True)),
+        preview=draft and (preview(draft) if version else Preview(0, [], [])),
+        figures=record,
+        has_reviews=any(each.estimate.reviewed for each in record),
+        silences=hearing.silences(),
+    )
+
+
+def models(request: HttpRequest) -> HttpResponse:
+    editor = Editor(request, Models, documents.current(), ["models"])
+    fallback = None if store.current().models.default.name else model_from_environment()
+    return editor.saved() if editor.save() else editor.page("admin/models.html", fallback=fallback)
+
+
+def execution(request: HttpRequest) -> HttpResponse:
+    editor = Editor(request, Execution, documents.current(), ["execution"])
+    return editor.saved() if editor.save() else editor.page("admin/execution.html")
+
+
+def setting(request: HttpRequest, key: str) -> HttpResponse:
+    return redirect(places.url_of(key))

@@ -1,0 +1,12 @@
+from typing import Any
+
+from rest_framework import status, views
+from rest_framework.response import Response
+
+from superagent.core.declined import Declined
+
+
+def respond(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Declined):
+        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+    return views.exception_handler(error, context)

@@ -1,0 +1,69 @@
+"""Puts sign-ins, and every request that may change something, on the record. No view has to remember to."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.deprecation import MiddlewareMixin
+
+from panel.roles import SAFE_METHODS
+from superagent.ops import audit
+from superagent.ops.audit import Outcome
+from superagent.ops.models import AuditEntry
+
+
+class AuditMiddleware(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        route = request.resolver_match
+        if request.method in SAFE_METHODS or not route:
+            return response
+        # The path of a view that is open to all, such as the one-time link, may itself be a secret.
+        is_guarded = getattr(route.func, "login_required", True) or getattr(request, "auth", None)
+        if not is_guarded or not request.user.is_authenticated:
+            return response
+        outcome = _outcome(request, response)
+        # The admin's operations write their own entries, which say more, in their own transactions.
+        if route.namespace != "admin" or outcome is Outcome.FORBIDDEN:
+            action = route.url_name or request.path.rstrip("/").rpartition("/")[2]
+            audit.record(request.user.get_username(), action, request.path, outcome)
+        return response
+
+
+def _outcome(request: HttpRequest, response: HttpResponse) -> Outcome:
+    if response.status_code == 403:
+        return Outcome.FORBIDDEN
+    return Outcome.DECLINED if response.status_code >= 400 or _says_no(request) else Outcome.DONE
+
+
+def _says_no(request: HttpRequest) -> bool:
+    """A button that was declined goes back to its page, with an error to show there."""
+    notices: Any = messages.get_messages(request)
+    if not notices.added_new:
+        return False
+    were_shown, read = notices.used, list(notices)
+    notices.used = were_shown
+    for notice in read:
+        notice.message = str(notice.message)  # Django resolves a lazy text only in a notice that nobody has read
+    return bool(read[-1].level >= messages.ERROR)
+
+
+def signed_in(user: User, **_: Any) -> None:
+    audit.record(user.username, "sign-in")
+
+
+def signed_out(user: User | None, **_: Any) -> None:
+    if user:
+        audit.record(user.username, "sign-out")
+
+
+def sign_in_failed(credentials: dict[str, str], **_: Any) -> None:
+    """Not for an unknown name, which may be a password in the wrong field, and not so often as to fill the disk."""
+    name = credentials.get("username", "")
+    lately = AuditEntry.objects.filter(
+        actor=name, action="sign-in", outcome=Outcome.FORBIDDEN, at__gt=timezone.now() - settings.AXES_COOLOFF_TIME
+    )
+    if User.objects.filter(username=name).exists() and lately.count() < settings.AXES_FAILURE_LIMIT:
+        audit.record(name, "sign-in", outcome=Outcome.FORBIDDEN)

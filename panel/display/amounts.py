@@ -1,0 +1,82 @@
+"""Spend, as people read it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+
+from panel.display.chart import Bar, Chart
+from superagent.config.schema import Execution
+from superagent.core.quality.models import Trial
+from superagent.core.quality.trials import TOKENS_PER_USD
+from superagent.core.tickets.models import Day, Ticket
+from superagent.core.tickets.spend import MICRO
+
+DAYS_SHOWN = 14
+
+
+@dataclass(frozen=True)
+class Gauge:
+    label: str
+    used: str
+    cap: str
+    percent: int
+
+    @property
+    def tone(self) -> str:
+        return "bad" if self.percent >= 100 else "warn" if self.percent >= 80 else "accent"
+
+
+def money(micro_usd: float) -> str:
+    return "<$0.01" if 0 < micro_usd < MICRO / 200 else f"${micro_usd / MICRO:,.2f}"
+
+
+def compact(amount: float) -> str:
+    for unit, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
+        if amount >= size:
+            return f"{amount / size:.1f}".removesuffix(".0") + unit
+    return f"{amount:.0f}"
+
+
+def of_ticket(ticket: Ticket, caps: Execution) -> list[Gauge]:
+    steps = caps.ticket_steps * ticket.allowances
+    return [
+        _money(ticket.micro_usd, caps.ticket_usd * ticket.allowances),
+        _tokens(ticket.tokens, caps.ticket_tokens * ticket.allowances),
+        Gauge(_("Steps"), f"{ticket.steps:,}", f"{steps:,}", _percent(ticket.steps, steps)),
+    ]
+
+
+def of_trial(trial: Trial) -> Gauge:
+    if trial.tokens and not trial.micro_usd:
+        return _tokens(trial.tokens, round(trial.most_usd * TOKENS_PER_USD))
+    return _money(trial.micro_usd, trial.most_usd)
+
+
+def of_days(caps: Execution) -> tuple[list[Gauge], Chart]:
+    """Today against its caps, and the last days. A model of unknown price costs no money, so its tokens stand in."""
+    today = timezone.now().date()
+    dates = [today - timedelta(days=back) for back in reversed(range(DAYS_SHOWN))]
+    stored = Day.objects.in_bulk(dates)
+    days = [stored.get(date) or Day(date=date) for date in dates]
+    cost, tokens = _money(days[-1].micro_usd, caps.daily_usd), _tokens(days[-1].tokens, caps.daily_tokens)
+    labels = [formats.date_format(date, "MONTH_DAY_FORMAT") for date in dates]
+    if any(day.tokens for day in days) and not any(day.micro_usd for day in days):
+        bars = [Bar(label, day.tokens, compact(day.tokens)) for label, day in zip(labels, days, strict=True)]
+        return [tokens], Chart(_("Tokens per day"), bars)
+    bars = [Bar(label, day.micro_usd, money(day.micro_usd)) for label, day in zip(labels, days, strict=True)]
+    return [cost, tokens] if tokens.percent > cost.percent else [cost], Chart(_("Spend per day"), bars)
+
+
+def _money(micro_usd: int, cap_usd: float) -> Gauge:
+    cap = cap_usd * MICRO
+    return Gauge(_("Money"), money(micro_usd), money(cap).removesuffix(".00"), _percent(micro_usd, cap))
+
+
+def _tokens(tokens: int, cap: int) -> Gauge:
+    return Gauge(_("Tokens"), compact(tokens), compact(cap), _percent(tokens, cap))
+
+
+def _percent(used: float, cap: float) -> int:
+    return min(int(100 * used / cap), 100) if cap else 100

@@ -1,0 +1,65 @@
+"""The word and the tone for each state that a page shows, for `{% badge "stage" ticket.stage %}`."""
+
+from django.utils.translation import gettext_lazy as _
+
+from superagent.core.quality.models import Finding, Trial
+from superagent.core.tickets.stage import Stage
+
+_STAGE_TONES = {
+    Stage.DELIVERY: "bad",
+    Stage.ANSWER: "warn",
+    Stage.REVIEW: "good",
+    Stage.BLOCKED: "bad",
+    Stage.FAILED: "bad",
+    Stage.WORKING: "accent",
+}
+_TRIAL_TONES = {"running": "accent", "done": "good", "at_limit": "warn", "failed": "bad"}
+_FINDING_TONES = {"would_accept": "accent", "better": "good", "worse": "bad", "still_wrong": "warn", "no_answer": "bad"}
+
+BADGES: dict[str, dict[str, tuple[object, str]]] = {
+    "stage": {
+        **{stage: (stage.label, _STAGE_TONES.get(stage, "")) for stage in Stage},
+        "completed": (_("Completed"), "good"),
+        "merged": (_("Merged"), "good"),
+        "closed": (_("Closed"), ""),
+        "dropped": (_("Dropped"), ""),
+        "stopped": (_("Stopped"), ""),
+    },
+    "decision": {
+        "accept": (_("Accepted"), "good"),
+        "attach": (_("Attached"), "good"),
+        "would_accept": (_("Would accept"), "accent"),
+        "ignore": (_("Ignored"), ""),
+        "stop": (_("Stop"), "warn"),
+        "unavailable": (_("Could not be judged"), "bad"),
+    },
+    "report": {
+        "progress": (_("Progress"), ""),
+        "waiting": (_("Waiting"), ""),
+        "ready": (_("Ready"), "good"),
+        "blocked": (_("Blocked"), "bad"),
+        "failed": (_("Failed"), "bad"),
+        "dropped": (_("Dropped"), ""),
+    },
+    "effect": {"pending": (_("Not sent yet"), "warn"), "failed": (_("Not sent"), "bad")},
+    "delivery": {
+        "stored": (_("Stored"), "good"),
+        "filtered": (_("Filtered"), ""),
+        "duplicate": (_("Duplicate"), ""),
+        "failed": (_("Failed"), "bad"),
+    },
+    "pull": {"open": (_("Open"), "accent"), "merged": (_("Merged"), "good"), "closed": (_("Closed"), "")},
+    "review": {"right": (_("Right"), "good"), "wrong": (_("Wrong"), "bad")},
+    "trial": {state: (state.label, _TRIAL_TONES.get(state, "")) for state in Trial.State},
+    "finding": {outcome: (outcome.label, _FINDING_TONES.get(outcome, "")) for outcome in Finding.Outcome},
+    "admission": {
+        "explicit": (_("Explicit"), "good"),
+        "inferred": (_("Inferred"), "accent"),
+        "refused": (_("Refused"), ""),
+    },
+    "mandate": {"active": (_("Active"), "good"), "withdrawn": (_("Withdrawn"), ""), "revoked": (_("Revoked"), "")},
+}
+
+
+def badge(kind: str, value: str) -> tuple[object, str]:
+    return BADGES[kind].get(value, (value, ""))

@@ -1,0 +1,32 @@
+"""The values of settings. A translation keeps the value beside its meaning, as the file and the docs use it."""
+
+from django.utils.translation import pgettext_lazy
+
+_NAMES = {
+    "off": pgettext_lazy("value", "off"),
+    "observe": pgettext_lazy("value", "observe"),
+    "auto": pgettext_lazy("value", "auto"),
+    "backtest": pgettext_lazy("value", "backtest"),
+    "explicit": pgettext_lazy("value", "explicit"),
+    "inferred": pgettext_lazy("value", "inferred"),
+    "ignore": pgettext_lazy("value", "ignore"),
+    "deliver": pgettext_lazy("value", "deliver"),
+    "withhold": pgettext_lazy("value", "withhold"),
+    "mentions": pgettext_lazy("value", "mentions"),
+    "all": pgettext_lazy("value", "all"),
+    "builtin": pgettext_lazy("value", "builtin"),
+    "none": pgettext_lazy("value", "none"),
+    "websocket": pgettext_lazy("value", "websocket"),
+    "issues": pgettext_lazy("value", "issues"),
+    "pulls": pgettext_lazy("value", "pulls"),
+    "comments": pgettext_lazy("value", "comments"),
+    "ci": pgettext_lazy("value", "ci"),
+    "other_chats": pgettext_lazy("value", "other_chats"),
+    "direct": pgettext_lazy("value", "direct"),
+    "github": pgettext_lazy("value", "github"),
+    "feishu": pgettext_lazy("value", "feishu"),
+}
+
+
+def named(value: str) -> str:
+    return str(_NAMES.get(value, value))

@@ -1,0 +1,70 @@
+"""The small things that every page shows alike."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.template.defaultfilters import stringfilter
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.timesince import TIME_STRINGS, timesince
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext_lazy
+
+from panel.admin.places import url_of
+from panel.display import amounts, badges, recorded, values
+from panel.why import reasons
+
+# The header's links: the name of each route, and its label.
+SECTIONS = {
+    "overview": gettext_lazy("Overview"),
+    "tickets": gettext_lazy("Tickets"),
+    "threads": gettext_lazy("Threads"),
+    "decisions": gettext_lazy("Decisions"),
+    "sources": gettext_lazy("Sources"),
+}
+# Marked again, as Django's Chinese for it is the word for a date, not for a length of time.
+UNITS: dict[str, Any] = {**TIME_STRINGS, "day": ngettext_lazy("%(num)d day", "%(num)d days", "num")}
+
+register = template.Library()
+register.filter("money", amounts.money)
+register.filter("in_words", reasons.in_words)
+register.filter("setting_url", url_of)
+register.filter("translated", stringfilter(recorded.translated))
+register.filter("named", values.named)
+
+
+@register.simple_tag
+def sections(request: HttpRequest) -> list[tuple[str, object, bool]]:
+    """Each with its address, its label, and whether this page is in it."""
+    urls = {reverse(name): label for name, label in SECTIONS.items()}
+    current = max((url for url in urls if request.path.startswith(url) and url != "/"), key=len, default=request.path)
+    return [(url, label, url == current) for url, label in urls.items()]
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("panel/icons.svg"), name
+    )
+
+
+@register.simple_tag
+def badge(kind: str, value: str) -> str:
+    label, tone = badges.badge(kind, value)
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.filter
+def ago(at: datetime) -> str:
+    age = timezone.now() - at
+    if age < timedelta(minutes=1):
+        words = _("just now")
+    elif age < timedelta(days=7):
+        words = _("%(span)s ago") % {"span": timesince(at, depth=1, time_strings=UNITS)}
+    else:
+        words = formats.date_format(at)
+    return format_html('<time datetime="{}" title="{} UTC">{}</time>', at.isoformat(), f"{at:%Y-%m-%d %H:%M:%S}", words)

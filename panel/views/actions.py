@@ -1,0 +1,128 @@
+"""The panel's buttons. Each goes back to the page that it was on, which says what was done, or why not."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from panel.accounts import actor_of
+from panel.roles import Role, needs
+from sources.operator import messages as operator
+from superagent.config.text import storable
+from superagent.core import operating, syncing
+from superagent.core.declined import Declined
+from superagent.core.effects.models import Effect
+from superagent.core.threads.models import Delivery, Trigger
+from superagent.core.tickets.models import Ticket
+from superagent.ops import hosts, senders
+from superagent.work import pause
+
+K = TypeVar("K")
+Operations = dict[str, tuple[Callable[[int], None], str]]  # each with the words for its success
+
+
+@require_POST
+def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
+    by, host = actor_of(request.user).name, request.POST.get("host", "")
+    operations: Operations = {
+        "stop": (partial(operating.stop, by=by), _("The Ticket is stopped.")),
+        "retry": (operating.retry, _("The Ticket goes on.")),
+        "allow-host": (partial(hosts.allow_and_go_on, host=host, by=by), _("The host is allowed.")),
+    }
+    return _act(request, get_object_or_404(Ticket, pk=pk).pk, *operations[action])
+
+
+@require_POST
+def on_trigger(request: HttpRequest, pk: int, action: str) -> HttpResponse:
+    operations: Operations = {
+        "evaluate": (operating.evaluate, _("The message will be evaluated again.")),
+        "release": (operating.release, _("The message is released.")),
+        "dismiss": (partial(operating.dismiss, by=actor_of(request.user).name), _("Dismissed.")),
+    }
+    return _act(request, get_object_or_404(Trigger, pk=pk).pk, *operations[action])
+
+
+@needs(Role.ADMIN)
+@require_POST
+def allow_sender(request: HttpRequest, pk: int) -> HttpResponse:
+    done = _("The sender is on the list now. To act on this message, evaluate it again.")
+    allow = partial(senders.allow, by=actor_of(request.user).name)
+    return _act(request, get_object_or_404(Trigger, pk=pk).pk, allow, done)
+
+
+@require_POST
+def dismiss_unsent(request: HttpRequest, pk: int) -> HttpResponse:
+    return _act(request, get_object_or_404(Effect, pk=pk).pk, operating.dismiss_unsent, _("Dismissed."))
+
+
+@require_POST
+def replay(request: HttpRequest, pk: int) -> HttpResponse:
+    def translate_again(delivery: int) -> None:
+        operating.replay(delivery)
+        if Delivery.objects.filter(id=delivery, outcome=Delivery.Outcome.FAILED).exists():
+            raise Declined(_("It still cannot be understood, and is kept."))
+
+    delivery = get_object_or_404(Delivery.objects.only("id"), pk=pk)
+    return _act(request, delivery.pk, translate_again, _("The delivery is replayed."))
+
+
+@require_POST
+def dismiss_delivery(request: HttpRequest, pk: int) -> HttpResponse:
+    dismiss = partial(operating.dismiss_delivery, by=actor_of(request.user).name)
+    return _act(request, get_object_or_404(Delivery.objects.only("id"), pk=pk).pk, dismiss, _("Dismissed."))
+
+
+@require_POST
+def sync(request: HttpRequest, name: str) -> HttpResponse:
+    return _act(request, storable(name), syncing.request, _("The allowed list will be synced in a moment."))
+
+
+@require_POST
+def reply(request: HttpRequest, pk: int) -> HttpResponse:
+    ticket, text = get_object_or_404(Ticket, pk=pk), request.POST.get("text", "")
+    if not text.strip():
+        messages.error(request, _("The reply was empty, so it was not sent."))
+        return _back(request)
+    try:
+        operator.reply(ticket, text, actor_of(request.user))
+    except Declined as why:
+        return render(request, "panel/unsent.html", {"why": why, "text": text}, status=409)
+    messages.success(request, _("Your reply was sent."))
+    return _back(request)
+
+
+@require_POST
+def pause_work(request: HttpRequest) -> HttpResponse:
+    pause.pause(by=actor_of(request.user).name)
+    return _back(request)
+
+
+@require_POST
+def resume_work(request: HttpRequest) -> HttpResponse:
+    pause.resume()
+    return _back(request)
+
+
+def _act(request: HttpRequest, key: K, operation: Callable[[K], None], done: str) -> HttpResponse:
+    try:
+        operation(key)
+    except Declined as why:
+        messages.error(request, str(why))
+    else:
+        messages.success(request, done)
+    return _back(request)
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    page = request.headers.get("Referer", "")
+    return (
+        HttpResponseRedirect(page)
+        if url_has_allowed_host_and_scheme(page, request.get_host())
+        else redirect("overview")
+    )

@@ -1,0 +1,44 @@
+"""Threads: what came in, what became of it, and what the agent said."""
+
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+
+from panel.display import timeline
+from panel.display.paging import page_of
+from panel.views.reading import reads
+from panel.why import messages
+from sources.operator.threads import NAME as OPERATOR
+from superagent.core.threads.models import Source, Thread, Trigger
+from superagent.core.tickets.models import Ticket
+
+MOST_TICKETS = 20
+
+
+@reads
+def threads(request: HttpRequest) -> HttpResponse:
+    """By their latest message, whose id pages the list."""
+    names = list(Source.objects.order_by("name").values_list("name", flat=True))
+    chosen = given if (given := request.GET.get("source", "")) in {*names, OPERATOR} else ""
+    latest = Trigger.objects.filter(~Exists(Trigger.objects.filter(thread=OuterRef("thread"), id__gt=OuterRef("id"))))
+    page = page_of(request, messages.explainable(latest.filter(source=chosen) if chosen else latest))
+    verdicts = messages.verdicts(page.rows)
+    context = {
+        "page": page,
+        "latest": [(each, verdicts[each.id]) for each in page.rows],
+        "chosen": chosen,
+        "sources": [("", _("All"), None), *((name, name, None) for name in names)],
+    }
+    return render(request, "panel/threads.html", context)
+
+
+@reads
+def thread(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Thread, pk=pk)
+    own = Ticket.objects.filter(subscriptions__thread=shown, subscriptions__own=True).select_related("mandate__end")
+    tickets = list(own.order_by("-id")[:MOST_TICKETS])
+    # A reply is written in a Thread of the operators', so only there would it show on this page.
+    listener = next((each for each in tickets if each.mandate.is_active and shown.source_id == OPERATOR), None)
+    context = {"thread": shown, "tickets": tickets, "listener": listener, "page": timeline.of_thread(request, shown)}
+    return render(request, "panel/thread.html", context)

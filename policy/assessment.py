@@ -1,0 +1,88 @@
+"""Whether work that nobody asked the agent for may start. A model describes the Thread; this code decides."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from policy.schema import Rule
+
+# Of letters and digits, in UTF-8: a short word, or two Chinese characters. Less is found in any text.
+FEWEST_QUOTED_BYTES = 4
+_AROUND_A_QUOTATION = " \"'`“”‘’「」『』.,。"
+
+
+class Target(StrEnum):
+    SPECIFIED = "specified"
+    EXISTING_STANDARD = "existing_standard"
+    UNDETERMINED = "undetermined"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    id: str
+    matched: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    rules: tuple[Judgement, ...]
+    about_this_project: bool
+    implementation_requested: bool
+    target: Target
+    open_design_decision: bool
+    intent_evidence: tuple[str, ...]
+    title: str
+    scope: str
+    reason: str
+    duplicate_of: str = ""
+
+    @property
+    def matched(self) -> list[str]:
+        return [judgement.id for judgement in self.rules if judgement.matched]
+
+
+class Shortfall(StrEnum):
+    """Why a valid assessment is no accept. These are a Decision's reason codes."""
+
+    DIRECTION_UNSETTLED = "direction_unsettled"
+    NO_RULE_MATCHED = "no_rule_matched"
+    NO_INTENT_EVIDENCE = "no_intent_evidence"
+
+
+class InvalidAssessment(Exception):
+    pass
+
+
+def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[str]) -> list[Shortfall]:
+    """Empty for an accept. `rules` are the enabled ones, and `texts` is what people wrote in the Thread."""
+    if sorted(judgement.id for judgement in assessment.rules) != sorted(rule.id for rule in rules):
+        raise InvalidAssessment(
+            f"it must judge each of these rules once, and no other: {', '.join(r.id for r in rules)}"
+        )
+    settled = (
+        assessment.about_this_project
+        and assessment.implementation_requested
+        and assessment.target is not Target.UNDETERMINED
+        and not assessment.open_design_decision
+    )
+    # One invented quotation discredits the answer, however many real ones stand beside it.
+    evidence = assessment.intent_evidence
+    quoted = bool(evidence) and all(any(quotes(each, text) for text in texts) for each in evidence)
+    holds = {
+        Shortfall.DIRECTION_UNSETTLED: settled,
+        Shortfall.NO_RULE_MATCHED: bool(assessment.matched),
+        Shortfall.NO_INTENT_EVIDENCE: quoted,
+    }
+    return [shortfall for shortfall, met in holds.items() if not met]
+
+
+def quotes(quotation: str, text: str) -> bool:
+    """Word for word, but for letter case, white space and the width of characters."""
+    words = _plain(quotation).strip(_AROUND_A_QUOTATION)
+    return len("".join(filter(str.isalnum, words)).encode()) >= FEWEST_QUOTED_BYTES and words in _plain(text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

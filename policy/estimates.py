@@ -1,0 +1,72 @@
+"""Precision and missed work, from reviews of the accepts and of a weighted sample of the ignores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from policy.intervals import Proportion, wilson
+
+
+@dataclass(frozen=True)
+class Group:
+    """Decisions that are alike."""
+
+    count: int
+    positive: bool  # accepts or would-accepts
+    weight: int  # how many each stands for; 0 outside the sample
+    wrong: bool | None  # None until reviewed
+
+
+@dataclass(frozen=True)
+class Estimate:
+    accepts: int
+    accepts_reviewed: int
+    ignores: int
+    ignores_reviewed: int
+    precision: Proportion  # of the accepts, the share that was right
+    missed: Proportion  # of the work that should have been taken, the share that was ignored
+
+    @property
+    def reviewed(self) -> int:
+        return self.accepts_reviewed + self.ignores_reviewed
+
+
+def estimate(groups: Sequence[Group]) -> Estimate:
+    """An ignore outside the sample was picked by someone, so its review says nothing about the others."""
+    accepts, ignores = (sum(each.count for each in groups if each.positive is side) for side in (True, False))
+    sample = [each for each in groups if each.weight and each.wrong is not None]
+    taken, left = ([each for each in sample if each.positive is side] for side in (True, False))
+    precision = _share(taken, wrong=False)
+    return Estimate(
+        accepts=accepts,
+        accepts_reviewed=sum(each.count for each in taken),
+        ignores=ignores,
+        ignores_reviewed=sum(each.count for each in left),
+        precision=precision,
+        missed=_missed(accepts, precision, ignores, _share(left, wrong=True), sum(each.count for each in sample)),
+    )
+
+
+def _share(sample: Sequence[Group], *, wrong: bool) -> Proportion:
+    """Unequal weights tell less than equal ones, so the interval is that of Kish's effective sample size."""
+    if not (total := sum(each.count * each.weight for each in sample)):
+        return wilson(0, 0)
+    share = sum(each.count * each.weight for each in sample if each.wrong is wrong) / total
+    size = total**2 / sum(each.count * each.weight**2 for each in sample)
+    return wilson(share * size, size)
+
+
+def _missed(accepts: int, precision: Proportion, ignores: int, wrong: Proportion, reviewed: int) -> Proportion:
+    """Each end of the interval takes the ends of both shares that push it furthest."""
+    if wrong.value is None and (ignores or precision.value is None):
+        return wilson(0, 0)
+
+    def share(of_ignores: float, of_accepts: float) -> float:
+        lost = ignores * of_ignores
+        return lost / (lost + accepts * of_accepts) if lost else 0
+
+    value = share(wrong.value or 0, 1 if precision.value is None else precision.value)
+    if not (accepts and ignores):
+        # With one side empty the two ends meet, however few cases there were.
+        worth_taking = reviewed * ((wrong.value if ignores else precision.value) or 0)
+        return replace(wilson(value * worth_taking, worth_taking), value=value)
+    return Proportion(value, share(wrong.low, precision.high), share(wrong.high, precision.low))

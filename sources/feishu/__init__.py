@@ -1,0 +1,1 @@
+"""Feishu and Lark: one app's bot is one Source."""

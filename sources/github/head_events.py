@@ -1,0 +1,30 @@
+"""Events about a commit or a branch, which may concern a pull request without naming it."""
+
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from superagent.config.text import Text
+
+CHECK_EVENTS = ("check_run", "check_suite", "workflow_run")
+
+
+class _Checked(BaseModel):
+    """Those from forks list no pull request, so only the commit is used."""
+
+    sha: Text = Field(validation_alias=AliasChoices(*(AliasPath(each, "head_sha") for each in CHECK_EVENTS), "sha"))
+
+
+class _Pushed(BaseModel):
+    ref: Text
+
+
+def checked_commit(event: str, payload: dict[str, Any]) -> str:
+    """The commit on which a check has ended, if that is what happened."""
+    has_ended = payload.get("action") == "completed" if event in CHECK_EVENTS else event == "status"
+    return _Checked.model_validate(payload).sha if has_ended and payload.get("state") != "pending" else ""
+
+
+def moved_branch(event: str, payload: dict[str, Any]) -> str:
+    """A pull request gets no event of its own when its base moves."""
+    return _Pushed.model_validate(payload).ref.removeprefix("refs/heads/") if event == "push" else ""

@@ -1,0 +1,39 @@
+"""What an App's token may do. Each is made for one repository and one of these purposes."""
+
+from enum import StrEnum
+
+
+class Purpose(StrEnum):
+    FETCH = "fetch"
+    PUSH = "push"
+    API = "api"
+    MUTATE = "mutate"
+    MEMBERS = "members"
+
+
+_API = {
+    "metadata": "read",
+    "contents": "read",
+    "issues": "write",
+    "pull_requests": "write",
+    "checks": "read",
+    "statuses": "read",
+    "actions": "read",
+}
+NEEDED = {
+    Purpose.FETCH: {"contents": "read"},
+    # The manifest does not ask for workflows. A team that lets the agent change them grants it by hand.
+    Purpose.PUSH: {"contents": "write", "workflows": "write"},
+    Purpose.API: _API,
+    # GitHub wants write access to the contents for marking a pull request ready and for resolving a review thread.
+    Purpose.MUTATE: {"contents": "write", "pull_requests": "write"},
+    Purpose.MEMBERS: {"metadata": "read", "members": "read"},
+}
+OF_THE_APP = _API | {"contents": "write"}
+
+
+def narrowed(purpose: Purpose, granted: dict[str, str]) -> dict[str, str]:
+    """GitHub refuses the whole token if it asks for more than was granted. Asking for nothing would give everything."""
+    wanted = NEEDED[purpose].items()
+    allowed = {name: "read" if granted[name] == "read" else level for name, level in wanted if name in granted}
+    return allowed or {"metadata": "read"}

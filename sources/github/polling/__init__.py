@@ -1,0 +1,1 @@
+"""Reading from the REST API what webhooks would have told."""

@@ -1,0 +1,53 @@
+"""Log lines: JSON, or plain text on a terminal. Each names the work and the Ticket that it is about, and no secret."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+from superagent.config.credentials import masked
+from superagent.config.text import storable, without
+
+_context: ContextVar[dict[str, object] | None] = ContextVar("log context", default=None)
+_secrets: set[str] = set()
+
+
+@contextmanager
+def about(**fields: object) -> Iterator[None]:
+    """Every line that this thread writes meanwhile has these fields."""
+    before = _context.set((_context.get() or {}) | fields)
+    try:
+        yield
+    finally:
+        _context.reset(before)
+
+
+def conceal(secret: str) -> str:
+    """A process logs no secret that it has once read. The formatter cannot ask the database, which may be down."""
+    _secrets.add(secret)
+    return secret
+
+
+class Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        fields = (_context.get() or {}) | ({"ticket": ticket} if (ticket := getattr(record, "ticket", None)) else {})
+        message = _clean(record.getMessage())
+        trace = _clean(self.formatException(record.exc_info)) if record.exc_info and record.exc_info[0] else ""
+        at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        if sys.stderr.isatty():
+            named = "".join(f" {name}={value}" for name, value in fields.items())
+            return f"{at} {record.levelname} {record.name}: {message}{named}\n{trace}".rstrip()
+        entry = {"time": at, "level": record.levelname, "logger": record.name, "message": message} | fields
+        return json.dumps(entry | ({"traceback": trace} if trace else {}), ensure_ascii=False)
+
+
+def _clean(text: str) -> str:
+    return masked(without([*_secrets.copy(), *keys_in_environment()], storable(text)))
+
+
+def keys_in_environment() -> set[str]:
+    return {value for name, value in os.environ.items() if name.endswith("_API_KEY")}

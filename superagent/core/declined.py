@@ -1,0 +1,2 @@
+class Declined(Exception):
+    """The core will not do what a worker or an operator asked, and changed nothing. The message says why."""

@@ -1,0 +1,21 @@
+"""Putting a Policy in force."""
+
+from policy import versions
+from policy.models import PolicyVersion
+from policy.schema import Policy
+from superagent.core.tickets import locking, notices
+
+
+def adopt(policy: Policy, *, author: str) -> PolicyVersion:
+    """Part of the transaction that stores the Sources' settings, and after them: they bear on a Mandate too.
+
+    Running Evals notice the new version by themselves. Running work goes on, and only affected Tickets are told.
+    """
+    version = versions.save(policy, author=author)
+    affected = [ticket.id for ticket in notices.live_tickets() if notices.is_affected(ticket, policy)]
+    locking.lock_around(tickets=affected)
+    for ticket_id in affected:
+        with locking.changing(ticket_id) as ticket:
+            if ticket.is_open:
+                notices.tell_of_policy(ticket, policy)
+    return version

@@ -1,0 +1,85 @@
+"""Asking each Source for what its webhooks did not bring. Only this moves a read position."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from superagent.core import intake
+from superagent.core.ports.events import Event
+from superagent.core.ports.failures import OutsideError, RetryLater
+from superagent.core.ports.forge import PullState
+from superagent.core.threads.models import STALE_AFTER, Position, Source, Thread
+from superagent.core.tickets.models import PullRequest
+from superagent.work.lease import Lease
+from superagent.work.models import Priority
+from superagent.work.run import Postponed
+from superagent.work.wake import cancel, wake
+
+
+def schedule(source: Source) -> None:
+    """Part of a change of configuration. A Source that is new, back on, or given another stream starts from now."""
+    polling = source.port.polling(source.name) if source.enabled else None
+    stale = Position.objects.filter(source=source)
+    (stale.exclude(stream=polling.stream) if polling else stale).delete()
+    if polling:
+        now = timezone.now()
+        position, _ = Position.objects.get_or_create(
+            source=source, defaults={"stream": polling.stream, "started_at": now}
+        )
+        # Webhooks may have done everything for months, and what they missed that long ago would start nothing.
+        started_at = position.started_at if position.seconds else max(position.started_at, now - STALE_AFTER)
+        Position.objects.filter(source=source).update(seconds=polling.seconds, started_at=started_at)
+    if polling and polling.seconds:
+        wake("poll", source.name)
+    else:
+        cancel("poll", source.name)
+
+
+@transaction.atomic
+def catch_up(source: str | None = None) -> None:
+    """Poll now, after a time in which events may have been missed. Without a name, every Source that is polled."""
+    polled = Position.objects.filter(seconds__gt=0).order_by("source")
+    for position in polled.filter(source=source) if source else polled:
+        wake("poll", position.source_id)
+
+
+def poll_source(lease: Lease) -> float | None:
+    """Whatever a poll stores is stored once, so one that dies before the position moves is simply done again."""
+    position = Position.objects.select_related("source").filter(source=lease.key, seconds__gt=0).first()
+    if not position:
+        return None
+    source = position.source
+    try:
+        polled = source.port.poll(source.name, position.started_at, position.cursor)
+    except OutsideError as error:
+        raise _postponed(error, position) from error
+    with lease.atomic():
+        if polled.cursor != position.cursor:
+            Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
+    for pull in watched(source).order_by("id").values_list("id", flat=True):
+        with lease.atomic():
+            wake("reread", pull, Priority.LAUNCH)  # last, so that dozens of them hold up no message
+    if polled.failure:
+        raise _postponed(polled.failure, position)
+    return position.seconds
+
+
+def watched(source: Source) -> QuerySet[PullRequest]:
+    """Those that are read again at every poll."""
+    return PullRequest.objects.filter(thread__source=source, state=PullState.OPEN, ticket__outcome="")
+
+
+def is_wanted(source: Source, event: Event) -> bool:
+    """As it was when it happened: talk from before anyone asked is no follow-up, however late it is seen."""
+    if not intake.is_wanted(source, event):
+        return False
+    if event.is_edit or event.is_addressed or source.port.receives_all(source.name, event.scope):
+        return True
+    thread, at = Thread.objects.get(source=source, key=event.thread.key), event.message.at
+    earlier = Q(happened_at__lt=at) | Q(happened_at=at, sequence__lt=event.sequence)
+    return thread.subscriptions.filter(request=None).exists() or thread.triggers.filter(earlier).exists()
+
+
+def _postponed(error: OutsideError, position: Position) -> Postponed:
+    seconds = error.seconds if isinstance(error, RetryLater) else None
+    return Postponed(str(error), seconds or position.seconds)

@@ -1,0 +1,1 @@
+"""What the core needs from the outside, and the values that cross. Implementations are named in the settings."""

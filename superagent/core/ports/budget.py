@@ -1,0 +1,27 @@
+"""A limit on what one run of model calls may cost, within the day's cap."""
+
+from dataclasses import dataclass
+
+
+class BudgetSpent(Exception):
+    """The next call could pass the limit, so it was not sent."""
+
+
+@dataclass
+class Budget:
+    """For one thread. A run that resumes starts it at what has been spent."""
+
+    most_micro_usd: int
+    most_tokens: int  # all that bounds a model of unknown price
+    micro_usd: int = 0
+    tokens: int = 0
+
+    def require_room(self, micro_usd: int, tokens: int) -> None:
+        if self.micro_usd + micro_usd > self.most_micro_usd:
+            raise BudgetSpent(f"The next model call could pass the limit of ${self.most_micro_usd / 1e6:g}.")
+        if self.tokens + tokens > self.most_tokens:
+            raise BudgetSpent(f"The next model call could pass the limit of {self.most_tokens:,} tokens.")
+
+    def add(self, micro_usd: int, tokens: int) -> None:
+        self.micro_usd += micro_usd
+        self.tokens += tokens

@@ -1,0 +1,25 @@
+"""How a Channel or a Forge fails."""
+
+
+class OutsideError(Exception):
+    """A Channel or a Forge failed, in one of four ways. The message is fit to show to an operator."""
+
+
+class RetryLater(OutsideError):
+    """Nothing happened, and it may work later."""
+
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class OutcomeUnknown(OutsideError):
+    """A write may or may not have happened."""
+
+
+class Gone(OutsideError):
+    """The thing no longer exists, or the agent can no longer see it."""
+
+
+class Refused(OutsideError):
+    """It will not work until a person changes something."""

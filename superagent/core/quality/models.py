@@ -1,0 +1,89 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from policy.models import PolicyVersion
+from superagent.core.evals.models import Decision
+from superagent.core.threads.models import Source, Trigger
+
+
+class Review(models.Model):
+    """A person's verdict on a Decision. A later one replaces it."""
+
+    class Verdict(models.TextChoices):
+        RIGHT = "right", _("Right")
+        WRONG = "wrong", _("Wrong")
+
+    decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True)
+    verdict = models.CharField(max_length=5, choices=Verdict)
+    rule = models.CharField(max_length=50, blank=True, help_text="Of a wrong ignore: the one that should have matched.")
+    by = models.TextField()
+    at = models.DateTimeField(auto_now=True)
+    started = models.ForeignKey(Trigger, models.PROTECT, null=True, related_name="+", help_text="By `start now`.")
+
+
+class Trial(models.Model):
+    """A run of assessments that starts no work."""
+
+    class Kind(models.TextChoices):
+        BACKTEST = "backtest"  # of a repository's history
+        RERUN = "rerun"  # of the reviewed cases
+
+    class State(models.TextChoices):
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        AT_LIMIT = "at_limit", _("Reached its limit")
+        STOPPED = "stopped", _("Stopped")
+        FAILED = "failed", _("Failed")
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="+")
+    days = models.PositiveIntegerField(default=0)
+    policy_version = models.ForeignKey(PolicyVersion, models.PROTECT, related_name="+")
+    by = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    note = models.TextField(blank=True, help_text="Why it ended early.")
+    total = models.PositiveIntegerField(null=True, help_text="How many Findings it will have, once that is known.")
+    most_micro_usd = models.BigIntegerField()
+    micro_usd = models.BigIntegerField(default=0)
+    tokens = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def is_running(self) -> bool:
+        return self.state == self.State.RUNNING
+
+    @property
+    def usd(self) -> float:
+        return self.micro_usd / 1e6
+
+    @property
+    def most_usd(self) -> float:
+        return self.most_micro_usd / 1e6
+
+
+class Finding(models.Model):
+    """What a Trial made of one Thread, or of one reviewed case."""
+
+    class Outcome(models.TextChoices):
+        WOULD_ACCEPT = "would_accept", _("Would accept")
+        EXPLICIT = "explicit", _("An explicit request")
+        IGNORE = "ignore", _("Would ignore")
+        REFUSED = "refused", _("Refused by the gate")
+        BETTER = "better", _("Better")
+        WORSE = "worse", _("Worse")
+        STILL_WRONG = "still_wrong", _("Still wrong")
+        STILL_RIGHT = "still_right", _("Still right")
+        NO_ANSWER = "no_answer", _("No valid answer")
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="findings", db_index=False)
+    key = models.TextField()
+    thread = models.TextField(help_text="Its name. It need not be stored.")
+    title = models.TextField()
+    url = models.TextField()
+    outcome = models.CharField(max_length=12, choices=Outcome)
+    codes = models.JSONField(default=list, help_text="The rules that matched, or else the reasons.")
+    explanation = models.TextField(blank=True)
+    decision = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_finding", fields=["trial", "key"])]

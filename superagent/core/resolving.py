@@ -1,0 +1,23 @@
+"""Doing the Effect that resolves a review thread. It claims that a fix is out, so the fix goes first."""
+
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import Resolve
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.tickets import locking
+from superagent.work.lease import Lease
+
+
+def resolve(effect: Effect, action: Resolve, lease: Lease) -> None:
+    assert effect.ticket_id, "only a worker resolves"
+    with lease.atomic(), locking.changing(effect.ticket_id) as ticket:
+        earlier = ticket.effects.filter(purpose=Purpose.PUBLICATION, id__lt=effect.id)
+        if earlier.filter(state=Effect.State.PENDING).exists():
+            outbox.postpone(effect, "", at_least_seconds=0)
+            return
+        last = earlier.order_by("id").last()
+        if ticket.unpublished or (last and last.state != Effect.State.SENT):
+            outbox.cancel(Effect.objects.filter(id=effect.id))
+            return
+    effect.thread.channel().resolve(action.strand)
+    with lease.atomic(), locking.changing(effect.ticket_id):
+        outbox.mark_sent(effect)

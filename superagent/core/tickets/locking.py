@@ -1,0 +1,49 @@
+"""Taking locks in the one order: Threads, then Tickets.
+
+A Ticket settles and gives back messages in any of its Threads, so whoever changes it holds all of those first.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from superagent.core.threads.models import Thread
+from superagent.core.threads.record import lock_threads
+from superagent.core.tickets import state
+from superagent.core.tickets.models import Subscription, Ticket
+
+
+def locked_tickets() -> QuerySet[Ticket]:
+    return Ticket.objects.select_for_update(no_key=True, of=["self"]).order_by("id")
+
+
+def lock_around(*, threads: Collection[int] = (), tickets: Collection[int] = ()) -> dict[int, Thread]:
+    """Lock these Threads, and every Thread of these Tickets and of the Tickets that listen to those."""
+
+    def wanted() -> set[int]:
+        listening = Subscription.objects.filter(thread__in=threads).values("ticket")
+        subscriptions = Subscription.objects.filter(Q(ticket__in=listening) | Q(ticket__in=tickets))
+        return {*threads, *subscriptions.values_list("thread", flat=True)}
+
+    while True:
+        with transaction.atomic():
+            locked = lock_threads(wanted())
+            if wanted() <= locked.keys():
+                return locked
+            # Someone subscribed while this waited. Going back to the savepoint frees the locks, to be taken in order.
+            transaction.set_rollback(True)
+
+
+def lock_thread(thread_id: int, *, tickets: Collection[int] = ()) -> Thread:
+    return lock_around(threads=[thread_id], tickets=tickets)[thread_id]
+
+
+@contextmanager
+def changing(ticket_id: int) -> Iterator[Ticket]:
+    """Inside a transaction: the Ticket, locked, and saved afterwards."""
+    lock_around(tickets=[ticket_id])
+    ticket = locked_tickets().get(id=ticket_id)
+    yield ticket
+    state.save(ticket)

@@ -1,0 +1,61 @@
+"""Whether code may have a pull request merged, from structured facts alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from superagent.core.ports.merger import Requirements
+
+
+class Obstacle(StrEnum):
+    NOT_OWN = "not_own"
+    NOT_READY = "not_ready"
+    DRAFT = "draft"
+    TOO_LARGE = "too_large"
+    CHANGES_REQUESTED = "changes_requested"
+    NO_APPROVAL = "no_approval"
+    REQUIRED_APPROVALS = "required_approvals"
+
+
+@dataclass(frozen=True)
+class Review:
+    approves: bool  # or else it requests changes
+    sha: str
+    by_person: bool  # no bot, and neither of the agent's accounts
+    listed: bool
+    can_write: bool
+
+
+@dataclass(frozen=True)
+class MergeFacts:
+    own: bool  # the agent opened it, for this Ticket
+    ready: bool
+    draft: bool
+    lines: int | None  # additions plus deletions, if known
+    max_lines: int
+    head: str
+    reviews: Sequence[Review]
+    required: Requirements
+
+
+def obstacle_to(facts: MergeFacts) -> Obstacle | None:
+    if not facts.own:
+        return Obstacle.NOT_OWN
+    if not facts.ready:
+        return Obstacle.NOT_READY
+    if facts.draft:
+        return Obstacle.DRAFT
+    if facts.lines is None or facts.lines >= facts.max_lines:
+        return Obstacle.TOO_LARGE
+    if not all(each.approves for each in facts.reviews):
+        return Obstacle.CHANGES_REQUESTED
+    # Anyone can approve a pull request of a public repository.
+    current = [each for each in facts.reviews if each.by_person and each.sha == facts.head]
+    if not any(each.listed or each.can_write for each in current):
+        return Obstacle.NO_APPROVAL
+    if not facts.required.met or sum(each.can_write for each in current) < facts.required.approvals:
+        return Obstacle.REQUIRED_APPROVALS
+    # Nobody says whose approval it was that met the requirement, so it may be any that does not count here.
+    if facts.required.of_named_people and any(each.can_write and each not in current for each in facts.reviews):
+        return Obstacle.REQUIRED_APPROVALS
+    return None

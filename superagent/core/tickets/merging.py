@@ -1,0 +1,53 @@
+"""What follows on the Forge when a locked Ticket becomes ready, or stops being so."""
+
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import EnableMerge, RequestReview, WithdrawMerge
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.ports.forge import PullState
+from superagent.core.tickets.models import PullRequest, Ticket
+from superagent.core.tickets.stage import Stage
+
+
+def follow_stage(ticket: Ticket) -> None:
+    """Safe to repeat."""
+    for pull in PullRequest.objects.filter(ticket=ticket, state=PullState.OPEN):
+        if ticket.stage == Stage.REVIEW:
+            _request_review(ticket, pull)
+        _settle_auto_merge(ticket, pull)
+
+
+def _request_review(ticket: Ticket, pull: PullRequest) -> None:
+    """Once for a pull request. A name from another Source means someone else here."""
+    mandate = ticket.mandate
+    request = mandate.trigger
+    if mandate.is_inferred or request.source_id != mandate.workplace_id or request.actor_id in {"", pull.author_id}:
+        return
+    outbox.enqueue(
+        RequestReview(pull=pull.id, reviewer=request.actor_name),
+        purpose=Purpose.REVIEW_REQUEST,
+        allowance=str(pull.id),
+        about=request,
+        ticket_id=ticket.id,
+        lane=f"ticket {ticket.id} to reviewers",  # nothing has to wait for it
+    )
+
+
+def _settle_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
+    """Each change of grounds is acted on once, so a refusal is not asked for again at every poll."""
+    grounds = pull.grounds if ticket.stage == Stage.REVIEW else ""
+    if grounds == pull.grounds_acted_on:
+        return
+    pull.grounds_acted_on = grounds
+    pull.save(update_fields=["grounds_acted_on"])
+    lane = outbox.forge_lane(ticket.id)
+    earlier = Effect.objects.filter(purpose=Purpose.MERGE, thread=ticket.mandate.trigger.thread_id, lane=lane)
+    outbox.cancel(earlier.filter(ticket_id=ticket.id))
+    if grounds or pull.auto_merge:
+        outbox.enqueue(
+            EnableMerge(pull=pull.id, sha=pull.head_sha) if grounds else WithdrawMerge(pull=pull.id),
+            purpose=Purpose.MERGE,
+            allowance=f"{pull.id}:{earlier.count()}",
+            about=ticket.mandate.trigger,
+            ticket_id=ticket.id if grounds else None,  # a withdrawal needs no Mandate
+            lane=lane,
+        )

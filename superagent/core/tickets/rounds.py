@@ -1,0 +1,55 @@
+"""How often CI and each automated reviewer may send the worker back to one pull request.
+
+A round is spent when the worker reads, whether it was woken for that or was at work already.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import ceil
+
+from superagent.core.tickets.models import Input, Ticket
+
+MOST_ROUNDS = 3
+# All that is said of one head is one round. Only so many turns, though, or two bots could talk without end.
+TURNS_IN_A_ROUND = 3
+
+Hearing = list[str | int]  # a head, if there is a pull request, and a turn
+
+
+def count(hearings: Iterable[Hearing]) -> int:
+    turns = Counter(head for head, _ in hearings)
+    return sum(ceil(number / TURNS_IN_A_ROUND) if head else number for head, number in turns.items())
+
+
+def unheard(ticket: Ticket) -> list[Input]:
+    """The unread Inputs of those who have no round left for them."""
+    unread = ticket.inputs.filter(state=Input.State.UNREAD).exclude(party="").order_by("id")
+    return [each for each in unread if count(_with(ticket, each)) > MOST_ROUNDS]
+
+
+def objection(ticket: Ticket) -> str:
+    """Why a person is needed, if so. A bot that the team has not listed merely stops being heard."""
+    if not (last := next((each for each in unheard(ticket) if each.listed), None)):
+        return ""
+    sentences = [f"{last.party} is still not satisfied after {MOST_ROUNDS} rounds.", last.note.partition("\n")[0]]
+    return " ".join([*filter(None, sentences), "Reply here to allow more."])
+
+
+def spend(ticket: Ticket, read: Sequence[Input]) -> None:
+    for each in read:
+        if each.party:
+            ticket.rounds[each.party] = _with(ticket, each)
+
+
+def _with(ticket: Ticket, new: Input) -> list[Hearing]:
+    heard: list[Hearing] = ticket.rounds.get(new.party, [])
+    hearing = _hearing(ticket, new)
+    return heard if hearing in heard else [*heard, hearing]
+
+
+def _hearing(ticket: Ticket, new: Input) -> Hearing:
+    if new.kind == Input.Kind.CHECK:
+        return [new.key.split()[1], 0]  # each check of a head is told once, so there is an end to them
+    pull = ticket.open_pull_request
+    turn = ticket.assignments.count() - ticket.live_assignments.count()
+    return [pull.head_sha if pull else "", turn]

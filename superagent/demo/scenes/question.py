@@ -1,0 +1,41 @@
+"""A request that lacks a fact which only a person has."""
+
+from superagent.demo.printing import heading, note
+from superagent.demo.standins.model import in_order, tool
+from superagent.demo.story import Story, standing
+
+TITLE = "Customers cannot find our support address"
+ADDRESS = "help@widgets.example"
+
+ACCEPT = tool(
+    "route",
+    action="accept",
+    reason="The request asks for a line in the README.",
+    title="Add the support address",
+    scope="Add the support address to README.md.",
+)
+WORKER = in_order(
+    tool("shell", command="git grep -i support"),
+    tool("report", status="waiting", summary="The repository names no support address.", question="Which one is it?"),
+    tool("shell", command=f"echo 'Support: {ADDRESS}' >> README.md && git commit -qam 'Add the support address'"),
+    tool("publish", title="Add the support address", body="The README now says where to write."),
+    tool("report", status="ready", summary=f"The README now gives {ADDRESS}."),
+)
+
+
+def play(story: Story) -> None:
+    heading("5. alice asks for something, and leaves out a fact")
+    issue = story.open_issue("alice", TITLE, f"{story.mention} please add it to the README")
+    if not (ticket := story.ticket_for(issue)):
+        return
+    ticket = story.at_rest(ticket)
+    story.show_comments(issue)
+    if not ticket["question"]:
+        note(f"The worker asked no question. {standing(ticket)}")
+        return
+    note(standing(ticket))
+    note("alice answers, and needs no mention for that:")
+    answer = story.follow_up(issue, f"It is {ADDRESS}")
+    ticket = story.at_rest(ticket)
+    story.show_comments(issue, after=answer)
+    note(standing(ticket))

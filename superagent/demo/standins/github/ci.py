@@ -1,0 +1,106 @@
+"""A repository's check runs and commit statuses. As for a fork, their events list no pull request."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from superagent.demo.standins.exchange import Json
+from superagent.demo.standins.github import merging, shapes
+from superagent.demo.standins.github.site import now
+from superagent.demo.standins.github.webhooks import Delivery
+
+if TYPE_CHECKING:
+    from superagent.demo.standins.github.repository import Repository
+
+
+@dataclass
+class Run:
+    id: int
+    sha: str
+    name: str
+    conclusion: str | None
+    summary: str
+    annotations: Sequence[tuple[str, int, str]]
+    log: str | None
+    signature: str = field(default_factory=lambda: secrets.token_hex(8))
+    at: str = field(default_factory=now)
+
+
+class Ci:
+    def __init__(self, repository: "Repository") -> None:
+        self.repository, self.site = repository, repository.site
+        self.runs: dict[tuple[str, str], Run] = {}
+        self.statuses: dict[tuple[str, str], Json] = {}
+        """Like `runs`, the latest for each commit and name."""
+
+    def run(
+        self,
+        sha: str,
+        name: str,
+        conclusion: str | None,
+        *,
+        summary: str = "",
+        annotations: Sequence[tuple[str, int, str]] = (),
+        log: str | None = None,
+    ) -> Delivery:
+        """Report a check run, which is still going if it has no conclusion, and wait until the event is delivered."""
+        with self.site.lock:
+            run = self.runs[sha, name] = Run(self.site.next_id(), sha, name, conclusion, summary, annotations, log)
+            action = "completed" if conclusion else "created"
+            delivery = self.repository.record("check_run", action, self.repository.owner, check_run=self.shape(run))
+        return self._announce(delivery)
+
+    def status(self, sha: str, context: str, state: str, description: str = "") -> Delivery:
+        """Set a commit status, and wait until the event is delivered."""
+        with self.site.lock:
+            id = self.site.next_id()
+            status = self.statuses[sha, context] = {
+                "id": id,
+                "node_id": f"SC_{id}",
+                "url": f"{self.repository.url}/statuses/{sha}",
+                "context": context,
+                "state": state,
+                "description": description or None,
+                **dict.fromkeys(("target_url", "avatar_url")),
+                **dict.fromkeys(("created_at", "updated_at"), now()),
+            }
+            about = {
+                "repository": shapes.repository(self.repository),
+                "sender": shapes.user(self.site, self.repository.owner),
+            }
+            delivery = self.site.webhooks.record("status", {**status, "sha": sha, "branches": [], **about})
+        return self._announce(delivery)
+
+    def results(self, sha: str) -> dict[str, bool]:
+        """Whether each check of the commit has passed."""
+        runs = {name: run.conclusion == "success" for (commit, name), run in self.runs.items() if commit == sha}
+        return runs | {name: each["state"] == "success" for (at, name), each in self.statuses.items() if at == sha}
+
+    def shape(self, run: Run) -> Json:
+        url = f"{self.repository.url}/check-runs/{run.id}"
+        return {
+            "id": run.id,
+            "node_id": f"CR_{run.id}",
+            "head_sha": run.sha,
+            "name": run.name,
+            "status": "completed" if run.conclusion else "in_progress",
+            "conclusion": run.conclusion,
+            "started_at": run.at,
+            "completed_at": run.at if run.conclusion else None,
+            "url": url,
+            "html_url": f"{self.repository.html_url}/runs/{run.id}",
+            "output": {
+                **dict.fromkeys(("title", "text")),
+                "summary": run.summary or None,
+                "annotations_count": len(run.annotations),
+                "annotations_url": f"{url}/annotations",
+            },
+            "pull_requests": [],
+            **dict.fromkeys(("external_id", "details_url", "check_suite", "app")),
+        }
+
+    def _announce(self, delivery: Delivery) -> Delivery:
+        for each in (delivery, *merging.merge_what_is_due(self.repository)):
+            self.site.webhooks.send(each)
+        return delivery

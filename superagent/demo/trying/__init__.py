@@ -1,0 +1,1 @@
+"""`superagent try`: one request, a real model and a local repository, in a throwaway installation."""

@@ -1,0 +1,1 @@
+"""All stored state in one file that is the same for both databases."""

@@ -1,0 +1,71 @@
+"""Making a backup, of one moment, while everything runs."""
+
+import gzip
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO
+
+from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from superagent.ops.backups.format import End, Header, Heading, key_fingerprint, line, tables
+
+ROWS_AT_ONCE = 200
+
+
+def save(path: Path) -> int:
+    """Only its owner can read it, and an earlier file there stays until this one is whole. Returns the rows' count."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as directory:
+        draft = Path(directory, "draft")
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            rows = write(file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    return rows
+
+
+def write(file: IO[bytes]) -> int:
+    header = Header(
+        version=version("superagent-server"),
+        made_at=timezone.now().isoformat(),
+        key=key_fingerprint(),
+        migrations=MigrationLoader(None).graph.leaf_nodes(),
+    )
+    rows = 0
+    with gzip.GzipFile("", "wb", 6, file) as out, _one_moment():
+        out.write(line(header))
+        for table, model in tables(apps).items():
+            if model is Session:  # its keys are stored plain, and would sign in whoever reads the file
+                continue
+            columns = [field.attname for field in model._meta.concrete_fields]
+            out.write(line(Heading(table=table, columns=columns)))
+            for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_AT_ONCE):
+                out.write(line(row))
+                rows += 1
+        out.write(line(End(rows=rows)))
+    return rows
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A transaction that holds up no writer."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+            return
+        cursor.execute("BEGIN DEFERRED")  # Django's would be immediate, and take the one write lock
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

@@ -1,0 +1,43 @@
+"""Removing the bulky records that have had their day. Triggers, Decisions, Tickets and what was said all stay."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.sessions.models import Session
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from executor.models import Diff, Step
+from superagent.config import store
+from superagent.core.evals.models import Evidence
+from superagent.core.quality import reviews
+from superagent.core.threads.models import Delivery
+from superagent.core.tickets.locking import locked_tickets
+from superagent.core.tickets.models import Ticket
+from superagent.work.lease import Lease
+
+EVERY_SECONDS = 3600
+ROWS_AT_ONCE = 500
+
+
+def prune(lease: Lease) -> float:
+    """In short transactions, so that no webhook waits for it."""
+    kept, now = store.current().execution, timezone.now()
+    long_ago = now - timedelta(days=kept.keep_deliveries_days)
+    _remove(Delivery.objects.filter(received_at__lt=long_ago, payload=None), lease)
+    _remove(Evidence.objects.filter(created_at__lt=now - reviews.WINDOW, decision__review=None), lease)
+    _remove(Session.objects.filter(expire_date__lt=now), lease)
+    ended = Ticket.objects.filter(stage="", since__lt=now - timedelta(days=kept.keep_transcripts_days))
+    for ticket in list(ended.filter(Exists(Step.objects.filter(ticket=OuterRef("pk")))).values_list("id", flat=True)):
+        with lease.atomic():
+            # All of a history or none: one that resumes now starts a new conversation from its Mandate.
+            if locked_tickets().get(id=ticket) and ended.filter(id=ticket).exists():
+                Step.objects.filter(ticket=ticket).delete()
+                Diff.objects.filter(ticket=ticket).delete()
+    return EVERY_SECONDS
+
+
+def _remove(rows: QuerySet[Any], lease: Lease) -> None:
+    while some := list(rows.order_by("pk").values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+        with lease.atomic():
+            rows.filter(pk__in=some).delete()

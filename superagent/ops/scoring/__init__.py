@@ -1,0 +1,1 @@
+"""Scoring the model that judges, on the starter set."""

@@ -1,0 +1,1 @@
+"""The chaos run: real processes under faults. `scripts/chaos` starts it, and docs/performance.md describes it."""

@@ -1,0 +1,33 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from tests.chaos.run import run
+
+DATABASES = ["sqlite", "postgres"]
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, type=int)
+@click.option("--database", "databases", multiple=True, type=click.Choice(DATABASES), default=DATABASES)
+@click.option("--short", is_flag=True, help="24 requests instead of 200, and fewer faults.")
+def main(seeds, databases, short):
+    """Make a run for each seed (1 by default) on each database. Exits 1 unless all are clean."""
+    failed = False
+    for seed in seeds or [1]:
+        for database in databases:
+            click.echo(f"== Seed {seed} on {database}")
+            # In /tmp for a socket's sake, and open to the user that PostgreSQL runs as.
+            (directory := Path(tempfile.mkdtemp(prefix="chaos-", dir="/tmp"))).chmod(0o711)
+            if findings := run(directory, seed, on_postgres=database == "postgres", short=short):
+                failed = True
+                click.echo("\n".join([*(f"FOUND: {each}" for each in findings), f"Logs and state: {directory}"]))
+            else:
+                click.echo("Clean.")
+                shutil.rmtree(directory)
+    raise SystemExit(failed)
+
+
+main(prog_name="scripts/chaos")

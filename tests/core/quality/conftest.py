@@ -1,0 +1,1 @@
+from tests.panel.conftest import bearer, get, post  # noqa: F401

@@ -1,0 +1,103 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from superagent.cli import backtest as command
+from superagent.core.declined import Declined
+from superagent.core.evals.models import Decision
+from superagent.core.quality import reviews
+from superagent.core.threads.models import Trigger
+from superagent.core.tickets.models import Day, Ticket
+from superagent.demo import typo
+from superagent.demo.standins.model import tool
+from tests.core.quality.history import DEBATE, REPORTED, backtest, listen, outcomes
+from tests.world import configure
+
+
+@pytest.fixture(autouse=True)
+def _past(world):
+    world.github.webhook_url = None
+    listen(world)
+
+
+def open_issues(world, *bodies, by=None):
+    return [world.repository.open_issue(by or world.alice, "The greeting", body) for body in bodies]
+
+
+def test_each_thread_gets_a_line_and_nothing_is_written_or_started(world, capsys):
+    configure('policy.mode = "auto"')
+    open_issues(world, typo.REPORT, DEBATE, "@acme-agent please fix this")
+    open_issues(world, typo.REPORT, by=world.mallory)
+    command.run("widgets", 30, 2)
+    assert capsys.readouterr().out.splitlines() == [
+        "[1/4] acme/widgets#4  refused by the gate (unlisted_unaddressed)  The greeting",
+        "[2/4] acme/widgets#3  an explicit request (listed_addressed)  The greeting",
+        "[3/4] acme/widgets#2  would ignore (direction_unsettled, no_intent_evidence)  The greeting",
+        "[4/4] acme/widgets#1  would accept (copy)  The greeting",
+    ]
+    assert {request.method for request in world.github.requests} == {"GET"}
+    assert (len(world.model.calls), Trigger.objects.count(), Ticket.objects.count()) == (2, 0, 0)
+    assert {each.decision.would_accept for each in reviews.waiting()} == {True, False}
+
+
+def test_message_is_judged_without_what_came_later(world):
+    (issue,) = open_issues(world, DEBATE)
+    issue.comment(world.alice, typo.REPORT)
+    issue.comment(world.alice, "Never mind.")
+    assert outcomes(backtest()) == {"acme/widgets#1": "would_accept"}
+    first, second = (call.text for call in world.calls("assess"))
+    assert (REPORTED in first, DEBATE in second, "Never mind" in second) == (False, True, False)
+
+
+def test_older_messages_are_context_and_are_not_judged(world):
+    long_ago = datetime.now(UTC) - timedelta(days=40)
+    quiet, revived = open_issues(world, typo.REPORT, DEBATE)
+    quiet.created_at = revived.created_at = long_ago.strftime("%Y-%m-%dT%H:%M:%SZ")
+    revived.comment(world.alice, "An old remark.", at=long_ago)
+    revived.comment(world.alice, "Any news?")
+    assert outcomes(backtest()) == {"acme/widgets#2": "ignore"}
+    (call,) = world.calls("assess")
+    assert "An old remark." in call.text
+
+
+def test_limit_holds_and_a_second_run_asks_nothing_twice(world):
+    open_issues(world, *(f"{DEBATE} {number}" for number in range(8)))
+    whole = backtest(max_usd=0.014)
+    assert (whole.state, 0 < whole.findings.count() < 8) == ("at_limit", True)
+    assert Day.objects.get().inferred_micro_usd == whole.micro_usd <= 14_000
+    assert (backtest().findings.count(), len(world.model.calls), Decision.objects.count()) == (8, 8, 8)
+
+
+def test_changed_rule_is_asked_about_anew(world):
+    open_issues(world, typo.REPORT)
+    backtest()
+    configure('prompts.overrides.assessment = "Judge with care."')
+    backtest()
+    assert len(world.model.calls) == 2
+
+
+def test_invalid_answer_is_no_accept(world):
+    open_issues(world, *[typo.REPORT] * 4)
+    world.play(assess=tool("assess", rules=[]))
+    trial = backtest()
+    assert (trial.state, set(outcomes(trial).values()), Decision.objects.count()) == ("done", {"no_answer"}, 0)
+
+
+@pytest.mark.parametrize("service", ["model", "github"])
+def test_outage_ends_it_with_the_cause(world, service):
+    open_issues(world, *[typo.REPORT] * 5)
+    getattr(world, service).fail("POST" if service == "model" else "GET", ".", status=503, times=99)
+    with pytest.raises(Exception, match=r"503.*Run it again"):
+        command.run("widgets", 30, 2)
+
+
+def test_source_that_hears_only_mentions_is_told_so(world, capsys):
+    configure("sources.widgets.receive_all = []")
+    command.run("widgets", 30, 2)
+    assert "receives only what addresses the agent" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("limit", [float("nan"), -1])
+def test_bad_limit_is_refused(limit):
+    with pytest.raises(Declined, match="spend limit"):
+        backtest(max_usd=limit)
