@@ -1,0 +1,23 @@
+"""What a benchmark stands on."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from superagent.demo.stack import Stack
+from tests.servers import Postgres
+
+
+@dataclass(frozen=True)
+class Ground:
+    postgres: Postgres | None  # SQLite without it
+    quick: bool  # small sizes, which show only that the benchmark still runs
+
+    @contextmanager
+    def stack(self, **variables: str) -> Iterator[Stack]:
+        """An installation with a database of its own. It is not running yet."""
+        variables |= {"DATABASE_URL": self.postgres.new_database()} if self.postgres else {}
+        with tempfile.TemporaryDirectory() as directory, Stack(Path(directory), variables) as stack:
+            yield stack

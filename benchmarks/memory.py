@@ -1,0 +1,30 @@
+"""The memory of all of `serve` while it is idle: fresh, and after much work with no restart."""
+
+import time
+from collections.abc import Iterator
+
+from benchmarks.figure import Figure
+from benchmarks.ground import Ground
+from benchmarks.team import Team, fixing, serving
+from tests.processes import megabytes
+
+BATCH = 10
+
+
+def measure(ground: Ground) -> Iterator[Figure]:
+    half = BATCH if ground.quick else 100
+    with serving(ground, fixing()) as team:
+        fresh, halfway, last = (_idle_after(team, requests) for requests in (0, half, half))
+    yield Figure("Idle memory, fresh", f"{fresh:.0f} MB", "", fresh, at_most=600)
+    yield Figure(
+        f"Idle memory after {2 * half} requests", f"{last:.0f} MB", f"{halfway:.0f} MB after {half}", last, at_most=600
+    )
+
+
+def _idle_after(team: Team, requests: int) -> float:
+    for _ in range(requests // BATCH):
+        team.finish(BATCH)
+    team.stack.list("tickets")
+    time.sleep(5)
+    assert team.stack.process
+    return float(megabytes(team.stack.process.pid))

@@ -1,0 +1,77 @@
+"""A running `serve`, the stand-ins, and a person who asks for work."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from benchmarks.ground import Ground
+from superagent.demo import typo
+from superagent.demo.configuration import github_tables, model_table
+from superagent.demo.stack import Stack
+from superagent.demo.standins.github import GitHub
+from superagent.demo.standins.github.issues import Issue
+from superagent.demo.standins.github.repository import Repository
+from superagent.demo.standins.model import Call, Reply, Script, ScriptedModel, in_order, tool
+
+COMMIT = "sed -i s/Welcom/Welcome/ greet.sh && git commit -qam 'Fix the typo'"
+POLL_SECONDS = 0.002
+MOST_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Team:
+    stack: Stack
+    github: GitHub
+    model: ScriptedModel
+    repository: Repository
+
+    def ask(self) -> Issue:
+        request = f"@{self.github.agent.login} {typo.REPORT}"
+        return self.repository.open_issue(self.github.user("alice"), typo.TITLE, request)
+
+    def wait_for_pull_requests(self, count: int) -> None:
+        deadline = time.monotonic() + MOST_SECONDS
+        while len(self.repository.pulls) < count:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"Only {len(self.repository.pulls)} of {count} pull requests came.")
+            time.sleep(POLL_SECONDS)
+
+    def finish(self, count: int) -> None:
+        """Make that many requests at once, and wait for their results."""
+        issues = [self.ask() for _ in range(count)]
+        self.stack.until("the results", lambda: all(issue.comments for issue in issues), MOST_SECONDS)
+
+
+def fixing(*, looks: int = 0, seconds: float = 0) -> Script:
+    """A model that runs some commands, commits, publishes and reports, and takes that long over each call."""
+    worker = in_order(
+        *(tool("shell", command=f"sed -n {line + 1}p README.md") for line in range(looks)),
+        tool("shell", command=COMMIT),
+        tool("publish", title="Fix the typo", body="It is one word."),
+        tool("report", status="ready", summary="The typo is fixed."),
+    )
+
+    def script(call: Call) -> Reply:
+        time.sleep(seconds)
+        return typo.script(call) if "route" in call.tools else worker(call)
+
+    return script
+
+
+@contextmanager
+def serving(ground: Ground, script: Script, **variables: str) -> Iterator[Team]:
+    with (
+        ground.stack(**variables) as stack,
+        GitHub(stack.directory / "github") as github,
+        ScriptedModel(script) as model,
+    ):
+        github.quota.limit = 1_000_000
+        repository = github.create_repository("acme/widgets", typo.FILES)
+        stack.configure(github_tables(github) + model_table(model))
+        stack.start()
+        github.webhook_url = f"{stack.url}/webhooks/github/main/"
+        try:
+            yield Team(stack, github, model, repository)
+        finally:
+            stack.stop()
