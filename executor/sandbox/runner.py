@@ -165,11 +165,18 @@ def _processes(mark: bytes, session: int | None) -> set[int]:
 def _kill_all(name: str, session: int | None = None) -> None:
     # Again and again, for whatever was forked meanwhile.
     for _ in range(100):
-        if not (found := _processes(f"{MARK}={name}".encode(), session)):
+        if not (oldest_first := sorted(_processes(f"{MARK}={name}".encode(), session))):
             return
-        for process in found:
-            with contextlib.suppress(OSError):
-                os.kill(process, signal.SIGKILL)
+        # A shell that saw its child die would go on to its next step, so all are stopped before any is killed.
+        _signal(oldest_first, signal.SIGSTOP)
+        # The kernel wakes a stopped process group whose parent dies.
+        _signal(oldest_first[::-1], signal.SIGKILL)
+
+
+def _signal(processes: list[int], number: signal.Signals) -> None:
+    for process in processes:
+        with contextlib.suppress(OSError):
+            os.kill(process, number)
 
 
 def _exit(*_: object) -> None:

@@ -82,6 +82,18 @@ def test_command_and_its_children_die_at_the_limit(start, sleeper):
     until(lambda: not with_argument(sleeper))
 
 
+@pytest.mark.parametrize("kind", ["bubblewrap", "none"])
+@pytest.mark.parametrize("step", ["{nap}; {next}", "{nap} | (read; {next})", "set -m; {nap}; {next}"])
+def test_killed_command_does_not_go_on_to_its_next_step(start, host, sleeper, kind, step):
+    sandbox, many = start(sandbox=kind), 30
+    command = step.format(nap=f"sleep {sleeper}", next="echo > next")
+    scatter_the_ids = "for _ in {1..20}; do (:); done"
+    sandbox.start(1, f"for _ in $(seq {many}); do ({scatter_the_ids}; {command}) & done; wait", wait_seconds=0)
+    until(lambda: len(with_argument(sleeper)) == many)
+    sandbox.kill(1)
+    assert (with_argument(sleeper), (host.clone / "next").exists()) == ([], False)
+
+
 @pytest.mark.parametrize(("kind", "how"), [("bubblewrap", "setsid"), ("none", "")])
 def test_nothing_outlives_the_sandbox(start, sandboxes, sleeper, kind, how):
     run(start(sandbox=kind), f"{how} sleep {sleeper} &")
