@@ -1,7 +1,5 @@
 """The default branch's workflows. A streak of failures is one Trigger, in a Thread of its own."""
 
-from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -10,13 +8,13 @@ from pydantic import BaseModel
 from policy.gate import Addressing
 from sources.github.objects import Moment, RepositoryName
 from sources.github.settings import settings_of
+from sources.stored_channel import StoredChannel
 from superagent.config.fields import gettext_noop as _
 from superagent.config.text import Text
 from superagent.core import intake
 from superagent.core.connecting import remember
-from superagent.core.ports.channel import Outgoing, Reaction
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
-from superagent.core.threads.models import Delivery, Source, Thread, Trigger
+from superagent.core.threads.models import Delivery, Source, Trigger
 
 Outcome = Delivery.Outcome
 
@@ -106,31 +104,8 @@ def _event(key: str, home: Home, run: Run) -> Event:
     )
 
 
-class RunChannel:
+class RunChannel(StoredChannel):
     """A run has no conversation. People see the pull request, and the panel has the Reports and any question."""
-
-    timeout_seconds: float = 0
-
-    def __init__(self, source: str, thread_key: str) -> None:
-        self._thread = Thread.objects.filter(source=source, key=thread_key)
-
-    def send(self, message: Outgoing) -> str:
-        return ""
-
-    def find(self, message: Outgoing, since: datetime) -> str | None:
-        return None
-
-    def react(self, handle: str, reaction: Reaction) -> None:
-        pass
 
     def read(self, limit: int) -> list[Message]:
         return [trigger.message for trigger in self._thread.get().triggers.order_by("id")[:limit]]
-
-    def describe(self) -> ThreadFacts:
-        return self._thread.get().facts
-
-    def resolve(self, strand: str) -> None:
-        pass
-
-    def attachments(self, texts: Sequence[str], most: int) -> list[bytes]:
-        return []
