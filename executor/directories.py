@@ -9,13 +9,20 @@ from pathlib import Path
 from django.conf import settings
 
 from executor.sandbox.layout import Layout
-from superagent.core.tickets.models import Mandate
+from superagent.core.ports.forge import Workplace
 
 
-def mirror_directory(mandate: Mandate) -> Path:
-    """One per Source and repository: a Source that is given another repository starts with an empty mirror."""
-    digest = hashlib.sha256(mandate.repository.lower().encode()).hexdigest()[:12]
-    return Path(settings.WORK_DIRECTORY, "mirrors", f"{mandate.workplace_id}-{digest}.git")
+def mirror_directory(workplace: Workplace) -> Path:
+    return Path(settings.WORK_DIRECTORY, "mirrors", f"{_name_of(workplace)}.git")
+
+
+def layers_directory(workplace: Workplace) -> Path:
+    return Path(settings.WORK_DIRECTORY, "layers", _name_of(workplace))
+
+
+def _name_of(workplace: Workplace) -> str:
+    """One per Source and repository: a Source that is given another repository starts with nothing."""
+    return f"{workplace.source}-{hashlib.sha256(workplace.repository.lower().encode()).hexdigest()[:12]}"
 
 
 def tickets_on_disk() -> list[int]:

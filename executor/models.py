@@ -1,6 +1,8 @@
 from django.db import models
 
+from executor.environment.plan import CommandResult, Environment
 from superagent.config.immutable import Immutable
+from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 
 
@@ -33,3 +35,34 @@ class Diff(models.Model):
     sha = models.CharField(max_length=64)
     patch = models.TextField()
     is_cut = models.BooleanField(default=False, help_text="Only its start is stored.")
+
+
+class Setup(models.Model):
+    """The latest set-up of a Source's repository, for the panel: the web process has no work volume."""
+
+    class State(models.TextChoices):
+        UNTRIED = "untried"
+        RUNNING = "running"
+        INTERRUPTED = "interrupted"
+        NOTHING = "nothing"  # no project was found that could be set up
+        READY = "ready"
+        PARTIAL = "partial"  # some command failed, and Tickets go on without what it would have made
+        FAILED = "failed"  # `prepare` failed, or the repository could not be checked out
+
+    source = models.OneToOneField(Source, models.PROTECT, primary_key=True, related_name="setup")
+    rebuilds = models.PositiveIntegerField(default=0, help_text="How often a person has asked to start from nothing.")
+    state = models.CharField(max_length=12, choices=State, default=State.UNTRIED)
+    result = models.JSONField(default=dict, help_text="An Environment. While it runs, what was detected.")
+    log = models.TextField(blank=True, help_text="Redacted. It grows with each command, which starts a line with `$ `.")
+    size_bytes = models.PositiveBigIntegerField(null=True, help_text="Of its layer; null while there is none.")
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+    tests = models.JSONField(null=True, help_text="A CommandResult for each test command; null if they were not tried.")
+
+    @property
+    def environment(self) -> Environment:
+        return Environment.model_validate(self.result)
+
+    @property
+    def test_results(self) -> list[CommandResult]:
+        return [CommandResult.model_validate(each) for each in self.tests or []]

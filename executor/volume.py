@@ -38,7 +38,7 @@ def clean(lease: Lease) -> float:
         directory = TicketDirectory(ticket.id)
         with exclusive(directory.lock_file, lease):
             if _expired().filter(id=ticket.id).exists():
-                mirror.unpin_base(mirror_directory(ticket.mandate), ticket.id, lease)
+                mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
                 # In one step, so that neither a crash nor a turn that starts now meets half a directory.
                 trash.mkdir(exist_ok=True)
                 directory.root.rename(trash / uuid.uuid4().hex)

@@ -55,7 +55,7 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
     """Refresh the mirror, start the sandbox and clone in it. Raises the Forge's errors, CannotStart, PrepareFailed."""
     execution = store.current().execution.showing(shown)
     require_free_space(execution.min_free_mb)
-    forge, origin = ticket.mandate.forge(), mirror_directory(ticket.mandate)
+    forge, origin = ticket.mandate.forge(), mirror_directory(ticket.mandate.place_of_work)
     remote, settings = forge.remote(), forge.settings
     mirror.refresh(origin, remote, lease)
     basing.settle(ticket, origin, remote, lease)

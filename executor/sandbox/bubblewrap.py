@@ -3,9 +3,10 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from executor.sandbox import toolchain_settings
 from executor.sandbox.layout import Layout
 from superagent.config.schema import Execution
 
@@ -35,6 +36,7 @@ ETC = [
     "ssl/certs",
     "ssl/openssl.cnf",
 ]
+MACHINES_ETC = Path("/etc")
 OWN_ETC = Path(__file__).with_name("etc")
 NETWORK_ETC = ["hosts", "nsswitch.conf", "resolv.conf"]
 ENTRY = Path(__file__).with_name("entry.py")
@@ -51,7 +53,8 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
     for path in execution.read_only_paths:
         if any(path.resolve().is_relative_to(secret) for secret in hidden):
             raise CannotStart(f"execution.read_only_paths names {path}, which is part of Superagent's own state.")
-    visible = [Path(path) for path in SYSTEM] + [path for name in ETC for path in Path("/etc").glob(name)]
+    visible = [Path(path) for path in SYSTEM] + [path for name in ETC for path in MACHINES_ETC.glob(name)]
+    visible += toolchain_settings.shown(MACHINES_ETC)
     # The runner needs the interpreter, wherever it is installed.
     visible += [Path(sys.base_prefix).resolve(), *execution.read_only_paths]
     network = [Path("/etc", name) for name in NETWORK_ETC if online]
@@ -69,10 +72,18 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
     ]
 
 
+def covering(descriptors: Mapping[Path, int]) -> list[str]:
+    """Read-only files of the host's making, each in place of whatever the sandbox would show at its path."""
+    return [word for path, each in descriptors.items() for word in ("--ro-bind-data", str(each), str(path))]
+
+
 def mounts(host: Layout, runner: Path) -> list[str]:
     """Only the Ticket's own directories are writable."""
+    home = ["--bind", str(host.home)]
+    if host.overlay:
+        home = ["--overlay-src", str(host.overlay.layer), "--overlay", str(host.home), str(host.overlay.scratch)]
     return [
-        *("--bind", str(host.home), str(INSIDE.home)),
+        *(*home, str(INSIDE.home)),
         *("--bind", str(host.exchange), str(INSIDE.exchange)),
         *("--ro-bind", str(host.origin), str(INSIDE.origin)),
         *("--ro-bind", str(runner), str(RUNNER_INSIDE)),

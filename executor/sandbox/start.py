@@ -18,7 +18,7 @@ from typing import IO
 from django.conf import settings
 
 from executor.locks import exclusive
-from executor.sandbox import bubblewrap
+from executor.sandbox import bubblewrap, toolchain_settings
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
@@ -47,10 +47,12 @@ def open_sandbox(
     proxy: Proxy | None = None,
     online: bool = False,
     doors: int = 0,
+    files: Mapping[Path, bytes] | None = None,
 ) -> Iterator[Sandbox]:
     """It has the host's network if `online`, else what the proxy lets through, else none.
 
-    It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts.
+    It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts. It shows the `files`
+    read-only, in place of what the machine has at those paths.
 
     bubblewrap dies with the thread that started it, so the turn's own thread must be the one that enters this.
     """
@@ -64,18 +66,22 @@ def open_sandbox(
     ports = [*(proxy.ports if proxy else []), *[ANY_PORT] * doors]
     channel, far_end = socket.socketpair()
     with channel, far_end, tempfile.TemporaryFile() as complaints, ExitStack() as network:
-        with exclusive(lock_file, lease) as lock:
-            command = [*PYTHON, str(RUNNER)]
+        with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
+            command, inherited = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
             if isolated:
+                contents = {**toolchain_settings.replacements(bubblewrap.MACHINES_ETC), **(files or {})}
+                descriptors = {path: made_files.enter_context(_in_memory(data)) for path, data in contents.items()}
+                inherited += descriptors.values()
                 command = [
                     *bubblewrap.isolation(execution, hidden=_own_state(), online=online),
+                    *bubblewrap.covering(descriptors),
                     *bubblewrap.mounts(host, RUNNER),
                     *("--sync-fd", str(lock.fileno())),
                     *_entry(execution, ports, far_end),
                     *(*PYTHON, str(bubblewrap.RUNNER_INSIDE)),
                 ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
-            process = _spawn(command, environment, [lock.fileno(), far_end.fileno()], complaints)
+            process = _spawn(command, environment, inherited, complaints)
         sandbox, done = Sandbox(process, layout, lease), threading.Event()
         heartbeat = threading.Thread(target=sandbox.beat_until, args=[done], name="sandbox heartbeat", daemon=True)
         heartbeat.start()
@@ -97,6 +103,14 @@ def open_sandbox(
             heartbeat.join()
             with suppress(OSError):
                 process.__exit__(None, None, None)
+
+
+@contextmanager
+def _in_memory(data: bytes) -> Iterator[int]:
+    with os.fdopen(os.memfd_create("sandbox file"), "w+b") as file:
+        file.write(data)
+        file.seek(0)
+        yield file.fileno()
 
 
 def _own_state() -> list[Path]:

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words
 from superagent.config.fields import gettext_noop as _
 from superagent.config.hosts import HostEntry
-from superagent.config.secrets import NO_SECRET, Secret
+from superagent.config.secrets import NO_SECRET, Secret, is_reference
 
 ModelRole = Literal["eval", "worker"]
 COMMON_PROVIDERS = ("openai-compatible", "deepseek", "openai", "anthropic")
@@ -85,6 +85,27 @@ def _variable(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError(_("a variable's name has letters, digits and underscores, and starts with no digit"))
     return name
+
+
+def _plain_variable(name: str) -> str:
+    if name in {"PATH", "HOME"}:
+        raise ValueError(_("the sandbox sets PATH and HOME; to add a directory to PATH, use the key path"))
+    if is_reference({name: ""}):
+        raise ValueError(_("is how a secret is given, and these variables hold none; use prepare_env for a secret"))
+    return _variable(name)
+
+
+def _as_text(value: object) -> object:
+    """People write `PORT = 8080` and `CI = true`."""
+    if isinstance(value, dict):
+        raise ValueError(_("must be plain text, which the worker can read; use prepare_env for a secret"))
+    return str(value).lower() if isinstance(value, bool | int) else value
+
+
+def _searchable(path: Path) -> Path:
+    if ":" in str(path):
+        raise ValueError(_("must be one directory, without a colon"))
+    return _showable(path)
 
 
 def _command(value: object) -> object:
@@ -214,7 +235,7 @@ class RepositorySettings(AgentKeys, SourceSettings):
     prepare: str = Field(
         default="",
         title=_("Prepare command"),
-        description=_("Runs once per Ticket, with network. Install dependencies here."),
+        description=_("Leave it empty to set the repository up from its own files. It runs with network."),
         json_schema_extra=MULTILINE,
     )
     prepare_timeout_seconds: int = Field(600, ge=1, le=86_400, title=_("Time to prepare"), description=_("In seconds."))
@@ -222,6 +243,21 @@ class RepositorySettings(AgentKeys, SourceSettings):
         default={},
         title=_("Variables for preparing"),
         description=_("They are secrets, and the worker never gets them."),
+    )
+    env: dict[Annotated[str, AfterValidator(_plain_variable)], Annotated[str, BeforeValidator(_as_text)]] = Field(
+        default={},
+        title=_("Variables"),
+        description=_("For set-up and the worker, so they must hold no secret."),
+    )
+    path: tuple[Annotated[Path, AfterValidator(_searchable)], ...] = Field(
+        default=(),
+        title=_("Directories for PATH"),
+        description=_("One a line. They go before the others, and the sandbox shows them read-only."),
+    )
+    downloads: bool = Field(
+        default=True,
+        title=_("Package downloads"),
+        description=_("A worker may download packages from the registries. It can never upload."),
     )
     services: str = Field(
         default="",
@@ -246,7 +282,10 @@ class RepositorySettings(AgentKeys, SourceSettings):
     )
 
     form_sections = {
-        _("Workspace"): ("prepare", "prepare_timeout_seconds", "prepare_env", "services", "allowed_hosts"),
+        _("Workspace"): (
+            *("prepare", "prepare_timeout_seconds", "prepare_env", "env", "path"),
+            *("services", "downloads", "allowed_hosts"),
+        ),
         _("Publishing"): ("protected_paths", "merge_max_lines"),
         _("Your own agent"): ("executor", "acp_preset", "acp_command"),
     }

@@ -90,6 +90,6 @@ def test_worker_changes_nothing_upstream_but_its_branch_and_its_clone_runs_nothi
     [pull] = world.repository.pulls
     assert (world.repository.branches(), world.repository.head("main")) == (["main", pull.head], main)
     assert not world.repository.bare.git("tag")
-    mirror = mirror_directory(world.ticket.mandate)
+    mirror = mirror_directory(world.ticket.mandate.place_of_work)
     assert not [*mirror.glob("canary"), *mirror.glob("refs/*/other"), *mirror.glob("refs/tags/*")]
     assert not canary.exists()

@@ -121,6 +121,8 @@ def test_directory_and_pinned_ref_go_seven_days_after_the_end(world, settings, t
     world.work()
     assert sorted(tickets_on_disk()) == [recent.id, still_open.id]
     assert not (settings.WORK_DIRECTORY / "trash").exists()
-    pinned = git(mirror_directory(old.mandate), "for-each-ref", "--format=%(refname:lstrip=3)", "refs/superagent")
+    pinned = git(
+        mirror_directory(old.mandate.place_of_work), "for-each-ref", "--format=%(refname:lstrip=3)", "refs/superagent"
+    )
     assert set(pinned.split()) == {str(recent.id), str(still_open.id)}
     assert (outside / "canary").stat().st_mode & 0o777 == 0o400

@@ -1,0 +1,60 @@
+"""What set-up is to do for a repository, and what came of it. These are stored as JSON, on disk and in the database."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Ecosystem = Literal["python", "npm", "go", "cargo", "maven"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Step(Record):
+    """One bash command of set-up. It must also work on top of what an earlier commit's set-up left."""
+
+    command: str
+    required: bool = True  # if it fails, the project's later steps are left out
+
+
+class Project(Record):
+    """One directory that a package manager installs. Its commands run in that directory."""
+
+    directory: str  # relative to the clone; "." is its root
+    ecosystem: Ecosystem
+    manager: str  # as people call it: uv, Poetry, pip, npm, pnpm, Yarn, Go, Cargo, Maven
+    steps: tuple[Step, ...] = ()  # none if it cannot be set up, and then a note says why
+    tests: tuple[str, ...] = ()
+    linters: tuple[str, ...] = ()
+    install: str = ""  # what a worker runs after a manifest has changed
+    add: str = ""  # how a worker adds a dependency, such as `uv add NAME`
+    path: tuple[str, ...] = ()  # directories for PATH, as the sandbox sees them
+    variables: dict[str, str] = {}  # for set-up and the worker; of two projects that set one, the first wins
+
+
+class Plan(Record):
+    projects: tuple[Project, ...] = ()
+    notes: tuple[str, ...] = ()  # whole sentences: a broken manifest, a toolchain that is missing or differs
+    # Texts that steps read, by their path below the home directory. Unlike a changed command, a changed text lets
+    # set-up run on top of the last layer.
+    files: dict[str, str] = {}
+
+
+class CommandResult(Record):
+    directory: str
+    command: str
+    code: int | None  # None if it ran out of time
+    output: str  # its end, redacted
+
+
+class Environment(Record):
+    """What a finished set-up made. With `prepare`, the projects only tell how the tests run."""
+
+    commit: str = ""
+    prepare: str = ""  # the team's command, fit to show, if that took the place of the projects' steps
+    projects: tuple[Project, ...] = ()
+    notes: tuple[str, ...] = ()
+    failures: tuple[CommandResult, ...] = ()
+    path: tuple[str, ...] = ()  # directories for PATH, as the sandbox sees them
+    variables: dict[str, str] = {}
