@@ -58,6 +58,7 @@ class Setup(models.Model):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
     tests = models.JSONField(null=True, help_text="A CommandResult for each test command; null if they were not tried.")
+    tests_basis = models.TextField(blank=True, help_text="The fingerprint of the settings that they were tried with.")
 
     @property
     def environment(self) -> Environment:

@@ -68,6 +68,12 @@ class Migration(migrations.Migration):
                         help_text="A CommandResult for each test command; null if they were not tried.", null=True
                     ),
                 ),
+                (
+                    "tests_basis",
+                    models.TextField(
+                        blank=True, help_text="The fingerprint of the settings that they were tried with."
+                    ),
+                ),
             ],
         ),
     ]
