@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from benchmarks.ground import Ground
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.github.issues import Issue
 from superagent.demo.standins.github.repository import Repository
 from superagent.demo.standins.model import Call, Reply, Script, ScriptedModel, in_order, tool
+from tests import typo
 
 COMMIT = "sed -i s/Welcom/Welcome/ greet.sh && git commit -qam 'Fix the typo'"
 POLL_SECONDS = 0.002

@@ -17,10 +17,10 @@ from statistics import median
 from benchmarks.figure import Figure
 from benchmarks.flood import flood, on_the_wire
 from benchmarks.ground import Ground
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import GitHub, Repository, User
+from tests import typo
 from tests.servers import Redis
 
 # Where scripts/bench installs the package.

@@ -2,8 +2,8 @@
 
 import re
 
-from superagent.demo import typo
 from superagent.demo.standins.model import in_order, tool
+from tests import typo
 
 ACCEPT = tool("route", action="accept", reason="It asks for a fix.", title="Fix the typo", scope="Only the typo.")
 IGNORE = tool("route", action="ignore", reason="It only says thanks.")

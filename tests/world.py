@@ -10,12 +10,12 @@ from django.utils import timezone
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.demo.configuration import app_table, github_tables, model_table
 from superagent.ops import configuration
 from superagent.work.models import Hold, Work
 from superagent.work.queues import Queue
 from superagent.work.run import drain
+from tests import typo
 from tests.scripts import FIX, playing, task_of
 from tests.waiting import until
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from superagent.demo import typo
+from superagent.demo import project
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ REWORDED = "A word in the product or its documentation is misspelt or out of dat
 PAST = [
     Report(
         "README: a verb is wrong",
-        'The README says that test.sh "checks it". Please make that "tests it".',
+        'The README says that the test suite "checks it". Please make that "tests it".',
         "It gives the old wording and the new.",
         rule="copy",
         rule_later="",
@@ -57,7 +57,7 @@ PAST = [
         rule="visual",
         wanted="visual",
     ),
-    Report("Rewrite it in Python?", "The shell is getting in our way. Thoughts?", "The direction is open."),
+    Report("Rewrite it in Rust?", "Python is getting in our way. Thoughts?", "The direction is open."),
 ]
 NEW = [
     Report(
@@ -75,5 +75,7 @@ NEW = [
         rule="visual",
     ),
 ]
-TYPO = Report(typo.TITLE, typo.REPORT, "The issue names the wrong word and its replacement.", "copy", wanted="copy")
+TYPO = Report(
+    project.TITLE, project.REPORT, "The issue names the wrong word and its replacement.", "copy", wanted="copy"
+)
 ALL = [TYPO, *PAST, *NEW]

@@ -12,7 +12,7 @@ import click
 
 from executor.sandbox.bubblewrap import why_it_cannot_start
 from superagent.config.schema import model_from_environment
-from superagent.demo import scripted, typo
+from superagent.demo import project, scripted
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.printing import heading, note
 from superagent.demo.scenes import duplicate, fix, merge, question, record, stop, stranger, unasked
@@ -31,10 +31,11 @@ def run(*, once: bool, port: int) -> None:
     with ExitStack() as cleanup:
         directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="superagent-demo-")))
         github = cleanup.enter_context(GitHub(directory / "github"))
-        repository = github.create_repository("acme/widgets", typo.FILES)
+        repository = github.create_repository("acme/widgets", project.FILES)
         heading("Superagent demo")
         note("The stack is the real one, in a throwaway directory. GitHub is a local stand-in over real git.")
-        toml = github_tables(github, every_issue=True) + _choose_model_and_sandbox(cleanup)
+        model = None if model_from_environment() else cleanup.enter_context(ScriptedModel(scripted.script))
+        toml = github_tables(github, every_issue=True) + _model_and_sandbox_tables(model)
         stack = cleanup.enter_context(Stack(directory))
         try:
             note("Starting Redis, the web server, the workers and the scheduler…")
@@ -42,7 +43,7 @@ def run(*, once: bool, port: int) -> None:
             stack.start(port)
             github.webhook_url = f"{stack.url}/webhooks/github/main/"
             story = Story(stack, github, repository)
-            fix.play(story, unasked.play(story))
+            fix.play(story, unasked.play(story), model)
             stranger.play(story)
             _play(story, question.play, stop.play)
             if once:
@@ -64,18 +65,20 @@ def _play(story: Story, *scenes: Callable[[Story], None]) -> None:
             note("This is taking too long, so the demo moves on.")
 
 
-def _choose_model_and_sandbox(cleanup: ExitStack) -> str:
+def _model_and_sandbox_tables(model: ScriptedModel | None) -> str:
     obstacle = why_it_cannot_start()
-    if real := model_from_environment():
+    if not model:
         if obstacle:
             raise click.ClickException(
                 f"A real model needs the sandbox, which cannot start here: {obstacle}\n"
                 "Unset SUPERAGENT_MODEL to see the demo with a scripted one."
             )
+        real = model_from_environment()
+        assert real
         note(f"The model is real: {real.provider}:{real.name}. Its worker runs in a bubblewrap sandbox.")
         return ""
     note("The model is scripted, at a made-up price. Set SUPERAGENT_MODEL and its provider's key to watch a real one.")
-    toml = model_table(cleanup.enter_context(ScriptedModel(scripted.script))) + MADE_UP_PRICE
+    toml = model_table(model) + MADE_UP_PRICE
     if obstacle:
         note(f"The script's commands run without a sandbox, as none can start here: {obstacle}")
         return toml + '[execution]\nsandbox = "none"\n'

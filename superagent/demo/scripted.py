@@ -2,8 +2,8 @@
 
 import re
 
-from superagent.demo import reports, typo
-from superagent.demo.scenes import duplicate, question, stop
+from superagent.demo import project, reports
+from superagent.demo.scenes import duplicate, fix, question, stop
 from superagent.demo.standins.model import Call, Reply, tool
 
 
@@ -13,8 +13,8 @@ def script(call: Call) -> Reply:
     routing = "route" in call.tools
     if routing and "accept" not in call.schema("route")["properties"]["action"]["enum"]:
         return _check_for_stop(call)
-    if _is_about(typo.TITLE, call):
-        return typo.script(call)
+    if _is_about(project.TITLE, call):
+        return fix.ACCEPT if routing else fix.WORKER(call)
     if routing and _is_about(duplicate.TITLE, call):
         return duplicate.route(call)
     if _is_about(question.TITLE, call):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
+from tests import typo
 from tests.scripts import FIX, playing
 from tests.servers import Redis
 

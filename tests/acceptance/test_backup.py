@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.stack import Stack, StackError
+from tests import typo
 
 KEY = {"SUPERAGENT_SECRET_KEY": "the same key on every side"}
 

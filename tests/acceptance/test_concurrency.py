@@ -10,9 +10,9 @@ import pytest
 import redis
 from django.conf import settings
 
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.model import tool, tools
+from tests import typo
 from tests.acceptance.roles import WORKERS, logs, separate_roles
 from tests.scripts import IGNORE, task_of
 from tests.waiting import until

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from superagent.demo import typo
-from superagent.demo.scenes import question, stop
+from superagent.demo.scenes import fix, question, stop
 from superagent.demo.stack import StackError
 from superagent.demo.standins.model import tool
 from tests.acceptance.roles import with_model
@@ -21,7 +20,8 @@ def test_scripted_demo_plays_every_scene_and_may_go_without_a_sandbox(stack, pat
         stack.run("demo", "--once", PATH=path_with_broken_bubblewrap),
         *("model is scripted", "without a sandbox"),
         *("ignore (observe_mode)", "recorded as would-accept", "Tickets: 0. Writes to GitHub: 0."),
-        *("accept (explicit_request)", '+ echo "Welcome to', "Comments by the agent: 1", "person/review"),
+        *("accept (explicit_request)", "with uv", "unittest", "Ran 3 tests: FAILED (failures=1)", "Ran 3 tests: OK"),
+        *('+ return f"Welcome to', "Comments by the agent: 1", "person/review"),
         *("gate_refused", "New Tickets: 0. New writes to GitHub: 0."),
         *("@alice Which one is it?", "person/answer", "alice: It is help@", "Ready for review", "person/review"),
         *("stage is working.", "@acme-agent stop", "ended as stopped", "Mandate is withdrawn", "reacting with :+1:"),
@@ -30,7 +30,6 @@ def test_scripted_demo_plays_every_scene_and_may_go_without_a_sandbox(stack, pat
 
 
 def test_real_model_never_runs_without_a_sandbox(stack, model, path_with_broken_bubblewrap):
-    model.script = typo.script
     with pytest.raises(StackError, match="needs the sandbox"):
         stack.run("demo", "--once", **with_model(model), PATH=path_with_broken_bubblewrap)
     assert not model.requests
@@ -53,7 +52,7 @@ def test_demo_tells_what_a_model_chose_instead_of_the_script(stack, model):
             return IGNORE
         if question.TITLE in call.text and task_of(call) == "work":
             return tool("report", status="dropped", summary="There is no such address.")
-        return typo.script(call)
+        return fix.ACCEPT if task_of(call) == "route" else fix.WORKER(call)
 
     model.script = contrary
     shown = stack.run("demo", "--once", **with_model(model))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
+from tests import typo
 from tests.scripts import FIX, playing
 from tests.sources.feishu.team import Team
 from tests.waiting import until

@@ -2,8 +2,8 @@
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
+from tests import typo
 from tests.scripts import FIX, playing
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.configuration import app_table, github_tables, model_table
 from superagent.demo.standins.github.merging import Protection
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.scripts import COMMIT, PUBLISH, READY, about, playing, shell
 
 REMARKS = ["Say what it does.", "Name the author.", "Add the licence."]

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.acceptance.roles import with_model
 from tests.processes import with_argument
 from tests.repositories import git, new_repository, state_of

@@ -10,9 +10,9 @@ from sources.operator import messages
 from superagent.core.evals import duplicates
 from superagent.core.ports.events import Actor
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
+from tests import typo
 from tests.core.test_other_threads import SECRETS
 from tests.scripts import ACCEPT, ANSWER, FIX, IGNORE, assessed
 from tests.world import configure

@@ -4,10 +4,10 @@ import pytest
 
 from superagent.core.threads.models import Correlation
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
 from superagent.ops import attention
 from superagent.work.models import Work
+from tests import typo
 from tests.scripts import ANSWER, assessed
 from tests.world import configure, reactions
 

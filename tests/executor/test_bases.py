@@ -2,8 +2,8 @@
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.scripts import FIX
 
 

@@ -7,9 +7,9 @@ import pytest
 from superagent.core.ports.forge import Contribution, PullState
 from superagent.core.tickets.footing import footing_on
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.demo.standins.github import rulesets
 from superagent.demo.standins.github.forks import Fork
+from tests import typo
 from tests.scripts import ANSWER, COMMIT, FIX, PUBLISH, READY, shell
 from tests.world import configure
 

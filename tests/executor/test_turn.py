@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from superagent.core.tickets.models import Assignment
-from superagent.demo import typo
 from superagent.work.models import Work
+from tests import typo
 from tests.scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
 from tests.world import configure
 

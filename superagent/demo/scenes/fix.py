@@ -1,28 +1,82 @@
-"""From a request to its pull request. The demo fails if none comes of it."""
+"""From a request to its pull request. The demo fails if none comes of it, or if the project's tests do not pass."""
 
+import re
+
+from superagent.demo import project
 from superagent.demo.printing import heading, note, quote
 from superagent.demo.stack import StackError
-from superagent.demo.standins.github.issues import Issue
+from superagent.demo.standins.github.issues import Issue, Pull
+from superagent.demo.standins.model import Call, Reply, ScriptedModel, in_order, tool
 from superagent.demo.story import Story, standing
 
+TITLE = "Fix the typo in the greeting"
+ACCEPT = tool(
+    "route",
+    action="accept",
+    reason="The request asks for the typo that the issue describes to be fixed.",
+    title=TITLE,
+    scope='Change "Welcom" to "Welcome" in the greeting, and nothing else.',
+)
+_TEST_COMMAND = re.compile(r"`([^`\n]*\bunittest\b[^`\n]*)`")
+_TEST_SUMMARY = re.compile(r"^(Ran \d+ tests?) in \S+\s+(OK|FAILED.*)$", re.MULTILINE)
 
-def play(story: Story, issue: Issue) -> None:
+
+def _run_tests(call: Call) -> Reply:
+    """With the command that the prompt names, as a real model would."""
+    if named := _TEST_COMMAND.search(call.text):
+        return tool("shell", command=named[1])
+    return tool("report", status="blocked", summary="I was not told how the tests run.")
+
+
+WORKER = in_order(
+    tool("acknowledge", text="I'll correct the greeting and run the tests."),
+    _run_tests,
+    tool("read_file", path=project.GREETING),
+    tool("edit_file", path=project.GREETING, old="Welcom to", new="Welcome to"),
+    _run_tests,
+    tool("shell", command=f"git commit -qam '{TITLE}'"),
+    tool("publish", title=TITLE, body="`test_wording` failed before and passes now.\n\nFixes #1"),
+    tool("report", status="ready", summary='The greeting now says "Welcome", and the tests pass.'),
+)
+
+
+def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
+    """`model` is None if it is a real one."""
     heading("2. She mentions the agent")
     request = story.follow_up(issue, f"{story.mention} please fix this")
     if not (ticket := story.ticket_for(request)):
         raise StackError("No pull request was opened: the request was not accepted.")
     note(f"The agent reacted to the request with {story.reaction_to(request)}")
 
-    heading("3. The worker fixes it in its own clone, and the host publishes")
+    heading("3. The host sets the project up, the worker fixes it in its own clone, and the host publishes")
     ticket = story.at_rest(ticket)
     if not (pull := story.pull_of(ticket)):
         waiting = " ".join(need["summary"] for need in story.stack.list("attention"))
         raise StackError(f"No pull request was opened. {standing(ticket)} {waiting}")
+    if model:
+        _show_tests(model)
     note(f"After {ticket['spend']['steps']} steps it opened pull request #{pull.number}: {pull.title}")
-    before, after = (story.repository.read(branch, "greet.sh") for branch in (pull.base, pull.head))
-    note(f"greet.sh on {pull.base}, then on {pull.head}:")
-    quote(f"- {before.strip()}\n+ {after.strip()}")
-    if "Welcome to" not in after:
-        raise StackError("The pull request's branch does not hold the fix.")
+    _show_change(story, pull)
     story.show_comments(issue)
     note(standing(ticket))
+
+
+def _show_tests(model: ScriptedModel) -> None:
+    """From the output that the worker's commands gave the model."""
+    results = model.calls[-1].results
+    runs = [found for result in results if (found := _TEST_SUMMARY.search(result))]
+    if len(runs) != 2 or runs[-1][2] != "OK":
+        raise StackError("\n".join(["The project's tests did not pass. The worker got these results:", *results]))
+    note("The worker ran the tests with the command that its prompt names:")
+    before, after = (f"{each[1]}: {each[2]}" for each in runs)
+    quote(f"before its change  {before}\nafter its change   {after}")
+
+
+def _show_change(story: Story, pull: Pull) -> None:
+    before, after = (story.repository.read(branch, project.GREETING).splitlines() for branch in (pull.base, pull.head))
+    note(f"{project.GREETING} on {pull.base}, then on {pull.head}:")
+    removed = [f"- {line.strip()}" for line in before if line not in after]
+    added = [f"+ {line.strip()}" for line in after if line not in before]
+    quote("\n".join(removed + added))
+    if not any("Welcome to" in line for line in added):
+        raise StackError("The pull request's branch does not hold the fix.")

@@ -11,14 +11,14 @@ ACCEPT = tool(
     action="accept",
     reason="The request asks for an experiment.",
     title="Look for a hang",
-    scope="Run greet.sh repeatedly and report. Change nothing.",
+    scope="Run the greeting repeatedly and report. Change nothing.",
 )
-WORKER = in_order(tool("shell", command="for _ in $(seq 600); do sh greet.sh Ada; sleep 1; done"))
+WORKER = in_order(tool("shell", command="for _ in $(seq 600); do python -m widgets Ada; sleep 1; done"))
 
 
 def play(story: Story) -> None:
     heading("6. alice starts something long, and changes her mind")
-    issue = story.open_issue("alice", TITLE, f"{story.mention} run greet.sh every second for ten minutes and tell me")
+    issue = story.open_issue("alice", TITLE, f"{story.mention} greet Ada every second for ten minutes and tell me")
     if not (accepted := story.ticket_for(issue)):
         return
 

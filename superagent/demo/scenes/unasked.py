@@ -1,6 +1,6 @@
 """An issue that nobody asked the agent about."""
 
-from superagent.demo import typo
+from superagent.demo import project
 from superagent.demo.printing import heading, note
 from superagent.demo.standins.github.issues import Issue
 from superagent.demo.story import Story
@@ -8,7 +8,7 @@ from superagent.demo.story import Story
 
 def play(story: Story) -> Issue:
     heading("1. alice, who is on the allowed list, reports a bug and asks nobody to fix it")
-    issue = story.open_issue("alice", typo.TITLE, typo.REPORT)
+    issue = story.open_issue("alice", project.TITLE, project.REPORT)
     note(f"The signed webhook was answered {issue.delivery.status}: {issue.delivery.answer}")
     decision = story.judgement_of(issue)
     if decision["would_accept"]:

@@ -4,9 +4,9 @@ import json
 
 from superagent.core.quality import trials
 from superagent.core.quality.models import Trial
-from superagent.demo import typo
 from superagent.ops import trying
 from superagent.work.run import run_row
+from tests import typo
 from tests.scripts import assessed
 from tests.world import configure
 

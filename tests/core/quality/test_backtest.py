@@ -8,8 +8,8 @@ from superagent.core.evals.models import Decision
 from superagent.core.quality import reviews
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Ticket
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.core.quality.history import DEBATE, REPORTED, backtest, listen, outcomes
 from tests.world import configure
 

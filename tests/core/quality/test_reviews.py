@@ -8,7 +8,7 @@ from superagent.core.ports.snapshot import Case, Snapshot
 from superagent.core.quality import reviews, trials
 from superagent.core.quality.models import Review
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
+from tests import typo
 from tests.core.quality.history import DEBATE, finish, listen, outcomes
 from tests.panel.factories import DecisionFactory, ThreadFactory, install
 from tests.scripts import FIX, assessed

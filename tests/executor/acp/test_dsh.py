@@ -8,10 +8,10 @@ import pytest
 
 from executor.probing import why_agent_fails
 from superagent.config import store
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.executor.acp.agents import DSH, DSH_ENVIRONMENT, in_dsh_words
 from tests.executor.workers import DshWorker
 from tests.processes import descendants, with_argument

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 from panel.accounts import setup_path
 from policy import versions
 from prompts import assembly
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
 from superagent.ops import first_run
+from tests import typo
 from tests.panel.browser import aside, assert_accessible, open_page
 from tests.scripts import ANSWER, playing
 from tests.world import World, configure

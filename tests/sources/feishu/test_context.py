@@ -7,8 +7,8 @@ from PIL import Image
 
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Correlation
-from superagent.demo import typo
 from superagent.demo.standins.feishu import Message
+from tests import typo
 from tests.scripts import IGNORE
 
 

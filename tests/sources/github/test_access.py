@@ -12,11 +12,11 @@ from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import Gone, RetryLater
 from superagent.core.threads.models import Thread
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.ops import health
 from superagent.work import broker
 from superagent.work.models import Work
 from superagent.work.queues import Queue
+from tests import typo
 from tests.world import configure
 
 COMMENTS = "/repos/acme/widgets/issues/1/comments"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
 from superagent.ops import attention
+from tests import typo
 from tests.scripts import ASK, BLOCKED, FIX, WAIT
 from tests.sources.github.polls import ago, poll, start_polling
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from superagent.core import operating
 from superagent.core.threads.models import Trigger
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.scripts import ASK, WAIT
 from tests.world import configure
 

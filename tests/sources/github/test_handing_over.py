@@ -8,7 +8,7 @@ from django.utils import timezone
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Candidate, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
+from tests import typo
 from tests.scripts import IGNORE
 from tests.world import configure
 

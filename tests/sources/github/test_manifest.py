@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from policy import versions
 from sources.github.settings import account_named
 from superagent.core.threads.models import Source
-from superagent.demo import typo
 from superagent.demo.configuration import github_tables
+from tests import typo
 from tests.panel.browser import assert_accessible, open_page
 from tests.sources.github.test_access import problems
 from tests.world import configure

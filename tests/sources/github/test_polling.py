@@ -8,13 +8,13 @@ from superagent.core.threads.models import Position, Trigger
 from superagent.core.threads.record import store_thread
 from superagent.core.tickets import locking, pulls
 from superagent.core.tickets.models import PullRequest, Ticket
-from superagent.demo import typo
 from superagent.demo.standins.github.site import stamp
 from superagent.ops import attention
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 from superagent.work.wake import wake
+from tests import typo
 from tests.scripts import FIX, READY
 from tests.sources.github.polls import ago, poll, start_polling
 from tests.world import configure, reactions

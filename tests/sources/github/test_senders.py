@@ -5,8 +5,8 @@ import pytest
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Candidate, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.demo import typo
 from superagent.demo.standins.model import tool
+from tests import typo
 from tests.scripts import IGNORE
 from tests.world import configure
 

@@ -1,4 +1,4 @@
-"""The demo's repository, its bug, and the script of a model that fixes it."""
+"""A toy repository without a manifest, so that nothing is set up; its bug; and a model that fixes it."""
 
 from superagent.demo.standins.model import Call, Reply, in_order, tool
 

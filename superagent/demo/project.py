@@ -1,0 +1,68 @@
+"""The demo's repository and its bug. It has no dependency and is not built, so setting it up downloads nothing."""
+
+GREETING = "widgets/greeting.py"
+TITLE = "The greeting has a typo"
+REPORT = 'Customers are greeted with "Welcom". It should say "Welcome".'
+
+FILES = {
+    "README.md": """\
+# Widgets
+
+`python -m widgets NAME` greets a customer. The test suite checks it.
+""",
+    "AGENTS.md": """\
+# Working on Widgets
+
+Use only the standard library. Run the tests before every commit.
+""",
+    ".gitignore": ".venv/\n__pycache__/\n",
+    "pyproject.toml": """\
+[project]
+name = "widgets"
+version = "1.0.0"
+requires-python = ">=3.8"
+dependencies = []
+
+[tool.uv]
+package = false
+""",
+    "uv.lock": """\
+version = 1
+requires-python = ">=3.8"
+
+[[package]]
+name = "widgets"
+version = "1.0.0"
+source = { virtual = "." }
+""",
+    "widgets/__init__.py": "",
+    "widgets/__main__.py": """\
+import sys
+
+from widgets.greeting import greet
+
+print(greet(" ".join(sys.argv[1:])))
+""",
+    GREETING: """\
+def greet(name):
+    name = name.strip() or "stranger"
+    return f"Welcom to Widgets, {name}!"
+""",
+    "tests/__init__.py": "",
+    "tests/test_greeting.py": """\
+import unittest
+
+from widgets.greeting import greet
+
+
+class GreetingTest(unittest.TestCase):
+    def test_wording(self):
+        self.assertEqual(greet("Ada"), "Welcome to Widgets, Ada!")
+
+    def test_name_is_trimmed(self):
+        self.assertEqual(greet(" Ada "), greet("Ada"))
+
+    def test_name_may_be_missing(self):
+        self.assertIn("stranger", greet(""))
+""",
+}
