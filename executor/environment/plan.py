@@ -39,6 +39,8 @@ class Plan(Record):
     # Texts that steps read, by their path below the home directory. Unlike a changed command, a changed text lets
     # set-up run on top of the last layer.
     files: dict[str, str] = {}
+    # A few package files' addresses for each host that the lock files name, by which the proxy recognises file hosts.
+    addresses: tuple[str, ...] = ()
 
 
 class CommandResult(Record):
