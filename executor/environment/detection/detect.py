@@ -1,13 +1,101 @@
 """A repository's Plan, from the files of one commit."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
-from executor.environment.plan import Plan
+from executor.environment.detection import cargo, go, maven
+from executor.environment.detection.node import project as node
+from executor.environment.detection.python import project as python
+from executor.environment.detection.survey import Folder, Found, Survey
+from executor.environment.plan import Plan, Project
 from executor.environment.registries.registry import Registry
 from executor.environment.toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.layout import Layout
+from superagent.config.fields import gettext_noop as _
+
+MOST_PROJECTS = 6
+DEEPEST = 3
+MOST_READ = 40  # directories, of which many may turn out to hold no project
+MOST_NAMED = 5
+# What lies in a directory with one of these names is not the repository's own software.
+NOT_PROJECTS = frozenset(
+    {"example", "examples", "sample", "samples", "demo", "demos", "playground", "playgrounds", "tutorial", "tutorials"}
+    | {"test", "tests", "testing", "testdata", "fixture", "fixtures", "e2e", "bench", "benches", "benchmark"}
+    | {"benchmarks", "fuzz", "doc", "docs", "documentation", "website", "template", "templates", "requirements"}
+    | {"vendor", "vendored", "third_party", "third-party", "external", "node_modules", "bower_components"}
+    | {"site-packages", "venv", "dist", "build", "target"}
+)
+
+
+@dataclass(frozen=True)
+class Reader:
+    manifests: Sequence[str]
+    read: Callable[[Folder], Found | None]  # None if the manifests there describe no project
+
+
+READERS = [Reader(module.MANIFESTS, module.read) for module in (python, node, go, cargo, maven)]
 
 
 def detect(tree: Tree, toolchains: Toolchains, registries: Sequence[Registry], layout: Layout) -> Plan:
-    return Plan()
+    """Runs nothing of the repository's. Whatever is wrong with its files becomes a note."""
+    survey = Survey(tree, toolchains, registries, layout)
+    projects = _projects(survey)
+    addresses = tuple(address for sample in survey.addresses.values() for address in sample)
+    return Plan(projects=tuple(projects), notes=tuple(survey.notes), files=survey.files, addresses=addresses)
+
+
+def _projects(survey: Survey) -> list[Project]:
+    found: list[tuple[Reader, Found]] = []
+    left_out, passed_over, read = [], [], 0
+    for directory, reader in _candidates(survey.tree):
+        if any(_is_member(directory, each) for other, each in found if other is reader):
+            continue
+        if not _may_hold_a_project(directory):
+            passed_over.append(directory)
+        elif len(found) == MOST_PROJECTS or read == MOST_READ or directory.count("/") >= DEEPEST:
+            left_out.append(directory)
+        else:
+            read += 1
+            if one := reader.read(Folder(survey, directory)):
+                found.append((reader, one))
+    if names := list(dict.fromkeys(left_out if found else left_out + passed_over)):
+        listed = ", ".join(names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED))
+        survey.note(_("These directories have a manifest too, but were not set up: {names}.").format(names=listed))
+    return [each.project for _reader, each in found]
+
+
+def _candidates(tree: Tree) -> list[tuple[str, Reader]]:
+    """Each directory that has a manifest, the outermost first."""
+    readers = {name: number for number, reader in enumerate(READERS) for name in reader.manifests}
+    places = set()
+    for path in tree.files:
+        # A manifest's name may hold one directory, as requirements/base.txt does.
+        for name in (path.rpartition("/")[2], "/".join(path.split("/")[-2:])):
+            if name in readers:
+                places.add((path.removesuffix(name).rstrip("/"), readers[name]))
+    ordered = sorted(places, key=lambda place: (place[0].count("/"), place))
+    return [(directory or ".", READERS[number]) for directory, number in ordered]
+
+
+def _may_hold_a_project(directory: str) -> bool:
+    # A colon would split PATH, and git gives a name that is not UTF-8 with the replacement character.
+    if not directory.isprintable() or {":", "\ufffd"} & set(directory):
+        return False
+    parts = [] if directory == "." else directory.lower().split("/")
+    return not any(part in NOT_PROJECTS or part.startswith((".", "_", "{{")) for part in parts)
+
+
+def _is_member(directory: str, owner: Found) -> bool:
+    """What lies inside a member belongs to the owner as well."""
+    relative = posixpath.relpath(f"/{directory}", f"/{owner.project.directory}")
+
+    def matches(pattern: str) -> bool:
+        if relative.startswith("../") and not pattern.startswith("../"):
+            return False
+        return fnmatchcase(f"{relative}/", f"{posixpath.normpath(pattern.replace('**/', '*'))}/*")
+
+    excluded = any(matches(each[1:]) for each in owner.members if each.startswith("!"))
+    return not excluded and any(matches(each) for each in owner.members if not each.startswith("!"))

@@ -1,0 +1,45 @@
+"""Go modules and workspaces."""
+
+import re
+import shlex
+
+from executor.environment.detection import versions
+from executor.environment.detection.survey import Folder, Found
+from executor.environment.plan import Project, Step
+from superagent.config.fields import gettext_noop as _
+
+MANIFESTS = ("go.work", "go.mod")
+
+
+def read(folder: Folder) -> Found:
+    manifest = "go.work" if folder.has("go.work") else "go.mod"
+    text = re.sub(r"//.*", "", folder.text(manifest))
+    members = _used(text) if manifest == "go.work" else []
+    project = Project(directory=folder.directory, ecosystem="go", manager="Go")
+    if manifest == "go.mod" and not re.search(r"(?m)^[ \t]*module\b", text):
+        folder.survey.note(_("{file} is broken, so set-up could not use it.").format(file=folder.path(manifest)))
+        return Found(project)
+    if not (found := folder.survey.toolchains.versions.get("go")):
+        versions.note_missing(folder, manifest, "Go")
+        return Found(project, members)
+    if wanted := re.search(r"(?m)^[ \t]*go[ \t]+(\d[\d.]*)", text):
+        versions.note_if_unmet(folder, manifest, "Go", found, f">={wanted[1]}", shown=wanted[1])
+    # In a workspace, `./...` stops at the first module's edge.
+    packages = shlex.join(["./..." if each == "." else f"./{each}/..." for each in members or ["."]])
+    commands = {
+        # Vendored modules are all there already.
+        "steps": () if folder.has("vendor/modules.txt") else (Step(command="go mod download"),),
+        "tests": (f"go test {packages}",),
+        "linters": (f"go vet {packages}",),
+        "install": "go mod tidy",
+        "add": "go get NAME",
+        "path": (str(folder.survey.layout.home / "go/bin"),),
+    }
+    return Found(project.model_copy(update=commands), [each for each in members if each != "."])
+
+
+def _used(work: str) -> list[str]:
+    """The directories that a go.work file names."""
+    lists = re.findall(r"(?m)^[ \t]*use[ \t]*(?:\(([^()]*)\)|(.+))", work)
+    names = (line.strip().strip('"') for block, single in lists for line in (block or single).splitlines())
+    return [name.removeprefix("./").rstrip("/") or "." for name in names if name and name.isprintable()]

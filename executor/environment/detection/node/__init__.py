@@ -1,0 +1,1 @@
+"""Node projects, by npm, pnpm or Yarn."""

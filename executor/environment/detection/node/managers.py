@@ -1,0 +1,101 @@
+"""Which of npm, pnpm and Yarn a project is for, and how that one is got."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from executor.environment.detection import versions
+from executor.environment.detection.node.manifests import Package
+from executor.environment.detection.shell import words
+from executor.environment.detection.survey import Folder
+
+_DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
+# By the first number of a lock file's own version: the newest release that still writes that format.
+PNPM_FOR_LOCK = {"5": "7", "6": "8"}
+YARN_FOR_LOCK = {"4": "2", "5": "3", "6": "3"}
+USUAL_PNPM, USUAL_BERRY = "10", "4"
+NODE_FOR_NEWER_PNPM = ">=22"
+
+
+class Manager(Enum):
+    NPM = "npm"
+    PNPM = "pnpm"
+    YARN = "yarn"
+    BERRY = "berry"  # Yarn 2 and later
+
+    @property
+    def program(self) -> str:
+        return "yarn" if self is Manager.BERRY else self.value
+
+    @property
+    def title(self) -> str:
+        return "Yarn" if self.program == "yarn" else self.value
+
+
+LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "package-lock.json": "npm", "npm-shrinkwrap.json": "npm"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    manager: Manager
+    lock: str | None
+    fetch: str = ""  # the command that installs the manager, if the machine has none that fits
+    programs: Path | None = None  # where that puts it
+
+
+def choose(folder: Folder, package: Package) -> Choice:
+    declared = _DECLARED.fullmatch(package.package_manager)
+    usual = "pnpm" if folder.has("pnpm-workspace.yaml") else "yarn" if folder.has(".yarnrc.yml") else "npm"
+    program = declared[1] if declared else next((LOCKS[name] for name in LOCKS if folder.has(name)), usual)
+    lock = next((name for name in LOCKS if LOCKS[name] == program and folder.has(name)), None)
+    wanted, text = declared[2] if declared else "", folder.text(lock) if lock else ""
+    folder.survey.sample_addresses(text)
+    if program == "pnpm":
+        return _pnpm(folder, lock, wanted, text)
+    if program == "yarn":
+        return _yarn(folder, lock, wanted, text)
+    _note_difference(folder, "npm", folder.survey.toolchains.versions.get("npm", ""), wanted)
+    return Choice(Manager.NPM, lock)
+
+
+def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
+    found = folder.survey.toolchains.versions
+    if (
+        wanted
+        and versions.meets(wanted, f">{USUAL_PNPM}.999")
+        and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM)
+    ):
+        _note_difference(folder, "pnpm", USUAL_PNPM, wanted)
+        wanted = USUAL_PNPM
+    format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
+    wanted = wanted or (PNPM_FOR_LOCK.get(format_[1], "") if format_ else "")
+    if "pnpm" in found and versions.meets(found["pnpm"], versions.series(wanted, 1) or ">=9"):
+        return Choice(Manager.PNPM, lock)
+    return _fetched(folder, Manager.PNPM, lock, "pnpm", wanted or USUAL_PNPM)
+
+
+def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
+    found = folder.survey.toolchains.versions.get("yarn", "")
+    format_ = re.search(r"(?m)^__metadata:\n +version: (\d+)", text)
+    if not wanted and (format_ or (not lock and folder.has(".yarnrc.yml"))):
+        wanted = YARN_FOR_LOCK.get(format_[1], USUAL_BERRY) if format_ else USUAL_BERRY
+    manager = Manager.YARN if versions.meets(wanted or "1", "<2") else Manager.BERRY
+    # Any Yarn hands over to the release that the repository holds.
+    holds_its_own = bool(re.search(r"(?m)^yarnPath:", folder.text(".yarnrc.yml")))
+    if found and (holds_its_own or versions.meets(found, versions.series(wanted, 1) or "1")):
+        return Choice(manager, lock)
+    if manager is Manager.YARN or holds_its_own:
+        return _fetched(folder, manager, lock, "yarn", wanted if wanted.startswith("1.") else "1")
+    return _fetched(folder, manager, lock, "@yarnpkg/cli-dist", wanted)
+
+
+def _fetched(folder: Folder, manager: Manager, lock: str | None, name: str, version: str) -> Choice:
+    """Each release has a folder of its own, as projects side by side may need different ones."""
+    prefix = folder.survey.layout.home / ".local/share" / f"{manager.value}-{version}"
+    install = words("npm", "install", "--global", "--prefix", prefix, f"{name}@{version}")
+    return Choice(manager, lock, f"test -x {words(prefix / 'bin' / manager.program)} || {install}", prefix / "bin")
+
+
+def _note_difference(folder: Folder, tool: str, found: str, wanted: str) -> None:
+    versions.note_if_unmet(folder, "package.json", tool, found, versions.series(wanted, 1), shown=wanted)

@@ -1,0 +1,49 @@
+"""What set-up reads of package.json and pnpm-workspace.yaml."""
+
+from typing import Annotated
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic.alias_generators import to_camel
+from pydantic_core import from_json
+
+from executor.environment.detection.survey import Folder
+
+
+def _only_texts(value: object) -> object:
+    """npm passes over a comment written as a list, and the list that `engines` once was."""
+    if isinstance(value, dict):
+        return {name: each for name, each in value.items() if isinstance(each, str)}
+    return {} if value is None or isinstance(value, list) else value
+
+
+def _patterns(value: object) -> object:
+    return (value.get("packages") if isinstance(value, dict) else value) or []
+
+
+Texts = Annotated[dict[str, str], BeforeValidator(_only_texts)]
+Patterns = Annotated[list[str], BeforeValidator(_patterns)]
+
+
+class Package(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+    scripts: Texts = {}
+    dependencies: Texts = {}
+    dev_dependencies: Texts = {}
+    engines: Texts = {}
+    workspaces: Patterns = []
+    package_manager: str = ""
+
+
+class PnpmWorkspace(BaseModel):
+    packages: Patterns = []
+
+
+def read_package(folder: Folder) -> Package | None:
+    return folder.parse("package.json", Package, from_json)
+
+
+def members(folder: Folder, package: Package) -> list[str]:
+    workspace = folder.parse("pnpm-workspace.yaml", PnpmWorkspace, lambda text: yaml.safe_load(text) or {})
+    return [*package.workspaces, *(workspace.packages if workspace else [])]

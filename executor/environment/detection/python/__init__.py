@@ -1,0 +1,1 @@
+"""Python projects, by uv, Poetry or pip."""

@@ -1,0 +1,170 @@
+"""What set-up reads of pyproject.toml, setup.cfg, tox.ini and the lock files."""
+
+import tomllib
+from configparser import ConfigParser
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel
+
+from executor.environment.detection.survey import Folder
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"))
+
+
+class Metadata(Table):
+    name: str = ""
+    requires_python: str = ""
+    dynamic: list[str] = []
+    dependencies: list[str] = []
+    optional_dependencies: dict[str, list[str]] = {}
+
+
+class Include(Table):
+    include_group: str
+
+
+class Workspace(Table):
+    members: list[str] = []
+    exclude: list[str] = []
+
+
+class Index(Table):
+    url: str = ""
+    priority: str = "primary"  # Poetry's
+
+
+class Uv(Table):
+    workspace: Workspace | None = None
+    dev_dependencies: list[str] = []
+    override_dependencies: list[str] = []
+    index: list[Index] = []
+    index_url: str = ""
+    extra_index_url: list[str] = []
+
+
+class PoetryDependency(Table):
+    version: str = "*"
+    extras: list[str] = []
+    optional: bool = False
+    python: str = ""
+    markers: str = ""
+    path: str = ""
+    url: str = ""
+    git: str = ""
+    rev: str = ""
+    tag: str = ""
+    branch: str = ""
+
+
+def _alternatives(value: object) -> object:
+    return [{"version": value}] if isinstance(value, str) else [value] if isinstance(value, dict) else value
+
+
+PoetryDependencies = dict[str, Annotated[list[PoetryDependency], BeforeValidator(_alternatives)]]
+
+
+class PoetryGroup(Table):
+    dependencies: PoetryDependencies = {}
+
+
+class Poetry(Table):
+    name: str = ""
+    package_mode: bool = True
+    dependencies: PoetryDependencies = {}
+    dev_dependencies: PoetryDependencies = {}
+    group: dict[str, PoetryGroup] = {}
+    extras: dict[str, list[str]] = {}
+    source: list[Index] = []
+
+
+class Mypy(Table):
+    files: str | list[str] = ""
+
+
+class Tools(Table):
+    uv: Uv | None = None
+    poetry: Poetry | None = None
+    mypy: Mypy | None = None
+
+
+class BuildSystem(Table):
+    build_backend: str = ""
+
+
+class Pyproject(Table):
+    project: Metadata | None = None
+    build_system: BuildSystem | None = None
+    dependency_groups: dict[str, list[str | Include]] = {}
+    tool: Tools = Tools()
+
+
+class Ini(RootModel[dict[str, dict[str, str]]]):
+    def section(self, name: str) -> dict[str, str]:
+        return self.root.get(name, {})
+
+
+class LockedSource(Table):
+    registry: str = ""  # uv's
+    type: str = ""  # Poetry's
+
+
+class Locked(Table):
+    name: str
+    version: str = ""
+    source: LockedSource = LockedSource()
+    markers: str | dict[str, str] = ""  # Poetry's, which may differ by group
+
+
+class Lock(Table):
+    """uv.lock and poetry.lock agree in this much."""
+
+    package: list[Locked] = []
+
+
+@dataclass(frozen=True)
+class Manifests:
+    """A directory's, each empty if it is missing or broken."""
+
+    folder: Folder
+    pyproject: Pyproject
+    setup_cfg: Ini
+    tox: Ini
+    is_broken: bool  # its pyproject.toml, which then stops every installer that reads it
+
+    @classmethod
+    def read(cls, folder: Folder) -> Self:
+        pyproject = folder.parse("pyproject.toml", Pyproject, tomllib.loads)
+        setup_cfg, tox = (folder.parse(name, Ini, _load_ini) or Ini({}) for name in ("setup.cfg", "tox.ini"))
+        return cls(folder, pyproject or Pyproject(), setup_cfg, tox, folder.has("pyproject.toml") and not pyproject)
+
+    @property
+    def name(self) -> str:
+        project, poetry = self.pyproject.project, self.pyproject.tool.poetry
+        return (
+            (project and project.name) or (poetry and poetry.name) or self.setup_cfg.section("metadata").get("name", "")
+        )
+
+    @property
+    def is_package(self) -> bool:
+        """Whether there is something to build and install, besides the dependencies."""
+        if self.is_broken or ((poetry := self.pyproject.tool.poetry) and not poetry.package_mode):
+            return False
+        return bool(self.name) or self.folder.has("setup.py")
+
+    @property
+    def names_its_builder(self) -> bool:
+        return bool(self.pyproject.build_system) or self.folder.has("setup.py")
+
+
+def read_lock(folder: Folder, name: str) -> Lock | None:
+    folder.survey.sample_addresses(folder.text(name))
+    return folder.parse(name, Lock, tomllib.loads)
+
+
+def _load_ini(text: str) -> dict[str, dict[str, str]]:
+    parser = ConfigParser(interpolation=None, strict=False)
+    parser.read_string(text)
+    return {name: dict(section) for name, section in parser.items()}

@@ -1,0 +1,39 @@
+"""Setting a project up with pip."""
+
+from collections.abc import Sequence
+
+from executor.environment.detection.python import installing
+from executor.environment.detection.python.installing import Recipe
+from executor.environment.detection.python.interpreter import Interpreter
+from executor.environment.detection.python.manifests import Manifests
+from executor.environment.detection.python.requirements import Kind, Listed
+from executor.environment.detection.shell import words
+from executor.environment.plan import Step
+
+
+def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Listed]) -> Recipe:
+    python = words(interpreter.python.program)
+    # Debian's Python has no pip of its own without the package python3-venv.
+    create = f"{python} -m venv .venv" if interpreter.python.has_pip else f"uv venv --clear --seed --python {python}"
+    pip = ".venv/bin/pip install" + ("" if interpreter.is_supported else " --ignore-requires-python")
+    steps = [Step(command=f"test -x .venv/bin/pip || {create}"), *installing.list_steps(manifests, lists, pip)]
+    files = [word for each in lists if each.kind is Kind.FILE for word in ("-r", f"./{each.name}")]
+    editable = []
+    if manifests.is_package:
+        extras = [each for each in lists if each.kind is Kind.EXTRA]
+        editable = _editable(extras)
+        # Only a build tells what these hold.
+        unread = [each for each in extras if not each.requirements]
+        steps.append(installing.project_step(manifests, f"{pip} -e ."))
+        steps += [Step(command=f"{pip} {words(*_editable(unread))}", required=False)] if unread else []
+    return Recipe(
+        manager="pip",
+        steps=steps,
+        install=words("pip", "install", *files, *editable) if files or editable else "",
+        add="pip install NAME",
+        variables={"PIP_DISABLE_PIP_VERSION_CHECK": "1"},
+    )
+
+
+def _editable(extras: Sequence[Listed]) -> list[str]:
+    return ["-e", f".[{','.join(each.name for each in extras)}]" if extras else "."]

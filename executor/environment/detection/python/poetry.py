@@ -1,0 +1,55 @@
+"""Setting a project up with Poetry, or with uv from Poetry's files where Poetry cannot do it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from executor.environment.detection.python import installing, requirements
+from executor.environment.detection.python.installing import UV_PIP, Recipe
+from executor.environment.detection.python.interpreter import Interpreter
+from executor.environment.detection.python.manifests import Lock, Manifests, Poetry, read_lock
+from executor.environment.detection.python.requirements import Kind, Listed
+from executor.environment.detection.shell import or_else, words
+from executor.environment.plan import Step
+
+VARIABLES = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "POETRY_KEYRING_ENABLED": "false", "POETRY_NO_INTERACTION": "1"}
+WITHOUT_POETRY = "Poetry could not do it, so uv installed the same requirements, as far as that was possible."
+
+
+def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Listed]) -> Recipe:
+    folder, settings = manifests.folder, manifests.pyproject.tool.poetry or Poetry()
+    lock = read_lock(folder, "poetry.lock")
+    if lock and installing.is_out_of_date(manifests, "poetry.lock", lock, lists):
+        lock = None
+    locked = f"{UV_PIP} -c {words(folder.write('locked.txt', _pins(lock or Lock())))}"
+    steps = [Step(command=installing.new_environment(interpreter))]
+    # Poetry knows no mirror: only a source that the project itself names takes the public registry's place.
+    has_own_source = any(each.url and each.priority in ("primary", "default") for each in settings.source)
+    if folder.survey.mirror("python") and not has_own_source:
+        steps += installing.list_steps(manifests, lists, locked)
+        steps += [installing.project_step(manifests, f"{locked} -e .")] if manifests.is_package else []
+        return Recipe("Poetry", steps, install="", add="uv pip install NAME", variables=VARIABLES)
+
+    if "poetry" not in folder.survey.toolchains.versions:
+        python = words(folder.survey.toolchains.pythons[0].program)
+        steps.append(Step(command=f"uv tool install --quiet --python {python} poetry", required=False))
+    groups = ["main", *(each.name for each in lists if each.kind is Kind.GROUP)]
+    extras = [word for each in lists if each.kind is Kind.EXTRA for word in ("--extras", each.name)]
+    install = words("poetry", "install", "--only", ",".join(groups), *extras)
+    everything = folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
+    rescue = f"{{ {locked} -r {words(everything)} || {installing.one_by_one(locked, everything)}; }}"
+    rescue += f" && {installing.link_source(manifests)}"
+    command = f"{{ poetry check --lock --quiet || poetry lock; {install}; }}" if folder.has("poetry.lock") else install
+    steps.append(Step(command=or_else(command, rescue, WITHOUT_POETRY), required=False))
+    steps += installing.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], locked)
+    return Recipe("Poetry", steps, install=f"poetry lock && {install}", add="poetry add NAME", variables=VARIABLES)
+
+
+def _pins(lock: Lock) -> list[str]:
+    """The locked versions as constraints. A package with several is pinned only where the file says which applies."""
+    packages = [each for each in lock.package if each.source.type in ("", "legacy")]
+    counts = Counter(each.name for each in packages)
+    lines = [f"{each.name}=={each.version}" for each in packages if counts[each.name] == 1]
+    for each in (each for each in packages if counts[each.name] > 1):
+        markers = [each.markers] if isinstance(each.markers, str) else each.markers.values()
+        lines += [f"{each.name}=={each.version} ; {marker}" for marker in markers if marker and "extra" not in marker]
+    return [str(each) for each in requirements.parsed(lines)]

@@ -1,0 +1,85 @@
+"""Telling whether a directory holds a Python project, and which package manager it is for."""
+
+from collections.abc import Callable, Sequence
+
+from executor.environment.detection import versions
+from executor.environment.detection.python import checks, interpreter, pip, poetry, requirements, uv
+from executor.environment.detection.python.installing import Recipe
+from executor.environment.detection.python.manifests import Manifests
+from executor.environment.detection.python.requirements import Kind, Listed
+from executor.environment.detection.shell import first_on_path
+from executor.environment.detection.survey import Folder, Found
+from executor.environment.plan import Project
+
+Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[Listed]], Recipe]
+
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+REQUIREMENTS_FILES = (
+    *("requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt"),
+    *("requirements-test.txt", "requirements_test.txt", "test-requirements.txt", "requirements/base.txt"),
+    *("requirements/dev.txt", "requirements/test.txt", "requirements/tests.txt", "requirements/common.txt"),
+)
+MANIFESTS = (*PROJECT_FILES, *REQUIREMENTS_FILES)
+
+
+def read(folder: Folder) -> Found | None:
+    manifests = Manifests.read(folder)
+    manager = _manager(manifests)
+    lists = requirements.chosen(manifests, with_files=manager is pip.recipe)
+    if not _is_project(manifests, lists):
+        return None
+    members = _members(manifests)
+    if not (python := interpreter.choose(manifests)):
+        versions.note_missing(folder, next(name for name in MANIFESTS if folder.has(name)), "Python")
+        return Found(Project(directory=folder.directory, ecosystem="python", manager="pip"), members)
+    if not any("pytest" in each.names for each in lists) and checks.needs_pytest(folder):
+        lists.append(Listed(Kind.OTHER, "pytest", requirements.parsed(["pytest"])))
+    recipe = manager(manifests, python, lists)
+    installed = {name for each in lists for name in each.names}
+    programs = str(folder.in_sandbox / ".venv/bin")
+    is_active = folder.survey.claim("python", programs)
+
+    def activated(command: str) -> str:
+        return command if is_active else first_on_path(programs, command)
+
+    project = Project(
+        directory=folder.directory,
+        ecosystem="python",
+        manager=recipe.manager,
+        steps=tuple(recipe.steps),
+        tests=tuple(map(activated, checks.tests(folder, installed))),
+        linters=tuple(map(activated, checks.linters(manifests, installed))),
+        install=activated(recipe.install),
+        add=activated(recipe.add),
+        path=(programs,),
+        variables=recipe.variables,
+    )
+    return Found(project, members)
+
+
+def _manager(manifests: Manifests) -> Manager:
+    folder, pyproject = manifests.folder, manifests.pyproject
+    suits_uv = bool(pyproject.project or (pyproject.tool.uv and pyproject.tool.uv.workspace))
+    if suits_uv and folder.has("uv.lock"):
+        return uv.recipe
+    if pyproject.tool.poetry or (pyproject.project and folder.has("poetry.lock")):
+        return poetry.recipe
+    return uv.recipe if suits_uv and pyproject.tool.uv else pip.recipe
+
+
+def _is_project(manifests: Manifests, lists: Sequence[Listed]) -> bool:
+    """A pyproject.toml or a setup.cfg may hold only a linter's settings, and a setup.py may be an ordinary module."""
+    folder, pyproject = manifests.folder, manifests.pyproject
+    if folder.directory != "." and folder.has("__init__.py") and not folder.has("pyproject.toml", "requirements.txt"):
+        return False
+    if manifests.is_package or pyproject.tool.poetry or (pyproject.tool.uv and pyproject.tool.uv.workspace):
+        return True
+    if any(each.kind is Kind.FILE or each.requirements for each in lists):
+        return True
+    return any(name.startswith(("test", "tests/")) for name in checks.test_files(folder))
+
+
+def _members(manifests: Manifests) -> list[str]:
+    if not (settings := manifests.pyproject.tool.uv) or not (workspace := settings.workspace):
+        return []
+    return [*workspace.members, *(f"!{each}" for each in workspace.exclude)]

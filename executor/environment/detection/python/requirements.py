@@ -1,0 +1,152 @@
+"""A Python project's lists of requirements, and which of them its tests and linters need."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from executor.environment.detection.python import poetry_requirements
+from executor.environment.detection.python.manifests import Include, Manifests
+from executor.environment.detection.survey import Folder
+
+MOST_INCLUDED = 30
+MOST_CHOSEN = 12
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+_WANTED = re.compile(r"(unit|py)?test(s|ing)?|dev(el|elop|elopment)?|lint(ers?|ing)?|typ(es|ing|echeck(ing)?)|mypy")
+# These may stand beside a wanted word. Any other, as in `test-gpu` or `dev-docs`, makes the list a special one.
+_PLAIN = re.compile(r"requirements?|deps|dependencies|unit|core|base|common|local|check(ing)?")
+_REQUIREMENTS_FILE = re.compile(
+    r"(?:tests?/|dev/|ci/)?(?:[\w-]+[-_.])?requirements(?:[-_.][\w-]+)?\.(?:txt|pip)|requirements/[\w-]+\.(?:txt|pip)"
+)
+_MAIN_FILES = ("requirements.txt", *(f"requirements/{name}.txt" for name in ("base", "common", "main", "requirements")))
+
+
+class Kind(Enum):
+    MAIN = auto()
+    EXTRA = auto()
+    GROUP = auto()
+    FILE = auto()  # its name is its path
+    OTHER = auto()  # what no manifest installs: tox's `deps`, or only the test runner
+
+
+@dataclass(frozen=True)
+class Listed:
+    kind: Kind
+    name: str
+    requirements: tuple[Requirement, ...] = ()  # as far as they can be read without running anything
+
+    @property
+    def names(self) -> set[str]:
+        return {canonicalize_name(each.name) for each in self.requirements}
+
+
+def chosen(manifests: Manifests, *, with_files: bool) -> list[Listed]:
+    """The main requirements, the test and development lists, and one more if only that names pytest."""
+    lists = [*(_files(manifests.folder) if with_files else []), *_declared(manifests)]
+    wanted = [each for each in lists if each.kind is Kind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
+    if not any("pytest" in each.names for each in wanted):
+        others = [each for each in lists if "pytest" in each.names] or [_tox(manifests)]
+        wanted += [each for each in [min(others, key=lambda each: len(each.requirements))] if "pytest" in each.names]
+    return wanted[:MOST_CHOSEN]
+
+
+def parsed(lines: Iterable[str]) -> tuple[Requirement, ...]:
+    """Whatever is no requirement is left out, so that none of them can be an option."""
+    found = []
+    for line in lines:
+        text = re.split(r"\s(?:#|--hash|\\$)", line.strip(), maxsplit=1)[0].strip()
+        try:
+            found += [Requirement(text)] if text.isprintable() else []
+        except (InvalidRequirement, RecursionError):
+            continue
+    return tuple(found)
+
+
+def _is_wanted(name: str) -> bool:
+    words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
+    telling = [word for word in words if not _PLAIN.fullmatch(word)]
+    return bool(telling) and all(_WANTED.fullmatch(word) for word in telling)
+
+
+def _declared(manifests: Manifests) -> list[Listed]:
+    main, extras, groups = _tables(manifests)
+    own = canonicalize_name(manifests.name)
+
+    def expanded(entries: list[str | Include], seen: set[str]) -> Iterator[Requirement]:
+        """With the groups, and the project's own extras, that the entries refer to. Those for the docs stay out."""
+        for entry in entries:
+            referred = [(groups, entry.include_group)] if isinstance(entry, Include) else []
+            for requirement in parsed([entry] if isinstance(entry, str) else []):
+                if canonicalize_name(requirement.name) == own:
+                    referred += [(extras, name) for name in sorted(requirement.extras)]
+                else:
+                    yield requirement
+            for table, name in referred:
+                if (key := f"{table is extras} {name}") not in seen and len(seen) < MOST_INCLUDED and "doc" not in name:
+                    seen.add(key)
+                    yield from expanded(table.get(name, []), seen)
+
+    lists = [Listed(Kind.MAIN, "main", tuple(expanded(main, set())))]
+    for kind, table in ((Kind.EXTRA, extras), (Kind.GROUP, groups)):
+        named = {name: entries for name, entries in table.items() if _NAME.fullmatch(name)}
+        lists += [Listed(kind, name, tuple(expanded(entries, set()))) for name, entries in named.items()]
+    return lists
+
+
+Entries = list[str | Include]
+
+
+def _tables(manifests: Manifests) -> tuple[Entries, dict[str, Entries], dict[str, Entries]]:
+    """The main requirements, the extras and the groups, from whichever manifests have them."""
+    pyproject, setup_cfg = manifests.pyproject, manifests.setup_cfg
+    main: Entries = [*setup_cfg.section("options").get("install_requires", "").splitlines()]
+    extras: dict[str, Entries] = {name: [] for name in _extras_in_code(manifests)}
+    extras |= {name: [*text.splitlines()] for name, text in setup_cfg.section("options.extras_require").items()}
+    groups = {name: [*entries] for name, entries in pyproject.dependency_groups.items()}
+    if project := pyproject.project:
+        main += project.dependencies
+        extras |= {name: [*entries] for name, entries in project.optional_dependencies.items()}
+    if (uv := pyproject.tool.uv) and uv.dev_dependencies:
+        groups.setdefault("dev", []).extend(uv.dev_dependencies)
+    if poetry := pyproject.tool.poetry:
+        main += poetry_requirements.main(poetry, manifests.folder)
+        extras |= {name: [*each] for name, each in poetry_requirements.extras(poetry, manifests.folder).items()}
+        for name, entries in poetry_requirements.groups(poetry, manifests.folder).items():
+            groups.setdefault(name, []).extend(entries)
+    return main, extras, groups
+
+
+def _extras_in_code(manifests: Manifests) -> list[str]:
+    """The names that setup.py seems to give extras. A wrong guess costs nothing but a warning of pip's."""
+    code = manifests.folder.text("setup.py")
+    if "extras_require" not in code:
+        return []
+    keys = re.findall(r"""["']([\w-]{1,40})["']\s*(?::|\]\s*=)|\b(\w{1,40})=\[""", code)
+    return [name for quoted, keyword in keys if _is_wanted(name := quoted or keyword)]
+
+
+def _files(folder: Folder) -> list[Listed]:
+    names = [name for name in folder.files if _REQUIREMENTS_FILE.fullmatch(name)][:MOST_INCLUDED]
+    names.sort(key=lambda name: name not in _MAIN_FILES)
+    return [Listed(Kind.FILE, name, parsed(_with_included(folder, f"-r {name}", "", set()))) for name in names]
+
+
+def _with_included(folder: Folder, text: str, directory: str, seen: set[str]) -> Iterator[str]:
+    for line in text.splitlines():
+        if not (included := re.match(r"\s*(?:-r|--requirement[ =])\s*(\S+)", line)):
+            yield line
+            continue
+        name = posixpath.normpath(posixpath.join(directory, included[1]))
+        if name not in seen and len(seen) < MOST_INCLUDED:
+            seen.add(name)
+            yield from _with_included(folder, folder.text(name), posixpath.dirname(name), seen)
+
+
+def _tox(manifests: Manifests) -> Listed:
+    """Lines for only some of tox's environments, such as `py38: mock`, are no requirements and so stay out."""
+    deps = manifests.tox.section("testenv").get("deps", "").replace("{toxinidir}/", "")
+    return Listed(Kind.OTHER, "tox", parsed(_with_included(manifests.folder, deps, "", set())))

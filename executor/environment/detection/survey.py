@@ -1,0 +1,143 @@
+"""One look at a repository: reading its directories, and collecting what the Plan holds besides its projects."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from configparser import Error as BadIni
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+from xml.etree.ElementTree import ParseError
+
+from pydantic import BaseModel, ValidationError
+from yaml import YAMLError
+
+from executor.environment.plan import Ecosystem, Project
+from executor.environment.registries.registry import Registry
+from executor.environment.toolchains import Toolchains
+from executor.git.tree import Tree
+from executor.sandbox.layout import Layout
+from superagent.config.fields import gettext_noop as _
+from superagent.config.text import one_line
+
+Model = TypeVar("Model", bound=BaseModel)
+
+FILES_FOLDER = ".local/share/set-up"
+LONGEST_NOTE = 400
+ADDRESSES_PER_HOST = 3
+MOST_HOSTS = 20
+_PACKAGE_FILE = re.compile(r"""https?://[\w.:-]{1,255}/[^\s"'#?,{}]{1,500}\.(?:whl|tar\.gz|tgz|zip)\b""", re.ASCII)
+
+
+@dataclass
+class Survey:
+    tree: Tree
+    toolchains: Toolchains
+    registries: Sequence[Registry]
+    layout: Layout
+    notes: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+    addresses: dict[str, list[str]] = field(default_factory=dict)  # by host
+    _texts: dict[str, str | None] = field(default_factory=dict)
+    _programs: dict[str, str] = field(default_factory=dict)
+
+    def read(self, path: str) -> str | None:
+        if path not in self._texts:
+            text = self.tree.read(path) if path in self.tree.files else None
+            self._texts[path] = text and text.replace("\r\n", "\n")
+        return self._texts[path]
+
+    def note(self, sentence: str) -> None:
+        """The repository's own words may be in it."""
+        if (fit := one_line(sentence, LONGEST_NOTE)) not in self.notes:
+            self.notes.append(fit)
+
+    def mirror(self, ecosystem: Ecosystem) -> str | None:
+        """The address of the main registry, unless that is the package manager's default."""
+        main = next((each for each in self.registries if each.ecosystem == ecosystem), None)
+        return main.url if main and not main.is_default else None
+
+    def is_registry(self, address: str) -> bool:
+        """Whether the address is that of one of the executor's registries, or lies below it."""
+        return any(f"{address}/".startswith(f"{each.url.rstrip('/')}/") for each in self.registries)
+
+    def claim(self, program: str, directory: str) -> bool:
+        """Whether PATH leads to the program in this directory. Earlier projects come earlier on it."""
+        return self._programs.setdefault(program, directory) == directory
+
+    def sample_addresses(self, lock: str) -> None:
+        for found in _PACKAGE_FILE.finditer(lock):
+            host = urlsplit(found[0]).netloc
+            if host in self.addresses or len(self.addresses) < MOST_HOSTS:
+                sample = self.addresses.setdefault(host, [])
+                if len(sample) < ADDRESSES_PER_HOST and found[0] not in sample:
+                    sample.append(found[0])
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A directory of the repository. The names that its methods take are relative to it."""
+
+    survey: Survey
+    directory: str
+
+    @cached_property
+    def files(self) -> list[str]:
+        """All files in it and below it."""
+        prefix = "" if self.directory == "." else f"{self.directory}/"
+        return sorted(path.removeprefix(prefix) for path in self.survey.tree.files if path.startswith(prefix))
+
+    @property
+    def in_sandbox(self) -> Path:
+        return self.survey.layout.clone / self.directory
+
+    def path(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self.directory, name))
+
+    def has(self, *names: str) -> bool:
+        """Whether it has any of these files."""
+        return any(self.path(name) in self.survey.tree.files for name in names)
+
+    def text(self, name: str) -> str:
+        return self.survey.read(self.path(name)) or ""
+
+    def nearest(self, *names: str) -> str | None:
+        """The first of these files here or in a directory above, which is how version managers look for theirs."""
+        depth = 0 if self.directory == "." else self.directory.count("/") + 1
+        candidates = ("../" * up + name for up in range(depth + 1) for name in names)
+        return next((name for name in candidates if self.has(name)), None)
+
+    def parse(self, name: str, model: type[Model], load: Callable[[str], object]) -> Model | None:
+        """None if there is no such file, or if it is broken, which a note then says."""
+        if not self.has(name):
+            return None
+        try:
+            if (text := self.survey.read(self.path(name))) is None:
+                raise ValueError("It is too large, or a link that leads nowhere.")
+            return model.model_validate(load(text))
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        except (ValueError, RecursionError, YAMLError, ParseError, BadIni) as error:
+            reason = str(error)
+        sentence = _("{file} is broken, so set-up could not use it.").format(file=self.path(name))
+        self.survey.note(f"{sentence} {reason}")
+        return None
+
+    def scratch(self, name: str) -> Path:
+        """Where set-up keeps a file of its own for this directory, outside the clone."""
+        return self.survey.layout.home / FILES_FOLDER / self.directory / name
+
+    def write(self, name: str, lines: Iterable[str]) -> Path:
+        """Add a text to the Plan, and say where steps will find it."""
+        path = self.scratch(name)
+        self.survey.files[str(path.relative_to(self.survey.layout.home))] = "".join(f"{line}\n" for line in lines)
+        return path
+
+
+@dataclass(frozen=True)
+class Found:
+    project: Project
+    members: Sequence[str] = ()  # patterns of the directories that it sets up too; `!` starts one that it does not
