@@ -34,12 +34,22 @@ set_up() {
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "Error: $*" && exit 1; }
 have() { command -v "$1" >/dev/null; }
+in_maven_repository() { [[ -d /usr/share/maven-repo/$1 ]]; }
 
 is_installed() {
   case $1 in
     bubblewrap) have bwrap ;;
     gettext) have xgettext && have msgmerge ;;
     openssh-client) have ssh-keygen ;;
+    golang-go) have go ;;
+    maven) have mvn ;;
+    default-jdk-headless) have javac ;;
+    nodejs) have node ;;
+    php-cli) have php ;;
+    r-base-core) have Rscript ;;
+    libsurefire-java) in_maven_repository org/apache/maven/plugins/maven-surefire-plugin ;;
+    libmaven-*-plugin-java) in_maven_repository "org/apache/maven/plugins/${1:3:-5}" ;;
+    junit4) in_maven_repository junit/junit/4.x ;;
     redis-server) have redis-server || have valkey-server ;;
     postgresql) have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ;;
     python3-venv) environment_works || find_python >/dev/null ;;
@@ -53,6 +63,9 @@ loss_without() {
     bubblewrap) echo "there is no sandbox, and only the scripted demo can go without one" ;;
     openssh-client) echo "commits cannot be signed with a signing_key" ;;
     chromium) echo "the browser tests cannot run" ;;
+    golang-go | cargo | maven | default-jdk-headless | lib*-java | junit4 | nodejs | npm | php-cli | r-base-core)
+      echo "the slow tests of that toolchain cannot run"
+      ;;
   esac
 }
 
