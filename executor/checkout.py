@@ -1,4 +1,4 @@
-"""Making a Ticket's clone, inside its sandbox."""
+"""Making a clone, inside its sandbox."""
 
 import json
 import shlex
@@ -12,14 +12,19 @@ from superagent.core.ports.failures import Refused
 SECONDS = 900
 MOST_NAMED = 20
 
-# --no-local: a local clone would share the mirror's files through hard links.
-CLONE = "git clone --quiet --no-local {options} {origin} repo"
-# --force: what `prepare` changed in tracked files is no part of the worker's change.
+# --no-local: a local clone would share the mirror's files through hard links. A layer brings its clone along.
+CLONE = """
+set -e
+if [ -e repo/.git ]; then git -C repo fetch --quiet --prune --force --tags {origin} '+refs/heads/*:refs/remotes/origin/*'
+else git clone --quiet --no-local --no-checkout {origin} repo; fi
+"""
+# --force: what set-up changed in tracked files is no part of the worker's change.
+# The hooks that set-up installed would run whatever the commit's author put in the tree.
 SWITCH = """
 set -e
 start=$({is_pushed} && git rev-parse --quiet --verify refs/remotes/origin/{branch}) || start={base}
 git cat-file -e "$start" || git fetch --quiet origin "$start"
-git checkout --quiet --force -B {branch} "$start"
+git -c core.hooksPath=/dev/null checkout --quiet --force -B {branch} "$start"
 """
 # A line for each, as "KIND PATH". `prepare` may have fetched some.
 ABSENT = rf"""
@@ -35,14 +40,13 @@ ABSENT_NOTE = (
 )
 
 
-def clone(sandbox: Sandbox, *, with_files: bool) -> None:
-    """On the default branch."""
-    options = "" if with_files else "--no-checkout"
-    _run(sandbox, CLONE.format(options=options, origin=shlex.quote(str(sandbox.layout.origin))), in_clone=False)
+def clone(sandbox: Sandbox) -> None:
+    """Make the clone, or bring a layer's up to date. `switch` then checks its files out."""
+    _run(sandbox, CLONE.format(origin=shlex.quote(str(sandbox.layout.origin))), in_clone=False)
 
 
-def switch(sandbox: Sandbox, *, branch: str, base: str, is_pushed: bool) -> None:
-    """To the Ticket's branch as it was pushed, or else to a new one at its base."""
+def switch(sandbox: Sandbox, *, branch: str, base: str, is_pushed: bool = False) -> None:
+    """To the branch as it was pushed, or else to a new one at the base."""
     _run(sandbox, SWITCH.format(branch=shlex.quote(branch), base=shlex.quote(base), is_pushed=str(is_pushed).lower()))
 
 

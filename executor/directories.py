@@ -3,12 +3,13 @@
 import hashlib
 import os
 import subprocess
-from dataclasses import dataclass
+import uuid
 from pathlib import Path
 
 from django.conf import settings
 
-from executor.sandbox.layout import Layout
+from executor.environment.plan import Environment
+from executor.sandbox.layout import Layout, Overlay
 from superagent.core.ports.forge import Workplace
 
 
@@ -18,6 +19,14 @@ def mirror_directory(workplace: Workplace) -> Path:
 
 def layers_directory(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "layers", _name_of(workplace))
+
+
+def trial_directory(workplace: Workplace) -> Path:
+    return Path(settings.WORK_DIRECTORY, "trials", _name_of(workplace))
+
+
+def trash_directory() -> Path:
+    return Path(settings.WORK_DIRECTORY, "trash")
 
 
 def _name_of(workplace: Workplace) -> str:
@@ -36,44 +45,94 @@ def remove_tree(path: Path) -> None:
         subprocess.run(["rm", "-rf", "--", path], check=True)
 
 
-@dataclass(frozen=True)
-class TicketDirectory:
-    ticket_id: int
+def discard(directory: Path) -> None:
+    """Move it to the trash in one step, so that neither a crash nor a turn that starts now meets half a directory."""
+    trash_directory().mkdir(exist_ok=True)
+    directory.rename(trash_directory() / uuid.uuid4().hex)
+
+
+def layers_in_use() -> set[Path]:
+    """The layers that some directory lies over, or is being copied from."""
+    marks = ("tickets/*/layer", "trials/*/layer", "before-restore/*/*/layer")
+    found = (SandboxDirectory(mark.parent).layer for each in marks for mark in Path(settings.WORK_DIRECTORY).glob(each))
+    return set(filter(None, found))
+
+
+class SandboxDirectory:
+    """What one sandbox after another works in. A sandbox sees `home` and `exchange`, and nothing else of it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.home, self.exchange = root, root / "home", root / "exchange"
+        self.lock_file = root / "sandbox.lock"
 
     @property
-    def root(self) -> Path:
-        return Path(settings.WORK_DIRECTORY, "tickets", str(self.ticket_id))
+    def layer(self) -> Path | None:
+        """The directory of the layer that `home` lies over."""
+        try:
+            name = (self.root / "layer").read_text()
+        except FileNotFoundError:
+            return None
+        return Path(settings.WORK_DIRECTORY, name)
+
+    def hold_layer(self, layer: Path) -> None:
+        self.write("layer", str(layer.relative_to(settings.WORK_DIRECTORY)))
+
+    def release_layer(self) -> None:
+        (self.root / "layer").unlink(missing_ok=True)
+
+    @property
+    def environment(self) -> Environment | None:
+        """What set-up made here. A directory of version 1 has no such record."""
+        record = self.root / "environment.json"
+        return Environment.model_validate_json(record.read_bytes()) if record.exists() else None
+
+    def record(self, environment: Environment) -> None:
+        self.write("environment.json", environment.model_dump_json())
+
+    def write(self, name: str, text: str) -> None:
+        """The file is there whole or not at all."""
+        draft = self.root / f"{name}.draft"
+        draft.write_text(text, encoding="utf-8")
+        draft.rename(self.root / name)
+
+    def clear(self) -> None:
+        """Remove all that a sandbox could write, and leave empty directories for the next."""
+        for name in ("ready", "environment.json", "layer"):
+            (self.root / name).unlink(missing_ok=True)
+        for name in ("home", "exchange", "overlay"):
+            remove_tree(self.root / name)
+        self.home.mkdir(parents=True)
+
+    def layout(self, mirror: Path) -> Layout:
+        self.exchange.mkdir(exist_ok=True)
+        if not (layer := self.layer):
+            return Layout(home=self.home, exchange=self.exchange, origin=mirror)
+        overlay = Overlay(layer=SandboxDirectory(layer).home, scratch=self.root / "overlay")
+        overlay.scratch.mkdir(exist_ok=True)
+        return Layout(home=self.home, exchange=self.exchange, origin=mirror, overlay=overlay)
+
+
+class TicketDirectory(SandboxDirectory):
+    def __init__(self, ticket_id: int) -> None:
+        super().__init__(Path(settings.WORK_DIRECTORY, "tickets", str(ticket_id)))
 
     @property
     def kept(self) -> Path:
-        """The host's repository of this Ticket's checked commits. No sandbox sees it."""
+        """The host's repository of this Ticket's checked commits."""
         return self.root / "kept.git"
 
     @property
     def refused_call(self) -> Path:
-        """The size of an outside agent's call that waits for room under the day's cap. No sandbox sees it."""
+        """The size of an outside agent's call that waits for room under the day's cap."""
         return self.root / "refused_call"
 
     @property
-    def lock_file(self) -> Path:
-        return self.root / "sandbox.lock"
-
-    @property
     def is_ready(self) -> bool:
-        """Whether its clone was made and prepared to the end, and is still there. No sandbox sees the mark."""
-        return (self.root / "ready").exists() and os.path.lexists(self.root / "home" / "repo" / ".git")
+        """Whether its clone was made and set up to the end, and is still there with the layer below it."""
+        git, layer = self.home / "repo" / ".git", self.layer
+        # An overlay marks what was removed with a device file.
+        has_clone = os.path.lexists(git) and not git.is_char_device()
+        return (self.root / "ready").exists() and has_clone and (layer is None or layer.is_dir())
 
     def mark_ready(self) -> None:
         (self.root / "ready").touch()
-
-    def clear(self) -> None:
-        """Remove all that a sandbox could write."""
-        (self.root / "ready").unlink(missing_ok=True)
-        remove_tree(self.root / "home")
-        remove_tree(self.root / "exchange")
-
-    def create(self, mirror: Path) -> Layout:
-        layout = Layout(home=self.root / "home", exchange=self.root / "exchange", origin=mirror)
-        layout.home.mkdir(parents=True, exist_ok=True)
-        layout.exchange.mkdir(exist_ok=True)
-        return layout

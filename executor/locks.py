@@ -21,6 +21,13 @@ def exclusive(path: Path, lease: Lease) -> Iterator[IO[bytes]]:
         lease.sleep(0.05)
 
 
+@contextmanager
+def if_free(path: Path) -> Iterator[bool]:
+    """Hold the lock unless someone else does. Says whether it is held."""
+    with path.open("ab") as file:
+        yield _take(file, path)
+
+
 def _take(file: IO[bytes], path: Path) -> bool:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -7,8 +7,8 @@ from functools import partial
 from executor.acp import programs
 from executor.acp.failures import AgentFailure, AgentMissing
 from executor.builtin import worker as builtin
+from executor.environment.prepare import PrepareFailed
 from executor.llm import ModelFailure
-from executor.preparing import PrepareFailed
 from executor.sandbox.bubblewrap import CannotStart
 from executor.workspace import open_workspace
 from superagent.config import store

@@ -1,7 +1,6 @@
 """Keeping the work volume from filling up."""
 
 import shutil
-import uuid
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,7 +8,15 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executor.directories import TicketDirectory, mirror_directory, remove_tree, tickets_on_disk
+from executor.directories import (
+    TicketDirectory,
+    discard,
+    mirror_directory,
+    remove_tree,
+    tickets_on_disk,
+    trash_directory,
+)
+from executor.environment import layers
 from executor.git import mirror
 from executor.locks import exclusive
 from superagent.config import store
@@ -32,17 +39,18 @@ def require_free_space(floor_mb: int) -> None:
 
 
 def clean(lease: Lease) -> float:
-    """Remove the directories and pinned refs of Tickets that ended long ago. One that resumes gets a new directory."""
-    trash = Path(settings.WORK_DIRECTORY, "trash")
+    """Remove the directories and pinned refs of Tickets that ended long ago, and the layers that nothing needs.
+
+    A Ticket that resumes gets a new directory.
+    """
     for ticket in _expired().filter(id__in=tickets_on_disk()).select_related("mandate"):
         directory = TicketDirectory(ticket.id)
         with exclusive(directory.lock_file, lease):
             if _expired().filter(id=ticket.id).exists():
                 mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
-                # In one step, so that neither a crash nor a turn that starts now meets half a directory.
-                trash.mkdir(exist_ok=True)
-                directory.root.rename(trash / uuid.uuid4().hex)
-    remove_tree(trash)
+                discard(directory.root)
+    layers.discard_all_unused(lease)
+    remove_tree(trash_directory())
     return CLEAN_EVERY_SECONDS
 
 

@@ -3,23 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
-from executor import basing, checkout, preparing
-from executor.directories import TicketDirectory, mirror_directory
-from executor.git import mirror
+from executor import basing, checkout, services
+from executor.directories import TicketDirectory
+from executor.environment import description, homes
+from executor.environment.instructions import Instructions
+from executor.environment.repository import Repository
+from executor.environment.sandboxes import Sandboxes
 from executor.hosts import Doorkeeper
 from executor.jobs import Jobs
 from executor.locks import exclusive
 from executor.sandbox.layout import Layout
-from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
-from executor.sandbox.start import open_sandbox
 from executor.volume import require_free_space
 from superagent.config import store
-from superagent.config.hosts import Endpoint
-from superagent.core.ports.forge import Committer
 from superagent.core.tickets import turns
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.spend import Share
@@ -38,8 +37,12 @@ class Workspace:
     directory: TicketDirectory
     host: Layout
     sandbox: Sandbox
-    default_branch: str
-    allowed_hosts: tuple[str, ...] = ()  # as they were when the turn began
+    repository: Repository
+    surroundings: str  # what the worker is told of its environment and its network, as they were when the turn began
+
+    @property
+    def default_branch(self) -> str:
+        return self.repository.remote.default_branch
 
     @property
     def share(self) -> Share:
@@ -49,62 +52,44 @@ class Workspace:
     def jobs(self) -> Jobs:
         return Jobs(self.sandbox)
 
+    @cached_property
+    def instructions(self) -> Instructions:
+        return Instructions(self.repository.tree)
+
 
 @contextmanager
 def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Sequence[Path] = ()) -> Iterator[Workspace]:
-    """Refresh the mirror, start the sandbox and clone in it. Raises the Forge's errors, CannotStart, PrepareFailed."""
-    execution = store.current().execution.showing(shown)
+    """Refresh the mirror, set up and start the sandbox. Raises the Forge's errors, CannotStart, PrepareFailed."""
+    execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
-    forge, origin = ticket.mandate.forge(), mirror_directory(ticket.mandate.place_of_work)
-    remote, settings = forge.remote(), forge.settings
-    mirror.refresh(origin, remote, lease)
-    basing.settle(ticket, origin, remote, lease)
+    repository = Repository.fetch(mandate.place_of_work, mandate.forge(), lease)
+    basing.settle(ticket, repository.mirror, repository.remote, lease)
 
-    directory, variables = TicketDirectory(ticket.id), _git_variables(forge.committer())
-    with exclusive(directory.lock_file, lease):
-        # `prepare` holds secrets, so it must meet no file that a worker wrote.
-        if is_new := not directory.is_ready:
-            directory.clear()
-        host = directory.create(origin)
-    start = partial(open_sandbox, host, execution=execution, lock_file=directory.lock_file, lease=lease)
-    if is_new and settings.prepare:
-        with start(variables=variables | preparing.prepare_variables(settings), online=True) as sandbox:
-            checkout.clone(sandbox, with_files=True)
-            preparing.prepare(sandbox, settings)
-
-    allowed = [Endpoint.parse(entry) for entry in settings.allowed_hosts]
-    proxy = Proxy(allowed, Doorkeeper(ticket.mandate.workplace_id, lease).admits)
-    with start(variables=variables, proxy=proxy, doors=doors) as sandbox:
+    directory, sandboxes = TicketDirectory(ticket.id), Sandboxes(repository, execution, lease)
+    with exclusive(directory.lock_file, lease):  # an earlier turn's sandbox may not have ended yet
+        is_new = not directory.is_ready
+    environment = homes.make(directory, sandboxes) if is_new else homes.environment_of(directory, sandboxes)
+    doorkeeper = Doorkeeper(mandate.workplace_id, lease)
+    with sandboxes.for_work(directory, environment, doorkeeper.admits, doors=doors) as sandbox:
         if is_new:
-            if not settings.prepare:
-                checkout.clone(sandbox, with_files=False)
-            _finish_clone(sandbox, ticket, origin, lease)
-            lease.check()
-            directory.mark_ready()
+            _finish_clone(sandbox, ticket, directory, sandboxes)
         else:
             checkout.fetch(sandbox)
-            checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=origin)
-        if settings.services and (failure := preparing.start_services(sandbox, settings.services)):
+            checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=repository.mirror)
+        if (command := repository.settings.services) and (failure := services.start_services(sandbox, command)):
             turns.leave_note(lease, failure)
-        yield Workspace(lease, ticket, directory, host, sandbox, remote.default_branch, settings.allowed_hosts)
+        surroundings = description.describe(environment, sandboxes)
+        yield Workspace(
+            lease, ticket, directory, directory.layout(repository.mirror), sandbox, repository, surroundings
+        )
 
 
-def _finish_clone(sandbox: Sandbox, ticket: Ticket, origin: Path, lease: Lease) -> None:
-    branch = basing.free_branch(ticket, origin)
-    checkout.switch(sandbox, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch))
+def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
+    lease, branch = sandboxes.lease, basing.free_branch(ticket, sandboxes.repository.mirror)
+    homes.check_out(sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch))
     if ticket.history.exists():
         turns.leave_note(lease, LOST_NOTE)
     if absent := checkout.note_on_what_is_absent(sandbox):
         turns.leave_note(lease, absent)
-
-
-def _git_variables(committer: Committer) -> dict[str, str]:
-    return {
-        "GIT_AUTHOR_NAME": committer.name,
-        "GIT_AUTHOR_EMAIL": committer.email,
-        "GIT_COMMITTER_NAME": committer.name,
-        "GIT_COMMITTER_EMAIL": committer.email,
-        "GIT_EDITOR": "true",
-        "GIT_LFS_SKIP_SMUDGE": "1",
-        "GIT_TERMINAL_PROMPT": "0",
-    }
+    lease.check()
+    directory.mark_ready()

@@ -36,6 +36,7 @@ WORK_KINDS = {
     "eval": ("evals", "superagent.core.evals.run.evaluate_thread"),
     "trial": ("evals", "superagent.core.quality.trials.run_trial"),
     "turn": ("turns", "executor.turn.take_turn"),
+    "setup": ("turns", "executor.environment.trial.run_stored"),
     "send": ("short", "superagent.core.sending.send_next"),
     "connect": ("short", "superagent.core.connecting.connect_source"),
     "sync": ("short", "superagent.core.syncing.sync_source"),

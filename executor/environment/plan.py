@@ -60,3 +60,4 @@ class Environment(Record):
     failures: tuple[CommandResult, ...] = ()
     path: tuple[str, ...] = ()  # directories for PATH, as the sandbox sees them
     variables: dict[str, str] = {}
+    addresses: tuple[str, ...] = ()  # as in the Plan

@@ -46,7 +46,7 @@ def run_row(kind: str, key: object) -> None:
 
 
 def _run(queue: Queue, lease: Lease) -> None:
-    ticket = {"ticket": int(lease.key)} if queue is Queue.TURNS else {}
+    ticket = {"ticket": int(lease.key)} if lease.work.kind == "turn" else {}
     with idleness.interrupted(), logs.about(work=str(lease.work), **ticket):
         _run_to_its_end(queue, lease)
 

@@ -5,10 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from executor import preparing
+from executor import services
 from executor.directories import TicketDirectory, mirror_directory, tickets_on_disk
 from executor.git.command import git
-from superagent.config.schema import RepositorySettings
 from superagent.core import operating
 from superagent.core.tickets.models import Ticket
 from superagent.ops import health
@@ -28,7 +27,7 @@ def prepare(command, **more):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("worker", ["builtin"], indirect=True)
-def test_prepare_runs_once_with_network_and_again_only_in_a_new_directory_on_the_default_branch(world, worker, site):
+def test_prepare_runs_once_with_network_on_the_default_branch_and_meets_nothing_of_a_workers(world, worker, site):
     index = site("127.0.0.1")
     prepare(
         f"curl -sS http://{index.address}/${{#TOKEN}} > ~/prepared; cat note ~/planted >> ~/prepared\necho >> greet.sh",
@@ -45,16 +44,15 @@ def test_prepare_runs_once_with_network_and_again_only_in_a_new_directory_on_the
     assert "services.log" not in world.worker_calls[-1].text
 
 
-@pytest.mark.django_db
-def test_prepare_is_ended_at_its_time_limit(start):
-    settings = RepositorySettings(kind="github", prepare="sleep 600", prepare_timeout_seconds=1)
-    with pytest.raises(preparing.PrepareFailed, match="took more than 1 s"):
-        preparing.prepare(start(), settings)
+def test_prepare_is_ended_at_its_time_limit(world):
+    prepare("sleep 600", prepare_timeout_seconds=1)
+    assert world.run(ASK).stage == "person/failed"
+    assert "took more than 1 s" in world.said[0]
 
 
 def test_service_that_stays_in_the_foreground_is_left_running(start, sleeper, monkeypatch):
-    monkeypatch.setattr(preparing, "SERVICES_SECONDS", 0.1)
-    assert preparing.start_services(start(), f"sleep {sleeper}") is None
+    monkeypatch.setattr(services, "SERVICES_SECONDS", 0.1)
+    assert services.start_services(start(), f"sleep {sleeper}") is None
     assert until(lambda: with_argument(sleeper))
 
 

@@ -1,0 +1,61 @@
+"""Making the home directory that work starts in, with the clone and all that set-up installs."""
+
+from django.utils import timezone
+
+from executor import checkout
+from executor.directories import SandboxDirectory
+from executor.environment import building, prepare, status, submodules, views
+from executor.environment.plan import Environment
+from executor.environment.sandboxes import Sandboxes
+from executor.environment.setup import SetUp
+from executor.git.command import resolve
+from executor.locks import exclusive
+from executor.sandbox.session import Sandbox
+
+NOT_INSTALLED = "Nothing was installed in this directory. Install what you need, as the project's files describe."
+
+
+def make(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
+    """Whatever the directory held is removed first. `check_out` finishes the clone. Raises PrepareFailed."""
+    with exclusive(directory.lock_file, sandboxes.lease):
+        directory.clear()
+    set_up = SetUp(sandboxes, directory)
+    if not set_up.is_needed:
+        status.found_nothing(set_up.source, made := set_up.detected)
+    elif sandboxes.is_isolated:
+        layer = building.layer_for(directory, set_up)
+        views.give(layer.directory, directory, sandboxes.lease)
+        made = layer.build.environment
+    else:
+        # Without a sandbox each directory has another path, which installed programs hold. So none can share a layer.
+        started_at = timezone.now()
+        with set_up.shown_as_running():
+            made = set_up.run(directory)
+        status.end(set_up.source, made, log=set_up.log, size_bytes=None, started_at=started_at, ended_at=timezone.now())
+    directory.record(made)
+    return made
+
+
+def check_out(
+    sandbox: Sandbox, directory: SandboxDirectory, sandboxes: Sandboxes, *, branch: str, base: str, is_pushed: bool
+) -> None:
+    """In the directory's first sandbox, before anything else runs there."""
+    repository = sandboxes.repository
+    checkout.clone(sandbox)
+    if directory.layer:
+        views.lift_tracked_directories(sandbox)
+    checkout.switch(sandbox, branch=branch, base=base, is_pushed=is_pushed)
+    head = (is_pushed and resolve(repository.mirror, f"refs/heads/{branch}")) or base
+    submodules.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
+
+
+def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
+    """For a directory that was made earlier. One of version 1 has no record, and gets one from what it holds."""
+    if not (found := directory.environment):
+        detected = SetUp(sandboxes, directory).detected
+        found = prepare.activated(detected, directory.home, sandboxes.inside(directory))
+        if not found.prepare:
+            projects = tuple(each.model_copy(update={"steps": ()}) for each in found.projects)
+            found = found.model_copy(update={"projects": projects, "notes": (*found.notes, NOT_INSTALLED)})
+        directory.record(found)
+    return found

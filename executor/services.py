@@ -1,0 +1,26 @@
+"""The operator's `services` command, which starts at each turn."""
+
+import shlex
+
+from executor.sandbox.session import Sandbox
+
+LOG_CHARACTERS = 4000
+SERVICES_SECONDS = 5
+
+# A command that returns is waited for. One that stays in the foreground is the service itself, and is left running.
+SERVICES = """
+(cd repo && exec bash -c {command}) > ~/services.log 2>&1 &
+timeout {seconds} tail --pid=$! --sleep-interval=0.02 -f /dev/null || exit 0
+wait $! || {{ code=$?; tail -c {characters} ~/services.log; exit $code; }}
+"""
+SERVICES_NOTE = (
+    "The team's command that starts this repository's services has failed, so they may not be running. "
+    "The end of ~/services.log:\n{log}"
+)
+
+
+def start_services(sandbox: Sandbox, command: str) -> str | None:
+    """Returns a note for the worker if they failed."""
+    script = SERVICES.format(command=shlex.quote(command), seconds=SERVICES_SECONDS, characters=LOG_CHARACTERS)
+    done = sandbox.run(script, timeout_seconds=SERVICES_SECONDS + 30, cwd=sandbox.layout.home)
+    return None if done.code == 0 else SERVICES_NOTE.format(log=done.output)
