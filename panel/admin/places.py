@@ -9,7 +9,7 @@ from django.urls import reverse
 def url_of(key: str) -> str:
     """For example of `policy.sources.widgets.allowed`. In a template: {% url "admin:setting" key %}."""
     match key.split("."):
-        case ["policy" | "prompts" | "models" | "execution" as page, *_]:
+        case ["policy" | "prompts" | "models" | "execution" | "registries" as page, *_]:
             path = reverse(f"admin:{page}")
         case ["sources", name, *_] if _is_name(name):
             path = reverse("admin:source", args=[name])

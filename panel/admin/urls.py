@@ -18,6 +18,7 @@ urlpatterns = [
     _page("policy/", tables.policy, "policy"),
     _page("models/", tables.models, "models"),
     _page("execution/", tables.execution, "execution"),
+    _page("registries/", tables.registries, "registries"),
     _page("prompts/", prompts.prompts, "prompts"),
     _page("prompts/defaults/<slug:part>/", prompts.settle, "settle-default"),
     *(_page(f"{name}/history/", history.history, f"{name}-history", table=name) for name in history.TABLES),
@@ -38,5 +39,6 @@ urlpatterns = [
     _page("audit/", audit.audit, "audit"),
     _page("first-run/", first_run.checklist, "first-run"),
     _page("first-run/test/<slug:name>/", first_run.probe, "probe"),
+    _page("first-run/try-tests/", first_run.try_tests, "try-tests"),
     _page("first-run/end/", first_run.end, "end-first-run"),
 ]

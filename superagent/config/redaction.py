@@ -5,12 +5,19 @@ from typing import Any
 from django.conf import settings
 
 from superagent.config import issued, store
-from superagent.config.logs import keys_in_environment
+from superagent.config.logs import conceal, keys_in_environment
 from superagent.config.text import SHORTEST_SECRET, without
+
+_found: set[str] = set()
+
+
+def remember(secret: str) -> None:
+    """This process redacts a secret that it found outside the configuration, such as in a package manager's."""
+    _found.add(conceal(secret))
 
 
 def known_secrets() -> list[str]:
-    secrets = store.current().secrets | issued.known() | keys_in_environment() | {settings.SECRET_KEY}
+    secrets = store.current().secrets | issued.known() | _found | keys_in_environment() | {settings.SECRET_KEY}
     return [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
 
 

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from superagent.config.fields import Table
 from superagent.config.models import Configuration
 from superagent.config.prepared import prepared
+from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models
 from superagent.config.secrets import secrets_in
 
@@ -37,6 +38,10 @@ class Stored:
     @cached_property
     def execution(self) -> Execution:
         return Execution.model_validate(self.document.get("execution", {}))
+
+    @cached_property
+    def registries(self) -> Registries:
+        return Registries.model_validate(self.document.get("registries", {}))
 
     @cached_property
     def secrets(self) -> frozenset[str]:

@@ -42,6 +42,7 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
         {
             "models": _dump(checked.models),
             "execution": _dump(checked.execution),
+            "registries": _dump(checked.registries),
             **{section: {name: _dump(table) for name, table in tables.items()} for section, tables in sections.items()},
         }
     )

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from pydantic import SecretStr
 
 from superagent.config.fields import Table
+from superagent.config.registries import Registries
 from superagent.config.schema import Models
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
@@ -33,11 +34,14 @@ def redirected(before: Document, after: Checked, changes: Document) -> Iterator[
 
 
 def _parsed(document: Document) -> Checked:
-    parsed = Checked(models=Models.model_validate(document.get("models", {})))
+    parsed = Checked(
+        models=Models.model_validate(document.get("models", {})),
+        registries=Registries.model_validate(document.get("registries", {})),
+    )
     for name, raw in document.get("sources", {}).items():
         if schema := source_kind(raw["kind"]).settings_schema:
             parsed.sources[name] = schema.model_validate(raw)
-    for kind in document.keys() - {"models", "execution", "policy", "prompts", "sources"}:
+    for kind in document.keys() - {"models", "execution", "registries", "policy", "prompts", "sources"}:
         if account := source_kind(kind).account_schema:
             parsed.accounts[kind] = {name: account.model_validate(raw) for name, raw in document[kind].items()}
     return parsed
@@ -49,6 +53,7 @@ def _uses(checked: Checked) -> Iterator[Use]:
         # Without a key of its own, any other provider's client takes the one in the environment.
         if model.api_key or (model.base_url and model.provider != "openai-compatible" and own.model_fields_set):
             yield f"models.{role}.api_key", model.api_key.get_secret_value(), (model.provider, model.base_url)
+    yield from _in_table("registries", checked.registries)
     sections: dict[str, Mapping[str, Table]] = {"sources": checked.sources, **checked.accounts}
     for section, tables in sections.items():
         for name, table in tables.items():
@@ -56,7 +61,7 @@ def _uses(checked: Checked) -> Iterator[Use]:
 
 
 def _in_table(key: str, table: Table) -> Iterator[Use]:
-    addresses = tuple(value for name, value in table if name == "domain" or name.endswith("_url"))
+    addresses = tuple(value for name, value in table if name in {"domain", "url"} or name.endswith("_url"))
     for name, value in table:
         if isinstance(value, SecretStr) and value and addresses:
             yield f"{key}.{name}", value.get_secret_value(), addresses

@@ -15,6 +15,7 @@ from policy.schema import Policy
 from prompts.schema import Prompts
 from superagent.config.fields import Name, Table
 from superagent.config.fields import gettext_noop as _
+from superagent.config.registries import Registries
 from superagent.config.schema import (
     COMMON_PROVIDERS,
     Execution,
@@ -49,6 +50,7 @@ PYDANTIC_CAUSES = (
 class Checked:
     models: Models = field(default_factory=Models)
     execution: Execution = field(default_factory=Execution)
+    registries: Registries = field(default_factory=Registries)
     policy: Policy = field(default_factory=Policy)
     prompts: Prompts = field(default_factory=Prompts)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
@@ -88,12 +90,13 @@ class _Checker:
 
     def tables(self, document: Document) -> Checked:
         schemas = {name: schema for name in settings.SOURCE_KINDS if (schema := source_kind(name).account_schema)}
-        sections = ["models", "execution", "policy", "prompts", "sources", *schemas]
+        sections = ["models", "execution", "registries", "policy", "prompts", "sources", *schemas]
         self.errors += [(key, _unknown(key, sections)) for key in document if key not in sections]
         self.errors += [(key.lstrip("."), _("must not hold a NUL character")) for key in _with_nul("", document)]
         checked = Checked(
             models=self._table(Models, "models", document.get("models", {})) or Models(),
             execution=self._table(Execution, "execution", document.get("execution", {})) or Execution(),
+            registries=self._table(Registries, "registries", document.get("registries", {})) or Registries(),
             policy=self._table(Policy, "policy", document.get("policy", {})) or Policy(),
             prompts=self._table(Prompts, "prompts", document.get("prompts", {})) or Prompts(),
         )
@@ -136,6 +139,7 @@ class _Checker:
             if own.model_fields_set:
                 self._model(f"models.{role}", own.over(checked.models.default))
         self.errors += _without_an_agent(checked)
+        self.errors += _without_an_address(checked.registries)
 
     def _model(self, key: str, model: ModelSettings) -> None:
         required = ["provider", "name", *(["base_url"] if model.provider == "openai-compatible" else [])]
@@ -170,6 +174,12 @@ def _without_an_agent(checked: Checked) -> Iterator[tuple[str, str]]:
     for key, table in ({"execution": checked.execution} | repositories).items():
         if isinstance(table, Execution | RepositorySettings) and table.executor == "acp" and not table.names_an_agent:
             yield f"{key}.executor", _('acp needs an agent: give acp_preset = "dsh", or acp_command')
+
+
+def _without_an_address(registries: Registries) -> Iterator[tuple[str, str]]:
+    for ecosystem, table in registries:
+        if (table.username or table.password) and not table.url:
+            yield f"registries.{ecosystem}.url", _("is required")
 
 
 def _unknown_workplaces(sources: dict[str, SourceSettings]) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from panel.display import values
 from policy import versions
 from policy.schema import Policy
 from superagent.config import store
+from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models, model_from_environment
 from superagent.core.ports.source_kind import source_kind
 from superagent.core.quality.figures import figures
@@ -57,6 +58,11 @@ def models(request: HttpRequest) -> HttpResponse:
 def execution(request: HttpRequest) -> HttpResponse:
     editor = Editor(request, Execution, documents.current(), ["execution"])
     return editor.saved() if editor.save() else editor.page("admin/execution.html")
+
+
+def registries(request: HttpRequest) -> HttpResponse:
+    editor = Editor(request, Registries, documents.current(), ["registries"])
+    return editor.saved() if editor.save() else editor.page("admin/registries.html")
 
 
 def setting(request: HttpRequest, key: str) -> HttpResponse:
