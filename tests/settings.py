@@ -4,6 +4,9 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
+
+from tests.empty_registry import use_only_an_empty_registry
 
 for _name in list(os.environ):
     ours = _name.startswith("SUPERAGENT_") or _name in {"DATABASE_URL", "REDIS_URL"}
@@ -21,7 +24,8 @@ def _throwaway():
 
 
 os.environ["SUPERAGENT_HOME"] = _throwaway()
-# No test speaks TLS, and each client of a model would spend 40 ms loading the machine's certificates.
+use_only_an_empty_registry(Path(_throwaway()))
+# No test needs the machine's certificates, and each client of a model would spend 40 ms loading them.
 os.environ.pop("SSL_CERT_FILE", None)
 os.environ["SSL_CERT_DIR"] = _throwaway()
 

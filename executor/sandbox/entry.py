@@ -15,17 +15,18 @@ def limit(kind: int, most: int) -> None:
     resource.setrlimit(kind, (most, most))
 
 
-def hand_over_listeners(ports: list[int], channel: int) -> None:
+def hand_over_listeners(addresses: list[tuple[str, int]], channel: int) -> None:
     """A socket stays in the network it was made in: the host can accept on these, and only this sandbox can connect."""
-    listeners = [socket.create_server(("127.0.0.1", port), backlog=1024) for port in ports]
-    with socket.socket(fileno=channel) as host:
-        socket.send_fds(host, [b"."], [listener.fileno() for listener in listeners])
+    listeners = [socket.create_server((host, port), backlog=1024) for host, port in addresses]
+    host = socket.socket(fileno=channel)
+    socket.send_fds(host, [b"."], [listener.fileno() for listener in listeners])
+    host.detach()  # the runner goes on with it
 
 
 def main() -> None:
     plan, *runner = sys.argv[1:]
     given = json.loads(plan)
-    hand_over_listeners(given["ports"], given["channel"])
+    hand_over_listeners(given["addresses"], given["channel"])
     # Not RLIMIT_AS: Java and Node reserve far more addresses than they use.
     limit(resource.RLIMIT_DATA, given["memory_bytes"])
     # Set in here, it counts this sandbox's processes alone.

@@ -1,4 +1,4 @@
-"""A sandbox's one way out: an HTTP proxy that connects to allowed endpoints and to nothing else.
+"""A sandbox's one way out: an HTTP proxy that connects to allowed endpoints, serves downloads, and does nothing else.
 
 It listens on the sandbox's own loopback and runs in the executor's process, so nobody else can reach it and it cannot
 outlive its turn. A proxy program would need a port on the host, which every local process could use.
@@ -7,122 +7,215 @@ outlive its turn. A proxy program would need a port on the host, which every loc
 import asyncio
 import socket
 import threading
-from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import count
+from typing import TypeVar
 
-from executor.sandbox.proxy_request import ProxyRequest
+from executor.sandbox.downloader import ClientSettings, Downloader, DownloadService
+from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEAD, ProxyRequest, declined, refusal_of
 from superagent.config.hosts import Endpoint
+
+T = TypeVar("T")
 
 USUAL_PORT = 3128
 FIRST_UNPRIVILEGED_PORT = 1024
-MOST_CONNECTIONS = 64  # at once; the rest wait
+# At once; the rest wait. Each kind has a room of its own, so that neither keeps the other waiting.
+MOST_CONNECTIONS = 64
+MOST_DOWNLOADS = 128
+CROWDED_SECONDS = 0.2
 CONNECT_SECONDS = 30
-LOOPBACK = ("localhost", "127.0.0.1")
+OWN_HOST = "127.0.0.1"
+LOOPBACK = ("localhost", OWN_HOST)
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Listen = Callable[[Endpoint], socket.socket | None]
 
 
 class Proxy:
-    """`ask` has the last word on an endpoint that is not in `allowed`. It may block: calls to it take turns."""
+    """`ask` has the last word on an endpoint that is not in `allowed`, and that `downloads` does not serve.
 
-    def __init__(self, allowed: Collection[Endpoint], ask: Callable[[Endpoint], bool]) -> None:
-        self._allowed, self._ask = allowed, ask
+    It may block: calls to it take turns.
+    """
+
+    def __init__(
+        self, allowed: Collection[Endpoint], ask: Callable[[Endpoint], bool], downloads: Downloader | None = None
+    ) -> None:
+        self._allowed, self._ask, self._downloads = set(allowed), ask, downloads
         # Clients bypass the proxy for loopback, where a worker's own servers are. So these get their port inside.
-        self._forwarded = {
-            each.port: each for each in allowed if each.host in LOOPBACK and each.port >= FIRST_UNPRIVILEGED_PORT
+        self.forwarded = {
+            Endpoint(OWN_HOST, each.port): each
+            for each in allowed
+            if each.host in LOOPBACK and each.port >= FIRST_UNPRIVILEGED_PORT
         }
-        self._port = next(port for port in count(USUAL_PORT) if port not in self._forwarded)
-        self._room, self._asking = asyncio.Semaphore(MOST_CONNECTIONS), asyncio.Lock()
-
-    @property
-    def ports(self) -> list[int]:
-        """Where it needs a listener inside the sandbox."""
-        return [self._port, *self._forwarded]
+        filtered = [each for each in (downloads.addresses if downloads else ()) if self.may_filter(each)]
+        taken = [*self.forwarded, *dict.fromkeys(filtered)]
+        self.address = next(each for port in count(USUAL_PORT) if (each := Endpoint(OWN_HOST, port)) not in taken)
+        self.addresses = [self.address, *taken]  # where it needs a listener inside the sandbox
+        self._asking = threading.Lock()
 
     @property
     def variables(self) -> dict[str, str]:
-        address, direct = f"http://127.0.0.1:{self._port}", ",".join([*LOOPBACK, "::1", "0.0.0.0", "sandbox"])
+        address, direct = f"http://{self.address}", ",".join([*LOOPBACK, "::1", "0.0.0.0", "sandbox"])
         named = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
         return named | {name.upper(): value for name, value in named.items()}
 
-    @contextmanager
-    def serving(self, listeners: Sequence[socket.socket]) -> Iterator[None]:
-        """Every connection ends with the block."""
-        loop, done = asyncio.new_event_loop(), asyncio.Event()
+    def download_settings(self) -> ClientSettings:
+        return self._downloads.settings(self.address) if self._downloads else ClientSettings()
 
+    def may_filter(self, address: Endpoint) -> bool:
+        is_tunnel = address in self._allowed or address in self.forwarded
+        return address.port >= FIRST_UNPRIVILEGED_PORT and not is_tunnel
+
+    def is_allowed(self, endpoint: Endpoint) -> bool:
+        return endpoint in self._allowed
+
+    def admits(self, endpoint: Endpoint) -> bool:
+        with self._asking:
+            if endpoint not in self._allowed and self._ask(endpoint):
+                self._allowed.add(endpoint)
+        return endpoint in self._allowed
+
+    @contextmanager
+    def serving(self, listeners: Sequence[socket.socket], listen: Listen) -> Iterator[None]:
+        """`listen` opens another listener inside the sandbox. Every connection ends with the block."""
+        server = _Server(self, listen)
+        with (
+            server.running(listeners),
+            self._downloads.serving(server) if self._downloads else nullcontext() as service,
+        ):
+            server.open_with(service)
+            yield
+
+
+class _Server:
+    """The proxy of one sandbox. Tunnels share one thread, and each connection that downloads has its own."""
+
+    def __init__(self, proxy: Proxy, listen: Listen) -> None:
+        self._proxy, self._listen = proxy, listen
+        self.is_allowed, self.admits = proxy.is_allowed, proxy.admits
+        self._service: DownloadService | None = None
+        self._loop, self._open, self._done = asyncio.new_event_loop(), asyncio.Event(), asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()  # the loop holds its tasks only weakly
+        self._hall, self._tunnels = asyncio.Semaphore(MOST_CONNECTIONS), asyncio.Semaphore(MOST_CONNECTIONS)
+        self._downloads = asyncio.Semaphore(MOST_DOWNLOADS)
+        self._threads = ThreadPoolExecutor(MOST_DOWNLOADS, "sandbox download")
+        self._listening, self._opening, self._opened = set(proxy.addresses), threading.Lock(), ExitStack()
+
+    @contextmanager
+    def running(self, listeners: Sequence[socket.socket]) -> Iterator[None]:
         def run() -> None:
-            with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                runner.run(self._serve(listeners, done))
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._serve(listeners))
 
         thread = threading.Thread(target=run, name="sandbox proxy", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            loop.call_soon_threadsafe(done.set)
-            thread.join()
+            with self._opening, self._opened:
+                self._loop.call_soon_threadsafe(self._done.set)
+                thread.join()
+            self._threads.shutdown(wait=False, cancel_futures=True)
 
-    async def _serve(self, listeners: Sequence[socket.socket], done: asyncio.Event) -> None:
-        accepting = [asyncio.create_task(self._accept(listener)) for listener in listeners]
-        await done.wait()
-        for task in accepting:
-            task.cancel()
+    def open_with(self, service: DownloadService | None) -> None:
+        self._service = service
+        self._loop.call_soon_threadsafe(self._open.set)
+
+    def listen(self, address: Endpoint) -> None:
+        with self._opening:
+            if self._done.is_set() or address in self._listening or not self._proxy.may_filter(address):
+                return
+            if listener := self._listen(address):
+                self._listening.add(address)
+                self._loop.call_soon_threadsafe(self._spawn, self._accept(self._opened.enter_context(listener)))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _serve(self, listeners: Sequence[socket.socket]) -> None:
+        for listener in listeners:
+            self._spawn(self._accept(listener))
+        await self._done.wait()
 
     async def _accept(self, listener: socket.socket) -> None:
         listener.setblocking(False)
-        forwarded = self._forwarded.get(listener.getsockname()[1])
-        clients: set[asyncio.Task[None]] = set()  # the loop holds its tasks only weakly
+        address = Endpoint(*listener.getsockname())
+        await self._open.wait()
         while True:
             try:
-                client, _ = await asyncio.get_running_loop().sock_accept(listener)
+                client, _ = await self._loop.sock_accept(listener)
             except OSError:  # out of descriptors, for now
                 await asyncio.sleep(1)
                 continue
             try:
-                await self._room.acquire()
+                await self._hall.acquire()
             except asyncio.CancelledError:
                 client.close()
                 raise
-            clients.add(task := asyncio.create_task(self._attend(client, forwarded)))
-            task.add_done_callback(clients.discard)
+            self._spawn(self._attend(client, address))
 
-    async def _attend(self, connection: socket.socket, forwarded: Endpoint | None) -> None:
-        try:
-            with connection, suppress(OSError, asyncio.IncompleteReadError):
-                async with _closing(await asyncio.open_connection(sock=connection)) as client:
-                    if forwarded:
-                        async with _closing(await _connect(forwarded)) as server:
-                            await _relay(client, server)
-                    else:
-                        await self._answer(client)
-        finally:
-            self._room.release()
-
-    async def _answer(self, client: Stream) -> None:
-        reader, writer = client
-        try:
-            request = ProxyRequest.parse(await reader.readuntil(b"\r\n\r\n"))
-        except (ValueError, asyncio.LimitOverrunError):
-            return await _decline(writer, 400, "The sandbox's proxy could not read this request")
-        if not await self._admits(request.endpoint):
-            return await _decline(writer, 403, f"The sandbox refused {request.endpoint}: it is not in allowed_hosts")
-        try:
-            connected = await _connect(request.endpoint)
-        except OSError:
-            return await _decline(writer, 502, f"{request.endpoint} is allowed, but could not be reached")
-        async with _closing(connected) as server:
-            if request.head:
-                server[1].write(request.head)
+    async def _attend(self, connection: socket.socket, address: Endpoint) -> None:
+        """A connection starts in the hall and gives a place up only for another, so few are ever open."""
+        with connection, suppress(OSError), ExitStack() as place:
+            place.callback(self._hall.release)
+            if forwarded := self._proxy.forwarded.get(address):
+                async with self._tunnel(connection, place) as client, _closing(await _connect(forwarded)) as server:
+                    await _relay(client, server)
+            elif self._service and address != self._proxy.address:
+                await self._download(self._service, partial(self._service.serve_directly, connection), place)
             else:
-                writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            return await _relay(client, server)
+                await self._answer(connection, place)
 
-    async def _admits(self, endpoint: Endpoint) -> bool:
-        if endpoint in self._allowed:
-            return True
-        async with self._asking:
-            return await asyncio.to_thread(self._ask, endpoint)
+    async def _answer(self, connection: socket.socket, place: ExitStack) -> None:
+        received = b""
+        while END_OF_HEAD not in received and len(received) <= LONGEST_HEAD:
+            if not (more := await self._loop.sock_recv(connection, LONGEST_HEAD)):
+                return
+            received += more
+        request = ProxyRequest.at_start_of(received)
+        if self._service and request and not self.is_allowed(request.endpoint):
+            received = await self._download(self._service, partial(self._service.serve, connection, received), place)
+        if received:
+            async with self._tunnel(connection, place) as client:
+                await self._pass_on(client, received)
+
+    async def _download(self, service: DownloadService, serve: Callable[[], T], place: ExitStack) -> T:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CROWDED_SECONDS):
+                    await self._downloads.acquire()
+                    break
+            service.make_room()
+        place.close()
+        place.callback(self._downloads.release)
+        return await self._loop.run_in_executor(self._threads, serve)
+
+    @asynccontextmanager
+    async def _tunnel(self, connection: socket.socket, place: ExitStack) -> AsyncIterator[Stream]:
+        async with self._tunnels, _closing(await asyncio.open_connection(sock=connection)) as client:
+            place.close()
+            yield client
+
+    async def _pass_on(self, client: Stream, received: bytes) -> None:
+        writer = client[1]
+        if not (request := ProxyRequest.at_start_of(received)):
+            return await _decline(writer, 400, "The sandbox's proxy could not read this request")
+        endpoint = request.endpoint
+        if not (self.is_allowed(endpoint) or await asyncio.to_thread(self.admits, endpoint)):
+            return await _decline(writer, 403, refusal_of(endpoint))
+        try:
+            connected = await _connect(endpoint)
+        except OSError:
+            return await _decline(writer, 502, f"{endpoint} is allowed, but could not be reached")
+        async with _closing(connected) as server:
+            if not request.head:
+                writer.write(ESTABLISHED)
+            server[1].write((request.head or b"") + received.partition(END_OF_HEAD)[2])
+            return await _relay(client, server)
 
 
 async def _connect(endpoint: Endpoint) -> Stream:
@@ -160,7 +253,5 @@ async def _copy(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> N
 
 
 async def _decline(client: asyncio.StreamWriter, status: int, why: str) -> None:
-    """In the status line too, which is all that most clients show of a refused tunnel."""
-    head = f"HTTP/1.1 {status} {why}\r\nContent-Type: text/plain\r\nContent-Length: {len(why) + 2}\r\nConnection: close"
-    client.write(f"{head}\r\n\r\n{why}.\n".encode())
+    client.write(declined(status, why))
     await client.drain()

@@ -1,4 +1,4 @@
-"""Reading what a client asks of the proxy."""
+"""Reading what a client asks of the proxy, and the answers that the proxy gives itself."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,9 @@ from typing import Self
 from superagent.config.hosts import Endpoint
 
 HTTP_PORT = 80
+END_OF_HEAD = b"\r\n\r\n"
+LONGEST_HEAD = 1 << 16
+ESTABLISHED = b"HTTP/1.1 200 Connection established\r\n\r\n"
 _CONNECT = re.compile(r"CONNECT (?P<authority>\S+) HTTP/1\.[01]")
 _PLAIN = re.compile(r"(?P<method>[A-Z]+) (?i:http)://(?P<authority>[^/?\s]+)/?(?P<path>\S*) (?P<version>HTTP/1\.[01])")
 _NOT_PASSED_ON = ("host:", "connection:", "keep-alive:", "proxy-")
@@ -16,6 +19,14 @@ _NOT_PASSED_ON = ("host:", "connection:", "keep-alive:", "proxy-")
 class ProxyRequest:
     endpoint: Endpoint
     head: bytes | None  # what to send there first; None for a tunnel
+
+    @classmethod
+    def at_start_of(cls, received: bytes) -> Self | None:
+        head, end, _ = received.partition(END_OF_HEAD)
+        try:
+            return cls.parse(head) if end and len(head) <= LONGEST_HEAD else None
+        except ValueError:
+            return None
 
     @classmethod
     def parse(cls, head: bytes) -> Self:
@@ -33,3 +44,13 @@ class ProxyRequest:
             "Connection: close",
         ]
         return cls(Endpoint.parse(plain["authority"], HTTP_PORT), "\r\n".join([*lines, "", ""]).encode("latin-1"))
+
+
+def refusal_of(endpoint: Endpoint) -> str:
+    return f"The sandbox refused {endpoint}: it is not in allowed_hosts"
+
+
+def declined(status: int, why: str) -> bytes:
+    """The reason is in the status line too, which is all that most clients show of a refusal."""
+    head = f"HTTP/1.1 {status} {why}\r\nContent-Type: text/plain\r\nContent-Length: {len(why) + 2}\r\nConnection: close"
+    return f"{head}\r\n\r\n{why}.\n".encode()

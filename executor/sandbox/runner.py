@@ -2,6 +2,8 @@
 
 It reads one JSON request a line and answers each with one line. An empty line is a heartbeat. When the heartbeat stops
 or the input closes, it exits, and everything else in the sandbox ends with it.
+
+Its argument, if it has one, is a socket over which the host asks for listeners on the sandbox's loopback.
 """
 
 import contextlib
@@ -9,6 +11,7 @@ import json
 import os
 import queue
 import signal
+import socket
 import stat
 import subprocess
 import sys
@@ -144,6 +147,17 @@ def _serve(requests: "queue.SimpleQueue[bytes]") -> None:
         _exit()
 
 
+def _open_listeners(channel: socket.socket) -> None:
+    """It answers while a command runs, which is when a download turns out to need one."""
+    with contextlib.suppress(OSError):
+        while request := channel.recv(256):
+            try:
+                with socket.create_server(tuple(json.loads(request)), backlog=1024) as listener:
+                    socket.send_fds(channel, [b"."], [listener.fileno()])
+            except OSError:
+                channel.send(b".")
+
+
 def _reply(**fields: object) -> None:
     print(json.dumps({"code": 0, "text": ""} | fields), flush=True)
 
@@ -196,6 +210,8 @@ def main() -> None:
     # Started now, as a worker may leave no room for another thread under the process limit.
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_serve, args=[requests], daemon=True).start()
+    for channel in sys.argv[1:]:
+        threading.Thread(target=_open_listeners, args=[socket.socket(fileno=int(channel))], daemon=True).start()
     _reply()
     for line in sys.stdin.buffer:
         signal.alarm(SILENCE_SECONDS)

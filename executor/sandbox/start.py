@@ -11,7 +11,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -20,16 +20,19 @@ from django.conf import settings
 from executor.locks import exclusive
 from executor.sandbox import bubblewrap, toolchain_settings
 from executor.sandbox.bubblewrap import CannotStart
+from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
-from executor.sandbox.proxy import Proxy
+from executor.sandbox.proxy import OWN_HOST, Proxy
 from executor.sandbox.session import Died, Sandbox
+from superagent.config.hosts import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 
 log = logging.getLogger(__name__)
 
 START_SECONDS = 30
-ANY_PORT = 0
+LISTEN_SECONDS = 5
+ANY_PORT = Endpoint(OWN_HOST, 0)
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 RUNNER = Path(__file__).with_name("runner.py")
 # Neither the environment nor the virtual environment of this process goes in.
@@ -52,24 +55,25 @@ def open_sandbox(
     """It has the host's network if `online`, else what the proxy lets through, else none.
 
     It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts. It shows the `files`
-    read-only, in place of what the machine has at those paths.
+    read-only, in place of what the machine has at those paths. What the proxy's downloads need goes under the
+    `variables` and over the `files`.
 
     bubblewrap dies with the thread that started it, so the turn's own thread must be the one that enters this.
     """
     isolated = execution.sandbox == "bubblewrap"
     layout = bubblewrap.INSIDE if isolated else host
-    environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb", **variables}
-    if not isolated:
-        proxy = None
-    elif proxy:
-        environment |= proxy.variables
-    ports = [*(proxy.ports if proxy else []), *[ANY_PORT] * doors]
-    channel, far_end = socket.socketpair()
+    proxy = proxy if isolated else None
+    downloading = proxy.download_settings() if proxy else ClientSettings()
+    environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb"}
+    environment |= {**downloading.variables, **variables, **(proxy.variables if proxy else {})}
+    addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * doors]
+    channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with channel, far_end, tempfile.TemporaryFile() as complaints, ExitStack() as network:
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
             command, inherited = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
             if isolated:
                 contents = {**toolchain_settings.replacements(bubblewrap.MACHINES_ETC), **(files or {})}
+                contents |= downloading.files
                 descriptors = {path: made_files.enter_context(_in_memory(data)) for path, data in contents.items()}
                 inherited += descriptors.values()
                 command = [
@@ -77,8 +81,8 @@ def open_sandbox(
                     *bubblewrap.covering(descriptors),
                     *bubblewrap.mounts(host, RUNNER),
                     *("--sync-fd", str(lock.fileno())),
-                    *_entry(execution, ports, far_end),
-                    *(*PYTHON, str(bubblewrap.RUNNER_INSIDE)),
+                    *_entry(execution, addresses, far_end),
+                    *(*PYTHON, str(bubblewrap.RUNNER_INSIDE), str(far_end.fileno())),
                 ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
             process = _spawn(command, environment, inherited, complaints)
@@ -91,11 +95,11 @@ def open_sandbox(
             except Died as error:
                 complaints.seek(0)
                 raise CannotStart(complaints.read(500).decode(errors="replace").strip() or str(error)) from error
-            made = _receive_listeners(channel, len(ports)) if isolated else _listen(ports)
+            made = _receive_listeners(channel, len(addresses)) if isolated else _listen(addresses)
             listeners = [network.enter_context(each) for each in made]
-            sandbox.doors = listeners[len(ports) - doors :]
+            sandbox.doors = listeners[len(addresses) - doors :]
             if proxy:
-                network.enter_context(proxy.serving(listeners[: len(proxy.ports)]))
+                network.enter_context(proxy.serving(listeners[: len(proxy.addresses)], partial(_listener, channel)))
             yield sandbox
         finally:
             done.set()
@@ -119,11 +123,12 @@ def _own_state() -> list[Path]:
     return [path.resolve() for path in (settings.STATE_DIRECTORY, settings.WORK_DIRECTORY, *redis)]
 
 
-def _entry(execution: Execution, ports: list[int], channel: socket.socket) -> list[str]:
+def _entry(execution: Execution, addresses: list[Endpoint], channel: socket.socket) -> list[str]:
     if os.geteuid() == 0:
         _warn_of_root()
     limits = {"memory_bytes": execution.memory_mb << 20, "processes": execution.max_processes}
-    return [*PYTHON, str(bubblewrap.ENTRY_INSIDE), json.dumps({"ports": ports, "channel": channel.fileno(), **limits})]
+    plan = {"addresses": [(each.host, each.port) for each in addresses], "channel": channel.fileno(), **limits}
+    return [*PYTHON, str(bubblewrap.ENTRY_INSIDE), json.dumps(plan)]
 
 
 @cache
@@ -137,8 +142,24 @@ def _receive_listeners(channel: socket.socket, count: int) -> list[socket.socket
     return [socket.socket(fileno=each) for each in descriptors]
 
 
-def _listen(ports: list[int]) -> list[socket.socket]:
-    return [socket.create_server(("127.0.0.1", port)) for port in ports]
+def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None:
+    """One more, from the runner. A worker may have tampered with that by now, so what it sends is checked."""
+    channel.settimeout(LISTEN_SECONDS)
+    with suppress(OSError), ExitStack() as received:
+        channel.send(json.dumps([address.host, address.port]).encode())
+        _, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
+        for each in descriptors:
+            received.callback(os.close, each)
+        if descriptors:
+            given = received.enter_context(socket.fromfd(descriptors[0], socket.AF_INET, socket.SOCK_STREAM))
+            listens = given.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
+            if listens and given.getsockname() == (address.host, address.port):
+                return given.dup()
+    return None
+
+
+def _listen(addresses: list[Endpoint]) -> list[socket.socket]:
+    return [socket.create_server((each.host, each.port)) for each in addresses]
 
 
 def _spawn(

@@ -1,0 +1,1 @@
+"""Download-only access to package registries, whose credentials stay on the host."""

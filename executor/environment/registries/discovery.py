@@ -1,0 +1,73 @@
+"""Which registries this executor has: those under `[registries]`, or else those of its own package managers."""
+
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+from executor.environment.plan import Ecosystem
+from executor.environment.registries.managers import cargo, go, machine, maven, npm, python
+from executor.environment.registries.registry import Credentials, Registry
+from executor.sandbox.bubblewrap import SYSTEM
+from superagent.config import redaction, store
+from superagent.config.registries import RegistrySettings
+
+
+class Manager(Protocol):
+    def registries(self, path: Sequence[Path], configured: Registry | None, /) -> list[Registry]: ...
+
+    def hidden_files(self, path: Sequence[Path], /) -> dict[Path, bytes]: ...
+
+
+MANAGERS: dict[Ecosystem, Manager] = {"python": python, "npm": npm, "go": go, "cargo": cargo, "maven": maven}
+
+
+def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
+    """The first of each ecosystem is its main one. Package managers are looked for in `path`, and then on PATH.
+
+    Files are read at each call, and what a program printed is kept. Nothing is asked over the network.
+    """
+    tables = dict(store.current().registries)
+    with ThreadPoolExecutor(len(MANAGERS)) as pool:
+        each_ones = list(pool.map(lambda name: _of(name, tables[name], path), MANAGERS))
+    found = tuple(dict.fromkeys(registry for each in each_ones for registry in each))
+    for registry in found:
+        for secret in registry.credentials.spellings if registry.credentials else ():
+            redaction.remember(secret)
+    return found
+
+
+def hidden_files(path: Sequence[Path] = ()) -> dict[Path, bytes]:
+    """What a sandbox shows in place of package managers' own settings, at each place where it would see them."""
+    shown = [*map(Path, SYSTEM), Path(sys.base_prefix).resolve(), *store.current().execution.read_only_paths, *path]
+    real = {directory: directory.resolve() for directory in shown}
+    hidden = {}
+    for name, manager in MANAGERS.items():
+        try:
+            files = {file.resolve(): text for file, text in manager.hidden_files(path).items() if _is_file(file)}
+        except machine.UNREADABLE:
+            machine.warn_of(f"the settings for {name}")
+            continue
+        hidden |= {
+            directory / file.relative_to(target): text
+            for file, text in files.items()
+            for directory, target in real.items()
+            if file.is_relative_to(target)
+        }
+    return hidden
+
+
+def _is_file(file: Path) -> bool:
+    return bool(machine.changed_at(file)) and file.is_file()
+
+
+def _of(ecosystem: Ecosystem, table: RegistrySettings, path: Sequence[Path]) -> list[Registry]:
+    password = table.password.get_secret_value()
+    credentials = Credentials(table.username, password) if table.username or password else None
+    configured = Registry(ecosystem, table.url, credentials=credentials) if table.url else None
+    try:
+        return MANAGERS[ecosystem].registries(path, configured)
+    except machine.UNREADABLE:
+        machine.warn_of(f"the settings for {ecosystem}")
+        return [configured] if configured else []

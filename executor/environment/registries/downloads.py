@@ -1,0 +1,55 @@
+"""Download-only access to the registries, for a sandbox's proxy."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+
+from executor.environment.registries import clients
+from executor.environment.registries.fetching import Fetcher
+from executor.environment.registries.location import Location
+from executor.environment.registries.named_files import named_by
+from executor.environment.registries.reach import loopback_address
+from executor.environment.registries.registry import Registry
+from executor.environment.registries.routing import Router
+from executor.environment.registries.serving import Service
+from executor.environment.registries.sockets import Sockets
+from executor.environment.registries.upstream import Upstream
+from executor.sandbox.downloader import ClientSettings, Gate
+from superagent.config.hosts import Endpoint
+
+MOST_LISTENERS = 32  # a lock file may name any number of ports
+
+
+class Downloads:
+    """A sandbox can read from these registries and their file hosts, and can neither write there nor see a credential.
+
+    If `public`, it can also read from any host that has only public addresses. `expected` are some addresses of files
+    from the repository's lock files, by which a file host is recognised before any client has read the index.
+    """
+
+    def __init__(self, registries: Sequence[Registry], *, public: bool = False, expected: Iterable[str] = ()) -> None:
+        self._registries, self._public = tuple(registries), public
+        self._expected: list[Location] = []
+        for address in expected:
+            with suppress(ValueError):
+                self._expected.append(Location.parse(address))
+
+    @property
+    def addresses(self) -> list[Endpoint]:
+        origins = [each.base.origin for each in self._registries]
+        origins += [origin for each in self._registries for origin in named_by(each).hosts]
+        origins += [each.origin for each in self._expected]
+        return list(dict.fromkeys(filter(None, (loopback_address(each.endpoint) for each in origins))))[:MOST_LISTENERS]
+
+    def settings(self, proxy: Endpoint) -> ClientSettings:
+        return clients.settings_behind(proxy, self._registries)
+
+    @contextmanager
+    def serving(self, gate: Gate) -> Iterator[Service]:
+        sockets = Sockets()
+        with closing(Upstream([file for each in self._registries for file in each.authorities], sockets)) as upstream:
+            fetcher = Fetcher(self._registries, upstream, gate.listen)
+            router = Router(self._registries, fetcher, public=self._public, expected=self._expected)
+            try:
+                yield Service(router, fetcher, gate, sockets)
+            finally:
+                sockets.end()

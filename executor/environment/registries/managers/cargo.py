@@ -1,0 +1,82 @@
+"""The sparse registries of the executor's Cargo. An index that is a git repository cannot be read with GET alone."""
+
+import mmap
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from executor.environment.registries.managers import machine
+from executor.environment.registries.registry import Credentials, Registry
+
+SPARSE = "sparse+"
+DEFAULT_SOURCE = "crates-io"
+
+
+def registries(path: Sequence[Path], configured: Registry | None) -> list[Registry]:
+    settings, default = _read("config"), partial(_default, path)
+    indexes = {name: table.get("index", "") for name, table in settings.get("registries", {}).items()}
+    for variable, index in machine.variables_like("CARGO_REGISTRIES_").items():
+        if found := re.fullmatch("CARGO_REGISTRIES_(.+)_INDEX", variable):
+            indexes[found[1].lower().replace("_", "-")] = index
+    named = {name: _named(name, index, settings) for name, index in indexes.items()}
+
+    sources, source = settings.get("source", {}), DEFAULT_SOURCE
+    for _ in sources:  # no further than there are sources, which may name each other in a circle
+        source = sources.get(source, {}).get("replace-with", source)
+    if source == DEFAULT_SOURCE:
+        main = configured or machine.registry_at("cargo", default())
+    else:
+        index = sources.get(source, {}).get("registry", "")
+        same = next((name for name, each in indexes.items() if each == index), source)
+        main = configured or named.get(same) or _named(source, index, settings)
+    everything = [main and replace(machine.compared_with(default, main), role="main", name=""), *named.values()]
+    authorities = machine.files_named(os.environ.get("CARGO_HTTP_CAINFO") or settings.get("http", {}).get("cainfo"))
+    return [replace(each, authorities=authorities) for each in everything if each]
+
+
+def hidden_files(_path: Sequence[Path]) -> dict[Path, bytes]:
+    """A sandbox that is shown Cargo's home for its programs would see these too."""
+    return {_home() / f"{name}{suffix}": b"" for name in ("config", "credentials") for suffix in ("", ".toml")}
+
+
+def _named(name: str, index: str, settings: dict[str, Any]) -> Registry | None:
+    if not index.startswith(SPARSE):
+        return None
+    registry = machine.registry_at("cargo", index.removeprefix(SPARSE), "named", name)
+    tokens = [
+        os.environ.get(f"CARGO_REGISTRIES_{name.upper().replace('-', '_')}_TOKEN"),
+        *(each.get("registries", {}).get(name, {}).get("token") for each in (_read("credentials"), settings)),
+    ]
+    if registry and (token := next(filter(None, tokens), None)):
+        # Cargo sends a token as it is, so one that needs a scheme holds it.
+        return replace(registry, credentials=Credentials("", str(token), token_prefix=""))
+    return registry
+
+
+def _home() -> Path:
+    return Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+
+
+def _read(name: str) -> dict[str, Any]:
+    return machine.toml_of(_home() / name) or machine.toml_of(_home() / f"{name}.toml")
+
+
+def _default(path: Sequence[Path]) -> str:
+    """No command prints it, so it is read from the program itself."""
+    if not (cargo := machine.program("cargo", path)):
+        return ""
+    if (rustup := cargo.with_name("rustup")).exists() and rustup.samefile(cargo):
+        variables = machine.variables_like("RUSTUP_", "CARGO_HOME", "HOME") | {"RUSTUP_AUTO_INSTALL": "0"}
+        cargo = Path(machine.output([rustup, "which", "cargo"], variables).strip())
+    return _address_in(cargo, machine.changed_at(cargo)) if cargo.is_file() else ""
+
+
+@lru_cache(maxsize=8)
+def _address_in(program: Path, _changed_at: int) -> str:
+    with program.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        found = re.search(rb"sparse\+(https://index(?:\.[a-z0-9-]+)+/)", content)
+        return found[1].decode() if found else ""

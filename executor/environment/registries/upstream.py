@@ -1,0 +1,120 @@
+"""Connections to registries and file hosts, each to an address that was checked, and kept open for the next request.
+
+These are the standard library's, whose large reads cost a fraction of what an HTTP client's small chunks do.
+"""
+
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from http.client import HTTPConnection, HTTPResponse
+from pathlib import Path
+
+from executor.environment.registries.location import Location, Origin
+from executor.environment.registries.managers.machine import changed_at
+from executor.environment.registries.reach import Reach, resolve
+from executor.environment.registries.sockets import Sockets
+
+CONNECT_SECONDS = 10  # for each of a host's addresses
+READ_SECONDS = 180  # a mirror may fetch a whole file before it answers
+MOST_IDLE = 64
+
+_loading = threading.Lock()
+
+
+class Declined(Exception):
+    """The client gets this status and this sentence in place of a download."""
+
+    def __init__(self, status: int, why: str) -> None:
+        self.status, self.why = status, why
+
+
+class Upstream:
+    def __init__(self, authorities: Sequence[Path], sockets: Sockets) -> None:
+        self._authorities, self._sockets = authorities, sockets
+        self._idle: list[tuple[tuple[Origin, Reach], HTTPConnection]] = []
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def request(
+        self, method: str, location: Location, headers: Mapping[str, str], reach: Reach
+    ) -> Iterator[HTTPResponse]:
+        """Raises Declined if the host has an address beyond `reach`, and OSError or HTTPException if it fails."""
+        key, response = (location.origin, reach), None
+        headers = {"host": location.origin.authority, **headers}
+        with ExitStack() as opened:
+            if connection := self._take(key):
+                opened.callback(connection.close)
+                with suppress(ConnectionError, ssl.SSLError):  # the server may have closed it meanwhile
+                    connection.request(method, location.target, headers=headers)
+                    response = connection.getresponse()
+            if not (connection and response):
+                opened.close()
+                connection = self._connect(location.origin, reach)
+                opened.callback(connection.close)
+                connection.request(method, location.target, headers=headers)
+                response = connection.getresponse()
+            with response:
+                yield response
+                is_reusable = response.isclosed() and not response.length and connection.sock
+            if is_reusable:
+                opened.pop_all()
+                self._keep(key, connection)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[1].close()
+
+    def _take(self, key: tuple[Origin, Reach]) -> HTTPConnection | None:
+        with self._lock:
+            newest = next((at for at in reversed(range(len(self._idle))) if self._idle[at][0] == key), None)
+            return None if newest is None else self._idle.pop(newest)[1]
+
+    def _keep(self, key: tuple[Origin, Reach], connection: HTTPConnection) -> None:
+        with self._lock:
+            self._idle.append((key, connection))
+            if len(self._idle) > MOST_IDLE or self._sockets.have_ended:
+                self._idle.pop(0)[1].close()
+
+    def _connect(self, origin: Origin, reach: Reach) -> HTTPConnection:
+        endpoint, addresses = origin.endpoint, resolve(origin.endpoint)
+        if max(addresses.values()) > reach:
+            raise Declined(403, f"The sandbox refused {endpoint}: a download may not lead to such a private address")
+        with ExitStack() as opened:
+            line = self._sockets.watch(opened.enter_context(_first_that_answers(list(addresses), endpoint.port)))
+            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            line.settimeout(READ_SECONDS)
+            if origin.scheme == "https":
+                line = self._context().wrap_socket(line, server_hostname=endpoint.host, do_handshake_on_connect=False)
+                self._sockets.watch(opened.enter_context(line)).do_handshake()
+            opened.pop_all()
+        connection = HTTPConnection(endpoint.host, endpoint.port)
+        connection.sock, connection.auto_open = line, False
+        return connection
+
+    def _context(self) -> ssl.SSLContext:
+        machines = [Path(os.environ[name]) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR") if os.environ.get(name)]
+        with _loading:  # a client opens dozens of connections at once, and loading takes a while
+            return _trusting(tuple((each, changed_at(each)) for each in (*machines, *self._authorities)))
+
+
+def _first_that_answers(addresses: list[str], port: int) -> socket.socket:
+    for address in addresses[:-1]:
+        with suppress(OSError):
+            return socket.create_connection((address, port), CONNECT_SECONDS)
+    return socket.create_connection((addresses[-1], port), CONNECT_SECONDS)
+
+
+@lru_cache(maxsize=4)
+def _trusting(authorities: tuple[tuple[Path, int], ...]) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    # Package managers accept a company's authority that lacks an extension, which Python 3.13 would refuse.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    for path, _changed_at in dict.fromkeys(authorities):
+        with suppress(OSError):
+            context.load_verify_locations(*((None, path) if path.is_dir() else (path, None)))
+    return context
