@@ -62,6 +62,13 @@ class Text(Input):
         return self.spot.info.examples or []
 
 
+class Plain(Text):
+    """The text that a name stands for, such as a variable's value. It may be empty."""
+
+    def read(self) -> Any:
+        return self.spot.posted().strip()
+
+
 class Number(Input):
     template = "admin/fields/number.html"
 

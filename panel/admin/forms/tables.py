@@ -130,7 +130,8 @@ class Row(Node):
     @property
     def gist(self) -> str:
         """A hint of the rest, while it is folded."""
-        texts = [node.shown for node in self.content.children if isinstance(node, inputs.Text | inputs.Choice)]
+        nodes = self.content.children or [self.content]
+        texts = [node.shown for node in nodes if isinstance(node, inputs.Text | inputs.Choice)]
         return max((text for text in texts if text != self.title), key=len, default="")
 
     @property
@@ -193,9 +194,7 @@ class Named(Node):
             name = at.posted(":name").strip() if spot.form.data is not None else "" if is_new else names[slot]
             key = f"{spot.key}.{name}" if name and not at.posted(":drop") else f"{at.name}:unused"
             at = replace(at, key=key, stored=ABSENT if is_new else stored.get(name, ABSENT))
-            is_secret = _plain(annotation)[0] is SecretStr
-            content = inputs.Secret(at, removable=False) if is_secret else build(annotation, at)
-            self.rows.append(Row(at, content, is_new=is_new, naming=name))
+            self.rows.append(Row(at, _named_value(annotation, at), is_new=is_new, naming=name))
 
     def mistakes(self) -> Iterator[tuple[str, str]]:
         """What a file cannot say, and so the schema cannot refuse."""
@@ -212,6 +211,12 @@ class Named(Node):
     def value(self) -> Any:
         table = {row.naming: row.value for row in self.rows if row.value is not ABSENT}
         return table if table or self.spot.stored == {} else ABSENT
+
+
+def _named_value(annotation: Any, spot: Spot) -> Node:
+    if (kind := _plain(annotation)[0]) is SecretStr:
+        return inputs.Secret(spot, removable=False)
+    return inputs.Plain(spot) if kind is str else build(annotation, spot)
 
 
 def _slots(spot: Spot, stored: int) -> Iterator[tuple[int, bool]]:

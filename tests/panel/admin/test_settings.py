@@ -40,6 +40,7 @@ def test_every_form_sent_as_it_came_changes_nothing_and_shows_no_secret(admin):
         policy.sources.chat.admission.oc_2.unlisted_addressed = "explicit"
         prompts = { overrides.routing = "Mine.", skills.release = { description = "Releasing.", text = "Tag it." } }
     """)
+    configure('sources.widgets = { env = { CI = true, A = "", B = "1\\n2 " }, path = ["/opt/go"], downloads = false }')
     before = documents.current()
     pages = [f"/admin/{name}/" for name in ("policy", "prompts", "models", "execution", "sources/chat")]
     for page in [*pages, SOURCE, ACCOUNT]:
@@ -122,6 +123,39 @@ def test_variable_for_preparing_is_added_kept_and_removed(admin):
     assert variables() == {"ONE": "one-secret", "TWO": "two-secret"}
     save(admin, SOURCE, {f"{first}:drop": "on"})
     assert variables() == {"TWO": "two-secret"}
+
+
+def test_plain_variables_are_shown_added_changed_and_removed(admin):
+    configure('sources.widgets.env = { CI = true, EMPTY = "", PORT = 8080, TZ = "UTC" }')
+    given = {"CI": "true", "EMPTY": "", "PORT": "8080", "TZ": "UTC"}
+    rows = [f"sources.widgets.env[{number}]" for number in range(5)]
+    form = Form(admin.get(SOURCE))
+    assert {form.values[f"{row}:name"]: form.values[row] for row in rows[:4]} == given
+    form.send({f"{rows[4]}:name": "NODE_ENV", rows[4]: " test "})
+    assert settings_of("widgets")[0].env == given | {"NODE_ENV": "test"}
+    save(admin, SOURCE, {f"{rows[0]}:drop": "on", f"{rows[1]}:name": "BLANK", rows[2]: "", rows[3]: "80"})
+    assert settings_of("widgets")[0].env == {"BLANK": "", "NODE_ENV": "", "PORT": "80", "TZ": "UTC"}
+    save(admin, SOURCE, {f"{row}:drop": "on" for row in rows[:4]})
+    assert settings_of("widgets")[0].env == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("", "Give it a name"), ("PATH", "use the key path"), ("env", "use prepare_env"), ("A B", "ame")],
+)
+def test_refused_variable_has_its_cause_in_its_row_and_keeps_the_draft(admin, name, cause):
+    row = "sources.widgets.env[0]"
+    refused = save(admin, SOURCE, {f"{row}:name": name, row: "typed"})
+    [at_fault] = [node for node in refused.context["editor"].root.walk() if node.errors]
+    assert (at_fault.name, cause in at_fault.errors[0], Form(refused).values[row]) == (row, True, "typed")
+    assert settings_of("widgets")[0].env == {}
+
+
+def test_directories_for_path_and_downloads_are_saved(admin):
+    assert "without a colon" in save(admin, SOURCE, {"sources.widgets.path": "/opt/a:/opt/b"}).text
+    save(admin, SOURCE, {"sources.widgets.path": "/opt/node 24/bin\n/opt/go/bin", "sources.widgets.downloads": None})
+    saved = settings_of("widgets")[0]
+    assert (list(map(str, saved.path)), saved.downloads) == (["/opt/node 24/bin", "/opt/go/bin"], False)
 
 
 @pytest.mark.parametrize(
