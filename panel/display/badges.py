@@ -57,6 +57,24 @@ BADGES: dict[str, dict[str, tuple[object, str]]] = {
         "inferred": (_("Inferred"), "accent"),
         "refused": (_("Refused"), ""),
     },
+    "setup": {
+        "untried": (_("Not set up yet"), ""),
+        "running": (_("Being set up"), "accent"),
+        "interrupted": (_("Interrupted"), "warn"),
+        "nothing": (_("Nothing to set up"), ""),
+        "ready": (_("Ready"), "good"),
+        "partial": (_("Partly set up"), "warn"),
+        "failed": (_("Failed"), "bad"),
+    },
+    "tests": {
+        "running": (_("Under way"), "accent"),
+        "not_set_up": (_("Not run"), "bad"),
+        "failed": (_("Failed"), "bad"),
+        "out_of_time": (_("Out of time"), "warn"),
+        "untested": (_("Not tried"), ""),
+        "passed": (_("Passed"), "good"),
+        "none_found": (_("None found"), ""),
+    },
     "mandate": {"active": (_("Active"), "good"), "withdrawn": (_("Withdrawn"), ""), "revoked": (_("Revoked"), "")},
 }
 

@@ -14,6 +14,8 @@ from django.utils.timesince import TIME_STRINGS, timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext_lazy
 
+from executor.environment import commands
+from executor.environment.plan import CommandResult
 from panel.admin.places import url_of
 from panel.display import amounts, badges, recorded, values
 from panel.why import reasons
@@ -56,6 +58,11 @@ def icon(name: str) -> str:
 def badge(kind: str, value: str) -> str:
     label, tone = badges.badge(kind, value)
     return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.filter
+def as_typed(result: CommandResult) -> str:
+    return commands.as_typed(result.directory, result.command)
 
 
 @register.filter

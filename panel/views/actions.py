@@ -20,7 +20,7 @@ from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.ops import hosts, senders
+from superagent.ops import hosts, project_tests, senders
 from superagent.work import pause
 
 K = TypeVar("K")
@@ -81,6 +81,17 @@ def dismiss_delivery(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def sync(request: HttpRequest, name: str) -> HttpResponse:
     return _act(request, storable(name), syncing.request, _("The allowed list will be synced in a moment."))
+
+
+@require_POST
+def rebuild(request: HttpRequest, name: str) -> HttpResponse:
+    done = _("The repository will be set up from nothing, and its tests tried.")
+    return _act(request, name, project_tests.request_rebuild, done)
+
+
+@require_POST
+def try_tests(request: HttpRequest, name: str) -> HttpResponse:
+    return _act(request, name, project_tests.request_trial, _("The repository's tests will be tried."))
 
 
 @require_POST

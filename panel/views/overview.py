@@ -20,7 +20,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     needs, total = attention.newest(most)
     caps = store.current().execution
     gauges, chart = amounts.of_days(caps)
-    busy = Work.objects.filter(slot__isnull=False).count()
+    holders = list(Work.objects.filter(slot__isnull=False).order_by("slot").values_list("kind", "key"))
+    busy = len(holders)
     under_way = Ticket.objects.filter(stage__in=[Stage.WORKING, Stage.QUEUED]).order_by("stage", "id")
     context = {
         "needs": needs,
@@ -31,6 +32,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "slots": caps.max_workers,
         "each_slot": [number < busy for number in range(max(busy, caps.max_workers))],
         "under_way": under_way[:MOST_UNDER_WAY],
+        "setting_up": [key for kind, key in holders if kind == "setup"],
         "gauges": gauges,
         "chart": chart,
     }

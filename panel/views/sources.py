@@ -17,7 +17,9 @@ from panel.why.deliveries import verdict_of
 from policy import versions
 from policy.schema import Policy, SourcePolicy
 from superagent.config import store
+from superagent.config.schema import RepositorySettings
 from superagent.core.threads.models import Delivery, Source, Trigger
+from superagent.ops import project_tests
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 
 
@@ -33,6 +35,10 @@ class Summary:
     @property
     def people(self) -> list[str]:
         return sorted({*self.lists.allowed, *(name.lower() for name in self.lists.synced.values())})
+
+    @property
+    def is_repository(self) -> bool:
+        return issubclass(self.source.port.settings_schema or object, RepositorySettings)
 
     @property
     def webhook_path(self) -> str:
@@ -53,9 +59,16 @@ def source(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "summary": summary,
         "address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        **(_environment(name) if summary.is_repository else {}),
         **_deliveries(request, Delivery.objects.filter(source=name), is_indexed=False),
     }
     return render(request, "panel/source.html", context)
+
+
+def _environment(name: str) -> dict[str, Any]:
+    [standing] = project_tests.standings([name])
+    started, ended = standing.setup.started_at, standing.setup.ended_at
+    return {"standing": standing, "seconds": round((ended - started).total_seconds()) if started and ended else 0}
 
 
 def _summaries() -> list[Summary]:

@@ -12,15 +12,31 @@ from django.conf import settings
 from django.db import connection
 
 from executor import probing
+from executor.environment import commands
+from executor.environment.plan import CommandResult
+from executor.sandbox.bubblewrap import CannotStart
+from executor.sandbox.session import Died
 from sources.github import probing as github
 from sources.github.settings import account_named, settings_of
 from superagent.config import store
+from superagent.config.text import one_line
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
-from superagent.ops import health, probes
+from superagent.ops import health, probes, project_tests
+from superagent.ops.project_tests import Outcome
 
 TIMEOUT_SECONDS = 10
 FEWEST_FREE_CONNECTIONS = 25  # a burst of work opens about this many at once
+TEST_REMEDIES = {
+    Outcome.NOT_SET_UP: "Read the log on the Source's page, and correct sources.{source}.prepare if it is set.",
+    Outcome.FAILED: (
+        "The Source's page has the output. If they pass for you, give sources.{source} what they lack, with env, path, "
+        "services or prepare."
+    ),
+    Outcome.OUT_OF_TIME: "To see their end, raise sources.{source}.prepare_timeout_seconds.",
+    Outcome.UNTESTED: "The set-up or its settings changed meanwhile. Run this again.",
+    Outcome.NONE_FOUND: "If there are some, say in the repository's AGENTS.md how a worker runs them.",
+}
 
 
 class Grade(StrEnum):
@@ -48,6 +64,7 @@ def checks() -> dict[str, Callable[[], Iterator[Result]]]:
         "chat": _chats,
         "webhook": _webhooks,
         "system": _system,
+        "tests": _tests,  # last, as it can take minutes
     }
 
 
@@ -164,3 +181,31 @@ def _system() -> Iterator[Result]:
     yield from (Result(Grade.WARNING, f"{each.what} {each.remedy}") for each in shown)
     if not shown:
         yield Result(Grade.OK, "Every role is alive, and the panel shows no other problem.")
+
+
+def _tests() -> Iterator[Result]:
+    """Never a failure: Tickets go on whether or not a project's tests run."""
+    for name in probes.repositories():
+        try:
+            yield _graded_tests(project_tests.try_now(name))
+        except (OutsideError, CannotStart, Died) as error:
+            yield Result(Grade.WARNING, f"{name}: they were not tried. Put right what failed above first. {error}")
+
+
+def _graded_tests(standing: project_tests.Standing) -> Result:
+    made, results = standing.setup.environment, standing.test_results
+    if standing.outcome is Outcome.PASSED and not made.failures:
+        return Result(Grade.OK, f"{standing.source}: {standing.sentence} They are {', '.join(map(_quoted, results))}.")
+    remedy = TEST_REMEDIES.get(standing.outcome, "The Source's page has the log.").format(source=standing.source)
+    sentences = [
+        standing.sentence,
+        *(f"{_quoted(each)} {commands.ending(each)}." for each in results if each.code != 0),
+        *(f"In set-up, {_quoted(each)} {commands.ending(each)}." for each in made.failures[:1]),
+        remedy,
+        *made.notes,
+    ]
+    return Result(Grade.WARNING, f"{standing.source}: {' '.join(sentences)}")
+
+
+def _quoted(result: CommandResult) -> str:
+    return f"`{one_line(commands.as_typed(result.directory, result.command), 120)}`"

@@ -1,7 +1,7 @@
 """The whole configuration as one document, in the shape of the file, and how two of them differ."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -63,6 +63,10 @@ def fingerprint(value: object) -> str:
     """The same for the same secrets, however often they were sealed anew. It is keyed, so it gives none away."""
     text = json.dumps(dict(leaves(value)), sort_keys=True)
     return salted_hmac("superagent.ops.documents", text, algorithm="sha256").hexdigest()[:32]
+
+
+def fingerprint_of_tables(document: Document, paths: Iterable[Sequence[str]]) -> str:
+    return fingerprint({".".join(path): table_at(document, path) for path in paths})
 
 
 def changed_keys(before: Document, after: Document) -> list[str]:

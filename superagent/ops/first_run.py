@@ -1,4 +1,4 @@
-"""How far a new installation is: the probes' results, and whether a request has been answered."""
+"""How far a new installation is: the probes' results, the project's tests, and whether a request has been answered."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,16 +7,22 @@ from django.db import transaction
 
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
-from superagent.ops import audit, documents
+from superagent.ops import audit, documents, probes, project_tests
 from superagent.ops.models import FirstRunEnd, ProbeResult
 from superagent.ops.probing import PROBES
+from superagent.ops.project_tests import Outcome
 from superagent.work.models import Work
 
 
 @dataclass(frozen=True)
 class Step:
-    state: Literal["untested", "running", "passed", "failed"]
+    state: Literal["untested", "running", "passed", "failed"] | Outcome
     detail: str = ""
+
+    @property
+    def is_done(self) -> bool:
+        """A repository without tests leaves nothing to put right."""
+        return self.state in {"passed", Outcome.NONE_FOUND}
 
 
 def steps() -> dict[str, Step]:
@@ -34,7 +40,7 @@ def steps() -> dict[str, Step]:
             found[name] = Step("passed" if result.passed else "failed", result.detail)
         else:
             found[name] = Step("untested")
-    return found | {"request": _request(is_under_way=len(work) > len(running))}
+    return found | {"tests": _tests(), "request": _request(is_under_way=len(work) > len(running))}
 
 
 def latest_ticket() -> Ticket | None:
@@ -42,7 +48,10 @@ def latest_ticket() -> Ticket | None:
 
 
 def is_offered() -> bool:
-    """Until every step has passed, with whatever settings, or an admin has had enough of it."""
+    """Until the agent is known to work, with whatever settings, or an admin has had enough of it.
+
+    The project's tests do not count: their result goes with each new set-up, which would bring the offer back.
+    """
     hidden, answered = FirstRunEnd.objects.exists(), _is_answered()
     passed = ProbeResult.objects.filter(passed=True).count() == len(PROBES)
     return not hidden and not (answered and passed)
@@ -52,6 +61,15 @@ def is_offered() -> bool:
 def end(*, by: str) -> None:
     if FirstRunEnd.objects.get_or_create(id=1)[1]:
         audit.record(by, "end-first-run")
+
+
+def _tests() -> Step:
+    if not (standings := project_tests.standings(probes.repositories())):
+        return Step("untested")
+    outcomes = {each.outcome for each in standings}
+    lines = (f"{each.source}: {each.sentence} {each.error}".strip() for each in standings)
+    detail = "" if outcomes == {Outcome.UNTESTED} else "\n".join(lines)
+    return Step(next(each for each in Outcome if each in outcomes), detail)
 
 
 def _is_answered() -> bool:

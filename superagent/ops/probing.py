@@ -20,7 +20,7 @@ class Probe:
     reads: tuple[tuple[str, ...], ...]  # the tables, a change to which outdates its result
 
     def basis(self, document: Document) -> str:
-        return documents.fingerprint({".".join(path): documents.table_at(document, path) for path in self.reads})
+        return documents.fingerprint_of_tables(document, self.reads)
 
 
 PROBES = {

@@ -3,6 +3,7 @@ import pytest
 from django.db import connection
 
 from superagent.cli import doctor
+from superagent.demo import project
 from superagent.demo.standins.model import say, tool
 from superagent.ops.doctor import checks
 from tests.world import configure
@@ -19,7 +20,7 @@ def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, cap
     doctor.run()
     assert graded(capsys.readouterr().out) == {
         **dict.fromkeys(["sandbox", "disk", "model", "GitHub", "allowed list", "webhook"], "ok"),
-        **dict.fromkeys(["branch protection", "system"], "warning"),
+        **dict.fromkeys(["branch protection", "system", "tests"], "warning"),
         **({"database": "ok"} if connection.vendor == "postgresql" else {}),
     }
     assert {request.method for request in world.github.requests} == {"GET"}
@@ -44,3 +45,21 @@ def test_each_failure_has_its_remedy(world, settings, capsys, monkeypatch, path_
     remedies = ["allow user namespaces", "lower execution.min_free_mb", "a model that can", "check SUPERAGENT_URL"]
     assert [each for each in remedies if each not in output] == []
     assert "a-wrong-token" not in output
+
+
+@pytest.mark.slow
+def test_projects_tests_are_run_and_anything_but_a_pass_is_a_warning_with_a_remedy(world):
+    def told(*phrases):
+        [result] = checks()["tests"]()
+        assert [each for each in phrases if each not in result.detail] == [], result.detail
+        return result.grade
+
+    assert told("widgets: No tests were found.", "AGENTS.md") == "warning"
+    world.repository.commit("main", project.FILES)
+    assert told("did not pass", "unittest", "exited with 1", "give sources.widgets") == "warning"
+    world.repository.commit("main", {project.GREETING: project.FILES[project.GREETING].replace("Welcom", "Welcome")})
+    assert told("ran and passed", "unittest") == "ok"
+    configure('sources.widgets.prepare = "false"')
+    assert told("could not be set up", "sources.widgets.prepare") == "warning"
+    configure('github.main.token = "a-wrong-token"')
+    assert told("they were not tried") == "warning"

@@ -1,4 +1,5 @@
-from superagent.ops import health
+from superagent.ops import attention, health, metrics
+from superagent.work.models import Work
 from tests.panel.factories import DecisionFactory, install
 
 
@@ -17,3 +18,11 @@ def test_failing_evals_show_until_a_live_one_succeeds_or_they_are_far_back(db, r
         assert not evals_fail()
     DecisionFactory(reasons=["no_rule_matched"], answer={"rules": []})
     assert not evals_fail()
+
+
+def test_set_up_that_keeps_failing_is_a_problem_and_no_tickets(db, redis_server):
+    install()
+    Work.objects.create(kind="setup", key="widgets", queue="turns", slot=0, failures=3, error="OSError: no space")
+    [problem] = [each for each in health.problems() if "no space" in each.remedy]
+    assert problem.what == "A repository cannot be set up to try its tests (1 waiting)."
+    assert (attention.needs(), b"superagent_slots_used 1" in metrics.exposition()) == ([], True)

@@ -1,17 +1,21 @@
 """Rows, for pages that only read them. They belong to the Source `widgets`, which `install()` configures."""
 
 import json
+from itertools import cycle
 
 from django.utils import timezone
 from factory import LazyAttribute, LazyFunction, RelatedFactory, SelfAttribute, Sequence, SubFactory, post_generation
 from factory.django import DjangoModelFactory
 
-from executor.models import Step
+from executor.environment.plan import CommandResult, Environment, Project
+from executor.models import Setup, Step
 from policy import versions
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Candidate, Delivery, Thread, Trigger
 from superagent.core.tickets.models import Mandate, PullRequest, Report, Subscription, Ticket
+from superagent.ops import project_tests
+from superagent.work.models import Work
 from tests.world import configure
 
 
@@ -23,6 +27,21 @@ def install():
         sources.widgets = { kind = "github", account = "main", repository = "acme/widgets" }
         policy.sources.widgets.allowed = ["alice"]
     """)
+
+
+def tried(*codes, source="widgets", output="", state="ready", made=None, **fields):
+    """A Source's set-up, as a trial leaves it whose test commands have ended with these codes."""
+    project_tests.request_trial(source)
+    Work.objects.filter(kind="setup", key=source).delete()
+    made = made or Environment(projects=[Project(directory=".", ecosystem="python", manager="uv", tests=["pytest"])])
+    commands = cycle([(each.directory, command) for each in made.projects for command in each.tests])
+    results = [
+        CommandResult(directory=directory, command=command, code=code, output=output).model_dump()
+        for code, (directory, command) in zip(codes, commands, strict=False)
+    ]
+    now = timezone.now()
+    fields = {"tests": results, "started_at": now, "ended_at": now} | fields
+    Setup.objects.filter(source=source).update(state=state, result=made.model_dump(mode="json"), **fields)
 
 
 class ThreadFactory(DjangoModelFactory):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from executor.environment.plan import CommandResult, Environment, Project
 from executor.models import Diff, RefusedHost
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Input, Ticket
@@ -69,7 +70,23 @@ def fill():
     for slot, title in enumerate(["Retry failed invoice emails", "Fix the dark theme's focus ring"]):
         working = _ticket(216 + slot, title, "alice", 3 - slot)
         Work.objects.create(kind="turn", key=str(working.id), queue="turns", slot=slot + 1)
+    _setup()
     return SimpleNamespace(ticket=asking, blocked=blocked, refused=refused)
+
+
+def _setup():
+    web = {"directory": "web", "ecosystem": "npm", "manager": "pnpm", "tests": ["pnpm test"]}
+    root = {"directory": ".", "ecosystem": "python", "manager": "uv", "tests": ["pytest"]}
+    refusal = "ERR_PNPM_OUTDATED_LOCKFILE  pnpm-lock.yaml is not up to date with package.json"
+    made = Environment(
+        commit="3f1c2aa9be" * 4,
+        projects=[Project(**root), Project(**web)],
+        notes=["web/.nvmrc asks for Node 24, and the machine has 22.11.0."],
+        failures=[CommandResult(directory="web", command="pnpm install --frozen-lockfile", code=1, output=refusal)],
+    )
+    log = f"$ uv sync --frozen\n  Installed 84 packages\n$ cd web && pnpm install --frozen-lockfile\n  {refusal}\n"
+    times = {"started_at": ago(215.7), "ended_at": ago(215)}
+    make.tried(0, 1, output="212 tests ran.", state="partial", made=made, log=log, size_bytes=143_600_000, **times)
 
 
 def _ticket(number, title, sender, minutes, *, text=None, scope="Only this fix, with a test.", **fields):

@@ -28,6 +28,8 @@ ACTIONS = {
     "probe": _("Test the set-up"),
     "end-first-run": _("Hide the checklist"),
     "sync": _("Sync an allowed list"),
+    "rebuild": _("Rebuild an environment"),
+    "try-tests": _("Try the tests"),
     "requests": _("Make a request"),
     "reply": _("Reply"),
     "stop": _("Stop"),

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from policy import versions
 from policy.schema import Policy
 from superagent.config import store
-from superagent.ops import audit, first_run, health, probes, probing
+from superagent.ops import audit, first_run, health, probes, probing, project_tests
 
 
 @require_safe
@@ -27,7 +27,7 @@ def checklist(request: HttpRequest) -> HttpResponse:
         "steps": steps,
         "is_waiting": is_waiting,
         "is_stuck": is_waiting and not health.is_ready(),
-        "next": next((name for name, step in steps.items() if step.state != "passed"), None),
+        "next": next((name for name, step in steps.items() if not step.is_done), None),
         "is_offered": first_run.is_offered(),
         "model": stored.models.for_role("worker"),
         "accounts": stored.names("github"),
@@ -46,6 +46,15 @@ def probe(request: HttpRequest, name: str) -> HttpResponse:
     with transaction.atomic():
         audit.record(request.user.get_username(), "probe", name)
         probing.request(name)
+    return redirect("admin:first-run")
+
+
+@require_POST
+@transaction.atomic
+def try_tests(request: HttpRequest) -> HttpResponse:
+    audit.record(request.user.get_username(), "probe", "tests")
+    for source in probes.repositories():
+        project_tests.request_trial(source)
     return redirect("admin:first-run")
 
 

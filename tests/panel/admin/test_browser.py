@@ -85,13 +85,16 @@ def test_first_run_goes_from_the_link_to_an_answered_request(
         press(page, "Save and go on")
         shows("Allowed list", "GitHub knows alice.")
 
+        step("The project's tests").get_by_role("button", name="Test").click()
+        shows("The project's tests", "No tests were found.")
+
         press(page, "Ask the agent", "link")
         page.get_by_label("What should the agent do").fill("What does greet.sh print?")
         press(page, "Ask the agent")
         press(page, "Superagent", "link")
         press(page, "Open the checklist", "link")
         shows("First request", "Works")
-        expect(page.get_by_text("Everything works.")).to_be_visible()
+        expect(page.get_by_text("The agent works. It found no tests to run.")).to_be_visible()
     assert not first_run.is_offered()
 
 

@@ -1,8 +1,14 @@
 import pytest
 
+from executor.environment import status
+from executor.environment.plan import Environment
+from superagent.demo import project
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.model import tool
-from superagent.ops import first_run, probes
+from superagent.ops import documents, first_run, probes
+from superagent.ops.models import ProbeResult
+from superagent.ops.probing import PROBES
+from tests.panel.factories import ReportFactory, TicketFactory, tried
 from tests.world import configure
 
 CONFIRM = tool("confirm", ok=True)
@@ -63,3 +69,65 @@ def test_result_comes_from_a_worker_and_lasts_until_its_settings_change(world, a
 def test_overview_offers_the_checklist_until_it_is_hidden(admin, redis_server):
     assert "Open the checklist" in admin.get("/").text
     assert "Open the checklist" not in admin.post("/admin/first-run/end/", follow=True).text
+
+
+def pass_the_other_steps():
+    for name, probe in PROBES.items():
+        ProbeResult.objects.create(name=name, basis=probe.basis(documents.current()), passed=True)
+    ReportFactory(ticket=TicketFactory(), status="ready")
+
+
+@pytest.mark.slow
+def test_projects_tests_pass_only_once_they_have_run_and_passed(world, admin):
+    def outcome():
+        admin.post("/admin/first-run/try-tests/")
+        assert first_run.steps()["tests"].state == "running"
+        world.work("turns")
+        return first_run.steps()["tests"].state
+
+    assert outcome() == "none_found"
+    world.repository.commit("main", project.FILES)
+    assert outcome() == "failed"
+    world.repository.commit("main", {project.GREETING: project.FILES[project.GREETING].replace("Welcom", "Welcome")})
+    assert outcome() == "passed"
+    configure('sources.widgets.prepare = "false"')
+    assert outcome() == "not_set_up"
+
+
+@pytest.mark.parametrize(
+    ("codes", "told", "ending"),
+    [
+        ([0, 0], "Its tests ran and passed.", "Everything works."),
+        ([], "No tests were found.", "It found no tests to run."),
+        ([0, 1], "did not pass", None),
+        ([0, None], "still running at the time limit", None),
+    ],
+)
+def test_checklist_tells_of_the_projects_tests_and_ends_without_any(admin, installed, codes, told, ending):
+    pass_the_other_steps()
+    tried(*codes)
+    page = admin.get("/admin/first-run/").text
+    assert (told in page, "notice success" in page, (ending or "") in page) == (True, bool(ending), True)
+
+
+def test_projects_tests_count_for_every_repository_and_only_for_the_settings_that_were_tried(installed):
+    def state():
+        return first_run.steps()["tests"].state
+
+    tried(0)
+    configure(
+        'execution.max_workers = 2\nsources.docs = { kind = "github", account = "main", repository = "acme/docs" }'
+    )
+    assert state() == "untested"
+    tried(source="docs")
+    assert state() == "passed"
+    configure('sources.widgets.env.TZ = "UTC"')
+    assert state() == "untested"
+    tried(0)
+    status.begin("widgets", Environment())
+    assert state() == "untested"
+
+
+def test_finished_checklist_is_not_offered_again_for_the_projects_tests(installed):
+    pass_the_other_steps()
+    assert (first_run.steps()["tests"].state, first_run.is_offered()) == ("untested", False)
