@@ -9,6 +9,7 @@ from executor.environment.detection import versions
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import words
 from executor.environment.detection.survey import Folder
+from superagent.config.fields import gettext_noop as _
 
 _DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
 # By the first number of a lock file's own version: the newest release that still writes that format.
@@ -55,7 +56,8 @@ def choose(folder: Folder, package: Package) -> Choice:
         return _pnpm(folder, lock, wanted, text)
     if program == "yarn":
         return _yarn(folder, lock, wanted, text)
-    _note_difference(folder, "npm", folder.survey.toolchains.versions.get("npm", ""), wanted)
+    found = folder.survey.toolchains.versions.get("npm", "")
+    versions.note_if_unmet(folder, "package.json", "npm", found, versions.series(wanted, 1), shown=wanted)
     return Choice(Manager.NPM, lock)
 
 
@@ -66,7 +68,8 @@ def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
         and versions.meets(wanted, f">{USUAL_PNPM}.999")
         and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM)
     ):
-        _note_difference(folder, "pnpm", USUAL_PNPM, wanted)
+        sentence = _("{file} asks for pnpm {wanted}, which needs a newer Node, so pnpm {used} is used.")
+        folder.survey.note(sentence.format(file=folder.path("package.json"), wanted=wanted, used=USUAL_PNPM))
         wanted = USUAL_PNPM
     format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
     wanted = wanted or (PNPM_FOR_LOCK.get(format_[1], "") if format_ else "")
@@ -92,10 +95,6 @@ def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
 
 def _fetched(folder: Folder, manager: Manager, lock: str | None, name: str, version: str) -> Choice:
     """Each release has a folder of its own, as projects side by side may need different ones."""
-    prefix = folder.survey.layout.home / ".local/share" / f"{manager.value}-{version}"
+    prefix = folder.survey.layout.home / ".local/share" / f"{manager.program}-{version}"
     install = words("npm", "install", "--global", "--prefix", prefix, f"{name}@{version}")
     return Choice(manager, lock, f"test -x {words(prefix / 'bin' / manager.program)} || {install}", prefix / "bin")
-
-
-def _note_difference(folder: Folder, tool: str, found: str, wanted: str) -> None:
-    versions.note_if_unmet(folder, "package.json", tool, found, versions.series(wanted, 1), shown=wanted)

@@ -10,6 +10,7 @@ from executor.environment.detection.python.manifests import Lock, Manifests, Uv,
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import or_else, words
 from executor.environment.plan import Step
+from superagent.config.fields import gettext_noop as _
 
 OPTIONS = {Kind.EXTRA: "--extra", Kind.GROUP: "--group"}
 
@@ -19,8 +20,11 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     selection = ["--all-packages"] if settings.workspace else []
     selection += [word for each in lists if each.kind in OPTIONS for word in (OPTIONS[each.kind], each.name)]
     lock = read_lock(manifests.folder, "uv.lock")
+    if is_foreign := bool(lock and _is_foreign(manifests, settings, lock)):
+        sentence = _("{file} names another registry than this machine's, and uv rewrites it unless given --frozen.")
+        manifests.folder.survey.note(sentence.format(file=manifests.folder.path("uv.lock")))
     if lock and not installing.is_out_of_date(manifests, "uv.lock", lock, lists):
-        command = _from_lock(manifests, interpreter, selection, is_foreign=_is_foreign(manifests, settings, lock))
+        command = _from_lock(manifests, interpreter, selection, is_foreign=is_foreign)
     else:
         command = _by_resolving(manifests, interpreter, selection, lists)
     steps = [Step(command=command, required=False)]
