@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
 
@@ -9,11 +10,13 @@ from executor import guidance, telling
 from executor.acp import waiting
 from executor.acp.agent import DOORS, Agent, open_agent
 from executor.acp.failures import AgentFailure
+from executor.acp.gateway.inserting import with_directory_notes
 from executor.acp.launch import Program
 from executor.acp.toolbox import Toolbox
 from executor.acp.transcript import Transcript
 from executor.arguments import BadArguments, parse
 from executor.asking import require_end_of_outage, require_provider
+from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.history import History
 from executor.llm import Llm, ModelFailure, open_llm
 from executor.tools.catalogue import HOSTS_TOOLS, fit_to_show, perform
@@ -59,6 +62,8 @@ class _Turn:
                 open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
                 waiting.noting_refusal(self._workspace.directory, agent.gateway),
             ):
+                notes = DirectoryNotes(self._workspace.instructions, sandbox.layout)
+                agent.gateway.amend = partial(with_directory_notes, notes)
                 self._take_up(agent)
                 self._converse(agent)
         except AgentFailure:

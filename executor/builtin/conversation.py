@@ -1,19 +1,20 @@
 """One step after another, for the worker or a sub-agent: ask the model, store its answer, run its calls."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pydantic_ai import ModelResponse, ToolCallPart
+from pydantic_ai import ModelResponse, ToolCallPart, UserPromptPart
 from pydantic_ai.tools import ToolDefinition
 
 from executor import compaction
 from executor.arguments import BadArguments, parse, schema_of
 from executor.asking import ask
+from executor.environment.instructions.directory_notes import as_many_as_fit
 from executor.history import History
 from executor.jobs import Job
 from executor.llm import Llm, ModelFailure, Prompt, TooLong
-from executor.sizes import count_images, without_images
+from executor.sizes import count_images, without_images, words_of
 from executor.tools.catalogue import fit_to_show
 from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool
@@ -33,6 +34,7 @@ class Role:
     perform: Callable[[Tool, ToolCallPart], Result]
     instructions: Callable[[], str]  # asked at each step, so that a team's change takes effect at once
     task: Callable[[], str]  # the first message, which every summary repeats
+    directory_notes: Callable[[object], Sequence[str]]  # the instructions of where a call with these arguments works
     reminder: Callable[[], str] = str  # what else a summary must keep word for word
 
 
@@ -44,6 +46,7 @@ class Conversation:
             for name, tool in role.tools.items()
         ]
         self._recent: deque[tuple[str, object, Result]] = deque(maxlen=REMEMBERED_CALLS)
+        self._directory_notes: list[str] = []  # of the calls since the last step
         self._counted_tokens = 0
         self._sees_images = True
         if not history:
@@ -54,9 +57,11 @@ class Conversation:
             self._history.add_text(fit_to_show(describe(job)))
 
     def ask(self) -> ModelResponse:
-        prompt = self._prompt()
+        notes, self._directory_notes = self._directory_notes, []
+        prompt = self._prompt_with(notes)
         if compaction.is_due(prompt, self._counted_tokens, self._llm.context_tokens):
-            prompt = self._compact(self._llm.context_tokens)
+            self._compact(self._llm.context_tokens)
+            prompt = self._prompt_with(notes)
         try:
             response = ask(self._llm, prompt, self._lease)
         except TooLong:
@@ -79,7 +84,17 @@ class Conversation:
             else:
                 last = self._run(call, was_cut=response.finish_reason == "length")
                 self._history.add_result(call, self._nudged(call, last))
+                self._directory_notes += self._role.directory_notes(call.args)
         return last
+
+    def _prompt_with(self, notes: Sequence[str]) -> Prompt:
+        """Each is a message of its own, which no result's limit cuts. It is added unless the model still sees it."""
+        if notes:
+            parts = (part for message in self._history.stored for part in message.parts)
+            in_view = {words_of(part) for part in parts if isinstance(part, UserPromptPart)}
+            for text in as_many_as_fit(notes, known=in_view):
+                self._history.add_text(text)
+        return self._prompt()
 
     def _prompt(self) -> Prompt:
         messages = self._history.messages if self._sees_images else without_images(self._history.messages)

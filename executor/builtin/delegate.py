@@ -4,6 +4,7 @@ from pydantic import Field
 
 from executor import guidance
 from executor.builtin.conversation import Conversation, Role
+from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.history import History
 from executor.llm import Llm
 from executor.tools.catalogue import TOOLS, fit_to_show, perform
@@ -32,6 +33,7 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
         perform=lambda tool, _: perform(tool, workspace),
         instructions=lambda: "\n\n".join(filter(None, [part("delegate"), skill_index(), facts])),
         task=lambda: task,
+        directory_notes=DirectoryNotes(workspace.instructions, workspace.sandbox.layout).for_call,
     )
     conversation = Conversation(role, History(workspace.lease, delegated=call_id or "delegate"), llm, workspace.lease)
     the_workers = frozenset(jobs.untold)

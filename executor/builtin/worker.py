@@ -6,6 +6,7 @@ from executor import briefing, guidance, telling
 from executor.asking import require_end_of_outage
 from executor.builtin.conversation import Conversation, Role
 from executor.builtin.delegate import Delegate, delegate
+from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.history import History
 from executor.llm import Llm, open_llm
 from executor.tools.catalogue import TOOLS, perform
@@ -61,6 +62,7 @@ def _role(workspace: Workspace, llm: Llm) -> Role:
         perform=run,
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
         task=lambda: briefing.mandate(workspace.ticket),
+        directory_notes=DirectoryNotes(workspace.instructions, workspace.sandbox.layout).for_call,
         reminder=lambda: briefing.directions(workspace.ticket),
     )
 

@@ -7,13 +7,17 @@ from superagent.config.text import Text
 
 
 class LoadSkill(Tool):
-    """Read one of the team's skills, which your instructions list: how this team wants some kind of work done."""
+    """Read one of the team's or the repository's skills, which your instructions list: how some kind of work is to be
+    done here."""
 
     name = "load_skill"
     skill: Text = Field(alias="name")
 
     def run(self, workspace: Workspace) -> Result:
-        skills = versions.current().skills
-        if skill := skills.get(self.skill.strip()):
-            return Result(skill.text)
-        raise ToolError(f"There is no such skill. The team has: {', '.join(skills) or 'none'}.")
+        name, teams = self.skill.strip(), versions.current().skills
+        if name in teams:
+            return Result(teams[name].text)
+        if name in (kept := workspace.instructions.skills):
+            return Result(kept[name].text)
+        others = f" The repository has: {', '.join(kept)}." if kept else ""
+        raise ToolError(f"There is no such skill. The team has: {', '.join(teams) or 'none'}.{others}")

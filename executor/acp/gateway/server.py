@@ -4,6 +4,7 @@ import asyncio
 import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 
 import httpx2
@@ -44,6 +45,7 @@ class Gateway:
             limits=httpx2.Limits(max_keepalive_connections=0),  # so that nothing is left to close
         )
         self.most_calls: int | None = None  # where no Ticket's cap applies
+        self.amend: Callable[[Call], Call] = lambda call: call  # runs in the turn, so it may use the database
         self.under_way = 0
         self.answered = 0
         self.failure: ModelFailure | None = None  # of the latest call that was passed on
@@ -103,10 +105,11 @@ class Gateway:
         """With the built-in worker's retries, since an agent may have none, or no end to them."""
         self.under_way += 1
         try:
-            body, waits = await self._desk.do(partial(redact, call.body)), iter(asking.RETRY_SECONDS)
+            call = await self._desk.do(partial(self._outgoing, call))
+            waits = iter(asking.RETRY_SECONDS)
             while True:
                 try:
-                    return await self._pass_on(call, body, exchange)
+                    return await self._pass_on(call, exchange)
                 except ModelFailure as failure:
                     if (seconds := next(waits, None)) is None:
                         raise
@@ -114,12 +117,16 @@ class Gateway:
         finally:
             self.under_way -= 1
 
-    async def _pass_on(self, call: Call, body: str, exchange: Exchange) -> None:
+    def _outgoing(self, call: Call) -> Call:
+        call = self.amend(call)
+        return replace(call, body=redact(call.body))
+
+    async def _pass_on(self, call: Call, exchange: Exchange) -> None:
         """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""
         charge = await self._desk.do(partial(self._reserve, call))
         meter = Meter(call.wire)
         try:
-            sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=body)
+            sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=call.body)
             async with asyncio.timeout(asking.CALL_SECONDS), sent as reply:
                 if reply.is_success and reply.headers.get("content-type", "").startswith("text/event-stream"):
                     await self._stream(reply, meter, charge, exchange)

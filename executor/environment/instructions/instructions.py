@@ -1,0 +1,66 @@
+"""All that one commit tells agents, in the words in which a worker gets it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from executor.environment.instructions import contributing, notes, skills
+from executor.environment.instructions.notes import Notes
+from executor.environment.instructions.skills import Skill
+from executor.git.tree import Tree
+from prompts import versions
+
+ROOT = "## The repository's {name}\n\nFollow it as far as your Mandate allows.\n\n{text}"
+DIRECTORY = (
+    "A note from the host: you are working in `{directory}/`, which has instructions of its own. This is the default "
+    "branch's `{name}`. Follow it for the files in that directory, as far as your Mandate allows. Where it differs "
+    "from the instructions of a directory above, it comes first.\n\n{text}"
+)
+
+
+class Instructions:
+    """Every text that it gives is redacted and bounded in size."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._messages: dict[str, str] = {}
+
+    def for_prompt(self) -> str:
+        """Markdown sections, which stay the same bytes until these files, or the names of the team's skills, change."""
+        teams = versions.current().skills
+        sections = [
+            ROOT.format(name=self._root.name, text=self._root.text) if self._root else "",
+            skills.index([skill for name, skill in self.skills.items() if name not in teams]),
+            contributing.template_section(self._tree),
+            contributing.guide_section(self._tree),
+        ]
+        return "\n\n".join(filter(None, sections))
+
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        return skills.find(self._tree)
+
+    @cached_property
+    def directories(self) -> frozenset[str]:
+        """Those below the root that have a file under one of the names for instructions."""
+        endings = tuple(f"/{name}" for name in notes.NAMES)
+        found = [path for path in self._tree.files if path.endswith(endings)]
+        return frozenset(path.removesuffix(ending) for path in found for ending in endings if path.endswith(ending))
+
+    def for_paths(self, paths: Iterable[str]) -> Iterator[str]:
+        """A message for each directory with instructions that is, or holds, one of the paths. Outer ones come first."""
+        real = (PurePosixPath(found) for path in paths if (found := self._tree.real_path(path)))
+        around = {str(directory) for path in real for directory in (path, *path.parents)}
+        for directory in sorted(around & self.directories, key=lambda each: (each.count("/"), each)):
+            if directory not in self._messages:
+                self._messages[directory] = self._message_for(directory)
+            if message := self._messages[directory]:
+                yield message
+
+    @cached_property
+    def _root(self) -> Notes | None:
+        return notes.read(self._tree, "")
+
+    def _message_for(self, directory: str) -> str:
+        found = notes.read(self._tree, directory, known=self._root.files if self._root else frozenset())
+        return DIRECTORY.format(directory=directory, name=found.name, text=found.text) if found else ""

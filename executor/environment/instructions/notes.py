@@ -1,0 +1,95 @@
+"""One directory's file of instructions, with the files that it includes."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from executor.git.tree import Tree
+from superagent.config.redaction import redact
+from superagent.config.text import head_and_tail, shorten, storable
+
+NAMES = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")  # the first that has any text counts
+LONGEST_FILE = 30_000
+LONGEST_WITH_INCLUDES = 60_000
+LARGEST_INCLUDED = 1024 * 1024
+MOST_INCLUDED = 50
+DEEPEST = 5
+LEFT_OUT = "There is no room here for these files, which it also includes. Read them when you need them: {paths}"
+
+# `@path` at the start of a text or after white space, so not an email address. A backslash keeps a space in it.
+_REFERENCE = re.compile(r"(?<![^\s(])@((?:\\ |[^\s\\]){1,500})")
+_PUNCTUATION = ".,;:!?)]\"'"
+_MARKDOWN = MarkdownIt("commonmark")
+
+
+@dataclass(frozen=True)
+class Notes:
+    name: str
+    text: str
+    files: frozenset[str]  # the real paths of all that the text shows
+
+
+def read(tree: Tree, directory: str, known: frozenset[str] = frozenset()) -> Notes | None:
+    """The `known` files are those that the worker has already, which are not shown again."""
+    for name in (posixpath.join(directory, each) for each in NAMES):
+        if (path := tree.real_path(name)) in known:
+            return None
+        if path and (text := fit(tree.read_all([path]).get(path, ""), LONGEST_FILE)):
+            return _with_includes(tree, name, path, text, known)
+    return None
+
+
+def fit(text: str, limit: int) -> str:
+    """Redacted before it is cut, so that no half of a secret is left."""
+    return head_and_tail(redact(storable(text.strip())), limit)
+
+
+def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset[str]) -> Notes:
+    """Level by level, so that the nearest files get the room."""
+    sections, shown, left_out = [text], {path}, []
+    seen, level, room = {path}, {path: text}, LONGEST_WITH_INCLUDES - len(text.encode())
+    for _ in range(DEEPEST):
+        named = dict.fromkeys(each for file, words in level.items() for each in _included(tree, file, words))
+        wanted = [each for each in named if each not in seen and each not in known][: MOST_INCLUDED + 1 - len(seen)]
+        seen.update(wanted)
+        texts, level = tree.read_all(wanted, LARGEST_INCLUDED), {}
+        for file in wanted:
+            if "\0" in texts.get(file, ""):
+                continue
+            words = fit(texts.get(file, ""), LONGEST_FILE)
+            section = f"### Included: {redact(file)}\n\n{words}"
+            if file not in texts or len(section.encode()) > room:
+                left_out.append(file)
+            elif words:
+                room -= len(section.encode())
+                level[file] = words
+                sections.append(section)
+        shown.update(level)
+    if left_out:
+        sections.append(shorten(redact(LEFT_OUT.format(paths=", ".join(left_out))), 2_000))
+    return Notes(name, "\n\n".join(sections), frozenset(shown))
+
+
+def _included(tree: Tree, file: str, text: str) -> Iterator[str]:
+    """A reference is relative to the file that has it. One that names no file of the tree is only text."""
+    for reference in _references(text):
+        if reference.startswith(("/", "~/")):
+            continue
+        for spelling in (reference, reference.partition("#")[0].rstrip(_PUNCTUATION)):
+            if (path := tree.real_path(posixpath.join(posixpath.dirname(file), spelling))) and path in tree.files:
+                yield path
+                break
+
+
+def _references(text: str) -> Iterator[str]:
+    """Those outside code blocks, code spans and comments."""
+    for block in _MARKDOWN.parse(text) if "@" in text else []:
+        # Lines that follow a tag such as `<rules>` are HTML to Markdown, but prose to their author.
+        is_tagged = block.type == "html_block" and not block.content.lstrip().startswith(("<!--", "<pre", "<code"))
+        for line in _MARKDOWN.parseInline(block.content) if is_tagged else [block]:
+            for token in line.children or []:
+                if token.type == "text":
+                    yield from (found.replace("\\ ", " ") for found in _REFERENCE.findall(token.content))
