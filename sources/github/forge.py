@@ -15,7 +15,7 @@ from sources.github.objects import Found, Repository, RepositoryName
 from sources.github.permissions import Purpose
 from sources.github.pull_state import OwnPull, pull_path
 from sources.github.reviews import Review
-from sources.github.settings import GitHubSettings, settings_of
+from sources.github.settings import GitHubSettings, settings_of, source_with
 from superagent.config.text import shorten
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.failures import Gone, Refused
@@ -107,6 +107,15 @@ class GitHubForge:
 
     def is_private(self) -> bool:
         return bool(self._api.get(RepositoryName, self._path).private)
+
+    def is_public(self) -> bool:
+        return self._api.get(RepositoryName, self._path).private is False
+
+    def source_at(self, site: str, repository: str) -> "tuple[Workplace, GitHubForge] | None":
+        if not (source := source_with(site, repository)):
+            return None
+        workplace = Workplace(source, settings_of(source)[0].repository)
+        return workplace, GitHubForge(workplace)
 
     def search(self, words: str, limit: int) -> list[ThreadFacts]:
         """Each word is quoted, so none is a qualifier that could widen the search."""

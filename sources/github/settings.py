@@ -224,6 +224,21 @@ def spellings() -> dict[str, tuple[str, str]]:
     return former | present
 
 
+def source_with(site: str, repository: str) -> str | None:
+    """The enabled Source whose repository on the server at `https://HOST` has this name, or else has had it."""
+    servers, wanted = (site, f"{site}/api/v3", site.replace("://", "://api.", 1)), repository.lower()
+    former = None
+    for account in store.current().names("github"):
+        for name, settings, server in sources_of(account):
+            if settings.enabled and server.lower().rstrip("/") in servers:
+                known = whereabouts.of(name, server, settings.repository)
+                if (known.name if known else settings.repository).lower() == wanted:
+                    return name
+                if known and wanted in known.names:
+                    former = name
+    return former
+
+
 def _sources() -> Iterator[tuple[str, GitHubSettings]]:
     stored = store.current()
     for name in stored.names("sources"):

@@ -20,7 +20,14 @@ def commit(git, name, content):
     return git("rev-parse", "HEAD").stdout.strip()
 
 
-def test_git_needs_the_token(github, repo, git):
+def test_anyone_may_fetch_a_public_repository_but_not_push_to_it(github, repo, git):
+    assert "refs/heads/main" in git("ls-remote", repo.clone_url).stdout
+    git("clone", repo.clone_url, ".")
+    assert git("push", "origin", "HEAD:refs/heads/other", check=False).returncode
+
+
+def test_private_repository_needs_the_token(github, repo, git):
+    repo.private = True
     assert git("ls-remote", repo.clone_url, check=False).returncode
     assert "Authentication failed" in git("ls-remote", remote(repo, "wrong"), check=False).stderr
     assert {each.status for each in github.requests} == {401}

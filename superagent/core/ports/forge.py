@@ -127,6 +127,12 @@ class Forge(Protocol):
 
     def is_private(self) -> bool: ...
 
+    def is_public(self) -> bool:
+        """Where the Forge does not say, a repository is neither private nor public."""
+
+    def source_at(self, site: str, repository: str) -> "tuple[Workplace, Forge] | None":
+        """The enabled Source that has this repository, as `https://HOST` and `OWNER/NAME` name it, and its Forge."""
+
     def history(self, since: datetime) -> Sequence[PastThread]:
         """The Threads in which someone has written since then, newest first."""
 

@@ -46,7 +46,7 @@ def answer(site: Site, request: Request) -> Response:
 
 def _serve_git(site: Site, request: Request, secret: str) -> Response:
     token = site.app.token(secret) if site.app else None
-    if not token and secret not in site.tokens:
+    if not token and secret not in site.tokens and not _is_open_to_all(site, request):
         raise Refusal(401, "Invalid username or token.", headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
     if token and (match := smart_http.PATH.fullmatch(request.path)):
         repository = site.repositories.get(match["repo"].lower())
@@ -55,6 +55,16 @@ def _serve_git(site: Site, request: Request, secret: str) -> Response:
         pushes = "git-receive-pack" in {match["service"], request.query.get("service")}
         token.require("write" if pushes else "read", "contents")
     return smart_http.serve(site, request)
+
+
+def _is_open_to_all(site: Site, request: Request) -> bool:
+    """Anyone may fetch a public repository, but wrong credentials are refused even there."""
+    match = smart_http.PATH.fullmatch(request.path)
+    if not match or "Authorization" in request.headers:
+        return False
+    repository = site.repositories.get(match["repo"].lower())
+    fetches = "git-upload-pack" in {match["service"], request.query.get("service")}
+    return bool(repository and not repository.private and fetches and match["service"] != "git-receive-pack")
 
 
 def _without_prefix(site: Site, request: Request) -> Request:

@@ -1,0 +1,82 @@
+"""From an address in `.gitmodules`, however it is spelled, to the one over HTTP at which the host may ask for it."""
+
+import posixpath
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+from urllib.parse import urlsplit
+
+from executor.environment.registries import reach
+from superagent.config.hosts import Endpoint
+
+PORTS = {"http": 80, "https": 443}
+OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a host that serves a public repository so serves it there too
+
+_SCP = re.compile(r"(?:[^@/:]+@)?([^@/:]+):(?!//|:)(.+)")
+_HOST = re.compile(r"[a-z0-9]([a-z0-9._-]{0,252})|[0-9a-f.]*:[0-9a-f:.]+")
+_PATH = re.compile(r"(/(?!\.\.?(/|$))[\w.~+@-]+)+", re.ASCII)
+
+
+class Unavailable(Exception):
+    """A submodule cannot be had. The message says why, for the log."""
+
+
+@dataclass(frozen=True)
+class Address:
+    """It has no user, password or query, whatever was written."""
+
+    scheme: str
+    host: str
+    port: int
+    path: str
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        if scp := _SCP.fullmatch(url):
+            url = f"ssh://{scp[1]}/{scp[2].lstrip('/')}"
+        try:
+            parts = urlsplit(url)
+            scheme, port = ("https", None) if parts.scheme in OVER_HTTPS else (parts.scheme, parts.port)
+        except ValueError as error:
+            raise Unavailable("Its address cannot be read.") from error
+        if scheme not in PORTS:
+            raise Unavailable("Its address is not one for HTTP, SSH or git's own protocol.")
+        host, path = parts.hostname or "", parts.path.rstrip("/")
+        if not (_HOST.fullmatch(host) and _PATH.fullmatch(path)):
+            raise Unavailable("Its address cannot be read.")
+        return cls(scheme, host, port or PORTS[scheme], path)
+
+    def __str__(self) -> str:
+        return f"{self.site}{self.path}"
+
+    @property
+    def site(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{host}" + ("" if self.port == PORTS[self.scheme] else f":{self.port}")
+
+    @property
+    def repository(self) -> str:
+        """Such as `acme/widgets`."""
+        return self.path.removeprefix("/").removesuffix(".git")
+
+
+def resolve(url: str, *, parent: Address, home: Address) -> Address:
+    """`parent` has the submodule, and `home` is the repository in which the Ticket works."""
+    if url.startswith(("./", "../")):
+        url = parent.site + posixpath.normpath(f"{parent.path}/{url}")
+    address = Address.parse(url)
+    # An address for SSH does not tell the scheme and the port at which the same server speaks HTTP.
+    if address.host == home.host and address.port == PORTS[address.scheme]:
+        return replace(home, path=address.path)
+    return address
+
+
+def public_numbers(address: Address) -> list[str]:
+    """The IP addresses of its host. Raises Unavailable unless all of them are public."""
+    try:
+        numbers = reach.resolve(Endpoint(address.host, address.port))
+    except (OSError, UnicodeError) as error:
+        raise Unavailable(f"The host {address.host} is not known.") from error
+    if set(numbers.values()) != {reach.Reach.PUBLIC}:
+        raise Unavailable(f"The host {address.host} is not on the public internet.")
+    return list(numbers)

@@ -1,0 +1,131 @@
+"""Putting submodules into a clone. The sandbox gets a pack of each pinned commit's history, and nothing else."""
+
+import logging
+import re
+import shlex
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from executor.git.command import GitError, git_stream, resolve
+from executor.sandbox.layout import Layout
+from executor.sandbox.session import Failed, Sandbox
+
+log = logging.getLogger(__name__)
+
+SECONDS = 900
+PACK = "submodule.pack"
+# The paths of those that the host has put into this clone. Any other is the work of `prepare`, and is left alone.
+RECORD = ".git/submodules-from-host"
+# A hook that set-up installed would run whatever the commit's author put in the tree.
+WITHOUT_HOOKS = 'git() { command git -c core.hooksPath=/dev/null "$@"; }'
+
+# What the host put there for another commit, and cannot give for this one, would show as a change. Inner ones go first.
+REMOVE_OTHERS = rf"""
+touch {RECORD}
+printf '%s\0' "$@" | sort -z | comm -z -13 - <(sort -zu {RECORD}) | sort -zr | while IFS= read -rd '' path; do
+    parent=$(git -C "$(dirname "./$path")" rev-parse --show-toplevel) || continue
+    [ -f "$path/.git" ] && rm -rf -- "$(git -C "$path" rev-parse --absolute-git-dir)"
+    [ -e "$path/.git" ] || continue
+    rm -rf -- "$path"
+    git --literal-pathspecs -C "$parent" checkout --quiet -- "$PWD/$path"
+    git --literal-pathspecs -C "$parent" submodule --quiet deinit --force -- "$PWD/$path"
+done
+printf '%s\0' "$@" | sort -z | comm -z -12 - <(sort -zu {RECORD}) | sort -z -o {RECORD}
+"""
+# The commit that each has checked out with its whole history, after its number.
+HEADS = """
+number=0
+for path; do
+    [ -e "$path/.git" ] && [ "$(git -C "$path" rev-parse --is-shallow-repository)" = false ] &&
+        echo "head $number $(git -C "$path" rev-parse --quiet --verify HEAD)"
+    number=$((number + 1))
+done
+"""
+CHECK_OUT = r"""
+set -e
+parent=$1 path=$2 commit=$3 address=$4 pack=$5 record=$PWD/$6
+cd "./$parent"
+[ -e .git ]
+export GIT_LITERAL_PATHSPECS=1
+if [ ! -e "$path/.git" ]; then
+    printf '%s\0' "$parent$path" >> "$record"
+    git init --quiet --template= "./$path"
+    git -C "./$path" remote add origin "$address"
+    is_new=true
+fi
+[ -z "$pack" ] || git -C "./$path" index-pack --stdin < "$pack" > /dev/null
+git -C "./$path" checkout --quiet --force --detach "$commit"
+[ -n "$is_new" ] || exit 0
+# The sandbox cannot reach a submodule's own server, so a fetch that went on to there would fail.
+git config fetch.recurseSubmodules false
+key=$(git config -f .gitmodules --name-only --fixed-value --get-regexp '^submodule[.].*[.]path$' "$path" | tail -n 1)
+[ -n "$key" ] || exit 0
+git config "${key%.path}.url" "$address"
+git config "${key%.path}.active" true
+# What set-up builds in a submodule is no change of the worker's.
+git config "${key%.path}.ignore" untracked
+git submodule --quiet absorbgitdirs -- "$path"
+"""
+_HEAD = re.compile(r"^head (\d+) ([0-9a-f]{40,64})$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Submodule:
+    parent: str  # the path of the submodule that holds it, with a slash at the end, or "" for the clone itself
+    path: str  # in its parent
+    commit: str
+    address: str
+    copy: Path  # the host's repository that has the commit
+
+
+@dataclass(frozen=True)
+class Submodules:
+    found: tuple[Submodule, ...] = ()  # each before those inside it
+    are_declared: bool = False  # by the default branch, so a clone may have some from another commit
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The addresses of those that may be shown."""
+        return tuple(sorted({each.address for each in self.found}))
+
+    def check_out(self, sandbox: Sandbox, host: Layout) -> None:
+        """In a clone that is at their commit, while only the host has used this sandbox. A failure is only logged."""
+        if not self.are_declared:
+            return
+        paths = [each.parent + each.path for each in self.found]
+        listing = sandbox.run(_script(REMOVE_OTHERS + HEADS, *paths), timeout_seconds=SECONDS).output
+        heads = {int(number): head for number, head in _HEAD.findall(listing)}
+        for number, submodule in enumerate(self.found):
+            try:
+                _check_out(submodule, heads.get(number), sandbox, host)
+            except (GitError, Failed) as error:
+                log.warning("The submodule %r could not be checked out: %s", paths[number], error)
+            finally:
+                (host.exchange / PACK).unlink(missing_ok=True)
+
+
+def _check_out(submodule: Submodule, head: str | None, sandbox: Sandbox, host: Layout) -> None:
+    pack = ""
+    if head != submodule.commit:
+        _write_pack(submodule, head, host.exchange / PACK)
+        pack = str(sandbox.layout.exchange / PACK)
+    script = _script(CHECK_OUT, submodule.parent, submodule.path, submodule.commit, submodule.address, pack, RECORD)
+    if (done := sandbox.run(script, timeout_seconds=SECONDS)).code != 0:
+        raise Failed(done.output[-500:].strip())
+
+
+def _write_pack(submodule: Submodule, head: str | None, file: Path) -> None:
+    """Without the history of `head`, which the clone has."""
+    revisions = [submodule.commit, *([f"^{head}"] if head and resolve(submodule.copy, head) else [])]
+    packing = ("pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout")
+    with tempfile.TemporaryFile() as wanted, file.open("xb") as pack:
+        wanted.write("".join(f"{each}\n" for each in revisions).encode())
+        wanted.seek(0)
+        with git_stream(submodule.copy, *packing, stdin=wanted) as stream:
+            shutil.copyfileobj(stream, pack)
+
+
+def _script(body: str, *arguments: str) -> str:
+    return f"set -- {shlex.join(arguments)}\n{WITHOUT_HOOKS}\n{body}"
