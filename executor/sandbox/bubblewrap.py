@@ -25,7 +25,6 @@ ETC = [
     "ld.so.cache",
     "ld.so.conf",
     "ld.so.conf.d",
-    "localtime",
     "mime.types",
     "os-release",
     "pki/ca-trust",
@@ -35,6 +34,7 @@ ETC = [
     "services",
     "ssl/certs",
     "ssl/openssl.cnf",
+    "timezone",
 ]
 MACHINES_ETC = Path("/etc")
 OWN_ETC = Path(__file__).with_name("etc")
@@ -66,6 +66,7 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
         *("--proc", "/proc", "--dev", "/dev"),
         *("--size", tmp_bytes, "--tmpfs", "/tmp", "--size", tmp_bytes, "--tmpfs", "/dev/shm"),
         *(word for path in visible for word in ("--ro-bind-try", str(path), str(path))),
+        *_time_zone(),
         *(word for file in sorted(OWN_ETC.iterdir()) for word in ("--ro-bind", str(file), f"/etc/{file.name}")),
         *(word for path in network for word in ("--ro-bind-try", str(path), str(path))),
         *(word for path in _showing(hidden, visible) for word in ("--tmpfs", str(path), "--remount-ro", str(path))),
@@ -98,6 +99,15 @@ def why_it_cannot_start() -> str | None:
     except CannotStart as error:
         return str(error)
     return (trial.stderr.strip() or "bubblewrap failed.") if trial.returncode else None
+
+
+def _time_zone() -> list[str]:
+    """As a link where the machine has one, since R and Java read the zone's name from it."""
+    zone = MACHINES_ETC / "localtime"
+    if zone.is_symlink() and zone.resolve().is_relative_to("/usr"):
+        target = zone.readlink()
+        return ["--symlink", str(target if target.is_relative_to("/usr") else zone.resolve()), str(zone)]
+    return ["--ro-bind-try", str(zone), str(zone)]
 
 
 def _showing(hidden: Sequence[Path], visible: Sequence[Path]) -> set[Path]:

@@ -1,5 +1,6 @@
 """The files under /etc without which a system's toolchains do not start, less any credential that they hold."""
 
+import os
 import re
 import stat
 from functools import lru_cache
@@ -12,10 +13,18 @@ SHOWN = [
 ]
 # These exist to hold passwords.
 REPLACED = {"maven/settings.xml": b"<settings/>\n", "java-*/management/*.password": b""}
+# These are shown with the rest of Java's settings, and are able to hold a proxy's or a key store's password.
+ALSO_SCREENED = ["java-*/*.properties", "java-*/management/*.properties"]
 
-_WORD = rb"(?:pass(?:word|wd|phrase)?|pwd?|pat|token|secret|key|license|credentials?|auth)"
-# A setting whose name ends in such a word and that has a value, or an address with a user in it.
-_CREDENTIAL = re.compile(rb"(?i)(?<![a-z])(?:api)?" + _WORD + rb"[\"']?[ \t]*(?:=|<-)[ \t]*[^\s;]|://[^/\s@]+@")
+# A name that ends in a word for a credential. The short ones also end harmless words, so they must stand apart.
+_NAME = (
+    rb"(?:pass(?:word|wd|phrase)|token|secret|credentials?|authorization|api_?key"
+    rb"|(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))(?:pass|pwd?|pat|key|license|auth))"
+)
+# A setting with such a name and a value, or an address with a user in it.
+_CREDENTIAL = re.compile(rb"(?i)" + _NAME + rb"[\"'\]]*[ \t]*(?:=|<-)[ \t]*[^\s;]|://[^/\s@]+@")
+_R_FILE = "Rprofile.site"
+_R_TEXT_OR_COMMENT = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*""")
 
 
 def shown(etc: Path) -> list[Path]:
@@ -25,17 +34,31 @@ def shown(etc: Path) -> list[Path]:
 def replacements(etc: Path) -> dict[Path, bytes]:
     """What the sandbox shows in place of each file that holds a credential, or that not everyone may read."""
     replaced = {file: text for pattern, text in REPLACED.items() for file in etc.glob(pattern)}
-    for file in (each for path in shown(etc) for each in (path, *path.rglob("*"))):
-        facts = file.lstat()
-        if not stat.S_ISREG(facts.st_mode):
-            continue
-        if not facts.st_mode & stat.S_IROTH:
+    # A link that is shown itself shows its target. One inside a directory leads only to what the sandbox has anyway.
+    roots = shown(etc)
+    inside = [file for path in roots for file in path.rglob("*")]
+    inside += [file for pattern in ALSO_SCREENED for file in etc.glob(pattern)]
+    for file in filter(os.path.isfile, [*roots, *(each for each in inside if not each.is_symlink())]):
+        if not _is_open_to_all(file, etc):
             replaced[file] = b""
-        elif (clean := _without_credentials(text := file.read_bytes())) != text:
+        elif (clean := _without_credentials(text := file.read_bytes(), is_r=file.name == _R_FILE)) != text:
             replaced[file] = clean
     return replaced
 
 
+def _is_open_to_all(file: Path, etc: Path) -> bool:
+    directories = [etc / each for each in file.relative_to(etc).parents[:-1]]
+    return bool(file.stat().st_mode & stat.S_IROTH) and all(each.stat().st_mode & stat.S_IXOTH for each in directories)
+
+
 @lru_cache(maxsize=512)
-def _without_credentials(text: bytes) -> bytes:
-    return b"".join(line for line in text.splitlines(keepends=True) if not _CREDENTIAL.search(line))
+def _without_credentials(text: bytes, *, is_r: bool) -> bytes:
+    """A line of R stays, without its texts: R does not start if a statement has lost one of its lines."""
+    return b"".join(
+        line if not _CREDENTIAL.search(line) else _R_TEXT_OR_COMMENT.sub(_in_place_of, line) if is_r else b""
+        for line in text.splitlines(keepends=True)
+    )
+
+
+def _in_place_of(found: re.Match[bytes]) -> bytes:
+    return b"" if found[0].startswith(b"#") else b'"removed"'
