@@ -65,7 +65,9 @@ def open_sandbox(
     proxy = proxy if isolated else None
     downloading = proxy.download_settings() if proxy else ClientSettings()
     environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb"}
-    environment |= {**downloading.variables, **variables, **(proxy.variables if proxy else {})}
+    given = {name.upper() for name in variables}  # npm reads its own in any case
+    environment |= {name: value for name, value in downloading.variables.items() if name.upper() not in given}
+    environment |= {**variables, **(proxy.variables if proxy else {})}
     addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * doors]
     channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with channel, far_end, tempfile.TemporaryFile() as complaints, ExitStack() as network:

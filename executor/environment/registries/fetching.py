@@ -67,11 +67,7 @@ class Fetcher:
         self._reaches: dict[Endpoint, Reach] = {}
 
     def reach_of(self, registry: Registry) -> Reach:
-        endpoint = registry.base.origin.endpoint
-        if endpoint not in self._reaches:
-            with suppress(OSError):
-                self._reaches[endpoint] = min(resolve(endpoint).values())
-        return self._reaches.get(endpoint, Reach.PUBLIC)
+        return self._reach_at(registry.base.origin.endpoint)
 
     def credentials_for(self, location: Location) -> Credentials | None:
         """Only under a registry's address, or for a file that it named. Its host may have account pages elsewhere."""
@@ -86,11 +82,12 @@ class Fetcher:
         """Asks the index, and learns from it. Nothing if it cannot be asked."""
         headers = {"accept": page.accept, "accept-encoding": "gzip", "user-agent": "superagent"}
         route = Route(page.location, self.reach_of(page.registry))
-        asking = self._following("GET", route, headers)
+        asking, files = self._following("GET", route, headers), []
         with suppress(Declined), asking as (response, found_at), _spooled(response) as spool, _reading:
-            content = self._scrubber.clean(_decoded(spool, response))
-            return self._learn(page, page.files(content, found_at)) if response.status == HTTPStatus.OK else []
-        return []
+            if response.status == HTTPStatus.OK:
+                files = self._learn(page, page.files(self._scrubber.clean(_decoded(spool, response)), found_at))
+        self._listen_for([page])
+        return files
 
     @contextmanager
     def download(self, method: str, route: Route, given: Mapping[str, str]) -> Iterator[Download]:
@@ -110,6 +107,7 @@ class Fetcher:
             is_read = is_read or (has_secrets and (response.status >= HTTPStatus.BAD_REQUEST or is_text))
             if method == "HEAD" or response.status in {HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED}:
                 response.read()
+                self._listen_for(pages)
                 yield Download(response.status, passed, ())
             elif is_read:
                 with _spooled(response) as spool:
@@ -117,6 +115,7 @@ class Fetcher:
                         passed.pop("content-encoding", None)
                     passed["content-length"] = str(spool.seek(0, 2))
                     spool.seek(0)
+                    self._listen_for(pages)
                     yield Download(response.status, passed, iter(partial(spool.read, CHUNK), b""))
             else:
                 yield Download(response.status, passed, iter(partial(response.read, CHUNK), b""))
@@ -127,29 +126,40 @@ class Fetcher:
     ) -> Iterator[tuple[HTTPResponse, Location]]:
         first = location = route.location
         is_registry = any(each.base.origin == first.origin for each in self._registries)
-        credentials, has_left = self.credentials_for(first), False
+        credentials, reach, has_left = self.credentials_for(first), route.reach, False
         try:
             for _ in range(MOST_REDIRECTS):
-                # The operator chose the registry, so it is trusted wherever it resolves to.
-                reach = max(Reach) if is_registry and not has_left else route.reach
                 sent = {**headers, "authorization": credentials.header} if credentials else headers
-                with self._upstream.request(method, location, sent, reach) as response:
+                # The operator chose the registry, so it is trusted wherever it resolves to.
+                nearest = max(Reach) if is_registry and not has_left else reach
+                with self._upstream.request(method, location, sent, nearest) as response:
                     if response.status not in REDIRECTS:
                         yield response, location
                         return
                     response.read(CHUNK)
+                reach = min(reach, self._reach_at(location.origin.endpoint))
                 location = location.join(response.headers.get("location", ""))
                 has_left = has_left or location.origin != first.origin
-                is_same_file = location.path.endswith(PUBLISHED) and location.is_straight
-                credentials = (
-                    None if has_left else self.credentials_for(location) or (is_same_file and credentials) or None
-                )
+                # A redirect to a package's file names that file, as an index would.
+                if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.is_straight):
+                    credentials = None if has_left else self.credentials_for(location)
         except ssl.SSLCertVerificationError as error:
             why = f"The executor's machine does not trust the certificate of {first.origin.endpoint}"
             raise Declined(502, f"{why}: {error.verify_message}") from error
         except (OSError, HTTPException, ValueError, EOFError, zlib.error) as error:
             raise Declined(502, f"The download from {first.origin.endpoint} failed: {type(error).__name__}") from error
         raise Declined(502, f"{first.origin.endpoint} redirects without end")
+
+    def _reach_at(self, endpoint: Endpoint) -> Reach:
+        if endpoint not in self._reaches:
+            with suppress(OSError):
+                self._reaches[endpoint] = min(resolve(endpoint).values())
+        return self._reaches.get(endpoint, Reach.PUBLIC)
+
+    def _listen_for(self, pages: Iterable[Page]) -> None:
+        hosts = [origin.endpoint for page in pages for origin in named_by(page.registry).hosts]
+        for address in filter(None, map(loopback_address, hosts)):
+            self._listen(address)
 
     def _headers_of(self, response: HTTPResponse) -> dict[str, str]:
         given = {name.lower(): " ".join(value.split()) for name, value in response.getheaders()}
@@ -183,10 +193,7 @@ class Fetcher:
         if files and self.reach_of(page.registry) < Reach.MACHINE:
             near = {origin for origin in {each.origin for each in files} if loopback_address(origin.endpoint)}
             files = [each for each in files if each.origin not in near]
-        named = named_by(page.registry)
-        named.add(page.name, files)
-        for address in filter(None, (loopback_address(each.endpoint) for each in named.hosts)):
-            self._listen(address)
+        named_by(page.registry).add(page.name, files)
         return files
 
 

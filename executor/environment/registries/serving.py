@@ -86,7 +86,8 @@ class Service:
         with ExitStack() as opened:
             scheme = "https" if self._wait(connection, 1, socket.MSG_PEEK) == TLS_HANDSHAKE else "http"
             if scheme == "https":
-                context = authority.server_context(tuple(each.host for each in endpoints))
+                # Through a proxy, Node checks the certificate of a bare address against the name localhost.
+                context = authority.server_context(tuple(dict.fromkeys([endpoints[-1].host, "localhost"])))
                 connection = context.wrap_socket(connection, server_side=True, do_handshake_on_connect=False)
                 self._sockets.watch(opened.enter_context(connection)).do_handshake()
             origins, rest = [Origin(scheme, each) for each in endpoints], b""
@@ -132,7 +133,7 @@ class Service:
             return route
         if not self._gate.admits(location.origin.endpoint):
             raise Declined(403, refusal_of(location.origin.endpoint))
-        return Route(location, Reach.MACHINE)  # it has been allowed since the turn began
+        return Route(location, max(Reach))  # it has been allowed since the turn began
 
     def _send(self, connection: socket.socket, http: h11.Connection, download: Download) -> None:
         headers = download.headers | ({"connection": "close"} if time.monotonic() < self._crowded_until else {})

@@ -1,0 +1,3 @@
+from tests.executor.environment.registry_fixtures import enter, serve
+
+__all__ = ["enter", "serve"]
