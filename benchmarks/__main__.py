@@ -10,7 +10,7 @@ from benchmarks.ground import Ground
 from tests.servers import Postgres
 
 # Each is a module here whose `measure(ground)` yields Figures.
-BENCHMARKS = ["webhooks", "deadlines", "latency", "scale", "slots", "memory"]
+BENCHMARKS = ["webhooks", "deadlines", "latency", "environment", "scale", "slots", "memory"]
 DATABASES = ["sqlite", "postgres"]
 
 

@@ -19,11 +19,13 @@ if [ -e repo/.git ]; then git -C repo fetch --quiet --prune --force --tags {orig
 else git clone --quiet --no-local --no-checkout {origin} repo; fi
 """
 # --force: what set-up changed in tracked files is no part of the worker's change.
+# --refresh: the checkout would write a layer's files again, and what was compiled from them would look out of date.
 # The hooks that set-up installed would run whatever the commit's author put in the tree.
 SWITCH = """
 set -e
 start=$({is_pushed} && git rev-parse --quiet --verify refs/remotes/origin/{branch}) || start={base}
 git cat-file -e "$start" || git fetch --quiet origin "$start"
+git update-index -q --refresh || true
 git -c core.hooksPath=/dev/null checkout --quiet --force -B {branch} "$start"
 """
 # A line for each, as "KIND PATH". `prepare` may have fetched some.

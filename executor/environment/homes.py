@@ -23,8 +23,12 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
     if not set_up.is_needed:
         status.found_nothing(set_up.source, made := set_up.detected)
     elif sandboxes.is_isolated:
+        # Asked first: to unmount an overlay, the kernel would wait until a new layer is on the disk.
+        has_overlays = views.has_overlays()
         layer = building.layer_for(directory, set_up)
-        views.give(layer.directory, directory, sandboxes.lease)
+        if not has_overlays:
+            views.copy(layer.directory, directory, sandboxes.lease)
+            directory.release_layer()
         made = layer.build.environment
     else:
         # Without a sandbox each directory has another path, which installed programs hold. So none can share a layer.

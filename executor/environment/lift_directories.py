@@ -27,7 +27,6 @@ def main() -> None:
             if subprocess.run(["cp", "--archive", "--", directory, copy]).returncode == 0:
                 subprocess.run(["rm", "-rf", "--", directory])
                 Path(copy).rename(directory)
-    subprocess.run(["git", "update-index", "-q", "--refresh"])
 
 
 if __name__ == "__main__":

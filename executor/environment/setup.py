@@ -24,7 +24,7 @@ TIDY_SECONDS = 300
 TIDY = r"""
 git -c core.hooksPath=/dev/null reset --quiet --hard {commit}
 mkdir -p .git/info
-git ls-files -z --others --directory --exclude-standard | grep -zvP '\n' |
+git ls-files -z --others --directory --no-empty-directory --exclude-standard | grep -zvP '\n' |
     sed -z 's/[][*?\\ ]/\\&/g; s,^,/,' | tr '\0' '\n' >> .git/info/exclude
 """
 ENDED_EARLY = "The sandbox ended while this ran."

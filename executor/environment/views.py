@@ -23,13 +23,6 @@ LIFT_SECONDS = 900
 OVERLAY_TRIAL = "rm -r /tmp/view/old && mkdir /tmp/view/old && test ! -e /tmp/view/old/file"
 
 
-def give(layer: SandboxDirectory, to: SandboxDirectory, lease: Lease) -> None:
-    """The directory must hold the layer. With overlays it goes on doing so, and its sandboxes mount the two."""
-    if not has_overlays():
-        copy(layer, to, lease)
-        to.release_layer()
-
-
 def copy(layer: SandboxDirectory, to: SandboxDirectory, lease: Lease) -> None:
     """No file is shared with the layer, though the file system may share their unchanged blocks."""
     command = ["cp", "--archive", "--reflink=auto", "--no-target-directory", "--", str(layer.home), str(to.home)]

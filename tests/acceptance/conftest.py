@@ -1,12 +1,16 @@
 """Real processes, driven only by their commands and over HTTP."""
 
+import os
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
+from superagent.environment import SUPERAGENT
 from tests import typo
 from tests.scripts import FIX, playing
 from tests.servers import Redis
@@ -42,3 +46,18 @@ def serve(stack, github, model):
         return repository.open_issue(github.user("alice"), typo.TITLE)
 
     return serve
+
+
+@pytest.fixture
+def executor(world, settings):
+    """A real executor process, on the world's database, Redis and work volume."""
+    name, host = connection.settings_dict["NAME"], settings.POSTGRES_DIRECTORY
+    variables = {
+        "DATABASE_URL": f"postgresql://superagent@/{name}?host={host}" if host else f"sqlite:///{name}",
+        "REDIS_URL": settings.REDIS_URL,
+        "SUPERAGENT_HOME": str(settings.WORK_DIRECTORY.parent),
+        "SUPERAGENT_SECRET_KEY": settings.SECRET_KEY,
+    }
+    with subprocess.Popen([*SUPERAGENT, "executor"], env=os.environ | variables) as process:
+        yield process
+        process.kill()

@@ -2,35 +2,18 @@
 
 import os
 import signal
-import subprocess
 import threading
 from datetime import timedelta
 from itertools import groupby
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.functions import Now
 
-from superagent.environment import SUPERAGENT
 from superagent.work.models import Work
 from tests.processes import descendants
 from tests.scripts import FIX, shell
 from tests.waiting import until
-
-
-@pytest.fixture
-def executor(world, settings):
-    """A real executor process, on the world's database, Redis and work volume."""
-    name, host = connection.settings_dict["NAME"], settings.POSTGRES_DIRECTORY
-    variables = {
-        "DATABASE_URL": f"postgresql://superagent@/{name}?host={host}" if host else f"sqlite:///{name}",
-        "REDIS_URL": settings.REDIS_URL,
-        "SUPERAGENT_HOME": str(settings.WORK_DIRECTORY.parent),
-        "SUPERAGENT_SECRET_KEY": settings.SECRET_KEY,
-    }
-    with subprocess.Popen([*SUPERAGENT, "executor"], env=os.environ | variables) as process:
-        yield process
-        process.kill()
 
 
 def freeze_and_expire(process):

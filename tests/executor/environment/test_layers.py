@@ -1,0 +1,187 @@
+"""Layers: built once, rebuilt when they must be, shared without being changed, and removed when unused."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from executor.directories import TicketDirectory
+from executor.environment import layers, status, views
+from executor.models import Setup
+from superagent.core.tickets.models import Ticket
+from superagent.work.models import Work
+from superagent.work.queues import Queue
+from superagent.work.run import drain
+from superagent.work.wake import wake
+from tests.executor.workers import BuiltinWorker
+from tests.scripts import ANSWER, ASK
+from tests.world import configure, in_thread
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(params=["overlay", "copy"])
+def view(request, world, tmp_path, monkeypatch):
+    """With `copy`, bubblewrap refuses overlays as the versions before 0.11 do."""
+    if request.param == "copy":
+        (old := tmp_path / "old" / "bwrap").parent.mkdir()
+        refuse = 'for word; do [ "$word" = --overlay ] && { echo Unknown option >&2; exit 1; }; done'
+        old.write_text(f'#!/bin/sh\n{refuse}\nexec {shutil.which("bwrap")} "$@"')
+        old.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{old.parent}:{os.environ['PATH']}")
+    elif not views.has_overlays():
+        pytest.skip("this machine's bubblewrap or file system has no overlays")
+    return request.param
+
+
+@pytest.fixture
+def run(world):
+    return BuiltinWorker(world).run
+
+
+@pytest.fixture
+def builds(world, site):
+    """A server that `prepare` calls once each time that it runs. ~/commits lists what the layer was built on."""
+    counter = site("127.0.0.1")
+    prepare(f"curl -sS http://{counter.address}/; git log -1 --format=%h >> ~/commits")
+    return counter
+
+
+def prepare(command):
+    configure(f"sources.widgets.prepare = '''{command}'''")
+
+
+def on_disk(settings):
+    return sorted(each for each in settings.WORK_DIRECTORY.glob("layers/*/*") if each.is_dir())
+
+
+def contents(directory):
+    return {each: (each.lstat().st_mode, each.is_file() and each.read_bytes()) for each in directory.rglob("*")}
+
+
+def clean(world):
+    wake("clean", "volume")
+    world.work()
+
+
+def test_tickets_that_ask_at_once_share_one_build(world, builds, view, settings):
+    world.play(ASK)
+    for _ in range(3):
+        world.accept()
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(in_thread, [drain] * 3, [Queue.TURNS] * 3))
+    assert list(Ticket.objects.values_list("stage", flat=True)) == ["person/answer"] * 3
+    assert (builds.connections, len(on_disk(settings))) == (1, 1)
+    setup = Setup.objects.get()
+    assert (setup.state, setup.environment.commit) == ("ready", world.repository.head("main"))
+    assert setup.size_bytes > 0
+    assert setup.log.startswith("$ curl")
+
+
+def test_one_tickets_changes_reach_neither_the_layer_nor_another_ticket(world, run, view, settings):
+    prepare("mkdir ~/env vendor; echo clean | tee ~/env/library ~/env/other vendor/module")
+    run(nothing="true")
+    [layer] = on_disk(settings)
+    before = contents(layer)
+    change = "echo dirty | tee -a ~/env/library greet.sh ~/new; chmod 0 ~/env/other; rm -r vendor; git commit -qam Mine"
+    assert run(change=change) == {"change": "dirty"}
+    look = "cat ~/env/library ~/env/other vendor/module; ls ~/new; git status --short; git log --all --grep Mine"
+    assert run(resume=True, look="cat ~/env/library ~/new; ls vendor")["look"].startswith("clean\ndirty\ndirty\nls:")
+    assert (
+        run(look=look)["look"] == "clean\nclean\nclean\nls: cannot access '/home/agent/new': No such file or directory"
+    )
+    assert contents(layer) == before
+    assert (TicketDirectory(world.ticket.id).home / "env").exists() == (view == "copy")
+
+
+def test_tracked_directories_can_be_renamed_and_what_set_up_left_is_not_committed(world, run, view):
+    world.repository.commit("main", {"src/a/one.py": "", "web/src/two.js": "", "web/package": ""})
+    prepare(
+        "mkdir -p web/node_modules/x src/a/__pycache__; touch web/node_modules/x/y 'odd [1]*'; stat -c %y src/a/* > ~/t"
+    )
+    seen = run(
+        times="stat -c %y src/a/one.py | grep -cFf - ~/t",
+        rename="git mv src lib && git mv web/src web/lib && git add -A && git status --short && ls web/node_modules",
+    )
+    assert seen["times"] != "0"
+    assert sorted(seen["rename"].splitlines()) == [
+        "R  src/a/one.py -> lib/a/one.py",
+        "R  web/src/two.js -> web/lib/two.js",
+        "x",
+    ]
+
+
+def test_moved_branch_is_set_up_on_top_and_anything_else_from_nothing(world, run, builds, monkeypatch):
+    def layers_below():
+        return len(run(commits="cat ~/commits")["commits"].split())
+
+    def move():
+        world.repository.commit("main", {"note": str(builds.connections)})
+
+    assert (layers_below(), layers_below(), builds.connections) == (1, 1, 1)
+    for reason in [
+        lambda: configure("sources.widgets.env.MODE = 'test'"),
+        lambda: configure("sources.widgets.prepare_env.TOKEN = 'another-token'"),
+        lambda: (status.request_rebuild("widgets"), world.work()),
+    ]:
+        move()
+        assert layers_below() == 2
+        reason()
+        assert layers_below() == 1
+    move()
+    monkeypatch.setattr(layers, "LIFETIME", timedelta())
+    assert layers_below() == 1
+
+
+def test_set_up_that_fails_on_top_starts_again_from_nothing(world, run):
+    prepare("mkdir ~/tools && git log -1 --format=%H > ~/tools/commit")
+    run(nothing="true")
+    head = world.repository.commit("main", {"note": "moved"})
+    assert run(commit="cat ~/tools/commit") == {"commit": head}
+    assert "starts again from nothing" in Setup.objects.get().log
+
+
+def test_layer_goes_when_no_ticket_needs_it_and_it_is_not_the_newest(world, builds, view, settings, monkeypatch):
+    old = world.run(ANSWER)
+    [first] = on_disk(settings)
+    world.repository.commit("main", {"note": "moved"})
+    world.run(ANSWER)
+    assert first.exists() == (view == "overlay")
+
+    Ticket.objects.filter(id=old.id).update(since=timezone.now() - timedelta(days=8))
+    clean(world)
+    assert not first.exists()
+    Ticket.objects.update(since=timezone.now() - timedelta(days=8))
+    clean(world)
+    assert len(on_disk(settings)) == 1
+
+    monkeypatch.setattr(layers, "LIFETIME", timedelta())
+    clean(world)
+    assert (on_disk(settings), Setup.objects.get().size_bytes) == ([], None)
+    assert not (settings.WORK_DIRECTORY / "trash").exists()
+
+
+@pytest.mark.parametrize("view", ["overlay"], indirect=True)
+@pytest.mark.parametrize("loss", ["layer", "clone"])
+def test_directory_that_lost_its_layer_or_its_clone_is_made_again(world, run, builds, view, settings, loss):
+    run(remove="rm -rf .git" if loss == "clone" else "true")
+    if loss == "layer":
+        shutil.rmtree(on_disk(settings)[0])
+    assert run(resume=True, status="git status --short; wc -l < ~/commits") == {"status": "1"}
+    assert "Your directory was lost" in world.worker_calls[-1].text
+
+
+def test_damaged_record_makes_no_layer(world, builds, settings):
+    world.run(ASK)
+    (on_disk(settings)[0] / layers.RECORD).write_text("")
+    assert (world.run(ASK).stage, builds.connections) == ("person/answer", 2)
+
+
+def test_without_a_sandbox_each_ticket_is_set_up_in_its_own_directory(world, run, builds, settings):
+    configure("execution.sandbox = 'none'")
+    assert [run(commits="wc -l < ~/commits") for _ in range(2)] == [{"commits": "1"}] * 2
+    assert (builds.connections, on_disk(settings), Setup.objects.get().state) == (2, [], "ready")
+    assert not Work.objects.exclude(error="").exists()
