@@ -47,5 +47,5 @@ def commands(plan):
 
 
 def listed(plan):
-    """Every line of the texts that the steps read."""
-    return {line for text in plan.files.values() for line in text.splitlines()}
+    """Every line of the lists that the steps read."""
+    return {line for name, text in plan.files.items() if not name.endswith(".sh") for line in text.splitlines()}

@@ -82,4 +82,4 @@ def test_yarns_addresses_go_to_the_mirror_but_for_a_scopes_own_registry(tmp_path
     files["yarn.lock"] = "".join(f'  resolved "{each}"\n' for each in addresses)
     replacement = f's|resolved "https://public[.]example/|resolved "{MIRROR}/npm/|'
     assert listed(plan_of(tmp_path, files, registries=MIRRORS)) == {replacement}
-    assert not plan_of(tmp_path, files, registries=DEFAULTS).files
+    assert not listed(plan_of(tmp_path, files, registries=DEFAULTS))

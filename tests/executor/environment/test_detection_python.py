@@ -53,6 +53,20 @@ def test_test_and_development_lists_are_installed_and_special_ones_are_not(tmp_p
     assert plan.projects[0].linters == ("ruff check --no-fix .",)
 
 
+@pytest.mark.parametrize(
+    ("files", "installed"),
+    [
+        ({}, set()),
+        ({".github/workflows/ci.yml": "run: uv sync --all-extras"}, {"pyyaml", "boto3"}),
+        ({"Makefile": "install:\n\tpip install -e '.[aws,docs]'"}, {"boto3"}),
+        ({"tox.ini": "[testenv]\nextras = yaml"}, {"pyyaml"}),
+    ],
+)
+def test_extras_that_the_projects_own_ci_installs_are_installed_unless_heavy(tmp_path, files, installed):
+    extras = "optional-dependencies = { yaml = ['pyyaml'], aws = ['boto3'], docs = ['sphinx'], ml = ['torch'] }"
+    assert listed(plan_of(tmp_path, {"pyproject.toml": PROJECT + extras, **files})) == installed
+
+
 def test_changed_dependency_changes_a_file_and_no_command(tmp_path):
     before, after = (
         plan_of(tmp_path, {"pyproject.toml": f"{PROJECT}dependencies = {each}"}) for each in (["a"], ["b"])
@@ -114,7 +128,7 @@ def test_python_is_chosen_among_the_machines(tmp_path, files, chosen):
     ],
 )
 def test_uv_exports_its_lock_file_only_where_a_mirror_takes_the_registrys_place(tmp_path, files, registries, syncs):
-    assert commands(plan_of(tmp_path, files, registries=registries)).startswith("uv sync --frozen") is syncs
+    assert ("uv sync --frozen" in commands(plan_of(tmp_path, files, registries=registries))) is syncs
 
 
 def test_lock_file_that_is_out_of_date_is_noted_and_resolved_again(tmp_path):

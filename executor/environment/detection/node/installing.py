@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from executor.environment.detection.node.managers import Choice, Manager
-from executor.environment.detection.shell import or_else, words
+from executor.environment.detection.shell import rescued, words
 from executor.environment.detection.survey import Folder
 
 WITHOUT_SCRIPTS = "The packages were then installed without their install scripts."
@@ -28,35 +28,35 @@ def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands
     """Each also copes with a lock file that is out of date. A worker's commands make none where there is none."""
     match choice.manager:
         case Manager.NPM:
-            return _npm(choice, is_other_node=is_other_node)
+            return _npm(folder, choice, is_other_node=is_other_node)
         case Manager.PNPM:
-            return _pnpm(choice, is_other_node=is_other_node)
+            return _pnpm(folder, choice, is_other_node=is_other_node)
         case Manager.YARN:
             return _yarn(folder, choice, is_other_node=is_other_node)
         case Manager.BERRY:
             install = "yarn install --no-immutable"
             # Unlike `--mode=skip-build`, the variable is known to Yarn 2.
-            set_up = or_else(install, f"YARN_ENABLE_SCRIPTS=0 {install}", WITHOUT_SCRIPTS)
+            set_up = rescued(folder, install, [f"YARN_ENABLE_SCRIPTS=0 {install}"], WITHOUT_SCRIPTS)
             return Commands(set_up, "yarn install", "yarn add NAME", {**QUIET, "YARN_ENABLE_TELEMETRY": "0"})
     assert_never(choice.manager)
 
 
-def _npm(choice: Choice, *, is_other_node: bool) -> Commands:
+def _npm(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
     # It installs the locked versions as `npm ci` does, but keeps what an earlier commit's set-up installed.
     install = "npm install --no-save"
     lenient = f"{install} --legacy-peer-deps"
     usual = "npm install" if choice.lock else "npm install --no-package-lock"
-    set_up = or_else(f"{install} || {lenient}", f"{lenient} --ignore-scripts", WITHOUT_SCRIPTS)
+    set_up = rescued(folder, f"{install} || {lenient}", [f"{lenient} --ignore-scripts"], WITHOUT_SCRIPTS)
     return Commands(set_up, usual, f"{usual} NAME", _variables(is_other_node=is_other_node))
 
 
-def _pnpm(choice: Choice, *, is_other_node: bool) -> Commands:
+def _pnpm(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
     install = "pnpm install --no-frozen-lockfile --config.confirmModulesPurge=false"
     unlocked = "" if choice.lock else " --no-lockfile"
     # The release was chosen here, so pnpm is neither to fetch another nor to refuse.
     chosen = {"npm_config_manage_package_manager_versions": "false", "COREPACK_ENABLE_STRICT": "0"}
     return Commands(
-        or_else(f"{install}{unlocked}", f"{install}{unlocked} --ignore-scripts", WITHOUT_SCRIPTS),
+        rescued(folder, f"{install}{unlocked}", [f"{install}{unlocked} --ignore-scripts"], WITHOUT_SCRIPTS),
         f"pnpm install{unlocked}",
         f"pnpm add{unlocked} NAME",
         _variables(is_other_node=is_other_node) | chosen,
@@ -65,7 +65,7 @@ def _pnpm(choice: Choice, *, is_other_node: bool) -> Commands:
 
 def _yarn(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
     install = "yarn install --pure-lockfile --non-interactive --ignore-engines"
-    set_up = or_else(install, f"{install} --ignore-scripts", WITHOUT_SCRIPTS)
+    set_up = rescued(folder, install, [f"{install} --ignore-scripts"], WITHOUT_SCRIPTS)
     if replacements := _to_mirror(folder):
         # Like any change to a tracked file, this is undone after set-up.
         set_up = f"sed -i -f {words(folder.write('mirror.sed', replacements))} yarn.lock; {set_up}"

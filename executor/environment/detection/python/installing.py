@@ -10,7 +10,7 @@ from executor.environment.detection import versions
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Lock, Manifests
 from executor.environment.detection.python.requirements import Kind, Listed
-from executor.environment.detection.shell import or_else, words
+from executor.environment.detection.shell import rescued, words
 from executor.environment.plan import Step
 from superagent.config.fields import gettext_noop as _
 
@@ -31,18 +31,23 @@ class Recipe:
     variables: dict[str, str] = field(default_factory=dict)
 
 
-def new_environment(interpreter: Interpreter) -> str:
-    return f"test -x .venv/bin/python || uv venv --quiet --python {words(interpreter.python.program)} .venv"
+def new_environment(interpreter: Interpreter) -> Step:
+    python = words(interpreter.python.program)
+    return Step(command=f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv")
+
+
+def one_file(manifests: Manifests, lists: Sequence[Listed]) -> Path:
+    return manifests.folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
 
 
 def list_file(manifests: Manifests, listed: Listed) -> Path:
-    name = f"{listed.kind.name.lower()}-{listed.name.replace('/', '-').removesuffix('.txt')}.txt"
-    return manifests.folder.write(name, map(str, listed.requirements))
+    name = "main" if listed.kind is Kind.MAIN else f"{listed.kind.name.lower()}-{listed.name.replace('/', '-')}"
+    return manifests.folder.write(f"{name.removesuffix('.txt')}.txt", map(str, listed.requirements))
 
 
 def one_by_one(installer: str, file: Path) -> str:
     """It succeeds even if some of the file's requirements fail."""
-    return f"{{ xargs -r -d '\\n' -n 1 {installer} -- < {words(file)} || true; }}"
+    return f"xargs -r -d '\\n' -n 1 {installer} -- < {words(file)} || true"
 
 
 def list_steps(manifests: Manifests, lists: Sequence[Listed], installer: str) -> list[Step]:
@@ -52,7 +57,9 @@ def list_steps(manifests: Manifests, lists: Sequence[Listed], installer: str) ->
         if listed.kind is Kind.FILE or listed.requirements:
             file = list_file(manifests, listed)
             whole = words("-r", f"./{listed.name}" if listed.kind is Kind.FILE else file)
-            commands.append(or_else(f"{installer} {whole}", one_by_one(installer, file), ONE_BY_ONE))
+            commands.append(
+                rescued(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
+            )
     return [Step(command=command, required=False) for command in commands]
 
 
@@ -67,7 +74,9 @@ def link_source(manifests: Manifests) -> str:
 def project_step(manifests: Manifests, install: str) -> Step:
     """A project that names no build system may never have been meant to be built, so there a failure is none."""
     link = link_source(manifests)
-    command = or_else(install, link, LINKED) if manifests.names_its_builder else f"{install} || {link}"
+    command = (
+        rescued(manifests.folder, install, [link], LINKED) if manifests.names_its_builder else f"{install} || {link}"
+    )
     return Step(command=command, required=False)
 
 

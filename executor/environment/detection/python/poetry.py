@@ -8,7 +8,7 @@ from executor.environment.detection.python.installing import UV_PIP, Recipe
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Lock, Manifests, Poetry, read_lock
 from executor.environment.detection.python.requirements import Kind, Listed
-from executor.environment.detection.shell import or_else, words
+from executor.environment.detection.shell import rescued, words
 from executor.environment.plan import Step
 
 VARIABLES = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "POETRY_KEYRING_ENABLED": "false", "POETRY_NO_INTERACTION": "1"}
@@ -21,7 +21,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     if lock and installing.is_out_of_date(manifests, "poetry.lock", lock, lists):
         lock = None
     locked = f"{UV_PIP} -c {words(folder.write('locked.txt', _pins(lock or Lock())))}"
-    steps = [Step(command=installing.new_environment(interpreter))]
+    steps = [installing.new_environment(interpreter)]
     # Poetry knows no mirror: only a source that the project itself names takes the public registry's place.
     has_own_source = any(each.url and each.priority in ("primary", "default") for each in settings.source)
     if folder.survey.mirror("python") and not has_own_source:
@@ -35,11 +35,11 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     groups = ["main", *(each.name for each in lists if each.kind is Kind.GROUP)]
     extras = [word for each in lists if each.kind is Kind.EXTRA for word in ("--extras", each.name)]
     install = words("poetry", "install", "--only", ",".join(groups), *extras)
-    everything = folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
-    rescue = f"{{ {locked} -r {words(everything)} || {installing.one_by_one(locked, everything)}; }}"
-    rescue += f" && {installing.link_source(manifests)}"
-    command = f"{{ poetry check --lock --quiet || poetry lock; {install}; }}" if folder.has("poetry.lock") else install
-    steps.append(Step(command=or_else(command, rescue, WITHOUT_POETRY), required=False))
+    everything = installing.one_file(manifests, lists)
+    rescue = [f"{locked} -r {words(everything)} || {installing.one_by_one(locked, everything)}"]
+    rescue += [installing.link_source(manifests)]
+    command = f"poetry check --lock --quiet || poetry lock; {install}" if folder.has("poetry.lock") else install
+    steps.append(Step(command=rescued(folder, command, rescue, WITHOUT_POETRY), required=False))
     steps += installing.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], locked)
     return Recipe("Poetry", steps, install=f"poetry lock && {install}", add="poetry add NAME", variables=VARIABLES)
 

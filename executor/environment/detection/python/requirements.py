@@ -9,7 +9,7 @@ from enum import Enum, auto
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from executor.environment.detection.python import poetry_requirements
+from executor.environment.detection.python import automation, poetry_requirements
 from executor.environment.detection.python.manifests import Include, Manifests
 from executor.environment.detection.survey import Folder
 
@@ -19,6 +19,8 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _WANTED = re.compile(r"(unit|py)?test(s|ing)?|dev(el|elop|elopment)?|lint(ers?|ing)?|typ(es|ing|echeck(ing)?)|mypy")
 # These may stand beside a wanted word. Any other, as in `test-gpu` or `dev-docs`, makes the list a special one.
 _PLAIN = re.compile(r"requirements?|deps|dependencies|unit|core|base|common|local|check(ing)?")
+# Each of these takes gigabytes.
+_HEAVY = re.compile(r"torch|tensorflow|jax|cupy|nvidia-|vllm|pyspark|sentence-transformers|paddlepaddle|mxnet")
 _REQUIREMENTS_FILE = re.compile(
     r"(?:tests?/|dev/|ci/)?(?:[\w-]+[-_.])?requirements(?:[-_.][\w-]+)?\.(?:txt|pip)|requirements/[\w-]+\.(?:txt|pip)"
 )
@@ -45,12 +47,15 @@ class Listed:
 
 
 def chosen(manifests: Manifests, *, with_files: bool) -> list[Listed]:
-    """The main requirements, the test and development lists, and one more if only that names pytest."""
+    """The main requirements, the test and development lists, one that alone names pytest, and the extras of CI."""
     lists = [*(_files(manifests.folder) if with_files else []), *_declared(manifests)]
     wanted = [each for each in lists if each.kind is Kind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
     if not any("pytest" in each.names for each in wanted):
         others = [each for each in lists if "pytest" in each.names] or [_tox(manifests)]
         wanted += [each for each in [min(others, key=lambda each: len(each.requirements))] if "pytest" in each.names]
+    if others := [each for each in lists if each.kind is Kind.EXTRA and each not in wanted and _is_light(each)]:
+        used = automation.extras(manifests)
+        wanted += [each for each in others if used & {each.name, automation.EVERY}]
     return wanted[:MOST_CHOSEN]
 
 
@@ -70,6 +75,10 @@ def _is_wanted(name: str) -> bool:
     words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
     telling = [word for word in words if not _PLAIN.fullmatch(word)]
     return bool(telling) and all(_WANTED.fullmatch(word) for word in telling)
+
+
+def _is_light(listed: Listed) -> bool:
+    return "doc" not in listed.name and not any(_HEAVY.match(name) for name in listed.names)
 
 
 def _declared(manifests: Manifests) -> list[Listed]:
