@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
+
 from executor.sandbox.layout import Layout
 from superagent.config.text import storable
 from superagent.work.lease import Lease
@@ -94,7 +96,8 @@ class Sandbox:
 
     def _finished(self, seconds: float, /, **request: object) -> Finished:
         code, text = self._ask(seconds + FILE_SECONDS, **request)
-        return Finished(code, storable(text))
+        # Many projects force colours, whose codes would be most of what a model pays for.
+        return Finished(code, click.unstyle(storable(text)))
 
     def _ask(self, seconds: float, /, **request: object) -> tuple[int | None, str]:
         self._lease.check()

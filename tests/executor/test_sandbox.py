@@ -138,3 +138,7 @@ def test_processes_are_limited_or_else_root_is_warned(start, caplog):
 def test_file_tools_take_a_tilde_for_the_home_directory(start, host):
     (sandbox := start()).write("~/notes", "Remember.")
     assert sandbox.read("~/notes") == (host.home / "notes").read_text() == "Remember."
+
+
+def test_output_comes_without_colour_codes(start):
+    assert run(start(), r"printf '\033[32m\033[1m3 passed\033[0m'").output == "3 passed"
