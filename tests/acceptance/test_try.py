@@ -1,13 +1,17 @@
 """`superagent try`, as a newcomer runs it."""
 
+import os
+import re
 import signal
 import subprocess
 
 import pytest
 
+from superagent.demo import project
 from superagent.demo.configuration import model_table
+from superagent.demo.scenes import fix
 from superagent.demo.standins.model import tool
-from tests import typo
+from tests import processes, typo
 from tests.acceptance.roles import with_model
 from tests.processes import with_argument
 from tests.repositories import git, new_repository, state_of
@@ -67,12 +71,13 @@ def test_question_is_answered_and_the_result_is_a_branch_and_nothing_else(try_, 
 
 
 @pytest.mark.slow
-def test_installations_model_is_used_and_nothing_is_written_there(try_, stack, model, repository):
-    stack.configure(model_table(model))
+def test_installations_model_and_registries_are_used_and_nothing_is_written_there(try_, stack, model, repository):
+    stack.configure(f'{model_table(model)}[registries.npm]\nurl = "{model.url}/npm/"\npassword = "the-npm-password"')
     before = state_of(stack.home)
     model.script = playing(ANSWER)
     code, shown = ended(try_(repository, "What does greet.sh print?"))
     assert (code, "Here is the answer." in shown, "from your installation" in shown) == (0, True, True), shown
+    assert "These registries are your installation's: npm." in shown
     assert state_of(stack.home) == before
     assert git(repository, "branch", "--format=%(refname:short)") == "main"
 
@@ -131,3 +136,24 @@ def test_missing_model_key_or_sandbox_is_named(try_, model, repository, path_wit
         code, shown = ended(try_(repository, "Fix it", **variables))
         assert (code, cause in shown) == (1, True), shown
     assert not model.requests
+
+
+@pytest.mark.slow
+def test_set_up_is_told_before_the_worker_runs_the_projects_tests(try_, model, tmp_path):
+    model.script = lambda call: fix.ACCEPT if "route" in call.tools else fix.WORKER(call)
+    code, shown = ended(try_(new_repository(tmp_path / "widgets", project.FILES), "Fix it", **with_model(model)))
+    assert code == 0, shown
+    assert re.search(r"uses uv\. Its tests: .*unittest.* \$ uv .* Set up in [\d.]+ s\..* shell: .*unittest", shown), (
+        shown
+    )
+
+
+@pytest.mark.slow
+def test_prepare_is_shown_as_it_starts_and_its_failure_is_told(try_, model, repository, sleeper):
+    model.script = playing(*FIX)
+    with try_(repository, "Fix it", "--prepare", f"sleep {sleeper}", **with_model(model)) as process:
+        assert any(f"$ sleep {sleeper}" in line for line in process.stdout)
+        [sleeping] = until(lambda: [pid for pid in with_argument(sleeper) if processes.arguments(pid)[0] == "sleep"])
+        os.kill(sleeping, signal.SIGTERM)
+        code, shown = ended(process)
+    assert (code, "Set-up failed after" in shown, "`prepare` command exited" in shown) == (1, True, True), shown

@@ -1,4 +1,4 @@
-"""The user's own installation, from which `try` borrows the model. Nothing is created or changed there."""
+"""The user's own installation, from which `try` borrows models and registries. Nothing is changed there."""
 
 import json
 import os
@@ -28,11 +28,11 @@ class Installation:
         self._database = environment.database(self._home)
         self._key = os.environ.get("SUPERAGENT_SECRET_KEY")
 
-    def models(self) -> dict[str, dict[str, Any]]:
-        """Its `[models]` tables, with their keys in plain text. Empty if it has none, or does not exist."""
+    def tables(self, section: str) -> dict[str, dict[str, Any]]:
+        """Its tables in this section, with their secrets in plain text. Empty if it has none, or does not exist."""
         try:
-            tables = self._document().get("models", {})
-            return {role: {key: self._plain(value) for key, value in table.items()} for role, table in tables.items()}
+            tables = self._document().get(section, {})
+            return {name: {key: self._plain(value) for key, value in table.items()} for name, table in tables.items()}
         except (DatabaseError, OSError) as error:
             raise Unreadable(" ".join(str(error).split())) from error
         except ImproperlyConfigured as error:

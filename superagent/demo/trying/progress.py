@@ -11,6 +11,7 @@ from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Ticket
 from superagent.demo.printing import WIDTH, heading, note, quote
 from superagent.demo.stack import StackError
+from superagent.demo.trying.setup_progress import SetupProgress
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 
 LONGEST_ERROR = 600
@@ -20,6 +21,7 @@ class Progress:
     def __init__(self) -> None:
         self._decision = self._step = self._answer = 0  # the last of each that was shown
         self._errors: set[str] = set()
+        self._setup = SetupProgress()
 
     def show_news(self) -> bool:
         """Returns whether all work had come to rest. Raises StackError if some keeps failing."""
@@ -27,6 +29,7 @@ class Progress:
         publishing = Effect.objects.filter(purpose=Purpose.PUBLICATION, state=Effect.State.PENDING).exists()
         at_rest = not (busy or publishing or Ticket.objects.filter(stage__startswith="working").exists())
         self._show_accepts()
+        self._setup.show_news()
         self._show_steps()
         self._show_answers()
         self._show_errors()

@@ -34,6 +34,7 @@ def run(path: Path, request: str, *, execution: Mapping[str, Any], source: Mappi
             from superagent.demo.trying import session, setup
 
             setup.choose_model(installation)
+            setup.borrow_registries(installation)
             _check_machine()
             repository = setup.connect(local, github, execution=execution, source=source)
             stack.start()

@@ -29,7 +29,7 @@ def choose_model(installation: Installation) -> None:
     """As everywhere, SUPERAGENT_MODEL is the model until one is configured."""
     given = model_from_environment()
     try:
-        tables = installation.models()
+        tables = installation.tables("models")
     except Unreadable as error:
         if not given:
             raise click.ClickException(f"Your installation's model cannot be read: {error}\n{NO_MODEL}") from error
@@ -50,6 +50,18 @@ def choose_model(installation: Installation) -> None:
         raise click.ClickException(str(error)) from error
     origin = "SUPERAGENT_MODEL" if worker == given else "your installation"
     note(f"The model is {worker.provider}:{worker.name}, from {origin}.")
+
+
+def borrow_registries(installation: Installation) -> None:
+    """Without any, set-up uses those of this machine's package managers."""
+    try:
+        tables = installation.tables("registries")
+    except Unreadable as error:
+        note(f"Your installation's registries cannot be read: {error}")
+        return
+    if tables:
+        _apply({"registries": tables})
+        note(f"These registries are your installation's: {', '.join(sorted(tables))}.")
 
 
 def connect(
