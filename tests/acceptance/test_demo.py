@@ -58,3 +58,9 @@ def test_demo_tells_what_a_model_chose_instead_of_the_script(stack, model):
     shown = stack.run("demo", "--once", **with_model(model))
     assert_tells(shown, "direction_unsettled", "asked no question", "ended as dropped", "No new work starts", "Done")
     assert not re.search("recorded as would-accept|withdrawn", shown)
+
+
+@pytest.mark.parametrize("second_run", ["Ran 3 tests in 0.001s\n\nFAILED (failures=1)", "python: command not found"])
+def test_demo_fails_unless_the_workers_last_run_of_the_tests_passed(second_run):
+    with pytest.raises(StackError, match="did not pass"):
+        fix.show_tests(["Ran 3 tests in 0.001s\n\nFAILED (failures=1)", second_run])

@@ -1,9 +1,11 @@
 """From a request to its pull request. The demo fails if none comes of it, or if the project's tests do not pass."""
 
 import re
+from collections.abc import Sequence
 
+from superagent.config.text import one_line
 from superagent.demo import project
-from superagent.demo.printing import heading, note, quote
+from superagent.demo.printing import WIDTH, heading, note, quote
 from superagent.demo.stack import StackError
 from superagent.demo.standins.github.issues import Issue, Pull
 from superagent.demo.standins.model import Call, Reply, ScriptedModel, in_order, tool
@@ -53,17 +55,27 @@ def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
     if not (pull := story.pull_of(ticket)):
         waiting = " ".join(need["summary"] for need in story.stack.list("attention"))
         raise StackError(f"No pull request was opened. {standing(ticket)} {waiting}")
+    _show_set_up(story)
     if model:
-        _show_tests(model)
+        show_tests(model.calls[-1].results)
     note(f"After {ticket['spend']['steps']} steps it opened pull request #{pull.number}: {pull.title}")
     _show_change(story, pull)
     story.show_comments(issue)
     note(standing(ticket))
 
 
-def _show_tests(model: ScriptedModel) -> None:
+def _show_set_up(story: Story) -> None:
+    [setup] = story.stack.list("setups")
+    if setup["state"] != "ready":
+        raise StackError("\n".join(["The project could not be set up.", *setup["notes"], setup["log"]]))
+    for found in setup["projects"]:
+        note(f"With nothing configured, the host set the project up with {found['manager']}.")
+        note(f"It told the worker how the tests run: {'; '.join(found['tests'])}")
+    quote("\n".join(one_line(line, WIDTH) for line in setup["log"].splitlines() if line.startswith("$ ")))
+
+
+def show_tests(results: Sequence[str]) -> None:
     """From the output that the worker's commands gave the model."""
-    results = model.calls[-1].results
     runs = [found for result in results if (found := _TEST_SUMMARY.search(result))]
     if len(runs) != 2 or runs[-1][2] != "OK":
         raise StackError("\n".join(["The project's tests did not pass. The worker got these results:", *results]))
