@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 
 from executor.directories import TicketDirectory
+from executor.models import Setup
 from superagent.core.declined import Declined
 from superagent.core.tickets.models import Ticket
 from superagent.ops.backups import restoring, saving
@@ -51,6 +52,13 @@ def test_message_sent_after_the_backup_is_not_sent_again(world):
     pause.resume()
     world.later()
     assert (len(world.said), world.ticket.effects.filter(state="pending").count()) == (1, 0)
+
+
+def test_set_up_that_was_running_is_restored_as_interrupted(transactional_db, redis_server):
+    install()
+    Setup.objects.create(source_id="widgets", state="running")
+    restoring.restore(backup(), replace=True)
+    assert Setup.objects.get().state == "interrupted"
 
 
 def test_backup_holds_nothing_that_signs_in(transactional_db, admin_client):

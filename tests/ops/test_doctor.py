@@ -23,7 +23,7 @@ def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, cap
         **dict.fromkeys(["branch protection", "system", "tests"], "warning"),
         **({"database": "ok"} if connection.vendor == "postgresql" else {}),
     }
-    assert {request.method for request in world.github.requests} == {"GET"}
+    assert world.github.writes == []
 
 
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="Only PostgreSQL limits its connections.")

@@ -76,7 +76,7 @@ def test_admin_pages_fit_and_are_accessible(visit, look, admin_user):
     sample.fill()
     names = ["policy", "policy/history", "prompts", "sources", "sources/widgets", "sources/accounts/github/main"]
     names += ["sources/new/feishu", "models", "execution", "people", f"people/{admin_user.pk}", "tokens", "audit"]
-    pages = {f"admin-{name.replace('/', '-')}": f"/admin/{name}/" for name in [*names, "first-run"]}
+    pages = {f"admin-{name.replace('/', '-')}": f"/admin/{name}/" for name in [*names, "registries", "first-run"]}
     visit(look, pages | {"connect": "/connect/github/", "password": "/password/", "sign-in": "/sign-in/"})
 
 
