@@ -15,12 +15,13 @@ from policy.schema import Policy
 from prompts.schema import Prompts
 from superagent.cli.main import cli
 from superagent.config.fields import Table
+from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models
 from superagent.core.ports.source_kind import source_kind
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 MARKDOWN = MarkdownIt().enable("table")
 
 
@@ -74,7 +75,7 @@ def keys_of(annotation):
 
 def test_configuration_page_names_every_key():
     kinds = [source_kind(name) for name in settings.SOURCE_KINDS]
-    schemas = [Models, Execution, Policy, Prompts]
+    schemas = [Models, Execution, Registries, Policy, Prompts]
     schemas += [schema for kind in kinds for schema in (kind.settings_schema, kind.account_schema)]
     keys = {key for schema in schemas for key in keys_of(schema)} - {"synced"}  # only a sync may set it
 
