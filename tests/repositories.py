@@ -12,6 +12,7 @@ def git(directory, *arguments):
 
 def commit(directory, files):
     for name, text in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
         (directory / name).write_text(text)
     git(directory, "add", ".")
     git(directory, "commit", "-m", f"Write {', '.join(files)}")

@@ -16,13 +16,13 @@ PACKAGE_MANAGERS = Path(sys.prefix, "package-managers")
 @contextmanager
 def executors_registry(directory, monkeypatch):
     """It speaks TLS, and is the only registry that the machine's pip, uv and npm know."""
-    for name in [each for each in os.environ if each.lower().startswith(("pip_", "uv_", "npm_config_", "yarn_"))]:
+    for name in [each for each in os.environ if each.lower().startswith(("pip_", "uv_", "yarn_"))]:
         monkeypatch.delenv(name)
     with RegistryServer(authority=Authority(directory)) as server:
         monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
         monkeypatch.setenv("PIP_INDEX_URL", f"{server.url}/simple/")
         monkeypatch.setenv("npm_config_registry", f"{server.url}/")
-        for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"):
+        for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "npm_config_cafile"):
             monkeypatch.setenv(name, str(server.authority.file))
         yield server
 
