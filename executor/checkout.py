@@ -15,7 +15,8 @@ MOST_NAMED = 20
 # --no-local: a local clone would share the mirror's files through hard links. A layer brings its clone along.
 CLONE = """
 set -e
-if [ -e repo/.git ]; then git -C repo fetch --quiet --prune --force --tags {origin} '+refs/heads/*:refs/remotes/origin/*'
+if [ -e repo/.git ]
+then git -C repo fetch --quiet --prune --force --tags {origin} '+refs/heads/*:refs/remotes/origin/*'
 else git clone --quiet --no-local --no-checkout {origin} repo; fi
 """
 # --force: what set-up changed in tracked files is no part of the worker's change.

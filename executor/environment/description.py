@@ -21,6 +21,15 @@ PARTLY_INSTALLED = (
 )
 PREPARED = "The team's own command has set the repository up, on the default branch at {commit}:\n\n```\n{command}\n```"
 NOTHING = "The host found no project here that it could set up, so nothing is installed beyond the toolchains."
+DOWNLOADS = (
+    "You can download packages ({kinds}) with the usual package managers, which are set up for it. You cannot upload "
+    "or publish any."
+)
+PROXY = (
+    "The variables `http_proxy`, `https_proxy` and `no_proxy` are set, in upper case too. Unset them for "
+    "tests that expect no proxy."
+)
+MACHINES_NETWORK = "You have the machine's own network."
 
 
 def describe(environment: Environment, sandboxes: Sandboxes) -> str:
@@ -74,12 +83,11 @@ def _failure(result: CommandResult) -> str:
 
 
 def _network(sandboxes: Sandboxes) -> str:
+    if not sandboxes.is_isolated:
+        return MACHINES_NETWORK
     settings = sandboxes.repository.settings
     kinds = dict.fromkeys(PACKAGES[each.ecosystem] for each in sandboxes.registries if settings.downloads)
     hosts = ", ".join(settings.allowed_hosts)
-    downloads = (
-        f"You can download packages ({', '.join(kinds)}) with the usual package managers, which are set up for it. "
-        "You cannot upload or publish any."
-    )
-    others = f"A proxy, which is set up, lets you reach these hosts: {hosts}. " if hosts else ""
-    return f"{downloads if kinds else 'No package registry is open to you.'} {others}Nothing else can be reached."
+    downloads = DOWNLOADS.format(kinds=", ".join(kinds)) if kinds else "No package registry is open to you."
+    others = f"You can reach these hosts: {hosts}. " if hosts else ""
+    return f"{downloads} {others}Nothing else can be reached. {PROXY}"

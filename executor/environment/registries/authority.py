@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, pkcs12
 from cryptography.utils import CryptographyDeprecationWarning
+from cryptography.x509.oid import ExtendedKeyUsageOID
 
 NAME = x509.Name.from_rfc4514_string("CN=Superagent sandbox downloads")
 LIFETIME = timedelta(days=3650)  # longer than any process
@@ -62,7 +63,7 @@ def server_context(hosts: tuple[str, ...]) -> ssl.SSLContext:
     """With a certificate for these names and addresses."""
     key = ec.generate_private_key(ec.SECP256R1())
     names = x509.SubjectAlternativeName([_general_name(host) for host in hosts])
-    usage = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH])
+    usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
     subject = x509.Name.from_rfc4514_string("CN=Superagent sandbox proxy")
     certificate = _signed(subject, key, _authority()[0], [x509.BasicConstraints(False, None)], [names, usage])
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -42,7 +42,7 @@ def hidden_files(path: Sequence[Path] = ()) -> dict[Path, bytes]:
     """What a sandbox shows in place of package managers' own settings, at each place where it would see them."""
     shown = [*map(Path, SYSTEM), Path(sys.base_prefix).resolve(), *store.current().execution.read_only_paths, *path]
     real = {directory: directory.resolve() for directory in shown}
-    hidden = {}
+    hidden: dict[Path, bytes] = {}
     for name, manager in MANAGERS.items():
         try:
             files = {file.resolve(): text for file, text in manager.hidden_files(path).items() if _is_file(file)}

@@ -65,7 +65,7 @@ class Service:
         now = time.monotonic()
         self._crowded_until = now + IDLE_SECONDS
         for connection, since in list(self._idle_since.items())[:1]:
-            if now - since > IDLE_SECONDS and self._idle_since.pop(connection, None):
+            if now - since > IDLE_SECONDS and self._idle_since.pop(connection, None) is not None:
                 interrupt(connection)
 
     def _take(self, connection: socket.socket) -> None:

@@ -175,7 +175,9 @@ def test_a_few_addresses_of_each_host_are_kept_without_credentials(tmp_path):
 
 def test_repositorys_words_become_neither_shell_nor_an_option(tmp_path):
     bad = ["$(touch owned)", "--index-url=https://a.example", "a @ https://a.example/a.whl\n--force"]
-    pyproject = f"{PYTHON}dependencies = {json.dumps(bad)}\n[dependency-groups]\n'-test' = ['pytest']\n'dev;id' = ['pytest']"
+    pyproject = (
+        f"{PYTHON}dependencies = {json.dumps(bad)}\n[dependency-groups]\n'-test' = ['pytest']\n'dev;id' = ['pytest']"
+    )
     files = {
         "it's $HOME/pyproject.toml": pyproject,
         "it's $HOME/uv.lock": "",

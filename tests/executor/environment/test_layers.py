@@ -184,4 +184,5 @@ def test_without_a_sandbox_each_ticket_is_set_up_in_its_own_directory(world, run
     configure("execution.sandbox = 'none'")
     assert [run(commits="wc -l < ~/commits") for _ in range(2)] == [{"commits": "1"}] * 2
     assert (builds.connections, on_disk(settings), Setup.objects.get().state) == (2, [], "ready")
+    assert "You have the machine's own network" in world.worker_calls[-1].text
     assert not Work.objects.exclude(error="").exists()
