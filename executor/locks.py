@@ -1,11 +1,16 @@
 import fcntl
 import os
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from superagent.work.lease import Lease
+from superagent.work.lease import LEASE, Interrupted, Lease
+
+TOUCH_SECONDS = 1
+FROZEN_SECONDS = 1.5 * LEASE.total_seconds()
 
 
 @contextmanager
@@ -22,6 +27,31 @@ def exclusive(path: Path, lease: Lease) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
+def exclusive_unless_frozen(path: Path, lease: Lease) -> Iterator[Callable[[], None]]:
+    """For long work. The holder keeps touching the file, and a waiter replaces one that has long been untouched.
+
+    It yields a check, which raises Interrupted once the lock has been taken away.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    last_seen, since = None, time.monotonic()
+    while True:
+        with path.open("ab") as file:
+            if _take(file, path):
+                lease.check()
+                with _touched(file):
+                    yield lambda: _require_same(file, path)
+                return
+            facts = os.fstat(file.fileno())
+            if (seen := (facts.st_ino, facts.st_mtime_ns)) != last_seen:
+                last_seen, since = seen, time.monotonic()
+            elif time.monotonic() - since > FROZEN_SECONDS:
+                with exclusive(path.with_suffix(".replacing"), lease):  # or a second waiter might remove the new file
+                    if _is_same(file, path):
+                        path.unlink()
+        lease.sleep(0.05)
+
+
+@contextmanager
 def if_free(path: Path) -> Iterator[bool]:
     """Hold the lock unless someone else does. Says whether it is held."""
     with path.open("ab") as file:
@@ -31,7 +61,33 @@ def if_free(path: Path) -> Iterator[bool]:
 def _take(file: IO[bytes], path: Path) -> bool:
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # Its last holder may have removed it, with its directory.
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    except (BlockingIOError, FileNotFoundError):
+    except BlockingIOError:
         return False
+    return _is_same(file, path)  # its last holder may have removed it, with its directory
+
+
+def _is_same(file: IO[bytes], path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(file.fileno()), path.stat())
+    except FileNotFoundError:
+        return False
+
+
+def _require_same(file: IO[bytes], path: Path) -> None:
+    if not _is_same(file, path):
+        raise Interrupted(f"Another process has taken {path} over.")
+
+
+@contextmanager
+def _touched(file: IO[bytes]) -> Iterator[None]:
+    def touch() -> None:
+        while not done.wait(TOUCH_SECONDS):
+            os.utime(file.fileno())
+
+    done, toucher = threading.Event(), threading.Thread(target=touch, name=f"holder of {file.name}", daemon=True)
+    toucher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        toucher.join()

@@ -18,7 +18,7 @@ from executor.directories import (
 )
 from executor.environment import layers
 from executor.git import mirror
-from executor.locks import exclusive
+from executor.locks import exclusive, if_free
 from superagent.config import store
 from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import RetryLater
@@ -49,6 +49,7 @@ def clean(lease: Lease) -> float:
             if _expired().filter(id=ticket.id).exists():
                 mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
                 discard(directory.root)
+    _discard_killed_trials()
     layers.discard_all_unused(lease)
     remove_tree(trash_directory())
     return CLEAN_EVERY_SECONDS
@@ -61,6 +62,13 @@ def set_aside_after(last_ticket: int) -> None:
         if number > last_ticket:
             aside.mkdir(parents=True, exist_ok=True)
             TicketDirectory(number).root.rename(aside / str(number))
+
+
+def _discard_killed_trials() -> None:
+    for root in Path(settings.WORK_DIRECTORY).glob("trials/*/"):
+        with if_free(root.with_suffix(".lock")) as is_free:
+            if is_free and root.exists():
+                discard(root)
 
 
 def _expired() -> QuerySet[Ticket]:

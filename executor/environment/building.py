@@ -2,6 +2,7 @@
 
 import subprocess
 import uuid
+from collections.abc import Callable
 from datetime import datetime
 
 from django.db import transaction
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from executor.directories import SandboxDirectory, layers_directory, remove_tree
 from executor.environment import status, views
-from executor.environment.layers import Build, Layer, Shelf
+from executor.environment.layers import Build, Layer, Request, Shelf
 from executor.environment.plan import Environment
 from executor.environment.prepare import PrepareFailed
 from executor.environment.setup import SetUp
@@ -20,16 +21,22 @@ from superagent.work.wake import wake
 FROM_NOTHING = "That did not work on top of the last layer, so set-up starts again from nothing.\n"
 
 
-def layer_for(directory: SandboxDirectory, set_up: SetUp) -> Layer:
+def layer_for(directory: SandboxDirectory, set_up: SetUp, *, always_retries: bool) -> Layer:
     """The directory holds the layer from now on. Raises what `SetUp.run` does."""
     shelf = Shelf(layers_directory(set_up.sandboxes.repository.workplace), set_up.sandboxes.lease)
-    wanted = (directory, set_up.key, set_up.commit, timezone.now())
-    if not (layer := shelf.lend(*wanted)):
+    request = Request(
+        key=set_up.key,
+        remedies=set_up.remedies,
+        commit=set_up.commit,
+        asked_at=timezone.now(),
+        always_retries=always_retries,
+    )
+    if not (layer := shelf.lend(directory, request)):
         try:
-            with shelf.building():
-                if not (layer := shelf.lend(*wanted)):
-                    with set_up.shown_as_running():
-                        shelf.add(layer := _build(shelf, set_up), lent_to=directory)
+            with shelf.building() as require_held:
+                if not (layer := shelf.lend(directory, request)):
+                    with shelf.sharing_failure(request), set_up.shown_as_running():
+                        shelf.add(layer := _build(shelf, set_up, require_held), lent_to=directory)
                 _show(layer)
         finally:
             with transaction.atomic():
@@ -45,13 +52,16 @@ def _show(layer: Layer) -> None:
     status.end(build.source, build.environment, log=build.log, size_bytes=build.size_bytes, **times)
 
 
-def _build(shelf: Shelf, set_up: SetUp) -> Layer:
+def _build(shelf: Shelf, set_up: SetUp, require_held: Callable[[], None]) -> Layer:
     started_at, last = timezone.now(), next(iter(shelf.alike(set_up.key)), None)
     directory = SandboxDirectory(shelf.root / uuid.uuid4().hex)
     if last and (made := _on_top_of(last, directory, set_up)):
-        return _finish(directory, set_up, made, last, started_at=started_at, founded_at=last.build.founded_at)
-    _clear(directory, set_up)
-    return _finish(directory, set_up, set_up.run(directory), last, started_at=started_at, founded_at=started_at)
+        founded_at = last.build.founded_at
+    else:
+        _clear(directory, set_up)
+        made, founded_at = set_up.run(directory), started_at
+    require_held()
+    return _finish(directory, set_up, made, last, started_at=started_at, founded_at=founded_at)
 
 
 def _on_top_of(last: Layer, directory: SandboxDirectory, set_up: SetUp) -> Environment | None:
@@ -94,6 +104,7 @@ def _finish(
     build = Build(
         source=set_up.source,
         key=set_up.key,
+        remedies=set_up.remedies,
         environment=made,
         log=set_up.log,
         size_bytes=int(usage.stdout.split()[0]),

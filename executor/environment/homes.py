@@ -11,12 +11,20 @@ from executor.environment.setup import SetUp
 from executor.git.command import resolve
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
+from superagent.core.ports.failures import RetryLater
 
 NOT_INSTALLED = "Nothing was installed in this directory. Install what you need, as the project's files describe."
+NEEDS_OVERLAYS = (
+    "A Ticket's directory lies over a layer, so it needs a sandbox with overlays, which this executor does not have. "
+    "Bring that back, or remove {directory}, which loses the work that the Ticket has not published."
+)
 
 
-def make(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
-    """Whatever the directory held is removed first. `check_out` finishes the clone. Raises PrepareFailed."""
+def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: bool = False) -> Environment:
+    """Whatever the directory held is removed first. `check_out` finishes the clone. Raises PrepareFailed.
+
+    With `always_retries`, a set-up that has failed runs again however recently it did.
+    """
     with exclusive(directory.lock_file, sandboxes.lease):
         directory.clear()
     set_up = SetUp(sandboxes, directory)
@@ -25,7 +33,7 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
     elif sandboxes.is_isolated:
         # Asked first: to unmount an overlay, the kernel would wait until a new layer is on the disk.
         has_overlays = views.has_overlays()
-        layer = building.layer_for(directory, set_up)
+        layer = building.layer_for(directory, set_up, always_retries=always_retries)
         if not has_overlays:
             views.copy(layer.directory, directory, sandboxes.lease)
             directory.release_layer()
@@ -55,6 +63,8 @@ def check_out(
 
 def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
     """For a directory that was made earlier. One of version 1 has no record, and gets one from what it holds."""
+    if directory.layer and not (sandboxes.is_isolated and views.has_overlays()):
+        raise RetryLater(NEEDS_OVERLAYS.format(directory=directory.root))
     if not (found := directory.environment):
         detected = SetUp(sandboxes, directory).detected
         found = prepare.activated(detected, directory.home, sandboxes.inside(directory))

@@ -4,8 +4,8 @@ A layer counts once its record is written, which is the last step of its build, 
 kill leaves at most a directory without a record, which is discarded.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -17,17 +17,37 @@ from pydantic import ValidationError
 from executor.directories import SandboxDirectory, discard, layers_in_use
 from executor.environment import status
 from executor.environment.plan import Environment, Record
-from executor.locks import exclusive, if_free
+from executor.environment.prepare import PrepareFailed
+from executor.locks import exclusive, exclusive_unless_frozen, if_free
 from superagent.work.lease import Lease
 
 RECORD = "layer.json"
+FAILED_PREPARE = "failed-prepare.json"
 LIFETIME = timedelta(days=7)
 FAILURE_LIFETIME = timedelta(hours=1)
+
+
+class Request(Record):
+    """What a layer is wanted for. `key` and `remedies` are those of `SetUp`."""
+
+    key: str
+    remedies: str
+    commit: str
+    asked_at: datetime
+    always_retries: bool
+
+
+class FailedPrepare(Record):
+    request: Request
+    ended_at: datetime
+    message: str
+    log: str
 
 
 class Build(Record):
     source: str
     key: str
+    remedies: str
     environment: Environment
     log: str
     size_bytes: int
@@ -46,12 +66,12 @@ class Layer:
     def is_fresh(self) -> bool:
         return timezone.now() - self.build.founded_at < LIFETIME
 
-    def serves(self, commit: str, asked_at: datetime) -> bool:
+    def serves(self, request: Request) -> bool:
         """A failure may pass, as an outage does, so the next Ticket tries again. After that, one an hour does."""
         build = self.build
-        patience = FAILURE_LIFETIME if build.has_failed_twice else timedelta()
-        is_final = not build.environment.failures or asked_at <= build.ended_at + patience
-        return build.environment.commit == commit and is_final
+        patience = FAILURE_LIFETIME if build.has_failed_twice and not request.always_retries else timedelta()
+        would_fail_again = build.remedies == request.remedies and request.asked_at <= build.ended_at + patience
+        return build.environment.commit == request.commit and (not build.environment.failures or would_fail_again)
 
 
 class Shelf:
@@ -64,20 +84,36 @@ class Shelf:
         """The fresh layers that were built with these commands and variables, newest first."""
         return [layer for layer in self._finished() if layer.build.key == key and layer.is_fresh]
 
-    def lend(self, to: SandboxDirectory, key: str, commit: str, asked_at: datetime) -> Layer | None:
+    def lend(self, to: SandboxDirectory, request: Request) -> Layer | None:
         """The layer for this commit, if there is one. It stays until that directory releases it, or is gone."""
         with self._choosing():
-            layer = next((each for each in self.alike(key) if each.serves(commit, asked_at)), None)
+            layer = next((each for each in self.alike(request.key) if each.serves(request)), None)
             if layer:
                 to.hold_layer(layer.directory.root)
             return layer
 
     @contextmanager
-    def building(self) -> Iterator[None]:
-        """One build runs at a time, and no layer is discarded meanwhile."""
-        with exclusive(self.root / "build.lock", self._lease):
+    def building(self) -> Iterator[Callable[[], None]]:
+        """One build runs at a time, and no layer is discarded meanwhile. Yields a check that the lock is still held."""
+        with exclusive_unless_frozen(self.root / "build.lock", self._lease) as require_held:
             self._discard_unused()
+            yield require_held
+
+    @contextmanager
+    def sharing_failure(self, request: Request) -> Iterator[None]:
+        """Around a build. If `prepare` fails, those who waited for the same layer get that failure, and run nothing."""
+        record = self.root / FAILED_PREPARE
+        with suppress(FileNotFoundError, ValidationError):
+            last = FailedPrepare.model_validate_json(record.read_bytes())
+            is_same = last.request.model_copy(update={"asked_at": request.asked_at}) == request
+            if is_same and request.asked_at <= last.ended_at:
+                raise PrepareFailed(last.message, last.log)
+        try:
             yield
+        except PrepareFailed as error:
+            failure = FailedPrepare(request=request, ended_at=timezone.now(), message=str(error), log=error.log)
+            record.write_text(failure.model_dump_json(), encoding="utf-8")
+            raise
 
     def add(self, layer: Layer, *, lent_to: SandboxDirectory) -> None:
         lent_to.hold_layer(layer.directory.root)

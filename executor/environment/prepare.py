@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Self
 
 from executor.environment.plan import CommandResult, Environment
 from executor.sandbox.layout import Layout
@@ -28,13 +29,18 @@ _MAY_HOLD_A_CREDENTIAL = re.compile(
 class PrepareFailed(Exception):
     """The message is for the requester. The log, which may name internal addresses, is for operators."""
 
-    def __init__(self, result: CommandResult, timeout_seconds: int) -> None:
+    def __init__(self, message: str, log: str) -> None:
+        super().__init__(message)
+        self.log = log
+
+    @classmethod
+    def after(cls, result: CommandResult, timeout_seconds: int) -> Self:
         how = f"took more than {timeout_seconds} s" if result.code is None else f"exited with {result.code}"
-        super().__init__(
+        return cls(
             f"I could not set the repository up: the team's `prepare` command {how}. Its log is in the panel. "
-            "Reply here to try again."
+            "Reply here to try again.",
+            result.output,
         )
-        self.log = result.output
 
 
 def secrets_of(settings: RepositorySettings) -> dict[str, str]:

@@ -109,7 +109,7 @@ class Sandboxes:
             directory.layout(self.repository.mirror),
             execution=self.execution,
             variables=variables,
-            files=discovery.hidden_files(settings.path),
+            files=discovery.hidden_files(self.execution, settings.path),
             lock_file=directory.lock_file,
             lease=self.lease,
             proxy=proxy,

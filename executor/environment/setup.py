@@ -1,10 +1,12 @@
 """Setting a repository up in one directory: the detected projects' steps, or else the operator's `prepare`."""
 
 import json
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 
 from django.db import Error as DatabaseError
 from django.utils.crypto import salted_hmac
@@ -16,17 +18,12 @@ from executor.environment.detection.detect import detect
 from executor.environment.plan import CommandResult, Environment
 from executor.environment.sandboxes import Sandboxes
 from executor.sandbox.session import Died, Failed, Sandbox
+from executor.sandbox.start import PYTHON
 from superagent.config.redaction import redact
 from superagent.core.ports.failures import Refused
 
 TIDY_SECONDS = 300
-# Whatever set-up left in the clone is no part of a worker's change, even after `git add -A`.
-TIDY = r"""
-git -c core.hooksPath=/dev/null reset --quiet --hard {commit}
-mkdir -p .git/info
-git ls-files -z --others --directory --no-empty-directory --exclude-standard | grep -zvP '\n' |
-    sed -z 's/[][*?\\ ]/\\&/g; s,^,/,' | tr '\0' '\n' >> .git/info/exclude
-"""
+EXCLUDE_SCRIPT = Path(__file__).with_name("exclude_leftovers.py")
 ENDED_EARLY = "The sandbox ended while this ran."
 
 
@@ -57,7 +54,7 @@ class SetUp:
 
     @cached_property
     def key(self) -> str:
-        """Differs when set-up has to start from nothing. It is keyed, so it gives no secret away."""
+        """Differs when set-up has to start from nothing."""
         sandboxes, settings = self.sandboxes, self._settings
         steps = [(each.directory, [step.command for step in each.steps]) for each in self._plan.projects]
         facts = [
@@ -66,19 +63,27 @@ class SetUp:
             [settings.env, list(map(str, settings.path)), sandboxes.toolchains.versions],
             [self._submodules.names, status.rebuilds(self.source)],
         ]
-        return salted_hmac(__name__, json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()
+        return _fingerprint(facts)
+
+    @cached_property
+    def remedies(self) -> str:
+        """Differs when a setting has changed that can mend a failure, but gives no reason to start from nothing."""
+        credentials = [sorted(each.credentials.spellings) for each in self.sandboxes.registries if each.credentials]
+        execution = self.sandboxes.execution.model_dump(mode="json")
+        return _fingerprint([credentials, self._settings.prepare_timeout_seconds, execution])
 
     @contextmanager
     def shown_as_running(self) -> Iterator[None]:
         """Around all the attempts at one set-up. The caller records a good end."""
-        status.begin(self.source, self.detected)
+        started_at = status.begin(self.source, self.detected)
         try:
             yield
         except BaseException as error:
             has_failed = isinstance(error, prepare.PrepareFailed | Refused)
             state = status.State.FAILED if has_failed else status.State.INTERRUPTED
             with suppress(DatabaseError):
-                status.break_off(self.source, state, redact(str(error)) if isinstance(error, Refused) else "")
+                why = redact(str(error)) if isinstance(error, Refused) else ""
+                status.break_off(self.source, started_at, state, why)
             raise
 
     def run(self, directory: SandboxDirectory) -> Environment:
@@ -115,7 +120,7 @@ class SetUp:
             self._check_out(sandbox, directory)
             result = self._run_logged(sandbox, ".", self._settings.prepare, seconds, shown=self.detected.prepare)
             if result.code != 0:
-                raise prepare.PrepareFailed(result, seconds)
+                raise prepare.PrepareFailed.after(result, seconds)
             self._tidy(sandbox)
         return prepare.activated(self.detected, directory.home, sandbox.layout)
 
@@ -149,5 +154,13 @@ class SetUp:
         return result
 
     def _tidy(self, sandbox: Sandbox) -> None:
+        """Whatever set-up left in the clone is no part of a worker's change, even after `git add -A`."""
+        reset = f"git -c core.hooksPath=/dev/null reset --quiet --hard {self.commit}"
+        exclude = shlex.join([*PYTHON, "-c", EXCLUDE_SCRIPT.read_text()])
         with suppress(Failed):  # without a clone there is nothing to tidy, and each Ticket makes its own
-            sandbox.run(TIDY.format(commit=self.commit), timeout_seconds=TIDY_SECONDS)
+            sandbox.run(f"{reset}; {exclude}", timeout_seconds=TIDY_SECONDS)
+
+
+def _fingerprint(facts: object) -> str:
+    """It is keyed, so it gives no secret away."""
+    return salted_hmac(__name__, json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()

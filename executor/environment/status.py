@@ -32,17 +32,20 @@ def rebuilds(source: str) -> int:
     return Setup.objects.filter(source=source).values_list("rebuilds", flat=True).first() or 0
 
 
-def begin(source: str, detected: Environment) -> None:
-    _save(source, State.RUNNING, detected, log="", size_bytes=None, started_at=timezone.now(), ended_at=None)
+def begin(source: str, detected: Environment) -> datetime:
+    started_at = timezone.now()
+    _save(source, State.RUNNING, detected, log="", size_bytes=None, started_at=started_at, ended_at=None)
+    return started_at
 
 
 def add_to_log(source: str, text: str) -> None:
     Setup.objects.filter(source=source).update(log=Concat("log", Value(text)))
 
 
-def break_off(source: str, state: State, why: str = "") -> None:
-    """The set-up has ended, and made nothing that a Ticket could use."""
-    Setup.objects.filter(source=source).update(state=state, ended_at=timezone.now(), log=Concat("log", Value(why)))
+def break_off(source: str, started_at: datetime, state: State, why: str) -> None:
+    """The set-up has ended, and made nothing that a Ticket could use. The record of a later one is left alone."""
+    own = Setup.objects.filter(source=source, started_at=started_at)
+    own.update(state=state, ended_at=timezone.now(), log=Concat("log", Value(why)))
 
 
 def could_not_try(source: str, why: str) -> None:

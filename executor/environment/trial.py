@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.db import transaction
+
 from executor import services
 from executor.directories import SandboxDirectory, discard, trial_directory
 from executor.environment import commands, homes, status
@@ -19,6 +21,7 @@ from superagent.config.redaction import redact
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
+from superagent.work.wake import wake
 
 
 def run(source: str, lease: Lease) -> Setup:
@@ -33,6 +36,8 @@ def run(source: str, lease: Lease) -> Setup:
             status.record_tests(source, _run_tests(directory, sandboxes))
         finally:
             discard(directory.root)
+            with transaction.atomic():
+                wake("clean", "volume")
     return Setup.objects.get(source=source)
 
 
@@ -45,7 +50,7 @@ def run_stored(lease: Lease) -> None:
 
 
 def _run_tests(directory: SandboxDirectory, sandboxes: Sandboxes) -> list[CommandResult]:
-    repository, environment = sandboxes.repository, homes.make(directory, sandboxes)
+    repository, environment = sandboxes.repository, homes.make(directory, sandboxes, always_retries=True)
     if not (tests := [(each.directory, command) for each in environment.projects for command in each.tests]):
         return []
     settings, branch = repository.settings, repository.remote.default_branch

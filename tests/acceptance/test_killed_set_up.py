@@ -1,5 +1,6 @@
 """Two executors on one work volume, of which one is building a layer."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ import pytest
 from django.db import transaction
 from django.db.models.functions import Now
 
+from executor import locks
 from executor.directories import TicketDirectory
 from executor.models import Setup
 from executor.turn import take_turn
@@ -63,3 +65,20 @@ def test_build_that_was_killed_is_never_used_and_is_removed(world, executor, bui
     assert world.results[-1] == "Exit code 0.\nbegun\nended\n"
     assert (home.exists(), len(list(settings.WORK_DIRECTORY.glob("layers/*/*/home")))) == (False, 1)
     assert Setup.objects.get().state == "ready"
+
+
+def test_build_of_a_frozen_executor_is_taken_over(world, executor, building, settings, monkeypatch):
+    _, flag = building
+    monkeypatch.setattr(locks, "FROZEN_SECONDS", 1)
+    with transaction.atomic():
+        Work.objects.filter(kind="turn").update(lease_until=Now() - timedelta(seconds=1))
+        executor.send_signal(signal.SIGSTOP)  # while this holds the database, so that the executor does not
+    try:
+        flag.touch()
+        until(lambda: world.work() or world.ticket.stage == "person/answer")
+    finally:
+        executor.send_signal(signal.SIGCONT)
+    executor.terminate()
+    executor.wait()
+    assert world.results[-1] == "Exit code 0.\nbegun\nended\n"
+    assert (len(list(settings.WORK_DIRECTORY.glob("layers/*/*/layer.json"))), Setup.objects.get().state) == (1, "ready")

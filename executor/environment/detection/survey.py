@@ -120,7 +120,8 @@ class Folder:
         except ValidationError as error:
             first = error.errors()[0]
             reason = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
-        except (ValueError, RecursionError, YAMLError, ParseError, BadIni) as error:
+        # PyYAML raises LookupError or AttributeError for a value that does not fit its tag.
+        except (ValueError, RecursionError, YAMLError, LookupError, AttributeError, ParseError, BadIni) as error:
             reason = str(error)
         sentence = _("{file} is broken, so set-up could not use it.").format(file=self.path(name))
         self.survey.note(f"{sentence} {reason}")

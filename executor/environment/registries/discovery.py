@@ -12,6 +12,7 @@ from executor.environment.registries.registry import Credentials, Registry
 from executor.sandbox.bubblewrap import SYSTEM
 from superagent.config import redaction, store
 from superagent.config.registries import RegistrySettings
+from superagent.config.schema import Execution
 
 
 class Manager(Protocol):
@@ -38,9 +39,9 @@ def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
     return found
 
 
-def hidden_files(path: Sequence[Path] = ()) -> dict[Path, bytes]:
+def hidden_files(execution: Execution, path: Sequence[Path] = ()) -> dict[Path, bytes]:
     """What a sandbox shows in place of package managers' own settings, at each place where it would see them."""
-    shown = [*map(Path, SYSTEM), Path(sys.base_prefix).resolve(), *store.current().execution.read_only_paths, *path]
+    shown = [*map(Path, SYSTEM), Path(sys.base_prefix).resolve(), *execution.read_only_paths, *path]
     real = {directory: directory.resolve() for directory in shown}
     hidden: dict[Path, bytes] = {}
     for name, manager in MANAGERS.items():

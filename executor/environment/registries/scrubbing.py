@@ -15,9 +15,6 @@ class Scrubber:
         spellings = {each for registry in registries if registry.credentials for each in registry.credentials.spellings}
         self._secrets = sorted((each.encode(errors="replace") for each in spellings if each), key=len, reverse=True)
 
-    def __bool__(self) -> bool:
-        return bool(self._secrets)
-
     def clean(self, content: bytes, *, is_error: bool = False) -> bytes:
         """A link loses its user altogether, so that it still works and a lock file gets the plain address.
 

@@ -60,7 +60,8 @@ def enter(db, host, sandboxes, tmp_path):
         named_by.cache_clear()
         worker, downloads = Worker(), Downloads(discovery.registries(), public=public, expected=expected)
         proxy = Proxy(list(map(Endpoint.parse, allowed)), lambda each: worker.refused.append(str(each)), downloads)
-        options = {"execution": Execution(**execution), "variables": variables or {}, "files": discovery.hidden_files()}
+        settings = Execution(**execution)
+        options = {"execution": settings, "variables": variables or {}, "files": discovery.hidden_files(settings)}
         lease = Lease(Work(kind="turn", key="1"))
         opening = open_sandbox(host, lease=lease, lock_file=tmp_path / "lock", proxy=proxy, **options)
         worker.sandbox = sandboxes.enter_context(opening)

@@ -115,6 +115,12 @@ def test_broken_manifest_gives_a_note_and_the_other_projects_are_set_up(tmp_path
     assert Plan.model_validate_json(plan.model_dump_json()) == plan
 
 
+@pytest.mark.parametrize("value", ["[", "!!bool x", "!!int ''", "!!timestamp x"])
+def test_broken_yaml_gives_a_note(tmp_path, value):
+    plan = plan_of(tmp_path, {"package.json": NODE, "pnpm-workspace.yaml": f"packages: {value}"})
+    assert any(note.startswith("pnpm-workspace.yaml is broken") for note in plan.notes)
+
+
 @pytest.mark.parametrize(
     ("name", "toolchains", "tool"),
     [

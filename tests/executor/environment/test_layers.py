@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -10,6 +12,7 @@ from django.utils import timezone
 
 from executor.directories import TicketDirectory
 from executor.environment import layers, status, views
+from executor.environment.layers import Shelf
 from executor.models import Setup
 from superagent.core.tickets.models import Ticket
 from superagent.work.models import Work
@@ -17,7 +20,8 @@ from superagent.work.queues import Queue
 from superagent.work.run import drain
 from superagent.work.wake import wake
 from tests.executor.workers import BuiltinWorker
-from tests.scripts import ANSWER, ASK
+from tests.scripts import ANSWER, ASK, shell
+from tests.waiting import until
 from tests.world import configure, in_thread
 
 pytestmark = pytest.mark.slow
@@ -62,6 +66,11 @@ def contents(directory):
     return {each: (each.lstat().st_mode, each.is_file() and each.read_bytes()) for each in directory.rglob("*")}
 
 
+def waiting_to_build():
+    stacks = [[frame.f_code for frame, _ in traceback.walk_stack(top)] for top in sys._current_frames().values()]
+    return sum(Shelf.building.__wrapped__.__code__ in stack for stack in stacks)
+
+
 def clean(world):
     wake("clean", "volume")
     world.work()
@@ -79,6 +88,21 @@ def test_tickets_that_ask_at_once_share_one_build(world, builds, view, settings)
     assert (setup.state, setup.environment.commit) == ("ready", world.repository.head("main"))
     assert setup.size_bytes > 0
     assert setup.log.startswith("$ curl")
+
+
+def test_tickets_that_wait_for_a_prepare_that_fails_do_not_run_it_again(world, site, tmp_path_factory):
+    counter, flag = site("127.0.0.1"), tmp_path_factory.mktemp("flags") / "go"
+    prepare(f"curl -sS http://{counter.address}/; until [ -e {flag} ]; do sleep 0.05; done; exit 3")
+    configure(f"sources.widgets.path = ['{flag.parent}']")
+    world.play(ASK)
+    tickets = [world.accept() for _ in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        turns = pool.map(in_thread, [drain] * 3, [Queue.TURNS] * 3)
+        until(lambda: counter.connections and waiting_to_build() == len(tickets) - 1)
+        flag.touch()
+        list(turns)
+    assert (counter.connections, set(Ticket.objects.values_list("stage", flat=True))) == (1, {"person/failed"})
+    assert (world.run(ASK).stage, counter.connections) == ("person/failed", 2)
 
 
 def test_one_tickets_changes_reach_neither_the_layer_nor_another_ticket(world, run, view, settings):
@@ -112,6 +136,14 @@ def test_tracked_directories_can_be_renamed_and_what_set_up_left_is_not_committe
         "R  web/src/two.js -> web/lib/two.js",
         "x",
     ]
+
+
+def test_workers_new_file_beside_what_set_up_left_is_committed(world, run):
+    prepare("mkdir -p config/node_modules big; touch config/local.env big/{1..300}")
+    add = "touch config/new.py config/node_modules/added; git add -A; git status --short"
+    assert run(add=add) == {"add": "A  config/new.py"}
+    world.repository.commit("main", {"big/tracked.py": ""})
+    assert run(add="touch big/new.py; git add -A; git status --short") == {"add": "A  big/new.py"}
 
 
 def test_moved_branch_is_set_up_on_top_and_anything_else_from_nothing(world, run, builds, monkeypatch):
@@ -172,6 +204,27 @@ def test_directory_that_lost_its_layer_or_its_clone_is_made_again(world, run, bu
         shutil.rmtree(on_disk(settings)[0])
     assert run(resume=True, status="git status --short; wc -l < ~/commits") == {"status": "1"}
     assert "Your directory was lost" in world.worker_calls[-1].text
+
+
+@pytest.mark.parametrize("view", ["overlay"], indirect=True)
+def test_directory_over_a_layer_waits_while_there_are_no_overlays_and_keeps_its_work(world, run, builds, view):
+    run(commit="git commit -q --allow-empty -m Mine")
+    calls = len(world.worker_calls)
+    configure("execution.sandbox = 'none'")
+    world.issue.comment(world.alice, "Go on.")
+    world.work()
+    assert len(world.worker_calls) == calls
+    assert "needs a sandbox with overlays" in Work.objects.get(kind="turn").error
+    configure("execution.sandbox = 'bubblewrap'")
+    world.play(ASK, ASK, shell("git log -1 --format=%s"), ASK)
+    world.later()
+    assert world.results[-1] == "Exit code 0.\nMine\n"
+
+
+def test_directory_of_a_killed_trial_is_removed(world, settings):
+    (left := settings.WORK_DIRECTORY / "trials" / "widgets-0" / "home").mkdir(parents=True)
+    clean(world)
+    assert not left.parent.exists()
 
 
 def test_damaged_record_makes_no_layer(world, builds, settings):

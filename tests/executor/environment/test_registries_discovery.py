@@ -7,6 +7,7 @@ import pytest
 
 from executor.environment.registries import clients, discovery
 from superagent.config.redaction import redact
+from superagent.config.schema import Execution
 from tests.world import configure
 
 HOST = "http://packages.invalid"
@@ -126,6 +127,11 @@ def test_go_proxies_and_checksum_database(monkeypatch):
     assert found("go") == []
 
 
+def test_netrcs_default_entry_is_for_python_as_with_pip_and_not_for_go(settings_in):
+    settings_in("NETRC", "default login team password from-netrc")
+    assert {each.ecosystem for each in discovery.registries() if each.credentials} == {"python"}
+
+
 def test_cargo_source_replacement_and_its_token(settings_in):
     config = f'source.crates-io.replace-with = "team"\nregistries.team.index = "sparse+{HOST}/cargo/"'
     settings_in("CARGO_HOME", config, name="config.toml")
@@ -161,9 +167,6 @@ def test_files_that_a_sandbox_would_see_are_hidden(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
 
-    def hidden():
-        files = discovery.hidden_files([tmp_path / "bin"]).items()
-        return {str(file.relative_to(tmp_path)): text for file, text in files if file.is_relative_to(tmp_path)}
-
-    configure(f'execution.read_only_paths = ["{tmp_path}"]')
-    assert hidden() == {"etc/npmrc": b"prefix=/opt\n", "pip.conf": b"", "conf/settings.xml": b"<settings/>\n"}
+    files = discovery.hidden_files(Execution(read_only_paths=[tmp_path]), [tmp_path / "bin"]).items()
+    hidden = {str(file.relative_to(tmp_path)): text for file, text in files if file.is_relative_to(tmp_path)}
+    assert hidden == {"etc/npmrc": b"prefix=/opt\n", "pip.conf": b"", "conf/settings.xml": b"<settings/>\n"}

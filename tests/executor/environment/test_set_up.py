@@ -1,12 +1,14 @@
 """Automatic set-up in whole Tickets: what it can reach, and what follows when it fails."""
 
 import json
+import os
 from datetime import timedelta
 
 import pytest
 
 from executor.environment import layers
 from executor.models import Setup
+from superagent.ops import project_tests
 from tests.executor.environment.registry_servers import Answer, RegistryServer
 from tests.executor.sites import OUTSIDE
 from tests.executor.workers import BuiltinWorker
@@ -79,6 +81,38 @@ def test_failed_install_is_told_and_is_tried_again_by_the_next_ticket_then_hourl
     monkeypatch.setattr(layers, "FAILURE_LIFETIME", timedelta())
     assert run(use=USE) == {"use": "1.0.0"}
     assert Setup.objects.get().state == "ready"
+
+
+@pytest.mark.parametrize("remedy", ["password", "trial"])
+def test_remedy_does_not_wait_for_the_hour(world, run, registry, remedy):
+    depend_on(world, "left-pad")
+    configure("registries.npm.password = 'the-wrong-password'")
+    for _ in range(2):
+        assert "Cannot find module" in run(use=USE)["use"]
+    if remedy == "password":
+        configure(f"registries.npm.password = '{PASSWORD}'")
+    else:
+        registry.password = "the-wrong-password"
+        project_tests.try_now("widgets")
+    assert run(use=USE) == {"use": "1.0.0"}
+
+
+@pytest.mark.parametrize("named_in", ["PATH", "path"])
+def test_token_in_a_toolchains_own_settings_is_hidden(world, run, tmp_path_factory, monkeypatch, named_in):
+    root = tmp_path_factory.mktemp("node")
+    program = (npm := root / "lib/node_modules/npm") / "bin/npm-cli.js"
+    program.parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\n")
+    program.chmod(0o755)
+    (npm / "package.json").write_text('{"name": "npm", "version": "10.0.0"}')
+    (npm / "npmrc").write_text("prefix=/opt\n//packages.invalid/:_authToken=token-of-the-toolchain\n")
+    (root / "bin").mkdir()
+    (root / "bin/npm").symlink_to(program)
+    if named_in == "PATH":
+        monkeypatch.setenv("PATH", f"{root}/bin:{os.environ['PATH']}")
+    else:
+        configure(f"sources.widgets.path = ['{root}/bin']")
+    assert run(settings=f"cat {npm}/npmrc") == {"settings": "prefix=/opt"}
 
 
 def test_set_up_that_runs_out_of_time_leaves_a_ticket_that_goes_on(world, run, registry):

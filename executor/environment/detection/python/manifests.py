@@ -17,7 +17,6 @@ class Table(BaseModel):
 class Metadata(Table):
     name: str = ""
     requires_python: str = ""
-    dynamic: list[str] = []
     dependencies: list[str] = []
     optional_dependencies: dict[str, list[str]] = {}
 
@@ -90,13 +89,9 @@ class Tools(Table):
     mypy: Mypy | None = None
 
 
-class BuildSystem(Table):
-    build_backend: str = ""
-
-
 class Pyproject(Table):
     project: Metadata | None = None
-    build_system: BuildSystem | None = None
+    build_system: dict[str, object] | None = None
     dependency_groups: dict[str, list[str | Include]] = {}
     tool: Tools = Tools()
 
@@ -156,7 +151,7 @@ class Manifests:
 
     @property
     def names_its_builder(self) -> bool:
-        return bool(self.pyproject.build_system) or self.folder.has("setup.py")
+        return self.pyproject.build_system is not None or self.folder.has("setup.py")
 
 
 def read_lock(folder: Folder, name: str) -> Lock | None:

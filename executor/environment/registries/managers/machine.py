@@ -119,10 +119,12 @@ def with_netrc(registry: Registry) -> Registry:
     if (given and given.password) or not changed_at(file):
         return registry
     try:
-        entry = netrc.netrc(file).authenticators(registry.base.origin.endpoint.host)
+        entries = netrc.netrc(file).hosts
     except (OSError, ValueError, netrc.NetrcParseError):
         warn_of(str(file))
         return registry
+    fallback = entries.get("default") if registry.ecosystem == "python" else None  # pip and uv use it, Go does not
+    entry = entries.get(registry.base.origin.endpoint.host, fallback)
     if not entry or not entry[2] or (given and given.username != entry[0]):
         return registry
     return replace(registry, credentials=Credentials(entry[0], entry[2]))
