@@ -17,7 +17,7 @@ INSTALLED = (
 )
 PARTLY_INSTALLED = (
     "The host has installed some of the dependencies, as the default branch had them at {commit}. Those are active in "
-    "every command. What failed is below."
+    "every command. What is missing is below."
 )
 PREPARED = "The team's own command has set the repository up, on the default branch at {commit}:\n\n```\n{command}\n```"
 NOTHING = "The host found no project here that it could set up, so nothing is installed beyond the toolchains."
@@ -55,7 +55,7 @@ def _what_was_done(environment: Environment) -> Iterator[str]:
             yield f"What it made is active. These come first on `PATH`: {', '.join(environment.path)}."
     elif not any(project.steps for project in environment.projects):
         yield NOTHING
-    elif environment.failures:
+    elif environment.is_partial:
         yield PARTLY_INSTALLED.format(commit=commit)
     else:
         yield INSTALLED.format(commit=commit)

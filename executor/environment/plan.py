@@ -36,6 +36,7 @@ class Project(Record):
 class Plan(Record):
     projects: tuple[Project, ...] = ()
     notes: tuple[str, ...] = ()  # whole sentences: a broken manifest, a toolchain that is missing or differs
+    has_gaps: bool = False  # whether a note tells of dependencies that no step installs
     # Texts that steps read, by their path below the home directory. Unlike a changed command, a changed text lets
     # set-up run on top of the last layer.
     files: dict[str, str] = {}
@@ -57,7 +58,12 @@ class Environment(Record):
     prepare: str = ""  # the team's command, fit to show, if that took the place of the projects' steps
     projects: tuple[Project, ...] = ()
     notes: tuple[str, ...] = ()
+    has_gaps: bool = False  # as in the Plan
     failures: tuple[CommandResult, ...] = ()
     path: tuple[str, ...] = ()  # directories for PATH, as the sandbox sees them
     variables: dict[str, str] = {}
     addresses: tuple[str, ...] = ()  # as in the Plan
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.failures) or (self.has_gaps and not self.prepare)

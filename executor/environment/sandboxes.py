@@ -44,11 +44,11 @@ class Sandboxes:
         """It can only download, and only from the registries and from public addresses."""
         downloads = Downloads(self.registries, public=True, expected=environment.addresses)
         proxy = Proxy([], admit_none, downloads=downloads)
-        return self._open(directory, environment, self._registry_variables, proxy=proxy)
+        return self._open(directory, environment, proxy=proxy)
 
     def for_prepare(self, directory: SandboxDirectory, secrets: Mapping[str, str]) -> Opening:
         """It has the whole of the machine's network."""
-        return self._open(directory, Environment(), {}, secrets=secrets, online=True)
+        return self._open(directory, Environment(), secrets=secrets, online=True)
 
     def for_work(
         self,
@@ -62,13 +62,7 @@ class Sandboxes:
         settings = self.repository.settings
         downloads = Downloads(self.registries, expected=environment.addresses) if settings.downloads else None
         proxy = Proxy([Endpoint.parse(entry) for entry in settings.allowed_hosts], ask, downloads=downloads)
-        variables = self._registry_variables if downloads else {}
-        return self._open(directory, environment, variables, proxy=proxy, doors=doors)
-
-    @property
-    def _registry_variables(self) -> dict[str, str]:
-        """In a real sandbox, the proxy brings these."""
-        return {} if self.is_isolated else clients.variables_without_proxy(self.registries)
+        return self._open(directory, environment, proxy=proxy, doors=doors)
 
     @cached_property
     def _git_variables(self) -> dict[str, str]:
@@ -87,7 +81,6 @@ class Sandboxes:
         self,
         directory: SandboxDirectory,
         environment: Environment,
-        registry_variables: Mapping[str, str],
         *,
         secrets: Mapping[str, str] | None = None,
         proxy: Proxy | None = None,
@@ -96,12 +89,16 @@ class Sandboxes:
     ) -> Opening:
         settings = self.repository.settings
         path = [*environment.path, str(self.inside(directory).home / ".local" / "bin"), *self.toolchains.path]
+        # Package managers keep to the registries that set-up used, also where they can download nothing.
+        addresses = clients.variables_without_proxy(self.registries) if proxy else {}
+        mirrors = clients.mirrors_only(self.registries) if proxy else {}
+        own = environment.variables | {name: value for name, value in settings.env.items() if value}
+        given = {name.upper() for name in own}  # npm reads its own in any case
         variables = {
             **self._git_variables,
             **self.toolchains.variables,
-            **registry_variables,
-            **environment.variables,
-            **{name: value for name, value in settings.env.items() if value},
+            **{name: value for name, value in addresses.items() if name.upper() not in given},
+            **own,
             "PATH": ":".join(dict.fromkeys(path)),
             **(secrets or {}),
         }
@@ -109,7 +106,7 @@ class Sandboxes:
             directory.layout(self.repository.mirror),
             execution=self.execution,
             variables=variables,
-            files=discovery.hidden_files(self.execution, settings.path),
+            files=discovery.hidden_files(self.execution, settings.path) | mirrors,
             lock_file=directory.lock_file,
             lease=self.lease,
             proxy=proxy,

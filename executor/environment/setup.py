@@ -45,7 +45,13 @@ class SetUp:
     def detected(self) -> Environment:
         """The environment as it will be if every step succeeds."""
         plan = self._plan
-        facts = Environment(commit=self.commit, projects=plan.projects, notes=plan.notes, addresses=plan.addresses)
+        facts = Environment(
+            commit=self.commit,
+            projects=plan.projects,
+            notes=plan.notes,
+            has_gaps=plan.has_gaps,
+            addresses=plan.addresses,
+        )
         if self._settings.prepare:
             return facts.model_copy(update={"prepare": prepare.fit_to_show(self._settings.prepare)})
         path = tuple(each for project in plan.projects for each in project.path)

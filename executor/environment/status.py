@@ -59,7 +59,7 @@ def end(
 ) -> None:
     """Saying so again changes nothing, and keeps the tests' results."""
     if not Setup.objects.filter(source=source, ended_at=ended_at).exists():
-        state = State.PARTIAL if made.failures else State.READY
+        state = State.PARTIAL if made.is_partial else State.READY
         _save(source, state, made, log=log, size_bytes=size_bytes, started_at=started_at, ended_at=ended_at)
 
 

@@ -194,8 +194,9 @@ def _tests() -> Iterator[Result]:
 
 def _graded_tests(standing: project_tests.Standing) -> Result:
     made, results = standing.setup.environment, standing.test_results
-    if standing.outcome is Outcome.PASSED and not made.failures:
-        return Result(Grade.OK, f"{standing.source}: {standing.sentence} They are {', '.join(map(_quoted, results))}.")
+    if standing.outcome is Outcome.PASSED and not made.is_partial:
+        sentences = [standing.sentence, f"They are {', '.join(map(_quoted, results))}.", *made.notes]
+        return Result(Grade.OK, f"{standing.source}: {' '.join(sentences)}")
     remedy = TEST_REMEDIES.get(standing.outcome, "The Source's page has the log.").format(source=standing.source)
     sentences = [
         standing.sentence,

@@ -44,7 +44,13 @@ def detect(tree: Tree, toolchains: Toolchains, registries: Sequence[Registry], l
     survey = Survey(tree, toolchains, registries, layout)
     projects = _projects(survey)
     addresses = tuple(address for sample in survey.addresses.values() for address in sample)
-    return Plan(projects=tuple(projects), notes=tuple(survey.notes), files=survey.files, addresses=addresses)
+    return Plan(
+        projects=tuple(projects),
+        notes=tuple(survey.notes),
+        has_gaps=survey.has_gaps,
+        files=survey.files,
+        addresses=addresses,
+    )
 
 
 def _projects(survey: Survey) -> list[Project]:

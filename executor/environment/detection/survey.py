@@ -38,6 +38,7 @@ class Survey:
     registries: Sequence[Registry]
     layout: Layout
     notes: list[str] = field(default_factory=list)
+    has_gaps: bool = False
     files: dict[str, str] = field(default_factory=dict)
     addresses: dict[str, list[str]] = field(default_factory=dict)  # by host
     _texts: dict[str, str | None] = field(default_factory=dict)
@@ -53,6 +54,11 @@ class Survey:
         """The repository's own words may be in it."""
         if (fit := one_line(sentence, LONGEST_NOTE)) not in self.notes:
             self.notes.append(fit)
+
+    def note_gap(self, sentence: str) -> None:
+        """The note tells of something that a project needs, and that set-up cannot install."""
+        self.note(sentence)
+        self.has_gaps = True
 
     def mirror(self, ecosystem: Ecosystem) -> str | None:
         """The address of the main registry, unless that is the package manager's default."""
@@ -124,7 +130,7 @@ class Folder:
         except (ValueError, RecursionError, YAMLError, LookupError, AttributeError, ParseError, BadIni) as error:
             reason = str(error)
         sentence = _("{file} is broken, so set-up could not use it.").format(file=self.path(name))
-        self.survey.note(f"{sentence} {reason}")
+        self.survey.note_gap(f"{sentence} {reason}")
         return None
 
     def scratch(self, name: str) -> Path:

@@ -44,7 +44,7 @@ def note_if_unmet(folder: Folder, file: str, tool: str, found: str, wanted: str,
 
 def note_missing(folder: Folder, file: str, tool: str) -> None:
     sentence = _("{file} needs {tool}, which is not installed on this machine, so its project was not set up.")
-    folder.survey.note(sentence.format(file=folder.path(file), tool=tool))
+    folder.survey.note_gap(sentence.format(file=folder.path(file), tool=tool))
 
 
 def _specifier(operator: str, number: str, wildcard: str, rest: str) -> str:

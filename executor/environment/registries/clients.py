@@ -51,6 +51,11 @@ def settings_behind(proxy: Endpoint, registries: Sequence[Registry]) -> ClientSe
     return ClientSettings(variables | variables_without_proxy(registries), files)
 
 
+def mirrors_only(registries: Sequence[Registry]) -> dict[Path, bytes]:
+    """For a sandbox that may not download. Cargo and Maven find what set-up fetched only under the mirror's name."""
+    return {path: text.encode() for path, text in (_cargo(registries) | _maven(None, registries)).items()}
+
+
 def _of(registries: Sequence[Registry], ecosystem: Ecosystem, *roles: Role) -> list[Registry]:
     return [each for each in registries if each.ecosystem == ecosystem and each.role in roles]
 
@@ -102,22 +107,23 @@ def _cargo(registries: Sequence[Registry]) -> dict[Path, str]:
     return {Path("/.cargo/config.toml"): tomli_w.dumps({"source": sources})}
 
 
-def _maven(proxy: Endpoint, registries: Sequence[Registry]) -> dict[Path, str]:
+def _maven(proxy: Endpoint | None, registries: Sequence[Registry]) -> dict[Path, str]:
     """Maven's script and its wrapper's read /etc/mavenrc, so no other Java program is given these options."""
-    direct = "|".join(LOOPBACK)
-    proxies = "".join(
-        f"<proxy><id>{scheme}</id><protocol>{scheme}</protocol><host>{proxy.host}</host><port>{proxy.port}</port>"
-        f"<nonProxyHosts>{direct}</nonProxyHosts></proxy>"
-        for scheme in ("https", "http")
-    )
+    proxies, options = "", []
+    if proxy:
+        options.append(f"-Djavax.net.ssl.trustStore={JAVA_BUNDLE}")
+        for scheme in ("https", "http"):
+            options.append(f"-D{scheme}.proxyHost={proxy.host} -D{scheme}.proxyPort={proxy.port}")
+            proxies += (
+                f"<proxy><id>{scheme}</id><protocol>{scheme}</protocol><host>{proxy.host}</host>"
+                f"<port>{proxy.port}</port><nonProxyHosts>{'|'.join(LOOPBACK)}</nonProxyHosts></proxy>"
+            )
     mirrors = "".join(
         f"<mirror><id>mirror-{number}</id><mirrorOf>{escape(each.name or 'central')}</mirrorOf>"
         f"<url>{escape(each.url)}</url></mirror>"
         for number, each in enumerate(_of(registries, "maven", "main", "named"))
         if not each.is_default
     )
-    options = [f"-Djavax.net.ssl.trustStore={JAVA_BUNDLE}"]
-    options += [f"-D{scheme}.proxyHost={proxy.host} -D{scheme}.proxyPort={proxy.port}" for scheme in ("https", "http")]
     script = (
         f'MAVEN_OPTS="{" ".join(options)} ${{MAVEN_OPTS:-}}"\n'
         f'case " $* " in *" -gs "* | *" --global-settings"*) ;; *) set -- -gs {MAVEN_SETTINGS} "$@" ;; esac\n'

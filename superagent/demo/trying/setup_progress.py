@@ -14,7 +14,7 @@ LONGEST_NOTE = 600
 LINES_OF_A_FAILURE = 12
 ENDINGS = {
     Setup.State.READY: "Set up in {seconds} s.",
-    Setup.State.PARTIAL: "Partly set up in {seconds} s. The worker is told what failed. --prepare replaces set-up.",
+    Setup.State.PARTIAL: "Partly set up in {seconds} s. The worker is told what is missing. --prepare replaces set-up.",
     Setup.State.FAILED: "Set-up failed after {seconds} s.",
     Setup.State.INTERRUPTED: "Set-up was interrupted after {seconds} s.",
     Setup.State.NOTHING: "No project was found that could be set up. --prepare takes a command that does it.",

@@ -48,4 +48,5 @@ def commands(plan):
 
 def listed(plan):
     """Every line of the lists that the steps read."""
-    return {line for name, text in plan.files.items() if not name.endswith(".sh") for line in text.splitlines()}
+    lists = [text for name, text in plan.files.items() if not name.endswith((".sh", "/names.txt"))]
+    return {line for text in lists for line in text.splitlines()}

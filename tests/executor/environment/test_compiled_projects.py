@@ -9,6 +9,7 @@ import pytest
 
 from tests.executor.environment.projects import made_by, set_up
 from tests.executor.environment.registry_servers import USER, Authority, RegistryServer, tarred, zipped
+from tests.world import configure
 
 pytestmark = pytest.mark.slow
 
@@ -71,6 +72,13 @@ def runs_its_tests(worker, registry, project, *, saying):
     return True
 
 
+def runs_without_downloads(worker, command):
+    configure("sources.widgets.downloads = false")
+    output = worker.run(tests=f"{command} && echo PASSED")["tests"]
+    assert output.endswith("PASSED"), output
+    return True
+
+
 def add_module(registry, name):
     module, prefix = f"example.com/{name}", f"/go/example.com/{name}/@v"
     files = {"go.mod": f"module {module}\n", f"{name}.go": f"package {name}\n\nconst Answer = 42\n"}
@@ -130,6 +138,7 @@ def test_cargo_project_runs_its_tests_and_gets_a_new_crate(world, registry, tmp_
     seen = worker.run(resume=True, add=add, lock="cat Cargo.lock")
     assert 'name = "new"' in seen["lock"], seen["add"]
     assert registry.address not in seen["lock"]
+    assert runs_without_downloads(worker, "cargo test --offline")
 
 
 class DebiansArtifacts:
@@ -184,3 +193,4 @@ def test_maven_project_with_modules_runs_its_tests(world, registry, mavens_setti
     }
     worker, environment = set_up(world, files)
     assert runs_its_tests(worker, registry, *environment.projects, saying="Tests run: 1, Failures: 0")
+    assert runs_without_downloads(worker, "mvn --batch-mode --offline test")

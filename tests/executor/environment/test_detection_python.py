@@ -54,6 +54,17 @@ def test_test_and_development_lists_are_installed_and_special_ones_are_not(tmp_p
 
 
 @pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements/base.txt": "pad", "requirements/local.txt": "mock", "requirements/production.txt": "gunicorn"},
+        {"pyproject.toml": "project = {name = 'a', dependencies = ['pad']}\ntool.pdm.dev-dependencies.test = ['mock']"},
+    ],
+)
+def test_local_requirements_and_pdms_groups_are_for_development(tmp_path, files):
+    assert listed(plan_of(tmp_path, files)) == {"pad", "mock"}
+
+
+@pytest.mark.parametrize(
     ("files", "installed"),
     [
         ({}, set()),

@@ -114,6 +114,12 @@ def test_manager_is_fetched_runs_the_tests_and_locks_a_new_dependency(world, reg
     assert origins(changes) <= {registry.url}
 
 
+def test_yarn_runs_though_the_projects_settings_name_a_token_that_is_not_set(world, registry, tmp_path):
+    files = locked_by("yarn", project(), registry, registry, tmp_path)
+    worker, environment = set_up(world, files | {".npmrc": f"//{registry.address}/:_authToken=${{NPM_TOKEN}}\n"})
+    assert passes(worker, *environment.projects)
+
+
 def test_mirror_serves_the_versions_that_yarn_locked_at_another_registry(world, registry, tmp_path):
     with RegistryServer() as public:
         files = locked_by("yarn", project(), stock(public), registry, tmp_path)

@@ -142,6 +142,12 @@ def test_later_commit_installs_only_what_it_adds(world, registry, tmp_path):
     assert registry.paths == ["/packages/added-1.0-py3-none-any.whl"]
 
 
+def test_requirement_that_a_later_commit_drops_is_gone(world, registry):
+    set_up(world, {"requirements.txt": "pad\nadded\n"})
+    worker, _ = set_up(world, {"requirements.txt": "pad\n"})
+    assert worker.run(resume=True, installed="pip freeze") == {"installed": "pad==1.0"}
+
+
 def test_what_an_outdated_lock_file_lacks_is_installed_too(world, registry, tmp_path):
     files = locked_by_uv(FLAT | {"pyproject.toml": UV_PROJECT}, registry, tmp_path)
     registry.add_wheel("pad", "1.1")
@@ -175,3 +181,10 @@ def test_broken_manifest_gives_a_note_and_the_ticket_goes_on(world, registry):
     set_up(world, {"pyproject.toml": "[project\n"}, state=Setup.State.NOTHING)
     assert "pyproject.toml is broken" in world.worker_calls[0].text
     assert world.ticket.status == "waiting"
+
+
+@pytest.mark.parametrize("files", [{"web/package.json": "{"}, {"Pipfile": "[packages]\npad = '*'\n"}])
+def test_project_that_was_not_set_up_makes_the_whole_partial(world, registry, files):
+    set_up(world, files | {"api/requirements.txt": "pad\n"}, state=Setup.State.PARTIAL)
+    assert "has installed some of the dependencies" in world.worker_calls[0].text
+    assert next(iter(files)) in world.worker_calls[0].text

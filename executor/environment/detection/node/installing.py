@@ -14,6 +14,7 @@ MOST_REGISTRIES = 10
 QUIET = {"HUSKY": "0", "npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
 # What comes before the package's name in the address of a registry's file.
 _REGISTRY = re.compile(r'(?m)^ +resolved "(https?://[\w.:/-]{1,200}?)/(?:@[\w.-]+(?:/|%2[fF]))?[\w.-]+/-/', re.ASCII)
+_CREDENTIAL = re.compile(r"(?i)token|auth|pass|secret|key|_pat$")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands
             install = "yarn install --no-immutable"
             # Unlike `--mode=skip-build`, the variable is known to Yarn 2.
             set_up = rescued(folder, install, [f"YARN_ENABLE_SCRIPTS=0 {install}"], WITHOUT_SCRIPTS)
-            return Commands(set_up, "yarn install", "yarn add NAME", {**QUIET, "YARN_ENABLE_TELEMETRY": "0"})
+            variables = QUIET | _unused_tokens(folder) | {"YARN_ENABLE_TELEMETRY": "0"}
+            return Commands(set_up, "yarn install", "yarn add NAME", variables)
     assert_never(choice.manager)
 
 
@@ -71,7 +73,16 @@ def _yarn(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
         set_up = f"sed -i -f {words(folder.write('mirror.sed', replacements))} yarn.lock; {set_up}"
     unlocked = "" if choice.lock else " --no-lockfile"
     lenient = {"YARN_IGNORE_ENGINES": "true"} if is_other_node else {}
-    return Commands(set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", QUIET | lenient)
+    return Commands(
+        set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", QUIET | _unused_tokens(folder) | lenient
+    )
+
+
+def _unused_tokens(folder: Folder) -> dict[str, str]:
+    """Yarn refuses to run while its settings name a variable that is not set. The proxy adds the real credentials."""
+    settings = "\n".join(folder.text(file) for name in (".npmrc", ".yarnrc.yml") if (file := folder.nearest(name)))
+    names = [name for name in re.findall(r"\$\{([A-Za-z_]\w{0,99})\}", settings, re.ASCII) if _CREDENTIAL.search(name)]
+    return dict.fromkeys(names[:MOST_REGISTRIES], "unused")
 
 
 def _variables(*, is_other_node: bool) -> dict[str, str]:

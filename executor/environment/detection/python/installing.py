@@ -36,6 +36,16 @@ def new_environment(interpreter: Interpreter) -> Step:
     return Step(command=f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv")
 
 
+def dropping_removed(manifests: Manifests, lists: Sequence[Listed], create: Step) -> Step:
+    """For installers that never uninstall: the environment is made anew once a requirement has gone from the lists."""
+    names = manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names}))
+    script = [
+        f"if grep -qsvxFf {words(names)} .venv/names.txt; then rm -rf .venv; fi",
+        f"{{ {create.command}; }} && cp {words(names)} .venv/names.txt",
+    ]
+    return Step(command="; ".join(script))
+
+
 def one_file(manifests: Manifests, lists: Sequence[Listed]) -> Path:
     return manifests.folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
 

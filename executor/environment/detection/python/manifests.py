@@ -79,6 +79,10 @@ class Poetry(Table):
     source: list[Index] = []
 
 
+class Pdm(Table):
+    dev_dependencies: dict[str, list[str]] = {}
+
+
 class Mypy(Table):
     files: str | list[str] = ""
 
@@ -86,6 +90,7 @@ class Mypy(Table):
 class Tools(Table):
     uv: Uv | None = None
     poetry: Poetry | None = None
+    pdm: Pdm = Pdm()
     mypy: Mypy | None = None
 
 

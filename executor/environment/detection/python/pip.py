@@ -16,7 +16,8 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     # Debian's Python has no pip of its own without the package python3-venv.
     create = f"{python} -m venv .venv" if interpreter.python.has_pip else f"uv venv --clear --seed --python {python}"
     pip = ".venv/bin/pip install" + ("" if interpreter.is_supported else " --ignore-requires-python")
-    steps = [Step(command=f"test -x .venv/bin/pip || {create}"), *installing.list_steps(manifests, lists, pip)]
+    steps = [installing.dropping_removed(manifests, lists, Step(command=f"test -x .venv/bin/pip || {create}"))]
+    steps += installing.list_steps(manifests, lists, pip)
     files = [word for each in lists if each.kind is Kind.FILE for word in ("-r", f"./{each.name}")]
     editable = []
     if manifests.is_package:

@@ -21,7 +21,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     if lock and installing.is_out_of_date(manifests, "poetry.lock", lock, lists):
         lock = None
     locked = f"{UV_PIP} -c {words(folder.write('locked.txt', _pins(lock or Lock())))}"
-    steps = [installing.new_environment(interpreter)]
+    steps = [installing.dropping_removed(manifests, lists, installing.new_environment(interpreter))]
     # Poetry knows no mirror: only a source that the project itself names takes the public registry's place.
     has_own_source = any(each.url and each.priority in ("primary", "default") for each in settings.source)
     if folder.survey.mirror("python") and not has_own_source:

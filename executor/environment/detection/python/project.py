@@ -10,6 +10,7 @@ from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import first_on_path
 from executor.environment.detection.survey import Folder, Found
 from executor.environment.plan import Project
+from superagent.config.fields import gettext_noop as _
 
 Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[Listed]], Recipe]
 
@@ -19,13 +20,16 @@ REQUIREMENTS_FILES = (
     *("requirements-test.txt", "requirements_test.txt", "test-requirements.txt", "requirements/base.txt"),
     *("requirements/dev.txt", "requirements/test.txt", "requirements/tests.txt", "requirements/common.txt"),
 )
-MANIFESTS = (*PROJECT_FILES, *REQUIREMENTS_FILES)
+MANIFESTS = (*PROJECT_FILES, *REQUIREMENTS_FILES, "Pipfile")
 
 
 def read(folder: Folder) -> Found | None:
     manifests = Manifests.read(folder)
     manager = _manager(manifests)
-    lists = requirements.chosen(manifests, with_files=manager is pip.recipe)
+    lists = requirements.chosen(manifests, for_pip=manager is pip.recipe)
+    if manager is pip.recipe and folder.has("Pipfile") and not any(each.requirements for each in lists):
+        sentence = _("{file} is for Pipenv, which set-up does not use, so its packages were not installed.")
+        folder.survey.note_gap(sentence.format(file=folder.path("Pipfile")))
     if not _is_project(manifests, lists):
         return None
     members = _members(manifests)

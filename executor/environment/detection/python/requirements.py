@@ -46,9 +46,9 @@ class Listed:
         return {canonicalize_name(each.name) for each in self.requirements}
 
 
-def chosen(manifests: Manifests, *, with_files: bool) -> list[Listed]:
+def chosen(manifests: Manifests, *, for_pip: bool) -> list[Listed]:
     """The main requirements, the test and development lists, one that alone names pytest, and the extras of CI."""
-    lists = [*(_files(manifests.folder) if with_files else []), *_declared(manifests)]
+    lists = [*_files(manifests.folder), *_declared(manifests), *_pdm(manifests)] if for_pip else _declared(manifests)
     wanted = [each for each in lists if each.kind is Kind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
     if not any("pytest" in each.names for each in wanted):
         others = [each for each in lists if "pytest" in each.names] or [_tox(manifests)]
@@ -74,7 +74,7 @@ def parsed(lines: Iterable[str]) -> tuple[Requirement, ...]:
 def _is_wanted(name: str) -> bool:
     words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
     telling = [word for word in words if not _PLAIN.fullmatch(word)]
-    return bool(telling) and all(_WANTED.fullmatch(word) for word in telling)
+    return bool(telling or {"requirements", "local"} <= set(words)) and all(_WANTED.fullmatch(word) for word in telling)
 
 
 def _is_light(listed: Listed) -> bool:
@@ -153,6 +153,11 @@ def _with_included(folder: Folder, text: str, directory: str, seen: set[str]) ->
         if name not in seen and len(seen) < MOST_INCLUDED:
             seen.add(name)
             yield from _with_included(folder, folder.text(name), posixpath.dirname(name), seen)
+
+
+def _pdm(manifests: Manifests) -> list[Listed]:
+    groups = manifests.pyproject.tool.pdm.dev_dependencies.items()
+    return [Listed(Kind.GROUP, name, parsed(entries)) for name, entries in groups if _NAME.fullmatch(name)]
 
 
 def _tox(manifests: Manifests) -> Listed:
