@@ -81,7 +81,7 @@ def _setup():
     made = Environment(
         commit="3f1c2aa9be" * 4,
         projects=[Project(**root), Project(**web)],
-        notes=["web/.nvmrc asks for Node 24, and the machine has 22.11.0."],
+        notes=["web/.nvmrc asks for Node 24, but this machine has 22.11.0."],
         failures=[CommandResult(directory="web", command="pnpm install --frozen-lockfile", code=1, output=refusal)],
     )
     log = f"$ uv sync --frozen\n  Installed 84 packages\n$ cd web && pnpm install --frozen-lockfile\n  {refusal}\n"

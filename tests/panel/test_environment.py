@@ -28,6 +28,7 @@ def test_page_shows_what_was_detected_and_what_came_of_it(admin_client, redis_se
     assert not absent(page, "pnpm<", "asks for Node 24", "cd web &amp;&amp; pnpm test", "Exit code 1", "did not pass")
     assert not absent(page, '<details id="setup-log">', "Installed 84 packages")
     assert not absent(admin_client.get("/sources/docs/").text, "Not set up yet", "Not tried", "Rebuild")
+    assert "要求 Node 24，但本机的是 22.11.0。" in admin_client.get(PAGE, headers={"Accept-Language": "zh-CN"}).text
 
 
 def test_result_for_other_settings_is_not_shown(admin_client, redis_server):
