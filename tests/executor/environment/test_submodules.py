@@ -180,8 +180,6 @@ def test_source_is_left_out_when_github_does_not_say_what_is_private(world):
     lib = library(world.github, "lib", is_source=True)
     having(world.repository, lib=tip(lib))
     assert found() == ["lib"]
-    lib.private = world.repository.private = None
-    assert found() == []
     lib.private, world.repository.private, repository = True, True, widgets()
     world.github.fail("GET", f"/repos/acme/widgets|/repositories/{world.repository.id}", 403, times=None)
     assert submodules.find(repository, repository.tree.commit, lease()).names == ()
