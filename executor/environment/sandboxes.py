@@ -11,6 +11,7 @@ from executor.environment.registries import clients, discovery
 from executor.environment.registries.downloads import Downloads
 from executor.environment.repository import Repository
 from executor.sandbox import bubblewrap
+from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
@@ -64,6 +65,12 @@ class Sandboxes:
         proxy = Proxy([Endpoint.parse(entry) for entry in settings.allowed_hosts], ask, downloads=downloads)
         return self._open(directory, environment, proxy=proxy, doors=doors)
 
+    def _clients(self, proxy: Proxy | None) -> ClientSettings | None:
+        """Package managers keep to the registries that set-up used, also where the proxy serves no downloads."""
+        if proxy and not (self.is_isolated and proxy.serves_downloads):
+            return clients.settings_without_proxy(self.registries)
+        return None
+
     @cached_property
     def _git_variables(self) -> dict[str, str]:
         committer = self.repository.forge.committer()
@@ -89,16 +96,11 @@ class Sandboxes:
     ) -> Opening:
         settings = self.repository.settings
         path = [*environment.path, str(self.inside(directory).home / ".local" / "bin"), *self.toolchains.path]
-        # Package managers keep to the registries that set-up used, also where they can download nothing.
-        addresses = clients.variables_without_proxy(self.registries) if proxy else {}
-        mirrors = clients.mirrors_only(self.registries) if proxy else {}
-        own = environment.variables | {name: value for name, value in settings.env.items() if value}
-        given = {name.upper() for name in own}  # npm reads its own in any case
         variables = {
             **self._git_variables,
             **self.toolchains.variables,
-            **{name: value for name, value in addresses.items() if name.upper() not in given},
-            **own,
+            **environment.variables,
+            **{name: value for name, value in settings.env.items() if value},
             "PATH": ":".join(dict.fromkeys(path)),
             **(secrets or {}),
         }
@@ -106,7 +108,8 @@ class Sandboxes:
             directory.layout(self.repository.mirror),
             execution=self.execution,
             variables=variables,
-            files=discovery.hidden_files(self.execution, settings.path) | mirrors,
+            files=discovery.hidden_files(self.execution, settings.path),
+            clients=self._clients(proxy),
             lock_file=directory.lock_file,
             lease=self.lease,
             proxy=proxy,

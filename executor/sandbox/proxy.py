@@ -62,6 +62,10 @@ class Proxy:
         named = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
         return named | {name.upper(): value for name, value in named.items()}
 
+    @property
+    def serves_downloads(self) -> bool:
+        return self._downloads is not None
+
     def download_settings(self) -> ClientSettings:
         return self._downloads.settings(self.address) if self._downloads else ClientSettings()
 

@@ -51,19 +51,20 @@ def open_sandbox(
     online: bool = False,
     doors: int = 0,
     files: Mapping[Path, bytes] | None = None,
+    clients: ClientSettings | None = None,
 ) -> Iterator[Sandbox]:
     """It has the host's network if `online`, else what the proxy lets through, else none.
 
     It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts. It shows the `files`
-    read-only, in place of what the machine has at those paths. What the proxy's downloads need goes under the
-    `variables` and over the `files`.
+    read-only, in place of what the machine has at those paths. The package managers' settings go under the
+    `variables` and over the `files`. They are `clients`, or else what the proxy's downloads need.
 
     bubblewrap dies with the thread that started it, so the turn's own thread must be the one that enters this.
     """
     isolated = execution.sandbox == "bubblewrap"
     layout = bubblewrap.INSIDE if isolated else host
     proxy = proxy if isolated else None
-    downloading = proxy.download_settings() if proxy else ClientSettings()
+    downloading = clients or (proxy.download_settings() if proxy else ClientSettings())
     environment = {"PATH": SYSTEM_PATH, "HOME": str(layout.home), "LANG": "C.UTF-8", "TERM": "dumb"}
     given = {name.upper() for name in variables}  # npm reads its own in any case
     environment |= {name: value for name, value in downloading.variables.items() if name.upper() not in given}

@@ -51,9 +51,10 @@ def settings_behind(proxy: Endpoint, registries: Sequence[Registry]) -> ClientSe
     return ClientSettings(variables | variables_without_proxy(registries), files)
 
 
-def mirrors_only(registries: Sequence[Registry]) -> dict[Path, bytes]:
-    """For a sandbox that may not download. Cargo and Maven find what set-up fetched only under the mirror's name."""
-    return {path: text.encode() for path, text in (_cargo(registries) | _maven(None, registries)).items()}
+def settings_without_proxy(registries: Sequence[Registry]) -> ClientSettings:
+    """Where no proxy serves downloads. Cargo and Maven find what set-up fetched only under the mirror's name."""
+    texts = _cargo(registries) | _maven(None, registries)
+    return ClientSettings(variables_without_proxy(registries), {path: text.encode() for path, text in texts.items()})
 
 
 def _of(registries: Sequence[Registry], ecosystem: Ecosystem, *roles: Role) -> list[Registry]:

@@ -73,8 +73,9 @@ def parsed(lines: Iterable[str]) -> tuple[Requirement, ...]:
 
 def _is_wanted(name: str) -> bool:
     words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
-    telling = [word for word in words if not _PLAIN.fullmatch(word)]
-    return bool(telling or {"requirements", "local"} <= set(words)) and all(_WANTED.fullmatch(word) for word in telling)
+    if telling := [word for word in words if not _PLAIN.fullmatch(word)]:
+        return all(_WANTED.fullmatch(word) for word in telling)
+    return {"requirements", "local"} <= set(words)  # Django's projects call their list for development so
 
 
 def _is_light(listed: Listed) -> bool:
