@@ -7,7 +7,7 @@ from importlib import import_module
 import click
 
 from benchmarks.ground import Ground
-from tests.servers import Postgres
+from tests.support.servers import Postgres
 
 # Each is a module here whose `measure(ground)` yields Figures.
 BENCHMARKS = ["webhooks", "deadlines", "latency", "environment", "scale", "slots", "memory"]

@@ -10,7 +10,7 @@ from benchmarks.ground import Ground
 from benchmarks.team import Team, fixing, serving
 from superagent.demo.configuration import encrypted_feishu_tables
 from superagent.demo.standins.feishu import Chat, Feishu, Person
-from tests.servers import Redis
+from tests.support.servers import Redis
 
 
 def measure(ground: Ground) -> Iterator[Figure]:

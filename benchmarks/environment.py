@@ -15,8 +15,8 @@ from benchmarks.figure import Figure
 from benchmarks.ground import Ground
 from benchmarks.team import MOST_SECONDS, Team, serving
 from superagent.demo.standins.model import Call, Reply, tool
-from tests import typo
-from tests.executor.environment.registry_servers import Authority, RegistryServer
+from tests.support import typo_repository
+from tests.support.environment.registry_servers import Authority, RegistryServer
 
 PACKAGES = 400
 FILES = 100  # in each package
@@ -41,7 +41,7 @@ class Stopwatch:
     def __call__(self, call: Call) -> Reply:
         if "route" in call.tools:
             self.accepted_at = time.monotonic()
-            return typo.script(call)
+            return typo_repository.script(call)
         if not call.results:
             self.seconds = time.monotonic() - self.accepted_at
             return tool("shell", command="node test.js")

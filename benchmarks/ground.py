@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from superagent.demo.stack import Stack
-from tests.servers import Postgres
+from tests.support.servers import Postgres
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from superagent.core.quality import reviews
 from superagent.core.threads.models import Candidate, Correlation, Delivery, Thread, Trigger
 from superagent.core.tickets import models as tickets
 from superagent.core.tickets.stage import Stage
-from superagent.ops import row_counts
+from superagent.ops import planner_statistics
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 
@@ -89,7 +89,7 @@ def seed(size: int) -> None:
     _execute(*connection.ops.sequence_reset_sql(no_style(), apps.get_models(include_auto_created=True)))
     if connection.vendor == "postgresql":
         _execute("VACUUM ANALYZE", "CHECKPOINT")  # as it would have done by itself in all those days
-    row_counts.estimate()  # they went with the indexes
+    planner_statistics.estimate()  # they went with the indexes
     connection.close()  # the next one has the product's own settings
 
 

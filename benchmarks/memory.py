@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchmarks.figure import Figure
 from benchmarks.ground import Ground
 from benchmarks.team import Team, fixing, serving
-from tests.processes import megabytes
+from tests.support.processes import megabytes
 
 BATCH = 10
 

@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 
 from benchmarks.figure import Figure
 from benchmarks.ground import Ground
-from tests.servers import Redis
+from tests.support.servers import Redis
 
 TICKETS, ROUNDS, WARM_UP = 100_000, 101, 10
 QUICK_TICKETS, QUICK_ROUNDS = 3_000, 3

@@ -12,7 +12,7 @@ from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.github.issues import Issue
 from superagent.demo.standins.github.repository import Repository
 from superagent.demo.standins.model import Call, Reply, Script, ScriptedModel, in_order, tool
-from tests import typo
+from tests.support import typo_repository
 
 COMMIT = "sed -i s/Welcom/Welcome/ greet.sh && git commit -qam 'Fix the typo'"
 POLL_SECONDS = 0.002
@@ -27,8 +27,8 @@ class Team:
     repository: Repository
 
     def ask(self) -> Issue:
-        request = f"@{self.github.agent.login} {typo.REPORT}"
-        return self.repository.open_issue(self.github.user("alice"), typo.TITLE, request)
+        request = f"@{self.github.agent.login} {typo_repository.REPORT}"
+        return self.repository.open_issue(self.github.user("alice"), typo_repository.TITLE, request)
 
     def wait_for_pull_requests(self, count: int) -> None:
         deadline = time.monotonic() + MOST_SECONDS
@@ -54,7 +54,7 @@ def fixing(*, looks: int = 0, seconds: float = 0) -> Script:
 
     def script(call: Call) -> Reply:
         time.sleep(seconds)
-        return typo.script(call) if "route" in call.tools else worker(call)
+        return typo_repository.script(call) if "route" in call.tools else worker(call)
 
     return script
 
@@ -67,7 +67,7 @@ def serving(ground: Ground, script: Script, **variables: str) -> Iterator[Team]:
         ScriptedModel(script) as model,
     ):
         github.quota.limit = 1_000_000
-        repository = github.create_repository("acme/widgets", typo.FILES)
+        repository = github.create_repository("acme/widgets", typo_repository.FILES)
         stack.configure(github_tables(github) + model_table(model))
         stack.start()
         github.webhook_url = f"{stack.url}/webhooks/github/main/"

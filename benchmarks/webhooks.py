@@ -20,8 +20,8 @@ from benchmarks.ground import Ground
 from superagent.demo.configuration import github_tables
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import GitHub, Repository, User
-from tests import typo
-from tests.servers import Redis
+from tests.support import typo_repository
+from tests.support.servers import Redis
 
 # Where scripts/bench installs the package.
 PACKAGES = Path(sys.prefix) / "bench"
@@ -66,7 +66,7 @@ def measure(ground: Ground) -> Iterator[Figure]:
     with ground.stack() as stack, ExitStack() as running:
         redis = running.enter_context(Redis(stack.directory / "redis.sock"))
         github = running.enter_context(GitHub(stack.directory / "github"))
-        repository, alice = github.create_repository("acme/widgets", typo.FILES), github.user("alice")
+        repository, alice = github.create_repository("acme/widgets", typo_repository.FILES), github.user("alice")
         stack.environment |= {"REDIS_URL": redis.url, "WEBHOOK_SECRET": github.webhook_secret}
         stack.configure(github_tables(github))
         stack.run("shell", "--no-imports", "--command", CONNECT)
@@ -92,7 +92,7 @@ def measure(ground: Ground) -> Iterator[Figure]:
 
 def _comments(repository: Repository, author: User, text: str, count: int) -> list[bytes]:
     """Each on an issue of its own, which is no Thread yet."""
-    issues = (repository.open_issue(author, typo.TITLE, typo.REPORT) for _ in range(count))
+    issues = (repository.open_issue(author, typo_repository.TITLE, typo_repository.REPORT) for _ in range(count))
     return [on_the_wire(issue.add_comment(author, text).delivery) for issue in issues]
 
 

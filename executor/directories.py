@@ -8,8 +8,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from executor.environment.plan import Environment
 from executor.sandbox.layout import Layout, Overlay
+from executor.setup_plan import Environment
 from superagent.core.ports.forge import Workplace
 
 

@@ -1,6 +1,6 @@
 from django.db import models
 
-from executor.environment.plan import CommandResult, Environment
+from executor.setup_plan import CommandResult, Environment
 from superagent.config.immutable import Immutable
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from executor.acp import programs
 from executor.acp.failures import AgentFailure, AgentMissing
+from executor.acp.program import selection
 from executor.builtin import worker as builtin
-from executor.environment.prepare import PrepareFailed
-from executor.llm import ModelFailure
+from executor.environment.setup.prepare import PrepareFailed
+from executor.llm.metered_calls import ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
-from executor.workspace import open_workspace
+from executor.workspace.ready_clone import open_workspace
 from superagent.config import store
 from superagent.core.ports.failures import Gone, Refused, RetryLater
-from superagent.core.tickets import competing, turns
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.spend import DailyCapReached, TicketCapReached
 from superagent.core.tickets.stage import Status
-from superagent.work import outage
+from superagent.core.tickets.turn import competitors, turns
+from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
+from superagent.work import database_outage
 from superagent.work.lease import Interrupted, Lease
 from superagent.work.run import Postponed
 
@@ -29,16 +29,16 @@ def take_turn(lease: Lease) -> None:
     """An error that is not handled here leaves the Assignment running, and the next turn counts it as a crash."""
     if not (ticket := turns.begin(lease)):
         return
-    excused = outage.excusing(lease, partial(turns.suspend, lease))
+    excused = database_outage.excusing(lease, partial(turns.suspend, lease))
     with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
-        if ticket.base_sha or not competing.give_way(ticket, lease):
+        if ticket.base_sha or not competitors.give_way(ticket, lease):
             _work(ticket, lease)
 
 
 def _work(ticket: Ticket, lease: Lease) -> None:
     execution = store.current().execution
     if keys := execution.agent_for(ticket.mandate.forge().settings):
-        program = programs.find(keys, execution)
+        program = selection.find(keys, execution)
         from executor.acp import worker as outside  # needs the extra, which `find` has looked for
 
         outside.work(ticket, lease, program)

@@ -6,8 +6,8 @@ class PanelConfig(AppConfig):
     name = "panel"
 
     def ready(self) -> None:
-        from panel import auditing
+        from panel import audit_middleware
 
-        signals.user_logged_in.connect(auditing.signed_in)
-        signals.user_logged_out.connect(auditing.signed_out)
-        signals.user_login_failed.connect(auditing.sign_in_failed)
+        signals.user_logged_in.connect(audit_middleware.signed_in)
+        signals.user_logged_out.connect(audit_middleware.signed_out)
+        signals.user_login_failed.connect(audit_middleware.sign_in_failed)

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from panel.roles import role_needed, role_of
 from superagent.config import store
-from superagent.config.body import DEFAULT_LIMIT, TooLarge, require_within
+from superagent.config.request_body import DEFAULT_LIMIT, TooLarge, require_within
 
 
 class WebhookMiddleware:

@@ -6,19 +6,17 @@ from django.views.i18n import set_language
 from panel.views import (
     actions,
     decisions,
+    first_account,
     github_app,
     health,
     overview,
     requests,
-    reviewing,
     search,
-    setup,
     sources,
     threads,
     tickets,
-    trials,
-    value,
 )
+from panel.views.quality import review, trials, value
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -27,11 +25,11 @@ urlpatterns = [
     path("threads/", threads.threads, name="threads"),
     path("threads/<int:pk>/", threads.thread, name="thread"),
     path("decisions/", decisions.decisions, name="decisions"),
-    path("decisions/review/", reviewing.queue, name="review"),
-    path("decisions/review/<int:pk>/", reviewing.case, name="review-case"),
-    path("decisions/review/<int:pk>/verdict/", reviewing.judge, name="review-judge"),
-    path("decisions/review/<int:pk>/start/", reviewing.start, name="review-start"),
-    path("decisions/review/<int:pk>/undo/", reviewing.take_back, name="review-undo"),
+    path("decisions/review/", review.queue, name="review"),
+    path("decisions/review/<int:pk>/", review.case, name="review-case"),
+    path("decisions/review/<int:pk>/verdict/", review.judge, name="review-judge"),
+    path("decisions/review/<int:pk>/start/", review.start, name="review-start"),
+    path("decisions/review/<int:pk>/undo/", review.take_back, name="review-undo"),
     *(path(f"decisions/trials/{kind}/", trials.start, {"kind": kind}, kind) for kind in ["backtest", "rerun"]),
     path("decisions/trials/<int:pk>/", trials.trial, name="trial"),
     path("decisions/trials/<int:pk>/stop/", trials.stop, name="stop-trial"),
@@ -67,7 +65,7 @@ urlpatterns = [
     path("connect/github/<slug:account>/sources/", github_app.sources, name="github-app-sources"),
     path("sign-in/", LoginView.as_view(template_name="panel/sign_in.html"), name="sign-in"),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("setup/<str:token>/", setup.setup, name="setup"),
+    path("setup/<str:token>/", first_account.setup, name="setup"),
     re_path(r"^healthz/?$", health.healthz),
     re_path(r"^readyz/?$", health.readyz),
 ]

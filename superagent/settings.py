@@ -5,19 +5,19 @@ import os
 from datetime import timedelta
 from pathlib import Path
 
-from superagent import environment
+from superagent import machine_settings
 
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 
-STATE_DIRECTORY = environment.state_directory()
+STATE_DIRECTORY = machine_settings.state_directory()
 WORK_DIRECTORY = STATE_DIRECTORY / "work"
-SECRET_KEY = environment.secret_key(STATE_DIRECTORY)
-DATABASES = {"default": environment.database(STATE_DIRECTORY)}
+SECRET_KEY = machine_settings.secret_key(STATE_DIRECTORY)
+DATABASES = {"default": machine_settings.database(STATE_DIRECTORY)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-_shared_redis = environment.shared_redis_url()
-PRIVATE_REDIS_SOCKET = None if _shared_redis else environment.private_redis_socket(STATE_DIRECTORY)
+_shared_redis = machine_settings.shared_redis_url()
+PRIVATE_REDIS_SOCKET = None if _shared_redis else machine_settings.private_redis_socket(STATE_DIRECTORY)
 REDIS_URL = _shared_redis or f"unix://{PRIVATE_REDIS_SOCKET}"
 # Two installations that share a Redis must not take each other's messages and locks.
 REDIS_PREFIX = f"superagent:{hashlib.sha256(b'redis prefix ' + SECRET_KEY.encode()).hexdigest()[:8]}:"
@@ -28,7 +28,7 @@ SOURCE_KINDS = {
     "feishu": "sources.feishu.kind.FeishuKind",
     "operator": "sources.operator.kind.OperatorKind",
 }
-ASSESSOR = "executor.assessor.ModelAssessor"
+ASSESSOR = "executor.evals.assessor.ModelAssessor"
 PUSHER = "executor.git.push.GitPusher"
 
 # Each kind of stored work: its queue, and the function that does it.
@@ -36,18 +36,18 @@ WORK_KINDS = {
     "eval": ("evals", "superagent.core.evals.run.evaluate_thread"),
     "trial": ("evals", "superagent.core.quality.trials.run_trial"),
     "turn": ("turns", "executor.turn.take_turn"),
-    "setup": ("turns", "executor.environment.trial.run_stored"),
-    "send": ("short", "superagent.core.sending.send_next"),
-    "connect": ("short", "superagent.core.connecting.connect_source"),
-    "sync": ("short", "superagent.core.syncing.sync_source"),
-    "reread": ("short", "superagent.core.rereading.reread_pull_request"),
+    "setup": ("turns", "executor.project_tests.run_stored"),
+    "send": ("short", "superagent.core.effect_sender.send_next"),
+    "connect": ("short", "superagent.core.source_connection.connect_source"),
+    "sync": ("short", "superagent.core.allowed_list_sync.sync_source"),
+    "reread": ("short", "superagent.core.pull_request_refresh.reread_pull_request"),
     "poll": ("short", "superagent.core.polling.poll_source"),
-    "gather": ("short", "sources.github.gathering.gather_review"),
-    "recheck": ("short", "superagent.core.closing.recheck_thread"),
-    "probe": ("evals", "superagent.ops.probing.run_probe"),
-    "alert": ("short", "superagent.ops.alerts.tell_of_problems"),
+    "gather": ("short", "sources.github.webhook.review_gathering.gather_review"),
+    "recheck": ("short", "superagent.core.thread_recheck.recheck_thread"),
+    "probe": ("evals", "superagent.ops.setup.probe_runs.run_probe"),
+    "alert": ("short", "superagent.ops.health.alerts.tell_of_problems"),
     "prune": ("short", "superagent.ops.retention.prune"),
-    "clean": ("short", "executor.volume.clean"),
+    "clean": ("short", "executor.workspace.cleanup.clean"),
 }
 PAUSED_KINDS = ["eval", "turn", "send"]
 
@@ -91,7 +91,7 @@ MIDDLEWARE = [
     "panel.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "panel.auditing.AuditMiddleware",
+    "panel.audit_middleware.AuditMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -120,7 +120,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
 
-_public = environment.public_address()
+_public = machine_settings.public_address()
 PUBLIC_URL = _public.geturl() if _public else None
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []

@@ -12,9 +12,9 @@ from superagent.demo.standins.feishu import Feishu
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
 from superagent.work import broker
-from tests.contracts.recording import record
-from tests.servers import Postgres, Redis
-from tests.world import World
+from tests.support.github.recording import record
+from tests.support.servers import Postgres, Redis
+from tests.support.world import World
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

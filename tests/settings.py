@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.empty_registry import use_only_an_empty_registry
+from tests.support.empty_registry import use_only_an_empty_registry
 
 for _name in list(os.environ):
     ours = _name.startswith("SUPERAGENT_") or _name in {"DATABASE_URL", "REDIS_URL"}

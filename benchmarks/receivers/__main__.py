@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 
-from superagent import environment
-from superagent.cli.server import Server
+from superagent import machine_settings
+from superagent.cli.roles.gunicorn_server import Server
 
 APPS = {"bare": "benchmarks.receivers.bare", "github_app": "django_github_app"}
 
@@ -16,7 +16,7 @@ name, fd = sys.argv[1:]
 secret = os.environ["WEBHOOK_SECRET"]
 settings.configure(
     ALLOWED_HOSTS=["*"],
-    DATABASES={"default": environment.database(environment.state_directory())},
+    DATABASES={"default": machine_settings.database(machine_settings.state_directory())},
     DEFAULT_AUTO_FIELD="django.db.models.BigAutoField",
     # By default the package searches its whole log for old events at every webhook.
     GITHUB_APP={"WEBHOOK_SECRET": secret, "AUTO_CLEANUP_EVENTS": False},

@@ -8,7 +8,7 @@ from contextlib import suppress
 from acp import schema
 
 from executor.acp.gateway.server import Gateway
-from executor.acp.link import FINISHED, Update
+from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.transcript import LONGEST_NAME
 
 IDLE_SECONDS = 300.0

@@ -14,23 +14,23 @@ from acp.client import ClientSideConnection
 from pydantic import ValidationError
 from pydantic_ai import ModelMessage, ToolCallPart
 
-from executor.acp import toolbox
 from executor.acp.activity import Activity
-from executor.acp.blocks import blocks_of
-from executor.acp.desk import Desk, open_desk
+from executor.acp.event_loop import Desk, open_desk
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.http import Refusal
 from executor.acp.gateway.server import Gateway
-from executor.acp.launch import Program
-from executor.acp.lines import Lines
-from executor.acp.link import Client, Link, Update
-from executor.acp.process import Process
-from executor.acp.toolbox import Toolbox
-from executor.llm import Llm, ModelFailure
+from executor.acp.program.launch import Program
+from executor.acp.program.process import Process
+from executor.acp.protocol import mcp_server
+from executor.acp.protocol.client import Client, Link, Update
+from executor.acp.protocol.json_rpc import Lines
+from executor.acp.protocol.mcp_server import Toolbox
+from executor.acp.protocol.prompt_blocks import blocks_of
+from executor.llm.metered_calls import Llm, ModelFailure
 from executor.sandbox.session import Died, Sandbox
 from executor.tools.tool import Result
 from superagent.config.fields import causes
-from superagent.core.tickets.spend import DailyCapReached, TicketCapReached
+from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
 
 T = TypeVar("T")
@@ -132,7 +132,7 @@ class Agent:
     def _server(self) -> schema.McpServerStdio:
         """Over standard input and output, which every agent must support."""
         program, *arguments = self._process.relay_to(self._sandbox.doors[1])
-        return schema.McpServerStdio(name=toolbox.NAME, command=program, args=arguments, env=[])
+        return schema.McpServerStdio(name=mcp_server.NAME, command=program, args=arguments, env=[])
 
     def _has_connected(self) -> bool:
         if not self._connected:

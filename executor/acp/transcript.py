@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from acp import schema
 from pydantic_ai import ModelResponse, ModelResponsePart, TextPart, ThinkingPart, ToolCallPart
 
-from executor.acp import toolbox
-from executor.acp.link import FINISHED, Update
-from executor.history import AGENT, History
+from executor.acp.protocol import mcp_server
+from executor.acp.protocol.client import FINISHED, Update
+from executor.context.history import AGENT, History
 from executor.tools.catalogue import LONGEST_RESULT, fit_to_show
 from executor.tools.tool import Result
 from superagent.config.text import shorten
@@ -29,7 +29,7 @@ class Transcript:
     def __init__(self, history: History, ours: Collection[str]) -> None:
         self._history = history
         # How agents name a server's tools. Those calls are stored as the host saw them.
-        tool, server = f"({'|'.join(ours)})", toolbox.NAME
+        tool, server = f"({'|'.join(ours)})", mcp_server.NAME
         self._ours = re.compile(rf"(mcp|Tool:)?[\W_]*{server}[\W_]+{tool}|{tool} \({server}\b.*", re.DOTALL)
         self._thought = self._said = ""
         self._calls: dict[str, _Call] = {}

@@ -6,25 +6,25 @@ from functools import partial
 
 from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
 
-from executor import guidance, telling
-from executor.acp import waiting
+from executor.acp import daily_cap
 from executor.acp.agent import DOORS, Agent, open_agent
 from executor.acp.failures import AgentFailure
-from executor.acp.gateway.inserting import with_directory_notes
-from executor.acp.launch import Program
-from executor.acp.toolbox import Toolbox
+from executor.acp.gateway.directory_notes import with_directory_notes
+from executor.acp.program.launch import Program
+from executor.acp.protocol.mcp_server import Toolbox
 from executor.acp.transcript import Transcript
-from executor.arguments import BadArguments, parse
-from executor.asking import require_end_of_outage, require_provider
+from executor.context import guidance, host_messages
+from executor.context.history import History
 from executor.environment.instructions.directory_notes import DirectoryNotes
-from executor.history import History
-from executor.llm import Llm, ModelFailure, open_llm
+from executor.llm.metered_calls import Llm, ModelFailure, open_llm
+from executor.llm.retry import require_end_of_outage, require_provider
+from executor.llm.tool_arguments import BadArguments, parse
 from executor.tools.catalogue import HOSTS_TOOLS, fit_to_show, perform
 from executor.tools.tool import Result
-from executor.workspace import Workspace, open_workspace
+from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
-from superagent.core.tickets import turns
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
 
 GO_ON = "Go on with your work."
@@ -53,14 +53,14 @@ class _Turn:
 
     def run(self, program: Program) -> None:
         # First of all: a Ticket that fails with a message unread is woken for it again.
-        telling.begin(self._history, self._workspace.ticket)
-        telling.read_inputs(self._history, self._lease)
-        waiting.require_room(self._workspace.directory, self._llm)
+        host_messages.begin(self._history, self._workspace.ticket)
+        host_messages.read_inputs(self._history, self._lease)
+        daily_cap.require_room(self._workspace.directory, self._llm)
         sandbox, tools = self._workspace.sandbox, Toolbox(HOSTS_TOOLS, self._perform)
         try:
             with (
                 open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
-                waiting.noting_refusal(self._workspace.directory, agent.gateway),
+                daily_cap.noting_refusal(self._workspace.directory, agent.gateway),
             ):
                 notes = DirectoryNotes(self._workspace.instructions, sandbox.layout)
                 agent.gateway.amend = partial(with_directory_notes, notes)
@@ -76,10 +76,10 @@ class _Turn:
         try:
             is_resumed = bool(mark) and agent.resume(mark["session"])
         except AgentFailure:  # what it has saved may be what it cannot bear, so the next turn does without
-            telling.start_afresh(self._history, self._workspace, self._llm)
+            host_messages.start_afresh(self._history, self._workspace, self._llm)
             raise
         if not is_resumed:
-            telling.start_afresh(self._history, self._workspace, self._llm)
+            host_messages.start_afresh(self._history, self._workspace, self._llm)
             agent.open_session()
         self._transcript.mark = mark if is_resumed else {"session": agent.session}
 
@@ -92,14 +92,14 @@ class _Turn:
                 return
             self._transcript.flush()
             told = len(history.stored)
-            has_read = telling.read_inputs(history, lease)
+            has_read = host_messages.read_inputs(history, lease)
             if was_cut:
                 history.add_text(INTERRUPTED)
             elif not has_read:
                 if reminded or not turns.owes_report(lease):
                     self._end_in_silence(agent)
                     return
-                history.add_text(telling.REMINDER)
+                history.add_text(host_messages.REMINDER)
                 reminded = True
             news = history.stored[told:]
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from pydantic_ai import ModelResponse, ToolCallPart, UserPromptPart
 from pydantic_ai.tools import ToolDefinition
 
-from executor import compaction
-from executor.arguments import BadArguments, parse, schema_of
-from executor.asking import ask
+from executor.context import compaction
+from executor.context.history import History
 from executor.environment.instructions.directory_notes import as_many_as_fit
-from executor.history import History
-from executor.jobs import Job
-from executor.llm import Llm, ModelFailure, Prompt, TooLong
-from executor.sizes import count_images, without_images, words_of
+from executor.llm.context_size import count_images, without_images, words_of
+from executor.llm.metered_calls import Llm, ModelFailure, Prompt, TooLong
+from executor.llm.retry import ask
+from executor.llm.tool_arguments import BadArguments, parse, schema_of
 from executor.tools.catalogue import fit_to_show
 from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool
+from executor.workspace.jobs import Job
 from superagent.work.lease import Lease
 
 REMEMBERED_CALLS = 8

@@ -2,16 +2,16 @@
 
 from pydantic import Field
 
-from executor import guidance
 from executor.builtin.conversation import Conversation, Role
+from executor.context import guidance
+from executor.context.history import History
 from executor.environment.instructions.directory_notes import DirectoryNotes
-from executor.history import History
-from executor.llm import Llm
+from executor.llm.metered_calls import Llm
 from executor.tools.catalogue import TOOLS, fit_to_show, perform
 from executor.tools.shell import HelpersJobAction
-from executor.tools.speak import Words
+from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from prompts.assembly import part, skill_index
 
 ITS_TOOLS = ("shell", "read_file", "write_file", "edit_file", "read_thread", "search_threads", "load_skill")

@@ -2,18 +2,18 @@
 
 from pydantic_ai import ToolCallPart
 
-from executor import briefing, guidance, telling
-from executor.asking import require_end_of_outage
 from executor.builtin.conversation import Conversation, Role
 from executor.builtin.delegate import Delegate, delegate
+from executor.context import briefing, guidance, host_messages
+from executor.context.history import History
 from executor.environment.instructions.directory_notes import DirectoryNotes
-from executor.history import History
-from executor.llm import Llm, open_llm
+from executor.llm.metered_calls import Llm, open_llm
+from executor.llm.retry import require_end_of_outage
 from executor.tools.catalogue import TOOLS, perform
 from executor.tools.tool import Result, Tool
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from prompts.assembly import worker_instructions
-from superagent.core.tickets import turns
+from superagent.core.tickets.turn import turns
 
 JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
 
@@ -24,14 +24,14 @@ def work(workspace: Workspace) -> None:
     require_end_of_outage(lease)
     history, reminded = History(lease), False
     with open_llm("worker", lease, workspace.ticket.id, share=workspace.share) as llm:
-        telling.begin(history, workspace.ticket)
+        host_messages.begin(history, workspace.ticket)
         if history.agents_mark:  # what an outside agent reported of its steps is nothing that a provider would take
-            telling.read_inputs(history, lease)
-            telling.start_afresh(history, workspace, llm)
+            host_messages.read_inputs(history, lease)
+            host_messages.start_afresh(history, workspace, llm)
         conversation = Conversation(_role(workspace, llm), history, llm, lease)
         while True:
             conversation.tell_of(jobs.take_ended())
-            telling.read_inputs(history, lease)
+            host_messages.read_inputs(history, lease)
             response = conversation.ask()
             last = conversation.run_calls(response)
             if last.ends_turn:
@@ -45,7 +45,7 @@ def work(workspace: Workspace) -> None:
                 turns.end_without_report(lease)
                 return
             else:
-                history.add_text(telling.REMINDER)
+                history.add_text(host_messages.REMINDER)
                 reminded = True
 
 

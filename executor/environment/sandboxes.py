@@ -5,18 +5,18 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 
 from executor.directories import SandboxDirectory
-from executor.environment import toolchains
-from executor.environment.plan import Environment
-from executor.environment.registries import clients, discovery
+from executor.environment.registries import client_settings, discovery
 from executor.environment.registries.downloads import Downloads
 from executor.environment.repository import Repository
+from executor.environment.toolchains import machine_toolchains
 from executor.sandbox import bubblewrap
 from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
 from executor.sandbox.start import open_sandbox
-from superagent.config.hosts import Endpoint
+from executor.setup_plan import Environment
+from superagent.config.allowed_hosts import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 
@@ -32,7 +32,7 @@ class Sandboxes:
 
     def __init__(self, repository: Repository, execution: Execution, lease: Lease) -> None:
         self.repository, self.lease = repository, lease
-        self.toolchains = toolchains.find(repository.settings.path)
+        self.toolchains = machine_toolchains.find(repository.settings.path)
         self.registries = discovery.registries(repository.settings.path)
         self.execution = execution.showing(self.toolchains.shown)
         self.is_isolated = execution.sandbox == "bubblewrap"
@@ -68,7 +68,7 @@ class Sandboxes:
     def _clients(self, proxy: Proxy | None) -> ClientSettings | None:
         """Package managers keep to the registries that set-up used, also where the proxy serves no downloads."""
         if proxy and not (self.is_isolated and proxy.serves_downloads):
-            return clients.settings_without_proxy(self.registries)
+            return client_settings.settings_without_proxy(self.registries)
         return None
 
     @cached_property

@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from executor.sandbox.downloader import ClientSettings, Downloader, DownloadService
 from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEAD, ProxyRequest, declined, refusal_of
-from superagent.config.hosts import Endpoint
+from superagent.config.allowed_hosts import Endpoint
 
 T = TypeVar("T")
 

@@ -1,15 +1,15 @@
 from dataclasses import replace
 
 from executor.sandbox.session import Failed
-from executor.tools.checks import ReadChecks
+from executor.tools.ci_checks import ReadChecks
 from executor.tools.files import EditFile, ReadFile, WriteFile
 from executor.tools.publish import Publish
 from executor.tools.shell import JobAction, Shell
 from executor.tools.skills import LoadSkill
-from executor.tools.speak import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
+from executor.tools.speech import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
 from executor.tools.threads import Follow, ReadThread, SearchThreads, Unfollow
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from superagent.config.redaction import redact
 from superagent.config.text import head_and_tail, storable
 from superagent.core.declined import Declined

@@ -3,9 +3,9 @@ from itertools import islice
 
 from pydantic import Field
 
-from executor.images import NotAnImage, image_from
+from executor.llm.images import NotAnImage, image_from
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from superagent.config.text import Text, storable
 
 PATH = "Relative to the root of the clone."

@@ -4,17 +4,18 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from executor import basing, checkout, diffs
+from executor.environment import checkout
 from executor.git import bundle, mirror
-from executor.submission import BUNDLE, KeptBack, check_and_keep
-from executor.tools.speak import Words
+from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import Workspace
+from executor.workspace import base_commit, diffs
+from executor.workspace.ready_clone import Workspace
+from executor.workspace.submission import BUNDLE, KeptBack, check_and_keep
 from superagent.config.text import Text
 from superagent.core.ports.failures import OutsideError
-from superagent.core.tickets import competing, publishing
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.state import is_publishing
+from superagent.core.tickets.turn import competitors, publication
 
 BUNDLE_SECONDS = 300
 WAIT_SECONDS = 60
@@ -41,22 +42,22 @@ class Publish(Tool):
     draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
 
     def run(self, workspace: Workspace) -> Result:
-        publishing.refuse_if_merged(workspace.ticket)
+        publication.refuse_if_merged(workspace.ticket)
         lease, ticket = workspace.lease, Ticket.objects.get(id=workspace.ticket.id)
         try:
             uncommitted = _export(workspace)
             if ticket.branch or ticket.pull_branch:
                 _refresh_origin(workspace)
-            basing.reconsider(ticket, workspace.default_branch, lease)
+            base_commit.reconsider(ticket, workspace.default_branch, lease)
             sha = check_and_keep(workspace, ticket)
         except KeptBack as error:
-            publishing.hold_back(lease, str(error))
+            publication.hold_back(lease, str(error))
             raise ToolError(f"{error}\n{error.remedy}") from error
-        if not ticket.branch and competing.give_way(ticket, lease):
+        if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
-        title, branch = " ".join(self.title.split()), basing.free_branch(ticket, workspace.host.origin)
+        title, branch = " ".join(self.title.split()), base_commit.free_branch(ticket, workspace.host.origin)
         diffs.record(ticket, sha, kept=workspace.directory.kept, mirror=workspace.host.origin, lease=lease)
-        publishing.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
+        publication.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
         outcome = _await_outcome(workspace)
         kept = workspace.directory.kept
         if not bundle.is_as_received(sha, kept=kept):
@@ -75,7 +76,7 @@ def _export(workspace: Workspace) -> str:
     done = workspace.sandbox.run(script, timeout_seconds=BUNDLE_SECONDS)
     if done.code == NOTHING_NEW:
         if done.output:
-            publishing.hold_back(workspace.lease, "The changes were never committed, so nothing was published.")
+            publication.hold_back(workspace.lease, "The changes were never committed, so nothing was published.")
         raise ToolError(f"HEAD has no new commit. Commit your changes, then publish.\n{done.output}")
     if done.code != 0:
         raise KeptBack(f"The commits could not be bundled: {done.output[-500:]}")

@@ -3,11 +3,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from executor.jobs import Job
 from executor.tools.tool import Result, Tool
-from executor.workspace import Workspace
+from executor.workspace.jobs import Job
+from executor.workspace.ready_clone import Workspace
 from superagent.config.text import Text, shorten
-from superagent.core.tickets import turns
+from superagent.core.tickets.turn import turns
 
 # A wait this short is not worth cutting for a message, which is read right after it.
 PATIENCE_SECONDS = 30

@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from prompts import versions
 from superagent.config.text import Text
 

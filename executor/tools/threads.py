@@ -4,11 +4,11 @@ import json
 
 from pydantic import Field
 
-from executor.tools.speak import Words
+from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool
-from executor.workspace import Workspace
+from executor.workspace.ready_clone import Workspace
 from superagent.core.ports.snapshot import Conversation
-from superagent.core.tickets import conversing, reading
+from superagent.core.tickets.turn import conversation, thread_reads
 
 
 class _AboutThread(Tool):
@@ -23,7 +23,7 @@ class ReadThread(_AboutThread):
     name = "read_thread"
 
     def run(self, workspace: Workspace) -> Result:
-        return Result(_shown(reading.read_thread(workspace.ticket, self.thread)))
+        return Result(_shown(thread_reads.read_thread(workspace.ticket, self.thread)))
 
 
 class SearchThreads(Tool):
@@ -33,7 +33,9 @@ class SearchThreads(Tool):
     query: Words
 
     def run(self, workspace: Workspace) -> Result:
-        return Result("\n".join(map(_shown, reading.search_threads(workspace.ticket, self.query))) or "Nothing found.")
+        return Result(
+            "\n".join(map(_shown, thread_reads.search_threads(workspace.ticket, self.query))) or "Nothing found."
+        )
 
 
 class Follow(_AboutThread):
@@ -42,7 +44,7 @@ class Follow(_AboutThread):
     name = "follow"
 
     def run(self, workspace: Workspace) -> Result:
-        conversing.follow(workspace.lease, self.thread)
+        conversation.follow(workspace.lease, self.thread)
         return Result("New messages there will reach you. `read_thread` shows the earlier ones.")
 
 
@@ -53,7 +55,7 @@ class Unfollow(_AboutThread):
     reason: Words
 
     def run(self, workspace: Workspace) -> Result:
-        conversing.unfollow(workspace.lease, self.thread, self.reason.strip())
+        conversation.unfollow(workspace.lease, self.thread, self.reason.strip())
         return Result("Its new messages no longer reach you.")
 
 

@@ -3,8 +3,8 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
-from executor.images import Image
-from executor.workspace import Workspace
+from executor.llm.images import Image
+from executor.workspace.ready_clone import Workspace
 
 
 class ToolError(Exception):

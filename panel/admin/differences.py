@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from superagent.config.store import Document
-from superagent.ops.documents import leaves
+from superagent.ops.configuration.documents import leaves
 
 CONTEXT_LINES = 2
 

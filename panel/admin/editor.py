@@ -15,9 +15,10 @@ from panel.admin.forms import inputs, tables
 from panel.admin.forms.node import ABSENT, Form, Node, Spot
 from superagent.config.fields import Table
 from superagent.config.store import Document
-from superagent.ops import configuration, documents, probing
-from superagent.ops.config_file import BadKeys
-from superagent.ops.documents import Basis, Stale
+from superagent.ops.configuration import config_change, documents
+from superagent.ops.configuration.config_file import BadKeys
+from superagent.ops.configuration.documents import Basis, Stale
+from superagent.ops.setup import probe_runs
 
 T = TypeVar("T")
 
@@ -61,7 +62,7 @@ class Editor:
 
     def save(self) -> bool:
         author = self.request.user.get_username()
-        return bool(self.hand_to(lambda changes, basis: configuration.apply(changes, author=author, replacing=basis)))
+        return bool(self.hand_to(lambda changes, basis: config_change.apply(changes, author=author, replacing=basis)))
 
     def hand_to(self, operation: Callable[[Document, Basis], T]) -> T | None:
         """What the operation makes of the posted draft. If that is refused, the page says why."""
@@ -83,8 +84,8 @@ class Editor:
 
     def saved(self, to: str = "") -> HttpResponse:
         messages.success(self.request, _("Saved. It is in force now."))
-        if (step := self.request.GET.get("step", "")) in probing.PROBES:
-            probing.request(step)
+        if (step := self.request.GET.get("step", "")) in probe_runs.PROBES:
+            probe_runs.request(step)
             return redirect("admin:first-run")
         return redirect(to or self.request.path)
 

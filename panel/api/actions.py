@@ -15,10 +15,10 @@ from panel.accounts import actor_of
 from panel.api.serializers import TRIGGERS, TriggerSerializer
 from sources.operator import messages
 from superagent.config.text import storable
-from superagent.core import operating, syncing
+from superagent.core import allowed_list_sync, operator_actions
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.ops import hosts
+from superagent.ops.configuration import refused_hosts
 from superagent.work import pause
 
 DECLINED = OpenApiResponse(description="It does not apply now, and nothing was changed. `detail` says why.")
@@ -64,20 +64,20 @@ class TicketActions(Acting):
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, pk: str) -> Response:
         """Withdraw the Mandate for good. Stopping twice is no error."""
-        return self.act(lambda ticket: operating.stop(ticket, by=actor_of(request.user).name))
+        return self.act(lambda ticket: operator_actions.stop(ticket, by=actor_of(request.user).name))
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Lift a block or a failure, and renew what was used up."""
-        return self.act(operating.retry)
+        return self.act(operator_actions.retry)
 
     @extend_schema(request=HostSerializer)
     @action(detail=True, methods=["post"], url_path="allow-host")
     def allow_host(self, request: Request, pk: str) -> Response:
         """Add a host that this Ticket was refused to `allowed_hosts`, for every Ticket of its repository."""
         host = valid(HostSerializer, request)["host"]
-        return self.act(lambda ticket: hosts.allow(ticket, host, by=actor_of(request.user).name))
+        return self.act(lambda ticket: refused_hosts.allow(ticket, host, by=actor_of(request.user).name))
 
     @extend_schema(request=ReplySerializer, responses={201: TriggerSerializer, 409: DECLINED})
     @action(detail=True, methods=["post"])
@@ -92,19 +92,19 @@ class TriggerActions(Acting):
     @action(detail=True, methods=["post"])
     def evaluate(self, request: Request, pk: str) -> Response:
         """Put the message through today's gate and an Eval again. It gains no strength by that."""
-        return self.act(operating.evaluate)
+        return self.act(operator_actions.evaluate)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def release(self, request: Request, pk: str) -> Response:
         """Let a withheld message reach the Tickets on its Thread."""
-        return self.act(operating.release)
+        return self.act(operator_actions.release)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def dismiss(self, request: Request, pk: str) -> Response:
         """Take a request that waits out of the queue. Nothing is said to its sender."""
-        return self.act(lambda trigger: operating.dismiss(trigger, by=actor_of(request.user).name))
+        return self.act(lambda trigger: operator_actions.dismiss(trigger, by=actor_of(request.user).name))
 
 
 class DeliveryActions(Acting):
@@ -112,13 +112,13 @@ class DeliveryActions(Acting):
     @action(detail=True, methods=["post"])
     def replay(self, request: Request, pk: str) -> Response:
         """Translate a failed delivery's payload again."""
-        return self.act(operating.replay)
+        return self.act(operator_actions.replay)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def dismiss(self, request: Request, pk: str) -> Response:
         """Give a failed delivery up. It becomes `filtered`, and its payload goes."""
-        return self.act(lambda delivery: operating.dismiss_delivery(delivery, by=actor_of(request.user).name))
+        return self.act(lambda delivery: operator_actions.dismiss_delivery(delivery, by=actor_of(request.user).name))
 
 
 @extend_schema(request=RequestSerializer, responses={201: TriggerSerializer})
@@ -149,7 +149,7 @@ def resume_work(request: Request) -> Response:
 @api_view(["POST"])
 def sync_source(request: Request, name: str) -> Response:
     """Have the Source's allowed list synced now."""
-    syncing.request(name)
+    allowed_list_sync.request(name)
     return Response(status=status.HTTP_202_ACCEPTED)
 
 

@@ -6,7 +6,7 @@ from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from superagent.ops.metrics import exposition
+from superagent.ops.health.metrics import exposition
 
 
 class _WhateverIsAccepted(DefaultContentNegotiation):

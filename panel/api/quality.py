@@ -15,9 +15,9 @@ from panel.api.actions import DECLINED, Acting, created, valid
 from panel.api.pagination import AsListed
 from panel.api.serializers import TriggerSerializer
 from policy.intervals import Proportion
-from superagent.core.quality import figures, ledger, reviews
+from superagent.core.quality import attention_ledger, figures, reviews
 from superagent.core.quality.models import Review
-from superagent.ops import trying
+from superagent.ops import quality_actions
 
 
 class VerdictSerializer(serializers.Serializer[Any]):
@@ -38,7 +38,7 @@ class DecisionActions(Acting):
     @action(detail=True, methods=["post"])
     def start(self, request: Request, pk: str) -> Response:
         """Make an explicit request for work that was assessed and not started. A repeat makes no second one."""
-        return created(trying.start_now(self.get_object(), actor_of(request.user)))
+        return created(quality_actions.start_now(self.get_object(), actor_of(request.user)))
 
 
 @extend_schema_field({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
@@ -107,4 +107,4 @@ class Ledger(ListModelMixin, GenericViewSet[Any]):
     pagination_class = AsListed
 
     def get_queryset(self) -> Any:
-        return ledger.lines()
+        return attention_ledger.lines()

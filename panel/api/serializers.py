@@ -5,15 +5,15 @@ from typing import Any
 
 from rest_framework import serializers
 
-from executor.hosts import refused_hosts
+from executor.workspace.egress import refused_hosts
 from panel.display.senders import sender_name
 from superagent.config import store
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Mandate, Ticket
-from superagent.core.tickets.spend import MICRO
-from superagent.ops.attention import Need
+from superagent.core.tickets.turn.spend import MICRO
+from superagent.ops.health.needs_a_person import Need
 
 # With all that TriggerSerializer shows.
 TRIGGERS = Trigger.objects.select_related("thread", "candidate").annotate(sender=sender_name())

@@ -14,7 +14,7 @@ from panel.api.actions import DECLINED
 from panel.api.pagination import AsListed
 from panel.api.serializers import TextOrNull
 from sources.operator.messages import workplaces
-from superagent.ops import project_tests
+from superagent.ops.setup import project_tests
 
 
 class ProjectSerializer(serializers.Serializer[Any]):

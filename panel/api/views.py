@@ -8,10 +8,10 @@ from panel.api.pagination import AsListed
 from panel.display.senders import sender_name
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
-from superagent.core.quality import ledger
+from superagent.core.quality import attention_ledger
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.ops import attention
+from superagent.ops.health import needs_a_person
 
 
 class Deliveries(actions.DeliveryActions, ReadOnlyModelViewSet[Delivery]):
@@ -39,7 +39,7 @@ class Tickets(actions.TicketActions, ReadOnlyModelViewSet[Ticket]):
     """Authorized work, open and ended."""
 
     queryset = (
-        ledger.counted(Ticket.objects.all())
+        attention_ledger.counted(Ticket.objects.all())
         .select_related("thread", "mandate__end", "report")
         .annotate(sender=sender_name("mandate__trigger__"))
         .prefetch_related("pull_requests", "refused_hosts")
@@ -61,4 +61,4 @@ class Attention(ListModelMixin, GenericViewSet[Any]):
     pagination_class = AsListed
 
     def get_queryset(self) -> Any:
-        return attention.needs()
+        return needs_a_person.needs()

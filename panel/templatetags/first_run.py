@@ -1,6 +1,6 @@
 from django import template
 
-from superagent.ops import first_run
+from superagent.ops.setup import first_run
 
 register = template.Library()
 

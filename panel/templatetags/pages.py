@@ -14,11 +14,11 @@ from django.utils.timesince import TIME_STRINGS, timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext_lazy
 
-from executor.environment import commands
-from executor.environment.plan import CommandResult
-from panel.admin.places import url_of
-from panel.display import amounts, badges, recorded, values
-from panel.why import reasons
+from executor.environment.setup import commands
+from executor.setup_plan import CommandResult
+from panel.admin.setting_urls import url_of
+from panel.display import amounts, badges, recorded, setting_values
+from panel.why_ignored import reasons
 
 # The header's links: the name of each route, and its label.
 SECTIONS = {
@@ -36,7 +36,7 @@ register.filter("money", amounts.money)
 register.filter("in_words", reasons.in_words)
 register.filter("setting_url", url_of)
 register.filter("translated", stringfilter(recorded.translated))
-register.filter("named", values.named)
+register.filter("named", setting_values.named)
 
 
 @register.simple_tag

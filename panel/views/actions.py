@@ -15,12 +15,13 @@ from panel.accounts import actor_of
 from panel.roles import Role, needs
 from sources.operator import messages as operator
 from superagent.config.text import storable
-from superagent.core import operating, syncing
+from superagent.core import allowed_list_sync, operator_actions
 from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.ops import hosts, project_tests, senders
+from superagent.ops.configuration import refused_hosts, refused_senders
+from superagent.ops.setup import project_tests
 from superagent.work import pause
 
 K = TypeVar("K")
@@ -31,9 +32,9 @@ Operations = dict[str, tuple[Callable[[int], None], str]]  # each with the words
 def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     by, host = actor_of(request.user).name, request.POST.get("host", "")
     operations: Operations = {
-        "stop": (partial(operating.stop, by=by), _("The Ticket is stopped.")),
-        "retry": (operating.retry, _("The Ticket goes on.")),
-        "allow-host": (partial(hosts.allow_and_go_on, host=host, by=by), _("The host is allowed.")),
+        "stop": (partial(operator_actions.stop, by=by), _("The Ticket is stopped.")),
+        "retry": (operator_actions.retry, _("The Ticket goes on.")),
+        "allow-host": (partial(refused_hosts.allow_and_go_on, host=host, by=by), _("The host is allowed.")),
     }
     return _act(request, get_object_or_404(Ticket, pk=pk).pk, *operations[action])
 
@@ -41,9 +42,9 @@ def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 @require_POST
 def on_trigger(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     operations: Operations = {
-        "evaluate": (operating.evaluate, _("The message will be evaluated again.")),
-        "release": (operating.release, _("The message is released.")),
-        "dismiss": (partial(operating.dismiss, by=actor_of(request.user).name), _("Dismissed.")),
+        "evaluate": (operator_actions.evaluate, _("The message will be evaluated again.")),
+        "release": (operator_actions.release, _("The message is released.")),
+        "dismiss": (partial(operator_actions.dismiss, by=actor_of(request.user).name), _("Dismissed.")),
     }
     return _act(request, get_object_or_404(Trigger, pk=pk).pk, *operations[action])
 
@@ -52,19 +53,19 @@ def on_trigger(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 @require_POST
 def allow_sender(request: HttpRequest, pk: int) -> HttpResponse:
     done = _("The sender is on the list now. To act on this message, evaluate it again.")
-    allow = partial(senders.allow, by=actor_of(request.user).name)
+    allow = partial(refused_senders.allow, by=actor_of(request.user).name)
     return _act(request, get_object_or_404(Trigger, pk=pk).pk, allow, done)
 
 
 @require_POST
 def dismiss_unsent(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, get_object_or_404(Effect, pk=pk).pk, operating.dismiss_unsent, _("Dismissed."))
+    return _act(request, get_object_or_404(Effect, pk=pk).pk, operator_actions.dismiss_unsent, _("Dismissed."))
 
 
 @require_POST
 def replay(request: HttpRequest, pk: int) -> HttpResponse:
     def translate_again(delivery: int) -> None:
-        operating.replay(delivery)
+        operator_actions.replay(delivery)
         if Delivery.objects.filter(id=delivery, outcome=Delivery.Outcome.FAILED).exists():
             raise Declined(_("It still cannot be understood, and is kept."))
 
@@ -74,13 +75,13 @@ def replay(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def dismiss_delivery(request: HttpRequest, pk: int) -> HttpResponse:
-    dismiss = partial(operating.dismiss_delivery, by=actor_of(request.user).name)
+    dismiss = partial(operator_actions.dismiss_delivery, by=actor_of(request.user).name)
     return _act(request, get_object_or_404(Delivery.objects.only("id"), pk=pk).pk, dismiss, _("Dismissed."))
 
 
 @require_POST
 def sync(request: HttpRequest, name: str) -> HttpResponse:
-    return _act(request, storable(name), syncing.request, _("The allowed list will be synced in a moment."))
+    return _act(request, storable(name), allowed_list_sync.request, _("The allowed list will be synced in a moment."))
 
 
 @require_POST

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from panel.display.badges import BADGES
 from panel.display.paging import page_of
 from panel.display.senders import sender_name
-from panel.views.reading import reads
+from panel.views.read_only import reads
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Trigger
 

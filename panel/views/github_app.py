@@ -21,13 +21,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from panel.roles import Role, needs
-from sources.github import manifest
 from sources.github.settings import account_named, repositories
+from sources.github.setup import manifest
 from superagent.config import store
 from superagent.config.store import Document
 from superagent.core.ports.failures import OutsideError
-from superagent.ops import configuration
-from superagent.ops.config_file import BadConfiguration
+from superagent.ops.configuration import config_change
+from superagent.ops.configuration.config_file import BadConfiguration
 
 PENDING = "github_app"
 
@@ -141,7 +141,7 @@ def _tables(account: str, repositories: list[str], writers: bool) -> Document:
 
 
 def _apply(request: HttpRequest, changes: Document) -> None:
-    configuration.apply(changes, author=request.user.get_username())
+    config_change.apply(changes, author=request.user.get_username())
 
 
 def _is_local(address: str) -> bool:

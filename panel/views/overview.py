@@ -2,11 +2,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from panel.display import amounts
-from panel.views.reading import reads
+from panel.views.read_only import reads
 from superagent.config import store
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
-from superagent.ops import attention, health
+from superagent.ops.health import needs_a_person, system_problems
 from superagent.work.models import Work
 from superagent.work.pause import is_paused
 
@@ -17,7 +17,7 @@ MOST_UNDER_WAY = 6
 @reads
 def overview(request: HttpRequest) -> HttpResponse:
     most = None if "all" in request.GET else MOST_NEEDS
-    needs, total = attention.newest(most)
+    needs, total = needs_a_person.newest(most)
     caps = store.current().execution
     gauges, chart = amounts.of_days(caps)
     holders = list(Work.objects.filter(slot__isnull=False).order_by("slot").values_list("kind", "key"))
@@ -27,7 +27,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "needs": needs,
         "total": total,
         "paused": is_paused(),
-        "problems": health.problems(),
+        "problems": system_problems.problems(),
         "busy": busy,
         "slots": caps.max_workers,
         "each_slot": [number < busy for number in range(max(busy, caps.max_workers))],

@@ -6,9 +6,9 @@ from django.shortcuts import render
 
 from panel.display.paging import page_of
 from panel.views import tickets
-from panel.views.reading import reads
-from panel.why import messages
-from panel.why.answers import Finding, answers
+from panel.views.read_only import reads
+from panel.why_ignored import messages
+from panel.why_ignored.answers import Finding, answers
 from superagent.config.text import storable
 from superagent.core.threads.models import Thread, Trigger
 from superagent.core.tickets.models import Ticket

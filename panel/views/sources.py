@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 
 from panel.display.badges import BADGES
 from panel.display.paging import page_of
-from panel.views.reading import reads
-from panel.why.deliveries import verdict_of
+from panel.views.read_only import reads
+from panel.why_ignored.deliveries import verdict_of
 from policy import versions
 from policy.schema import Policy, SourcePolicy
 from superagent.config import store
 from superagent.config.schema import RepositorySettings
 from superagent.core.threads.models import Delivery, Source, Trigger
-from superagent.ops import project_tests
+from superagent.ops.setup import project_tests
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 
 

@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
-from panel.display import timeline
 from panel.display.paging import page_of
-from panel.views.reading import reads
-from panel.why import messages
+from panel.views import timeline
+from panel.views.read_only import reads
+from panel.why_ignored import messages
 from sources.operator.threads import NAME as OPERATOR
 from superagent.core.threads.models import Source, Thread, Trigger
 from superagent.core.tickets.models import Ticket

@@ -8,16 +8,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 
-from executor.hosts import refused_hosts
 from executor.models import Diff, Step
-from panel.display import amounts, diff, timeline
+from executor.workspace.egress import refused_hosts
+from panel.display import amounts, diff
 from panel.display.badges import BADGES
 from panel.display.paging import page_of
 from panel.display.senders import sender_name
 from panel.display.transcript import passages
-from panel.views.reading import reads
+from panel.views import timeline
+from panel.views.read_only import reads
 from superagent.config import store
-from superagent.core.quality import ledger
+from superagent.core.quality import attention_ledger
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
 
@@ -97,7 +98,7 @@ def later_changes(request: HttpRequest, pk: int, shown: str) -> HttpResponse:
 
 
 def _frame(pk: int, tab: str) -> dict[str, Any]:
-    rows = ledger.counted(listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end")))
+    rows = attention_ledger.counted(listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end")))
     shown = get_object_or_404(rows.prefetch_related("pull_requests__thread", "refused_hosts"), pk=pk)
     stored = store.current()
     return {

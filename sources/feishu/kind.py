@@ -7,11 +7,11 @@ from typing import Any
 
 from django.urls import URLPattern, re_path
 
-from sources.feishu import deliveries, views
-from sources.feishu.addresses import chat_and_root, chat_url, thread_key
-from sources.feishu.bot import Bot
+from sources.feishu.client.bot import Bot
+from sources.feishu.payloads.addresses import chat_and_root, chat_url, thread_key
 from sources.feishu.settings import DIRECT, OTHER_CHATS, FeishuSettings, settings_of
-from sources.feishu.troubles import troubles
+from sources.feishu.setup.troubles import troubles
+from sources.feishu.webhook import deliveries, views
 from superagent.config.fields import Table
 from superagent.config.fields import gettext_noop as _
 from superagent.config.schema import SourceSettings
@@ -52,7 +52,7 @@ class FeishuKind:
         return [re_path(r"^(?P<source>[^/]+)/?$", views.webhook)]
 
     def connect(self, source: str) -> None:
-        from sources.feishu.connecting import connect
+        from sources.feishu.connect import connect
 
         connect(source)
 
@@ -70,7 +70,7 @@ class FeishuKind:
         return None if re.fullmatch(r"chat:[^\s/#]+", group) else _('must be "chat:ID", like "chat:oc_5ad11d72"')
 
     def members(self, source: str, group: str) -> list[Actor]:
-        from sources.feishu.people import members
+        from sources.feishu.names.lookup import members
 
         return members(Bot.of(source), group.removeprefix("chat:"))
 
@@ -82,7 +82,7 @@ class FeishuKind:
         return Polling(f"{settings.domain} {settings.app_id}", settings.poll_seconds)
 
     def poll(self, source: str, started_at: datetime, cursor: str) -> Polled:
-        from sources.feishu.catching_up import catch_up
+        from sources.feishu.polling import catch_up
 
         return catch_up(Bot.of(source), started_at, cursor)
 
@@ -101,7 +101,7 @@ class FeishuKind:
         return []
 
     def channel(self, source: str, thread_key: str) -> Channel:
-        from sources.feishu.channel import FeishuChannel
+        from sources.feishu.channel.channel import FeishuChannel
 
         return FeishuChannel(source, thread_key)
 

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from django.urls import URLPattern, re_path
 
-from sources.github import access, ci, deliveries, limits, views
-from sources.github.references import references
+from sources.github.client import lost_access, rate_limits
+from sources.github.payloads.references import references
 from sources.github.settings import SCOPES, AccountSettings, GitHubSettings, account_named, as_configured, settings_of
+from sources.github.webhook import default_branch_ci, deliveries, views
 from superagent.config import store
 from superagent.config.fields import Table
 from superagent.config.fields import gettext_noop as _
@@ -58,15 +59,15 @@ class GitHubKind:
         return [re_path(r"^(?P<account>[^/]+)/?$", views.webhook)]
 
     def connect(self, source: str) -> None:
-        from sources.github.connecting import connect
+        from sources.github.connect import connect
 
         connect(source)
 
     def troubles(self) -> Iterator[Trouble]:
-        yield from access.troubles()
+        yield from lost_access.troubles()
         for name in store.current().names("github"):
             if account := account_named(name):
-                yield from limits.troubles(account)
+                yield from rate_limits.troubles(account)
 
     def alert_thread(self, source: str) -> ThreadFacts | None:
         return None
@@ -76,7 +77,7 @@ class GitHubKind:
         return None if is_group else _('must be "writers" or "team:ORG/SLUG"')
 
     def members(self, source: str, group: str) -> list[Actor]:
-        from sources.github.members import members
+        from sources.github.setup.members import members
 
         return members(source, group)
 
@@ -102,11 +103,13 @@ class GitHubKind:
         return references(text, workplace)
 
     def channel(self, source: str, thread_key: str) -> Channel:
-        from sources.github.channel import GitHubChannel
+        from sources.github.channel.channel import GitHubChannel
 
-        return (ci.RunChannel if ci.is_thread(thread_key) else GitHubChannel)(source, thread_key)
+        return (default_branch_ci.RunChannel if default_branch_ci.is_thread(thread_key) else GitHubChannel)(
+            source, thread_key
+        )
 
     def forge(self, workplace: Workplace) -> Forge:
-        from sources.github.forge import GitHubForge
+        from sources.github.forge.forge import GitHubForge
 
         return GitHubForge(workplace)

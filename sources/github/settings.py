@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, field_validator
 
-from sources.github import whereabouts
-from sources.github.signing import usable_for_signing
+from sources.github import repository_identity
+from sources.github.signing_key import usable_for_signing
 from superagent.config import store
 from superagent.config.fields import MULTILINE, Address, AnyCase, Table, Words, names_in
 from superagent.config.fields import gettext_noop as _
@@ -190,7 +190,7 @@ def settings_of(source: str) -> tuple[GitHubSettings, AccountSettings]:
     stored = store.current()
     settings = stored.table(GitHubSettings, "sources", source)
     account = stored.table(AccountSettings, "github", settings.account)
-    known = whereabouts.of(source, account.api_url, settings.repository)
+    known = repository_identity.of(source, account.api_url, settings.repository)
     if known and known.known_as != settings.repository:
         settings = settings.model_copy(update={"repository": known.known_as})
     return settings, account.used_as(settings.account, source, settings.repository)
@@ -217,7 +217,7 @@ def spellings() -> dict[str, tuple[str, str]]:
         for name, settings, server in sources_of(account):
             if not settings.enabled:
                 continue
-            known = whereabouts.of(name, server, settings.repository)
+            known = repository_identity.of(name, server, settings.repository)
             place = name, (known.known_as if known else settings.repository).lower()
             former |= dict.fromkeys(known.names if known else (), place)
             present[(known.name if known else settings.repository).lower()] = place
@@ -231,7 +231,7 @@ def source_with(site: str, repository: str) -> str | None:
     for account in store.current().names("github"):
         for name, settings, server in sources_of(account):
             if settings.enabled and server.lower().rstrip("/") in servers:
-                known = whereabouts.of(name, server, settings.repository)
+                known = repository_identity.of(name, server, settings.repository)
                 if (known.name if known else settings.repository).lower() == wanted:
                     return name
                 if known and wanted in known.names:

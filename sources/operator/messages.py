@@ -10,7 +10,7 @@ from sources.operator.threads import SCOPE, new_thread, operator_source
 from superagent.config import store
 from superagent.config.schema import RepositorySettings
 from superagent.config.text import storable
-from superagent.core import intake, operating
+from superagent.core import intake, operator_actions
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
 from superagent.core.threads.models import Source, Trigger
 from superagent.core.tickets.models import Ticket
@@ -32,7 +32,7 @@ def request(workplace: str, text: str, by: Actor) -> Trigger:
 def reply(ticket: Ticket, text: str, by: Actor) -> Trigger:
     """Write where only this Ticket listens. Raises Declined."""
     fresh = new_thread(ticket.mandate.workplace_id, ticket.title)
-    return _take(operating.thread_for_replies(ticket.id, operator_source(), fresh), text, by)
+    return _take(operator_actions.thread_for_replies(ticket.id, operator_source(), fresh), text, by)
 
 
 def _take(thread: ThreadFacts, text: str, by: Actor) -> Trigger:

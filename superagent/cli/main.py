@@ -12,9 +12,9 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
 
-from superagent.cli.score import score
-from superagent.cli.trying import try_
-from superagent.core.quality.bounds import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
+from superagent.cli.commands.score import score
+from superagent.cli.commands.try_request import try_
+from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 port_option = click.option(
@@ -46,12 +46,12 @@ def _start() -> None:
 def serve(host: str, port: int, fd: int | None) -> None:
     """Run every role on this machine."""
     if fd is not None:
-        from superagent.cli.roles import supervise
+        from superagent.cli.roles.all_roles import supervise
 
         supervise(fd)
         return
     _start()
-    from superagent.cli.serve import run
+    from superagent.cli.roles.serve import run
 
     run(host, port)
 
@@ -63,7 +63,7 @@ def serve(host: str, port: int, fd: int | None) -> None:
 def web(host: str, port: int, fd: int | None) -> None:
     """Run only the webhooks, the panel and the API."""
     _start()
-    from superagent.cli.web import run
+    from superagent.cli.roles.web import run
 
     run(host, port, fd)
 
@@ -72,7 +72,7 @@ def web(host: str, port: int, fd: int | None) -> None:
 def worker() -> None:
     """Run only Evals and short tasks."""
     _start()
-    from superagent.cli.workers import run_worker
+    from superagent.cli.roles.worker_and_executor import run_worker
 
     run_worker()
 
@@ -81,7 +81,7 @@ def worker() -> None:
 def executor() -> None:
     """Run only turns, in their sandboxes."""
     _start()
-    from superagent.cli.workers import run_executor
+    from superagent.cli.roles.worker_and_executor import run_executor
 
     run_executor()
 
@@ -91,7 +91,7 @@ def executor() -> None:
 def scheduler(with_feishu: bool) -> None:
     """Run only the scheduler, which wakes workers for delayed or dropped work."""
     _start()
-    from superagent.cli.scheduler import run
+    from superagent.cli.roles.scheduler import run
 
     run(with_feishu=with_feishu)
 
@@ -101,8 +101,8 @@ def scheduler(with_feishu: bool) -> None:
 def feishu(source: str | None) -> None:
     """Run only the long connections to Feishu."""
     _start()
-    from superagent.cli.feishu import run, run_one
-    from superagent.cli.supervisor import stop_signal
+    from superagent.cli.roles.feishu import run, run_one
+    from superagent.cli.roles.supervisor import stop_signal
 
     if source:
         run_one(source)
@@ -130,11 +130,11 @@ def config() -> None:
 def apply(file: Path) -> None:
     """Apply a TOML file (- for standard input), all or nothing. What it omits stays as it is."""
     _start()
-    from superagent.ops import config_file, configuration
+    from superagent.ops.configuration import config_change, config_file
 
     try:
         changes = config_file.read(file)
-        applied = configuration.apply(changes, author="config apply", directory=file.parent)
+        applied = config_change.apply(changes, author="config apply", directory=file.parent)
     except config_file.BadConfiguration as error:
         raise click.ClickException(f"Nothing was changed.\n{error}") from error
     if not changes:
@@ -146,7 +146,7 @@ def apply(file: Path) -> None:
 def export() -> None:
     """Print the configuration as TOML, without its secrets."""
     _start()
-    from superagent.ops.export import as_toml
+    from superagent.ops.configuration.export import as_toml
 
     click.echo(as_toml().encode(), nl=False)  # UTF-8 whatever the locale, as `apply` reads it
 
@@ -157,12 +157,12 @@ def sync(source: str) -> None:
     """Sync a Source's allowed list now."""
     _start()
     from superagent.config.redaction import redact
-    from superagent.core import syncing
+    from superagent.core import allowed_list_sync
     from superagent.core.declined import Declined
     from superagent.core.ports.failures import OutsideError
 
     try:
-        click.echo(f"Synced. People allowed through the group: {syncing.sync(source)}.")
+        click.echo(f"Synced. People allowed through the group: {allowed_list_sync.sync(source)}.")
     except (Declined, OutsideError) as error:
         raise click.ClickException(f"Nothing was changed. {redact(str(error))}") from error
 
@@ -178,7 +178,7 @@ def sync(source: str) -> None:
 def backtest(source: str, days: int, max_usd: float) -> None:
     """Show what the Policy would have done with a repository's recent history. It starts no work."""
     _start()
-    from superagent.cli.backtest import run
+    from superagent.cli.commands.backtest import run
 
     run(source, days, max_usd)
 
@@ -187,7 +187,7 @@ def backtest(source: str, days: int, max_usd: float) -> None:
 def doctor() -> None:
     """Try each part of the set-up, and say how to mend what fails."""
     _start()
-    from superagent.cli.doctor import run
+    from superagent.cli.commands.doctor import run
 
     run()
 
@@ -197,7 +197,7 @@ def doctor() -> None:
 def backup(file: Path) -> None:
     """Save all stored state to a file (- for standard output), while everything runs."""
     _start()
-    from superagent.cli import backups
+    from superagent.cli.commands import backups
 
     backups.backup(file)
 
@@ -208,7 +208,7 @@ def backup(file: Path) -> None:
 def restore(file: IO[bytes], replace: bool) -> None:
     """Restore a backup (- for standard input) from either database. It needs the same secret key, and ends paused."""
     django.setup()
-    from superagent.cli import backups
+    from superagent.cli.commands import backups
 
     backups.restore(file, replace=replace)
 
@@ -217,7 +217,7 @@ def restore(file: IO[bytes], replace: bool) -> None:
 def status() -> None:
     """Print what needs a person, and what is wrong."""
     _start()
-    from superagent.cli.status import run
+    from superagent.cli.commands.status import run
 
     run()
 

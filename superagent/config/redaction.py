@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from superagent.config import issued, store
+from superagent.config import issued_secrets, store
 from superagent.config.logs import conceal, keys_in_environment
 from superagent.config.text import SHORTEST_SECRET, without
 
@@ -17,7 +17,7 @@ def remember(secret: str) -> None:
 
 
 def known_secrets() -> list[str]:
-    secrets = store.current().secrets | issued.known() | _found | keys_in_environment() | {settings.SECRET_KEY}
+    secrets = store.current().secrets | issued_secrets.known() | _found | keys_in_environment() | {settings.SECRET_KEY}
     return [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
 
 

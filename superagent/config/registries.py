@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
+from superagent.config.allowed_hosts import Endpoint
 from superagent.config.fields import OVERRIDE, OptionalAddress, Table
 from superagent.config.fields import gettext_noop as _
-from superagent.config.hosts import Endpoint
 from superagent.config.secrets import NO_SECRET, Secret
 
 

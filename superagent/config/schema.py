@@ -9,9 +9,9 @@ from typing import Annotated, Literal, Self
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
+from superagent.config.allowed_hosts import HostEntry
 from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words
 from superagent.config.fields import gettext_noop as _
-from superagent.config.hosts import HostEntry
 from superagent.config.secrets import NO_SECRET, Secret, is_reference
 
 ModelRole = Literal["eval", "worker"]

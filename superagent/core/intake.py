@@ -9,14 +9,15 @@ from policy import versions
 from policy.gate import Admission
 from superagent.config.fields import gettext_noop as _
 from superagent.config.prepared import insert, prepared
-from superagent.core.evals import stopping
+from superagent.core.evals import stop_requests
 from superagent.core.evals.batch import Batch
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
-from superagent.core.threads import admission
+from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
-from superagent.core.threads.record import refresh_thread, start_thread, store_trigger, thread_id
-from superagent.core.tickets import locking, subscriptions
+from superagent.core.threads.thread_store import refresh_thread, start_thread, store_trigger, thread_id
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import subscriptions
 from superagent.core.tickets.models import PullRequest, Subscription
 from superagent.work.wake import wake
 
@@ -55,9 +56,9 @@ def take(source: Source, event: Event) -> Trigger | None:
     if listening or says_stop:
         version = versions.current()
         candidate.follow_up = any(each.was_own_at(trigger) for each in listening)
-        admission.judge(candidate, thread, version.policy)
+        candidate_gate.judge(candidate, thread, version.policy)
         if says_stop and candidate.is_explicit:
-            stopping.obey(Batch(thread, [candidate], version), thread)
+            stop_requests.obey(Batch(thread, [candidate], version), thread)
             return trigger
         if not (thread.has_stopped(trigger) or candidate.is_in_doubt):
             subscriptions.fan_out(candidate, thread, listening, version.policy)
@@ -79,7 +80,7 @@ def take_together(source: Source, events: Sequence[Event]) -> None:
 
 
 def is_stop(event: Event) -> bool:
-    return event.is_addressed and not event.unconfirmed and stopping.is_bare_stop(event.remainder)
+    return event.is_addressed and not event.unconfirmed and stop_requests.is_bare_stop(event.remainder)
 
 
 @transaction.atomic
@@ -165,5 +166,5 @@ def _is_to_be_withheld(source: Source, edit: Event) -> bool:
     if not Thread.objects.filter(source=source, key=edit.thread.key, taken_at__isnull=False).exists():
         return False
     policy = versions.current().policy
-    is_listed = admission.standing(policy, source, edit.message.actor).is_listed
+    is_listed = candidate_gate.standing(policy, source, edit.message.actor).is_listed
     return not is_listed and policy.of(source.name).withholds(private=edit.thread.private)

@@ -3,7 +3,8 @@
 from policy import versions
 from policy.models import PolicyVersion
 from policy.schema import Policy
-from superagent.core.tickets import locking, notices
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import policy_notices
 
 
 def adopt(policy: Policy, *, author: str) -> PolicyVersion:
@@ -12,10 +13,10 @@ def adopt(policy: Policy, *, author: str) -> PolicyVersion:
     Running Evals notice the new version by themselves. Running work goes on, and only affected Tickets are told.
     """
     version = versions.save(policy, author=author)
-    affected = [ticket.id for ticket in notices.live_tickets() if notices.is_affected(ticket, policy)]
+    affected = [ticket.id for ticket in policy_notices.live_tickets() if policy_notices.is_affected(ticket, policy)]
     locking.lock_around(tickets=affected)
     for ticket_id in affected:
         with locking.changing(ticket_id) as ticket:
             if ticket.is_open:
-                notices.tell_of_policy(ticket, policy)
+                policy_notices.tell_of_policy(ticket, policy)
     return version

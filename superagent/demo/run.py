@@ -12,15 +12,15 @@ import click
 
 from executor.sandbox.bubblewrap import why_it_cannot_start
 from superagent.config.schema import model_from_environment
-from superagent.demo import project, scripted
+from superagent.demo import project, scripted_model
 from superagent.demo.configuration import github_tables, model_table
+from superagent.demo.panel_visitor import Visitor
 from superagent.demo.printing import heading, note
 from superagent.demo.scenes import duplicate, fix, merge, question, record, stop, stranger, unasked
 from superagent.demo.stack import Overdue, Stack, StackError
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
 from superagent.demo.story import Story
-from superagent.demo.visitor import Visitor
 
 MADE_UP_PRICE = "input_usd_per_mtok = 1\noutput_usd_per_mtok = 1\n"
 
@@ -34,7 +34,7 @@ def run(*, once: bool, port: int) -> None:
         repository = github.create_repository("acme/widgets", project.FILES)
         heading("Superagent demo")
         note("The stack is the real one, in a throwaway directory. GitHub is a local stand-in over real git.")
-        model = None if model_from_environment() else cleanup.enter_context(ScriptedModel(scripted.script))
+        model = None if model_from_environment() else cleanup.enter_context(ScriptedModel(scripted_model.script))
         toml = github_tables(github, every_issue=True) + _model_and_sandbox_tables(model)
         stack = cleanup.enter_context(Stack(directory))
         try:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 
 import requests
 
-from superagent.environment import SUPERAGENT
+from superagent.machine_settings import SUPERAGENT
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from superagent.config import store
-from superagent.ops import row_counts
+from superagent.ops import planner_statistics
 
 ADVISORY_LOCK = 0x5355_5045  # any number, the same in every process
 
@@ -27,7 +27,7 @@ def migrate() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
-        row_counts.estimate()
+        planner_statistics.estimate()
 
 
 @contextmanager

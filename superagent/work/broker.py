@@ -57,7 +57,7 @@ def _message(queue: Queue) -> str:
     )
 
 
-def nudge(queue: Queue) -> None:
+def notify_queue(queue: Queue) -> None:
     """Tell one worker to look at the queue. After a failure the next nudges are left to the sweep."""
     global _quiet_until
     if time.monotonic() < _quiet_until:

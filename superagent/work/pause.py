@@ -16,7 +16,7 @@ def pause(*, by: str) -> None:
 def resume() -> None:
     Pause.objects.all().delete()
     for queue in Queue:
-        transaction.on_commit(partial(broker.nudge, queue))
+        transaction.on_commit(partial(broker.notify_queue, queue))
 
 
 def is_paused() -> bool:

@@ -6,7 +6,7 @@ import threading
 from superagent.config import logs
 from superagent.config.redaction import redact
 from superagent.config.text import shorten, storable
-from superagent.work import idleness
+from superagent.work import memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.queues import Queue
@@ -47,7 +47,7 @@ def run_row(kind: str, key: object) -> None:
 
 def _run(queue: Queue, lease: Lease) -> None:
     ticket = {"ticket": int(lease.key)} if lease.work.kind == "turn" else {}
-    with idleness.interrupted(), logs.about(work=str(lease.work), **ticket):
+    with memory_release.interrupted(), logs.about(work=str(lease.work), **ticket):
         _run_to_its_end(queue, lease)
 
 

@@ -21,7 +21,7 @@ def sweep() -> None:
     for queue in Queue:
         due = Work.objects.claimable().filter(queue=queue)[: queue.width].count()
         for _ in range(max(due, 1) - broker.unread(queue)):
-            broker.nudge(queue)
+            broker.notify_queue(queue)
 
 
 def sweep_until_stopped() -> None:

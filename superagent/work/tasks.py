@@ -3,7 +3,7 @@
 from django.db import close_old_connections
 
 from superagent.celery import app
-from superagent.work import broker, idleness
+from superagent.work import broker, memory_release
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 
@@ -13,4 +13,4 @@ def look_for_work(*, queue: str) -> None:
     broker.record_pulse(Queue(queue))
     close_old_connections()
     drain(Queue(queue))
-    idleness.give_memory_back()
+    memory_release.give_memory_back()

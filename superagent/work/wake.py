@@ -21,7 +21,7 @@ def wake(kind: str, key: object, priority: Priority = Priority.WAKE) -> None:
     queue = queue_of(kind)
     # New or not, the row is locked, so nobody finishes it before the caller commits.
     insert(Work(kind=kind, key=str(key), queue=queue, priority=priority, wakes=1), on_conflict=_WOKEN_AGAIN)
-    transaction.on_commit(partial(broker.nudge, queue))
+    transaction.on_commit(partial(broker.notify_queue, queue))
 
 
 def cancel(kind: str, key: object) -> None:

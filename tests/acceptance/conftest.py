@@ -10,10 +10,10 @@ from django.db import connection
 
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
-from superagent.environment import SUPERAGENT
-from tests import typo
-from tests.scripts import FIX, playing
-from tests.servers import Redis
+from superagent.machine_settings import SUPERAGENT
+from tests.support import typo_repository
+from tests.support.model_scripts import FIX, playing
+from tests.support.servers import Redis
 
 
 @pytest.fixture
@@ -39,11 +39,11 @@ def serve(stack, github, model):
 
     def serve(*steps):
         model.script = playing(*steps or FIX)
-        repository = github.create_repository("acme/widgets", typo.FILES)
+        repository = github.create_repository("acme/widgets", typo_repository.FILES)
         stack.configure(github_tables(github) + model_table(model))
         stack.start()
         github.webhook_url = f"{stack.url}/webhooks/github/main/"
-        return repository.open_issue(github.user("alice"), typo.TITLE)
+        return repository.open_issue(github.user("alice"), typo_repository.TITLE)
 
     return serve
 

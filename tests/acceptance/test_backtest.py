@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from superagent.demo.configuration import github_tables, model_table
-from tests.core.quality.history import judge
-from tests.waiting import until
+from tests.support.repository_history import judge
+from tests.support.waiting import until
 
 ISSUES, KILLED_AT = 1000, 300
 PRICES = "input_usd_per_mtok = 1\noutput_usd_per_mtok = 1\n"

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from superagent.demo.stack import Stack, StackError
-from tests import typo
+from tests.support import typo_repository
 
 KEY = {"SUPERAGENT_SECRET_KEY": "the same key on every side"}
 
@@ -35,7 +35,7 @@ def test_backup_under_load_restores_on_the_other_database(serve, stack, github, 
 
     def load():
         while not done.wait(0.3):
-            repository.open_issue(github.user("alice"), typo.TITLE, "@acme-agent 请修复 \0 this")
+            repository.open_issue(github.user("alice"), typo_repository.TITLE, "@acme-agent 请修复 \0 this")
 
     def move(source, name, **variables):
         (directory := tmp_path / name).mkdir()

@@ -12,10 +12,10 @@ from django.conf import settings
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.model import tool, tools
-from tests import typo
-from tests.acceptance.roles import WORKERS, logs, separate_roles
-from tests.scripts import IGNORE, task_of
-from tests.waiting import until
+from tests.support import typo_repository
+from tests.support.installations.separate_roles import WORKERS, logs, separate_roles
+from tests.support.model_scripts import IGNORE, task_of
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(not settings.POSTGRES_DIRECTORY, reason="needs TEST_DATABASE=postgres")
 
@@ -116,7 +116,7 @@ def is_at_rest(stack):
 @pytest.mark.slow
 def test_crowded_thread_has_one_eval_at_a_time_and_one_ticket_per_trigger(stack, shared_redis, github, model):
     model.script = watched = WatchedModel()
-    repository = github.create_repository("acme/widgets", typo.FILES)
+    repository = github.create_repository("acme/widgets", typo_repository.FILES)
     stack.configure(github_tables(github))
 
     def flush_during_an_eval(*, before, after):

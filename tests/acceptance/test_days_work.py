@@ -11,7 +11,7 @@ import pytest
 
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.model import say, tool
-from tests.scripts import ACCEPT, shell, task_of
+from tests.support.model_scripts import ACCEPT, shell, task_of
 
 PROJECT = {
     "AGENTS.md": "The tests need the server: start server.py first.\n",

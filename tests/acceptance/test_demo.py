@@ -5,8 +5,8 @@ import pytest
 from superagent.demo.scenes import fix, question, stop
 from superagent.demo.stack import StackError
 from superagent.demo.standins.model import tool
-from tests.acceptance.roles import with_model
-from tests.scripts import ASK, IGNORE, assessed, playing, task_of
+from tests.support.installations.separate_roles import with_model
+from tests.support.model_scripts import ASK, IGNORE, assessed, playing, task_of
 
 
 def assert_tells(shown, *phrases):

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from superagent.demo.configuration import github_tables, model_table
-from tests import typo
-from tests.scripts import FIX, playing
-from tests.sources.feishu.team import Team
-from tests.waiting import until
+from tests.support import typo_repository
+from tests.support.feishu_team import Team
+from tests.support.model_scripts import FIX, playing
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ def children_of(process):
 
 def test_serve_holds_the_long_connection_only_while_a_source_needs_it(stack, github, model, feishu, team):
     model.script = playing(*FIX)
-    repository = github.create_repository("acme/widgets", typo.FILES)
+    repository = github.create_repository("acme/widgets", typo_repository.FILES)
     stack.start()
     assert not any("feishu" in command.split("\0") for command in children_of(stack.process))
 

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from superagent.work.models import Work
-from tests.processes import descendants
-from tests.scripts import FIX, shell
-from tests.waiting import until
+from tests.support.model_scripts import FIX, shell
+from tests.support.processes import descendants
+from tests.support.waiting import until
 
 
 def freeze_and_expire(process):

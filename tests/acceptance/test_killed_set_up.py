@@ -16,9 +16,9 @@ from superagent.core.tickets.models import Ticket
 from superagent.work.claim import claim_next
 from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
-from tests.scripts import ASK, shell
-from tests.waiting import until
-from tests.world import configure, in_thread
+from tests.support.model_scripts import ASK, shell
+from tests.support.waiting import until
+from tests.support.world import configure, in_thread
 
 pytestmark = pytest.mark.slow
 

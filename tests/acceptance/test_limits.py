@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import descendants, with_argument
+from tests.support.processes import descendants, with_argument
 
 MEMORY = 600 * 2**20
 GIGABYTE = 2**30

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from superagent.demo.visitor import Visitor
+from superagent.demo.panel_visitor import Visitor
 
 
 @pytest.mark.slow

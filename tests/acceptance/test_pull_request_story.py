@@ -5,8 +5,8 @@ import pytest
 from superagent.demo.configuration import app_table, github_tables, model_table
 from superagent.demo.standins.github.merging import Protection
 from superagent.demo.standins.model import tool
-from tests import typo
-from tests.scripts import COMMIT, PUBLISH, READY, about, playing, shell
+from tests.support import typo_repository
+from tests.support.model_scripts import COMMIT, PUBLISH, READY, about, playing, shell
 
 REMARKS = ["Say what it does.", "Name the author.", "Add the licence."]
 RESOLVE_ALL = [about(remark, "resolve_review_thread") for remark in REMARKS]
@@ -19,7 +19,7 @@ def amend(line):
 @pytest.mark.slow
 def test_request_red_check_review_approval_and_auto_merge(stack, github, model):
     alice, merger = github.user("alice"), github.user("acme-merger")
-    repository = github.create_repository("acme/widgets", typo.FILES)
+    repository = github.create_repository("acme/widgets", typo_repository.FILES)
     repository.collaborators |= {alice: "write", merger: "write"}
     repository.protection = Protection(approvals=1, checks=["tests"])
     app = github.create_app(repository)
@@ -37,7 +37,7 @@ def test_request_red_check_review_approval_and_auto_merge(stack, github, model):
         stack.until(words, lambda: repository.pulls and words in repository.read(repository.pulls[0].head, "greet.sh"))
         stack.until("ready", lambda: stack.list("tickets")[0]["stage"] == "person/review")
 
-    issue = repository.open_issue(alice, typo.TITLE, typo.REPORT)
+    issue = repository.open_issue(alice, typo_repository.TITLE, typo_repository.REPORT)
     issue.comment(alice, "@acme-agent please fix this")
     ready_with("Welcome")
     [pull] = repository.pulls

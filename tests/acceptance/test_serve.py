@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from superagent.demo.standins.github import sign
-from tests.processes import descendants, is_running, with_argument
-from tests.scripts import FIX, shell, task_of
-from tests.waiting import until
+from tests.support.model_scripts import FIX, shell, task_of
+from tests.support.processes import descendants, is_running, with_argument
+from tests.support.waiting import until
 
 REQUEST = "@acme-agent please fix this"
 

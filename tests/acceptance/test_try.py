@@ -11,19 +11,19 @@ from superagent.demo import project
 from superagent.demo.configuration import model_table
 from superagent.demo.scenes import fix
 from superagent.demo.standins.model import tool
-from tests import processes, typo
-from tests.acceptance.roles import with_model
-from tests.processes import with_argument
-from tests.repositories import git, new_repository, state_of
-from tests.scripts import ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, playing, shell
-from tests.waiting import until
+from tests.support import processes, typo_repository
+from tests.support.installations.separate_roles import with_model
+from tests.support.model_scripts import ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, playing, shell
+from tests.support.processes import with_argument
+from tests.support.repositories import git, new_repository, state_of
+from tests.support.waiting import until
 
 BRANCH = "superagent/fix-the-typo-1"
 
 
 @pytest.fixture
 def repository(tmp_path):
-    return new_repository(tmp_path / "my project", typo.FILES)
+    return new_repository(tmp_path / "my project", typo_repository.FILES)
 
 
 @pytest.fixture

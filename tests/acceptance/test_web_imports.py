@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from superagent.demo.configuration import encrypted_feishu_tables, github_tables, model_table
-from tests.sources.feishu.team import Team
+from tests.support.feishu_team import Team
 
 
 @pytest.mark.slow

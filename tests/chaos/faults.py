@@ -8,7 +8,7 @@ from functools import partial
 import redis
 
 from tests.chaos.installation import EXECUTORS, ROLES
-from tests.waiting import until
+from tests.support.waiting import until
 
 PAST_A_LEASE = 23
 

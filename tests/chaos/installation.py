@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import psycopg
 
 from superagent.demo.stack import Stack
-from tests import processes
-from tests.acceptance.roles import with_model
-from tests.waiting import until
+from tests.support import processes
+from tests.support.installations.separate_roles import with_model
+from tests.support.waiting import until
 
 RIVALS = ("second worker", "second executor")
 ROLES = ("web", "worker", "executor", "scheduler", *RIVALS)

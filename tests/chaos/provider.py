@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from superagent.demo.standins.exchange import Refusal
 from superagent.demo.standins.model import ScriptedModel, say, tool, tools
-from tests.scripts import shell, task_of
+from tests.support.model_scripts import shell, task_of
 
 TROUBLES = ("fail", "limit", "stall", "lose")
 # Safe to repeat from any point at which it was killed.

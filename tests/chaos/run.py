@@ -10,14 +10,14 @@ import click
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.github import GitHub
-from tests import processes
 from tests.chaos import faults, github_faults, verdict
 from tests.chaos.courier import Courier
 from tests.chaos.installation import RIVALS, Installation
 from tests.chaos.provider import Provider
 from tests.chaos.team import Team
-from tests.servers import Postgres, Redis
-from tests.waiting import until
+from tests.support import processes
+from tests.support.servers import Postgres, Redis
+from tests.support.waiting import until
 
 SLOTS = 6
 SETTLING_SECONDS = 600

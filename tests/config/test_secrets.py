@@ -6,7 +6,7 @@ from django.core.exceptions import ImproperlyConfigured
 from superagent.config import store
 from superagent.config.models import Configuration
 from superagent.config.redaction import redact
-from tests.world import configure
+from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db
 

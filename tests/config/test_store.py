@@ -1,7 +1,7 @@
 import pytest
 
 from superagent.config import store
-from tests.world import configure
+from tests.support.world import configure
 
 
 @pytest.mark.parametrize(("seconds", "seen"), [(3600, 2), (0, 5)], ids=["short", "held up"])

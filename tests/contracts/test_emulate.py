@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from sources.github.api import Api
-from sources.github.objects import Created
+from sources.github.client.api import Api
+from sources.github.payloads.objects import Created
 from sources.github.settings import settings_of
 from superagent.core.ports.channel import Outgoing
 from superagent.core.threads.models import Source
 from superagent.demo.configuration import app_table, github_tables
-from tests.waiting import until
-from tests.world import configure
+from tests.support.waiting import until
+from tests.support.world import configure
 
 pytestmark = pytest.mark.contract
 

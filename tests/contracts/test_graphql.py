@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import sources.github
-from tests.contracts.recording import recorded
+from tests.support.github.recording import recorded
 
 pytestmark = pytest.mark.contract
 

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from superagent.demo.standins.github import api
 from superagent.demo.standins.github.api import apps
-from tests.contracts.recording import recorded
+from tests.support.github.recording import recorded
 
 pytestmark = pytest.mark.contract
 

@@ -5,8 +5,8 @@ import pytest
 from policy.models import PolicyVersion
 from superagent.core.tickets.models import Input, Ticket
 from superagent.demo.standins.model import tool
-from tests.scripts import ANSWER, ASK, WAIT, shell
-from tests.world import configure, in_thread
+from tests.support.model_scripts import ANSWER, ASK, WAIT, shell
+from tests.support.world import configure, in_thread
 
 ONLY_MALLORY = 'policy.sources.widgets.allowed = ["mallory"]'
 

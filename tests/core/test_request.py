@@ -9,8 +9,8 @@ from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Mandate, Ticket
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
-from tests.scripts import ASK, FIX, IGNORE
-from tests.world import configure
+from tests.support.model_scripts import ASK, FIX, IGNORE
+from tests.support.world import configure
 
 
 def test_mention_becomes_a_pull_request_and_one_comment(world):

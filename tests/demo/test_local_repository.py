@@ -2,9 +2,9 @@
 
 import pytest
 
-from superagent.demo.standins.github.bare import Bare
-from superagent.demo.trying.local_repository import BASE, LocalRepository
-from tests.repositories import commit, git, new_repository, state_of
+from superagent.demo.standins.github.git.bare import Bare
+from superagent.demo.try_command.local_repository import BASE, LocalRepository
+from tests.support.repositories import commit, git, new_repository, state_of
 
 BRANCH = "superagent/修复-1"
 

@@ -8,9 +8,9 @@ from executor.sandbox.start import open_sandbox
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work
-from tests.executor.acp.agents import DSH_ENVIRONMENT
-from tests.executor.sites import Site
-from tests.executor.workers import WORKERS
+from tests.support.executor.agents import DSH_ENVIRONMENT
+from tests.support.executor.sites import Site
+from tests.support.executor.workers import WORKERS
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from django.db import OperationalError
 
 from superagent.core.threads.models import Candidate
-from superagent.core.tickets import spend
-from superagent.work import outage
-from tests.scripts import FIX
+from superagent.core.tickets.turn import spend
+from superagent.work import database_outage
+from tests.support.model_scripts import FIX
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_request_is_accepted_after_four_outages(world, failing):
 
 
 def test_error_that_lasts_is_counted_in_the_end(world, failing, monkeypatch):
-    monkeypatch.setattr(outage, "MOST_EXCUSED", 1)
+    monkeypatch.setattr(database_outage, "MOST_EXCUSED", 1)
     failing(9)
     world.request()
     for _ in range(5):

@@ -6,9 +6,9 @@ import pytest
 
 from superagent.core.tickets.models import Assignment
 from superagent.work.models import Work
-from tests import typo
-from tests.scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
-from tests.world import configure
+from tests.support import typo_repository
+from tests.support.model_scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
+from tests.support.world import configure
 
 KILL_THE_SANDBOX = shell("echo once >> ~/runs; kill -9 $PPID")
 
@@ -19,7 +19,7 @@ def move_to(world, files, **options):
 
 
 def test_base_is_the_default_branch_whatever_its_name(world):
-    move_to(world, typo.FILES, default_branch="release/f(x)+1")
+    move_to(world, typo_repository.FILES, default_branch="release/f(x)+1")
     world.run(*FIX)
     assert world.repository.pulls[0].base == "release/f(x)+1"
 
@@ -29,7 +29,7 @@ def test_empty_repository_blocks_with_the_remedy_and_goes_on_after_a_reply(world
     move_to(world, {})
     assert world.run(*FIX).stage == "person/blocked"
     assert "no commit on `main`" in world.said[0]
-    world.repository.commit("main", typo.FILES)
+    world.repository.commit("main", typo_repository.FILES)
     world.issue.comment(world.alice, "Pushed one.")
     world.work()
     assert world.ticket.stage == "person/review"

@@ -12,8 +12,8 @@ from superagent.core.tickets.models import Ticket
 from superagent.ops.backups import restoring, saving
 from superagent.ops.backups.format import BadBackup, tables
 from superagent.work import pause
-from tests.panel.factories import DeliveryFactory, TicketFactory, install
-from tests.scripts import ASK, FIX
+from tests.support.model_scripts import ASK, FIX
+from tests.support.panel.factories import DeliveryFactory, TicketFactory, install
 
 CHANGED_BY_A_RESTORE = {"work_pause", "ops_auditentry"}
 

@@ -6,8 +6,8 @@ from executor.models import Step
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.models import Ticket
 from superagent.work.wake import wake
-from tests.panel.factories import DeliveryFactory, StepFactory, TicketFactory
-from tests.scripts import ANSWER
+from tests.support.model_scripts import ANSWER
+from tests.support.panel.factories import DeliveryFactory, StepFactory, TicketFactory
 
 
 def test_old_records_go_and_their_ticket_can_still_resume(world):

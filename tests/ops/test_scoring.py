@@ -13,8 +13,8 @@ from superagent.core.tickets.models import Day, Ticket
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply, say, tool
 from superagent.ops.scoring.starter import starter_set
-from tests.scripts import ACCEPT, IGNORE, assessed, playing
-from tests.world import configure
+from tests.support.model_scripts import ACCEPT, IGNORE, assessed, playing
+from tests.support.world import configure
 
 CASES = starter_set()
 

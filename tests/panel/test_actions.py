@@ -5,11 +5,11 @@ import re
 from django.test import Client
 
 from superagent.core.threads.models import Trigger
-from superagent.ops import attention, health
+from superagent.ops.health import needs_a_person, system_problems
 from superagent.work.pause import is_paused
-from tests.panel.factories import DeliveryFactory, install
-from tests.scripts import BLOCKED
-from tests.world import configure
+from tests.support.model_scripts import BLOCKED
+from tests.support.panel.factories import DeliveryFactory, install
+from tests.support.world import configure
 
 
 def press(client, page, label):
@@ -38,7 +38,7 @@ def test_request_that_could_not_start_is_evaluated_again_or_dismissed(world, adm
     world.work()
     assert len(world.said) == 1
     press(admin_client, "/", "Dismiss")
-    assert not attention.needs()
+    assert not needs_a_person.needs()
 
 
 def test_withheld_message_shows_on_its_threads_page_until_it_is_released(world, admin_client):
@@ -53,7 +53,7 @@ def test_delivery_that_no_replay_understands_can_be_dismissed(admin_client, redi
     install()
     delivery = DeliveryFactory(outcome="failed", reason="sender: Field required", payload=b"{}")
     assert "Dismissed by admin: sender: Field required" in press(admin_client, "/sources/", "Dismiss")
-    assert "replay" not in [each.action for each in health.problems()]
+    assert "replay" not in [each.action for each in system_problems.problems()]
     assert "has not failed" in admin_client.post(f"/deliveries/{delivery.id}/dismiss/", follow=True).text
 
 

@@ -3,12 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from superagent.core import operating
+from superagent.core import operator_actions
 from superagent.demo.standins.model import tool
 from superagent.work import pause
-from tests.panel import factories as make
-from tests.panel.browser import aside, assert_accessible, open_page
-from tests.scripts import ASK, BLOCKED, COMMIT, PUBLISH
+from tests.support.model_scripts import ASK, BLOCKED, COMMIT, PUBLISH
+from tests.support.panel import factories as make
+from tests.support.panel.browser import aside, assert_accessible, open_page
 
 pytestmark = pytest.mark.slow
 
@@ -100,7 +100,7 @@ def test_draft_outlives_its_row_and_a_lost_connection_is_shown(transactional_db,
     with open_page(live_server.url, admin_user, expected_errors=["ERR_INTERNET_DISCONNECTED", "htmx:"]) as page:
         page.goto("/")
         page.get_by_label("Your reply").fill("A long thought")
-        aside(lambda: operating.stop(ticket.id, by="bob"))
+        aside(lambda: operator_actions.stop(ticket.id, by="bob"))
         expect(page.locator("#drafts").get_by_label("Your reply")).to_have_value("A long thought")
         expect(page.get_by_label("Your reply")).to_be_focused()
 

@@ -4,12 +4,13 @@ import pytest
 from django.utils import translation
 
 from panel.display.recorded import translated
-from sources.github import access
+from sources.github.client import lost_access
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import MandateEnd
-from superagent.ops import health, probes
-from tests.panel import factories
-from tests.panel.admin.pages import save
+from superagent.ops.health import system_problems
+from superagent.ops.setup import probes
+from tests.support.panel import factories
+from tests.support.panel.forms import save
 
 CHINESE = "zh-CN,zh;q=0.9,en;q=0.8"
 
@@ -59,13 +60,13 @@ def test_what_a_chinese_reader_does_is_stored_in_english(reader):
 
 def test_stored_trouble_is_translated_only_on_the_page(reader):
     what = "The Source widgets cannot reach acme/widgets."
-    access.lost("widgets", what, "It may have expired. Give the account a valid token. GitHub said <b>401</b>.")
+    lost_access.lost("widgets", what, "It may have expired. Give the account a valid token. GitHub said <b>401</b>.")
     for path in ("/", "/sources/widgets/"):
         page = reader.get(path).text
         assert "来源 widgets 无法访问 acme/widgets。" in page
         assert "有效的令牌。GitHub said &lt;b&gt;401" in page
     assert Source.objects.get(name="widgets").state["trouble"]["what"] == what
-    assert what in [each.what for each in health.problems()]
+    assert what in [each.what for each in system_problems.problems()]
 
 
 def test_form_says_in_chinese_what_is_wrong(reader):

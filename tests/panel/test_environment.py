@@ -3,16 +3,16 @@
 import pytest
 from django.contrib.auth.models import User
 
-from executor.environment.plan import CommandResult, Environment, Project
 from executor.models import Setup
+from executor.setup_plan import CommandResult, Environment, Project
 from superagent.demo import project
 from superagent.ops.models import AuditEntry
 from superagent.work.models import Work
-from tests.panel import factories, sample
 from tests.panel.admin.test_settings import CHAT
 from tests.panel.test_actions import press
 from tests.panel.test_outside_text import MARKUP, harmful
-from tests.world import configure
+from tests.support.panel import factories, sample
+from tests.support.world import configure
 
 PAGE = "/sources/widgets/"
 

@@ -1,10 +1,10 @@
 """Refused hosts, and allowing one."""
 
-from executor.hosts import allowed_hosts
 from executor.models import RefusedHost
+from executor.workspace.egress import allowed_hosts
 from superagent.config import store
-from tests.scripts import BLOCKED
-from tests.world import configure
+from tests.support.model_scripts import BLOCKED
+from tests.support.world import configure
 
 
 def test_refused_host_is_shown_and_allowed_by_a_click_or_a_call(world, admin_client, get, post):

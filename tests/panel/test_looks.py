@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from superagent.ops import first_run
+from superagent.ops.setup import first_run
 from superagent.work import broker, pause
 from superagent.work.queues import Queue
-from tests.panel import assessed, factories, sample
-from tests.panel.browser import aside, assert_accessible, open_page
+from tests.support.panel import assessed, factories, sample
+from tests.support.panel.browser import aside, assert_accessible, open_page
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 

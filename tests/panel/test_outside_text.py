@@ -13,9 +13,9 @@ from superagent.core.threads.models import Alias, Source
 from superagent.core.tickets.models import Input, MandateEnd
 from superagent.work import pause
 from superagent.work.models import Work
-from tests.panel import assessed
-from tests.panel import factories as make
-from tests.panel.admin.pages import save
+from tests.support.panel import assessed
+from tests.support.panel import factories as make
+from tests.support.panel.forms import save
 
 MARKUP = (
     "\"'></title></textarea><marquee evil=1>X</marquee><script>evil()</script><a hx-post=/pause/ evil=1>{{ 7|add:7 }} "

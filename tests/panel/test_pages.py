@@ -9,17 +9,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from executor.models import Diff, RefusedHost
-from panel.display import paging, timeline
-from panel.views import overview
+from panel.display import paging
+from panel.views import overview, timeline
 from superagent.core.quality import reviews
 from superagent.core.quality.models import Trial
 from superagent.core.threads.models import Alias, Delivery
 from superagent.core.tickets.models import Day, Input
-from superagent.ops import attention
+from superagent.ops.health import needs_a_person
 from superagent.work.models import Work
-from tests.panel import assessed, sample
-from tests.panel import factories as make
-from tests.world import configure
+from tests.support.panel import assessed, sample
+from tests.support.panel import factories as make
+from tests.support.world import configure
 
 REFRESH = {"HX-Request": "true"}
 
@@ -168,7 +168,7 @@ def test_unsent_message_is_dismissed_and_a_capped_ticket_offers_more_budget(read
     admin_client.post(f"/messages/{effect.id}/dismiss/")
     admin_client.post(f"/tickets/{ticket.id}/retry/")
     ticket.refresh_from_db()
-    assert (attention.needs(), ticket.allowances) == ([], 2)
+    assert (needs_a_person.needs(), ticket.allowances) == ([], 2)
 
 
 def test_model_of_unknown_price_is_charted_in_tokens(read):

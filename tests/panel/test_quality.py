@@ -14,13 +14,13 @@ from superagent.core.policy_changes import adopt
 from superagent.core.quality import reviews
 from superagent.core.quality.models import Review, Trial
 from superagent.core.threads.models import Source, Trigger
-from superagent.ops import hearing
-from tests.panel import assessed
-from tests.panel import factories as make
-from tests.panel.admin.pages import Form, save
-from tests.panel.assessed import assessment
-from tests.panel.browser import aside, open_page
-from tests.world import configure
+from superagent.ops.health import unassessed_sources
+from tests.support.panel import assessed
+from tests.support.panel import factories as make
+from tests.support.panel.assessed import assessment
+from tests.support.panel.browser import aside, open_page
+from tests.support.panel.forms import Form, save
+from tests.support.world import configure
 
 QUEUE = "/decisions/review/"
 HEARING = 'sources.widgets.receive_all = ["issues"]'
@@ -147,12 +147,12 @@ def test_setting_that_lets_nothing_be_assessed_is_linked(ada, toml, setting):
 
 def test_week_without_an_assessment_is_noticed(ada):
     configure(HEARING)
-    assert not hearing.silences()
+    assert not unassessed_sources.silences()
     Source.objects.update(created_at=timezone.now() - timedelta(days=8))
     assessment(mode="backtest")
     assert "Nothing from widgets has been assessed for a week" in ada.get(QUEUE).text
     assessment()
-    assert not hearing.silences()
+    assert not unassessed_sources.silences()
 
 
 def test_backtest_is_started_and_stopped_by_its_buttons(ada):

@@ -14,8 +14,8 @@ from django.utils.regex_helper import normalize
 from panel.accounts import create_token
 from panel.roles import Role
 from superagent.core.threads.models import Thread
-from tests.panel import assessed, factories
-from tests.world import configure
+from tests.support.panel import assessed, factories
+from tests.support.world import configure
 
 OPEN = re.compile(r"/(webhooks/.*|setup/.*|sign-in/|language/|healthz|readyz)")
 BY_TOKEN = re.compile(r"/(api/.*|metrics/?)")

@@ -1,8 +1,8 @@
 """What the model is really sent."""
 
 from superagent.demo.standins.model import tool
-from tests.scripts import ANSWER
-from tests.world import configure, in_thread
+from tests.support.model_scripts import ANSWER
+from tests.support.world import configure, in_thread
 
 SKILL = 'prompts.skills.release = { description = "Cutting a release.", text = "Bump the version." }'
 

@@ -6,9 +6,9 @@ from prompts import assembly, builtin, upgrades, versions
 from prompts.models import PromptVersion
 from superagent.config import store
 from superagent.config.immutable import ImmutableError
-from superagent.ops import configuration
-from superagent.ops.config_file import BadConfiguration
-from tests.world import configure
+from superagent.ops.configuration import config_change
+from superagent.ops.configuration.config_file import BadConfiguration
+from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db
 
@@ -31,7 +31,7 @@ def upgrade(monkeypatch):
 
 
 def save(**prompts):
-    configuration.apply({"prompts": prompts}, author="alice")
+    config_change.apply({"prompts": prompts}, author="alice")
 
 
 def test_every_built_in_part_can_be_overridden():
@@ -111,7 +111,7 @@ def test_instructions_cost_one_query_and_are_the_same_until_a_save(django_assert
 def test_bad_table_names_the_key_and_changes_nothing(prompts, message):
     changes = {"prompts": {"ticket_scope": "A good part."} | prompts, "execution": {"max_workers": 1}}
     with pytest.raises(BadConfiguration) as error:
-        configuration.apply(changes, author="alice")
+        config_change.apply(changes, author="alice")
     assert message in str(error.value)
     assert (versions.latest(), store.current().execution.max_workers) == (None, 3)
 

@@ -20,10 +20,10 @@ from superagent.core.ports.failures import Gone, OutcomeUnknown, Refused, RetryL
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.source_kind import SourceKind, source_kind
 from superagent.core.threads.models import Trigger
-from superagent.core.tickets import speaking
+from superagent.core.tickets.speech import agent_messages
 from superagent.demo.standins.server import StandIn
-from superagent.ops import documents
-from tests.sources.feishu.team import Team
+from superagent.ops.configuration import documents
+from tests.support.feishu_team import Team
 
 
 @dataclass
@@ -126,7 +126,7 @@ def test_channel_says_a_message_once_reads_it_back_and_fails_in_four_ways(world,
 
     if speaker.service:
         speaker.service.drop("POST", "/(comments|reply)$", after=True)
-    speaking.say_cannot_start(trigger, "Not now.")
+    agent_messages.say_cannot_start(trigger, "Not now.")
     world.work("short")
     world.later("short")
     (said,) = [message for message in channel.read(10) if message.actor.is_agent]

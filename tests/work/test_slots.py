@@ -9,9 +9,9 @@ from superagent.core.tickets.models import Assignment
 from superagent.work.claim import claim_next
 from superagent.work.queues import Queue
 from superagent.work.run import drain
-from tests.scripts import ASK, WAIT
-from tests.waiting import until
-from tests.world import configure, in_thread
+from tests.support.model_scripts import ASK, WAIT
+from tests.support.waiting import until
+from tests.support.world import configure, in_thread
 
 
 class Turns:

@@ -15,7 +15,7 @@ from superagent.work.queues import Queue
 from superagent.work.run import drain
 from superagent.work.sweep import sweep
 from superagent.work.wake import wake
-from tests.world import configure, in_thread
+from tests.support.world import configure, in_thread
 
 pytestmark = pytest.mark.usefixtures("transactional_db", "redis_server")
 

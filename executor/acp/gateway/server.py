@@ -10,19 +10,19 @@ from functools import partial
 import httpx2
 from pydantic_ai.exceptions import ModelHTTPError
 
-from executor import asking
-from executor.acp.desk import Desk, TurnIsOver
+from executor.acp.event_loop import Desk, TurnIsOver
 from executor.acp.failures import AgentFailure
-from executor.acp.gateway.admission import Call, admit
 from executor.acp.gateway.http import Exchange, Refusal, Request
-from executor.acp.gateway.meter import Meter
+from executor.acp.gateway.request_limits import Call, admit
 from executor.acp.gateway.upstream import upstream_of
-from executor.acp.launch import Offer
-from executor.llm import Llm, ModelFailure, failure_from
-from executor.prices import cost_of
+from executor.acp.gateway.usage_meter import Meter
+from executor.acp.program.launch import Offer
+from executor.llm import retry
+from executor.llm.metered_calls import Llm, ModelFailure, failure_from
+from executor.llm.prices import cost_of
 from superagent.config.redaction import redact
-from superagent.core.tickets import spend
 from superagent.core.tickets.models import Charge
+from superagent.core.tickets.turn import spend
 
 CONNECT_SECONDS = 30
 AN_ERROR = re.compile(rb'"error"\s*:\s*["{]|"type"\s*:\s*"error"')
@@ -106,14 +106,14 @@ class Gateway:
         self.under_way += 1
         try:
             call = await self._desk.do(partial(self._outgoing, call))
-            waits = iter(asking.RETRY_SECONDS)
+            waits = iter(retry.RETRY_SECONDS)
             while True:
                 try:
                     return await self._pass_on(call, exchange)
                 except ModelFailure as failure:
                     if (seconds := next(waits, None)) is None:
                         raise
-                    await asyncio.sleep(asking.pause_after(failure, seconds))
+                    await asyncio.sleep(retry.pause_after(failure, seconds))
         finally:
             self.under_way -= 1
 
@@ -127,7 +127,7 @@ class Gateway:
         meter = Meter(call.wire)
         try:
             sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=call.body)
-            async with asyncio.timeout(asking.CALL_SECONDS), sent as reply:
+            async with asyncio.timeout(retry.CALL_SECONDS), sent as reply:
                 if reply.is_success and reply.headers.get("content-type", "").startswith("text/event-stream"):
                     await self._stream(reply, meter, charge, exchange)
                     return

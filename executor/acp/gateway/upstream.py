@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, cast
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 
 from executor.acp.failures import AgentFailure
-from executor.acp.gateway.wires import CHAT, MESSAGES, RESPONSES, Wire
-from executor.llm import Llm
+from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES, Wire
+from executor.llm.metered_calls import Llm
 from superagent.config.schema import ModelSettings
 
 if TYPE_CHECKING:

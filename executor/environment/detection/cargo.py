@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Folder, Found
-from executor.environment.plan import Project, Step
+from executor.setup_plan import Project, Step
 
 MANIFESTS = ("Cargo.toml",)
 

@@ -9,11 +9,11 @@ from executor.environment.detection import cargo, go, maven
 from executor.environment.detection.node import project as node
 from executor.environment.detection.python import project as python
 from executor.environment.detection.survey import Folder, Found, Survey
-from executor.environment.plan import Plan, Project
 from executor.environment.registries.registry import Registry
-from executor.environment.toolchains import Toolchains
+from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.layout import Layout
+from executor.setup_plan import Plan, Project
 from superagent.config.fields import gettext_noop as _
 
 MOST_PROJECTS = 6

@@ -5,7 +5,7 @@ import shlex
 
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Folder, Found
-from executor.environment.plan import Project, Step
+from executor.setup_plan import Project, Step
 from superagent.config.fields import gettext_noop as _
 
 MANIFESTS = ("go.work", "go.mod")

@@ -14,11 +14,11 @@ from xml.etree.ElementTree import ParseError
 from pydantic import BaseModel, ValidationError
 from yaml import YAMLError
 
-from executor.environment.plan import Ecosystem, Project
 from executor.environment.registries.registry import Registry
-from executor.environment.toolchains import Toolchains
+from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.layout import Layout
+from executor.setup_plan import Ecosystem, Project
 from superagent.config.fields import gettext_noop as _
 from superagent.config.text import one_line
 

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
-from executor.environment.plan import Ecosystem
 from executor.environment.registries.managers import cargo, go, machine, maven, npm, python
 from executor.environment.registries.registry import Credentials, Registry
 from executor.sandbox.bubblewrap import SYSTEM
+from executor.setup_plan import Ecosystem
 from superagent.config import redaction, store
 from superagent.config.registries import RegistrySettings
 from superagent.config.schema import Execution

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from executor.environment.registries import clients
-from executor.environment.registries.fetching import Fetcher
+from executor.environment.registries import client_settings
+from executor.environment.registries.address_reach import loopback_address
+from executor.environment.registries.fetcher import Fetcher
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
-from executor.environment.registries.reach import loopback_address
+from executor.environment.registries.read_only_server import Service
 from executor.environment.registries.registry import Registry
-from executor.environment.registries.routing import Router
-from executor.environment.registries.serving import Service
+from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets
 from executor.environment.registries.upstream import Upstream
 from executor.sandbox.downloader import ClientSettings, Gate
-from superagent.config.hosts import Endpoint
+from superagent.config.allowed_hosts import Endpoint
 
 MOST_LISTENERS = 32  # a lock file may name any number of ports
 
@@ -41,7 +41,7 @@ class Downloads:
         return list(dict.fromkeys(filter(None, (loopback_address(each.endpoint) for each in origins))))[:MOST_LISTENERS]
 
     def settings(self, proxy: Endpoint) -> ClientSettings:
-        return clients.settings_behind(proxy, self._registries)
+        return client_settings.settings_behind(proxy, self._registries)
 
     @contextmanager
     def serving(self, gate: Gate) -> Iterator[Service]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, quote_plus
 
-from executor.environment.plan import Ecosystem
 from executor.environment.registries.location import Location
+from executor.setup_plan import Ecosystem
 
 # An extra one is searched beside the main one. A named one serves only what asks for it: an npm scope, a Cargo
 # registry, a Maven repository. Any other is reachable, but no client is pointed to it.

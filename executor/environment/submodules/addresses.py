@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
 
-from executor.environment.registries import reach
-from superagent.config.hosts import Endpoint
+from executor.environment.registries import address_reach
+from superagent.config.allowed_hosts import Endpoint
 
 PORTS = {"http": 80, "https": 443}
 OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a host that serves a public repository so serves it there too
@@ -74,9 +74,9 @@ def resolve(url: str, *, parent: Address, home: Address) -> Address:
 def public_numbers(address: Address) -> list[str]:
     """The IP addresses of its host. Raises Unavailable unless all of them are public."""
     try:
-        numbers = reach.resolve(Endpoint(address.host, address.port))
+        numbers = address_reach.resolve(Endpoint(address.host, address.port))
     except (OSError, UnicodeError) as error:
         raise Unavailable(f"The host {address.host} is not known.") from error
-    if set(numbers.values()) != {reach.Reach.PUBLIC}:
+    if set(numbers.values()) != {address_reach.Reach.PUBLIC}:
         raise Unavailable(f"The host {address.host} is not on the public internet.")
     return list(numbers)

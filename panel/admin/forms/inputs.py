@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic_core import to_jsonable_python
 
 from panel.admin.forms.node import ABSENT, Node, Spot
-from panel.display.values import named
+from panel.display.setting_values import named
 from superagent.config.secrets import unseal
 
 

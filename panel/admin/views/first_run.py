@@ -10,7 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 from policy import versions
 from policy.schema import Policy
 from superagent.config import store
-from superagent.ops import audit, first_run, health, probes, probing, project_tests
+from superagent.ops import audit
+from superagent.ops.health import system_problems
+from superagent.ops.setup import first_run, probe_runs, probes, project_tests
 
 
 @require_safe
@@ -26,7 +28,7 @@ def checklist(request: HttpRequest) -> HttpResponse:
     context = {
         "steps": steps,
         "is_waiting": is_waiting,
-        "is_stuck": is_waiting and not health.is_ready(),
+        "is_stuck": is_waiting and not system_problems.is_ready(),
         "next": next((name for name, step in steps.items() if not step.is_done), None),
         "is_offered": first_run.is_offered(),
         "model": stored.models.for_role("worker"),
@@ -41,11 +43,11 @@ def checklist(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def probe(request: HttpRequest, name: str) -> HttpResponse:
-    if name not in probing.PROBES:
+    if name not in probe_runs.PROBES:
         raise Http404
     with transaction.atomic():
         audit.record(request.user.get_username(), "probe", name)
-        probing.request(name)
+        probe_runs.request(name)
     return redirect("admin:first-run")
 
 

@@ -19,9 +19,9 @@ from policy.schema import Policy
 from prompts.models import PromptVersion
 from prompts.schema import Prompts
 from superagent.config.store import Document
-from superagent.ops import configuration, documents
-from superagent.ops.config_file import BadKeys
-from superagent.ops.documents import Basis, Stale
+from superagent.ops.configuration import config_change, documents
+from superagent.ops.configuration.config_file import BadKeys
+from superagent.ops.configuration.documents import Basis, Stale
 
 PER_PAGE = 20
 
@@ -60,7 +60,7 @@ def version(request: HttpRequest, table: str, number: int) -> HttpResponse:
     if request.method == "POST":
         basis = Basis((table,), request.POST.get("basis", ""))
         try:
-            configuration.apply({table: content}, author=request.user.get_username(), replacing=basis)
+            config_change.apply({table: content}, author=request.user.get_username(), replacing=basis)
         except Stale:
             messages.error(request, _("Someone saved meanwhile, so nothing was restored. Look at the changes again."))
         except BadKeys as bad:

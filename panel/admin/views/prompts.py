@@ -11,9 +11,9 @@ from panel.admin.editor import Editor
 from panel.admin.forms.node import ABSENT
 from prompts import builtin, upgrades, versions
 from prompts.schema import Prompts
-from superagent.ops import documents, prompt_review
-from superagent.ops.config_file import BadKeys
-from superagent.ops.documents import Basis, Stale
+from superagent.ops.configuration import documents, prompt_review
+from superagent.ops.configuration.config_file import BadKeys
+from superagent.ops.configuration.documents import Basis, Stale
 
 
 def prompts(request: HttpRequest) -> HttpResponse:

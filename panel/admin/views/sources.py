@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
-from panel.admin import places
+from panel.admin import setting_urls
 from panel.admin.editor import Editor
 from superagent.config.fields import Table
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
-from superagent.ops import configuration, documents
-from superagent.ops.config_file import BadKeys
-from superagent.ops.documents import Basis, Stale
+from superagent.ops.configuration import config_change, documents
+from superagent.ops.configuration.config_file import BadKeys
+from superagent.ops.configuration.documents import Basis, Stale
 
 TITLES = {"github": "GitHub", "feishu": gettext_lazy("Feishu")}
 
@@ -82,7 +82,7 @@ def new_source(request: HttpRequest, kind: str) -> HttpResponse:
     if editor.errors or not editor.save():
         return editor.page("admin/new.html", heading=_("New %(kind)s Source") % {"kind": found.title})
     messages.info(request, _("A new Source allows nobody. Say who may start work there."))
-    return editor.saved(places.url_of(f"policy.sources.{editor.path[1]}.allowed"))
+    return editor.saved(setting_urls.url_of(f"policy.sources.{editor.path[1]}.allowed"))
 
 
 def new_account(request: HttpRequest, kind: str) -> HttpResponse:
@@ -102,7 +102,7 @@ def remove_account(request: HttpRequest, kind: str, name: str) -> HttpResponse:
         raise Http404
     try:
         basis = Basis((kind, name), request.POST.get("basis", ""))
-        configuration.apply({}, author=request.user.get_username(), replacing=basis)
+        config_change.apply({}, author=request.user.get_username(), replacing=basis)
     except Stale:
         messages.error(request, _("Someone changed this account meanwhile, so it was not removed."))
     except BadKeys as bad:

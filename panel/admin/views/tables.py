@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from panel.admin import places
+from panel.admin import setting_urls
 from panel.admin.editor import Editor
-from panel.display import values
+from panel.display import setting_values
 from policy import versions
 from policy.schema import Policy
 from superagent.config import store
@@ -13,9 +13,10 @@ from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models, model_from_environment
 from superagent.core.ports.source_kind import source_kind
 from superagent.core.quality.figures import figures
-from superagent.core.quality.preview import Preview, preview
+from superagent.core.quality.policy_preview import Preview, preview
 from superagent.core.threads import aliases
-from superagent.ops import configuration, documents, hearing
+from superagent.ops.configuration import config_change, documents
+from superagent.ops.health import unassessed_sources
 
 
 def policy(request: HttpRequest) -> HttpResponse:
@@ -26,11 +27,11 @@ def policy(request: HttpRequest) -> HttpResponse:
         kind = source_kind(document["sources"][name]["kind"])
         assert kind.settings_schema
         scopes = kind.scopes(kind.settings_schema.model_validate(document["sources"][name]))
-        rows[f"policy.sources.{name}.admission"] = {scope: values.named(scope) for scope in scopes}
+        rows[f"policy.sources.{name}.admission"] = {scope: setting_values.named(scope) for scope in scopes}
     editor = Editor(request, Policy, document, ["policy"], rows=rows)
     draft = None
     if "preview" in request.POST:
-        draft = editor.hand_to(configuration.drafted_policy)
+        draft = editor.hand_to(config_change.drafted_policy)
     elif editor.save():
         return editor.saved()
     version, tables = versions.latest(), editor.root.fields["sources"].children
@@ -45,7 +46,7 @@ def policy(request: HttpRequest) -> HttpResponse:
         preview=draft and (preview(draft) if version else Preview(0, [], [])),
         figures=record,
         has_reviews=any(each.estimate.reviewed for each in record),
-        silences=hearing.silences(),
+        silences=unassessed_sources.silences(),
     )
 
 
@@ -66,4 +67,4 @@ def registries(request: HttpRequest) -> HttpResponse:
 
 
 def setting(request: HttpRequest, key: str) -> HttpResponse:
-    return redirect(places.url_of(key))
+    return redirect(setting_urls.url_of(key))

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from sources.github.events import Handover, Scene
-from sources.github.objects import Issue, Moment, RepositoryName, User, actor_of, is_account
+from sources.github.payloads.events import Handover, Scene
+from sources.github.payloads.objects import Issue, Moment, RepositoryName, User, actor_of, is_account
 from superagent.config.text import Text
 from superagent.core.ports.events import Event
 

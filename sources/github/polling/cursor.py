@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from sources.github.objects import timestamp
+from sources.github.payloads.objects import timestamp
 
 # An item can show up in a list somewhat later than its own time.
 OVERLAP = timedelta(minutes=2)

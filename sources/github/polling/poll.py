@@ -5,22 +5,22 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from sources.github import ci, gathering
-from sources.github.api import Api
-from sources.github.events import Scene
-from sources.github.identity import login_of
-from sources.github.objects import Issue, ListedComment
+from sources.github.client.agent_login import login_of
+from sources.github.client.api import Api
+from sources.github.payloads.events import Scene
+from sources.github.payloads.objects import Issue, ListedComment
+from sources.github.payloads.reviews import InlineComment, Review
 from sources.github.polling import acts, posts
 from sources.github.polling.cursor import Cursor, Window
 from sources.github.polling.posts import Sighting
-from sources.github.reviews import InlineComment, Review
 from sources.github.settings import settings_of
+from sources.github.webhook import default_branch_ci, review_gathering
 from superagent.core import intake, polling
 from superagent.core.ports.events import Event
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
 from superagent.core.threads.models import Source
-from superagent.core.threads.record import is_stored
+from superagent.core.threads.thread_store import is_stored
 
 LONGEST_RUN = timedelta(days=1)
 # Without these no request is heard, so their refusal is a problem. A token need not be able to read the others.
@@ -36,7 +36,7 @@ class Poll:
         self._login = login_of(source, account)
         self._api = Api(account)
         self._path = f"/repos/{self._settings.repository}"
-        self._repository = self._api.get(ci.Home, self._path)
+        self._repository = self._api.get(default_branch_ci.Home, self._path)
         self._issues: dict[int, Issue] = {}
         self._listed: dict[datetime, list[Issue]] = {}
         self._changed: set[str] = set()
@@ -126,7 +126,7 @@ class Poll:
             own = [each for each in comments if each.review_id == review.id]
             is_new = window.is_news(review.created_at, review.subject, moves=False)
             if is_new and any(polling.is_wanted(self._source, scene.created(each)) for each in (review, *own)):
-                events, is_better_later = gathering.events_of(self._api, self._source, scene, [review, *own])
+                events, is_better_later = review_gathering.events_of(self._api, self._source, scene, [review, *own])
                 if is_better_later:
                     window.hold()
                 else:
@@ -138,15 +138,17 @@ class Poll:
 
     def _runs(self, window: Window) -> Iterator[Request]:
         """Passes go first: a failure that has been put right since starts nothing."""
-        if not ci.is_heard(self._source.name):
+        if not default_branch_ci.is_heard(self._source.name):
             return iter(())
         query = {"branch": self._repository.default_branch, "status": "completed"}
-        newest_first = self._api.pages(ci.Run, f"{self._path}/actions/runs", within="workflow_runs", **query)
+        newest_first = self._api.pages(
+            default_branch_ci.Run, f"{self._path}/actions/runs", within="workflow_runs", **query
+        )
         recent = takewhile(lambda run: run.created_at >= window.since - LONGEST_RUN, newest_first)
         runs = [run for run in recent if window.is_news(run.updated_at, run.html_url, run.conclusion)]
         for run in sorted(runs, key=lambda run: (run.conclusion != "success", run.run_number)):
             if run.is_on_default_branch(self._repository):
-                ci.take(self._source, self._repository, run)
+                default_branch_ci.take(self._source, self._repository, run)
         return iter(())
 
     def _updated(self, window: Window) -> list[Issue]:

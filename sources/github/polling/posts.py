@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sources.github.api import Api
-from sources.github.editors import Editors
-from sources.github.events import Scene, is_the_agents
-from sources.github.mentions import mentions
-from sources.github.objects import Post
+from sources.github.client.api import Api
+from sources.github.payloads.events import Scene, is_the_agents
+from sources.github.payloads.mentions import mentions
+from sources.github.payloads.objects import Post
 from sources.github.polling.cursor import Window
+from sources.github.webhook.editors import Editors
 from superagent.core import polling
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Source, Thread
-from superagent.core.threads.record import is_stored
+from superagent.core.threads.thread_store import is_stored
 
 
 @dataclass(frozen=True)

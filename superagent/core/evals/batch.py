@@ -11,7 +11,7 @@ from policy.models import PolicyVersion
 from superagent.config.redaction import redact, redact_within
 from superagent.core.evals.models import Decision
 from superagent.core.ports.assessor import Routing
-from superagent.core.threads import admission
+from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import Ticket
 
@@ -53,7 +53,7 @@ class Batch:
     ) -> Decision:
         """Nothing comes of these messages, and nothing more is owed to them."""
         self.move_to(Candidate.State.DECIDED)
-        admission.settle(self.rows)
+        candidate_gate.settle(self.rows)
         kind = Decision.Kind.IGNORE
         return self.record(kind, *reasons, explanation=explanation, answer=answer, would_accept=would_accept)
 

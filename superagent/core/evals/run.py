@@ -3,22 +3,26 @@
 from functools import partial
 
 from policy import versions
-from superagent.core.evals import assessing, commit, routing
+from superagent.core.evals import assess_inferred, commit_decision, route_explicit
 from superagent.core.evals.batch import Batch, Task
-from superagent.core.evals.forming import next_batch
+from superagent.core.evals.batch_selection import next_batch
 from superagent.core.evals.models import Reason
 from superagent.core.evals.snapshot import take_view
 from superagent.core.ports.assessor import NoAnswer
 from superagent.core.ports.failures import RetryLater
-from superagent.core.tickets.spend import DailyCapReached
-from superagent.work import broker, outage
+from superagent.core.tickets.turn.spend import DailyCapReached
+from superagent.work import broker, database_outage
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.pause import is_paused
 from superagent.work.run import Postponed
 
 MOST_TRIES = 3
 
-_JUDGES = {Task.STOP_CHECK: routing.check_for_stop, Task.ROUTING: routing.route, Task.ASSESSMENT: assessing.assess}
+_JUDGES = {
+    Task.STOP_CHECK: route_explicit.check_for_stop,
+    Task.ROUTING: route_explicit.route,
+    Task.ASSESSMENT: assess_inferred.assess,
+}
 
 
 def evaluate_thread(lease: Lease) -> float | None:
@@ -30,9 +34,9 @@ def evaluate_thread(lease: Lease) -> float | None:
             if not (batch := next_batch(lease)):
                 return None
             try:
-                with outage.excusing(lease, partial(_take_back_try, batch)):
+                with database_outage.excusing(lease, partial(_take_back_try, batch)):
                     _evaluate(batch, lease)
-            except commit.Outdated:
+            except commit_decision.Outdated:
                 _forgive_tries(batch)
             except Interrupted:
                 if _policy_changed(batch):
@@ -48,21 +52,21 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
     lease.check()
     tries = batch.request.tries + 1
     if tries > MOST_TRIES:
-        commit.record_unavailable(batch, lease, Reason.EVAL_FAILED, "The Eval was interrupted three times.")
+        commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, "The Eval was interrupted three times.")
         return
     try:
         view = take_view(batch)
     except RetryLater as error:
         raise Postponed(str(error), error.seconds) from error
-    commit.count_try(batch, lease)
+    commit_decision.count_try(batch, lease)
     try:
         with lease.unless(lambda: _policy_changed(batch)):
             _JUDGES[batch.task](batch, view, lease)
     except DailyCapReached as cap:
-        commit.record_unavailable(batch, lease, Reason.DAILY_CAP, str(cap), notice=cap.notice)
+        commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, str(cap), notice=cap.notice)
     except NoAnswer as failure:
         if tries >= MOST_TRIES:
-            commit.record_unavailable(batch, lease, Reason.EVAL_FAILED, str(failure))
+            commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, str(failure))
         else:
             raise Postponed(str(failure)) from failure
 

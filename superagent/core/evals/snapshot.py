@@ -7,14 +7,14 @@ from policy.gate import Standing
 from superagent.config.text import shorten
 from superagent.core.evals import duplicates
 from superagent.core.evals.batch import Batch, Task
-from superagent.core.evals.surroundings import MOST_TRIED, Surroundings
+from superagent.core.evals.related_threads import MOST_TRIED, Surroundings
 from superagent.core.ports.channel import MOST_ATTACHMENTS
 from superagent.core.ports.events import Message, Place
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Case, Said, Snapshot
 from superagent.core.threads import correlations
-from superagent.core.threads.screen import Screen
+from superagent.core.threads.model_visibility import Screen
 from superagent.core.tickets.models import Input, Ticket
 
 MOST_MESSAGES = 30

@@ -10,9 +10,9 @@ from policy.gate import Admission, Facts, gate
 from prompts import assembly
 from superagent.config import store
 from superagent.config.text import shorten
-from superagent.core.evals import evidence
+from superagent.core.evals import stored_assessments
 from superagent.core.evals.batch import Batch
-from superagent.core.evals.judging import Judge, Outcome
+from superagent.core.evals.model_verdict import Judge, Outcome
 from superagent.core.evals.models import Decision, Evidence, Reason
 from superagent.core.evals.snapshot import LONGEST_MESSAGE, LONGEST_OPENING, LONGEST_REQUESTS, MOST_MESSAGES
 from superagent.core.ports.budget import Budget
@@ -20,8 +20,8 @@ from superagent.core.ports.events import Event, Message
 from superagent.core.ports.forge import PastThread
 from superagent.core.ports.snapshot import Case, Said, Snapshot
 from superagent.core.quality.models import Finding, Trial
-from superagent.core.threads import admission
-from superagent.core.threads.record import store_thread
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.thread_store import store_thread
 from superagent.work.lease import Lease
 
 MODE = "backtest"
@@ -33,7 +33,7 @@ class Backtest:
         self._trial, self._lease, self._budget = trial, lease, budget
         self._source, self._policy = trial.source, trial.policy_version.policy
         self._workplace = self._source.port.workplace(self._source.name, "")
-        self._standing = cache(partial(admission.standing, self._policy, self._source))
+        self._standing = cache(partial(candidate_gate.standing, self._policy, self._source))
         self._threads: dict[str, PastThread] = {}
 
     def findings(self) -> list[Finding]:
@@ -90,7 +90,7 @@ class Backtest:
             batch = Batch(store_thread(self._source, past.facts), [], self._trial.policy_version)
             reasons = [Reason.BACKTEST, *verdict.shortfalls]
             decision = batch.record(Decision.Kind.IGNORE, *reasons, answer=verdict.answer, would_accept=accepts)
-            evidence.keep(decision, case, MODE, digest)
+            stored_assessments.keep(decision, case, MODE, digest)
         return decision
 
     def _case(self, past: PastThread, event: Event) -> Case:

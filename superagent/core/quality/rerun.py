@@ -1,7 +1,7 @@
 """The reviewed cases, judged again with today's rules, prompts and model."""
 
 from superagent.config.redaction import redact
-from superagent.core.evals.judging import Judge, Outcome
+from superagent.core.evals.model_verdict import Judge, Outcome
 from superagent.core.ports.budget import Budget
 from superagent.core.quality.models import Finding, Review, Trial
 from superagent.core.quality.reviews import rerunnable

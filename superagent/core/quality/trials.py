@@ -14,12 +14,12 @@ from superagent.core.ports.assessor import InvalidAnswer, NoAnswer
 from superagent.core.ports.budget import Budget, BudgetSpent
 from superagent.core.ports.failures import OutsideError
 from superagent.core.quality.backtest import Backtest
-from superagent.core.quality.bounds import MOST_USD
 from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.rerun import Rerun
 from superagent.core.quality.reviews import rerunnable
+from superagent.core.quality.trial_limits import MOST_USD
 from superagent.core.threads.models import Source
-from superagent.core.tickets.spend import MICRO, DailyCapReached
+from superagent.core.tickets.turn.spend import MICRO, DailyCapReached
 from superagent.work.lease import Lease
 from superagent.work.models import FAILURES_IN_A_ROW, Priority
 from superagent.work.wake import cancel, wake

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from superagent.core.threads.models import Thread
-from superagent.core.threads.record import lock_threads
+from superagent.core.threads.thread_store import lock_threads
 from superagent.core.tickets import state
 from superagent.core.tickets.models import Subscription, Ticket
 

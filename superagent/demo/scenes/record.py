@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from policy.schema import DEFAULT_RULES
-from superagent.demo import reports
+from superagent.demo import unasked_issues
+from superagent.demo.panel_visitor import Visitor
 from superagent.demo.printing import heading, note
-from superagent.demo.reports import Report
 from superagent.demo.stack import StackError
 from superagent.demo.standins.github.issues import Issue
 from superagent.demo.story import WORK_SECONDS, Story
-from superagent.demo.visitor import Visitor
+from superagent.demo.unasked_issues import Report
 
 MOST_USD = 0.5  # for each of the two runs
 
@@ -18,13 +18,13 @@ MOST_USD = 0.5  # for each of the two runs
 def play(story: Story, visitor: Visitor) -> None:
     heading("9. Could it be trusted with `auto`?")
     webhook_url, story.github.webhook_url = story.github.webhook_url, None
-    _open(story, reports.PAST)
+    _open(story, unasked_issues.PAST)
     story.github.webhook_url = webhook_url
-    note(f"The repository has {len(reports.PAST)} issues that the agent never heard of.")
+    note(f"The repository has {len(unasked_issues.PAST)} issues that the agent never heard of.")
     note(f"A backtest reads them: {_run(story, visitor, 'backtest', source='widgets', days=30)}")
-    for issue in _open(story, reports.NEW):
+    for issue in _open(story, unasked_issues.NEW):
         story.decision_on(issue)
-    note(f"{len(reports.NEW)} more arrive, and are observed.")
+    note(f"{len(unasked_issues.NEW)} more arrive, and are observed.")
     note(f"The demo gives {_review(story, visitor)} scripted verdicts. The rest wait for yours.")
     _reword(story)
     note(f"The rule `copy` is reworded, and the reviewed cases are run again: {_run(story, visitor, 'rerun')}")
@@ -45,7 +45,7 @@ def _run(story: Story, visitor: Visitor, kind: str, **fields: object) -> str:
 
 
 def _review(story: Story, visitor: Visitor) -> int:
-    wanted = {each.title: each.wanted for each in reports.ALL}
+    wanted = {each.title: each.wanted for each in unasked_issues.ALL}
     by_thread = {f"{story.repository.full_name}#{it.number}": wanted.get(it.title) for it in story.repository.issues}
     count = 0
     for decision in story.stack.list("decisions"):
@@ -61,7 +61,7 @@ def _reword(story: Story) -> None:
     story.stack.configure(
         "".join(
             f"[[policy.rules]]\nid = {rule.id!r}\nname = {rule.name!r}\n"
-            f"instruction = {reports.REWORDED if rule.id == 'copy' else rule.instruction!r}\n"
+            f"instruction = {unasked_issues.REWORDED if rule.id == 'copy' else rule.instruction!r}\n"
             for rule in DEFAULT_RULES
         )
     )

@@ -15,8 +15,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max, Model
 from django.db.models.functions import Coalesce, Now
 
-from executor import volume
 from executor.models import Setup
+from executor.workspace import cleanup
 from superagent.config.models import Configuration
 from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
@@ -114,4 +114,4 @@ def _allow_for_the_time_since() -> None:
     unsent.update(attempts=1)
     Work.objects.update(lease_until=None, slot=None)
     Setup.objects.filter(state=Setup.State.RUNNING).update(state=Setup.State.INTERRUPTED)
-    volume.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])
+    cleanup.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])

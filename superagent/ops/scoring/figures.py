@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from policy.intervals import Proportion, wilson
-from superagent.core.evals.judging import Outcome
+from superagent.core.evals.model_verdict import Outcome
 from superagent.ops.scoring.marking import FAILED, INVALID, Mark
 from superagent.ops.scoring.starter import LANGUAGES
 

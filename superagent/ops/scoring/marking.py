@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from policy.assessment import Assessment
 from policy.schema import DEFAULT_RULES
 from superagent.config.redaction import redact
-from superagent.core.evals.judging import Judge, Outcome, Verdict
+from superagent.core.evals.model_verdict import Judge, Outcome, Verdict
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, Routing
 from superagent.core.ports.budget import Budget, BudgetSpent
-from superagent.core.tickets.spend import DailyCapReached
+from superagent.core.tickets.turn.spend import DailyCapReached
 from superagent.ops.scoring.starter import Labelled
 from superagent.work.lease import Unheld
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Literal, get_args
 
 from superagent.config.fields import Table
-from superagent.core.evals.judging import Outcome
+from superagent.core.evals.model_verdict import Outcome
 from superagent.core.ports.snapshot import Case, KnownTicket, Said, Snapshot
 
 Task = Literal["route", "stop_check", "assess"]

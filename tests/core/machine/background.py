@@ -3,7 +3,7 @@
 from superagent.core.evals.models import Decision
 from tests.core.machine import model
 from tests.core.machine.history import Answer
-from tests.scripts import task_of
+from tests.support.model_scripts import task_of
 
 SHORT = ("send", "connect", "reread")
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, Ticket
-from superagent.ops.attention import needs
+from superagent.ops.health.needs_a_person import needs
 from superagent.work.models import Work
 
 

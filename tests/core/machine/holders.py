@@ -15,7 +15,7 @@ from superagent.work.lease import Interrupted, Lease
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 from superagent.work.run import Postponed
-from tests.world import in_thread
+from tests.support.world import in_thread
 
 DAY = timedelta(days=1)
 PATIENCE_SECONDS = 60

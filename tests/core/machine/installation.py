@@ -10,7 +10,7 @@ from django.utils import timezone
 from executor.directories import TicketDirectory
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.github import GitHub
-from superagent.ops import configuration
+from superagent.ops.configuration import config_change
 from superagent.work import broker
 
 
@@ -27,7 +27,7 @@ class Installation:
         self.configure(tomllib.loads(github_tables(self.github) + model_table(model)))
 
     def configure(self, tables):
-        configuration.apply(tables, author="test")
+        config_change.apply(tables, author="test")
 
     def thread_of(self, issue):
         return f"{self.repository.full_name}#{issue.number}"

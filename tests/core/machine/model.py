@@ -3,7 +3,7 @@
 import json
 
 from superagent.demo.standins.model import say, tool, tools
-from tests.scripts import ACCEPT, IGNORE, STOP, assessed, task_of
+from tests.support.model_scripts import ACCEPT, IGNORE, STOP, assessed, task_of
 
 NO_SUCH_TICKET = "no-such-ticket-99999"
 GARBAGE = (

@@ -1,7 +1,7 @@
 """What operators do in the panel and the configuration."""
 
 from sources.operator import messages
-from superagent.core import operating
+from superagent.core import operator_actions
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Candidate
 from superagent.core.tickets.models import Ticket
@@ -60,7 +60,7 @@ def reply(scene):
 def retry(scene):
     job = _any_job(scene)
     scene.note(f"an operator retries {job.name}")
-    operating.retry(job.id)
+    operator_actions.retry(job.id)
     job.lifts += 1
 
 
@@ -72,7 +72,7 @@ def stop(scene):
         people.write_stop(scene, scene.dice.pick(issues))
         return
     scene.note(f"an operator stops {job.name}")
-    operating.stop(job.id, by=OPERATOR)
+    operator_actions.stop(job.id, by=OPERATOR)
     scene.history.stop(job)
     job.stopped_at = job.stopped_at or scene.history.step
 
@@ -88,10 +88,10 @@ def handle_message(scene):
     action = dice.weighted({"evaluate": 6, "release": 1, "dismiss": 1})
     scene.note(f"an operator chooses {action} for message {message.number}")
     if action == "dismiss":
-        operating.dismiss(message.trigger, by=OPERATOR)
+        operator_actions.dismiss(message.trigger, by=OPERATOR)
         message.owed = False
     else:
-        getattr(operating, action)(message.trigger)
+        getattr(operator_actions, action)(message.trigger)
         scene.reach("message evaluated again")
 
 
@@ -101,7 +101,7 @@ def ask_again(scene):
     job.was_asked_again = True
     scene.note(f"an operator chooses evaluate for message {job.request.number}")
     scene.reach("ended Ticket's request evaluated again")
-    operating.evaluate(job.request.trigger)
+    operator_actions.evaluate(job.request.trigger)
 
 
 def _not_asked_again(scene):

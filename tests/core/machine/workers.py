@@ -1,8 +1,8 @@
 """Turns whose worker does anything at all, through the core's operations and under a claimed lease."""
 
 from superagent.core.declined import Declined
-from superagent.core.tickets import conversing, publishing, turns
 from superagent.core.tickets.stage import Status
+from superagent.core.tickets.turn import conversation, publication, turns
 from superagent.work.lease import Interrupted
 
 STATUSES = {"ready": 9, "waiting": 2, "blocked": 3, "failed": 1, "dropped": 4, "progress": 2}
@@ -95,24 +95,24 @@ def ask(scene, lease, job):
 
 def acknowledge(scene, lease, job):
     for _ in range(scene.dice.pick([1, 2])):
-        conversing.acknowledge(lease, scene.history.say(job, "acknowledgement"))
+        conversation.acknowledge(lease, scene.history.say(job, "acknowledgement"))
 
 
 def reply(scene, lease, job):
     message = _any_message(scene, job)
     for _ in range(scene.dice.pick([1, 2])):
-        conversing.reply(lease, scene.history.say(job, "answer", to=message), message.trigger)
+        conversation.reply(lease, scene.history.say(job, "answer", to=message), message.trigger)
 
 
 def hand_back(scene, lease, job):
-    conversing.hand_back(lease, "It is other work.", _any_message(scene, job).trigger)
+    conversation.hand_back(lease, "It is other work.", _any_message(scene, job).trigger)
     job.lifts += 1
     scene.reach("hand-back")
 
 
 def publish(scene, lease, job):
     sha, body = scene.installation.keep_commit(job.id), scene.history.say(job, "pull request")
-    publishing.publish(lease, sha=sha, title="Reword it", body=body, draft=False)
+    publication.publish(lease, sha=sha, title="Reword it", body=body, draft=False)
 
 
 def follow_or_unfollow(scene, lease, job):
@@ -120,9 +120,9 @@ def follow_or_unfollow(scene, lease, job):
     reference = scene.installation.thread_of(scene.dice.pick(issues)) if issues else job.request.thread
     scene.note(f"    {reference}")
     if scene.dice.chance(0.5):
-        conversing.follow(lease, reference)
+        conversation.follow(lease, reference)
     else:
-        conversing.unfollow(lease, reference, "It is noise.")
+        conversation.unfollow(lease, reference, "It is noise.")
 
 
 def fall_silent(scene, lease, job):

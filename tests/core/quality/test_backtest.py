@@ -2,16 +2,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from superagent.cli import backtest as command
+from superagent.cli.commands import backtest as command
 from superagent.core.declined import Declined
 from superagent.core.evals.models import Decision
 from superagent.core.quality import reviews
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Ticket
 from superagent.demo.standins.model import tool
-from tests import typo
-from tests.core.quality.history import DEBATE, REPORTED, backtest, listen, outcomes
-from tests.world import configure
+from tests.support import typo_repository
+from tests.support.repository_history import DEBATE, REPORTED, backtest, listen, outcomes
+from tests.support.world import configure
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +26,8 @@ def open_issues(world, *bodies, by=None):
 
 def test_each_thread_gets_a_line_and_nothing_is_written_or_started(world, capsys):
     configure('policy.mode = "auto"')
-    open_issues(world, typo.REPORT, DEBATE, "@acme-agent please fix this")
-    open_issues(world, typo.REPORT, by=world.mallory)
+    open_issues(world, typo_repository.REPORT, DEBATE, "@acme-agent please fix this")
+    open_issues(world, typo_repository.REPORT, by=world.mallory)
     command.run("widgets", 30, 2)
     assert capsys.readouterr().out.splitlines() == [
         "[1/4] acme/widgets#4  refused by the gate (unlisted_unaddressed)  The greeting",
@@ -42,7 +42,7 @@ def test_each_thread_gets_a_line_and_nothing_is_written_or_started(world, capsys
 
 def test_message_is_judged_without_what_came_later(world):
     (issue,) = open_issues(world, DEBATE)
-    issue.comment(world.alice, typo.REPORT)
+    issue.comment(world.alice, typo_repository.REPORT)
     issue.comment(world.alice, "Never mind.")
     assert outcomes(backtest()) == {"acme/widgets#1": "would_accept"}
     first, second = (call.text for call in world.calls("assess"))
@@ -51,7 +51,7 @@ def test_message_is_judged_without_what_came_later(world):
 
 def test_older_messages_are_context_and_are_not_judged(world):
     long_ago = datetime.now(UTC) - timedelta(days=40)
-    quiet, revived = open_issues(world, typo.REPORT, DEBATE)
+    quiet, revived = open_issues(world, typo_repository.REPORT, DEBATE)
     quiet.created_at = revived.created_at = long_ago.strftime("%Y-%m-%dT%H:%M:%SZ")
     revived.comment(world.alice, "An old remark.", at=long_ago)
     revived.comment(world.alice, "Any news?")
@@ -69,7 +69,7 @@ def test_limit_holds_and_a_second_run_asks_nothing_twice(world):
 
 
 def test_changed_rule_is_asked_about_anew(world):
-    open_issues(world, typo.REPORT)
+    open_issues(world, typo_repository.REPORT)
     backtest()
     configure('prompts.overrides.assessment = "Judge with care."')
     backtest()
@@ -77,7 +77,7 @@ def test_changed_rule_is_asked_about_anew(world):
 
 
 def test_invalid_answer_is_no_accept(world):
-    open_issues(world, *[typo.REPORT] * 4)
+    open_issues(world, *[typo_repository.REPORT] * 4)
     world.play(assess=tool("assess", rules=[]))
     trial = backtest()
     assert (trial.state, set(outcomes(trial).values()), Decision.objects.count()) == ("done", {"no_answer"}, 0)
@@ -85,7 +85,7 @@ def test_invalid_answer_is_no_accept(world):
 
 @pytest.mark.parametrize("service", ["model", "github"])
 def test_outage_ends_it_with_the_cause(world, service):
-    open_issues(world, *[typo.REPORT] * 5)
+    open_issues(world, *[typo_repository.REPORT] * 5)
     getattr(world, service).fail("POST" if service == "model" else "GET", ".", status=503, times=99)
     with pytest.raises(Exception, match=r"503.*Run it again"):
         command.run("widgets", 30, 2)

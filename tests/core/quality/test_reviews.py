@@ -2,20 +2,20 @@ import random
 
 import pytest
 
-from superagent.core.evals import evidence
+from superagent.core.evals import stored_assessments
 from superagent.core.evals.models import Evidence
 from superagent.core.ports.snapshot import Case, Snapshot
 from superagent.core.quality import reviews, trials
 from superagent.core.quality.models import Review
 from superagent.core.tickets.models import Ticket
-from tests import typo
-from tests.core.quality.history import DEBATE, finish, listen, outcomes
-from tests.panel.factories import DecisionFactory, ThreadFactory, install
-from tests.scripts import FIX, assessed
+from tests.support import typo_repository
+from tests.support.model_scripts import FIX, assessed
+from tests.support.panel.factories import DecisionFactory, ThreadFactory, install
+from tests.support.repository_history import DEBATE, finish, listen, outcomes
 
 
 def observe(world, body):
-    world.issue = world.repository.open_issue(world.alice, typo.TITLE, body)
+    world.issue = world.repository.open_issue(world.alice, typo_repository.TITLE, body)
     world.work("evals")
     return world.decision
 
@@ -23,7 +23,7 @@ def observe(world, body):
 @pytest.mark.slow
 def test_figures_follow_the_reviews(world, get, post):
     listen(world)
-    verdicts = [(typo.REPORT, "right")] * 3 + [(typo.REPORT, "wrong"), (DEBATE, "right")]
+    verdicts = [(typo_repository.REPORT, "right")] * 3 + [(typo_repository.REPORT, "wrong"), (DEBATE, "right")]
     for body, verdict in verdicts:
         assert post(f"decisions/{observe(world, body).id}/review/", {"verdict": verdict}).json()["review"] == verdict
     post(f"decisions/{observe(world, DEBATE).id}/review/", {"verdict": "wrong", "rule": "visual"})
@@ -52,7 +52,7 @@ def test_bad_review_names_the_cause(world, post):
 @pytest.mark.slow
 def test_start_now_is_one_explicit_request_of_the_operator(world, post):
     listen(world)
-    path = f"decisions/{observe(world, typo.REPORT).id}/start/"
+    path = f"decisions/{observe(world, typo_repository.REPORT).id}/start/"
     world.play(*FIX)
     assert post(path).json()["id"] == post(path).json()["id"]
     world.work()
@@ -65,7 +65,12 @@ def test_start_now_is_one_explicit_request_of_the_operator(world, post):
 
 def test_rerun_shows_what_got_better_and_worse(world):
     listen(world)
-    for body, verdict in [(typo.REPORT, "right"), (typo.REPORT, "wrong"), (DEBATE, "right"), (DEBATE, "wrong")]:
+    for body, verdict in [
+        (typo_repository.REPORT, "right"),
+        (typo_repository.REPORT, "wrong"),
+        (DEBATE, "right"),
+        (DEBATE, "wrong"),
+    ]:
         reviews.review(observe(world, body), verdict, by="test")
     observe(world, "Nobody has reviewed this one.")
     world.play(assess=assessed(open_design_decision=True))
@@ -79,7 +84,7 @@ def test_sample_of_ignores_thins_out_and_still_stands_for_all(db):
     random.seed(0)
     case, thread = Case(snapshot=Snapshot(thread="t", title="t", repository="r", requests=())), ThreadFactory()
     for _ in range(200):
-        evidence.keep(DecisionFactory(thread=thread), case, "observe")
+        stored_assessments.keep(DecisionFactory(thread=thread), case, "observe")
     weights = list(Evidence.objects.order_by("pk").values_list("weight", flat=True))
     assert weights[:20] == [1] * 20
     assert (40 < reviews.waiting().count() < 80, 140 < sum(weights) < 260) == (True, True)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from executor.probing import why_agent_fails
+from executor.probes import why_agent_fails
 from panel.display.transcript import passages
 from superagent.config import store
 from superagent.demo.standins.model import Reply, in_order, say, tool
-from tests.executor.acp.agents import DSH, running, scripted_agent
-from tests.scripts import ANSWER, ASK, COMMIT, FIX, PUBLISH, READY, shell
-from tests.world import configure
+from tests.support.executor.agents import DSH, running, scripted_agent
+from tests.support.model_scripts import ANSWER, ASK, COMMIT, FIX, PUBLISH, READY, shell
+from tests.support.world import configure
 
 NOTES = "I have committed the fix, and asked about the spelling."
 HELLO = """read line; echo '{"jsonrpc": "2.0", "id": 0, "result": {"protocolVersion": %s}}'"""
@@ -165,7 +165,7 @@ def test_broken_agent_fails_the_ticket_with_the_cause(world, monkeypatch, agent,
     monkeypatch.setattr("executor.acp.activity.MOST_CALLS", 20)
     if "initialize" in detail:
         monkeypatch.setattr("executor.acp.agent.START_SECONDS", 1)
-    monkeypatch.setattr("executor.acp.dsh.shutil", type("Nothing", (), {"which": lambda *_, **__: None}))
+    monkeypatch.setattr("executor.acp.program.dsh.shutil", type("Nothing", (), {"which": lambda *_, **__: None}))
     configure(agent)
     ticket = world.run(*FIX)
     assert (ticket.stage, [said in text for text in world.said]) == ("person/failed", [True])

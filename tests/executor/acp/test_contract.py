@@ -8,10 +8,10 @@ from panel.display.transcript import passages
 from superagent.core.tickets.models import Charge
 from superagent.demo.standins.model import Reply, say, tool, tools
 from superagent.work.models import Work
-from tests.processes import with_argument
-from tests.scripts import ANSWER, ASK, COMMIT, FIX, PUBLISH, READY, shell
-from tests.waiting import until
-from tests.world import configure, in_thread
+from tests.support.model_scripts import ANSWER, ASK, COMMIT, FIX, PUBLISH, READY, shell
+from tests.support.processes import with_argument
+from tests.support.waiting import until
+from tests.support.world import configure, in_thread
 
 pytestmark = pytest.mark.usefixtures("worker")
 
@@ -117,7 +117,7 @@ def test_crash_continues_the_conversation_and_runs_no_command_again(world):
 
 @pytest.mark.slow
 def test_stumble_of_the_provider_is_retried_and_an_outage_is_waited_out_in_silence(world, monkeypatch):
-    monkeypatch.setattr("executor.asking.RETRY_SECONDS", (0, 0, 0))
+    monkeypatch.setattr("executor.llm.retry.RETRY_SECONDS", (0, 0, 0))
 
     def then_fail(step, times):
         return lambda call: world.model.fail("POST", "", 503, times=times) or step

@@ -6,25 +6,25 @@ import signal
 
 import pytest
 
-from executor.probing import why_agent_fails
+from executor.probes import why_agent_fails
 from superagent.config import store
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
 from superagent.demo.standins.model import tool
-from tests import typo
-from tests.executor.acp.agents import DSH, DSH_ENVIRONMENT, in_dsh_words
-from tests.executor.workers import DshWorker
-from tests.processes import descendants, with_argument
-from tests.scripts import ASK, COMMIT, FIX, PUBLISH, READY, playing, shell, task_of
-from tests.waiting import until
-from tests.world import configure
+from tests.support import typo_repository
+from tests.support.executor.agents import DSH, DSH_ENVIRONMENT, in_dsh_words
+from tests.support.executor.workers import DshWorker
+from tests.support.model_scripts import ASK, COMMIT, FIX, PUBLISH, READY, playing, shell, task_of
+from tests.support.processes import descendants, with_argument
+from tests.support.waiting import until
+from tests.support.world import configure
 
 pytestmark = pytest.mark.dsh
 
 
 @pytest.mark.timeout(600)
 def test_webhook_to_pull_request_with_a_follow_up_a_kill_and_a_budget_stop(tmp_path, github, model, sleeper):
-    repository, alice = github.create_repository("acme/widgets", typo.FILES), github.user("alice")
+    repository, alice = github.create_repository("acme/widgets", typo_repository.FILES), github.user("alice")
 
     def commit_while_alice_writes(call):
         issue.comment(alice, "Please sign it, too.")
@@ -47,7 +47,7 @@ def test_webhook_to_pull_request_with_a_follow_up_a_kill_and_a_budget_stop(tmp_p
         stack.configure(f"{github_tables(github)}{model_table(model)}\n[execution]\n{execution}")
         stack.start()
         github.webhook_url = f"{stack.url}/webhooks/github/main/"
-        issue = repository.open_issue(alice, typo.TITLE, typo.REPORT)
+        issue = repository.open_issue(alice, typo_repository.TITLE, typo_repository.REPORT)
         issue.comment(alice, "@acme-agent please fix this")
 
         stack.until("the long command", lambda: with_argument(sleeper))

@@ -8,17 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from executor.acp.desk import open_desk
-from executor.acp.gateway.meter import Meter
+from executor.acp.event_loop import open_desk
 from executor.acp.gateway.server import Gateway
-from executor.acp.gateway.wires import CHAT, MESSAGES, RESPONSES
-from executor.llm import open_llm
+from executor.acp.gateway.usage_meter import Meter
+from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES
+from executor.llm.metered_calls import open_llm
 from superagent.core.tickets.models import Charge
-from superagent.core.tickets.spend import DailyCapReached, Share
+from superagent.core.tickets.turn.spend import DailyCapReached, Share
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply
 from superagent.work.lease import Unheld
-from tests.world import configure
+from tests.support.world import configure
 
 TOKEN = "the-turns-token"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -147,7 +147,7 @@ def test_providers_refusal_is_passed_on_without_the_key_and_is_not_charged(ask, 
 
 
 def test_call_whose_reply_was_lost_stays_charged_at_its_worst_and_is_tried_again(ask, model, monkeypatch):
-    monkeypatch.setattr("executor.asking.RETRY_SECONDS", (0,))
+    monkeypatch.setattr("executor.llm.retry.RETRY_SECONDS", (0,))
     model.drop("POST", "", after=True)
     assert ask(messages=HELLO).status_code == 200
     [(worst, _, settled), real] = sorted(charged(), reverse=True)

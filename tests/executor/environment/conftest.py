@@ -1,3 +1,3 @@
-from tests.executor.environment.registry_fixtures import enter, serve
+from tests.support.environment.registry_fixtures import enter, serve
 
 __all__ = ["enter", "serve"]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from executor.environment.prepare import fit_to_show
-from superagent.ops.config_file import BadConfiguration
-from tests.world import configure
+from executor.environment.setup.prepare import fit_to_show
+from superagent.ops.configuration.config_file import BadConfiguration
+from tests.support.world import configure
 
 PYTHON = Path(sys.executable).resolve()
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.executor.environment.projects import made_by, set_up
-from tests.executor.environment.registry_servers import USER, Authority, RegistryServer, tarred, zipped
-from tests.world import configure
+from tests.support.environment.projects import made_by, set_up
+from tests.support.environment.registry_servers import USER, Authority, RegistryServer, tarred, zipped
+from tests.support.world import configure
 
 pytestmark = pytest.mark.slow
 

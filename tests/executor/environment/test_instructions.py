@@ -8,9 +8,9 @@ from executor.environment.instructions import Instructions
 from executor.environment.instructions.directory_notes import DirectoryNotes, as_many_as_fit
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
-from superagent.demo.standins.github.bare import Bare
-from tests.executor.environment.trees import Link, commit
-from tests.world import configure
+from superagent.demo.standins.github.git.bare import Bare
+from tests.support.environment.trees import Link, commit
+from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db
 

@@ -5,18 +5,19 @@ from itertools import pairwise
 
 import pytest
 
-from executor.acp.gateway.admission import Call
-from executor.acp.gateway.inserting import with_directory_notes
-from executor.acp.gateway.wires import MESSAGES, RESPONSES
+from executor.acp.gateway.directory_notes import with_directory_notes
+from executor.acp.gateway.request_limits import Call
+from executor.acp.gateway.wire_formats import MESSAGES, RESPONSES
 from executor.environment.instructions import Instructions
 from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
 from superagent.demo.standins.model import in_order, say, tool, tools
-from tests.executor import test_delegating, test_long_work
-from tests.executor.acp.agents import scripted_agent
-from tests.scripts import ANSWER, ASK, shell
-from tests.world import configure
+from tests.executor.builtin import test_delegate
+from tests.executor.context import test_long_work
+from tests.support.executor.agents import scripted_agent
+from tests.support.model_scripts import ANSWER, ASK, shell
+from tests.support.world import configure
 
 FILES = {
     "CLAUDE.md": "Run make check.",
@@ -80,7 +81,7 @@ def test_teams_skill_of_the_same_name_wins(world):
 def test_file_tools_bring_notes_to_a_helper_and_to_the_worker_apart(world):
     helper = in_order(tool("read_file", path="web/app/main.js"), say("It starts."))
     write = tool("write_file", path="web/new.js", content="")
-    test_delegating.play(world, write, test_delegating.DELEGATE, ASK, helper=helper)
+    test_delegate.play(world, write, test_delegate.DELEGATE, ASK, helper=helper)
     world.request()
     world.work()
     assert [counts(call) for call in world.worker_calls] == [[0, 0, 0], [1, 0, 0], [0, 0, 0], [1, 1, 0], [1, 0, 0]]

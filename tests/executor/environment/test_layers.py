@@ -11,18 +11,19 @@ import pytest
 from django.utils import timezone
 
 from executor.directories import TicketDirectory
-from executor.environment import layers, status, views
-from executor.environment.layers import Shelf
+from executor.environment import setup_status
+from executor.environment.layers import layer_store, ticket_views
+from executor.environment.layers.layer_store import Shelf
 from executor.models import Setup
 from superagent.core.tickets.models import Ticket
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 from superagent.work.wake import wake
-from tests.executor.workers import BuiltinWorker
-from tests.scripts import ANSWER, ASK, shell
-from tests.waiting import until
-from tests.world import configure, in_thread
+from tests.support.executor.workers import BuiltinWorker
+from tests.support.model_scripts import ANSWER, ASK, shell
+from tests.support.waiting import until
+from tests.support.world import configure, in_thread
 
 pytestmark = pytest.mark.slow
 
@@ -36,7 +37,7 @@ def view(request, world, tmp_path, monkeypatch):
         old.write_text(f'#!/bin/sh\n{refuse}\nexec {shutil.which("bwrap")} "$@"')
         old.chmod(0o755)
         monkeypatch.setenv("PATH", f"{old.parent}:{os.environ['PATH']}")
-    elif not views.has_overlays():
+    elif not ticket_views.has_overlays():
         pytest.skip("this machine's bubblewrap or file system has no overlays")
     return request.param
 
@@ -157,14 +158,14 @@ def test_moved_branch_is_set_up_on_top_and_anything_else_from_nothing(world, run
     for reason in [
         lambda: configure("sources.widgets.env.MODE = 'test'"),
         lambda: configure("sources.widgets.prepare_env.TOKEN = 'another-token'"),
-        lambda: (status.request_rebuild("widgets"), world.work()),
+        lambda: (setup_status.request_rebuild("widgets"), world.work()),
     ]:
         move()
         assert layers_below() == 2
         reason()
         assert layers_below() == 1
     move()
-    monkeypatch.setattr(layers, "LIFETIME", timedelta())
+    monkeypatch.setattr(layer_store, "LIFETIME", timedelta())
     assert layers_below() == 1
 
 
@@ -190,7 +191,7 @@ def test_layer_goes_when_no_ticket_needs_it_and_it_is_not_the_newest(world, buil
     clean(world)
     assert len(on_disk(settings)) == 1
 
-    monkeypatch.setattr(layers, "LIFETIME", timedelta())
+    monkeypatch.setattr(layer_store, "LIFETIME", timedelta())
     clean(world)
     assert (on_disk(settings), Setup.objects.get().size_bytes) == ([], None)
     assert not (settings.WORK_DIRECTORY / "trash").exists()
@@ -229,7 +230,7 @@ def test_directory_of_a_killed_trial_is_removed(world, settings):
 
 def test_damaged_record_makes_no_layer(world, builds, settings):
     world.run(ASK)
-    (on_disk(settings)[0] / layers.RECORD).write_text("")
+    (on_disk(settings)[0] / layer_store.RECORD).write_text("")
     assert (world.run(ASK).stage, builds.connections) == ("person/answer", 2)
 
 

@@ -7,9 +7,9 @@ import tarfile
 import pytest
 
 from executor.models import Setup
-from tests.executor.environment.projects import downloaded, executors_registry, made_by, passes, set_up
-from tests.executor.environment.registry_servers import RegistryServer
-from tests.world import configure
+from tests.support.environment.projects import downloaded, executors_registry, made_by, passes, set_up
+from tests.support.environment.registry_servers import RegistryServer
+from tests.support.world import configure
 
 pytestmark = pytest.mark.slow
 

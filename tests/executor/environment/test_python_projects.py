@@ -7,8 +7,8 @@ import pytest
 from uv import find_uv_bin
 
 from executor.models import Setup
-from tests.executor.environment.projects import downloaded, executors_registry, made_by, passes, set_up
-from tests.executor.environment.registry_servers import RegistryServer
+from tests.support.environment.projects import downloaded, executors_registry, made_by, passes, set_up
+from tests.support.environment.registry_servers import RegistryServer
 
 pytestmark = pytest.mark.slow
 

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 import pytest
 
-from executor.environment import layers
+from executor.environment.layers import layer_store
 from executor.models import Setup
-from superagent.ops import project_tests
-from tests.executor.environment.registry_servers import Answer, RegistryServer
-from tests.executor.sites import OUTSIDE
-from tests.executor.workers import BuiltinWorker
-from tests.world import configure
+from superagent.ops.setup import project_tests
+from tests.support.environment.registry_servers import Answer, RegistryServer
+from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.workers import BuiltinWorker
+from tests.support.world import configure
 
 pytestmark = pytest.mark.slow
 
@@ -78,7 +78,7 @@ def test_failed_install_is_told_and_is_tried_again_by_the_next_ticket_then_hourl
     assert asked[0] < asked[1] == asked[2]
 
     registry.files["/left-pad"] = listing
-    monkeypatch.setattr(layers, "FAILURE_LIFETIME", timedelta())
+    monkeypatch.setattr(layer_store, "FAILURE_LIFETIME", timedelta())
     assert run(use=USE) == {"use": "1.0.0"}
     assert Setup.objects.get().state == "ready"
 

@@ -5,26 +5,25 @@ import socket
 
 import pytest
 
-from executor import checkout
-from executor.environment import submodules
-from executor.environment.registries import reach
-from executor.environment.registries.reach import Reach
+from executor.environment import checkout, submodules
+from executor.environment.registries import address_reach
+from executor.environment.registries.address_reach import Reach
 from executor.environment.repository import Repository
 from executor.environment.submodules import addresses
 from executor.environment.submodules.addresses import Address, Unavailable
 from executor.sandbox.layout import Layout
 from executor.sandbox.start import open_sandbox
-from sources.github.forge import GitHubForge
+from sources.github.forge.forge import GitHubForge
 from superagent.config.schema import Execution
 from superagent.core.ports.forge import Workplace
 from superagent.demo.standins.exchange import Response
 from superagent.demo.standins.github import GitHub
 from superagent.work.lease import Lease
 from superagent.work.models import Work
-from tests.executor.environment.trees import Pin, commit
-from tests.executor.sites import OUTSIDE
-from tests.scripts import ASK, shell
-from tests.world import configure
+from tests.support.environment.trees import Pin, commit
+from tests.support.executor.sites import OUTSIDE
+from tests.support.model_scripts import ASK, shell
+from tests.support.world import configure
 
 HOME = Address.parse("http://git.example.com:8080/acme/widgets.git")
 OWN = "127.0.0.1"
@@ -93,7 +92,7 @@ def elsewhere(tmp_path, monkeypatch):
     """Another git server. Its name is known only to the host's own look-up, and its address counts as public."""
     look_up = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *a, **k: look_up(host.replace("git.test", OWN), *a, **k))
-    monkeypatch.setattr(reach, "reach_of", lambda number: Reach.PUBLIC if number == OWN else Reach.MACHINE)
+    monkeypatch.setattr(address_reach, "reach_of", lambda number: Reach.PUBLIC if number == OWN else Reach.MACHINE)
     monkeypatch.setenv("no_proxy", "*")
     with GitHub(tmp_path / "elsewhere") as server:
         yield server

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from tests.panel.factories import install
+from tests.support.panel.factories import install
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from panel.accounts import setup_path
 from policy import versions
 from prompts import assembly
 from superagent.demo.standins.model import tool
-from superagent.ops import first_run
-from tests import typo
-from tests.panel.browser import aside, assert_accessible, open_page
-from tests.scripts import ANSWER, playing
-from tests.world import World, configure
+from superagent.ops.setup import first_run
+from tests.support import typo_repository
+from tests.support.model_scripts import ANSWER, playing
+from tests.support.panel.browser import aside, assert_accessible, open_page
+from tests.support.world import World, configure
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
@@ -32,7 +32,7 @@ def test_first_run_goes_from_the_link_to_an_answered_request(
 ):
     settings.WORK_DIRECTORY = tmp_path / "work"
     github.user("alice")
-    github.create_repository("acme/widgets", typo.FILES)
+    github.create_repository("acme/widgets", typo_repository.FILES)
     answering = playing(ANSWER)
     model.script = lambda call: tool("confirm", ok=True) if call.tools == ["confirm"] else answering(call)
     link = setup_path()

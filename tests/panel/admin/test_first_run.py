@@ -1,15 +1,16 @@
 import pytest
 
-from executor.environment import status
-from executor.environment.plan import Environment
+from executor.environment import setup_status
+from executor.setup_plan import Environment
 from superagent.demo import project
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.model import tool
-from superagent.ops import documents, first_run, probes
+from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
-from superagent.ops.probing import PROBES
-from tests.panel.factories import ReportFactory, TicketFactory, tried
-from tests.world import configure
+from superagent.ops.setup import first_run, probes
+from superagent.ops.setup.probe_runs import PROBES
+from tests.support.panel.factories import ReportFactory, TicketFactory, tried
+from tests.support.world import configure
 
 CONFIRM = tool("confirm", ok=True)
 
@@ -124,7 +125,7 @@ def test_projects_tests_count_for_every_repository_and_only_for_the_settings_tha
     configure('sources.widgets.env.TZ = "UTC"')
     assert state() == "untested"
     tried(0)
-    status.begin("widgets", Environment())
+    setup_status.begin("widgets", Environment())
     assert state() == "untested"
 
 

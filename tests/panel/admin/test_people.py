@@ -11,8 +11,8 @@ from knox.models import AuthToken
 from panel.accounts import create_token
 from panel.roles import Role, role_of
 from superagent.ops.models import AuditEntry
-from tests.panel.admin.pages import Form, save
-from tests.world import configure
+from tests.support.panel.forms import Form, save
+from tests.support.world import configure
 
 PASSWORD = "correct horse battery"
 

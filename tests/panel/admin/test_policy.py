@@ -5,8 +5,8 @@ from policy.schema import DEFAULT_RULES
 from superagent.core.policy_changes import adopt
 from superagent.core.threads import aliases
 from superagent.ops.models import AuditEntry
-from tests.panel.admin.pages import Form, save
-from tests.world import configure
+from tests.support.panel.forms import Form, save
+from tests.support.world import configure
 
 pytestmark = pytest.mark.usefixtures("installed")
 

@@ -2,8 +2,8 @@ import pytest
 
 from prompts import assembly, builtin, upgrades, versions
 from superagent.ops.models import AuditEntry
-from tests.panel.admin.pages import Form, save
-from tests.world import configure
+from tests.support.panel.forms import Form, save
+from tests.support.world import configure
 
 PAGE = "/admin/prompts/"
 

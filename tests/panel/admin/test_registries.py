@@ -3,8 +3,8 @@
 import pytest
 
 from superagent.config import store
-from tests.panel.admin.pages import Form
-from tests.world import configure
+from tests.support.panel.forms import Form
+from tests.support.world import configure
 
 pytestmark = pytest.mark.usefixtures("installed")
 

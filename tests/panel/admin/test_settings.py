@@ -6,10 +6,10 @@ from panel.admin.views.sources import kinds
 from policy import versions
 from sources.github.settings import settings_of
 from superagent.config import store
-from superagent.ops import documents
+from superagent.ops.configuration import documents
 from superagent.ops.models import AuditEntry
-from tests.panel.admin.pages import Form, save
-from tests.world import configure
+from tests.support.panel.forms import Form, save
+from tests.support.world import configure
 
 pytestmark = pytest.mark.usefixtures("installed")
 

@@ -4,8 +4,8 @@ import pytest
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.feishu import Answer, sealed
-from tests.sources.feishu.team import Team
-from tests.world import configure
+from tests.support.feishu_team import Team
+from tests.support.world import configure
 
 
 @pytest.fixture

@@ -6,17 +6,17 @@ import pytest
 from django.db.models import F
 
 from superagent.core.threads.models import Delivery
-from superagent.ops import health
+from superagent.ops.health import system_problems
 from superagent.ops.models import Sighting
 from superagent.work.models import Pause, Work
-from tests.sources.feishu.team import trigger_of
+from tests.support.feishu_team import trigger_of
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def wait(world, team, monkeypatch):
-    monkeypatch.setattr(health.broker, "silent_queues", list)  # a `world` has no scheduler
+    monkeypatch.setattr(system_problems.broker, "silent_queues", list)  # a `world` has no scheduler
     team.set(alert_chat=team.group.id)
 
     def wait(**time):

@@ -8,8 +8,8 @@ from PIL import Image
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Correlation
 from superagent.demo.standins.feishu import Message
-from tests import typo
-from tests.scripts import IGNORE
+from tests.support import typo_repository
+from tests.support.model_scripts import IGNORE
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_images_reach_the_model_and_a_broken_one_is_skipped(world, team):
 
 
 def test_linked_issue_gives_context_and_learns_nothing_of_the_chat(world, team):
-    issue = world.repository.open_issue(world.alice, typo.TITLE, typo.REPORT)
+    issue = world.repository.open_issue(world.alice, typo_repository.TITLE, typo_repository.REPORT)
     team.ask("@agent fix the typo in the greeting, #1, before the Initech takeover")
     world.work("evals")
     assert Correlation.objects.get(thread=world.ticket.thread).key == "acme/widgets#1"

@@ -4,7 +4,7 @@ import pytest
 
 from superagent.core.threads.models import Trigger
 from superagent.demo.standins.feishu import Message, Person
-from tests.sources.feishu.team import trigger_of
+from tests.support.feishu_team import trigger_of
 
 
 def test_only_the_bots_own_mention_addresses_it(heard):

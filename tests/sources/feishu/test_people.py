@@ -4,11 +4,11 @@ import pytest
 from django.urls import reverse
 
 from policy import versions
-from superagent.core import syncing
-from superagent.ops import health
-from tests.panel.admin.pages import save
-from tests.sources.feishu.team import trigger_of
-from tests.world import configure
+from superagent.core import allowed_list_sync
+from superagent.ops.health import system_problems
+from tests.support.feishu_team import trigger_of
+from tests.support.panel.forms import save
+from tests.support.world import configure
 
 
 def admission_of(world, message):
@@ -21,7 +21,9 @@ def test_name_on_the_list_admits_nobody_and_is_a_problem(world, team):
     configure('policy.sources.chat.allowed = ["mallory"]')
     request = team.group.say(team.mallory, "@agent fix it")
     assert (admission_of(world, request), trigger_of(request).actor_name) == ("refused", "mallory")
-    assert "The lists of chat hold names, which match nobody: mallory." in [each.what for each in health.problems()]
+    assert "The lists of chat hold names, which match nobody: mallory." in [
+        each.what for each in system_problems.problems()
+    ]
 
 
 def test_taking_a_listed_id_as_ones_name_admits_nobody(world, team):
@@ -84,5 +86,5 @@ def test_allowed_list_follows_a_chats_members(world, team):
     assert admission_of(world, team.group.say(team.mallory, "@agent fix it")) == "explicit"
 
     staff.members.remove(team.mallory)
-    syncing.sync("chat")
+    allowed_list_sync.sync("chat")
     assert admission_of(world, team.group.say(team.mallory, "@agent fix it")) == "refused"

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from sources.feishu.channel import FeishuChannel
+from sources.feishu.channel.channel import FeishuChannel
 from superagent.core.effects.models import Effect
 from superagent.core.ports.channel import Outgoing
 from superagent.core.ports.failures import RetryLater
-from superagent.core.tickets import speaking
+from superagent.core.tickets.speech import agent_messages
 from superagent.demo.standins.feishu import Feishu
-from tests.sources.feishu.team import trigger_of
-from tests.world import in_thread
+from tests.support.feishu_team import trigger_of
+from tests.support.world import in_thread
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,7 @@ def asked(team):
 @pytest.fixture
 def tell(world, asked):
     def tell(text="Not now."):
-        speaking.say_cannot_start(trigger_of(asked), text)
+        agent_messages.say_cannot_start(trigger_of(asked), text)
         world.work("short")
         return Effect.objects.get()
 

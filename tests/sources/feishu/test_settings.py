@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from superagent.demo.standins.feishu.tenant import SCOPES
-from superagent.ops.config_file import BadConfiguration
-from superagent.ops.export import as_toml
-from tests.world import configure
+from superagent.ops.configuration.config_file import BadConfiguration
+from superagent.ops.configuration.export import as_toml
+from tests.support.world import configure
 
 TWIN = """
 sources.chat = { transport = "websocket", app_id = "cli_1", domain = "https://open.feishu.cn" }

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.db import OperationalError
 
-from sources.feishu.envelope import decrypt
+from sources.feishu.webhook.verification import decrypt
 from superagent.core import intake
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.demo.standins.feishu import Message, sealed

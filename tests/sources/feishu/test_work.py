@@ -4,9 +4,9 @@ import pytest
 
 from superagent.core.threads.models import Trigger
 from superagent.demo.standins.model import tool
-from tests.scripts import ANSWER, ASK, FIX, IGNORE, WAIT
-from tests.sources.feishu.team import trigger_of
-from tests.world import configure
+from tests.support.feishu_team import trigger_of
+from tests.support.model_scripts import ANSWER, ASK, FIX, IGNORE, WAIT
+from tests.support.world import configure
 
 
 def test_mention_becomes_a_pull_request_one_reply_and_one_closing_line(world, team):

@@ -4,7 +4,7 @@ import pytest
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.github import sign
-from tests.world import configure
+from tests.support.world import configure
 
 
 @pytest.fixture

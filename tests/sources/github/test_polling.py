@@ -5,19 +5,20 @@ from django.db import transaction
 
 from policy import versions
 from superagent.core.threads.models import Position, Trigger
-from superagent.core.threads.record import store_thread
-from superagent.core.tickets import locking, pulls
+from superagent.core.threads.thread_store import store_thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import pull_requests
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.demo.standins.github.site import stamp
-from superagent.ops import attention
+from superagent.ops.health import needs_a_person
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 from superagent.work.wake import wake
-from tests import typo
-from tests.scripts import FIX, READY
-from tests.sources.github.polls import ago, poll, start_polling
-from tests.world import configure, reactions
+from tests.support import typo_repository
+from tests.support.github.polls import ago, poll, start_polling
+from tests.support.model_scripts import FIX, READY
+from tests.support.world import configure, reactions
 
 REQUEST = "@acme-agent please fix this"
 
@@ -81,7 +82,9 @@ def test_webhook_and_poll_together_make_one_trigger(world, first):
 @pytest.mark.slow
 def test_issue_that_was_opened_with_the_label_is_one_request_by_both_routes(world):
     start_polling(world, webhooks=True)
-    issue = world.repository.open_issue(world.alice, typo.TITLE, typo.REPORT, labels=["superagent"])
+    issue = world.repository.open_issue(
+        world.alice, typo_repository.TITLE, typo_repository.REPORT, labels=["superagent"]
+    )
     world.work("evals")
     issue.created_at = stamp(Trigger.objects.get().happened_at)
     poll(world, "short")
@@ -105,7 +108,7 @@ def test_new_source_takes_nothing_from_history_even_when_it_stirs(world, has_gra
     if not has_graphql:
         world.github.fail("POST", "/graphql", 404, times=None)
     before, alice = ago(minutes=1), world.alice
-    issue = backdated(world.repository.open_issue(alice, typo.TITLE, "Hello"), ago(days=9))
+    issue = backdated(world.repository.open_issue(alice, typo_repository.TITLE, "Hello"), ago(days=9))
     issue.edit(alice, body=REQUEST, at=before)
     issue.comment(alice, REQUEST, at=before)
     issue.label(alice, "superagent", at=before)
@@ -124,7 +127,7 @@ def test_new_source_takes_nothing_from_history_even_when_it_stirs(world, has_gra
 def test_source_that_is_switched_on_again_starts_from_then(world):
     start_polling(world, since=ago(hours=1))
     configure("sources.widgets.enabled = false")
-    world.repository.open_issue(world.alice, typo.TITLE).comment(world.alice, REQUEST, at=ago(minutes=1))
+    world.repository.open_issue(world.alice, typo_repository.TITLE).comment(world.alice, REQUEST, at=ago(minutes=1))
     configure("sources.widgets.enabled = true")
     poll(world)
     assert heard() == []
@@ -143,13 +146,13 @@ def test_after_downtime_every_page_is_read_in_order_and_an_old_request_waits_for
         old.comment(world.mallory, f"Remark {number}", at=ago(hours=1))
     poll(world, "short", "evals")
     assert [ticket.thread.key for ticket in Ticket.objects.all()] == ["acme/widgets#3"]
-    assert [(need.kind, need.title) for need in attention.needs()] == [("unavailable", "A")]
+    assert [(need.kind, need.title) for need in needs_a_person.needs()] == [("unavailable", "A")]
 
 
 @pytest.mark.slow
 def test_comment_that_shows_up_late_in_the_list_is_still_found(world):
     start_polling(world, since=ago(hours=1))
-    issue = world.repository.open_issue(world.alice, typo.TITLE)
+    issue = world.repository.open_issue(world.alice, typo_repository.TITLE)
     issue.comment(world.mallory, "Hello")
     poll(world)
     issue.comment(world.alice, REQUEST, at=ago(seconds=90))
@@ -160,7 +163,7 @@ def test_comment_that_shows_up_late_in_the_list_is_still_found(world):
 @pytest.mark.slow
 def test_list_that_fails_holds_up_no_other_and_loses_nothing(world):
     start_polling(world, since=ago(hours=1))
-    issue = world.repository.open_issue(world.alice, typo.TITLE, REQUEST)
+    issue = world.repository.open_issue(world.alice, typo_repository.TITLE, REQUEST)
     issue.comment(world.alice, "@acme-agent and this", at=ago(minutes=30))
     world.github.fail("GET", "/widgets/issues/comments$")
     poll(world, "short")
@@ -187,14 +190,14 @@ def test_words_that_someone_else_put_in_a_listed_mouth_wait_for_a_person(world):
     world.request("Hello").edit(world.mallory, REQUEST)
     poll(world)
     assert (heard(), world.model.calls) == ([("alice", REQUEST, True)], [])
-    assert [need.kind for need in attention.needs()] == ["unavailable"]
+    assert [need.kind for need in needs_a_person.needs()] == ["unavailable"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("status", "unconfirmed"), [(502, False), (404, True)])
 def test_edited_request_waits_out_an_outage_of_graphql_but_not_its_absence(world, status, unconfirmed):
     start_polling(world, since=ago(hours=1))
-    issue = world.repository.open_issue(world.alice, typo.TITLE)
+    issue = world.repository.open_issue(world.alice, typo_repository.TITLE)
     issue.comment(world.alice, "Hello", at=ago(minutes=20)).edit(world.alice, REQUEST, at=ago(minutes=10))
     issue.comment(world.alice, "@acme-agent and this")
     world.github.fail("POST", "/graphql", status, times=None)
@@ -236,7 +239,7 @@ def open_ticket_with_pull_request(world):
     with transaction.atomic():
         thread = locking.lock_thread(store_thread(ticket.thread.source, facts.thread).id, tickets=[ticket.id])
         with locking.changing(ticket.id) as locked:
-            pulls.record_published(locked, thread, facts, versions.current().policy)
+            pull_requests.record_published(locked, thread, facts, versions.current().policy)
     world.work("short")
 
 

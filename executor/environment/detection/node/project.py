@@ -1,11 +1,11 @@
 """Telling whether a directory holds a Node project, and putting its commands together."""
 
 from executor.environment.detection import versions
-from executor.environment.detection.node import checks, installing, managers, manifests
+from executor.environment.detection.node import install_commands, managers, manifests, verify_commands
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import first_on_path
 from executor.environment.detection.survey import Folder, Found
-from executor.environment.plan import Project, Step
+from executor.setup_plan import Project, Step
 
 MANIFESTS = ("package.json",)
 
@@ -26,7 +26,7 @@ def read(folder: Folder) -> Found | None:
     if "npm" not in found and (choice.fetch or choice.manager is managers.Manager.NPM):
         versions.note_missing(folder, "package.json", "npm")
         return Found(not_set_up, members)
-    commands = installing.commands(folder, choice, is_other_node=_is_other_node(folder, package, found["node"]))
+    commands = install_commands.commands(folder, choice, is_other_node=_is_other_node(folder, package, found["node"]))
     programs = [str(choice.programs)] if choice.programs else []
     is_active = not programs or folder.survey.claim(choice.manager.program, programs[0])
 
@@ -38,8 +38,10 @@ def read(folder: Folder) -> Found | None:
         ecosystem="npm",
         manager=choice.manager.title,
         steps=tuple(Step(command=each) for each in (choice.fetch, activated(commands.set_up)) if each),
-        tests=tuple(map(activated, checks.tests(folder, package.scripts, choice.manager, has_members=bool(members)))),
-        linters=tuple(map(activated, checks.linters(package.scripts, choice.manager))),
+        tests=tuple(
+            map(activated, verify_commands.tests(folder, package.scripts, choice.manager, has_members=bool(members)))
+        ),
+        linters=tuple(map(activated, verify_commands.linters(package.scripts, choice.manager))),
         install=activated(commands.install),
         add=activated(commands.add),
         path=(*programs, str(folder.in_sandbox / "node_modules/.bin")),

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from executor.environment.detection import versions
 from executor.environment.detection.python.manifests import Manifests
-from executor.environment.toolchain_probes import Installed
+from executor.environment.toolchains.probes import Installed
 
 
 @dataclass(frozen=True)

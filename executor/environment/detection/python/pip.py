@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from executor.environment.detection.python import installing
-from executor.environment.detection.python.installing import Recipe
+from executor.environment.detection.python import install_commands
+from executor.environment.detection.python.install_commands import Recipe
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import words
-from executor.environment.plan import Step
+from executor.setup_plan import Step
 
 
 def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Listed]) -> Recipe:
@@ -16,8 +16,8 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     # Debian's Python has no pip of its own without the package python3-venv.
     create = f"{python} -m venv .venv" if interpreter.python.has_pip else f"uv venv --clear --seed --python {python}"
     pip = ".venv/bin/pip install" + ("" if interpreter.is_supported else " --ignore-requires-python")
-    steps = [installing.dropping_removed(manifests, lists, Step(command=f"test -x .venv/bin/pip || {create}"))]
-    steps += installing.list_steps(manifests, lists, pip)
+    steps = [install_commands.dropping_removed(manifests, lists, Step(command=f"test -x .venv/bin/pip || {create}"))]
+    steps += install_commands.list_steps(manifests, lists, pip)
     files = [word for each in lists if each.kind is Kind.FILE for word in ("-r", f"./{each.name}")]
     editable = []
     if manifests.is_package:
@@ -25,7 +25,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
         editable = _editable(extras)
         # Only a build tells what these hold.
         unread = [each for each in extras if not each.requirements]
-        steps.append(installing.project_step(manifests, f"{pip} -e ."))
+        steps.append(install_commands.project_step(manifests, f"{pip} -e ."))
         steps += [Step(command=f"{pip} {words(*_editable(unread))}", required=False)] if unread else []
     return Recipe(
         manager="pip",

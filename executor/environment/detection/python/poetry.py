@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from executor.environment.detection.python import installing, requirements
-from executor.environment.detection.python.installing import UV_PIP, Recipe
+from executor.environment.detection.python import install_commands, requirements
+from executor.environment.detection.python.install_commands import UV_PIP, Recipe
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Lock, Manifests, Poetry, read_lock
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import rescued, words
-from executor.environment.plan import Step
+from executor.setup_plan import Step
 
 VARIABLES = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "POETRY_KEYRING_ENABLED": "false", "POETRY_NO_INTERACTION": "1"}
 WITHOUT_POETRY = "Poetry could not do it, so uv installed the same requirements, as far as that was possible."
@@ -18,15 +18,15 @@ WITHOUT_POETRY = "Poetry could not do it, so uv installed the same requirements,
 def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Listed]) -> Recipe:
     folder, settings = manifests.folder, manifests.pyproject.tool.poetry or Poetry()
     lock = read_lock(folder, "poetry.lock")
-    if lock and installing.is_out_of_date(manifests, "poetry.lock", lock, lists):
+    if lock and install_commands.is_out_of_date(manifests, "poetry.lock", lock, lists):
         lock = None
     locked = f"{UV_PIP} -c {words(folder.write('locked.txt', _pins(lock or Lock())))}"
-    steps = [installing.dropping_removed(manifests, lists, installing.new_environment(interpreter))]
+    steps = [install_commands.dropping_removed(manifests, lists, install_commands.new_environment(interpreter))]
     # Poetry knows no mirror: only a source that the project itself names takes the public registry's place.
     has_own_source = any(each.url and each.priority in ("primary", "default") for each in settings.source)
     if folder.survey.mirror("python") and not has_own_source:
-        steps += installing.list_steps(manifests, lists, locked)
-        steps += [installing.project_step(manifests, f"{locked} -e .")] if manifests.is_package else []
+        steps += install_commands.list_steps(manifests, lists, locked)
+        steps += [install_commands.project_step(manifests, f"{locked} -e .")] if manifests.is_package else []
         return Recipe("Poetry", steps, install="", add="uv pip install NAME", variables=VARIABLES)
 
     if "poetry" not in folder.survey.toolchains.versions:
@@ -35,12 +35,12 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     groups = ["main", *(each.name for each in lists if each.kind is Kind.GROUP)]
     extras = [word for each in lists if each.kind is Kind.EXTRA for word in ("--extras", each.name)]
     install = words("poetry", "install", "--only", ",".join(groups), *extras)
-    everything = installing.one_file(manifests, lists)
-    rescue = [f"{locked} -r {words(everything)} || {installing.one_by_one(locked, everything)}"]
-    rescue += [installing.link_source(manifests)]
+    everything = install_commands.one_file(manifests, lists)
+    rescue = [f"{locked} -r {words(everything)} || {install_commands.one_by_one(locked, everything)}"]
+    rescue += [install_commands.link_source(manifests)]
     command = f"poetry check --lock --quiet || poetry lock; {install}" if folder.has("poetry.lock") else install
     steps.append(Step(command=rescued(folder, command, rescue, WITHOUT_POETRY), required=False))
-    steps += installing.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], locked)
+    steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], locked)
     return Recipe("Poetry", steps, install=f"poetry lock && {install}", add="poetry add NAME", variables=VARIABLES)
 
 

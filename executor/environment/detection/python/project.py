@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from executor.environment.detection import versions
-from executor.environment.detection.python import checks, interpreter, pip, poetry, requirements, uv
-from executor.environment.detection.python.installing import Recipe
+from executor.environment.detection.python import interpreter, pip, poetry, requirements, uv, verify_commands
+from executor.environment.detection.python.install_commands import Recipe
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import first_on_path
 from executor.environment.detection.survey import Folder, Found
-from executor.environment.plan import Project
+from executor.setup_plan import Project
 from superagent.config.fields import gettext_noop as _
 
 Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[Listed]], Recipe]
@@ -36,7 +36,7 @@ def read(folder: Folder) -> Found | None:
     if not (python := interpreter.choose(manifests)):
         versions.note_missing(folder, next(name for name in MANIFESTS if folder.has(name)), "Python")
         return Found(Project(directory=folder.directory, ecosystem="python", manager="pip"), members)
-    if not any("pytest" in each.names for each in lists) and checks.needs_pytest(folder):
+    if not any("pytest" in each.names for each in lists) and verify_commands.needs_pytest(folder):
         lists.append(Listed(Kind.OTHER, "pytest", requirements.parsed(["pytest"])))
     recipe = manager(manifests, python, lists)
     installed = {name for each in lists for name in each.names}
@@ -51,8 +51,8 @@ def read(folder: Folder) -> Found | None:
         ecosystem="python",
         manager=recipe.manager,
         steps=tuple(recipe.steps),
-        tests=tuple(map(activated, checks.tests(folder, installed))),
-        linters=tuple(map(activated, checks.linters(manifests, installed))),
+        tests=tuple(map(activated, verify_commands.tests(folder, installed))),
+        linters=tuple(map(activated, verify_commands.linters(manifests, installed))),
         install=activated(recipe.install),
         add=activated(recipe.add),
         path=(programs,),
@@ -80,7 +80,7 @@ def _is_project(manifests: Manifests, lists: Sequence[Listed]) -> bool:
         return True
     if any(each.kind is Kind.FILE or each.requirements for each in lists):
         return True
-    return any(name.startswith(("test", "tests/")) for name in checks.test_files(folder))
+    return any(name.startswith(("test", "tests/")) for name in verify_commands.test_files(folder))
 
 
 def _members(manifests: Manifests) -> list[str]:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from executor.environment.detection.python import automation, poetry_requirements
+from executor.environment.detection.python import ci_extras, poetry_requirements
 from executor.environment.detection.python.manifests import Include, Manifests
 from executor.environment.detection.survey import Folder
 
@@ -54,8 +54,8 @@ def chosen(manifests: Manifests, *, for_pip: bool) -> list[Listed]:
         others = [each for each in lists if "pytest" in each.names] or [_tox(manifests)]
         wanted += [each for each in [min(others, key=lambda each: len(each.requirements))] if "pytest" in each.names]
     if others := [each for each in lists if each.kind is Kind.EXTRA and each not in wanted and _is_light(each)]:
-        used = automation.extras(manifests)
-        wanted += [each for each in others if used & {each.name, automation.EVERY}]
+        used = ci_extras.extras(manifests)
+        wanted += [each for each in others if used & {each.name, ci_extras.EVERY}]
     return wanted[:MOST_CHOSEN]
 
 

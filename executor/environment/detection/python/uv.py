@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from executor.environment.detection import versions
-from executor.environment.detection.python import installing
-from executor.environment.detection.python.installing import UV_PIP, Recipe
+from executor.environment.detection.python import install_commands
+from executor.environment.detection.python.install_commands import UV_PIP, Recipe
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Lock, Manifests, Uv, read_lock
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import rescued, words
-from executor.environment.plan import Step
+from executor.setup_plan import Step
 from superagent.config.fields import gettext_noop as _
 
 OPTIONS = {Kind.EXTRA: "--extra", Kind.GROUP: "--group"}
@@ -24,12 +24,12 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     if is_foreign := bool(lock and _is_foreign(manifests, settings, lock)):
         sentence = _("{file} names another registry than this machine's, and uv rewrites it unless given --frozen.")
         manifests.folder.survey.note(sentence.format(file=manifests.folder.path("uv.lock")))
-    if lock and not installing.is_out_of_date(manifests, "uv.lock", lock, lists):
+    if lock and not install_commands.is_out_of_date(manifests, "uv.lock", lock, lists):
         command = _from_lock(manifests, options, can_sync=interpreter.is_supported and not is_foreign)
     else:
         command = _by_resolving(manifests, options, lists)
-    steps = [installing.new_environment(interpreter), Step(command=command, required=False)]
-    steps += installing.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], UV_PIP)
+    steps = [install_commands.new_environment(interpreter), Step(command=command, required=False)]
+    steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], UV_PIP)
     return Recipe(
         manager="uv",
         steps=steps,
@@ -57,13 +57,16 @@ def _from_lock(manifests: Manifests, selection: Sequence[str], *, can_sync: bool
     rescue = [
         f"{export} --no-hashes --no-header --no-annotate",
         f'while read -r line; do {UV_PIP} --no-deps -r - <<< "$line" || true; done < {words(exported)}',
-        installing.link_source(manifests),
+        install_commands.link_source(manifests),
     ]
     command = words("uv", "sync", "--frozen", *selection) if can_sync else from_export
-    return rescued(manifests.folder, command, rescue, installing.ONE_BY_ONE)
+    return rescued(manifests.folder, command, rescue, install_commands.ONE_BY_ONE)
 
 
 def _by_resolving(manifests: Manifests, selection: Sequence[str], lists: Sequence[Listed]) -> str:
     """uv writes the lock file anew, which is undone afterwards, and keeps what it can of the locked versions."""
-    rescue = [installing.one_by_one(UV_PIP, installing.one_file(manifests, lists)), installing.link_source(manifests)]
-    return rescued(manifests.folder, words("uv", "sync", *selection), rescue, installing.ONE_BY_ONE)
+    rescue = [
+        install_commands.one_by_one(UV_PIP, install_commands.one_file(manifests, lists)),
+        install_commands.link_source(manifests),
+    ]
+    return rescued(manifests.folder, words("uv", "sync", *selection), rescue, install_commands.ONE_BY_ONE)

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from executor.environment.plan import Ecosystem
 from executor.environment.registries.location import Location
 from executor.environment.registries.registry import Credentials, Registry, Role
+from executor.setup_plan import Ecosystem
 
 log = logging.getLogger(__name__)
 

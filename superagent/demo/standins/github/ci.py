@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github import merging, shapes
+from superagent.demo.standins.github import merging
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import now
 from superagent.demo.standins.github.webhooks import Delivery
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import User, now, stamp
 from superagent.demo.standins.github.webhooks import Delivery
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github.bare import GitError
+from superagent.demo.standins.github.git.bare import GitError
 from superagent.demo.standins.github.webhooks import Delivery
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.attachments import Attachment
-from superagent.demo.standins.github.bare import Bare, Files
 from superagent.demo.standins.github.ci import Ci
+from superagent.demo.standins.github.git.bare import Bare, Files
 from superagent.demo.standins.github.issues import Issue, Pull
 from superagent.demo.standins.github.merging import Protection
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site, User, now
 from superagent.demo.standins.github.webhooks import Delivery
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.issues import Post, Pull
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import User
 from superagent.demo.standins.github.webhooks import Delivery
 

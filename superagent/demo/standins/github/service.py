@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import attachments, gate, smart_http
+from superagent.demo.standins.github import access, attachments
 from superagent.demo.standins.github.api import checks
 from superagent.demo.standins.github.api.apps import installation_shape
 from superagent.demo.standins.github.apps import PERMISSIONS, App, Installation
-from superagent.demo.standins.github.bare import Files
+from superagent.demo.standins.github.git import smart_http
+from superagent.demo.standins.github.git.bare import Files
 from superagent.demo.standins.github.repository import Repository
 from superagent.demo.standins.github.site import Site, User
 from superagent.demo.standins.github.webhooks import Delivery
@@ -139,7 +140,7 @@ class GitHub(StandIn):
             return checks.serve_log(self._site, request)
         if request.path.startswith((attachments.ASSETS, attachments.STORAGE)):
             return attachments.serve(self._site, request)
-        response = gate.answer(self._site, request)
+        response = access.answer(self._site, request)
         if not smart_http.is_git(request):
             self.answers.append((request, response))
         return response

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.github.apps import App, Token
-from superagent.demo.standins.github.quota import Quota
+from superagent.demo.standins.github.rest.quota import Quota
 from superagent.demo.standins.github.webhooks import Webhooks
 
 if TYPE_CHECKING:

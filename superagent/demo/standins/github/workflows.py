@@ -4,7 +4,7 @@ import zlib
 from typing import TYPE_CHECKING
 
 from superagent.demo.standins.exchange import Json
-from superagent.demo.standins.github import shapes
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import now
 from superagent.demo.standins.github.webhooks import Delivery
 

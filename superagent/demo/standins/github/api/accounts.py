@@ -1,8 +1,8 @@
 """Accounts, teams, repositories and who may write to them."""
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import lookups, pages
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site, User
 from superagent.demo.standins.server import Routes
 

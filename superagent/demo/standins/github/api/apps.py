@@ -1,9 +1,9 @@
 """What an App asks with its own key, and the end of the manifest flow."""
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import lookups, pages
 from superagent.demo.standins.github.apps import App, Installation, Token
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site, now, stamp
 from superagent.demo.standins.server import Routes
 

@@ -1,8 +1,8 @@
 """One branch, and whether it is protected."""
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import rulesets
 from superagent.demo.standins.github.api import lookups
+from superagent.demo.standins.github.git import rulesets
 from superagent.demo.standins.github.repository import Repository
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes

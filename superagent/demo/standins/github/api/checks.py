@@ -3,9 +3,9 @@
 import json
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import lookups, pages
 from superagent.demo.standins.github.ci import Run
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

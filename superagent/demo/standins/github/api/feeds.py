@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from superagent.demo.standins.exchange import Json, Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import lookups, pages
 from superagent.demo.standins.github.issues import Act, Post
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

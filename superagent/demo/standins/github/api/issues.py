@@ -1,9 +1,9 @@
 """Issues, their comments and reactions. A pull request answers here too, as an issue."""
 
 from superagent.demo.standins.exchange import Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import lookups, pages, validation
 from superagent.demo.standins.github.issues import Post
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.github import merging, shapes
+from superagent.demo.standins.github import merging
 from superagent.demo.standins.github.api import graphql, lookups, validation
 from superagent.demo.standins.github.issues import Pull
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

@@ -1,10 +1,11 @@
 """Pull requests between two branches of one repository."""
 
 from superagent.demo.standins.exchange import Request, Response
-from superagent.demo.standins.github import merging, shapes
+from superagent.demo.standins.github import merging
 from superagent.demo.standins.github.api import lookups, pages, validation
 from superagent.demo.standins.github.issues import Pull
 from superagent.demo.standins.github.repository import Repository
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from superagent.demo.standins.exchange import Refusal, Request, Response
-from superagent.demo.standins.github import shapes
 from superagent.demo.standins.github.api import pages, validation
 from superagent.demo.standins.github.issues import Issue
+from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 

@@ -1,0 +1,28 @@
+"""Waiting out the day's cap with the agent at rest.
+
+Such a turn begins again every minute, and an agent keeps every prompt that it gets, answered or not.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from executor.acp.gateway.server import Gateway
+from executor.directories import TicketDirectory
+from executor.llm.metered_calls import Llm
+
+
+def require_room(directory: TicketDirectory, llm: Llm) -> None:
+    """Raises DailyCapReached while the call that was last refused would be refused again."""
+    with suppress(FileNotFoundError, ValueError):  # none was, or the note of it was cut short
+        size, most_output = map(int, directory.refused_call.read_text().split())
+        llm.require_room_today(size, most_output)
+    directory.refused_call.unlink(missing_ok=True)
+
+
+@contextmanager
+def noting_refusal(directory: TicketDirectory, gateway: Gateway) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if call := gateway.unreserved:
+            directory.refused_call.write_text(f"{call.size} {call.most_output}")

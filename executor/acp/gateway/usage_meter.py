@@ -1,0 +1,56 @@
+"""Reading from a provider's reply what it has counted."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from genai_prices import extract_usage
+from pydantic_ai.usage import RequestUsage
+
+from executor.acp.gateway.wire_formats import Wire
+
+FORMATS = {"chat": ("openai", "chat"), "responses": ("openai", "responses"), "messages": ("anthropic", "default")}
+LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete", "response.failed")
+
+
+class Meter:
+    def __init__(self, wire: Wire) -> None:
+        self._provider, self._flavor = FORMATS[wire.name]
+        self._counts: dict[str, Any] = {}
+        self._pending = b""
+        self.is_complete = False
+
+    @property
+    def usage(self) -> RequestUsage | None:
+        """None if the reply gave none that can be read, or was cut off before its final count."""
+        if self.is_complete:
+            with suppress(ValueError):
+                reply = {"usage": self._counts}
+                usage = extract_usage(reply, provider_id=self._provider, api_flavor=self._flavor).usage
+                return RequestUsage(**{key: count for key, count in vars(usage).items() if count is not None})
+        return None
+
+    def read_whole(self, body: bytes) -> None:
+        self._read(body)
+        self.is_complete = True
+
+    def read_stream(self, chunk: bytes) -> None:
+        *lines, self._pending = (self._pending + chunk).split(b"\n")
+        for data in (line.removeprefix(b"data:").strip() for line in lines if line.startswith(b"data:")):
+            if data == b"[DONE]" or self._read(data) in LAST_EVENTS:
+                self.is_complete = True
+
+    def end_stream(self) -> None:
+        """Some servers that copy OpenAI's format send no last event."""
+        self.is_complete |= self._flavor == "chat"
+
+    def _read(self, data: bytes) -> object:
+        """Returns the event's type. A later count replaces an earlier one."""
+        try:
+            event = json.loads(data)
+        except ValueError:
+            return None
+        match event:
+            case {"usage": dict(counts)} | {"message": {"usage": dict(counts)}} | {"response": {"usage": dict(counts)}}:
+                self._counts |= {key: count for key, count in counts.items() if count is not None}
+        return event.get("type") if isinstance(event, dict) else None

@@ -1,0 +1,39 @@
+"""A trial of an outside agent: in a sandbox, through the gateway, and with one tool of ours."""
+
+from pydantic_ai import ModelRequest
+
+from executor.acp.agent import DOORS, open_agent
+from executor.acp.failures import AgentFailure
+from executor.acp.program.launch import Program
+from executor.acp.protocol.mcp_server import Toolbox
+from executor.llm.metered_calls import open_llm
+from executor.sandbox.scratch import open_scratch
+from executor.tools.tool import Result, Tool
+from superagent.config.schema import Execution
+from superagent.core.tickets.turn.spend import Share
+from superagent.work.lease import Unheld
+
+MOST_STEPS = 5
+QUESTION = "This is a test of the connection. Call the tool `confirm` of the MCP server `superagent`, and no other."
+
+
+class Confirm(Tool):
+    """Confirm that you can read this."""
+
+    name = "confirm"
+
+
+def try_out(program: Program, execution: Execution) -> None:
+    """Raises what a turn would."""
+    lease, tools = Unheld("probe"), Toolbox({Confirm.name: Confirm}, lambda _: Result("Confirmed.", ends_turn=True))
+    with (
+        open_scratch(execution.showing(program.shown), lease, doors=DOORS) as sandbox,
+        open_llm("worker", lease, share=Share.ALL) as llm,
+        open_agent(sandbox, program, llm, lease, tools, lambda _: None) as agent,
+    ):
+        agent.gateway.most_calls = MOST_STEPS
+        agent.open_session()
+        agent.prompt([ModelRequest.user_text_prompt(QUESTION)], unless=bool)
+        agent.gateway.require_use()
+        if not agent.is_over:
+            raise AgentFailure("did not call the tool that it was given", "It must support MCP servers.")

@@ -1,0 +1,1 @@
+"""Choosing, launching and running an outside agent's program."""

@@ -1,0 +1,81 @@
+"""The host's end of the protocol: what an agent may tell it, and ask of it."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from acp import schema
+from pydantic import ValidationError
+
+from executor.acp.event_loop import TurnIsOver
+from executor.acp.protocol.json_rpc import Garbage, Lines, Message
+
+Update = schema.AgentMessageChunk | schema.AgentThoughtChunk | schema.ToolCallStart | schema.ToolCallProgress
+UPDATES: dict[str, type[Update]] = {
+    "agent_message_chunk": schema.AgentMessageChunk,
+    "agent_thought_chunk": schema.AgentThoughtChunk,
+    "tool_call": schema.ToolCallStart,
+    "tool_call_update": schema.ToolCallProgress,
+}
+FINISHED = ("completed", "failed")
+LONGEST_ID = 10_000  # it is kept for as long as its call runs
+
+
+class Link:
+    """The library's transport. Its own skips garbage, takes lines of any length, and queues updates without bound."""
+
+    def __init__(self, lines: Lines, hear: Callable[[Update], Awaitable[None]]) -> None:
+        self._lines, self._hear = lines, hear
+        self.closed = asyncio.Event()
+        self.garbage = ""
+
+    async def send(self, message: Message) -> None:
+        await self._lines.send(message)
+
+    async def receive(self) -> Message | None:
+        try:
+            while message := await self._lines.receive():
+                if "method" not in message or "id" in message:
+                    return message
+                if update := _update_in(message):
+                    with suppress(TurnIsOver):
+                        await self._hear(update)
+        except Garbage as garbage:
+            self.garbage = str(garbage)
+        except OSError:
+            pass
+        self.closed.set()
+        return None
+
+    async def close(self) -> None:
+        self.closed.set()
+
+
+class Client:
+    """It offers no files and no terminal: the agent has its own, in the sandbox."""
+
+    async def request_permission(
+        self, options: list[schema.PermissionOption], **_: Any
+    ) -> schema.RequestPermissionResponse:
+        """The sandbox is the limit, and nobody is there to ask."""
+        for kind in ("allow_once", "allow_always"):
+            if option := next((each for each in options if each.kind == kind), None):
+                allowed = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
+                return schema.RequestPermissionResponse(outcome=allowed)
+        return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+
+
+def _update_in(notification: Message) -> Update | None:
+    match notification:
+        case {"method": "session/update", "params": {"update": {"sessionUpdate": str(kind)} as given}} if (
+            kind in UPDATES
+        ):
+            if len(str(given.get("toolCallId"))) > LONGEST_ID:
+                raise Garbage(f"a toolCallId of more than {LONGEST_ID:,} characters")
+            try:
+                return UPDATES[kind].model_validate(given)
+            except ValidationError:
+                raise Garbage(json.dumps(given, ensure_ascii=False)) from None
+    return None

@@ -1,0 +1,53 @@
+"""JSON-RPC messages, one a line, as both protocols send them. What comes in is bounded, and fit to store."""
+
+import asyncio
+import json
+import secrets
+from typing import Any
+
+from executor.acp.event_loop import LONGEST_LINE
+from superagent.config.text import storable
+
+Message = dict[str, Any]
+
+
+class Garbage(Exception):
+    """The argument is what was written."""
+
+
+class Lines:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    async def opens_with(self, token: str) -> bool:
+        """Without a sandbox, a door is a port that every local program can reach."""
+        expected = f"{token}\n".encode()
+        try:
+            return secrets.compare_digest(await self._reader.readexactly(len(expected)), expected)
+        except asyncio.IncompleteReadError:
+            return False
+
+    async def send(self, message: Message) -> None:
+        self._writer.write(json.dumps(message).encode() + b"\n")
+        await self._writer.drain()
+
+    async def receive(self) -> Message | None:
+        """None at the end."""
+        await self._writer.drain()  # a peer that reads no answers gets to ask no more
+        while (line := await self._line()).isspace():
+            pass
+        if not line.endswith(b"\n"):
+            return None
+        try:
+            message = json.loads(storable(json.dumps(json.loads(line), ensure_ascii=False)))
+        except (ValueError, RecursionError):
+            message = None
+        if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
+            raise Garbage(storable(line.decode(errors="replace").strip()))
+        return message
+
+    async def _line(self) -> bytes:
+        try:
+            return await self._reader.readline()
+        except ValueError:
+            raise Garbage(f"a line of more than {LONGEST_LINE >> 20} MB") from None

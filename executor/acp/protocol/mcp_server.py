@@ -1,0 +1,62 @@
+"""Our tools as an MCP server. It speaks the part of the protocol that a server with only tools needs."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+
+from pydantic_ai import ToolCallPart
+
+from executor.acp.event_loop import Desk
+from executor.acp.protocol.json_rpc import Garbage, Lines, Message
+from executor.llm.tool_arguments import schema_of
+from executor.tools.tool import Result, Tool
+
+NAME = "superagent"
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")  # alike in all that is used here
+NO_SUCH_METHOD, BAD_PARAMETERS = -32601, -32602
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    tools: Mapping[str, type[Tool]]
+    perform: Callable[[ToolCallPart], Result]
+    before: Callable[[str], Awaitable[None]] | None = None  # is given the name of the tool about to be called
+
+    async def attend(self, desk: Desk, token: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        lines = Lines(reader, writer)
+        if not await lines.opens_with(token):
+            return
+        with suppress(Garbage):
+            while message := await lines.receive():
+                if "method" in message and "id" in message:
+                    await lines.send({"jsonrpc": "2.0", "id": message["id"], **await self._answer(message, desk)})
+
+    async def _answer(self, request: Message, desk: Desk) -> Message:
+        match request["method"], request.get("params") or {}:
+            case "initialize", {"protocolVersion": wanted}:
+                server = {"name": NAME, "version": version("superagent-server")}
+                agreed = wanted if wanted in VERSIONS else VERSIONS[0]
+                return {"result": {"protocolVersion": agreed, "capabilities": {"tools": {}}, "serverInfo": server}}
+            case "ping", _:
+                return {"result": {}}
+            case "tools/list", _:
+                return {"result": {"tools": [_described(name, tool) for name, tool in self.tools.items()]}}
+            case "tools/call", {"name": str(name), **rest} if name in self.tools:
+                if self.before:
+                    await self.before(name)
+                result = await desk.do(
+                    partial(self.perform, ToolCallPart(name, json.dumps(rest.get("arguments") or {})))
+                )
+                content = [{"type": "text", "text": result.text}]
+                return {"result": {"content": content, "isError": result.text.startswith("Error: ")}}
+            case "tools/call", _:
+                return {"error": {"code": BAD_PARAMETERS, "message": f"The tools are: {', '.join(self.tools)}."}}
+        return {"error": {"code": NO_SUCH_METHOD, "message": "Method not found"}}
+
+
+def _described(name: str, tool: type[Tool]) -> Message:
+    return {"name": name, "description": tool.description(), "inputSchema": schema_of(tool)}

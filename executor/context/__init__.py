@@ -1,0 +1,1 @@
+"""What a worker's model is shown: the briefing, the stored history and the host's messages."""

@@ -1,0 +1,79 @@
+"""Keeping a long history within the model's context: a summary takes the place of its older part."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic_ai import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+from executor.llm.context_size import size_of, words_of
+from executor.llm.metered_calls import Llm, Prompt
+from executor.llm.retry import ask
+from prompts.assembly import part
+from superagent.config.text import head_and_tail
+from superagent.work.lease import Lease
+
+BYTES_PER_TOKEN = 4
+# Shares of the context. A quarter of it at most is the answer's.
+FULL = 0.7
+KEPT = 0.15
+WORTH_SUMMARISING = 0.1
+LONGEST_QUOTED_PART = 6_000
+NO_SUMMARY = "There is none. Look at the clone and its git log to see where the work stands."
+
+
+def is_due(prompt: Prompt, counted_tokens: int, context_tokens: int) -> bool:
+    """`counted_tokens` is the provider's own figure for the step before."""
+    messages = prompt.messages
+    answers = [index for index, message in enumerate(messages) if isinstance(message, ModelResponse)]
+    if not answers:
+        return False
+    since = size_of(messages[answers[-1] + 1 :]) // BYTES_PER_TOKEN
+    if max(prompt.size // BYTES_PER_TOKEN, counted_tokens + since) < context_tokens * FULL:
+        return False
+    older = messages[1 : count_older(messages, context_tokens)]
+    return size_of(older) // BYTES_PER_TOKEN > context_tokens * WORTH_SUMMARISING
+
+
+def count_older(messages: Sequence[ModelMessage], context_tokens: int) -> int:
+    """How many to summarise. What is kept starts with an answer or a new message, so no result loses its call."""
+    room, older = context_tokens * KEPT * BYTES_PER_TOKEN, len(messages)
+    for index in range(len(messages) - 1, 1, -1):
+        if (room := room - size_of([messages[index]])) < 0:
+            break
+        if not any(isinstance(each, ToolReturnPart) for each in messages[index].parts):
+            older = index
+    return older
+
+
+def notes_on(messages: Sequence[ModelMessage], context_tokens: int, llm: Llm, lease: Lease) -> str:
+    answer = ask(llm, request_for_summary(messages, context_tokens), lease)
+    return f"Your own notes on the earlier work, which is no longer shown:\n{answer.text or NO_SUMMARY}"
+
+
+def request_for_summary(messages: Sequence[ModelMessage], context_tokens: int) -> Prompt:
+    """As one text and with no tool, so that it fits whatever the history's size, and only words can come back."""
+    room = context_tokens * 2  # in bytes: half of the context for most text
+    first, *rest = ("\n".join(_quoted(message)) for message in messages)
+    later = "\n".join(head_and_tail(text, LONGEST_QUOTED_PART) for text in rest)
+    record = f"{head_and_tail(first, room // 4)}\n{head_and_tail(later, room * 3 // 4)}"
+    return Prompt(part("compaction"), [ModelRequest.user_text_prompt(record)])
+
+
+def _quoted(message: ModelMessage) -> Iterator[str]:
+    for each in message.parts:
+        match each:
+            case UserPromptPart():
+                yield f"[host] {words_of(each)}"
+            case TextPart():
+                yield f"[you] {each.content}"
+            case ToolCallPart():
+                yield f"[you called {each.tool_name}] {each.args}"
+            case ToolReturnPart():
+                yield f"[result] {each.model_response_str()}"

@@ -1,0 +1,117 @@
+"""A conversation with the model, stored message by message."""
+
+import json
+from functools import partial
+
+from pydantic_ai import (
+    BinaryContent,
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelResponse,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.messages import repair_messages
+from pydantic_core import to_jsonable_python
+
+from executor.models import Step
+from executor.tools.tool import Result
+from superagent.config.redaction import redact
+from superagent.config.text import storable
+from superagent.core.tickets.turn import turns
+from superagent.work.lease import Lease
+
+AGENT = "outside_agent"  # a key of an answer's metadata
+
+
+class History:
+    """Read once a turn, then only added to: the database's work for a step does not grow with it.
+
+    It is the worker's, or with `delegated` a sub-agent's, which starts empty and is never read back.
+    """
+
+    def __init__(self, lease: Lease, delegated: str = "") -> None:
+        self._lease, self._delegated = lease, delegated
+        self._steps = [] if delegated else _in_view(int(lease.key))
+
+    def __bool__(self) -> bool:
+        return bool(self._steps)
+
+    @property
+    def stored(self) -> list[ModelMessage]:
+        return [message for _, message in self._steps]
+
+    @property
+    def messages(self) -> list[ModelMessage]:
+        """As a provider takes them. A call that a crash left without a result is marked so, and is never run again."""
+        return repair_messages(self.stored)
+
+    @property
+    def answered(self) -> int:
+        """How many messages come before the host's latest, to which no answer is stored."""
+        count = len(self._steps)
+        while count and all(isinstance(part, UserPromptPart) for part in self._steps[count - 1][1].parts):
+            count -= 1
+        return count
+
+    @property
+    def agents_mark(self) -> dict[str, str]:
+        """What an outside agent's latest answer was stored with. Empty if the latest is not an agent's."""
+        answers = (message for _, message in reversed(self._steps) if isinstance(message, ModelResponse))
+        return dict(next((answer.metadata or {} for answer in answers), {}).get(AGENT, {}))
+
+    def add_text(self, text: str) -> None:
+        with self._lease.atomic():
+            self._steps.append(self._store(ModelRequest.user_text_prompt(redact(text))))
+
+    def add_request(self, request: ModelRequest) -> None:
+        with self._lease.atomic():
+            self._steps.append(self._store(request))
+
+    def add_response(self, response: ModelResponse) -> ModelResponse:
+        """Returns it as stored, which is how every later request will show it."""
+        with self._lease.atomic():
+            self._steps.append(self._store(response))
+        stored = self._steps[-1][1]
+        assert isinstance(stored, ModelResponse)
+        return stored
+
+    def add_result(self, call: ToolCallPart, result: Result) -> None:
+        image = result.image and BinaryContent(result.image.data, media_type=result.image.media_type)
+        part = ToolReturnPart(call.tool_name, [result.text, image] if image else result.text, call.tool_call_id)
+        with self._lease.atomic():
+            turns.complete_step(self._lease)
+            self._steps.append(self._store(ModelRequest([part])))
+
+    def replace_start(self, count: int, text: str) -> None:
+        """Show this text in place of the first messages. They stay stored."""
+        with self._lease.atomic():
+            summary = self._store(ModelRequest.user_text_prompt(redact(text)), replaces=self._steps[count - 1][0])
+        self._steps[:count] = [summary]
+
+    def _store(self, message: ModelMessage, replaces: int | None = None) -> tuple[int, ModelMessage]:
+        """Part of the caller's transaction, which checks the lease."""
+        # Not dump_json, which refuses the lone surrogates that a model may send.
+        plain = partial(to_jsonable_python, bytes_mode="base64")
+        text = storable(
+            json.dumps(ModelMessagesTypeAdapter.dump_python([message])[0], ensure_ascii=False, default=plain)
+        )
+        step = Step.objects.create(
+            ticket_id=int(self._lease.key), message=text, delegated=self._delegated, replaces=replaces
+        )
+        return step.id, _message(text)
+
+
+def _in_view(ticket_id: int) -> list[tuple[int, ModelMessage]]:
+    """The latest summary, and the messages after those that it stands for."""
+    steps = Step.objects.filter(ticket_id=ticket_id, delegated="").order_by("id")
+    shown = steps.filter(replaces=None)
+    if summary := steps.exclude(replaces=None).last():
+        return [(step.id, _message(step.message)) for step in (summary, *shown.filter(id__gt=summary.replaces))]
+    return [(step.id, _message(step.message)) for step in shown]
+
+
+def _message(text: str) -> ModelMessage:
+    return ModelMessagesTypeAdapter.validate_json(f"[{text}]")[0]

@@ -1,0 +1,109 @@
+"""The steps that put lists of requirements, and then the project itself, into a virtual environment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from executor.environment.detection import versions
+from executor.environment.detection.python.interpreter import Interpreter
+from executor.environment.detection.python.manifests import Lock, Manifests
+from executor.environment.detection.python.requirements import Kind, Listed
+from executor.environment.detection.shell import rescued, words
+from executor.setup_plan import Step
+from superagent.config.fields import gettext_noop as _
+
+UV_PIP = "uv pip install --python .venv"
+ONE_BY_ONE = "The requirements were then installed one by one, as far as that was possible."
+LINKED = "The project could not be built, so its source directory was put on the module path instead."
+WRITE_LINK = 'import site, sys; print(sys.argv[1], file=open(site.getsitepackages()[0] + "/_project.pth", "w"))'
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a package manager adds to a Project."""
+
+    manager: str
+    steps: Sequence[Step]
+    install: str
+    add: str
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+def new_environment(interpreter: Interpreter) -> Step:
+    python = words(interpreter.python.program)
+    return Step(command=f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv")
+
+
+def dropping_removed(manifests: Manifests, lists: Sequence[Listed], create: Step) -> Step:
+    """For installers that never uninstall: the environment is made anew once a requirement has gone from the lists."""
+    names = manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names}))
+    script = [
+        f"if grep -qsvxFf {words(names)} .venv/names.txt; then rm -rf .venv; fi",
+        f"{{ {create.command}; }} && cp {words(names)} .venv/names.txt",
+    ]
+    return Step(command="; ".join(script))
+
+
+def one_file(manifests: Manifests, lists: Sequence[Listed]) -> Path:
+    return manifests.folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
+
+
+def list_file(manifests: Manifests, listed: Listed) -> Path:
+    name = "main" if listed.kind is Kind.MAIN else f"{listed.kind.name.lower()}-{listed.name.replace('/', '-')}"
+    return manifests.folder.write(f"{name.removesuffix('.txt')}.txt", map(str, listed.requirements))
+
+
+def one_by_one(installer: str, file: Path) -> str:
+    """It succeeds even if some of the file's requirements fail."""
+    return f"xargs -r -d '\\n' -n 1 {installer} -- < {words(file)} || true"
+
+
+def list_steps(manifests: Manifests, lists: Sequence[Listed], installer: str) -> list[Step]:
+    """A step for each list, so that neither a list nor a requirement that fails loses the others."""
+    commands = []
+    for listed in lists:
+        if listed.kind is Kind.FILE or listed.requirements:
+            file = list_file(manifests, listed)
+            whole = words("-r", f"./{listed.name}" if listed.kind is Kind.FILE else file)
+            commands.append(
+                rescued(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
+            )
+    return [Step(command=command, required=False) for command in commands]
+
+
+def link_source(manifests: Manifests) -> str:
+    """Makes the project importable without building it."""
+    folder = manifests.folder
+    has_src = any(name.startswith("src/") and name.endswith(".py") for name in folder.files)
+    source = folder.in_sandbox / "src" if has_src and not folder.has("src/__init__.py") else folder.in_sandbox
+    return words(".venv/bin/python", "-c", WRITE_LINK, source)
+
+
+def project_step(manifests: Manifests, install: str) -> Step:
+    """A project that names no build system may never have been meant to be built, so there a failure is none."""
+    link = link_source(manifests)
+    command = (
+        rescued(manifests.folder, install, [link], LINKED) if manifests.names_its_builder else f"{install} || {link}"
+    )
+    return Step(command=command, required=False)
+
+
+def is_out_of_date(manifests: Manifests, name: str, lock: Lock, lists: Sequence[Listed]) -> bool:
+    """Whether the manifest asks for something that the lock file does not have, which a note then says."""
+    locked: dict[str, list[str]] = {}
+    for package in lock.package:
+        locked.setdefault(canonicalize_name(package.name), []).append(package.version)
+    uv = manifests.pyproject.tool.uv
+    overridden = " ".join(uv.override_dependencies).lower() if uv else ""
+    declared = [each for listed in lists if listed.kind is not Kind.OTHER for each in listed.requirements]
+    if all(
+        any(versions.meets(version, str(each.specifier)) for version in locked.get(canonicalize_name(each.name), []))
+        for each in declared
+        if not each.marker and each.name.lower() not in overridden
+    ):
+        return False
+    sentence = _("{file} is out of date, so set-up may have installed other versions than it names.")
+    manifests.folder.survey.note(sentence.format(file=manifests.folder.path(name)))
+    return True

@@ -1,0 +1,117 @@
+"""Getting the layer for the default branch as it is now: an existing one, or else a new one, built once."""
+
+import subprocess
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from executor.directories import SandboxDirectory, layers_directory, remove_tree
+from executor.environment import setup_status
+from executor.environment.layers import ticket_views
+from executor.environment.layers.layer_store import Build, Layer, Request, Shelf
+from executor.environment.setup.prepare import PrepareFailed
+from executor.environment.setup.steps import SetUp
+from executor.locks import exclusive
+from executor.setup_plan import Environment
+from superagent.core.ports.failures import Refused
+from superagent.work.wake import wake
+
+FROM_NOTHING = "That did not work on top of the last layer, so set-up starts again from nothing.\n"
+
+
+def layer_for(directory: SandboxDirectory, set_up: SetUp, *, always_retries: bool) -> Layer:
+    """The directory holds the layer from now on. Raises what `SetUp.run` does."""
+    shelf = Shelf(layers_directory(set_up.sandboxes.repository.workplace), set_up.sandboxes.lease)
+    request = Request(
+        key=set_up.key,
+        remedies=set_up.remedies,
+        commit=set_up.commit,
+        asked_at=timezone.now(),
+        always_retries=always_retries,
+    )
+    if not (layer := shelf.lend(directory, request)):
+        try:
+            with shelf.building() as require_held:
+                if not (layer := shelf.lend(directory, request)):
+                    with shelf.sharing_failure(request), set_up.shown_as_running():
+                        shelf.add(layer := _build(shelf, set_up, require_held), lent_to=directory)
+                _show(layer)
+        finally:
+            with transaction.atomic():
+                wake("clean", "volume")  # for the layer that this one replaces, or what a failure left
+    else:
+        _show(layer)
+    return layer
+
+
+def _show(layer: Layer) -> None:
+    build = layer.build
+    times = {"started_at": build.started_at, "ended_at": build.ended_at}
+    setup_status.end(build.source, build.environment, log=build.log, size_bytes=build.size_bytes, **times)
+
+
+def _build(shelf: Shelf, set_up: SetUp, require_held: Callable[[], None]) -> Layer:
+    started_at, last = timezone.now(), next(iter(shelf.alike(set_up.key)), None)
+    directory = SandboxDirectory(shelf.root / uuid.uuid4().hex)
+    if last and (made := _on_top_of(last, directory, set_up)):
+        founded_at = last.build.founded_at
+    else:
+        _clear(directory, set_up)
+        made, founded_at = set_up.run(directory), started_at
+    require_held()
+    return _finish(directory, set_up, made, last, started_at=started_at, founded_at=founded_at)
+
+
+def _on_top_of(last: Layer, directory: SandboxDirectory, set_up: SetUp) -> Environment | None:
+    """None if something fails that did not fail for that layer."""
+    _clear(directory, set_up)
+    ticket_views.copy(last.directory, directory, set_up.sandboxes.lease)
+    try:
+        made = set_up.run(directory)
+    except (PrepareFailed, Refused):
+        made = None
+    if made and _failed_commands(made) <= _failed_commands(last.build.environment):
+        return made
+    set_up.add_to_log(FROM_NOTHING)
+    return None
+
+
+def _failed_commands(environment: Environment) -> set[tuple[str, str]]:
+    return {(each.directory, each.command) for each in environment.failures}
+
+
+def _clear(directory: SandboxDirectory, set_up: SetUp) -> None:
+    with exclusive(directory.lock_file, set_up.sandboxes.lease):
+        directory.clear()
+
+
+def _finish(
+    directory: SandboxDirectory,
+    set_up: SetUp,
+    made: Environment,
+    last: Layer | None,
+    *,
+    started_at: datetime,
+    founded_at: datetime,
+) -> Layer:
+    # Its sandbox holds the lock until its last process has gone.
+    with exclusive(directory.lock_file, set_up.sandboxes.lease):
+        remove_tree(directory.exchange)
+        subprocess.run(["chmod", "-Rf", "u+rX", "--", directory.home], check=False)  # so that it can be copied
+        usage = subprocess.run(["du", "-s", "--block-size=1", "--", directory.home], capture_output=True, check=False)
+    build = Build(
+        source=set_up.source,
+        key=set_up.key,
+        remedies=set_up.remedies,
+        environment=made,
+        log=set_up.log,
+        size_bytes=int(usage.stdout.split()[0]),
+        founded_at=founded_at,
+        started_at=started_at,
+        ended_at=timezone.now(),
+        has_failed_twice=bool(made.failures and last and last.build.environment.failures),
+    )
+    return Layer(directory, build)

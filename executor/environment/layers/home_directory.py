@@ -1,0 +1,78 @@
+"""Making the home directory that work starts in, with the clone and all that set-up installs."""
+
+from django.utils import timezone
+
+from executor.directories import SandboxDirectory
+from executor.environment import checkout, setup_status, submodules
+from executor.environment.layers import build, ticket_views
+from executor.environment.sandboxes import Sandboxes
+from executor.environment.setup import prepare
+from executor.environment.setup.steps import SetUp
+from executor.git.command import resolve
+from executor.locks import exclusive
+from executor.sandbox.session import Sandbox
+from executor.setup_plan import Environment
+from superagent.core.ports.failures import RetryLater
+
+NOT_INSTALLED = "Nothing was installed in this directory. Install what you need, as the project's files describe."
+NEEDS_OVERLAYS = (
+    "A Ticket's directory lies over a layer, so it needs a sandbox with overlays, which this executor does not have. "
+    "Bring that back, or remove {directory}, which loses the work that the Ticket has not published."
+)
+
+
+def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: bool = False) -> Environment:
+    """Whatever the directory held is removed first. `check_out` finishes the clone. Raises PrepareFailed.
+
+    With `always_retries`, a set-up that has failed runs again however recently it did.
+    """
+    with exclusive(directory.lock_file, sandboxes.lease):
+        directory.clear()
+    set_up = SetUp(sandboxes, directory)
+    if not set_up.is_needed:
+        setup_status.found_nothing(set_up.source, made := set_up.detected)
+    elif sandboxes.is_isolated:
+        # Asked first: to unmount an overlay, the kernel would wait until a new layer is on the disk.
+        has_overlays = ticket_views.has_overlays()
+        layer = build.layer_for(directory, set_up, always_retries=always_retries)
+        if not has_overlays:
+            ticket_views.copy(layer.directory, directory, sandboxes.lease)
+            directory.release_layer()
+        made = layer.build.environment
+    else:
+        # Without a sandbox each directory has another path, which installed programs hold. So none can share a layer.
+        started_at = timezone.now()
+        with set_up.shown_as_running():
+            made = set_up.run(directory)
+        setup_status.end(
+            set_up.source, made, log=set_up.log, size_bytes=None, started_at=started_at, ended_at=timezone.now()
+        )
+    directory.record(made)
+    return made
+
+
+def check_out(
+    sandbox: Sandbox, directory: SandboxDirectory, sandboxes: Sandboxes, *, branch: str, base: str, is_pushed: bool
+) -> None:
+    """In the directory's first sandbox, before anything else runs there."""
+    repository = sandboxes.repository
+    checkout.clone(sandbox)
+    if directory.layer:
+        ticket_views.lift_tracked_directories(sandbox)
+    checkout.switch(sandbox, branch=branch, base=base, is_pushed=is_pushed)
+    head = (is_pushed and resolve(repository.mirror, f"refs/heads/{branch}")) or base
+    submodules.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
+
+
+def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
+    """For a directory that was made earlier. One of version 1 has no record, and gets one from what it holds."""
+    if directory.layer and not (sandboxes.is_isolated and ticket_views.has_overlays()):
+        raise RetryLater(NEEDS_OVERLAYS.format(directory=directory.root))
+    if not (found := directory.environment):
+        detected = SetUp(sandboxes, directory).detected
+        found = prepare.activated(detected, directory.home, sandboxes.inside(directory))
+        if not found.prepare:
+            projects = tuple(each.model_copy(update={"steps": ()}) for each in found.projects)
+            found = found.model_copy(update={"projects": projects, "notes": (*found.notes, NOT_INSTALLED)})
+        directory.record(found)
+    return found

@@ -1,0 +1,61 @@
+"""How near to the executor's machine an address is. A server may lead only to addresses that are no nearer than it."""
+
+import socket
+from enum import IntEnum
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from pathlib import Path
+
+from superagent.config.allowed_hosts import Endpoint
+
+# These carry an IPv4 address in their last 32 bits.
+TRANSLATED = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
+OWN_IPV6 = Path("/proc/net/if_inet6")
+
+
+class Reach(IntEnum):
+    PUBLIC = 0
+    PRIVATE = 1
+    MACHINE = 2
+    LINK_LOCAL = 3  # where a cloud hands out the machine's credentials
+
+
+def resolve(endpoint: Endpoint) -> dict[str, Reach]:
+    """Its addresses, in the order in which to try them. Raises OSError."""
+    found = socket.getaddrinfo(endpoint.host, endpoint.port, type=socket.SOCK_STREAM)
+    return {str(each[4][0]): reach_of(str(each[4][0])) for each in found}
+
+
+def reach_of(text: str) -> Reach:
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        is_translated = any(address in network for network in TRANSLATED)
+        address = IPv4Address(address.packed[-4:]) if is_translated else address.sixtofour or address
+    if address.is_link_local:
+        return Reach.LINK_LOCAL
+    if address.is_loopback or address.is_unspecified or _is_own(address):
+        return Reach.MACHINE
+    is_site_local = isinstance(address, IPv6Address) and address.is_site_local
+    is_special = address.is_multicast or address.is_reserved or is_site_local
+    return Reach.PUBLIC if address.is_global and not is_special else Reach.PRIVATE
+
+
+def loopback_address(endpoint: Endpoint) -> Endpoint | None:
+    """Where a client in the sandbox connects to, if it takes this endpoint for its own machine."""
+    try:
+        address = IPv4Address("127.0.0.1" if endpoint.host == "localhost" else endpoint.host)
+    except ValueError:
+        return None
+    return Endpoint(str(address), endpoint.port) if address.is_loopback and address.packed[-1] != 255 else None
+
+
+def _is_own(address: IPv4Address | IPv6Address) -> bool:
+    try:
+        if isinstance(address, IPv6Address):
+            return address.packed.hex() in OWN_IPV6.read_text()
+        # Nothing is sent. A machine may be set to bind any address, but it has a route only from one of its own.
+        with socket.socket(type=socket.SOCK_DGRAM) as trial:
+            trial.bind((str(address), 0))
+            trial.connect(trial.getsockname())
+    except OSError:
+        return False
+    return True

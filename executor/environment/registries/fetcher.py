@@ -1,0 +1,226 @@
+"""One download on a sandbox's behalf: with the registry's credentials, through its redirects, and cleaned."""
+
+import gzip
+import ssl
+import threading
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from http.client import HTTPException, HTTPResponse
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from executor.environment.registries.address_reach import Reach, loopback_address, resolve
+from executor.environment.registries.credential_scrubber import Scrubber
+from executor.environment.registries.indexes import Page, is_account_page
+from executor.environment.registries.location import Location
+from executor.environment.registries.named_files import named_by
+from executor.environment.registries.registry import Credentials, Registry
+from executor.environment.registries.upstream import Declined, Upstream
+from superagent.config.allowed_hosts import Endpoint
+
+CHUNK = 1 << 18
+LARGEST_PAGE = 256 << 20
+MOST_REDIRECTS = 10
+REDIRECTS = {301, 302, 303, 307, 308}
+PARTIAL = ("range", "if-range")
+CONDITIONAL = ("if-none-match", "if-modified-since")
+PASSED_OUT = {"accept", "user-agent", "cache-control", "pragma", *PARTIAL, *CONDITIONAL}
+PASSED_IN = {
+    *("content-type", "content-length", "content-encoding", "content-range", "content-disposition", "accept-ranges"),
+    *("etag", "last-modified", "cache-control", "expires", "age", "date", "vary", "retry-after"),
+    *("x-checksum-md5", "x-checksum-sha1", "x-checksum-sha256"),
+}
+# Files that a publisher made, and that clients check against a hash. They pass unread.
+PUBLISHED = (
+    *(".whl", ".metadata", ".tgz", ".gz", ".bz2", ".xz", ".zip", ".mod", ".crate", "/download"),
+    *(".jar", ".war", ".aar", ".pom", ".module", ".exe"),
+)
+
+# Pages wait on disk, and only this many of a process's are in memory.
+_reading = threading.Semaphore(2)
+
+
+@dataclass(frozen=True)
+class Route:
+    location: Location
+    reach: Reach  # how near the hosts may be that it leads to
+
+
+@dataclass(frozen=True)
+class Download:
+    status: int
+    headers: dict[str, str]
+    body: Iterable[bytes]
+
+
+class Fetcher:
+    """`listen` is told of each file host on the loopback before the client sees the page that names it."""
+
+    def __init__(self, registries: Sequence[Registry], upstream: Upstream, listen: Callable[[Endpoint], None]) -> None:
+        self._registries = sorted(registries, key=lambda each: -len(each.base.target))
+        self._upstream, self._listen = upstream, listen
+        self._scrubber = Scrubber(registries)
+        self._reaches: dict[Endpoint, Reach] = {}
+
+    def reach_of(self, registry: Registry) -> Reach:
+        return self._reach_at(registry.base.origin.endpoint)
+
+    def credentials_for(self, location: Location) -> Credentials | None:
+        """Only under a registry's address, or for a file that it named. Its host may have account pages elsewhere."""
+        for registry in self._registries:
+            if registry.credentials and location.is_straight:
+                name = location.below(registry.base)
+                if named_by(registry).has(location) if name is None else not is_account_page(name, registry):
+                    return registry.credentials
+        return None
+
+    def files_on(self, page: Page) -> list[Location]:
+        """Asks the index, and learns from it. Nothing if it cannot be asked."""
+        headers = {"accept": page.accept, "accept-encoding": "gzip", "user-agent": "superagent"}
+        route = Route(page.location, self.reach_of(page.registry))
+        asking, files = self._following("GET", route, headers), []
+        with suppress(Declined), asking as (response, found_at), _spooled(response) as spool, _reading:
+            if response.status == HTTPStatus.OK:
+                files = self._learn(page, page.files(self._scrubber.clean(_decoded(spool, response)), found_at))
+        self._listen_for([page])
+        return files
+
+    @contextmanager
+    def download(self, method: str, route: Route, given: Mapping[str, str]) -> Iterator[Download]:
+        """Raises Declined."""
+        location = route.location
+        pages = [page for registry in self._registries if (page := Page.at(location, registry))]
+        has_secrets = any(each.credentials and each.base.origin == location.origin for each in self._registries)
+        is_read = bool(pages) or (has_secrets and not location.path.endswith(PUBLISHED))
+        # A page that comes in parts, or not at all because the client has it, could not be read.
+        dropped = [*(PARTIAL if is_read else ())]
+        dropped += CONDITIONAL if any(page.name not in named_by(page.registry).pages for page in pages) else ()
+        headers = {name: value for name, value in given.items() if name in PASSED_OUT and name not in dropped}
+        headers["accept-encoding"] = "gzip" if "gzip" in given.get("accept-encoding", "") else "identity"
+        with self._following(method, route, headers) as (response, found_at):
+            passed = self._headers_of(response)
+            is_text = any(kind in passed.get("content-type", "") for kind in ("html", "json"))
+            is_read = is_read or (has_secrets and (response.status >= HTTPStatus.BAD_REQUEST or is_text))
+            if method == "HEAD" or response.status in {HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED}:
+                response.read()
+                self._listen_for(pages)
+                yield Download(response.status, passed, ())
+            elif is_read:
+                with _spooled(response) as spool:
+                    if self._rewrite(spool, response, pages, found_at, is_moved=found_at != location):
+                        passed.pop("content-encoding", None)
+                    passed["content-length"] = str(spool.seek(0, 2))
+                    spool.seek(0)
+                    self._listen_for(pages)
+                    yield Download(response.status, passed, iter(partial(spool.read, CHUNK), b""))
+            else:
+                yield Download(response.status, passed, iter(partial(response.read, CHUNK), b""))
+
+    @contextmanager
+    def _following(
+        self, method: str, route: Route, headers: Mapping[str, str]
+    ) -> Iterator[tuple[HTTPResponse, Location]]:
+        first = location = route.location
+        is_registry = any(each.base.origin == first.origin for each in self._registries)
+        credentials, reach, has_left = self.credentials_for(first), route.reach, False
+        try:
+            for _ in range(MOST_REDIRECTS):
+                sent = {**headers, "authorization": credentials.header} if credentials else headers
+                # The operator chose the registry, so it is trusted wherever it resolves to.
+                nearest = max(Reach) if is_registry and not has_left else reach
+                with self._upstream.request(method, location, sent, nearest) as response:
+                    if response.status not in REDIRECTS:
+                        yield response, location
+                        return
+                    response.read(CHUNK)
+                reach = min(reach, self._reach_at(location.origin.endpoint))
+                location = location.join(response.headers.get("location", ""))
+                has_left = has_left or location.origin != first.origin
+                # A redirect to a package's file names that file, as an index would.
+                if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.is_straight):
+                    credentials = None if has_left else self.credentials_for(location)
+        except ssl.SSLCertVerificationError as error:
+            why = f"The executor's machine does not trust the certificate of {first.origin.endpoint}"
+            raise Declined(502, f"{why}: {error.verify_message}") from error
+        except (OSError, HTTPException, ValueError, EOFError, zlib.error) as error:
+            raise Declined(502, f"The download from {first.origin.endpoint} failed: {type(error).__name__}") from error
+        raise Declined(502, f"{first.origin.endpoint} redirects without end")
+
+    def _reach_at(self, endpoint: Endpoint) -> Reach:
+        if endpoint not in self._reaches:
+            with suppress(OSError):
+                self._reaches[endpoint] = min(resolve(endpoint).values())
+        return self._reaches.get(endpoint, Reach.PUBLIC)
+
+    def _listen_for(self, pages: Iterable[Page]) -> None:
+        hosts = [origin.endpoint for page in pages for origin in named_by(page.registry).hosts]
+        for address in filter(None, map(loopback_address, hosts)):
+            self._listen(address)
+
+    def _headers_of(self, response: HTTPResponse) -> dict[str, str]:
+        given = {name.lower(): " ".join(value.split()) for name, value in response.getheaders()}
+        if response.chunked or response.length is None:
+            given.pop("content-length", None)
+        return {
+            name: value
+            for name, value in given.items()
+            if name in PASSED_IN and value.isascii() and self._scrubber.clean(value.encode()) == value.encode()
+        }
+
+    def _rewrite(
+        self, spool: IO[bytes], response: HTTPResponse, pages: list[Page], found_at: Location, *, is_moved: bool
+    ) -> bool:
+        """Learn from the spool, and make it fit for a sandbox. True if that changed it, and so decoded it."""
+        with _reading:
+            given = _decoded(spool, response)
+            content = self._scrubber.clean(given, is_error=response.status >= HTTPStatus.BAD_REQUEST)
+            for page in pages if response.status == HTTPStatus.OK else ():
+                is_new = is_moved or page.may_name_more_than(content, named_by(page.registry).hosts)
+                self._learn(page, page.files(content, found_at) if is_new else [])
+                content = page.for_sandbox(content, found_at if is_moved else None)
+            if content is given:
+                return False
+            spool.seek(0)
+            spool.truncate()
+            spool.write(content)
+            return True
+
+    def _learn(self, page: Page, files: list[Location]) -> list[Location]:
+        if files and self.reach_of(page.registry) < Reach.MACHINE:
+            near = {origin for origin in {each.origin for each in files} if loopback_address(origin.endpoint)}
+            files = [each for each in files if each.origin not in near]
+        named_by(page.registry).add(page.name, files)
+        return files
+
+
+@contextmanager
+def _spooled(response: HTTPResponse) -> Iterator[IO[bytes]]:
+    with SpooledTemporaryFile(CHUNK) as spool:
+        while chunk := response.read(CHUNK):
+            spool.write(chunk)
+            _require_bounded(spool.tell())
+        if response.length:
+            raise EOFError
+        yield spool
+
+
+def _decoded(spool: IO[bytes], response: HTTPResponse) -> bytes:
+    spool.seek(0)
+    with ExitStack() as opened:
+        match response.headers.get("content-encoding", "identity").lower():
+            case "identity":
+                return spool.read()
+            case "gzip":
+                content = opened.enter_context(gzip.GzipFile(fileobj=spool, mode="rb")).read(LARGEST_PAGE + 1)
+                _require_bounded(len(content))
+                return content
+    raise Declined(502, "The registry answered in an encoding that it was not asked for")
+
+
+def _require_bounded(size: int) -> None:
+    if size > LARGEST_PAGE:
+        raise Declined(502, f"The registry's page has more than {LARGEST_PAGE >> 20} MB")

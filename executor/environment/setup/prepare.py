@@ -1,0 +1,71 @@
+"""The operator's `prepare` command, which takes the place of automatic set-up."""
+
+import os
+import re
+from pathlib import Path
+from typing import Self
+
+from executor.sandbox.layout import Layout
+from executor.setup_plan import CommandResult, Environment
+from superagent.config import credential_shapes
+from superagent.config.redaction import redact
+from superagent.config.schema import RepositorySettings
+
+# Where commands usually leave programs, as patterns below the home directory. The first found comes first on PATH.
+VIRTUAL_ENVIRONMENTS = (
+    *("repo/*", "*", "repo/*/*", ".virtualenvs/*", ".venvs/*"),
+    *(".cache/pypoetry/virtualenvs/*", ".local/share/virtualenvs/*"),
+)
+PROGRAMS = ("repo/node_modules/.bin", "repo/*/node_modules/.bin", "repo/vendor/bin", "go/bin", ".cargo/bin", "bin")
+MOST_ON_PATH = 20
+
+LEFT_OUT = "# This line is not shown, as it may hold a credential."
+_MAY_HOLD_A_CREDENTIAL = re.compile(
+    r"(?i)token|passw|pwd=|secret|credential|bearer|http-basic|login|netrc|(?:auth|authorization|key)\b"
+    r"|://[^/\s@]+@|(?:-u|--user)[ =]*\S+:"
+)
+
+
+class PrepareFailed(Exception):
+    """The message is for the requester. The log, which may name internal addresses, is for operators."""
+
+    def __init__(self, message: str, log: str) -> None:
+        super().__init__(message)
+        self.log = log
+
+    @classmethod
+    def after(cls, result: CommandResult, timeout_seconds: int) -> Self:
+        how = f"took more than {timeout_seconds} s" if result.code is None else f"exited with {result.code}"
+        return cls(
+            f"I could not set the repository up: the team's `prepare` command {how}. Its log is in the panel. "
+            "Reply here to try again.",
+            result.output,
+        )
+
+
+def secrets_of(settings: RepositorySettings) -> dict[str, str]:
+    return {name: value for name, secret in settings.prepare_env.items() if (value := secret.get_secret_value())}
+
+
+def fit_to_show(command: str) -> str:
+    """The worker and the panel are shown the command, and a team may have typed a credential into it."""
+    lines = credential_shapes.masked(redact(command)).replace("\\\n", " ").splitlines()
+    return "\n".join(LEFT_OUT if _MAY_HOLD_A_CREDENTIAL.search(line) else line for line in lines)
+
+
+def activated(environment: Environment, home: Path, inside: Layout) -> Environment:
+    """With the virtual environments and the programs that are in `home`, whatever command put them there."""
+
+    def found(patterns: tuple[str, ...], marks: tuple[str, ...] = ()) -> list[Path]:
+        matches = (each for pattern in patterns for each in sorted(home.glob(pattern)))
+        marked = (each for each in matches if all(os.path.lexists(each / mark) for mark in marks))
+        return [inside.home / name for each in marked if _fits_path(name := str(each.relative_to(home)))]
+
+    pythons = found(VIRTUAL_ENVIRONMENTS, ("pyvenv.cfg", "bin/python"))
+    path = [*(each / "bin" for each in pythons), *found(PROGRAMS)][:MOST_ON_PATH]
+    variables = {"VIRTUAL_ENV": str(pythons[0])} if pythons else {}
+    return environment.model_copy(update={"path": tuple(map(str, path)), "variables": variables})
+
+
+def _fits_path(name: str) -> bool:
+    return name.isprintable() and ":" not in name

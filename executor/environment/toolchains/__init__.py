@@ -1,0 +1,1 @@
+"""Finding the machine's toolchains, and deciding which of their folders a sandbox sees."""

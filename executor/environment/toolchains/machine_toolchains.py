@@ -1,0 +1,173 @@
+"""The machine's toolchains, and what a sandbox needs so that they work in it as they do outside."""
+
+import os
+import re
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from packaging.version import Version
+from uv import find_uv_bin
+
+from executor.environment.toolchains import probes, visible_folders
+from executor.environment.toolchains.probes import Installed
+from executor.sandbox.start import SYSTEM_PATH
+
+Probe = Callable[[Path], Installed]
+Question = tuple[Probe, Path]
+
+# By the name under which its version is given: the program that is looked for, and how it is asked.
+TOOLS: dict[str, tuple[str, Probe]] = {
+    "node": ("node", probes.node),
+    "npm": ("npm", probes.node_package),
+    "pnpm": ("pnpm", probes.node_package),
+    "yarn": ("yarn", probes.node_package),
+    "go": ("go", probes.go),
+    "rust": ("rustc", probes.rust),
+    "java": ("java", probes.java),
+    "maven": ("mvn", probes.maven),
+    "poetry": ("poetry", probes.poetry),
+    "uv": ("uv", probes.single_file),
+}
+# These often lie beside a python3, which must not come before the system's.
+AFTER_THE_SYSTEM = ("poetry", "uv")
+OLDEST_PYTHON = Version("3.8")
+RETRY_SECONDS = 600
+SYSTEM_DIRECTORIES = tuple(Path(each) for each in SYSTEM_PATH.split(":"))
+
+
+@dataclass(frozen=True)
+class Toolchains:
+    path: tuple[str, ...] = ()  # the sandbox's PATH, after the projects' own directories
+    shown: tuple[Path, ...] = ()  # read-only, at the same paths
+    variables: dict[str, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)  # "python", and the names in TOOLS
+    pythons: tuple[Installed, ...] = ()  # the preferred one first
+
+
+def find(path: Sequence[Path]) -> Toolchains:
+    """`path` is the Source's. A program is asked once in this process, and again only when its file has changed."""
+    own = [each for each in path if visible_folders.may_show(each)]
+    executors = [Path(each) for each in os.get_exec_path() if Path(each).is_absolute()]
+    uv, base = Path(find_uv_bin()), Path(sys.base_prefix).resolve()
+    search = [*own, *executors, *SYSTEM_DIRECTORIES]
+    programs = {name: _which(program, search) for name, (program, _) in TOOLS.items()}
+    programs["uv"] = _which("uv", [*own, *SYSTEM_DIRECTORIES]) or uv
+    questions = {name: (TOOLS[name][1], program) for name, program in programs.items() if program}
+    python_questions = [(probes.python, program) for program in _python_programs(own, search, base)]
+    answers = _answers([*questions.values(), *python_questions])
+
+    tools = {name: answers[question] for name, question in questions.items() if question in answers}
+    pythons = _usable(answers[question] for question in python_questions if question in answers)
+    shown = [path for each in own for path in visible_folders.needed_by(each)]
+    shown += [uv, *(path for each in (*tools.values(), *pythons) for path in each.needs)]
+    # A shim in one of the Source's directories does not work in the sandbox, so the real program comes before it.
+    behind = [(questions[name][1].parent, tool.program.parent) for name, tool in tools.items()]
+    behind += [
+        (question[1].parent, answers[question].program.parent) for question in python_questions if question in answers
+    ]
+    directories = [
+        *(each for entry in own for each in (*_elsewhere(entry, behind), entry)),
+        *_outside_the_system(tool for name, tool in tools.items() if name not in AFTER_THE_SYSTEM),
+        *SYSTEM_DIRECTORIES,
+        base / "bin",
+        *_outside_the_system(tools[name] for name in AFTER_THE_SYSTEM if name in tools),
+        uv.parent,
+    ]
+    versions = {"python": pythons[0].version} if pythons else {}
+    return Toolchains(
+        path=tuple(dict.fromkeys(str(each) for each in directories)),
+        shown=visible_folders.outermost(shown),
+        variables=_variables(tools),
+        versions=versions | {name: tool.version for name, tool in tools.items()},
+        pythons=pythons,
+    )
+
+
+def _which(program: str, directories: Sequence[Path]) -> Path | None:
+    found = shutil.which(program, path=os.pathsep.join(map(str, directories)))
+    return Path(found) if found else None
+
+
+def _python_programs(own: Sequence[Path], search: Sequence[Path], base: Path) -> list[Path]:
+    """The Source's, the one on PATH, the product's, the system's, and those that pyenv and uv have installed."""
+
+    def within(directories: Iterable[Path]) -> list[Path]:
+        found = (file for directory in directories for file in sorted(directory.glob("python3*")))
+        return [file for file in found if re.fullmatch(r"python3(\.\d+)?", file.name)]
+
+    home = Path.home()
+    stores = [Path(os.environ.get("PYENV_ROOT", home / ".pyenv"), "versions")]
+    stores += [Path(os.environ.get("UV_PYTHON_INSTALL_DIR", home / ".local/share/uv/python"))]
+    stored = [file for store in stores for file in sorted(store.glob("*/bin/python3"))]
+    programs = [*within(own), _which("python3", search), base / "bin/python3", *within(SYSTEM_DIRECTORIES), *stored]
+    by_real_path = {program.resolve(): program for program in reversed(programs) if program}
+    return [program for program in dict.fromkeys(programs) if program and by_real_path[program.resolve()] == program]
+
+
+def _usable(pythons: Iterable[Installed]) -> tuple[Installed, ...]:
+    return tuple(dict.fromkeys(each for each in pythons if Version(each.version) >= OLDEST_PYTHON))
+
+
+def _elsewhere(entry: Path, behind: Sequence[tuple[Path, Path]]) -> list[Path]:
+    return [
+        real for found, real in behind if found == entry and real != entry.resolve() and real not in SYSTEM_DIRECTORIES
+    ]
+
+
+def _outside_the_system(tools: Iterable[Installed]) -> list[Path]:
+    """The directories of those tools that the system's PATH would not lead to."""
+    return [
+        tool.program.parent
+        for tool in tools
+        if not (system := _which(tool.program.name, SYSTEM_DIRECTORIES)) or system.resolve() != tool.program.resolve()
+    ]
+
+
+def _variables(tools: Mapping[str, Installed]) -> dict[str, str]:
+    # Nothing fetches another toolchain: the worker is told of the difference instead.
+    variables = {"UV_PYTHON_DOWNLOADS": "never"}
+    if "go" in tools:
+        variables["GOTOOLCHAIN"] = "local"
+    if java := tools.get("java"):
+        variables["JAVA_HOME"] = str(java.program.parent.parent)
+    return variables
+
+
+@dataclass(frozen=True)
+class _Remembered:
+    file: tuple[Path, float] | None
+    answer: Installed | None
+    at: float
+
+    def holds_for(self, program: Path) -> bool:
+        if self.file != _identity(program):
+            return False
+        return self.answer.program.exists() if self.answer else time.monotonic() - self.at < RETRY_SECONDS
+
+
+_remembered: dict[Question, _Remembered] = {}
+_asking = threading.Lock()
+
+
+def _answers(questions: Sequence[Question]) -> dict[Question, Installed]:
+    """Leaves out the programs that gave no answer, and those that a sandbox may not be shown."""
+    with _asking:
+        new = [each for each in questions if each not in _remembered or not _remembered[each].holds_for(each[1])]
+        with ThreadPoolExecutor(max(len(new), 1)) as pool:
+            for question, answer in zip(new, pool.map(lambda each: probes.attempt(*each), new), strict=True):
+                _remembered[question] = _Remembered(_identity(question[1]), answer, time.monotonic())
+        found = {each: _remembered[each].answer for each in questions}
+    return {each: answer for each, answer in found.items() if answer and visible_folders.may_show(answer.program)}
+
+
+def _identity(program: Path) -> tuple[Path, float] | None:
+    try:
+        return program.resolve(), program.stat().st_mtime
+    except OSError:
+        return None

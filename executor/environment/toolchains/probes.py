@@ -1,0 +1,152 @@
+"""Asking one of the machine's programs for its version and where it is really installed, behind any shim."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import BaseModel
+
+from executor.environment.toolchains.visible_folders import parts
+
+TIMEOUT_SECONDS = 10
+# A probe never makes a version manager download anything.
+OFFLINE = {"GOTOOLCHAIN": "local", "RUSTUP_AUTO_INSTALL": "0", "COREPACK_ENABLE_NETWORK": "0"}
+ASK_PYTHON = """
+import importlib.util, os, sys
+print("%d.%d.%d" % sys.version_info[:3], os.path.realpath(sys.executable), sep="\\n")
+print(importlib.util.find_spec("ensurepip") is not None)
+"""
+
+
+@dataclass(frozen=True)
+class Installed:
+    version: str
+    program: Path  # as the sandbox runs it
+    needs: tuple[Path, ...] = ()
+    has_pip: bool = False  # of a Python: whether it can put pip into a virtual environment without a download
+
+
+class _Package(BaseModel):
+    name: str
+    version: str
+
+
+def python(program: Path) -> Installed:
+    version, executable, has_pip = _ask(program, "-I", "-S", "-c", ASK_PYTHON).splitlines()
+    return Installed(version, Path(executable), _installation(Path(executable)), has_pip == "True")
+
+
+def node(program: Path) -> Installed:
+    version, executable = _ask(program, "-p", r"process.versions.node + '\n' + process.execPath").splitlines()
+    return Installed(version, Path(executable), _installation(Path(executable)))
+
+
+def node_package(program: Path) -> Installed:
+    """npm, pnpm or Yarn. Each takes a good part of a second to start, so its package.json is read where it has one."""
+    real = program.resolve()
+    if not (manifest := real.parent.parent / "package.json").is_file():
+        return single_file(program)
+    package = _Package.model_validate_json(manifest.read_bytes())
+    if package.name == "corepack":
+        raise ValueError("Corepack's shim holds no package manager.")
+    return Installed(package.version, program, (program.parent, manifest.parent))
+
+
+def single_file(program: Path) -> Installed:
+    with program.open("rb") as file:
+        if file.read(2) == b"#!" and program.parent.name == "shims":
+            raise ValueError("A version manager's shim does not work without the version manager.")
+    return Installed(_version_in(_ask(program, "--version")), program, (program, program.resolve()))
+
+
+def poetry(program: Path) -> Installed:
+    """A script whose first line names the Python that has Poetry, often in a virtual environment of its own."""
+    with program.open(errors="replace") as script:
+        interpreter = Path(script.readline().removeprefix("#!").strip())
+    folder = interpreter.parent.parent
+    if not interpreter.is_absolute() or not (found := sorted(folder.glob("lib/python3*/*-packages/poetry-[0-9]*"))):
+        raise ValueError("This is not the script that Poetry's package installs.")
+    linked = interpreter.parent / interpreter.readlink() if interpreter.is_symlink() else interpreter
+    needs = (program, *_installation(interpreter), *_installation(linked), *_installation(interpreter.resolve()))
+    return Installed(_version_in(found[-1].name), program, needs)
+
+
+def go(program: Path) -> Installed:
+    root, version = _ask(program, "env", "GOROOT", "GOVERSION").splitlines()
+    return Installed(_version_in(version), Path(root, "bin/go"), tuple(parts(Path(root))))
+
+
+def rust(program: Path) -> Installed:
+    real = Path(_ask(program, "--print", "sysroot"), "bin/rustc")
+    return Installed(_version_in(_ask(real, "--version")), real, _installation(real))
+
+
+def java(program: Path) -> Installed:
+    real = program.resolve()
+    if not (real.parent.parent / "release").is_file():
+        # Only a shim, or the JRE inside an old JDK, costs the start of a JVM.
+        said = _ask(program, "-XshowSettings:properties", "-version", stderr=subprocess.STDOUT)
+        real = Path(_after("java.home = ", said).removesuffix("/jre"), "bin/java")
+    version = _after("JAVA_VERSION=", (real.parent.parent / "release").read_text())
+    return Installed(_version_in(version), real, _installation(real))
+
+
+def maven(program: Path) -> Installed:
+    real = program.resolve()
+    if not (real.parent.parent / "boot").is_dir():
+        real = Path(_after("Maven home: ", _ask(program, "--batch-mode", "--version")), "bin/mvn")
+    # Debian's jar has no version in its name.
+    with ZipFile(max(real.parent.parent.glob("lib/maven-core-*.jar"))) as core:
+        facts = core.read("META-INF/maven/org.apache.maven/maven-core/pom.properties").decode()
+    return Installed(_version_in(_after("version=", facts)), real, _installation(real))
+
+
+def attempt(probe: Callable[[Path], Installed], program: Path) -> Installed | None:
+    """None if the program is broken, hangs, or answers something else."""
+    try:
+        found = probe(program)
+    except (OSError, ValueError, KeyError, BadZipFile, subprocess.SubprocessError):
+        return None
+    return found if found.program.is_absolute() and found.program.is_file() else None
+
+
+def _installation(program: Path) -> tuple[Path, ...]:
+    return (program, *parts(program.parent.parent)) if program.parent.name == "bin" else (program,)
+
+
+def _ask(program: Path, *arguments: str, stderr: int = subprocess.DEVNULL) -> str:
+    with subprocess.Popen(
+        [program, *arguments],
+        # Version managers choose by the files of the current directory.
+        cwd="/",
+        env={**os.environ, **OFFLINE},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        start_new_session=True,
+    ) as process:
+        try:
+            said, _ = process.communicate(timeout=TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, program)
+    return said.decode(errors="replace").strip()
+
+
+def _version_in(text: str) -> str:
+    if not (found := re.search(r"\d+(?:\.\d+)*", text)):
+        raise ValueError("There is no version in the answer.")
+    return found[0]
+
+
+def _after(label: str, text: str) -> str:
+    return text.partition(label)[2].partition("\n")[0].strip()

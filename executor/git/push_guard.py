@@ -1,0 +1,42 @@
+"""What keeps commits from being pushed. Every new commit is looked at: a secret added and removed again still leaks."""
+
+from collections.abc import Sequence
+
+from executor.git import secret_scan
+from executor.git.bundle import Received
+
+
+def objection(received: Received, *, protected_paths: Sequence[str], secrets: Sequence[str]) -> str | None:
+    """Why these commits must not go out, worded for a person, or None."""
+    # Secrets first: the other objection quotes a path, which could hold one.
+    try:
+        if leak := secret_scan.first_leak(received, secrets):
+            return (
+                f"{leak}, so the change was kept but not pushed. It has to be made again without that. "
+                "If it is harmless test data, a test can generate it, or a person can commit it."
+            )
+    except secret_scan.TooLarge as error:
+        return f"{error}, so the change was kept but not pushed."
+    if path := next((path for path in _changed_paths(received) if _is_protected(path, protected_paths)), None):
+        return (
+            f"The change touches `{path}`, which is protected, so it was kept but not pushed. "
+            "A person has to make that change, or take the path out of the Source's `protected_paths`."
+        )
+    return None
+
+
+def _is_protected(path: str, protected_paths: Sequence[str]) -> bool:
+    """A path at, under or above a protected one: a link in a parent directory's place redirects what is below it."""
+    changed = f"{path.casefold()}/"
+    protected = [f"{each.casefold().removeprefix('./').strip('/')}/" for each in protected_paths]
+    return any(changed.startswith(each) or each.startswith(changed) for each in protected)
+
+
+def _changed_paths(received: Received) -> list[str]:
+    # For a merge, --remerge-diff lists only what differs from git's own merge of its parents: what came with the
+    # default branch is not ours. It passes over merges of three parents or more, which are compared with their first.
+    paths: list[str] = []
+    for commits in (["--max-parents=2", "--remerge-diff"], ["--min-parents=3", "--diff-merges=first-parent"]):
+        with received.listing("log", *commits, "--format=", "--name-only", "--no-renames", "--root", "-z") as out:
+            paths += out.read().decode(errors="replace").split("\0")
+    return [path.lstrip("\n") for path in paths if path.strip("\n")]

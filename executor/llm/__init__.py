@@ -1,0 +1,1 @@
+"""Calling a model: providers, prices, retries, and what fits into a request."""

@@ -1,0 +1,194 @@
+"""The only way to a model. Every call is reserved in the ledger before it is sent, and settled afterwards."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass
+
+from pydantic_ai import ModelMessage, ModelResponse
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import (
+    AgentRunError,
+    ModelConnectionError,
+    ModelContextWindowExceededError,
+    ModelHTTPError,
+    ModelRequestRejectedError,
+    ModelTimeoutError,
+    UserError,
+)
+from pydantic_ai.messages import InstructionPart
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings as RequestSettings
+from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.usage import RequestUsage
+
+from executor.llm import providers
+from executor.llm.context_size import size_of
+from executor.llm.prices import cost_of
+from superagent.config import store
+from superagent.config.fields import gettext_noop as _
+from superagent.config.schema import ModelRole, ModelSettings
+from superagent.config.text import shorten, storable
+from superagent.core.ports.budget import Budget
+from superagent.core.tickets.models import Charge
+from superagent.core.tickets.turn import spend
+from superagent.work.lease import Lease
+
+MOST_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000}
+# Prose and code take about four bytes a token, and Chinese about three.
+FEWEST_BYTES_PER_TOKEN = 2
+USUAL_CONTEXT_TOKENS = 128_000
+# Every step pays for the whole history, so a larger context is used only where it is configured.
+MOST_CONTEXT_TOKENS = 200_000
+
+
+class ModelFailure(Exception):
+    """The call gave no answer. `transient` says whether the same call may work later."""
+
+    def __init__(self, reason: str, *, transient: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(shorten(storable(reason), 500))
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+class TooLong(ModelFailure):
+    """The prompt does not fit the model's context."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    messages: Sequence[ModelMessage]
+    tools: Sequence[ToolDefinition] = ()
+    answer_with: ToolDefinition | None = None
+    most_output: int | None = None  # tokens, if fewer than the role's will do
+
+    @property
+    def parameters(self) -> ModelRequestParameters:
+        return ModelRequestParameters(
+            instruction_parts=[InstructionPart(content=self.instructions)],
+            function_tools=list(self.tools),
+            output_mode="tool" if self.answer_with else "text",
+            output_tools=[self.answer_with] if self.answer_with else [],
+            allow_text_output=self.answer_with is None,
+        )
+
+    @property
+    def size(self) -> int:
+        """In bytes of text."""
+        return len(f"{self.instructions}{self.tools}{self.answer_with}".encode()) + size_of(self.messages)
+
+
+class Llm:
+    """One role's model, for one holder of work. Its event loop runs only during a call, so callers stay synchronous."""
+
+    def __init__(
+        self, role: ModelRole, lease: Lease, ticket_id: int | None, share: spend.Share, loop: asyncio.Runner
+    ) -> None:
+        self._role, self._lease, self._ticket_id, self._share, self._loop = role, lease, ticket_id, share, loop
+        self._connected: tuple[ModelSettings, Model] | None = None
+        self._open = AsyncExitStack()
+
+    def ask(self, prompt: Prompt, *, timeout_seconds: float, budget: Budget | None = None) -> ModelResponse:
+        """One request, not retried. Raises ModelFailure, Interrupted, or one of the ledger's refusals."""
+        self._lease.check()
+        settings, model = self.connect()
+        most_output = prompt.most_output or self.most_output
+        charge = self.reserve(settings, prompt.size, most_output, budget)
+        request = RequestSettings(max_tokens=most_output, max_retries=0, timeout=timeout_seconds)
+        if settings.provider == "anthropic" and self._role == "worker":
+            request["cache"] = True  # The others cache a repeated prefix unasked.
+        try:
+            response = self._loop.run(self._request(model, prompt, request, timeout_seconds))
+        except TimeoutError:
+            late = _("The model did not answer within {seconds} s.").format(seconds=f"{timeout_seconds:g}")
+            raise ModelFailure(late, transient=True) from None
+        except (AgentRunError, UserError) as error:
+            if _was_not_billed(error):
+                spend.settle(charge, spend.Cost(), budget)
+            raise failure_from(error) from error
+        if not response.usage.unmeasured_requests:
+            spend.settle(charge, cost_of(response.usage, settings), budget)
+        return response
+
+    def reserve(self, settings: ModelSettings, size: int, most_output: int, budget: Budget | None = None) -> Charge:
+        """For a request of that many bytes of text."""
+        worst = _worst(settings, size, most_output)
+        return spend.reserve(worst, model=settings.name, ticket_id=self._ticket_id, share=self._share, budget=budget)
+
+    def require_room_today(self, size: int, most_output: int) -> None:
+        """Raises DailyCapReached if such a request would be refused now."""
+        spend.require_room_today(_worst(self.connect()[0], size, most_output), self._share)
+
+    @property
+    def most_output(self) -> int:
+        return min(MOST_OUTPUT_TOKENS[self._role], self.context_tokens // 4)
+
+    @property
+    def context_tokens(self) -> int:
+        """Of the model that was last asked."""
+        settings, model = self._connected or self.connect()
+        return settings.context_tokens or min(model.context_window or USUAL_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS)
+
+    def close(self) -> None:
+        self._connected = None
+        self._loop.run(self._open.aclose())
+
+    def connect(self) -> tuple[ModelSettings, Model]:
+        settings = store.current().models.for_role(self._role)
+        if settings is None:
+            raise ModelFailure(_("No model is configured. Add [models.default], or set SUPERAGENT_MODEL."))
+        if not self._connected or self._connected[0] != settings:
+            self.close()
+            http = providers.http_client()
+            self._open.push_async_callback(http.aclose)
+            try:
+                model = providers.connect(settings, http)
+            except providers.Unusable as error:
+                raise ModelFailure(str(error)) from error
+            self._connected = settings, self._loop.run(self._open.enter_async_context(model))
+        return self._connected
+
+    async def _request(self, model: Model, prompt: Prompt, request: RequestSettings, seconds: float) -> ModelResponse:
+        call = asyncio.create_task(
+            model_request(model, prompt.messages, model_settings=request, model_request_parameters=prompt.parameters)
+        )
+        try:
+            async with asyncio.timeout(seconds):
+                while not (await asyncio.wait([call], timeout=0.25))[0]:
+                    self._lease.check()
+            return call.result()
+        finally:
+            call.cancel()
+            await asyncio.wait([call])
+
+
+@contextmanager
+def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None, *, share: spend.Share) -> Iterator[Llm]:
+    with asyncio.Runner() as loop:
+        llm = Llm(role, lease, ticket_id, share, loop)
+        try:
+            yield llm
+        finally:
+            llm.close()
+
+
+def _worst(settings: ModelSettings, size: int, most_output: int) -> spend.Cost:
+    return cost_of(RequestUsage(input_tokens=size // FEWEST_BYTES_PER_TOKEN, output_tokens=most_output), settings)
+
+
+def _was_not_billed(error: Exception) -> bool:
+    """A call that timed out or gave an unreadable answer may have been billed, so it stays at its worst case."""
+    turned_away = ModelHTTPError | ModelConnectionError | ModelRequestRejectedError | UserError
+    return isinstance(error, turned_away) and not isinstance(error, ModelTimeoutError)
+
+
+def failure_from(error: Exception) -> ModelFailure:
+    if isinstance(error, ModelContextWindowExceededError):
+        return TooLong(f"The conversation does not fit the model's context: {error}")
+    if isinstance(error, ModelHTTPError):
+        transient = error.status_code in {408, 429} or error.status_code >= 500
+        reason = f"The model's provider answered {error.status_code}: {error.body}"
+        return ModelFailure(reason, transient=transient, retry_after=error.retry_after)
+    permanent = isinstance(error, ModelRequestRejectedError | UserError)
+    return ModelFailure(f"The call to the model failed: {error}", transient=not permanent)

@@ -1,0 +1,51 @@
+"""Getting an answer from a provider that may stumble, or be down."""
+
+from pydantic_ai import ModelRequest, ModelResponse
+
+from executor.llm.metered_calls import Llm, ModelFailure, Prompt, open_llm
+from superagent.core.ports.failures import RetryLater
+from superagent.core.tickets.turn.spend import Share
+from superagent.work.lease import Lease
+
+CALL_SECONDS = 600
+RETRY_SECONDS = (1, 4, 16)
+LONGEST_RETRY_SECONDS = 120
+PROBE_SECONDS = 30
+OUTAGE = "The model's provider is down."
+
+_PROBE = Prompt("Answer with one word.", [ModelRequest.user_text_prompt("Are you there?")], most_output=16)
+
+
+def ask(llm: Llm, prompt: Prompt, lease: Lease) -> ModelResponse:
+    """Raises RetryLater if the provider fails everyone, and ModelFailure if it fails only this prompt."""
+    waits = iter(RETRY_SECONDS)
+    while True:
+        try:
+            return llm.ask(prompt, timeout_seconds=CALL_SECONDS)
+        except ModelFailure as failure:
+            if not failure.transient:
+                raise
+            if (seconds := next(waits, None)) is None:
+                require_provider(lease)
+                raise
+            lease.sleep(pause_after(failure, seconds))
+
+
+def pause_after(failure: ModelFailure, seconds: float) -> float:
+    return min(max(seconds, failure.retry_after or 0), LONGEST_RETRY_SECONDS)
+
+
+def require_end_of_outage(lease: Lease) -> None:
+    """A turn that waits out an outage must not spend its Ticket's steps on finding out whether it is over."""
+    if lease.work.error.startswith(OUTAGE):
+        require_provider(lease)
+
+
+def require_provider(lease: Lease) -> None:
+    """Raises RetryLater if it fails even a tiny request."""
+    with open_llm("worker", lease, share=Share.ALL) as llm:
+        try:
+            llm.ask(_PROBE, timeout_seconds=PROBE_SECONDS)
+        except ModelFailure as failure:
+            if failure.transient:
+                raise RetryLater(f"{OUTAGE} {failure}", failure.retry_after) from failure

@@ -1,0 +1,74 @@
+"""Small, metered trials that show whether a role's model, the sandbox or an outside agent can be used."""
+
+import shlex
+
+from django.conf import settings
+from pydantic_ai import ModelRequest
+from pydantic_ai.tools import ToolDefinition
+
+from executor.acp.failures import AgentFailure
+from executor.acp.program import selection
+from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
+from executor.sandbox.bubblewrap import CannotStart
+from executor.sandbox.scratch import open_scratch
+from executor.sandbox.session import Died
+from superagent.config import store
+from superagent.config.fields import gettext_noop as _
+from superagent.config.redaction import redact
+from superagent.config.schema import AgentKeys, ModelRole
+from superagent.core.tickets.turn.spend import DailyCapReached, Share
+from superagent.work.lease import Unheld
+
+TIMEOUT_SECONDS = 45
+NO_ROOM = _("Today's spending limit leaves no room for a call.")
+CONFIRM = ToolDefinition(
+    name="confirm",
+    description="Confirm that you can read this.",
+    parameters_json_schema={"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]},
+    kind="output",
+)
+
+
+def why_it_fails(role: ModelRole) -> str:
+    """Empty if it works."""
+    question = ModelRequest.user_text_prompt("Call `confirm`.")
+    prompt = Prompt("This is a test of the connection.", [question], answer_with=CONFIRM, most_output=2000)
+    try:
+        with open_llm(role, Unheld("probe"), share=Share.ALL) as llm:
+            calls = llm.ask(prompt, timeout_seconds=TIMEOUT_SECONDS).tool_calls
+    except ModelFailure as failure:
+        return f"{str(failure).rstrip('.')}."
+    except DailyCapReached:
+        return NO_ROOM
+    return "" if calls else _("It answered without calling a tool, and the agent needs a model that can.")
+
+
+def why_sandbox_fails() -> str:
+    """Empty if it starts with today's settings, runs git, and hides the state directory's contents."""
+    state = shlex.quote(str(settings.STATE_DIRECTORY))
+    command = f'git --version && if [ "$(ls -A {state} 2>/dev/null)" ]; then echo "It sees "{state}; false; fi'
+    try:
+        with open_scratch(store.current().execution, Unheld("probe")) as sandbox:
+            done = sandbox.run(command, timeout_seconds=TIMEOUT_SECONDS)
+    except (CannotStart, Died) as error:
+        return f"It does not start: {error}"
+    return "" if done.code == 0 else f"A command failed in it: {done.output}"
+
+
+def why_agent_fails(keys: AgentKeys) -> str:
+    """Empty if it starts in a sandbox, reaches the model and calls a tool. `Execution.agent_for` gives `keys`."""
+    execution = store.current().execution
+    try:
+        program = selection.find(keys, execution)
+        from executor.acp.probe import try_out  # needs the extra, which `find` has looked for
+
+        try_out(program, execution)
+    except AgentFailure as failure:
+        return f"The agent {failure.what}. {failure.detail}"
+    except (CannotStart, Died) as error:
+        return f"The sandbox does not work: {error}"
+    except ModelFailure as failure:
+        return redact(str(failure))
+    except DailyCapReached:
+        return NO_ROOM
+    return ""

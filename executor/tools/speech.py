@@ -1,0 +1,86 @@
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from executor.tools.tool import Result, Tool
+from executor.workspace.ready_clone import Workspace
+from superagent.config.text import Text
+from superagent.core.tickets.stage import Status
+from superagent.core.tickets.turn import conversation, turns
+
+Words = Annotated[Text, Field(pattern=r"\S")]
+Which = Annotated[
+    int | None,
+    BeforeValidator(lambda value: None if value in ("latest", "") else value),
+    Field(description="The message's `trigger` number. By default, the latest that is yours."),
+]
+
+
+class Acknowledge(Tool):
+    """Tell the requester, in one sentence, what you will do. It is posted only if a minute passes without a result,
+    and at most once for each request."""
+
+    name = "acknowledge"
+    text: Words
+
+    def run(self, workspace: Workspace) -> Result:
+        conversation.acknowledge(workspace.lease, self.text.strip())
+        return Result("It will be posted in a minute, unless you have reported by then.")
+
+
+class Reply(Tool):
+    """Answer a message that is yours, where it was written. You have one reply for each message or review thread.
+    Your run goes on. Do not reply with what your `report` is about to say."""
+
+    name = "reply"
+    text: Words
+    trigger: Which = None
+
+    def run(self, workspace: Workspace) -> Result:
+        conversation.reply(workspace.lease, self.text.strip(), self.trigger)
+        return Result("It will be posted.")
+
+
+class ResolveReviewThread(Tool):
+    """Mark an inline review comment as dealt with, and say nothing. Publish the fix first: the thread is resolved
+    once that is out."""
+
+    name = "resolve_review_thread"
+    trigger: int = Field(description="The inline comment's `trigger` number.")
+
+    def run(self, workspace: Workspace) -> Result:
+        conversation.resolve_review_thread(workspace.lease, self.trigger)
+        return Result("It will be resolved.")
+
+
+class HandBack(Tool):
+    """Give up a message that is yours but is no part of your Mandate. It is judged afresh, and may become a Ticket of
+    its own. You cannot take it back."""
+
+    name = "hand_back"
+    reason: Words = Field(description="For whoever judges it next. It is not posted.")
+    trigger: Which = None
+
+    def run(self, workspace: Workspace) -> Result:
+        conversation.hand_back(workspace.lease, self.reason.strip(), self.trigger)
+        return Result("It is no longer yours.")
+
+
+class Report(Tool):
+    """Say where the work stands. `ready`: it is published for review, or the summary is the answer. `blocked`: a
+    person must change something first. `failed`: you could not do it. `dropped`: there is nothing to do. `waiting`:
+    you need an answer or another event. `progress`: a note that is not posted. A question, or any status but
+    `progress`, ends your run and kills your jobs. Only `waiting` keeps it open while jobs run."""
+
+    name = "report"
+    status: Literal["progress", "waiting", "ready", "blocked", "failed", "dropped"]
+    summary: Words = Field(description="What the requester needs to know.")
+    question: Text | None = Field(None, description="One question that only a person can answer.")
+
+    def run(self, workspace: Workspace) -> Result:
+        question = (self.question or "").strip()
+        if self.status == "waiting" and not question and workspace.jobs.untold:
+            turns.wait_for_jobs(workspace.lease, self.summary.strip())
+            return Result("Reported. You go on when a job ends or someone writes.", waits=True)
+        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), question)
+        return Result("Reported.", ends_turn=ended)

@@ -1,0 +1,78 @@
+"""Keeping the work volume from filling up."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from executor.directories import (
+    TicketDirectory,
+    discard,
+    mirror_directory,
+    remove_tree,
+    tickets_on_disk,
+    trash_directory,
+)
+from executor.environment.layers import layer_store
+from executor.git import mirror
+from executor.locks import exclusive, if_free
+from superagent.config import store
+from superagent.core.effects.models import Effect
+from superagent.core.ports.failures import RetryLater
+from superagent.core.tickets.models import Ticket
+from superagent.work.lease import Lease
+
+CLEAN_EVERY_SECONDS = 3600
+
+
+def require_free_space(floor_mb: int) -> None:
+    volume = Path(settings.WORK_DIRECTORY)
+    volume.mkdir(parents=True, exist_ok=True)
+    if (free_mb := shutil.disk_usage(volume).free >> 20) < floor_mb:
+        raise RetryLater(
+            f"The work volume has {free_mb:,} MB free, and a turn needs {floor_mb:,}. "
+            f"Free some space in {volume}, or lower execution.min_free_mb."
+        )
+
+
+def clean(lease: Lease) -> float:
+    """Remove the directories and pinned refs of Tickets that ended long ago, and the layers that nothing needs.
+
+    A Ticket that resumes gets a new directory.
+    """
+    for ticket in _expired().filter(id__in=tickets_on_disk()).select_related("mandate"):
+        directory = TicketDirectory(ticket.id)
+        with exclusive(directory.lock_file, lease):
+            if _expired().filter(id=ticket.id).exists():
+                mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
+                discard(directory.root)
+    _discard_killed_trials()
+    layer_store.discard_all_unused(lease)
+    remove_tree(trash_directory())
+    return CLEAN_EVERY_SECONDS
+
+
+def set_aside_after(last_ticket: int) -> None:
+    """After a restore, so that no new Ticket finds the directory of an earlier one with its number."""
+    aside = Path(settings.WORK_DIRECTORY, "before-restore", f"{timezone.now():%Y-%m-%d-%H%M%S}")
+    for number in tickets_on_disk():
+        if number > last_ticket:
+            aside.mkdir(parents=True, exist_ok=True)
+            TicketDirectory(number).root.rename(aside / str(number))
+
+
+def _discard_killed_trials() -> None:
+    for root in Path(settings.WORK_DIRECTORY).glob("trials/*/"):
+        with if_free(root.with_suffix(".lock")) as is_free:
+            if is_free and root.exists():
+                discard(root)
+
+
+def _expired() -> QuerySet[Ticket]:
+    """A push that a pause has held still needs its commits."""
+    sending = Effect.objects.filter(state=Effect.State.PENDING, ticket_id__isnull=False).values("ticket_id")
+    long_ago = timezone.now() - timedelta(days=store.current().execution.keep_workspaces_days)
+    return Ticket.objects.exclude(outcome="").filter(since__lt=long_ago).exclude(id__in=sending)

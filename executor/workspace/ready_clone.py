@@ -1,0 +1,100 @@
+"""A Ticket's clone, ready in its sandbox."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from executor.directories import TicketDirectory
+from executor.environment import checkout, worker_description
+from executor.environment.instructions import Instructions
+from executor.environment.layers import home_directory
+from executor.environment.repository import Repository
+from executor.environment.sandboxes import Sandboxes
+from executor.locks import exclusive
+from executor.sandbox.layout import Layout
+from executor.sandbox.session import Sandbox
+from executor.workspace import base_commit, services
+from executor.workspace.cleanup import require_free_space
+from executor.workspace.egress import Doorkeeper
+from executor.workspace.jobs import Jobs
+from superagent.config import store
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.turn import turns
+from superagent.core.tickets.turn.spend import Share
+from superagent.work.lease import Lease
+
+LOST_NOTE = (
+    "Your directory was lost, and has been made again from what you had published. "
+    "Whatever you had not published is gone."
+)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    lease: Lease
+    ticket: Ticket  # as it was when the turn began
+    directory: TicketDirectory
+    host: Layout
+    sandbox: Sandbox
+    repository: Repository
+    surroundings: str  # what the worker is told of its environment and its network, as they were when the turn began
+
+    @property
+    def default_branch(self) -> str:
+        return self.repository.remote.default_branch
+
+    @property
+    def share(self) -> Share:
+        return Share.INFERRED if self.ticket.mandate.is_inferred else Share.ALL
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        return Jobs(self.sandbox)
+
+    @cached_property
+    def instructions(self) -> Instructions:
+        return Instructions(self.repository.tree)
+
+
+@contextmanager
+def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Sequence[Path] = ()) -> Iterator[Workspace]:
+    """Refresh the mirror, set up and start the sandbox. Raises the Forge's errors, CannotStart, PrepareFailed."""
+    execution, mandate = store.current().execution.showing(shown), ticket.mandate
+    require_free_space(execution.min_free_mb)
+    repository = Repository.fetch(mandate.place_of_work, mandate.forge(), lease)
+    base_commit.settle(ticket, repository.mirror, repository.remote, lease)
+
+    directory, sandboxes = TicketDirectory(ticket.id), Sandboxes(repository, execution, lease)
+    with exclusive(directory.lock_file, lease):  # an earlier turn's sandbox may not have ended yet
+        is_new = not directory.is_ready
+    environment = (
+        home_directory.make(directory, sandboxes) if is_new else home_directory.environment_of(directory, sandboxes)
+    )
+    doorkeeper = Doorkeeper(mandate.workplace_id, lease)
+    with sandboxes.for_work(directory, environment, doorkeeper.admits, doors=doors) as sandbox:
+        if is_new:
+            _finish_clone(sandbox, ticket, directory, sandboxes)
+        else:
+            checkout.fetch(sandbox)
+            checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=repository.mirror)
+        if (command := repository.settings.services) and (failure := services.start_services(sandbox, command)):
+            turns.leave_note(lease, failure)
+        surroundings = worker_description.describe(environment, sandboxes)
+        yield Workspace(
+            lease, ticket, directory, directory.layout(repository.mirror), sandbox, repository, surroundings
+        )
+
+
+def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
+    lease, branch = sandboxes.lease, base_commit.free_branch(ticket, sandboxes.repository.mirror)
+    home_directory.check_out(
+        sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch)
+    )
+    if ticket.history.exists():
+        turns.leave_note(lease, LOST_NOTE)
+    if absent := checkout.note_on_what_is_absent(sandbox):
+        turns.leave_note(lease, absent)
+    lease.check()
+    directory.mark_ready()

@@ -1,0 +1,75 @@
+"""From a worker's HEAD to a commit that the host may push: taken out, checked, kept, and made the agent's."""
+
+import shlex
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from executor.git import authorship, bundle, mirror, push_guard
+from executor.git.bundle import Received
+from executor.git.command import GitError, is_ancestor, resolve
+from executor.workspace.ready_clone import Workspace
+from superagent.config.redaction import known_secrets
+from superagent.core.tickets.models import Ticket
+
+BUNDLE = "commits.bundle"
+REDO = (
+    "Publish other commits in their place, or report `blocked`. Every unpublished commit is checked, so undoing the "
+    "change in a later one does not help: `git reset --soft` to before it, and commit again without it."
+)
+TELL = "Report `blocked` with this reason, and say what you would change."
+
+
+class KeptBack(Exception):
+    """The message is for a person, and the remedy for the worker."""
+
+    def __init__(self, reason: str, remedy: str = REDO) -> None:
+        super().__init__(reason)
+        self.remedy = remedy
+
+
+def check_and_keep(workspace: Workspace, ticket: Ticket) -> str:
+    """Returns the commit to push, for the bundle that the sandbox wrote."""
+    host, directory, forge = workspace.host, workspace.directory, ticket.mandate.forge()
+    with tempfile.TemporaryDirectory(dir=directory.root) as scratch:
+        try:
+            received = bundle.receive(host.exchange / BUNDLE, scratch=Path(scratch), mirror=host.origin)
+        except bundle.BadBundle as error:
+            raise KeptBack(f"The commits were not pushed: {error}") from error
+        foreign = _foreign(received, ticket, host.origin)
+        _check(received, foreign, ticket, forge.settings.protected_paths)
+        bundle.keep(received, kept=directory.kept, mirror=host.origin)
+    try:
+        return authorship.make_agents(replace(received, repository=directory.kept), forge.committer(), foreign=foreign)
+    except GitError as error:
+        reason = f"The commits are kept, but could not be signed or put under the agent's name: {error}"
+        raise KeptBack(reason, TELL) from error
+
+
+def _foreign(received: Received, ticket: Ticket, origin: Path) -> tuple[str, ...]:
+    """The heads of the pull request it was asked on that these commits build on, and that no branch here has."""
+    if not (ticket.pull_branch or ticket.why_separate):
+        return ()
+    heads = {ticket.base_sha, resolve(origin, mirror.HEAD.format(ticket.id))}
+    built_on = (head for head in heads if head and is_ancestor(received.repository, head, received.sha))
+    return tuple(head for head in built_on if not received.is_upstream(head))
+
+
+def _check(received: Received, foreign: tuple[str, ...], ticket: Ticket, protected: tuple[str, ...]) -> None:
+    if foreign and ticket.pull_branch:
+        onto = shlex.quote(f"origin/{ticket.pull_branch}")
+        raise KeptBack(
+            f"The branch `{ticket.pull_branch}` was rewritten meanwhile, and a push would bring back what was removed.",
+            f"Move your commits (`git fetch origin && git rebase --onto {onto} {ticket.base_sha}`) and publish again.",
+        )
+    if foreign and ticket.is_unasked:
+        reason = "A fork's commits would run in this repository's CI, so I copy them here only when a person asks."
+        raise KeptBack(reason, "Report `dropped`.")
+    for head in foreign:
+        if objection := push_guard.objection(
+            replace(received, sha=head), protected_paths=protected, secrets=known_secrets()
+        ):
+            reason = f"A separate pull request has to carry this one's own commits, which I may not push. {objection}"
+            raise KeptBack(reason, TELL)
+    if objection := push_guard.objection(received, protected_paths=protected, secrets=known_secrets()):
+        raise KeptBack(objection)

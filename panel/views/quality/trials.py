@@ -1,0 +1,98 @@
+"""Backtests and reruns: starting one, watching it, and what it found."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Case, Count, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from panel.accounts import actor_of
+from panel.display import amounts
+from panel.display.paging import PAGE_SIZE, with_query
+from panel.views.read_only import reads
+from sources.operator.messages import workplaces
+from superagent.core.declined import Declined
+from superagent.core.quality import reviews, trial_limits, trials
+from superagent.core.quality.models import Finding, Trial
+from superagent.core.quality.rerun import MOST_CASES
+from superagent.ops import quality_actions
+from superagent.work.models import Work
+
+MOST_LISTED = 10
+# What deserves a look comes first.
+ORDER = ["worse", "better", "would_accept", "no_answer", "still_wrong", "ignore", "explicit", "refused", "still_right"]
+
+
+class RerunForm(forms.Form):
+    max_usd = forms.FloatField(label=_("Limit, in dollars"), min_value=0, max_value=trial_limits.MOST_USD)
+
+
+class BacktestForm(RerunForm):
+    source = forms.CharField(label=_("Source"))
+    days = forms.IntegerField(label=_("Days"), min_value=1, max_value=trial_limits.MOST_DAYS)
+
+    field_order = ["source", "days", "max_usd"]
+
+
+def offer() -> dict[str, Any]:
+    """All that `_trials.html` shows."""
+    return {
+        "workplaces": workplaces(),
+        "backtest": BacktestForm(
+            initial={"days": trial_limits.USUAL_DAYS, "max_usd": trial_limits.USUAL_USD}, auto_id="backtest-%s"
+        ),
+        "rerun": RerunForm(initial={"max_usd": trial_limits.USUAL_USD}, auto_id="rerun-%s"),
+        "rerunnable": reviews.rerunnable()[:MOST_CASES].count(),
+        "trials": Trial.objects.order_by("-id")[:MOST_LISTED],
+    }
+
+
+@require_POST
+def start(request: HttpRequest, kind: str) -> HttpResponse:
+    is_backtest, by = kind == Trial.Kind.BACKTEST, actor_of(request.user).name
+    form = (BacktestForm if is_backtest else RerunForm)(request.POST)
+    try:
+        if not form.is_valid():
+            raise Declined(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        given = form.cleaned_data
+        started = quality_actions.backtest(**given, by=by) if is_backtest else trials.start(None, **given, by=by)
+    except Declined as why:
+        messages.error(request, str(why))
+        return redirect("review")
+    return redirect("trial", started.id)
+
+
+@require_POST
+def stop(request: HttpRequest, pk: int) -> HttpResponse:
+    trials.stop(get_object_or_404(Trial, pk=pk).id, f"{actor_of(request.user).name} stopped it.")
+    return redirect("trial", pk)
+
+
+@reads
+def trial(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Trial, pk=pk)
+    counts = dict(shown.findings.values_list("outcome").annotate(Count("id")).order_by())
+    chosen = given if (given := request.GET.get("outcome", "")) in ORDER else ""
+    rows = shown.findings.filter(outcome=chosen) if chosen else shown.findings.all()
+    rank = Case(*(When(outcome=outcome, then=place) for place, outcome in enumerate(ORDER)))
+    rows = rows.select_related("decision__review", "decision__evidence")
+    rows = rows.defer("decision__answer", "decision__evidence__case").order_by(rank, "id")
+    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    outcomes = [(each, Finding.Outcome(each).label, counts[each]) for each in ORDER if each in counts]
+    context = {
+        "trial": shown,
+        "found": sum(counts.values()),
+        "gauge": amounts.of_trial(shown),
+        "findings": page,
+        "earlier": page.has_previous() and with_query(request, page=page.number - 1),
+        "later": page.has_next() and with_query(request, page=page.number + 1),
+        "chosen": chosen,
+        "outcomes": [("", _("All"), sum(counts.values())), *outcomes],
+        "error": Work.objects.filter(kind=trials.KIND, key=pk).values_list("error", flat=True).first(),
+    }
+    return render(request, "panel/quality/trial.html", context)

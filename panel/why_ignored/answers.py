@@ -1,0 +1,131 @@
+"""The answer to "why did the agent ignore me?", for each conversation that a search names."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, Max, Window
+from django.db.models.functions import RowNumber
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from panel.display.badges import badge
+from panel.display.recorded import translated
+from panel.why_ignored import deliveries, messages, reasons, subjects
+from panel.why_ignored.subjects import Subject
+from panel.why_ignored.verdict import Verdict
+from superagent.config import store
+from superagent.core.evals.models import Decision
+from superagent.core.threads.models import Delivery, Position, Source, Thread, Trigger
+from superagent.ops.health.unassessed_sources import receiving_key
+from superagent.work.models import Work
+
+MOST_FINDINGS = 5  # for one conversation
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    trigger: Trigger | None = None
+    delivery: Delivery | None = None
+    backtested: Decision | None = None
+
+    @property
+    def at(self) -> datetime:
+        row = self.trigger or self.delivery
+        return row.received_at if row else timezone.now()
+
+
+@dataclass(frozen=True)
+class Answer:
+    subject: Subject
+    thread: Thread | None
+    findings: list[Finding]  # newest first
+    is_silence: bool = False  # nothing of it has arrived
+
+
+def answers(words: str) -> list[Answer]:
+    stored = store.current()
+    if not (named := subjects.named_by(words, list(Source.objects.order_by("name")), stored)):
+        return []
+    keys, anchor = {each.key for each in named}, named[0].anchor
+    sources = [each.source.name for each in named if each.source]
+    threads = {(each.source_id, each.key): each for each in Thread.objects.filter(source__in=sources, key__in=keys)}
+    found = [*_messages(list(threads.values()), anchor), *_dropped(keys, anchor)]
+    found.sort(key=lambda each: each.at, reverse=True)
+    tried = {} if anchor else _backtested(list(threads.values()))
+    positions = Position.objects.in_bulk(sources)
+    failing = Work.objects.filter(kind__in=["connect", "poll"], key__in=sources, failures__gt=0)
+    errors = dict(failing.values_list("key", "error"))
+
+    def answer(subject: Subject) -> Answer:
+        source = subject.source.name if subject.source else ""
+        thread = threads.get((source, subject.key))
+        later = [tried[thread.id]] if thread and thread.id in tried else []
+        if own := [each for each in found if _is_about(each, subject, thread)]:
+            return Answer(subject, thread, [*own[:MOST_FINDINGS], *later])
+        silence = _silence(subject.source, positions.get(source), errors.get(source, ""), stored)
+        return Answer(subject, thread, [Finding(silence), *later], is_silence=not later)
+
+    every = [answer(each) for each in named]
+    return [each for each in every if not each.is_silence] or every
+
+
+def _messages(threads: list[Thread], anchor: str) -> list[Finding]:
+    rows = messages.explainable(Trigger.objects.filter(thread__in=threads, url__endswith=anchor))
+    rank = Window(RowNumber(), partition_by=F("thread"), order_by="-id")
+    triggers = list(rows.annotate(rank=rank).filter(rank__lte=MOST_FINDINGS))
+    verdicts = messages.verdicts(triggers)
+    return [Finding(verdicts[each.id], trigger=each) for each in triggers]
+
+
+def _backtested(threads: list[Thread]) -> dict[int, Finding]:
+    """The latest for each Thread. Only a backtest's Decisions have no Trigger."""
+    latest = Decision.objects.filter(thread__in=threads, triggers=None).values("thread").annotate(last=Max("id"))
+    found = {}
+    for decision in Decision.objects.filter(id__in=latest.values("last")).defer("answer"):
+        label, tone = badge("decision", "would_accept" if decision.would_accept else decision.kind)
+        found[decision.thread_id] = Finding(Verdict(str(label), reasons.in_words(decision), tone), backtested=decision)
+    return found
+
+
+def _dropped(keys: set[str], anchor: str) -> list[Finding]:
+    """Deliveries that could have been a request. The agent's own words and changes of state are no answer."""
+    rows = Delivery.objects.filter(thread_key__in=keys, url__endswith=anchor).defer("payload")
+    rows = rows.exclude(outcome__in=[Delivery.Outcome.STORED, Delivery.Outcome.DUPLICATE])
+    if not anchor:
+        rows = rows.exclude(reason__regex="not used|is no Ticket's|the agent's own|nobody but the agent")
+    rank = Window(RowNumber(), partition_by=F("thread_key"), order_by="-id")
+    latest = rows.annotate(rank=rank).filter(rank__lte=MOST_FINDINGS)
+    return [Finding(deliveries.verdict_of(each), delivery=each) for each in latest]
+
+
+def _is_about(finding: Finding, subject: Subject, thread: Thread | None) -> bool:
+    if finding.trigger:
+        return bool(thread and finding.trigger.thread_id == thread.id)
+    return bool(finding.delivery and finding.delivery.thread_key == subject.key)
+
+
+def _silence(source: Source | None, position: Position | None, error: str, stored: store.Stored) -> Verdict:
+    label = _("Nothing arrived")
+    if not source:
+        return Verdict(label, _("No Source has this repository."), "warn", _("Add a Source for it."), "sources")
+    if not source.enabled:
+        text = _("The Source %(source)s is switched off.") % {"source": source.name}
+        return Verdict(label, text, "warn", _("Switch the Source on."), f"sources.{source.name}.enabled")
+    account = stored.document.get("sources", {}).get(source.name, {}).get("account")
+    connection = f"{source.kind}.{account}" if account else f"sources.{source.name}"
+    if error:
+        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": translated(error)}
+        return Verdict(label, text, "bad", _("Check its credentials."), connection)
+    if not (position and position.seconds):
+        advice = _("Check the webhook's address and secret in its recent deliveries on GitHub, or turn polling on.")
+        text = _("No signed webhook came, and polling is off.")
+        return Verdict(label, text, "warn", advice, f"{connection}.poll_seconds")
+    text = _(
+        "No signed webhook came, and polling has found nothing that addresses the agent. "
+        "It looks every %(seconds)d seconds, at what was written since %(start)s."
+    ) % {"seconds": position.seconds, "start": f"{position.started_at:%Y-%m-%d %H:%M} UTC"}
+    advice = _(
+        "Mention the agent in a new comment, outside any quote or code, or have the Source receive every message."
+    )
+    return Verdict(label, text, "", advice, receiving_key(source.name, is_chat=source.port.is_chat))

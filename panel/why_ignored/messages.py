@@ -1,0 +1,115 @@
+"""What became of stored messages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from panel.display.badges import badge
+from panel.display.recorded import translated
+from panel.display.senders import sender_name
+from panel.why_ignored import reasons
+from panel.why_ignored.verdict import Verdict
+from policy import versions
+from policy.gate import Basis
+from policy.models import PolicyVersion
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.threads.models import Candidate, Trigger
+from superagent.core.tickets.models import HELD, Input
+from superagent.ops.configuration import refused_senders
+from superagent.work.models import Work
+from superagent.work.pause import is_paused
+
+_UNLISTED = {Basis.UNLISTED_ADDRESSED, Basis.UNLISTED_UNADDRESSED, Basis.UNLISTED_BOT}
+_NOTHING = {Decision.Kind.IGNORE, Decision.Kind.UNAVAILABLE}
+_FINAL = {Reason.STOPPED, Reason.DUPLICATE}
+
+
+def explainable(triggers: QuerySet[Trigger]) -> QuerySet[Trigger]:
+    return triggers.select_related("candidate", "source", "thread").annotate(sender=sender_name())
+
+
+def verdicts(triggers: Sequence[Trigger]) -> dict[int, Verdict]:
+    """For each of these `explainable` Triggers, by its id."""
+    if not triggers:
+        return {}
+    version = versions.current()
+    links = Decision.triggers.through.objects.filter(trigger__in=triggers).select_related("decision__ticket")
+    decisions = {link.trigger_id: link.decision for link in links.order_by("decision")}
+    given = Input.objects.filter(trigger__in=triggers, state__in=[*HELD, Input.State.WITHHELD, Input.State.RELEASED])
+    inputs = {each.trigger_id: each for each in given.select_related("ticket").order_by("owned", "id")}
+    evals = Work.objects.filter(kind="eval", key__in={str(each.thread_id) for each in triggers})
+    errors, paused = dict(evals.values_list("key", "error")), is_paused()
+    unlisted = refused_senders.unlisted(triggers, version.policy)
+
+    def verdict(trigger: Trigger) -> Verdict:
+        state, decision, held = trigger.candidate.state, decisions.get(trigger.id), inputs.get(trigger.id)
+        if state == Candidate.State.WITHHELD or (held and held.state == Input.State.WITHHELD and held.ticket.is_open):
+            return _withheld(trigger)
+        if state == Candidate.State.WAITING:
+            return _waiting(errors.get(str(trigger.thread_id), ""), paused=paused)
+        if held and held.state != Input.State.WITHHELD and not _outweighs(decision, trigger.candidate, held):
+            return _delivered(held)
+        if decision:
+            return _decided(trigger, decision, version, is_unlisted=trigger.id in unlisted)
+        return Verdict(_("Stored"), _("No Decision has been made about it."))
+
+    return {each.id: verdict(each) for each in triggers}
+
+
+def _outweighs(decision: Decision | None, candidate: Candidate, given: Input) -> bool:
+    """A message that a Ticket got can have a Decision too: its stop check's, or for a bot that of an Eval beside."""
+    if not decision or Reason.FOLLOW_UP in decision.reasons:
+        return False
+    return decision.kind not in _NOTHING or not (candidate.state == Candidate.State.OWNED or given.party)
+
+
+def _withheld(trigger: Trigger) -> Verdict:
+    return Verdict(
+        _("Withheld"),
+        _("The sender is not on the allowed list, so no model sees this until an operator releases it."),
+        "warn",
+        _("To let all such follow-ups through, set this to deliver."),
+        f"policy.sources.{trigger.source_id}.unlisted_followups",
+        can_release=True,
+    )
+
+
+def _waiting(error: str, *, paused: bool) -> Verdict:
+    if paused:
+        return Verdict(_("Waiting"), _("Work is paused, so it has not been evaluated."), "warn", _("Resume the work."))
+    if error:
+        return Verdict(
+            _("Waiting"), _("Its Eval is being tried again: %(error)s") % {"error": translated(error)}, "warn"
+        )
+    return Verdict(_("Waiting"), _("It is stored, and waits for its Eval."), "accent")
+
+
+def _delivered(given: Input) -> Verdict:
+    if given.state == Input.State.READ or given.read_after is not None:
+        text = _("The Ticket's worker has read it.")
+    elif given.state == Input.State.UNREAD:
+        text = _("It went to the Ticket, whose worker has not read it yet.")
+    else:
+        text = _("The Ticket ended before its worker read it.")
+    return Verdict(_("Delivered"), text, "good", ticket=given.ticket, is_heard=True)
+
+
+def _decided(trigger: Trigger, decision: Decision, version: PolicyVersion, *, is_unlisted: bool) -> Verdict:
+    label, tone = badge("decision", "would_accept" if decision.would_accept else decision.kind)
+    verdict = Verdict(str(label), reasons.in_words(decision), tone, ticket=decision.ticket)
+    if decision.kind not in _NOTHING or Reason.FOLLOW_UP in decision.reasons:
+        return replace(verdict, is_heard=True)
+    advice, setting = reasons.advice_on(decision, trigger, version.policy)
+    was_unlisted = bool(trigger.actor_id and _UNLISTED.intersection(decision.reasons))
+    if was_unlisted and not is_unlisted:
+        advice, setting = _("The sender is listed now. Evaluate the message again, or have them write again."), ""
+    is_refused_again = was_unlisted and decision.policy_version_id == version.number
+    return replace(
+        verdict,
+        advice=advice,
+        setting=setting,
+        can_allow=was_unlisted and is_unlisted,
+        can_evaluate=not (is_refused_again or _FINAL.intersection(decision.reasons)),
+    )

@@ -1,0 +1,83 @@
+"""A Decision's reason codes, in plain words."""
+
+from django.utils.translation import gettext_lazy as _
+
+from policy.schema import Policy
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.threads.models import Trigger
+from superagent.ops.health.unassessed_sources import receiving_key
+
+WORDS = {
+    "explicit_request": _("It is an explicit request."),
+    "rule_matched": _("Nobody asked the agent, but it matches a rule."),
+    "stop_requested": _("It tells the agent to stop."),
+    "follow_up": _("It is no stop, so it stays with its Ticket."),
+    "unlisted_addressed": _("The sender was not on the allowed list."),
+    "unlisted_unaddressed": _("The sender was not on the allowed list, and did not address the agent."),
+    "listed_unaddressed": _("It does not address the agent, and the Policy ignores such messages here."),
+    "not_received": _("It does not address the agent, which only listens for mentions here."),
+    "unlisted_bot": _("The sender is a bot that was not on the bot list."),
+    "mode_off": _("It is no explicit request, and the mode was off."),
+    "observe_mode": _("It matches a rule, but the mode was observe, which starts no work that nobody asked for."),
+    "backtest": _("A backtest judged it afterwards, which starts no work."),
+    "no_rule_matched": _("Nobody asked the agent, and it matches no enabled rule."),
+    "direction_unsettled": _("Nobody asked the agent, and what should be done is not settled."),
+    "no_intent_evidence": _("The model could not quote anyone who wants this done."),
+    "no_work_requested": _("The model took it for thanks or an aside, not for a request."),
+    "duplicate": _("A Ticket has this work already."),
+    "stopped": _("A later stop in the conversation covers it."),
+    "too_old": _("It was over a day old when it was first seen."),
+    "unconfirmed": _("Someone other than its author may have edited it."),
+    "bot_rounds": _("This bot has started three Tickets here already."),
+    "dismissed": _("An operator dismissed it."),
+    "source_disabled": _("Its Source was switched off."),
+    "eval_failed": _("The model gave no usable answer."),
+    "daily_cap": _("The day's spending limit was reached."),
+}
+
+_ASK = _("To ask for the work, mention the agent and say what it should do.")
+_LET_IN = _("Mention the agent, or set this cell of the admission table to inferred.")
+# What would change it, and that setting's key.
+_ADVICE = {
+    "unlisted_addressed": (_("Add the sender to the allowed list."), "policy.sources.{source}.allowed"),
+    "unlisted_bot": (_("Add it to the bot list."), "policy.sources.{source}.bots"),
+    "unlisted_unaddressed": (
+        _("To have such messages assessed, set this cell of the admission table to inferred."),
+        "policy.sources.{source}.admission.{scope}.unlisted_unaddressed",
+    ),
+    "listed_unaddressed": (_LET_IN, "policy.sources.{source}.admission.{scope}.listed_unaddressed"),
+    "not_received": (_("Mention the agent, or have the Source receive every message here."), "{receiving}"),
+    "mode_off": (_("Mention the agent, or set the mode to observe or auto."), "{mode}"),
+    "observe_mode": (_("Mention the agent, or set the mode to auto."), "{mode}"),
+    "no_rule_matched": (_("Mention the agent, or add a rule for work of this kind."), "policy.rules"),
+    "direction_unsettled": (_ASK, ""),
+    "no_intent_evidence": (_ASK, ""),
+    "no_work_requested": (_ASK, ""),
+    "stopped": (_ASK, ""),
+    "too_old": (_("Evaluate it again if it still stands."), ""),
+    "unconfirmed": (_("Evaluate it again if the words are its author's."), ""),
+    "source_disabled": (_("Switch the Source on."), "sources.{source}.enabled"),
+    "eval_failed": (_("Check the model's settings, then evaluate it again."), "models.default"),
+    "daily_cap": (_("Raise the limit or wait for the next UTC day, then evaluate it again."), "execution.{cap}"),
+}
+
+
+def codes_of(decision: Decision) -> list[str]:
+    """`gate_refused` says nothing beside the gate's rule that follows it."""
+    return [code for code in decision.reasons if code != Reason.GATE_REFUSED]
+
+
+def in_words(decision: Decision) -> str:
+    return " ".join(str(WORDS.get(code, code)) for code in codes_of(decision))
+
+
+def advice_on(decision: Decision, trigger: Trigger, policy: Policy) -> tuple[str, str]:
+    advice, key = next((_ADVICE[code] for code in codes_of(decision) if code in _ADVICE), ("", ""))
+    source = trigger.source
+    return str(advice), key.format(
+        source=source.name,
+        scope=trigger.scope,
+        receiving=receiving_key(source.name, is_chat=source.port.is_chat),
+        mode=f"policy.sources.{source.name}.mode" if policy.of(source.name).mode else "policy.mode",
+        cap="daily_tokens" if "daily_tokens" in decision.explanation else "daily_usd",
+    )

@@ -1,0 +1,1 @@
+"""Calling Feishu's API: tokens, the rate limit and failures."""

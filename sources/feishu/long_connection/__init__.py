@@ -1,0 +1,1 @@
+"""Taking events over a WebSocket, for an installation that Feishu cannot reach."""

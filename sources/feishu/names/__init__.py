@@ -1,0 +1,1 @@
+"""People's names, which Feishu's events leave out."""

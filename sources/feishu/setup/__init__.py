@@ -1,0 +1,1 @@
+"""Showing whether a bot's settings work."""

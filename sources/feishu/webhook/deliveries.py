@@ -1,0 +1,72 @@
+"""A verified event's way to the core, from the webhook or from the long connection."""
+
+import json
+
+from pydantic import ValidationError
+
+from sources.feishu.client.bot import Bot
+from sources.feishu.names.requests import ask_for_name
+from sources.feishu.payloads.content import Unreadable
+from sources.feishu.payloads.objects import Payload, Received
+from sources.feishu.settings import KIND
+from sources.feishu.webhook.translate import Filtered, scope_of, translate
+from sources.feishu.webhook.verification import without_token
+from superagent.config.fields import causes
+from superagent.config.fields import gettext_noop as _
+from superagent.config.text import shorten, storable
+from superagent.core import intake
+from superagent.core.threads.models import Delivery
+
+Outcome = Delivery.Outcome
+MESSAGE_EVENT = "im.message.receive_v1"
+
+
+def receive(source: str, payload: Payload) -> Delivery:
+    guid = _text_at(payload, "header", "event_id") or _text_at(payload, "uuid")
+    event = _text_at(payload, "header", "event_type") or _text_at(payload, "event", "type")
+    return _take(Delivery(kind=KIND, receiver=source, guid=guid, event=event), payload)
+
+
+def replay(delivery: Delivery) -> None:
+    """Take a kept payload again."""
+    _take(delivery, json.loads(bytes(delivery.payload or b"")))
+
+
+def take_deferred(source: str) -> None:
+    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False)
+    for delivery in deferred.order_by("id"):
+        replay(delivery)
+
+
+def _take(delivery: Delivery, payload: Payload) -> Delivery:
+    """Record the delivery and store its message. What cannot be translated now is kept."""
+    bot = Bot.of(delivery.receiver)
+    delivery.source = source = bot.source
+    try:
+        if not source.enabled:
+            raise Filtered(_("the Source {source} is switched off").format(source=source.name))
+        if delivery.event != MESSAGE_EVENT:
+            raise Filtered(_("only {message_event} is used").format(message_event=MESSAGE_EVENT))
+        received = Received.model_validate(payload)
+        scope = scope_of(bot.settings, received.message.chat, direct=received.is_direct)
+        if not (bot.open_id or received.is_direct):
+            return intake.defer(delivery, source, "waits for the bot's open_id to be looked up", _whole(payload))
+        event = translate(bot, received.message, scope)
+    except Filtered as reason:
+        return intake.record(delivery, Outcome.FILTERED, str(reason))
+    except (ValidationError, Unreadable) as error:
+        why = causes(error) if isinstance(error, ValidationError) else str(error)
+        return intake.record(delivery, Outcome.FAILED, storable(why), keep=_whole(payload))
+    if intake.receive(delivery, source, event).outcome == Outcome.STORED:
+        ask_for_name(source.name, event.message.actor)
+    return delivery
+
+
+def _text_at(value: object, *path: str) -> str:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return shorten(storable(value), 100) if isinstance(value, str) else ""
+
+
+def _whole(payload: Payload) -> bytes:
+    return json.dumps(without_token(payload)).encode()

@@ -1,0 +1,1 @@
+"""Reading and answering an issue or a pull request."""

@@ -1,0 +1,1 @@
+"""Calling GitHub's API: credentials, rate limits, conditional reads and failures."""

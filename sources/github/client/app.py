@@ -1,0 +1,126 @@
+"""Acting as a GitHub App: its installation for a repository, and that installation's short-lived tokens."""
+
+import hashlib
+from datetime import timedelta
+from typing import TypeVar
+
+from django.utils import timezone
+from github import Auth
+from pydantic import AwareDatetime, BaseModel, Field, RootModel
+
+from sources.github import repository_identity
+from sources.github.client import lost_access, rate_limits
+from sources.github.client.token_permissions import OF_THE_APP, Purpose, narrowed
+from sources.github.client.transport import BadCredentials, RateLimited, calling
+from sources.github.settings import AccountSettings
+from superagent.config import issued_secrets
+from superagent.config.fields import gettext_noop as _
+from superagent.config.text import Text
+from superagent.core.ports.failures import Gone, Refused, RetryLater
+
+M = TypeVar("M", bound=BaseModel)
+
+# Long enough for the slowest fetch or push that starts with it.
+LEAST_LIFE = timedelta(minutes=15)
+
+
+class _Profile(BaseModel):
+    slug: Text
+
+
+class _Installation(BaseModel):
+    id: int
+    permissions: dict[str, str] = OF_THE_APP
+    suspended_at: str | None = None
+
+
+class _Installations(RootModel[list[_Installation]]):
+    pass
+
+
+class _Token(BaseModel):
+    token: str = Field(pattern=r"^[!-~]+$")
+    expires_at: AwareDatetime = Field(default_factory=lambda: timezone.now() + timedelta(hours=1))
+
+
+class App:
+    def __init__(self, account: AccountSettings) -> None:
+        self._account = account
+
+    def slug(self) -> str:
+        return self._call(_Profile, "GET", "/app").slug
+
+    def token(self, purpose: Purpose) -> str:
+        """For the repository of the account's Source, and nothing else."""
+        name = self._name(purpose)
+        if kept := issued_secrets.lasting(name, LEAST_LIFE):
+            return kept
+        made = self._new_token(purpose)
+        issued_secrets.keep(name, made.token, made.expires_at)
+        return made.token
+
+    def forget_tokens(self) -> None:
+        issued_secrets.retire(*map(self._name, Purpose))
+
+    def installation_token(self, installation: int) -> str:
+        """One that can list an installation's repositories, and no more. It is used once and not kept."""
+        path = f"/app/installations/{installation}/access_tokens"
+        return self._call(_Token, "POST", path, permissions={"metadata": "read"}).token
+
+    def installations(self) -> list[int]:
+        found: list[_Installation] = []
+        while len(found) % 100 == 0:
+            page = self._call(_Installations, "GET", f"/app/installations?per_page=100&page={len(found) // 100 + 1}")
+            found += page.root
+            if not page.root:
+                break
+        return [each.id for each in found if not each.suspended_at]
+
+    def _name(self, purpose: Purpose) -> str:
+        account = self._account
+        whose = f"{account.api_url} {account.app_id} {account.private_key.get_secret_value()} {account.repository}"
+        return f"github:{account.source}:{purpose}:{hashlib.sha256(whose.encode()).hexdigest()[:16]}"
+
+    def _new_token(self, purpose: Purpose) -> _Token:
+        account = self._account
+        known = repository_identity.of(account.source, account.api_url, account.repository)
+        name = known.name if known else account.repository
+        only: dict[str, object] = {"repository_ids": [known.id]} if known else {"repositories": [name.split("/")[1]]}
+        # The name may have gone to another repository, in another installation.
+        for place in [f"/repos/{name}", *([f"/repositories/{known.id}"] if known else [])]:
+            try:
+                installation = self._call(_Installation, "GET", f"{place}/installation")
+                if not installation.suspended_at:
+                    path = f"/app/installations/{installation.id}/access_tokens"
+                    return self._call(
+                        _Token, "POST", path, permissions=narrowed(purpose, installation.permissions), **only
+                    )
+            except (Gone, Refused) as error:
+                said = str(error)
+                if "suspended" not in said:
+                    continue
+            what = _("The GitHub App of the account {account} is suspended for {owner}.").format(
+                account=account.name, owner=name.split("/")[0]
+            )
+            raise RetryLater(lost_access.lost(account.source, what, _("Unsuspend it in the installation's settings.")))
+        what = _("The GitHub App of the account {account} is not installed on {name}.").format(
+            account=account.name, name=name
+        )
+        remedy = _("Install it there, or switch the Source {source} off.").format(source=account.source)
+        raise RetryLater(lost_access.lost(account.source, what, f"{remedy} {said}"))
+
+    def _call(self, shape: type[M], method: str, path: str, **fields: object) -> M:
+        """Making a token twice does no harm, so none of these counts as a write."""
+        account = self._account
+        rate_limits.check(account, rate_limits.Quota.CORE)
+        auth = Auth.AppAuth(str(account.app_id), account.private_key.get_secret_value())
+        try:
+            with calling(account.api_url, auth, writes=False) as requester:
+                return shape.model_validate(requester.requestJsonAndCheck(method, path, input=fields or None)[1])
+        except RateLimited as error:
+            raise rate_limits.spent(account, rate_limits.Quota.CORE, error) from error
+        except BadCredentials as error:
+            what = _("GitHub does not accept the App of the account {account}.").format(account=account.name)
+            remedy = _("Check its app_id and private_key, and this machine's clock.")
+            said = lost_access.lost(account.source, what, remedy) if account.source else f"{what} {remedy}"
+            raise RetryLater(said) from error

@@ -1,0 +1,59 @@
+"""One wait for each account whose rate limit is spent, shared by every process."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import timedelta
+from enum import StrEnum
+
+from django.utils import timezone
+
+from sources.github.settings import AccountSettings
+from superagent.config.fields import gettext_noop as _
+from superagent.core.ports.failures import RetryLater
+from superagent.core.ports.source_kind import Trouble
+from superagent.work import shared_waits
+from superagent.work.models import Hold
+
+# GitHub's longest window is an hour, so anything more is a wrong clock or header.
+LONGEST_WAIT_SECONDS = 3660
+
+
+class Quota(StrEnum):
+    """Search and GraphQL have quotas of their own, and the work goes on without them."""
+
+    CORE = "core"
+    SEARCH = "search"
+    GRAPHQL = "graphql"
+
+
+def check(account: AccountSettings, quota: Quota) -> None:
+    if hold := shared_waits.longest(_name(account, Quota.CORE), _name(account, quota)):
+        raise _waiting(account, hold)
+
+
+def spent(account: AccountSettings, quota: Quota, error: RetryLater) -> RetryLater:
+    """Start the wait, and return what to raise."""
+    until = timezone.now() + timedelta(seconds=min(error.seconds or 60, LONGEST_WAIT_SECONDS))
+    return _waiting(account, shared_waits.hold(_name(account, quota), until, str(error)))
+
+
+def troubles(account: AccountSettings) -> Iterator[Trouble]:
+    if hold := shared_waits.longest(_name(account, Quota.CORE)):
+        remedy = _("Its work waits until {until} UTC, and then goes on by itself.").format(
+            until=f"{hold.until:%H:%M:%S}"
+        )
+        yield Trouble(_what(account), remedy)
+
+
+def _name(account: AccountSettings, quota: Quota) -> str:
+    """With the credential in it: a new token, and the merge account's, have their own quota."""
+    credential = f"{account.api_url} {account.app_id or account.token.get_secret_value()}"
+    return f"github:{account.name}:{hashlib.sha256(credential.encode()).hexdigest()[:16]}:{quota}"
+
+
+def _what(account: AccountSettings) -> str:
+    return _("GitHub's rate limit for the account {account} is spent.").format(account=account.name)
+
+
+def _waiting(account: AccountSettings, hold: Hold) -> RetryLater:
+    return RetryLater(f"{_what(account)} {hold.reason}", max((hold.until - timezone.now()).total_seconds(), 1))

@@ -1,0 +1,101 @@
+"""Other people's pull requests: the one that a request was made on, and those that compete with a Ticket."""
+
+import re
+from itertools import islice
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from sources.github.client.api import Api
+from sources.github.payloads.mentions import text_outside_code
+from sources.github.payloads.objects import User, is_account
+from superagent.config.text import Text
+from superagent.core.ports.events import ThreadFacts
+from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Contribution, PullState
+
+MOST_SEARCHED = 1_000
+
+_REPOSITORY = r"[\w-]{1,100}/[\w.-]{1,100}"
+_ADDRESS = re.compile(rf"https?://[^/\s]{{1,255}}/({_REPOSITORY})/issues/", re.ASCII)
+_CLOSING = re.compile(
+    rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+(?:({_REPOSITORY})?#|GH-)([0-9]{{1,10}})(?!\w)",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Home(BaseModel):
+    full_name: Text = ""
+
+
+class End(BaseModel):
+    ref: Text
+    repo: Home | None = None  # null once a fork is deleted
+
+
+class Ends(BaseModel):
+    head: End
+    base: End
+    state: Text = "open"
+    merged: bool | None = None
+    merged_at: Text | None = None
+
+
+class Branch(BaseModel):
+    protected: bool | None = None
+
+
+class Listed(BaseModel):
+    html_url: Text
+    title: Text = ""
+    body: Text = ""
+    user: User | None = None
+
+
+def contribution(api: Api, repository: str, thread: ThreadFacts) -> Contribution | None:
+    if not _is_pull_request(thread):
+        return None
+    number = thread.key.partition("#")[2]
+    pull = api.get(Ends, f"/repos/{repository}/pulls/{number}")
+    ended = PullState.MERGED if pull.merged or pull.merged_at else PullState.CLOSED
+    here = (pull.base.repo and pull.base.repo.full_name) or repository
+    branch = pull.head.ref if pull.head.repo and pull.head.repo.full_name.lower() == here.lower() else ""
+    return Contribution(
+        state=PullState.OPEN if pull.state == "open" else ended,
+        base=pull.base.ref,
+        ref=f"refs/pull/{number}/head",
+        branch=branch,
+        is_protected=bool(branch) and _is_protected(api, repository, branch),
+    )
+
+
+def competitor(api: Api, repository: str, thread: ThreadFacts, *, login: str) -> str | None:
+    """`login` is the agent's. The plain list works with every token and server, which search and timelines do not."""
+    if _is_pull_request(thread):
+        return None
+    issue, name = thread.key.partition("#")[2], api.repository_name()
+    for pull in islice(api.pages(Listed, f"/repos/{repository}/pulls", state="open"), MOST_SEARCHED):
+        if not is_account(pull.user, login) and closes(f"{pull.title}\n\n{pull.body}", name, issue):
+            return pull.html_url
+    return None
+
+
+def closes(markdown: str, repository: str, issue: str) -> bool:
+    """Whether a text in this repository names the issue after one of GitHub's closing keywords."""
+    if issue not in markdown:
+        return False
+    return any(
+        number == issue and (named or repository).lower() == repository.lower()
+        for named, number in _CLOSING.findall(text_outside_code(_ADDRESS.sub(r"\1#", markdown)))
+    )
+
+
+def _is_pull_request(thread: ThreadFacts) -> bool:
+    return bool(re.search(r"/pull/[0-9]+$", thread.url))
+
+
+def _is_protected(api: Api, repository: str, branch: str) -> bool:
+    try:
+        return bool(api.get(Branch, f"/repos/{repository}/branches/{quote(branch)}").protected)
+    except (Gone, Refused):
+        return False  # GitHub still judges the push

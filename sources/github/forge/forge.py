@@ -1,0 +1,164 @@
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from itertools import zip_longest
+
+from sources.github.client.agent_login import known_login, login_of
+from sources.github.client.api import Api
+from sources.github.client.token_permissions import Purpose
+from sources.github.connect import look_up_login, noreply_address
+from sources.github.forge import auto_merge, contributions
+from sources.github.forge.checks import GitHubChecks
+from sources.github.forge.history import PastIssue, read_history
+from sources.github.payloads.bodies import body_of, marker
+from sources.github.payloads.objects import Found, Repository, RepositoryName
+from sources.github.payloads.pull_state import OwnPull, pull_path
+from sources.github.payloads.reviews import Review
+from sources.github.settings import GitHubSettings, settings_of, source_with
+from superagent.config.text import shorten
+from superagent.core.ports.events import ThreadFacts
+from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Committer, Contribution, Proposal, PullRequestFacts, Remote, Workplace
+from superagent.core.threads.models import Source
+
+LONGEST_TITLE = 250
+LONGEST_QUERY = 200  # GitHub refuses more than 256 characters
+
+
+class GitHubForge:
+    """One repository, through the account of the Source that has it."""
+
+    def __init__(self, workplace: Workplace) -> None:
+        self._settings, self._account = settings_of(workplace.source)
+        if self._settings.repository.lower() != workplace.repository.lower():
+            raise Refused(f"The Source {workplace.source} no longer has the repository {workplace.repository}.")
+        self._source = workplace.source
+        self._api = Api(self._account)
+        self._path = f"/repos/{self._settings.repository}"
+
+    @property
+    def settings(self) -> GitHubSettings:
+        return self._settings
+
+    @property
+    def checks(self) -> GitHubChecks:
+        return GitHubChecks(self._api, self._path, self._source)
+
+    @property
+    def merger(self) -> auto_merge.GitHubMerger | None:
+        if not (second := Api.for_merging(self._account)):
+            return None
+        return auto_merge.GitHubMerger(self._api, second, self._path, login_of(self._source, self._account))
+
+    def remote(self, *, pushing: bool = False) -> Remote:
+        repository = self._api.get(Repository, self._path)
+        token = self._api.token(Purpose.PUSH if pushing else Purpose.FETCH)
+        return Remote(repository.clone_url, "x-access-token", token, repository.default_branch)
+
+    def committer(self) -> Committer:
+        login = login_of(self._source, self._account)
+        return Committer(
+            name=self._account.commit_name or (f"{login}[bot]" if self._account.app_id else login),
+            email=self._account.commit_email or noreply_address(self._account),
+            signing_key=self._account.signing_key.get_secret_value(),
+        )
+
+    def propose(self, proposal: Proposal) -> PullRequestFacts:
+        repository = self._api.get(Repository, self._path)
+        pull = self._open_or_update(proposal)
+        if pull.draft and not proposal.draft and pull.state == "open":
+            try:
+                self._api.mutate("markPullRequestReadyForReview", pullRequestId=pull.node_id)
+            except (Gone, Refused) as error:
+                raise Refused(f"{pull.html_url} is still a draft, so mark it ready there. {error}") from error
+            pull.draft = False
+        return pull.facts(repository, login_of(self._source, self._account))
+
+    def pull_request(self, thread_key: str) -> PullRequestFacts:
+        pull = self._api.get(OwnPull, pull_path(self._path, thread_key))
+        return pull.facts(self._api.get(RepositoryName, self._path), login_of(self._source, self._account))
+
+    def has_reviewer(self, thread_key: str, reviewer: str) -> bool:
+        path = pull_path(self._path, thread_key)
+        asked = self._api.get(OwnPull, path).requested_reviewers or []
+        if any(each and each.login.lower() == reviewer.lower() for each in asked):
+            return True
+        return any(each.is_by(reviewer) for each in self._api.pages(Review, f"{path}/reviews"))
+
+    def request_review(self, thread_key: str, reviewer: str) -> None:
+        path = f"{pull_path(self._path, thread_key)}/requested_reviewers"
+        self._api.tell("POST", path, reviewers=[reviewer])
+
+    def withdraw_auto_merge(self, thread_key: str) -> None:
+        auto_merge.withdraw(self._api, Api.for_merging(self._account), pull_path(self._path, thread_key))
+
+    def contribution(self, thread: ThreadFacts) -> Contribution | None:
+        return contributions.contribution(self._api, self._settings.repository, thread)
+
+    def competitor(self, thread: ThreadFacts) -> str | None:
+        login = login_of(self._source, self._account)
+        return contributions.competitor(self._api, self._settings.repository, thread, login=login)
+
+    def history(self, since: datetime) -> list[PastIssue]:
+        login = known_login(Source.objects.get(name=self._source), self._account)
+        # A backtest needs no server, so the Source may never have connected.
+        return read_history(self._api, self._path, login or look_up_login(self._account), since)
+
+    def is_private(self) -> bool:
+        return bool(self._api.get(RepositoryName, self._path).private)
+
+    def is_public(self) -> bool:
+        return self._api.get(RepositoryName, self._path).private is False
+
+    def source_at(self, site: str, repository: str) -> "tuple[Workplace, GitHubForge] | None":
+        if not (source := source_with(site, repository)):
+            return None
+        workplace = Workplace(source, settings_of(source)[0].repository)
+        return workplace, GitHubForge(workplace)
+
+    def search(self, words: str, limit: int) -> list[ThreadFacts]:
+        """Each word is quoted, so none is a qualifier that could widen the search."""
+        repository, login = self._api.get(RepositoryName, self._path), login_of(self._source, self._account)
+        quoted = " ".join(f'"{word}"' for word in re.findall(r"[\w.-]+", words[:LONGEST_QUERY]))
+        # With some tokens GitHub refuses a search that does not say which of the two it wants.
+        queries = (f"repo:{repository.full_name} is:{kind} {quoted}" for kind in ("issue", "pull-request"))
+        pages = [
+            self._api.get(Found, "/search/issues", q=query, per_page=str(limit)).items for query in queries if quoted
+        ]
+        found = {each.number: each for pair in zip_longest(*pages) for each in pair if each and each.is_in(repository)}
+        return [each.thread(repository, opening=each.message(login)) for each in found.values()][:limit]
+
+    def _open_or_update(self, proposal: Proposal) -> OwnPull:
+        text = {"title": shorten(proposal.title, LONGEST_TITLE), "body": body_of(proposal.body, self._account)}
+        if pull := self._find(proposal.branch):
+            is_current = text == {"title": pull.title, "body": pull.body}
+            return (
+                pull if is_current else self._api.write(OwnPull, "PATCH", f"{self._path}/pulls/{pull.number}", **text)
+            )
+        if proposal.is_retry and (pull := self._closed_since(proposal)):
+            return pull
+        where = {"head": proposal.branch, "base": proposal.base, "draft": proposal.draft}
+        try:
+            return self._api.write(OwnPull, "POST", f"{self._path}/pulls", **text, **where)
+        except Refused as error:
+            if proposal.draft and "draft" in str(error).lower():  # some plans have none in private repositories
+                return self._open_or_update(replace(proposal, draft=False))
+            # One 422 stands for an empty branch, a bad head, and an earlier attempt that has only just got through.
+            if pull := self._find(proposal.branch):
+                return pull
+            raise
+
+    def _find(self, branch: str) -> OwnPull | None:
+        return next(self._pulls_from(branch, "open"), None)
+
+    def _closed_since(self, proposal: Proposal) -> OwnPull | None:
+        """What an earlier attempt opened, if someone has closed or merged it already."""
+        closed = self._pulls_from(proposal.branch, "closed")
+        return next((each for each in closed if marker(proposal.body) in each.body), None)
+
+    def _pulls_from(self, branch: str, state: str) -> Iterator[OwnPull]:
+        owner = self._api.repository_name().partition("/")[0]
+        pulls = self._api.pages(OwnPull, f"{self._path}/pulls", head=f"{owner}:{branch}", state=state)
+        # A filter that is not understood is silently ignored, and what is found here gets overwritten.
+        return (each for each in pulls if (each.head.ref, each.state) == (branch, state))

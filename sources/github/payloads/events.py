@@ -1,0 +1,107 @@
+"""What can happen on an issue or a pull request, as Events.
+
+A key uses only what webhooks and the REST API both tell, so one act has one key by whichever route it is heard.
+"""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+
+from policy.gate import Addressing
+from sources.github.payloads.bodies import opens_like_the_agents
+from sources.github.payloads.mentions import mentions, without_mention
+from sources.github.payloads.objects import Issue, Post, RepositoryName
+from sources.github.settings import Scope
+from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
+
+# A webhook has the time of the issue's update, and a poll that of the issue event.
+ROUTES_DIFFER_SECONDS = 2
+
+
+def is_the_agents(post: Post, login: str) -> bool:
+    # The token may be that of a listed person, whom the agent would then take its own words for.
+    return post.is_by(login) or opens_like_the_agents(post.body)
+
+
+class Handover(StrEnum):
+    """The ways to ask without writing anything."""
+
+    LABELLED = "labelled"
+    ASSIGNED = "assigned"
+
+
+# Without the label's name, which a model could take for the sender's word.
+_DESCRIPTIONS = {
+    Handover.LABELLED: "(Applied the agent's label, which asks it to take on what this thread is about.)",
+    Handover.ASSIGNED: "(Assigned the agent, which asks it to take on what this thread is about.)",
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where something happened. `login` is the agent's."""
+
+    repository: RepositoryName
+    issue: Issue
+    scope: Scope
+    login: str
+
+    def created(self, post: Post) -> Event:
+        is_opening = post is self.issue
+        return Event(
+            key=f"{self._subject(post)}:created",
+            thread=self.thread,
+            twins=(f"{self._subject(post)}:mentioned",),
+            strand=post.strand,
+            message=post.message(self.login),
+            scope=self.scope,
+            addressing=Addressing.MENTION if mentions(post.body, self.login) else Addressing.NONE,
+            handle=self._handle if is_opening else post.handle(self.issue.number),
+            remainder=without_mention(post.body, self.login),
+            # GitHub's clock counts whole seconds, and its ids only grow.
+            sequence=0 if is_opening else post.id % 2**63,
+        )
+
+    def mention_added(self, post: Post, at: datetime | None = None) -> Event:
+        """At most once for a message, at the time of the edit."""
+        event = self.created(post)
+        message = event.message.model_copy(update={"at": at or post.changed_at})
+        return replace(event, key=f"{self._subject(post)}:mentioned", twins=(event.key,), message=message)
+
+    def edited(self, post: Post, editor: Actor) -> Event:
+        """The new text, as the editor's. That of an opening starts with the title."""
+        event = self.created(post)
+        text = f"{self.issue.title}\n\n{post.body}" if post is self.issue else post.body
+        message = Message(actor=editor, text=text, url=post.html_url, at=post.changed_at)
+        key = f"{self._subject(post)}:edited:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        return replace(
+            event, key=key, twins=(), message=message, addressing=Addressing.NONE, remainder="", is_edit=True
+        )
+
+    def handed_over(self, how: Handover, actor: Actor, at: datetime) -> Event:
+        """A webhook gives the act no id, so who did it and when tell it from a later one of its kind."""
+        # A stored Trigger with the issue's own address would count as a version of the issue's text.
+        url = f"{self.issue.html_url}#{how}"
+        act, second = f"{self.thread.key}:{how}:{actor.id}", int(at.timestamp())
+        return Event(
+            key=f"{act}:{second}",
+            twins=tuple(f"{act}:{second + off}" for off in range(-ROUTES_DIFFER_SECONDS, ROUTES_DIFFER_SECONDS + 1)),
+            thread=self.thread,
+            message=Message(actor=actor, text=_DESCRIPTIONS[how], url=url, at=at),
+            scope=self.scope,
+            addressing=Addressing.MENTION,
+            handle=self._handle,
+        )
+
+    @property
+    def thread(self) -> ThreadFacts:
+        return self.issue.thread(self.repository, opening=self.issue.message(self.login))
+
+    @property
+    def _handle(self) -> str:
+        return f"issues/{self.issue.number}"
+
+    def _subject(self, post: Post) -> str:
+        # An issue and a pull request have different ids in different replies, so they go by their number.
+        return self.thread.key if post is self.issue else post.subject

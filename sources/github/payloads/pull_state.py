@@ -1,0 +1,50 @@
+"""A pull request as GitHub describes it. Lists, and some servers, leave parts out."""
+
+from pydantic import AwareDatetime, BaseModel
+
+from sources.github.payloads.objects import Numbered, RepositoryName, User, actor_of, is_account
+from superagent.config.text import Text
+from superagent.core.ports.forge import PullRequestFacts, PullState
+
+
+class _Branch(BaseModel):
+    ref: Text = ""
+    sha: Text = ""
+
+
+class OwnPull(Numbered):
+    node_id: Text = ""
+    body: Text = ""
+    user: User | None = None
+    draft: bool | None = None
+    state: Text = "open"
+    merged: bool | None = None
+    merged_at: AwareDatetime | None = None
+    head: _Branch = _Branch()
+    base: _Branch = _Branch()
+    additions: int | None = None
+    deletions: int | None = None
+    mergeable: bool | None = None
+    auto_merge: object = None
+    requested_reviewers: list[User | None] | None = None
+
+    def facts(self, repository: RepositoryName, login: str) -> PullRequestFacts:
+        """`login` is the agent's."""
+        ended = PullState.MERGED if self.merged or self.merged_at else PullState.CLOSED
+        return PullRequestFacts(
+            thread=self.thread(repository),
+            state=PullState.OPEN if self.state == "open" else ended,
+            draft=bool(self.draft),
+            author=actor_of(self.user).model_copy(update={"is_agent": is_account(self.user, login)}),
+            branch=self.head.ref,
+            head=self.head.sha,
+            base=self.base.ref,
+            base_sha=self.base.sha,
+            lines=None if self.additions is None or self.deletions is None else self.additions + self.deletions,
+            conflicted=None if self.mergeable is None else not self.mergeable,
+            auto_merge=bool(self.auto_merge),
+        )
+
+
+def pull_path(repository_path: str, thread_key: str) -> str:
+    return f"{repository_path}/pulls/{thread_key.partition('#')[2]}"

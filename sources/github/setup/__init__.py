@@ -1,0 +1,1 @@
+"""Connecting a repository, and showing that the connection works."""

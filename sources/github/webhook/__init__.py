@@ -1,0 +1,1 @@
+"""A webhook's way from its signature to the core."""

@@ -1,0 +1,86 @@
+"""A verified webhook's way to the core."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from sources.github.client import refused_reads
+from sources.github.client.agent_login import known_login
+from sources.github.settings import AccountSettings, account_named, as_configured
+from sources.github.webhook import default_branch_ci, review_deliveries, routing
+from sources.github.webhook.addresses import note_address
+from sources.github.webhook.head_events import checked_commit, moved_branch
+from sources.github.webhook.translate import Filtered, changed_pull, closed_issue, scope_of, translate
+from superagent.config.fields import causes
+from superagent.config.fields import gettext_noop as _
+from superagent.config.text import storable
+from superagent.core import intake
+from superagent.core.threads.models import Delivery, Source
+
+Outcome = Delivery.Outcome
+# Why there is no Source matters only to an event that is of any use.
+Routed = Source | Filtered | ValidationError
+
+
+def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings, sources: routing.Sources) -> Delivery:
+    """Record the delivery and store its message. What cannot be translated now is kept whole."""
+    routed = _route(delivery, payload, sources)  # before any Thread key is made from the payload
+    note_address(delivery, payload)
+    try:
+        if delivery.event in routing.ABOUT_ACCESS + routing.ABOUT_PEOPLE:
+            return routing.take_news(delivery, payload, account)
+        head, base = checked_commit(delivery.event, payload), moved_branch(delivery.event, payload)
+        if head:
+            refused_reads.forget(_source(delivery, routed).name)
+        if (head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base):
+            return intake.record(delivery, Outcome.STORED, _("the pull request will be read again"))
+        if thread := changed_pull(delivery.event, payload) or closed_issue(delivery.event, payload):
+            return intake.notice_change(delivery, _source(delivery, routed), thread)
+        if run := default_branch_ci.completed_run(delivery.event, payload):
+            return intake.record(delivery, *default_branch_ci.take(_source(delivery, routed), *run))
+        scope = scope_of(delivery.event, payload.get("action"))
+        source = _source(delivery, routed)
+        if not (login := known_login(source, account)):
+            return intake.defer(delivery, source, "waits for the agent's login to be looked up", _whole(payload))
+        if review_deliveries.is_part(delivery.event, payload):
+            return review_deliveries.keep(delivery, source, payload, login)
+        event = translate(scope, payload, login=login, label=as_configured(source.name).label, event=delivery.event)
+    except Filtered as reason:
+        return intake.record(delivery, Outcome.FILTERED, str(reason))
+    except ValidationError as error:
+        return intake.record(delivery, Outcome.FAILED, storable(causes(error)), keep=_whole(payload))
+    return intake.receive(delivery, source, event)
+
+
+def replay(delivery: Delivery) -> None:
+    """Take a kept payload again."""
+    account = account_named(delivery.receiver)
+    assert account, "an account is never removed"
+    take(delivery, json.loads(bytes(delivery.payload or b"")), account, routing.read_sources())
+
+
+def take_deferred(source: str) -> None:
+    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False, group="")
+    for delivery in deferred.order_by("id"):
+        replay(delivery)
+
+
+def _route(delivery: Delivery, payload: dict[str, Any], sources: routing.Sources) -> Routed:
+    try:
+        return routing.source_of(delivery.receiver, payload, sources)
+    except (Filtered, ValidationError) as error:
+        return error
+
+
+def _source(delivery: Delivery, routed: Routed) -> Source:
+    if not isinstance(routed, Source):
+        raise routed
+    if not routed.enabled:
+        raise Filtered(_("the Source {name} is switched off").format(name=routed.name))
+    delivery.source = routed
+    return routed
+
+
+def _whole(payload: dict[str, Any]) -> bytes:
+    return json.dumps(payload).encode()

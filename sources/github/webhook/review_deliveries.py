@@ -1,0 +1,63 @@
+"""A review comes as 1+N deliveries, in any order and not always all. They are kept until the rest has been read."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from pydantic import Field
+
+from sources.github.payloads.events import Scene, is_the_agents
+from sources.github.payloads.objects import Issue
+from sources.github.payloads.reviews import InlineComment, Part, Review, group_of
+from sources.github.webhook.translate import Envelope, Filtered
+from superagent.config.fields import gettext_noop as _
+from superagent.core import intake
+from superagent.core.threads.models import Delivery, Source
+from superagent.core.threads.thread_store import is_stored
+from superagent.work.wake import wake
+
+Outcome = Delivery.Outcome
+
+ANNOUNCEMENTS = {("pull_request_review", "submitted"), ("pull_request_review_comment", "created")}
+
+
+class _Announcement(Envelope):
+    pull_request: Issue
+
+
+class _OfReview(_Announcement):
+    part: Review = Field(alias="review")
+
+
+class _OfComment(_Announcement):
+    part: InlineComment = Field(alias="comment")
+
+
+def is_part(event: str, payload: dict[str, Any]) -> bool:
+    return (event, str(payload.get("action"))) in ANNOUNCEMENTS
+
+
+def parse(event: str, payload: object, login: str) -> tuple[Scene, Part]:
+    told = (_OfReview if event == "pull_request_review" else _OfComment).model_validate(payload)
+    return Scene(told.repository, told.pull_request, "comments", login), told.part
+
+
+@transaction.atomic
+def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str) -> Delivery:
+    """Only a bare stop does not wait for the other parts. Raises Filtered, or pydantic's ValidationError."""
+    scene, part = parse(delivery.event, payload, login)
+    if is_the_agents(part, login):
+        raise Filtered(_("the agent's own message"))
+    event = replace(scene.created(part if isinstance(part, Review) else part.submitted(None)), group=group_of(part))
+    if intake.is_stop(event) or is_stored(source, event):
+        return intake.receive(delivery, source, event)
+    delivery.group = event.group
+    if intake.is_wanted(source, event):
+        outcome, reason = Outcome.STORED, _("it will be taken with the rest of its review")
+    else:
+        outcome, reason = Outcome.FILTERED, _("the message does not address the agent")
+    # Another part may yet address the agent, and reading this one again may be refused.
+    intake.record(delivery, outcome, reason, keep=json.dumps(payload).encode())
+    wake("gather", f"{source.name} {event.group}")
+    return delivery

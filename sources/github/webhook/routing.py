@@ -1,0 +1,89 @@
+"""Which Source a webhook is for. A repository is told by its id once that is known, as its name can change hands."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet, Subquery
+
+from sources.github import repository_identity
+from sources.github.payloads.objects import RepositoryName
+from sources.github.settings import AccountSettings, sources_of
+from sources.github.webhook.translate import Envelope, Filtered
+from superagent.config import store
+from superagent.config.fields import gettext_noop as _
+from superagent.config.prepared import prepared
+from superagent.core import allowed_list_sync, intake
+from superagent.core.threads.models import Delivery, Source
+from superagent.work.wake import wake
+
+ABOUT_ACCESS = ("repository", "installation", "installation_repositories")
+ABOUT_PEOPLE = ("member", "membership", "team")
+
+Sources = dict[str, Source]
+
+
+def read_sources() -> Sources:
+    """The settings' revision comes along, so that one query gives a webhook all that it is judged by."""
+    rows = _sources_and_revision().all()
+    if rows:
+        store.note(vars(rows[0])["revision"])
+    return {row.name: row for row in rows}
+
+
+@prepared
+def _sources_and_revision() -> QuerySet[Source]:
+    return Source.objects.filter(kind="github").annotate(revision=Subquery(store.revision()))
+
+
+def source_of(account: str, payload: dict[str, Any], rows: Sources) -> Source:
+    """Also writes into the payload the name that a renamed repository has in Thread keys. Raises Filtered."""
+    repository = Envelope.model_validate(payload).repository
+    if not (found := _find(account, repository, rows)):
+        reason = _("no Source of this account has the repository {repository}")
+        raise Filtered(reason.format(repository=repository.full_name))
+    source, known_as = found
+    if known_as.lower() != repository.full_name.lower():
+        payload["repository"]["known_as"] = known_as
+    return source
+
+
+def _find(account: str, repository: RepositoryName, rows: Sources) -> tuple[Source, str] | None:
+    """With the repository's name in Thread keys. Raises Filtered."""
+    by_id, by_name, impostor = [], [], False
+    for name, settings, server in sources_of(account):
+        if name not in rows:  # it was added while the body was on its way
+            continue
+        known = repository_identity.of_row(rows[name], server, settings.repository)
+        has_name = repository.full_name.lower() in (known.names if known else {settings.repository.lower()})
+        if known and known.id == repository.id:
+            by_id.append((not settings.enabled, name, known.known_as))
+        elif has_name and known and repository.id is not None:
+            impostor = True
+        elif has_name:
+            by_name.append((not settings.enabled, name, known.known_as if known else settings.repository))
+    if impostor and not (by_id or by_name):
+        raise Filtered(
+            _("{full_name} is not the repository that had this name when its Source was made").format(
+                full_name=repository.full_name
+            )
+        )
+    if not (by_id or by_name):
+        return None
+    _rank, name, known_as = min(by_id + by_name, key=lambda found: found[0])
+    return rows[name], known_as
+
+
+@transaction.atomic
+def take_news(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) -> Delivery:
+    """An event about access or people may be late or out of order, so it only prompts a fresh look."""
+    names = [name for name, *_rest in sources_of(account.name)]
+    if delivery.event == "repository":
+        found = _find(account.name, Envelope.model_validate(payload).repository, read_sources())
+        names = [found[0].name] if found else []
+    if not (sources := Source.objects.filter(name__in=names, enabled=True).order_by("name")):
+        return intake.record(delivery, Delivery.Outcome.FILTERED, _("it concerns no Source"))
+    for source in sources:
+        if delivery.event in ABOUT_ACCESS:
+            wake("connect", source.name)
+        allowed_list_sync.schedule(source.name)
+    return intake.record(delivery, Delivery.Outcome.STORED, _("access to the repository will be looked at again"))

@@ -1,0 +1,78 @@
+"""`superagent backtest`. It does the work itself unless a worker has taken it, and prints what is found."""
+
+import threading
+import time
+from collections import Counter
+
+import click
+from django.db import connection
+
+from superagent.config.text import one_line
+from superagent.core.declined import Declined
+from superagent.core.quality import trials
+from superagent.core.quality.models import Finding, Trial
+from superagent.ops import quality_actions
+from superagent.work.models import Work
+from superagent.work.run import run_row
+
+LOOK_SECONDS = 0.25
+LONGEST_TITLE = 80
+
+
+def run(source: str, days: int, max_usd: float) -> None:
+    try:
+        trial = quality_actions.backtest(source, days=days, max_usd=max_usd, by="backtest")
+    except Declined as error:
+        raise click.ClickException(str(error)) from error
+    _tell(f"Reading the last {days} days of {source}. The limit is ${max_usd:g}. Nothing is written or started.")
+    if hint := quality_actions.why_nothing_is_assessed(source):
+        _tell(f"Note: {hint}")
+    try:
+        outcomes = _follow(trial)
+    except KeyboardInterrupt:
+        trials.stop(trial.id, "It was interrupted.")
+        raise
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()) or "nothing was written then"
+    _tell(f"{outcomes.total()} of {trial.total or 0} Threads: {counts}.")
+    _tell(f"Spent ${trial.usd:.4f} on {trial.tokens:,} tokens. The panel's Review page has what was assessed.")
+    again = f"{trial.note} Run it again to go on: what has been judged is not asked twice."
+    if trial.state == Trial.State.AT_LIMIT:
+        _tell(again)
+    elif trial.state != Trial.State.DONE:
+        raise click.ClickException(again)
+
+
+def _follow(trial: Trial) -> Counter[str]:
+    outcomes: Counter[str] = Counter()
+    holder, last = None, 0
+    while True:
+        if error := Work.objects.filter(kind=trials.KIND, key=trial.id).values_list("error", flat=True).first():
+            trials.stop(trial.id, error, Trial.State.FAILED)
+        trial.refresh_from_db()
+        for finding in trial.findings.filter(id__gt=last).order_by("id"):
+            outcomes[finding.outcome] += 1
+            last = finding.id
+            click.echo(f"[{outcomes.total()}/{trial.total or '?'}] {_line(finding)}")
+        if not trial.is_running:
+            return outcomes
+        if not (holder and holder.is_alive()):
+            holder = threading.Thread(target=_hold, args=[trial.id], daemon=True)
+            holder.start()
+        time.sleep(LOOK_SECONDS)
+
+
+def _hold(trial_id: int) -> None:
+    try:
+        run_row(trials.KIND, trial_id)
+    finally:
+        connection.close()
+
+
+def _line(finding: Finding) -> str:
+    why = finding.explanation if finding.outcome == Finding.Outcome.NO_ANSWER else ", ".join(finding.codes)
+    what = f"{finding.get_outcome_display().lower()} ({one_line(why, 200)})"
+    return f"{finding.thread}  {what}  {one_line(finding.title, LONGEST_TITLE)}"
+
+
+def _tell(text: str) -> None:
+    click.echo(text, err=True)

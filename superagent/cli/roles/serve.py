@@ -1,0 +1,42 @@
+"""`superagent serve`, until all is ready for the roles to start."""
+
+import fcntl
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+from django.conf import settings
+
+from superagent.cli.roles.private_redis import redis_command
+from superagent.cli.roles.supervisor import STOP_SIGNALS
+from superagent.cli.roles.web_port import announce, listen
+from superagent.config.schema import model_from_environment
+from superagent.machine_settings import SUPERAGENT
+
+
+def run(host: str, port: int) -> None:
+    """Goes on as a new program under the same process id: watching over the roles needs none of the 70 MB loaded."""
+    model_from_environment()  # a misspelt SUPERAGENT_MODEL is refused now, not at the first request
+    if settings.PRIVATE_REDIS_SOCKET:
+        redis_command(settings.PRIVATE_REDIS_SOCKET)  # and so is a missing Redis
+    # The socket stays open in this process, so webhooks wait instead of failing while the web role restarts.
+    with _only_one(), listen(host, port) as listener:
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the new program can take them
+        announce(host, listener)
+        listener.set_inheritable(True)
+        os.execv(SUPERAGENT[0], [*SUPERAGENT, "serve", f"--host={host}", f"--port={port}", f"--fd={listener.fileno()}"])
+
+
+@contextmanager
+def _only_one() -> Iterator[None]:
+    with (settings.STATE_DIRECTORY / "serve.lock").open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise click.ClickException(
+                f"SUPERAGENT_HOME: another `serve` is using {settings.STATE_DIRECTORY}"
+            ) from None
+        os.set_inheritable(file.fileno(), True)
+        yield

@@ -1,0 +1,107 @@
+"""Forming the next batch. The gate goes first, so no model is ever asked about a message that it refused."""
+
+from policy import versions
+from policy.assessment import Shortfall
+from policy.gate import Admission, Standing
+from policy.models import PolicyVersion
+from policy.schema import Policy
+from superagent.config.fields import gettext_noop as _
+from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.inbox.rounds import MOST_ROUNDS
+from superagent.core.tickets.models import Mandate
+from superagent.work.lease import Lease
+
+LARGEST_BATCH = 20
+TOO_OLD = _("This request was over a day old when it was first seen. Evaluate it again if it still stands.")
+UNCONFIRMED = _("Someone else may have edited this request. Evaluate it again if the words are its author's.")
+
+
+def next_batch(lease: Lease) -> Batch | None:
+    """Stop checks go first, then explicit messages, then inferred ones. What needs no model is decided here."""
+    with lease.atomic():
+        thread, version = locking.lock_thread(int(lease.key)), versions.current()
+        if check := _next_stop_check(thread, version):
+            return check
+        waiting = candidate_gate.in_order(thread.candidates.filter(state=Candidate.State.WAITING))
+        admitted = [each for each in waiting if _needs_a_model(each, thread, version)]
+        explicit = [each for each in admitted if each.is_explicit]
+        inferred = [each for each in admitted if not each.is_explicit]
+        if explicit:
+            set_aside = frozenset(each.pk for each in inferred)
+            return Batch(thread, _first(explicit), version, Task.ROUTING, set_aside)
+        return Batch(thread, _first(inferred), version, Task.ASSESSMENT) if inferred else None
+
+
+def _first(candidates: list[Candidate]) -> list[Candidate]:
+    """A group is never split."""
+    requests = {each.trigger.request_key for each in candidates[:LARGEST_BATCH]}
+    return [each for each in candidates if each.trigger.request_key in requests]
+
+
+def _next_stop_check(thread: Thread, version: PolicyVersion) -> Batch | None:
+    unchecked = candidate_gate.in_order(thread.candidates.filter(state=Candidate.State.OWNED, may_stop=True))
+    for candidate in unchecked:
+        candidate_gate.judge(candidate, thread, version.policy)
+        if candidate.is_explicit:
+            parts = [each for each in unchecked if each.trigger.request_key == candidate.trigger.request_key]
+            return Batch(thread, parts, version, Task.STOP_CHECK)
+        candidate.move_to(Candidate.State.OWNED)
+    return None
+
+
+def _needs_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion) -> bool:
+    """If not, it has been dealt with."""
+    candidate_gate.judge(candidate, thread, version.policy)
+    alone = Batch(thread, [candidate], version)
+    after_accept = thread.taken_at and candidate.trigger.received_at >= thread.taken_at
+    if after_accept and inputs.is_withheld(candidate, thread, version.policy):
+        alone.move_to(Candidate.State.WITHHELD)
+    elif reasons := _reasons_to_ignore(candidate, thread, version.policy):
+        alone.ignore(*reasons)
+    elif candidate.is_stale:
+        alone.move_to(Candidate.State.UNAVAILABLE)
+        alone.record(Decision.Kind.UNAVAILABLE, Reason.TOO_OLD, explanation=TOO_OLD)
+    elif candidate.is_in_doubt:
+        alone.move_to(Candidate.State.UNAVAILABLE)
+        alone.record(Decision.Kind.UNAVAILABLE, Reason.UNCONFIRMED, explanation=UNCONFIRMED)
+    else:
+        return True
+    return False
+
+
+def _reasons_to_ignore(candidate: Candidate, thread: Thread, policy: Policy) -> list[str]:
+    if not thread.is_heard():
+        return [Reason.SOURCE_DISABLED]
+    if candidate.admission == Admission.REFUSED:
+        return [Reason.GATE_REFUSED, candidate.basis]
+    if thread.has_stopped(candidate.trigger):
+        return [Reason.STOPPED]
+    if candidate.is_explicit:
+        return []
+    if candidate.is_stale:
+        return [Reason.TOO_OLD]
+    if candidate.is_in_doubt:
+        return [Reason.UNCONFIRMED]
+    if _was_asked_for(candidate):
+        return [Reason.DUPLICATE]
+    if Standing(candidate.standing).is_bot and _has_had_its_rounds(candidate):
+        return [Reason.BOT_ROUNDS]
+    return [] if policy.enabled_rules else [Shortfall.NO_RULE_MATCHED]
+
+
+def _was_asked_for(candidate: Candidate) -> bool:
+    """A label on this very message, or a mention added to it, has started a Ticket already."""
+    trigger = candidate.trigger
+    same_message = Mandate.objects.filter(trigger__thread=candidate.thread_id, trigger__handle=trigger.handle)
+    return bool(trigger.handle) and not trigger.is_addressed and same_message.exists()
+
+
+def _has_had_its_rounds(candidate: Candidate) -> bool:
+    """Two agents that answer each other would otherwise open Tickets for ever."""
+    started = Mandate.objects.filter(trigger__thread=candidate.thread_id, trigger__actor_id=candidate.trigger.actor_id)
+    return started.count() >= MOST_ROUNDS

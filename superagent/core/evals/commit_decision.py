@@ -1,0 +1,65 @@
+"""Committing for an Eval: once, by the current holder, under the Policy that it was made with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import F
+
+from policy import versions
+from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.evals.snapshot import View
+from superagent.core.threads import correlations
+from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import agent_messages
+from superagent.work.lease import Lease
+
+CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
+
+
+class Outdated(Exception):
+    """What the Eval was asked about has changed since. It has to run again."""
+
+
+@contextmanager
+def committing(batch: Batch, lease: Lease, view: View | None = None, named: Ticket | None = None) -> Iterator[Thread]:
+    """The batch's Thread as it is now, locked along with those of the Ticket that the answer names."""
+    with lease.atomic():
+        thread = locking.lock_thread(batch.thread.id, tickets=[named.id] if named else [])
+        if versions.current() != batch.version or not _still_waits(batch):
+            raise Outdated
+        if view and batch.task is not Task.STOP_CHECK:
+            if not thread.is_heard() or thread.workplace() != view.workplace:
+                raise Outdated
+            if any(thread.has_stopped(each.trigger) for each in batch.candidates):
+                raise Outdated
+            correlations.link(thread, view.references)
+        yield thread
+
+
+def count_try(batch: Batch, lease: Lease) -> None:
+    """Counted before the call, so that an Eval that kills its process is not tried for ever."""
+    with committing(batch, lease):
+        batch.rows.update(tries=F("tries") + 1)
+
+
+def record_unavailable(
+    batch: Batch, lease: Lease, reason: Reason, explanation: str, notice: str = CANNOT_START
+) -> None:
+    """No judgement could be had. Only explicit requests that no Ticket has are worth a person's attention then."""
+    with committing(batch, lease):
+        batch.record(Decision.Kind.UNAVAILABLE, reason, explanation=explanation)
+        if batch.task is not Task.ROUTING:
+            batch.move_to(Candidate.State.OWNED if batch.task is Task.STOP_CHECK else Candidate.State.DECIDED)
+            return
+        batch.move_to(Candidate.State.UNAVAILABLE)
+        if batch.request.trigger.is_addressed:
+            agent_messages.say_cannot_start(batch.request.trigger, notice)
+
+
+def _still_waits(batch: Batch) -> bool:
+    if batch.task is Task.STOP_CHECK:
+        return batch.rows.filter(state=Candidate.State.OWNED, may_stop=True).count() == len(batch.candidates)
+    return batch.rows.filter(state=Candidate.State.WAITING).count() == len(batch.candidates)

@@ -1,0 +1,110 @@
+"""What an Eval sees beyond its own Thread. Work for a public repository sees nothing private there."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from django.db.models import Q
+
+from policy.schema import Policy
+from superagent.core.evals import duplicates
+from superagent.core.ports.events import Place, ThreadFacts
+from superagent.core.ports.failures import OutsideError
+from superagent.core.ports.forge import Workplace
+from superagent.core.ports.snapshot import Conversation, KnownTicket
+from superagent.core.threads.model_visibility import Screen
+from superagent.core.threads.models import Source, Thread
+from superagent.core.tickets.models import Subscription, Ticket
+
+MOST_RELATED = 3
+MOST_TRIED = 6
+MOST_MESSAGES = 8
+MOST_TICKETS = 10
+MOST_SIMILAR = 5
+LONGEST_MESSAGE = 1_500
+LONGEST_OPENING = 4_000
+
+_END_OF_A_NAME = re.compile(r"-([0-9]{1,12})")
+
+
+class Surroundings:
+    """Calls the outside, so it is used outside any transaction. What cannot be read now is left out."""
+
+    def __init__(self, thread: Thread, workplace: Workplace, policy: Policy, places: Sequence[Place]) -> None:
+        self._thread, self._workplace, self._policy = thread, workplace, policy
+        self._sources = Source.objects.filter(enabled=True).in_bulk({place.source for place in places})
+        self._places = [place for place in dict.fromkeys(places) if place.source in self._sources]
+
+    def conversations(self) -> list[Conversation]:
+        found: list[Conversation] = []
+        for place in self._places[:MOST_TRIED]:
+            if len(found) < MOST_RELATED:
+                with suppress(OutsideError):
+                    found += self._read(self._sources[place.source], place.key)
+        return found
+
+    def tickets(self, text: str) -> list[Ticket]:
+        """Those on the Thread, then those that the text names, then those of related Threads."""
+        there = Q(pk__in=[])
+        for place in self._places:
+            there |= Q(thread__source=place.source, thread__key=place.key)
+        numbers = list(dict.fromkeys(_END_OF_A_NAME.findall(text)))[:100]
+        named = [ticket for ticket in self._newest(Q(id__in=numbers)) if ticket.name in text]
+        here = self._newest(Q(id__in=self._thread.subscriptions.values("ticket")))
+        related = self._newest(Q(id__in=Subscription.objects.filter(there, own=True).values("ticket")))
+        visible = (each for each in dict.fromkeys([*here, *named, *related]) if self._shown_by(each))
+        return list(visible)[: 2 * MOST_TICKETS]
+
+    def similar_tickets(self, texts: Sequence[str], *, without: Collection[int]) -> list[Ticket]:
+        """Open ones in the same repository, the closest first."""
+        ranked = duplicates.similar_tickets(texts, self._workplace, lambda: self._workplace_is_private)
+        closest = [number for number in ranked if number not in without][:MOST_TICKETS]
+        visible = (each for each in self._newest(Q(id__in=closest)) if self._shown_by(each))
+        return sorted(visible, key=lambda ticket: closest.index(ticket.id))[:MOST_SIMILAR]
+
+    def describe(self, ticket: Ticket) -> KnownTicket:
+        """Of a Ticket whose origin is private, only what its pull request shows."""
+        thread = self._shown_by(ticket)
+        assert thread, "only a visible Ticket is described"
+        whole = thread.id == ticket.thread_id
+        return KnownTicket(
+            id=ticket.id,
+            name=ticket.name,
+            title=ticket.title if whole else thread.title,
+            scope=ticket.mandate.scope if whole else "",
+            thread=thread.name,
+            state=ticket.outcome or "open",
+            question=ticket.question if whole else "",
+        )
+
+    def _newest(self, which: Q) -> list[Ticket]:
+        tickets = Ticket.objects.filter(which).select_related("thread__source", "mandate__end")
+        return list(tickets.prefetch_related("pull_requests__thread__source").order_by("-id")[:MOST_TICKETS])
+
+    def _shown_by(self, ticket: Ticket) -> Thread | None:
+        threads = [ticket.thread, *(pull.thread for pull in ticket.pull_requests.all())]
+        return next((thread for thread in threads if self._may_see(thread.source, thread.facts)), None)
+
+    def _read(self, source: Source, key: str) -> list[Conversation]:
+        channel = source.port.channel(source.name, key)
+        if not self._may_see(source, facts := channel.describe()):
+            return []
+        screen = Screen(source, facts, self._policy, accepted_at=self._thread.taken_at)
+        messages = channel.read(MOST_MESSAGES)
+        return [screen.conversation(messages, longest=LONGEST_MESSAGE, longest_opening=LONGEST_OPENING)]
+
+    def _may_see(self, source: Source, facts: ThreadFacts) -> bool:
+        """A private Thread of another repository stays out too: the two need not have the same readers."""
+        if not facts.private or source.name == self._workplace.source:
+            return True
+        if Place(source.name, facts.key) == self._thread.place:
+            return True
+        return source.port.workplace(source.name, facts.key) == self._workplace and self._workplace_is_private
+
+    @cached_property
+    def _workplace_is_private(self) -> bool:
+        try:
+            return Source.objects.get(name=self._workplace.source).port.forge(self._workplace).is_private()
+        except OutsideError:
+            return False

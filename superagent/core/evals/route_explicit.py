@@ -1,0 +1,84 @@
+"""Explicit messages: the model says what they want, and no more than that."""
+
+from superagent.core.evals import stop_requests
+from superagent.core.evals.batch import Batch
+from superagent.core.evals.commit_decision import Outdated, committing
+from superagent.core.evals.model_verdict import Judge, Outcome
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.evals.snapshot import View, can_take_more
+from superagent.core.ports.assessor import Action, Routing
+from superagent.core.ports.channel import Reaction
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import accept, resume
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import agent_messages
+from superagent.work.lease import Lease
+
+
+def route(batch: Batch, view: View, lease: Lease) -> None:
+    verdict = Judge(view.case, lease, attachments=view.attachments).route()
+    answer, ticket = verdict.answer, view.ticket(verdict.ticket)
+    with committing(batch, lease, view, named=None if verdict.outcome is Outcome.DUPLICATE else ticket) as thread:
+        if verdict.outcome is Outcome.STOP:
+            stop_requests.obey(batch, thread, answer=answer, only=ticket)
+        elif verdict.outcome is Outcome.ATTACH and ticket:
+            _attach(batch, thread, view, answer, ticket)
+        elif verdict.outcome is Outcome.DUPLICATE and ticket:
+            _point_to(batch, answer, ticket)
+        elif verdict.outcome is Outcome.ACCEPT:
+            _accept(batch, thread, view, answer)
+        else:
+            batch.ignore(Reason.NO_WORK_REQUESTED, answer=answer)
+            _react(batch, Reaction.NOTED)
+
+
+def check_for_stop(batch: Batch, view: View, lease: Lease) -> None:
+    """The message stays with its Ticket unless it is a stop."""
+    verdict = Judge(view.case, lease, attachments=view.attachments).check_for_stop()
+    answer, ticket = verdict.answer, view.ticket(verdict.ticket)
+    with committing(batch, lease, view, named=ticket) as thread:
+        if verdict.outcome is Outcome.STOP:
+            stop_requests.obey(batch, thread, answer=answer, only=ticket)
+        else:
+            batch.move_to(Candidate.State.OWNED)
+            batch.record(Decision.Kind.IGNORE, Reason.FOLLOW_UP, answer=answer)
+
+
+def _accept(batch: Batch, thread: Thread, view: View, answer: Routing) -> None:
+    terms = accept.Terms(batch.request, batch.version, view.workplace, view.snapshot, answer.title, answer.scope)
+    ticket = accept.open_ticket(thread, batch.candidates, terms, leave=batch.set_aside)
+    batch.record(Decision.Kind.ACCEPT, Reason.EXPLICIT_REQUEST, answer=answer, ticket=ticket)
+    _react(batch, Reaction.ACCEPTED)
+
+
+def _attach(batch: Batch, thread: Thread, view: View, answer: Routing, named: Ticket) -> None:
+    policy = batch.version.policy
+    with locking.changing(named.id) as ticket:
+        if not can_take_more(ticket, view.workplace):
+            raise Outdated
+        if not ticket.is_open and not resume.resume(ticket, policy):
+            batch.move_to(Candidate.State.WAITING)  # for an Eval that is no longer offered this Ticket
+            return
+        accept.attach(ticket, thread, batch.candidates, policy, leave=batch.set_aside)
+    batch.record(Decision.Kind.ATTACH, Reason.EXPLICIT_REQUEST, answer=answer, ticket=ticket)
+    _react(batch, Reaction.ACCEPTED)
+
+
+def _point_to(batch: Batch, answer: Routing, original: Ticket) -> None:
+    original.refresh_from_db()
+    if not original.is_open:
+        raise Outdated
+    batch.move_to(Candidate.State.DECIDED)
+    candidate_gate.settle(batch.rows)
+    batch.record(Decision.Kind.IGNORE, Reason.DUPLICATE, answer=answer, ticket=original)
+    _react(batch, Reaction.NOTED)
+    if batch.request.trigger.is_addressed or answer.action is Action.ACCEPT:
+        agent_messages.point_to(batch.request.trigger, original)
+
+
+def _react(batch: Batch, reaction: Reaction) -> None:
+    for candidate in batch.candidates:
+        if candidate.trigger.is_addressed or (reaction is Reaction.ACCEPTED and candidate == batch.request):
+            agent_messages.react(candidate.trigger, reaction)

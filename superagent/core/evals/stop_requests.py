@@ -1,0 +1,73 @@
+"""A person's stop, whether code or a model recognised it."""
+
+import re
+import unicodedata
+
+from policy.gate import Admission
+from superagent.core.evals.batch import Batch
+from superagent.core.evals.models import Decision, Reason
+from superagent.core.ports.assessor import Routing
+from superagent.core.ports.channel import Reaction
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.models import Candidate, Thread, Trigger
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import end_ticket, subscriptions
+from superagent.core.tickets.models import HELD, Ticket
+from superagent.core.tickets.speech import agent_messages
+
+# A question mark makes it a question, which a model has to read.
+_BARE_STOP = re.compile(r"[\s.,:;!。、…-]*+(stop|停止)[\s.,:;!。、…-]*+", re.IGNORECASE)
+_LONGEST_BARE_STOP = 200
+
+
+def is_bare_stop(remainder: str) -> bool:
+    """Whether a message, without the agent's name, is the one word."""
+    return len(remainder) <= _LONGEST_BARE_STOP and bool(_BARE_STOP.fullmatch(unicodedata.normalize("NFKC", remainder)))
+
+
+def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: Ticket | None = None) -> None:
+    """The batch's last message, which is explicit, stops the locked Thread's Tickets, or only the one it names."""
+    message = batch.candidates[-1].trigger
+    reached = _reached_by(message, thread)
+    stopped = [ticket for each in ([only] if only else reached) if (ticket := _stop(each.id, message))]
+    if not only or all(each == only for each in reached):
+        _cover(batch, thread, message)
+    batch.move_to(Candidate.State.DECIDED)
+    candidate_gate.settle(batch.rows)
+    for ticket in stopped:
+        batch.record(Decision.Kind.STOP, Reason.STOP_REQUESTED, answer=answer, ticket=ticket)
+    if not stopped:
+        batch.record(Decision.Kind.STOP, Reason.STOP_REQUESTED, answer=answer)
+        # Whoever was told here that the work is under way would take the reaction to mean that it has stopped.
+        duplicates = thread.decisions.filter(kind=Decision.Kind.IGNORE, ticket__outcome="", ticket__isnull=False)
+        if pointer := duplicates.filter(triggers__candidate__admission=Admission.EXPLICIT).order_by("id").last():
+            assert pointer.ticket
+            agent_messages.say_where_to_stop(message, pointer.ticket)
+    agent_messages.react(message, Reaction.STOPPED)
+
+
+def _reached_by(message: Trigger, thread: Thread) -> list[Ticket]:
+    """Not one that was asked for after the stop was written. But one that ended while the stop was being checked."""
+    owners = set(message.inputs.filter(owned=True, state__in=HELD).values_list("ticket", flat=True))
+    return [
+        each.ticket
+        for each in subscriptions.on(thread)
+        if each.was_own_at(message) and (each.ticket_id in owners or end_ticket.is_stoppable(each.ticket))
+    ]
+
+
+def _stop(ticket_id: int, message: Trigger) -> Ticket | None:
+    with locking.changing(ticket_id) as ticket:
+        if not ticket.mandate.is_active:
+            return None
+        end_ticket.stop(ticket, by=message.sender_name, message=message)
+        return ticket
+
+
+def _cover(batch: Batch, thread: Thread, message: Trigger) -> None:
+    if not thread.has_stopped(message):
+        thread.stop = message
+        thread.save(update_fields=["stop"])
+    earlier = (each for each in candidate_gate.undecided(thread) if thread.has_stopped(each.trigger))
+    if covered := [each for each in earlier if each not in batch.candidates]:
+        Batch(thread, covered, batch.version).ignore(Reason.STOPPED)

@@ -1,0 +1,143 @@
+"""What an operator can do about a Ticket, a Trigger or a Delivery. Each does it, or raises Declined."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, TextField, Value
+from django.db.models.functions import Concat
+from django.utils.translation import gettext as _
+
+from policy import versions
+from superagent.core.declined import Declined
+from superagent.core.effects.models import Effect
+from superagent.core.evals.batch import Batch
+from superagent.core.evals.models import Reason
+from superagent.core.ports.events import ThreadFacts
+from superagent.core.ports.source_kind import source_kind
+from superagent.core.threads import candidate_gate, correlations
+from superagent.core.threads.models import Candidate, Delivery, Source, Thread
+from superagent.core.threads.thread_store import store_thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
+from superagent.core.tickets.models import Input, Mandate, Subscription, Ticket
+from superagent.core.tickets.stage import Stage
+from superagent.work.models import Priority
+from superagent.work.wake import wake
+
+RETRY_NOTE = "An operator has asked you to try again. What was in the way may have been put right."
+
+
+@transaction.atomic
+def stop(ticket_id: int, *, by: str) -> None:
+    """Stopping twice is no error."""
+    with locking.changing(ticket_id) as ticket:
+        if end_ticket.is_stoppable(ticket):
+            end_ticket.stop(ticket, by=by)
+        elif ticket.outcome != Ticket.Outcome.STOPPED:
+            raise Declined(_("The Ticket has already ended (%(outcome)s).") % {"outcome": ticket.outcome})
+
+
+@transaction.atomic
+def retry(ticket_id: int) -> None:
+    """Lift a block or a failure and renew what was used up, or try at once what waits to be tried again."""
+    with locking.changing(ticket_id) as ticket:
+        if not ticket.is_open:
+            raise Declined(
+                _("The Ticket has ended (%(outcome)s), so there is nothing to retry.") % {"outcome": ticket.outcome}
+            )
+        if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE}:
+            wake_worker.unblock_ticket(ticket)
+            inputs.leave_note(ticket, RETRY_NOTE)
+        elif ticket.stage not in {Stage.DELIVERY, Stage.QUEUED}:
+            raise Declined(_("There is nothing to retry: the Ticket's stage is %(stage)s.") % {"stage": ticket.stage})
+        wake_worker.queue_turn(ticket, Priority.WAKE)
+
+
+@transaction.atomic
+def thread_for_replies(ticket_id: int, source: Source, fresh: ThreadFacts) -> ThreadFacts:
+    """A Thread of this Source that is this Ticket's own and no other's. If there is none, the fresh one becomes it."""
+    with locking.changing(ticket_id) as ticket:
+        if not ticket.mandate.is_active:
+            raise Declined(
+                _("The Ticket's Mandate is %(status)s. Make a new request instead.") % {"status": ticket.mandate.status}
+            )
+        others = Subscription.objects.filter(thread=OuterRef("thread"), own=True).exclude(ticket=ticket)
+        alone = ticket.subscriptions.filter(~Exists(others), own=True, thread__source=source).first()
+        thread = alone.thread if alone else store_thread(source, fresh)
+        subscriptions.make_own(ticket, thread, versions.current().policy)
+        if thread != ticket.thread:
+            correlations.link(thread, [ticket.thread.place])
+        return thread.facts
+
+
+@transaction.atomic
+def evaluate(trigger_id: int) -> None:
+    """Put a message through today's gate and an Eval once more. It gains no strength by that."""
+    candidate, thread = _locked(trigger_id)
+    if candidate.state == Candidate.State.WITHHELD:
+        release(trigger_id)
+        return
+    if candidate.state == Candidate.State.OWNED or Mandate.objects.filter(trigger=trigger_id).exists():
+        raise Declined(_("A Ticket has this message already."))
+    if thread.has_stopped(candidate.trigger):
+        raise Declined(_("A stop in its Thread covers this message. Make a new request instead."))
+    candidate.cleared, candidate.debt = True, ""
+    candidate.save(update_fields=["cleared", "debt"])
+    candidate_gate.judge(candidate, thread, versions.current().policy)
+    candidate_gate.send_to_eval(candidate)
+
+
+@transaction.atomic
+def release(trigger_id: int) -> None:
+    """Let a withheld message reach the Tickets on its Thread, or an Eval if none owns it."""
+    candidate, thread = _locked(trigger_id)
+    withheld_input = Input.objects.filter(trigger=trigger_id, state=Input.State.WITHHELD)
+    if candidate.state != Candidate.State.WITHHELD and not withheld_input.filter(ticket__outcome="").exists():
+        raise Declined(_("This message is not withheld."))
+    if thread.has_stopped(candidate.trigger):
+        raise Declined(_("A stop in its Thread covers this message."))
+    subscriptions.release(candidate, thread, subscriptions.on(thread), versions.current().policy)
+    if candidate.state == Candidate.State.WAITING:
+        wake("eval", thread.id)
+
+
+@transaction.atomic
+def dismiss(trigger_id: int, *, by: str) -> None:
+    """A request that waits needs nothing after all. Nothing is said to its sender."""
+    candidate, thread = _locked(trigger_id)
+    batch = Batch(thread, [candidate], versions.current())
+    if candidate.state in {Candidate.State.WAITING, Candidate.State.UNAVAILABLE}:
+        batch.ignore(Reason.DISMISSED, explanation=f"Dismissed by {by}.")
+    elif candidate.debt == Candidate.Debt.OWED:
+        candidate_gate.settle(batch.rows)
+    else:
+        raise Declined(_("This message waits for nothing."))
+
+
+def dismiss_unsent(effect_id: int) -> None:
+    """A message that could not be sent needs nobody any more. It stays failed."""
+    if not Effect.objects.filter(id=effect_id, state=Effect.State.FAILED).update(dismissed=True):
+        raise Declined(_("This message has not failed."))
+
+
+def replay(delivery_id: int) -> None:
+    """Translate a payload that failed once more, as after an upgrade. If it fails again it is still kept."""
+    delivery = Delivery.objects.get(id=delivery_id)
+    if delivery.outcome != Delivery.Outcome.FAILED:
+        raise Declined(
+            _("Only a failed delivery can be replayed, and this one is %(outcome)s.") % {"outcome": delivery.outcome}
+        )
+    source_kind(delivery.kind).replay(delivery_id)
+
+
+def dismiss_delivery(delivery_id: int, *, by: str) -> None:
+    """Give up a payload that no replay will understand, so that it stops being a problem."""
+    failed = Delivery.objects.filter(id=delivery_id, outcome=Delivery.Outcome.FAILED)
+    reason = Concat(Value(f"dismissed by {by}: "), "reason", output_field=TextField())
+    if not failed.update(outcome=Delivery.Outcome.FILTERED, reason=reason, payload=None):
+        raise Declined(_("This delivery has not failed."))
+
+
+def _locked(trigger_id: int) -> tuple[Candidate, Thread]:
+    candidates = Candidate.objects.select_related("trigger")
+    thread = locking.lock_thread(candidates.get(pk=trigger_id).thread_id)
+    return candidates.get(pk=trigger_id), thread

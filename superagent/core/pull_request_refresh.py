@@ -1,0 +1,65 @@
+"""Reading a Ticket's pull request afresh. Every read is conditional, so it costs nothing while nothing changes."""
+
+from policy import versions
+from superagent.core.ports.failures import Gone, Refused, RetryLater
+from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
+from superagent.core.tickets import locking, state
+from superagent.core.tickets.lifecycle import pull_requests
+from superagent.core.tickets.merge import approvals, follow_stage
+from superagent.core.tickets.models import PullRequest
+from superagent.work.lease import Lease
+from superagent.work.run import Postponed
+
+QUICK_RETRIES = 3
+SLOW_RETRY_SECONDS = 600
+# A Forge starts to work out whether there is a conflict when it is asked, and announces no result.
+SECONDS_BETWEEN_LOOKS = (3, 10, 30, 120)
+
+
+def reread_pull_request(lease: Lease) -> float | None:
+    pull = PullRequest.objects.select_related("thread__source", "ticket__mandate").get(id=int(lease.key))
+    try:
+        return _reread(pull, lease)
+    except RetryLater as outage:
+        raise Postponed(str(outage), outage.seconds) from outage
+    except (Gone, Refused) as error:
+        if not pull.ticket.is_open:
+            return None
+        # Work that keeps failing is shown as a problem, which goes away by itself once access is back.
+        seconds = SLOW_RETRY_SECONDS if lease.work.failures >= QUICK_RETRIES else None
+        raise Postponed(f"{pull.url}: {error} Restore the access, or stop its Ticket.", seconds) from error
+
+
+def _reread(pull: PullRequest, lease: Lease) -> float | None:
+    forge, known_head = pull.ticket.mandate.forge(), pull.head_sha
+    facts = forge.pull_request(pull.thread.key)
+    # The head is committed before its checks are read, so a check's event either finds it or comes before that read.
+    with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
+        pull.refresh_from_db(from_queryset=PullRequest.objects.select_related("thread__source"))
+        if pull.head_sha not in {known_head, facts.head}:
+            return 0  # a push of our own overtook the read
+        pull_requests.record_state(ticket, pull, facts, versions.current().policy)
+        if not ticket.is_open or facts.state is not PullState.OPEN or pull.head_sha != facts.head:
+            return None
+        looks = pull.looks_without_answer = pull.looks_without_answer + 1 if facts.conflicted is None else 0
+        pull.save(update_fields=["looks_without_answer"])
+    _read_head(pull, forge, facts, lease)
+    return SECONDS_BETWEEN_LOOKS[looks - 1] if 0 < looks <= len(SECONDS_BETWEEN_LOOKS) else None
+
+
+def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: Lease) -> None:
+    checks = forge.checks.of(facts.head)
+    news = [each.name for each in checks.failed if not pull_requests.has_told(pull.ticket, facts.head, each.name)]
+    on_base = {each.name for each in forge.checks.of(facts.base_sha).failed} if news and facts.base_sha else set()
+    grounds = approvals.grounds_for_merging(pull, forge, facts, checks)
+    if not news and grounds == pull.grounds:
+        return
+    with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
+        # A push that is under way brings another read.
+        current = PullRequest.objects.filter(id=pull.id, head_sha=facts.head)
+        if state.is_publishing(ticket) or not current.update(grounds=grounds):
+            return
+        for name in news:
+            pull_requests.record_red_check(ticket, sha=facts.head, name=name, fails_on_base=name in on_base)
+        state.save(ticket)
+        follow_stage.follow_stage(ticket)

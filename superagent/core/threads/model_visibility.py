@@ -1,0 +1,118 @@
+"""What a model may see of a conversation. Every route from a Channel to a model goes through here."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cache, cached_property
+
+from policy.schema import Policy
+from superagent.config.text import shorten
+from superagent.core.ports.events import Actor, Message, ThreadFacts
+from superagent.core.ports.snapshot import Conversation, Said
+from superagent.core.threads.candidate_gate import standing
+from superagent.core.threads.models import Candidate, Source, Thread
+
+WITHHELD_TITLE = "(withheld)"
+
+
+class Screen:
+    """Holds back what unlisted senders wrote or edited after the accept, where the Policy withholds it.
+
+    The accept is the Thread's own first one, or the reader's if that is earlier.
+    """
+
+    def __init__(self, source: Source, facts: ThreadFacts, policy: Policy, accepted_at: datetime | None = None) -> None:
+        self._facts = facts
+        self._thread = Thread.objects.filter(source=source, key=facts.key).first()
+        self._since = None
+        if policy.of(source.name).withholds(private=facts.private):
+            taken_at = self._thread.taken_at if self._thread else None
+            self._since = min(filter(None, [taken_at, accepted_at]), default=None)
+
+        def is_listed(actor: Actor) -> bool:
+            return standing(policy, source, actor).is_listed
+
+        self._is_listed = cache(is_listed)
+
+    def conversation(
+        self, messages: Iterable[Message], *, longest: int, longest_opening: int, without: Iterable[Message] = ()
+    ) -> Conversation:
+        """The opening and these later messages, as far as they pass."""
+        title, opening = self._head()
+        left_out = {(message.url, message.text) for message in without}
+        shown = [(opening, longest_opening), *((self._passed(message), longest) for message in messages)]
+        return Conversation(
+            thread=self._facts.name,
+            title=title,
+            messages=tuple(
+                self._said(message, limit)
+                for message, limit in shown
+                if message and (message.url, message.text) not in left_out
+            ),
+        )
+
+    def _said(self, message: Message, limit: int) -> Said:
+        actor = message.actor
+        return Said(
+            author=actor.name,
+            listed=self._is_listed(actor),
+            by_agent=actor.is_agent,
+            text=shorten(message.text, limit),
+            about=shorten(message.about, limit),
+        )
+
+    def _head(self) -> tuple[str, Message | None]:
+        """Whoever opened a Thread can change its title too."""
+        opening, thread = self._facts.opening, self._thread
+        edits = self._edits(opening, released=False) if opening else []
+        retitled = any(text.startswith(f"{self._facts.title}\n") for text in edits)
+        if not opening or (self._passed(opening) is opening and not retitled):
+            return self._facts.title, opening
+        if thread and thread.taken_opening:
+            return thread.taken_title, Message.model_validate(thread.taken_opening)
+        return WITHHELD_TITLE, self._passed(opening)
+
+    def _passed(self, message: Message) -> Message | None:
+        """The message, an earlier version of it, or nothing."""
+        if any(text.endswith(message.text) for text in self._edits(message, released=True)):
+            return message
+        if any(text.endswith(message.text) for text in self._edits(message, released=False)):
+            if not (first := self._stored(message)) or first.is_in_doubt:
+                return None
+            message = first.trigger.message
+        if self._since and (message.url, message.text) in self._in_doubt:
+            return None
+        if message.actor.is_agent or self._is_listed(message.actor):
+            return message
+        stored = self._stored(message)
+        if stored and stored.state == Candidate.State.WITHHELD:
+            return None
+        # A Source's clock may count whole seconds, so the second of the accept counts as after it.
+        if not self._since or (message.edited_at or message.at) < self._since.replace(microsecond=0):
+            return message
+        if stored and (stored.is_explicit or stored.cleared or stored.trigger.received_at < self._since):
+            return message.model_copy(update={"text": stored.trigger.text})
+        return None
+
+    def _stored(self, message: Message) -> Candidate | None:
+        if not self._thread:
+            return None
+        same = self._thread.candidates.filter(trigger__url=message.url, trigger__actor_id=message.actor.id)
+        return same.filter(trigger__is_edit=False).select_related("trigger").order_by("pk").first()
+
+    def _edits(self, message: Message, *, released: bool) -> list[str]:
+        """What unlisted people made of this message, whoever wrote it."""
+        return [text for url, text, cleared in self._all_edits if url == message.url and cleared == released]
+
+    @cached_property
+    def _all_edits(self) -> list[tuple[str, str, bool]]:
+        if not (self._thread and self._since):
+            return []
+        edits = self._thread.candidates.filter(trigger__is_edit=True)
+        return list(edits.values_list("trigger__url", "trigger__text", "cleared"))
+
+    @cached_property
+    def _in_doubt(self) -> set[tuple[str, str]]:
+        if not self._thread:
+            return set()
+        doubted = self._thread.candidates.filter(trigger__unconfirmed=True, cleared=False)
+        return set(doubted.values_list("trigger__url", "trigger__text"))

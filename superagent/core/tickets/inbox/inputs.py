@@ -1,0 +1,67 @@
+"""Getting messages to a Ticket's worker. None of them carries new authority."""
+
+from django.db.models import Max, QuerySet
+
+from policy.gate import Standing
+from policy.schema import Policy
+from superagent.core.threads import correlations
+from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets.inbox import rounds
+from superagent.core.tickets.models import Input, Ticket
+
+
+def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
+    trusted = Standing(candidate.standing).is_listed or candidate.is_explicit or candidate.cleared
+    return not trusted and policy.of(thread.source_id).withholds(private=thread.private)
+
+
+def deliver(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
+    """Hand a judged message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
+    standing, trigger = Standing(candidate.standing), candidate.trigger
+    explicit, owned = own and candidate.is_explicit, own and not standing.is_bot
+    fields = {
+        "listed": standing.is_listed,
+        "explicit": explicit,
+        "owned": owned,
+        "party": trigger.actor_name if standing.is_bot else "",
+        "wants": _wants(ticket, candidate) if explicit else "",
+        "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
+        "read_after": None,
+    }
+    known, new = Input.objects.get_or_create(ticket=ticket, trigger=trigger, defaults=fields)
+    if known.state == Input.State.HANDED_BACK:
+        return
+    if not new and (owned or known.state == Input.State.WITHHELD):
+        Input.objects.filter(id=known.id).update(**fields)
+    if withheld:
+        return
+    if owned:
+        candidate.state, candidate.tries = Candidate.State.OWNED, 0
+        candidate.save(update_fields=["state", "tries"])
+    if own:
+        correlations.link(thread, correlations.referred_to(thread, [trigger.text]))
+
+
+def leave_note(ticket: Ticket, note: str) -> None:
+    """For the worker's next step. It wakes nobody."""
+    Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, note=note)
+
+
+def readable(ticket: Ticket) -> QuerySet[Input]:
+    """What is unread, but for the words of those who have used up their rounds."""
+    return ticket.inputs.filter(state=Input.State.UNREAD).exclude(id__in=[each.id for each in rounds.unheard(ticket)])
+
+
+def take_unread(ticket: Ticket) -> list[Input]:
+    """Mark the unread Inputs read, in the transaction that adds them to the worker's history."""
+    unread = list(readable(ticket).select_related("trigger__thread").order_by("id"))
+    rounds.spend(ticket, unread)
+    latest_report = ticket.reports.aggregate(id=Max("id"))["id"] or 0
+    Input.objects.filter(id__in=[each.id for each in unread]).update(state=Input.State.READ, read_after=latest_report)
+    return unread
+
+
+def _wants(ticket: Ticket, candidate: Candidate) -> Input.Wants:
+    """A remark under a pull request is no reason to say again that it is ready."""
+    is_remark = ticket.pull_request and not candidate.trigger.is_addressed
+    return Input.Wants.NEWS if is_remark else Input.Wants.WORD

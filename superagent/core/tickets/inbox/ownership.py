@@ -1,0 +1,46 @@
+"""Letting go of messages. One that no Ticket owns any more goes through the gate as a new candidate."""
+
+from django.db.models import QuerySet
+
+from superagent.config.redaction import redact
+from superagent.core.declined import Declined
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.models import Candidate
+from superagent.core.tickets.models import HELD, Input, Ticket
+from superagent.core.tickets.speech import agent_messages
+
+
+def owned_message(ticket: Ticket, trigger_id: int | None) -> Input:
+    """One that the worker has read; by default the latest."""
+    owned = ticket.inputs.filter(owned=True, state__in=[Input.State.READ, Input.State.HANDED_BACK])
+    if trigger_id is not None:
+        owned = owned.filter(trigger__pk=trigger_id)
+    message = owned.select_related("trigger").order_by("read_after", "id").last()
+    if not message:
+        raise Declined("That is no message of yours. Only what a person wrote in one of your own threads is.")
+    if message.state == Input.State.HANDED_BACK:
+        raise Declined(f"You have handed message {message.trigger_id} back, so it is no longer yours.")
+    return message
+
+
+def hand_back(ticket: Ticket, message: Input, reason: str) -> None:
+    """Once: a Ticket is never again given what it handed back."""
+    if message.trigger_id == ticket.mandate.trigger_id:
+        raise Declined("This request is your Mandate. If there is nothing to do, report `dropped`.")
+    row = ticket.inputs.filter(id=message.id)
+    row.update(note=redact(reason))
+    agent_messages.withdraw_acknowledgements(ticket, of=message.trigger)
+    reconsider(let_go(row, Input.State.HANDED_BACK))
+
+
+def let_go(inputs: QuerySet[Input], state: Input.State) -> QuerySet[Candidate]:
+    """Returns the messages that nobody owns now."""
+    triggers = list(inputs.filter(owned=True).values_list("trigger", flat=True))
+    inputs.update(state=state, wants="")
+    still_owned = Input.objects.filter(trigger__in=triggers, owned=True, state__in=HELD).values("trigger")
+    return Candidate.objects.filter(trigger__in=triggers, state=Candidate.State.OWNED).exclude(trigger__in=still_owned)
+
+
+def reconsider(candidates: QuerySet[Candidate]) -> None:
+    for candidate in candidates:
+        candidate_gate.send_to_eval(candidate)

@@ -1,0 +1,122 @@
+"""What happens to a Ticket's pull requests, from facts that were just read. Each takes a locked Ticket."""
+
+from policy.schema import Policy
+from superagent.config.text import shorten
+from superagent.core.effects import outbox
+from superagent.core.effects.models import Purpose
+from superagent.core.ports.forge import PullRequestFacts, PullState
+from superagent.core.threads.models import Thread
+from superagent.core.tickets import state
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.lifecycle import end_ticket, reports, resume, subscriptions, wake_worker
+from superagent.core.tickets.merge import follow_stage
+from superagent.core.tickets.models import Input, PullRequest, Ticket
+from superagent.core.tickets.speech import agent_messages
+from superagent.work.wake import wake
+
+CI = "CI"
+
+
+def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, policy: Policy) -> None:
+    """The pull request is out: its locked Thread becomes the Ticket's own."""
+    fields = {"opened_by_agent": thread.id != ticket.thread_id, "url": facts.thread.url, "draft": facts.draft}
+    # One of its own that has ended already goes the way of any other that ends.
+    is_over = thread.id != ticket.thread_id and facts.state is not PullState.OPEN
+    first_state = PullState.OPEN if is_over else facts.state
+    pull, new = PullRequest.objects.update_or_create(
+        ticket=ticket, thread=thread, defaults=fields, create_defaults=fields | {"state": first_state}
+    )
+    _record_head(ticket, pull, facts)
+    wake("reread", pull.id)  # a quick check may have reported before its head was known
+    if is_over:
+        record_state(ticket, pull, facts, policy)
+    reports.conclude(ticket)
+    if new:
+        ticket.rounds = {}
+        subscriptions.make_own(ticket, thread, policy)
+        wake_worker.wake_for_inputs(ticket)
+
+
+def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, policy: Policy) -> None:
+    """Seeing the same state again changes nothing."""
+    changed = pull.state != facts.state
+    pull.state, pull.draft = facts.state, facts.draft
+    pull.save(update_fields=["state", "draft"])
+    if not ticket.mandate.is_active:
+        return
+    if facts.state is PullState.OPEN and not state.is_publishing(ticket):
+        _record_head(ticket, pull, facts)
+    if not changed:
+        reports.conclude(ticket)  # a person may have marked a draft ready
+    elif facts.state is PullState.OPEN:
+        if not ticket.is_open and resume.resume(ticket, policy):
+            reports.come_to_nothing(ticket)
+    else:
+        inputs.leave_note(ticket, f"Your pull request {pull.url} was {pull.state}.")
+        agent_messages.close(ticket, pull)
+        if not ticket.open_pull_request:
+            _end(ticket)
+    if ticket.is_open and facts.state is PullState.OPEN and not state.is_publishing(ticket):
+        _record_conflict(ticket, pull, facts)
+
+
+def has_told(ticket: Ticket, sha: str, name: str) -> bool:
+    return ticket.inputs.filter(key=_check_key(sha, name)).exists()
+
+
+def record_red_check(ticket: Ticket, *, sha: str, name: str, fails_on_base: bool) -> None:
+    """A check of the current head failed. It arrives whatever is withheld, once."""
+    if not (ticket.is_open and ticket.open_pull_request):
+        return
+    on_base = " It also fails on the base branch, so it may not be yours to fix." if fails_on_base else ""
+    fields = {
+        "kind": Input.Kind.CHECK,
+        "note": f"The check {shorten(name, 200)!r} failed on {sha}.{on_base}\n`read_checks` shows why.",
+        "listed": True,
+        "party": "" if fails_on_base else CI,
+    }
+    Input.objects.get_or_create(ticket=ticket, key=_check_key(sha, name), defaults=fields)
+    wake_worker.wake_unless_blocked(ticket)
+
+
+def _check_key(sha: str, name: str = "") -> str:
+    return f"check {sha} {name[:400]}"
+
+
+def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
+    """What was approved, or failed, on an earlier head no longer counts."""
+    if facts.head != pull.head_sha:
+        old_checks = ticket.inputs.filter(kind=Input.Kind.CHECK, state=Input.State.UNREAD)
+        old_checks.exclude(key__startswith=_check_key(facts.head)).delete()
+        if pull.head_sha and not ticket.effects.filter(payload__do="push", payload__sha=facts.head).exists():
+            note = (
+                f"Someone else pushed to your pull request's branch, {facts.branch}, which is now at {facts.head}. "
+                "Earlier approvals and checks no longer count. Fetch and merge it before you publish again."
+            )
+            fields = {"kind": Input.Kind.NOTE, "note": note}
+            Input.objects.get_or_create(ticket=ticket, key=f"push {facts.head}", defaults=fields)
+        pull.head_sha, pull.grounds, pull.looks_without_answer = facts.head, "", 0
+    pull.base, pull.author_id = facts.base, facts.author.id
+    pull.save(update_fields=["head_sha", "base", "author_id", "grounds", "looks_without_answer"])
+    follow_stage.follow_stage(ticket)
+
+
+def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
+    """A conflict is told once, and lasts until the pull request is seen to merge cleanly."""
+    if facts.conflicted is None or facts.conflicted == pull.conflicted:
+        return
+    pull.conflicted = facts.conflicted
+    pull.save(update_fields=["conflicted"])
+    if not pull.conflicted:
+        ticket.inputs.filter(kind=Input.Kind.CONFLICT, state=Input.State.UNREAD).delete()
+        return
+    note = f"Your pull request conflicts with {facts.base}. Fetch, merge origin/{facts.base}, resolve it and publish."
+    Input.objects.create(ticket=ticket, kind=Input.Kind.CONFLICT, note=note)
+    wake_worker.wake_unless_blocked(ticket)
+
+
+def _end(ticket: Ticket) -> None:
+    end_ticket.halt(ticket)
+    outbox.cancel(ticket.effects.filter(purpose__in=[Purpose.PUBLICATION, Purpose.REVIEW_REQUEST, Purpose.MERGE]))
+    ticket.pull_requests.update(grounds="", grounds_acted_on="")
+    end_ticket.end(ticket, reports.outcome_of(ticket, without_pull_request=Ticket.Outcome.CLOSED))

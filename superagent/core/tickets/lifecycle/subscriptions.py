@@ -1,0 +1,94 @@
+"""Which Tickets hear a Thread, and getting a message to all of them."""
+
+from collections.abc import Collection
+
+from policy.schema import Policy
+from superagent.core.threads import candidate_gate
+from superagent.core.threads.models import Candidate, Thread, Trigger
+from superagent.core.threads.thread_store import mark_taken
+from superagent.core.tickets import state
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.lifecycle import resume, wake_worker
+from superagent.core.tickets.locking import locked_tickets
+from superagent.core.tickets.models import Input, Subscription, Ticket
+from superagent.work.wake import wake
+
+
+def on(thread: Thread) -> list[Subscription]:
+    """A locked Thread's Subscriptions, oldest first, each with its Ticket locked."""
+    subscriptions = list(thread.subscriptions.select_related("request").order_by("id"))
+    tickets = locked_tickets().in_bulk([each.ticket_id for each in subscriptions])
+    for each in subscriptions:
+        each.ticket = tickets[each.ticket_id]
+    return subscriptions
+
+
+def fan_out(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
+    """Make a judged message an Input of each live Ticket. An explicit one resumes the latest, if none is live."""
+    own = [each for each in subscriptions if each.own]
+    all_ended = own and not any(each.ticket.is_open for each in own)
+    if all_ended and candidate.is_explicit and not candidate.is_stale and not own[-1].unfollowed:
+        resume.resume(own[-1].ticket, policy)
+    live = [each for each in subscriptions if each.ticket.is_open and not each.unfollowed]
+    _deliver(candidate, thread, live, policy)
+    for each in live:
+        if each.own and candidate.is_explicit:
+            wake_worker.wake_for_inputs(each.ticket)
+        else:
+            wake_worker.wake_unless_blocked(each.ticket)
+        state.save(each.ticket)
+
+
+def make_own(
+    ticket: Ticket, thread: Thread, policy: Policy, *, request: Trigger | None = None, leave: Collection[int] = ()
+) -> None:
+    """Make a locked Thread the Ticket's own, and deliver what waits there, but for the Triggers to `leave`."""
+    subscription, _ = Subscription.objects.get_or_create(ticket=ticket, thread=thread, defaults={"own": False})
+    if not subscription.own:
+        subscription.request = request
+    subscription.ticket, subscription.own, subscription.unfollowed = ticket, True, ""
+    subscription.save()
+    mark_taken(thread)
+    if not ticket.is_open:
+        return
+    for candidate in candidate_gate.undecided(thread):
+        if not (candidate.pk in leave or candidate.is_in_doubt or thread.has_stopped(candidate.trigger)):
+            candidate.follow_up |= subscription.was_own_at(candidate.trigger)
+            candidate_gate.judge(candidate, thread, policy)
+            _deliver(candidate, thread, [subscription], policy)
+
+
+def release(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
+    """An operator lets a withheld message through, with the strength that the gate gives it and no more."""
+    candidate.cleared = True
+    candidate.save(update_fields=["cleared"])
+    if candidate.state == Candidate.State.WITHHELD:
+        candidate.move_to(Candidate.State.WAITING)
+        candidate_gate.judge(candidate, thread, policy)
+        fan_out(candidate, thread, subscriptions, policy)
+        return
+    for each in subscriptions:  # it was only withheld from Tickets that follow its Thread for context
+        withheld = each.ticket.inputs.filter(trigger=candidate.trigger, state=Input.State.WITHHELD)
+        if withheld.update(state=Input.State.UNREAD):
+            wake_worker.wake_unless_blocked(each.ticket)
+            state.save(each.ticket)
+
+
+def follow(ticket: Ticket, thread: Thread) -> None:
+    """For context only, unless the Thread is the Ticket's own already."""
+    Subscription.objects.update_or_create(
+        ticket=ticket, thread=thread, defaults={"unfollowed": ""}, create_defaults={"own": False}
+    )
+
+
+def _deliver(candidate: Candidate, thread: Thread, live: list[Subscription], policy: Policy) -> None:
+    withheld = inputs.is_withheld(candidate, thread, policy)
+    for each in live:
+        inputs.deliver(each.ticket, candidate, thread, own=each.own, withheld=withheld)
+    if withheld and thread.taken_at:
+        candidate.move_to(Candidate.State.WITHHELD)
+    elif candidate.state == Candidate.State.OWNED and candidate.is_explicit and candidate.trigger.is_addressed:
+        # The worker is not the judge of whether it was told to stop.
+        candidate.may_stop = True
+        candidate.save(update_fields=["may_stop"])
+        wake("eval", thread.id)

@@ -1,0 +1,50 @@
+"""What becomes of a Ticket when someone else closes one of its own Threads."""
+
+from datetime import datetime, timedelta
+
+from superagent.core.effects import outbox
+from superagent.core.effects.models import Purpose
+from superagent.core.threads.models import Candidate, Thread, Trigger
+from superagent.core.tickets.inbox import ownership
+from superagent.core.tickets.lifecycle import end_ticket, wake_worker
+from superagent.core.tickets.models import HELD, Input, Ticket
+from superagent.core.tickets.speech import awaited_replies
+
+# "Close with comment" is one act, whose two times may differ.
+ONE_ACT = timedelta(seconds=2)
+CLOSED = (
+    "{thread} was closed, and not by a pull request of yours. Unless the work is plainly still wanted, publish nothing "
+    "more and report `dropped`."
+)
+
+
+def record_closed(ticket: Ticket, thread: Thread, closed_at: datetime, *, request: Trigger | None) -> None:
+    """The locked Ticket ends quietly, or its worker is told, once. Whoever asked in a closed Thread knew of it."""
+    if not ticket.is_open or (request and closed_at < request.happened_at):
+        return
+    asked_in_closing = request and request.is_addressed and closed_at - request.happened_at <= ONE_ACT
+    if _can_be_dropped(ticket, thread, closed_at) and not asked_in_closing:
+        end_ticket.halt(ticket)
+        outbox.cancel(ticket.effects.exclude(purpose=Purpose.ANSWER))
+        # Released to the gate, what was written before the close would start the work again.
+        earlier = ticket.inputs.filter(state__in=HELD, trigger__happened_at__lte=closed_at)
+        awaited_replies.settle(earlier)
+        ownership.let_go(earlier, Input.State.RELEASED).update(state=Candidate.State.DECIDED, may_stop=False)
+        end_ticket.end(ticket, Ticket.Outcome.DROPPED)
+        return
+    fields = {"kind": Input.Kind.CLOSED, "note": CLOSED.format(thread=thread.name), "listed": True}
+    key = f"closed {thread.id} {int(closed_at.timestamp())}"
+    if Input.objects.get_or_create(ticket=ticket, key=key, defaults=fields)[1]:
+        wake_worker.wake_unless_blocked(ticket)
+
+
+def _can_be_dropped(ticket: Ticket, thread: Thread, closed_at: datetime) -> bool:
+    """Not with a pull request, which a person has to merge or close, nor if anyone else still waits for it."""
+    explicit = ticket.inputs.filter(explicit=True)
+    if thread.id != ticket.thread_id or ticket.pull_request or explicit.exclude(trigger__thread=thread).exists():
+        return False
+    if explicit.filter(trigger__happened_at__gt=closed_at).exists():
+        return False
+    has_started = ticket.assignments.filter(started_at__isnull=False).exists()
+    waits_for_a_person = ticket.is_stuck or bool(ticket.question)
+    return not has_started or waits_for_a_person or (ticket.mandate.is_inferred and not explicit.exists())

@@ -1,0 +1,61 @@
+"""Gathering what the merge rule needs. These call the outside."""
+
+import hashlib
+from dataclasses import replace
+
+from policy import versions
+from superagent.core.ports.checks import CheckList
+from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
+from superagent.core.ports.merger import Merger, Requirements, Verdict
+from superagent.core.threads import candidate_gate
+from superagent.core.tickets.merge.rule import MergeFacts, Review, obstacle_to
+from superagent.core.tickets.models import PullRequest
+
+
+def grounds_for_merging(pull: PullRequest, forge: Forge, facts: PullRequestFacts, checks: CheckList) -> str:
+    """A digest of all that speaks for merging once the Ticket is ready, or nothing. No read here is uncached."""
+    if not forge.merger or not _is_own(pull, facts) or facts.conflicted:
+        return ""
+    try:
+        weighed = _gather(pull, forge, forge.merger, facts)
+    except (Gone, Refused):
+        return ""
+    if obstacle_to(weighed):
+        return ""
+    # What could not be set up while a check was running gets another try when it has ended.
+    states = sorted({each.state for each in checks.checks})
+    return hashlib.sha256(repr((weighed, facts.base, states)).encode()).hexdigest()
+
+
+def may_merge(pull: PullRequest, forge: Forge, sha: str) -> bool:
+    """All of the rule but the Ticket's being ready, on facts read just now."""
+    facts = forge.pull_request(pull.thread.key)
+    if not forge.merger or facts.state is not PullState.OPEN or facts.head != sha:
+        return False
+    weighed = _gather(pull, forge, forge.merger, facts)
+    return not obstacle_to(replace(weighed, required=forge.merger.requirements(pull.thread.key)))
+
+
+def _gather(pull: PullRequest, forge: Forge, merger: Merger, facts: PullRequestFacts) -> MergeFacts:
+    return MergeFacts(
+        own=_is_own(pull, facts),
+        ready=True,  # only known under the Ticket's lock: see `merging`
+        draft=facts.draft,
+        lines=facts.lines,
+        max_lines=forge.settings.merge_max_lines,
+        head=facts.head,
+        reviews=[_review(pull, each) for each in merger.verdicts(pull.thread.key)],
+        required=Requirements(),
+    )
+
+
+def _is_own(pull: PullRequest, facts: PullRequestFacts) -> bool:
+    """The agent's token may be a person's, so the author alone does not tell."""
+    return pull.opened_by_agent and facts.author.is_agent
+
+
+def _review(pull: PullRequest, verdict: Verdict) -> Review:
+    standing = candidate_gate.standing(versions.current().policy, pull.thread.source, verdict.reviewer)
+    by_person = bool(verdict.reviewer.id) and not (standing.is_bot or verdict.reviewer.is_agent)
+    return Review(verdict.approves, verdict.sha, by_person, standing.is_listed, verdict.can_write)

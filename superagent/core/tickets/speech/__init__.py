@@ -1,0 +1,1 @@
+"""What the agent may say, to whom, and in which words."""

@@ -1,0 +1,212 @@
+"""Everything that the agent may say. Each allowance is a unique key in the outbox, so no caller can exceed it."""
+
+import hashlib
+
+from django.db.models import QuerySet
+
+from superagent.core.declined import Declined
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import React, Resolve, Say
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.ports.channel import Reaction
+from superagent.core.ports.events import Actor
+from superagent.core.threads.models import Trigger
+from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
+from superagent.core.tickets.speech import awaited_replies, wording
+from superagent.core.tickets.stage import Status
+
+ACKNOWLEDGEMENT_HOLD_SECONDS = 60
+SETTLING = (Purpose.ANSWER, Purpose.RESULT, Purpose.QUESTION)
+
+
+def react(trigger: Trigger, reaction: Reaction) -> None:
+    action = React(handle=trigger.handle, reaction=reaction)
+    outbox.enqueue(action, purpose=Purpose.REACTION, allowance=f"{trigger.request_key}:{reaction}", about=trigger)
+
+
+def say_cannot_start(trigger: Trigger, text: str) -> None:
+    """The host says so once. The request stays owed."""
+    _notify(trigger, "cannot_start", text)
+
+
+def point_to(trigger: Trigger, ticket: Ticket) -> None:
+    """The host tells a requester, once, that this Ticket has their work already."""
+    _notify(trigger, "duplicate", f"I am already working on this: {_address(ticket)}")
+
+
+def say_where_to_stop(trigger: Trigger, ticket: Ticket) -> None:
+    _notify(trigger, "duplicate", f"Nothing runs for this conversation. To stop the work, say so at {_address(ticket)}")
+
+
+def acknowledge(ticket: Ticket, text: str) -> None:
+    """Once per explicit request, and only if a minute passes without anything else to say."""
+    request = awaited_replies.requests(ticket).filter(explicit=True).exclude(wants="").last()
+    if not request:
+        raise Declined("Nobody is waiting for an acknowledgement. Nothing was posted.")
+    answered = ticket.effects.filter(purpose__in=SETTLING, trigger=request.trigger_id).exists()
+    if answered or not _say(ticket, request.message, Purpose.ACKNOWLEDGEMENT, [text]):
+        raise Declined("This request has already been acknowledged or answered. Nothing was posted.")
+
+
+def withdraw_acknowledgements(ticket: Ticket, *, of: Trigger | None = None) -> None:
+    # One that was attempted may be out already, so it has to run its course.
+    held = ticket.effects.filter(purpose=Purpose.ACKNOWLEDGEMENT, attempts=0)
+    outbox.cancel(held.filter(trigger=of) if of else held)
+
+
+def answer(ticket: Ticket, message: Input, text: str) -> None:
+    """Once per message that the Ticket owns, or per review thread until a person writes there again."""
+    trigger = message.message
+    if trigger.strand:
+        latest = _read_in_strand(ticket, trigger).filter(owned=True).order_by("id").last()
+        reply = Say(text=text, strand=trigger.strand)
+        allowance = f"{ticket.id}:{trigger.thread_id}/{trigger.strand}:{latest.id if latest else ''}"
+        if not outbox.enqueue(reply, purpose=Purpose.ANSWER, allowance=allowance, about=trigger, ticket_id=ticket.id):
+            raise Declined("You have already replied in this review thread. Nothing was posted.")
+    elif not _say(ticket, trigger, Purpose.ANSWER, [text], whole=True):
+        raise Declined("You have already replied to this message. Nothing was posted.")
+    _dealt_with(ticket, trigger)
+
+
+def resolve(ticket: Ticket, message: Input) -> None:
+    """Stands for "fixed", so it goes out after what was published, and not at all if that fails."""
+    trigger = message.message
+    if not trigger.strand:
+        raise Declined("That message is in no review thread. Only an inline comment is.")
+    if ticket.unpublished:
+        raise Declined("Your latest commits are not published, so the thread stays open.")
+    published = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
+    allowance = f"{ticket.id}:{trigger.id}:{published}"
+    action = Resolve(strand=trigger.strand)
+    outbox.enqueue(action, purpose=Purpose.RESOLUTION, allowance=allowance, about=trigger, ticket_id=ticket.id)
+    _dealt_with(ticket, trigger)
+
+
+def ask(ticket: Ticket, report: Report) -> None:
+    """In one place. Requests in other Threads stay owed, and get the result."""
+    request, pull = awaited_replies.latest_request(ticket), ticket.open_pull_request
+    requester = awaited_replies.requester_in(ticket, request)
+    lines = wording.question(report.summary, pull.url if pull else "", requester.name, report.question)
+    withdraw_acknowledgements(ticket)
+    # A message that was handed back, or written before the question, closes it too. Asking again then says nothing.
+    variant = hashlib.sha256(report.question.encode()).hexdigest()[:16]
+    asked = ticket.effects.filter(purpose=Purpose.QUESTION, thread=request.thread_id, allowance__endswith=variant)
+    if not asked.filter(created_at__gt=request.received_at).exists():
+        _say(ticket, request, Purpose.QUESTION, lines, variant=variant, asks=requester)
+    awaited_replies.settle(awaited_replies.requests(ticket).filter(trigger__thread=request.thread_id))
+    ticket.subscriptions.filter(thread=request.thread_id).update(unfollowed="")  # or the answer would not arrive
+
+
+def announce(ticket: Ticket, report: Report, *, read_after: Report | None = None) -> None:
+    """The result, once per request and status, in each conversation that waits for it.
+
+    With `read_after`, requests that were read before that earlier Report are left to it.
+    """
+    status = Status(report.status)
+    if report.by_host and not ticket.live_assignments.exists():
+        # No worker will read what has come since, so this is the word for that too.
+        waiting = awaited_replies.requests(ticket, unread_too=True).exclude(wants="")
+    else:
+        waiting = awaited_replies.requests(ticket).exclude(wants="").filter(read_after__lt=report.id)
+    if read_after:
+        waiting = waiting.filter(read_after__gte=read_after.id)
+    targets = [] if report.by_host and _is_unheard_of(ticket) else _to_be_told(ticket, status, waiting)
+    pull = ticket.open_pull_request
+    where = wording.whereabouts(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
+    lines = wording.result(status, report.summary, where)
+    withdraw_acknowledgements(ticket)
+    for request in targets:
+        # Without a pull request, what is ready is the answer to a question.
+        _say(ticket, request, Purpose.RESULT, lines, variant=status, whole=status is Status.READY and not pull)
+    awaited_replies.settle(waiting.filter(trigger__thread__in=[request.thread_id for request in targets]))
+    if status is Status.READY:
+        waiting.update(wants="")
+
+
+def close(ticket: Ticket, pull: PullRequest) -> None:
+    """A pull request was merged or closed. A chat cannot see that, so each of the Ticket's gets one line.
+
+    So does its first request, if that is still owed: later ones go back to the gate, but this one has had its Ticket.
+    """
+    requests = awaited_replies.requests(ticket)
+    first = awaited_replies.owed(requests.filter(trigger=ticket.mandate.trigger_id))
+    chats = [request for request in awaited_replies.latest_in_each_thread(requests) if request.source.port.is_chat]
+    for request in [*chats, *awaited_replies.latest_in_each_thread(first)]:
+        line = Say(text=f"The pull request was {pull.state}: {pull.url}")
+        allowance = f"{pull.id}:{request.thread_id}:{pull.state}"
+        outbox.enqueue(line, purpose=Purpose.CLOSING, allowance=allowance, about=request, ticket_id=ticket.id)
+    awaited_replies.settle(first)
+
+
+def _dealt_with(ticket: Ticket, trigger: Trigger) -> None:
+    """So is all that the worker has read in the same review thread."""
+    rows = _read_in_strand(ticket, trigger) if trigger.strand else ticket.inputs.filter(trigger=trigger)
+    withdraw_acknowledgements(ticket, of=trigger)
+    awaited_replies.settle(rows)
+    if ticket.open_pull_request or ticket.is_merged:  # that it is still ready is no news
+        rows.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
+
+
+def _read_in_strand(ticket: Ticket, trigger: Trigger) -> QuerySet[Input]:
+    read = ticket.inputs.filter(state=Input.State.READ)
+    return read.filter(trigger__thread=trigger.thread_id, trigger__strand=trigger.strand)
+
+
+def _is_unheard_of(ticket: Ticket) -> bool:
+    """Nobody asked for it and nobody has seen it, so its trouble is for the panel alone."""
+    return ticket.mandate.is_inferred and not (ticket.inputs.filter(explicit=True).exists() or ticket.effects.exists())
+
+
+def _to_be_told(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> list[Trigger]:
+    match status:
+        case Status.READY:
+            return awaited_replies.latest_in_each_thread(
+                _but_for_reviews(ticket, waiting.exclude(wants=Input.Wants.NEWS))
+            )
+        case Status.BLOCKED | Status.FAILED:
+            return awaited_replies.latest_in_each_thread(waiting) or [awaited_replies.latest_request(ticket)]
+        case Status.DROPPED:
+            return awaited_replies.latest_in_each_thread(awaited_replies.owed(waiting))
+        case Status.PROGRESS | Status.WAITING:
+            return []
+
+
+def _but_for_reviews(ticket: Ticket, waiting: QuerySet[Input]) -> QuerySet[Input]:
+    """A review of its pull request that was dealt with in its threads needs no word, unless one is still owed."""
+    if not (pull := ticket.open_pull_request):
+        return waiting
+    done = ticket.effects.filter(purpose__in=[Purpose.RESOLUTION, Purpose.ANSWER], thread=pull.thread_id)
+    strands = done.exclude(trigger__strand="").values("trigger__strand")
+    reviews = pull.thread.triggers.filter(strand__in=strands).exclude(group="").values("group")
+    parts = waiting.filter(trigger__thread=pull.thread_id, trigger__group__in=reviews)
+    return waiting.exclude(id__in=parts.exclude(id__in=awaited_replies.owed(parts)))
+
+
+def _address(ticket: Ticket) -> str:
+    return ticket.pull_request.url if ticket.pull_request else ticket.thread.url or ticket.name
+
+
+def _notify(trigger: Trigger, cause: str, text: str) -> None:
+    """A host notice needs no Mandate and no model."""
+    allowance = f"{trigger.request_key}:{cause}"
+    outbox.enqueue(Say(text=text), purpose=Purpose.NOTICE, allowance=allowance, about=trigger)
+
+
+def _say(
+    ticket: Ticket,
+    request: Trigger,
+    purpose: Purpose,
+    lines: list[str],
+    *,
+    variant: str = "",
+    whole: bool = False,
+    asks: Actor | None = None,
+) -> Effect | None:
+    return outbox.enqueue(
+        Say(text=wording.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks),
+        purpose=purpose,
+        allowance=f"{ticket.id}:{request.request_key}:{variant}",
+        about=request,
+        ticket_id=ticket.id,
+        hold_seconds=ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0,
+    )

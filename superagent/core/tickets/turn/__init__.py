@@ -1,0 +1,1 @@
+"""The operations that the executor may perform on a Ticket during a turn."""

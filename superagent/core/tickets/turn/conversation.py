@@ -1,0 +1,64 @@
+"""What a worker may do in its conversations. Each commits only while the turn's lease holds, or raises Declined."""
+
+from superagent.config.redaction import redact
+from superagent.core.declined import Declined
+from superagent.core.threads.thread_store import store_thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import ownership
+from superagent.core.tickets.lifecycle import subscriptions
+from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.turn import thread_reads
+from superagent.core.tickets.turn.turns import holding
+from superagent.work.lease import Lease
+
+MOST_FOLLOWED = 20
+
+
+def acknowledge(lease: Lease, text: str) -> None:
+    with holding(lease) as ticket:
+        agent_messages.acknowledge(ticket, redact(text))
+
+
+def reply(lease: Lease, text: str, trigger_id: int | None = None) -> None:
+    with holding(lease) as ticket:
+        agent_messages.answer(ticket, _answerable(ticket, trigger_id), redact(text))
+
+
+def resolve_review_thread(lease: Lease, trigger_id: int) -> None:
+    with holding(lease) as ticket:
+        agent_messages.resolve(ticket, _answerable(ticket, trigger_id))
+
+
+def hand_back(lease: Lease, reason: str, trigger_id: int | None = None) -> None:
+    with holding(lease) as ticket:
+        ownership.hand_back(ticket, ownership.owned_message(ticket, trigger_id), reason)
+
+
+def follow(lease: Lease, reference: str) -> None:
+    """Reads the Channel first, so it raises the Channel's errors too."""
+    ticket_id = int(lease.key)
+    source, key = thread_reads.locate(Ticket.objects.get(id=ticket_id), reference)
+    facts = source.port.channel(source.name, key).describe()
+    with lease.atomic():
+        thread = locking.lock_thread(store_thread(source, facts).id, tickets=[ticket_id])
+        with locking.changing(ticket_id) as ticket:
+            subscriptions.follow(ticket, thread)
+            if ticket.subscriptions.filter(own=False, unfollowed="").count() > MOST_FOLLOWED:
+                raise Declined(f"You follow {MOST_FOLLOWED} threads already. Unfollow one first.")
+
+
+def unfollow(lease: Lease, reference: str, reason: str) -> None:
+    """What the Ticket owns there stays its own, and a stop there still reaches it."""
+    with holding(lease) as ticket:
+        subscription = thread_reads.subscription_to(ticket, reference)
+        subscription.unfollowed = redact(reason)
+        subscription.save(update_fields=["unfollowed"])
+
+
+def _answerable(ticket: Ticket, trigger_id: int | None) -> Input:
+    """A message that it owns, or an automated reviewer's inline comment in one of its own Threads."""
+    own = ticket.subscriptions.filter(own=True).values("thread")
+    inline = ticket.inputs.filter(state=Input.State.READ, trigger__thread__in=own).exclude(trigger__strand="")
+    named = inline.filter(trigger__pk=trigger_id).first() if trigger_id else None
+    return named or ownership.owned_message(ticket, trigger_id)

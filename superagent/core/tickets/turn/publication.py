@@ -1,0 +1,64 @@
+"""Getting a Ticket's commits out: a push and a pull request, as Effects, on the one branch that its Mandate covers."""
+
+from superagent.core.declined import Declined
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import Propose, Push
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.tickets.lifecycle.reports import conclude
+from superagent.core.tickets.models import Input, Mandate, Ticket
+from superagent.core.tickets.speech import awaited_replies
+from superagent.core.tickets.turn.turns import holding
+from superagent.work.lease import Lease
+
+
+def branch_of(ticket: Ticket) -> str:
+    return ticket.branch or ticket.pull_branch or f"superagent/{ticket.name}"
+
+
+def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool, branch: str = "") -> None:
+    """Queue the push of a checked commit, then its pull request. The worker has no say in the branch."""
+    with holding(lease) as ticket:
+        refuse_if_merged(ticket)
+        ticket.branch = branch or branch_of(ticket)
+        ticket.unpublished = ""
+        awaited_replies.requests(ticket).exclude(wants="").update(wants=Input.Wants.RESULT)
+        origin = ticket.mandate.trigger
+        body = f"{body}\n\n{_credit(ticket.mandate)}"
+        number = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
+        existing = ticket.thread.key if ticket.pull_branch else ""
+        for action in (
+            Push(branch=ticket.branch, sha=sha),
+            Propose(
+                branch=ticket.branch, base=ticket.base_branch, title=title, body=body, draft=draft, existing=existing
+            ),
+        ):
+            allowance = f"{ticket.id}:{number}:{action.do}"
+            outbox.enqueue(action, purpose=Purpose.PUBLICATION, allowance=allowance, about=origin, ticket_id=ticket.id)
+
+
+def refuse_if_merged(ticket: Ticket) -> None:
+    if ticket.is_merged:
+        raise Declined("Your pull request is merged. More changes need a new Ticket: `hand_back` the request.")
+
+
+def hold_back(lease: Lease, reason: str) -> None:
+    """The commits failed the host's checks. Until others pass or a person lifts the block, `ready` means blocked."""
+    with holding(lease) as ticket:
+        ticket.unpublished = reason
+
+
+def record_failure(ticket: Ticket, effect: Effect, error: str) -> None:
+    """What was queued behind a failed push or pull request would fail with it."""
+    outbox.cancel(Effect.objects.filter(lane=effect.lane))
+    ticket.unpublished = f"The commits are kept, but could not be published: {error}"
+    conclude(ticket)
+
+
+def _credit(mandate: Mandate) -> str:
+    origin = mandate.trigger
+    if origin.source_id != mandate.workplace_id:
+        # A name from another Source means someone else here, and its address may be private.
+        return "Requested by the team, outside this repository."
+    if mandate.is_inferred:
+        return f"Started unasked, by the team's rules ({', '.join(mandate.rules)}), from {origin.url}"
+    return f"Requested by @{origin.actor_name} in {origin.url}"

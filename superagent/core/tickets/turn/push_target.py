@@ -1,0 +1,50 @@
+"""Where a Ticket that was asked for on a pull request starts, and where its commits may go."""
+
+import re
+from dataclasses import dataclass
+
+from superagent.core.ports.forge import Contribution, PullState
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.turn.turns import holding
+from superagent.work.lease import Lease
+
+# Many teams leave these unprotected, and still expect every change to reach them through a review.
+_LONG_LIVED = re.compile(
+    r"main|master|trunk|dev|develop|development|next|stable|staging|prod|production"
+    r"|(releases?|stable|support|maintenance)/.+|(release|stable)(-v?[0-9].*)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Footing:
+    base_branch: str  # which the pull request that gets the commits goes into
+    pull_branch: str = ""
+    why_separate: str = ""
+
+
+def footing_on(pull: Contribution, *, default_branch: str, is_inferred: bool) -> Footing:
+    if pull.state is not PullState.OPEN:
+        return Footing(pull.base, why_separate=f"the original is {pull.state}")
+    if not pull.branch:
+        return Footing(pull.base, why_separate="the original comes from a fork, where I cannot push")
+    if pull.is_protected or pull.branch == default_branch or _LONG_LIVED.fullmatch(pull.branch):
+        return Footing(pull.branch, why_separate=f"I do not push to a shared or protected branch like `{pull.branch}`")
+    if is_inferred:
+        return Footing(pull.branch, why_separate="nobody asked me to push to the original")
+    return Footing(pull.base, pull_branch=pull.branch)
+
+
+def contribution_of(ticket: Ticket) -> Contribution | None:
+    """The pull request on which it was asked for, read from the Forge."""
+    return ticket.mandate.forge().contribution(ticket.thread.facts) if ticket.began_in_its_repository else None
+
+
+def record(lease: Lease, footing: Footing, *, sha: str, note: str) -> None:
+    with holding(lease) as ticket:
+        if ticket.branch == ticket.pull_branch:
+            ticket.branch = ""
+        ticket.base_branch, ticket.base_sha = footing.base_branch, sha
+        ticket.pull_branch, ticket.why_separate = footing.pull_branch, footing.why_separate
+        inputs.leave_note(ticket, note)

@@ -1,0 +1,53 @@
+"""What a worker may read through the host: its Mandate's repository, and its own Threads. These call the outside."""
+
+from policy import versions
+from superagent.core.declined import Declined
+from superagent.core.ports.events import ThreadFacts
+from superagent.core.ports.snapshot import Conversation
+from superagent.core.threads.model_visibility import WITHHELD_TITLE, Screen
+from superagent.core.threads.models import Source
+from superagent.core.tickets.models import Subscription, Ticket
+
+MOST_MESSAGES = 100
+MOST_FOUND = 20
+LONGEST_MESSAGE = 6_000
+LONGEST_EXCERPT = 300
+
+
+def locate(ticket: Ticket, reference: str) -> tuple[Source, str]:
+    """The Source and key of a Thread that the Ticket may read. This calls nothing."""
+    reference, mandate = reference.strip(), ticket.mandate
+    if known := ticket.subscriptions.filter(thread__name__iexact=reference).select_related("thread__source").first():
+        return known.thread.source, known.thread.key
+    text = f"#{reference}" if reference.isdecimal() else reference
+    for place in mandate.workplace.port.references(text, mandate.place_of_work):
+        if place.source == mandate.workplace_id:
+            mandate.forge()  # refuses if the Source has been given another repository
+            return mandate.workplace, place.key
+    raise Declined(f"You can reach only your own threads and those of {mandate.repository}, named like #12.")
+
+
+def subscription_to(ticket: Ticket, reference: str) -> Subscription:
+    source, key = locate(ticket, reference)
+    if subscription := ticket.subscriptions.filter(thread__source=source, thread__key=key, unfollowed="").first():
+        return subscription
+    raise Declined("You do not follow that thread.")
+
+
+def read_thread(ticket: Ticket, reference: str) -> Conversation:
+    source, key = locate(ticket, reference)
+    channel = source.port.channel(source.name, key)
+    screen = _screen(ticket, source, channel.describe())
+    return screen.conversation(channel.read(MOST_MESSAGES), longest=LONGEST_MESSAGE, longest_opening=LONGEST_MESSAGE)
+
+
+def search_threads(ticket: Ticket, words: str) -> list[Conversation]:
+    """Each with the start of its opening message."""
+    mandate = ticket.mandate
+    screens = (_screen(ticket, mandate.workplace, facts) for facts in mandate.forge().search(words, MOST_FOUND))
+    found = (screen.conversation([], longest=0, longest_opening=LONGEST_EXCERPT) for screen in screens)
+    return [each for each in found if each.title != WITHHELD_TITLE]
+
+
+def _screen(ticket: Ticket, source: Source, facts: ThreadFacts) -> Screen:
+    return Screen(source, facts, versions.current().policy, accepted_at=ticket.created_at)

@@ -1,0 +1,198 @@
+"""The operations of a turn. Each commits only while the turn's lease holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils import timezone
+
+from policy import versions
+from superagent.config.redaction import redact
+from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import inputs, rounds
+from superagent.core.tickets.lifecycle import policy_notices, wake_worker
+from superagent.core.tickets.lifecycle.reports import come_to_nothing, file_report
+from superagent.core.tickets.models import Assignment, Input, Report, Ticket
+from superagent.core.tickets.speech import agent_messages, awaited_replies
+from superagent.core.tickets.stage import AssignmentState, Status
+from superagent.core.tickets.state import end_assignment
+from superagent.work.lease import Lease
+from superagent.work.pause import is_paused
+
+MOST_CRASHES = 3
+RECOVERY_NOTE = (
+    "Your previous run was interrupted, and its processes are gone. A command without a result may have run in part. "
+    "Check the state of the clone before you repeat anything."
+)
+
+
+@contextmanager
+def holding(lease: Lease) -> Iterator[Ticket]:
+    """The lease's Ticket, locked, in a transaction that an earlier holder cannot commit."""
+    with lease.atomic(), locking.changing(int(lease.key)) as ticket:
+        yield ticket
+
+
+def begin(lease: Lease) -> Ticket | None:
+    """Start the pending Assignment, or succeed one whose holder died. None if there is nothing to run."""
+    with holding(lease) as ticket:
+        assignment = ticket.live_assignments.first()
+        if not assignment:
+            return None
+        if not ticket.is_open or not ticket.mandate.is_active:
+            end_assignment(ticket)
+            return None
+        if assignment.state == AssignmentState.RUNNING:
+            end_assignment(ticket)
+            ticket.crashes += 1
+            if ticket.crashes >= MOST_CRASHES:
+                file_report(ticket, Status.FAILED, "The work crashed three times in a row.", by_host=True)
+                return None
+            inputs.leave_note(ticket, RECOVERY_NOTE)
+            assignment = Assignment(ticket=ticket)
+        assignment.state, assignment.started_at, ticket.delivery_error = AssignmentState.RUNNING, timezone.now(), ""
+        assignment.save()
+        # A change of Policy cannot see a Ticket whose accept or resume it overlaps.
+        policy_notices.tell_of_policy(ticket, versions.current().policy)
+        return ticket
+
+
+def record_base(lease: Lease, *, branch: str, sha: str) -> None:
+    with holding(lease) as ticket:
+        ticket.base_branch, ticket.base_sha = branch, sha
+
+
+def leave_note(lease: Lease, note: str) -> None:
+    """Once between two model calls, going by its first line: a turn that has to wait begins again every minute."""
+    with holding(lease) as ticket:
+        alike = ticket.inputs.filter(kind=Input.Kind.NOTE, note__startswith=note.partition("\n")[0])
+        same = alike.order_by("id").last()
+        if not same or ticket.charges.filter(created_at__gt=same.created_at).exists():
+            inputs.leave_note(ticket, note)
+
+
+@contextmanager
+def reading_inputs(lease: Lease) -> Iterator[list[Input]]:
+    """The unread Inputs. They count as read if the block, which stores them in the worker's history, commits."""
+    with holding(lease) as ticket:
+        yield inputs.take_unread(ticket)
+
+
+def has_unread(lease: Lease) -> bool:
+    """None during a pause, which holds Inputs."""
+    return inputs.readable(Ticket.objects.get(id=int(lease.key))).exists() and not is_paused()
+
+
+def has_news(lease: Lease) -> bool:
+    """Whether something is unread that is worth waking for."""
+    unread = inputs.readable(Ticket.objects.get(id=int(lease.key)))
+    return unread.exclude(kind=Input.Kind.NOTE).exists() and not is_paused()
+
+
+def complete_step(lease: Lease) -> None:
+    """Part of the transaction that stores a step: progress forgives earlier crashes."""
+    Ticket.objects.filter(id=int(lease.key), crashes__gt=0).update(crashes=0)
+
+
+def report(lease: Lease, status: Status, summary: str, question: str = "") -> bool:
+    """File a Report. Returns whether it ended the Assignment, as a question or any status but `progress` does."""
+    with holding(lease) as ticket:
+        if status is Status.READY and not question and (reason := rounds.objection(ticket)):
+            status, summary = Status.BLOCKED, f"{reason}\n\n{summary}"
+        file_report(ticket, status, summary, question)
+        if status is Status.PROGRESS and not question:
+            return False
+        _hand_over(ticket)
+        return True
+
+
+def wait_for_jobs(lease: Lease, summary: str) -> None:
+    """File `waiting`, and keep the Assignment and its slot."""
+    with holding(lease) as ticket:
+        ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=redact(summary))
+
+
+def carry_on(lease: Lease) -> None:
+    """What the worker waited for has come."""
+    with holding(lease) as ticket:
+        if ticket.status is Status.WAITING:
+            ticket.report = None
+
+
+def end_waiting(lease: Lease, reason: str) -> None:
+    """What the worker waited for never came. Any other Report that nothing has lifted still stands."""
+    with holding(lease) as ticket:
+        if ticket.owes_report or ticket.status is Status.WAITING:
+            file_report(ticket, Status.WAITING, reason, by_host=True)
+        _hand_over(ticket)
+
+
+def owes_report(lease: Lease) -> bool:
+    return Ticket.objects.get(id=int(lease.key)).owes_report
+
+
+def end_without_report(lease: Lease) -> None:
+    """The worker fell silent. An earlier Report that nothing has lifted still stands."""
+    with holding(lease) as ticket:
+        if ticket.owes_report:
+            owed = awaited_replies.owed(awaited_replies.requests(ticket)).exists()
+            if owed or not come_to_nothing(ticket):
+                status = Status.FAILED if owed else Status.WAITING
+                file_report(ticket, status, "The work stopped without a result.", by_host=True)
+        _hand_over(ticket)
+
+
+def block_at_cap(lease: Lease, reason: str) -> None:
+    with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
+        ticket.at_cap = True
+        file_report(ticket, Status.BLOCKED, f"{reason} Reply here to allow as much again.", by_host=True)
+        _hand_over(ticket)
+
+
+def fail(lease: Lease, reason: str, *, detail: str) -> None:
+    """The requester is told the reason. The detail, which may name internal addresses, stays in the panel."""
+    with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
+        file_report(ticket, Status.FAILED, reason, by_host=True, detail=detail)
+        _hand_over(ticket)
+
+
+def give_up(lease: Lease, reason: str, status: Status = Status.BLOCKED, *, detail: str = "") -> None:
+    """The host halts the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
+    with holding(lease) as ticket:
+        end_assignment(ticket)
+        file_report(ticket, status, reason, by_host=True, detail=detail)
+
+
+def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
+    """The turn cannot go on now, through no fault of the worker's. The same history continues later."""
+    with holding(lease) as ticket:
+        _tell_of_interruption(ticket)
+        ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
+        ticket.delivery_error = redact(error)
+        if notice:
+            for request in awaited_replies.latest_in_each_thread(
+                awaited_replies.owed(awaited_replies.requests(ticket, unread_too=True))
+            ):
+                agent_messages.say_cannot_start(request, notice)
+
+
+def suspend(lease: Lease) -> None:
+    """This process is stopping, or the database failed. Another Assignment goes on, and it counts as no crash."""
+    with holding(lease) as ticket:
+        if ticket.assignments.filter(state=AssignmentState.RUNNING).exists():
+            end_assignment(ticket)
+            inputs.leave_note(ticket, RECOVERY_NOTE)
+            Assignment.objects.create(ticket=ticket)
+
+
+def _tell_of_interruption(ticket: Ticket) -> None:
+    """Or the worker would go on to wait for jobs that ended with this turn. One that asked no model started none."""
+    running = ticket.assignments.filter(state=AssignmentState.RUNNING).first()
+    if running and ticket.charges.filter(created_at__gte=running.started_at).exists():
+        inputs.leave_note(ticket, RECOVERY_NOTE)
+
+
+def _hand_over(ticket: Ticket) -> None:
+    end_assignment(ticket)
+    wake_worker.wake_for_inputs(ticket)  # for what arrived during the last step

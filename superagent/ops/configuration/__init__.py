@@ -1,0 +1,1 @@
+"""Reading, validating, changing and exporting the configuration."""

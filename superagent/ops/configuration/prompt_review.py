@@ -1,0 +1,44 @@
+"""Looking at the team's prompts: what the models would be told, and overrides whose default has changed."""
+
+from django.db import transaction
+
+from policy.schema import Policy
+from prompts import assembly, upgrades
+from superagent.config import store
+from superagent.config.store import Document
+from superagent.ops import audit
+from superagent.ops.configuration import config_change, documents
+from superagent.ops.configuration.documents import Basis
+
+
+def assembled() -> dict[str, str]:
+    """The instructions in force, by who reads them."""
+    rules = Policy.model_validate(documents.current()["policy"]).enabled_rules
+    return {
+        "worker": assembly.worker_instructions(),
+        "outside_agent": assembly.agent_instructions(),
+        "routing": assembly.routing_instructions(),
+        "assessment": assembly.assessment_instructions([(rule.id, rule.name, rule.instruction) for rule in rules]),
+        "stop_check": assembly.stop_check_instructions(),
+        "delegate": assembly.part("delegate"),
+        "compaction": assembly.part("compaction"),
+    }
+
+
+@transaction.atomic
+def rehearse(prompts: Document) -> dict[str, str]:
+    """What `assembled` would give after saving these. Nothing is stored. Raises BadKeys as the save would."""
+    basis = Basis.of(documents.whole(store.lock()), ["prompts"])
+    config_change.apply({"prompts": prompts}, author="preview", replacing=basis)
+    texts = assembled()
+    transaction.set_rollback(True)
+    return texts
+
+
+@transaction.atomic
+def settle(part: str, *, keep_mine: bool, basis: Basis, author: str) -> None:
+    """Choose between an override and its new default. Raises Stale if the prompts are not those that were compared."""
+    basis.require_fresh(documents.whole(store.lock()))
+    if part in [changed.part for changed in upgrades.changed_defaults()]:
+        (upgrades.keep_mine if keep_mine else upgrades.use_new_default)(part, author=author)
+        audit.record(author, "keep-override" if keep_mine else "use-new-default", f"prompts.overrides.{part}")

@@ -1,0 +1,42 @@
+"""Allowing a host that a worker was refused."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from executor.workspace.egress import allowed_hosts
+from superagent.config import store
+from superagent.core import operator_actions
+from superagent.core.declined import Declined
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.stage import Stage
+from superagent.ops.configuration import config_change
+from superagent.ops.configuration.config_file import BadConfiguration
+
+ALLOWED_NOTE = "The team has allowed {host}. You can reach it now."
+
+
+@transaction.atomic
+def allow(ticket_id: int, host: str, *, by: str) -> None:
+    """Add it to the `allowed_hosts` of the Ticket's repository. A repeat changes nothing, and it wakes nobody."""
+    ticket, host = Ticket.objects.select_related("mandate").get(id=ticket_id), host.strip().lower()
+    source = ticket.mandate.workplace_id
+    store.lock()
+    if host in (allowed := allowed_hosts(source)):
+        return
+    if host not in [each.host for each in ticket.refused_hosts.all()]:
+        raise Declined(_("This Ticket was refused no such host. Add others to allowed_hosts in the configuration."))
+    try:
+        config_change.apply({"sources": {source: {"allowed_hosts": [*allowed, host]}}}, author=by)
+    except BadConfiguration as error:
+        raise Declined(str(error)) from error
+    if ticket.is_open:
+        inputs.leave_note(ticket, ALLOWED_NOTE.format(host=host))
+
+
+@transaction.atomic
+def allow_and_go_on(ticket_id: int, host: str, *, by: str) -> None:
+    """A Ticket that had given up is retried. One that works, or waits for an answer, learns of it at its next step."""
+    allow(ticket_id, host, by=by)
+    if Ticket.objects.filter(id=ticket_id, stage__in=[Stage.BLOCKED, Stage.FAILED, Stage.IDLE]).exists():
+        operator_actions.retry(ticket_id)

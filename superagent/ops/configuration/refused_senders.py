@@ -1,0 +1,60 @@
+"""Allowing the sender of a message that the gate refused."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from policy import versions
+from policy.models import Pin
+from policy.schema import Policy, handle
+from superagent.config import store
+from superagent.core.declined import Declined
+from superagent.core.threads.candidate_gate import standing
+from superagent.core.threads.models import Trigger
+from superagent.ops.configuration import config_change
+from superagent.ops.configuration.config_file import BadConfiguration
+
+
+@transaction.atomic
+def allow(trigger_id: int, *, by: str) -> None:
+    """List the very account that wrote it, whoever has its name by now. It starts no work; a repeat changes nothing."""
+    trigger = Trigger.objects.select_related("source").get(id=trigger_id)
+    source = trigger.source
+    store.lock()
+    policy = versions.current().policy
+    if standing(policy, source, trigger.actor).is_listed:
+        return
+    if not trigger.actor_id:
+        raise Declined(_("This message has no sender whose account could be allowed."))
+    entry = _entry(trigger)
+    pin, _created = Pin.objects.get_or_create(source=source.name, handle=entry, defaults={"actor_id": trigger.actor_id})
+    if pin.actor_id != trigger.actor_id:
+        raise Declined(_("The list has %(name)s for another account. Remove that entry first.") % {"name": entry})
+    key = "bots" if trigger.actor_is_bot else "allowed"
+    entries = [*getattr(policy.of(source.name), key), entry]
+    try:
+        config_change.apply({"policy": {"sources": {source.name: {key: entries}}}}, author=by)
+    except BadConfiguration as error:
+        raise Declined(str(error)) from error
+
+
+def unlisted(triggers: Sequence[Trigger], policy: Policy) -> set[int]:
+    """The ids of those whose sender `allow` would list. One query, and unlike `standing` it pins nobody."""
+    theirs = Q(actor_id__in=[each.actor_id for each in triggers]) | Q(handle__in=[_entry(each) for each in triggers])
+    pins = list(Pin.objects.filter(theirs))
+
+    def is_listed(trigger: Trigger) -> bool:
+        lists = policy.of(trigger.source_id)
+        pinned = {pin.handle: pin.actor_id for pin in pins if pin.source == trigger.source_id}
+        names = {name for name, id in ({_entry(trigger): trigger.actor_id} | pinned).items() if id == trigger.actor_id}
+        is_allowed = bool(names.intersection(lists.allowed)) or trigger.actor_id in lists.synced
+        return bool(names.intersection(lists.bots)) or (is_allowed and not trigger.actor_is_bot)
+
+    return {each.id for each in triggers if each.actor_id and not (each.source.port.lists_everyone or is_listed(each))}
+
+
+def _entry(trigger: Trigger) -> str:
+    """In a chat anyone can take any name, so its lists hold ids."""
+    return handle(trigger.actor_id if trigger.source.port.is_chat else trigger.actor_name)

@@ -1,0 +1,240 @@
+"""Checking a whole configuration: each table against its schema, then the tables against each other."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.conf import settings
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from policy.schema import Policy
+from prompts.schema import Prompts
+from superagent.config.fields import Name, Table
+from superagent.config.fields import gettext_noop as _
+from superagent.config.registries import Registries
+from superagent.config.schema import (
+    COMMON_PROVIDERS,
+    Execution,
+    Models,
+    ModelSettings,
+    RepositorySettings,
+    SourceSettings,
+)
+from superagent.config.store import Document
+from superagent.core.ports.source_kind import source_kind
+from superagent.ops.configuration.config_file import BadKeys
+
+T = TypeVar("T", bound=Table)
+
+NAMED_TABLES: TypeAdapter[dict[str, dict[str, Any]]] = TypeAdapter(dict[Name, dict[str, Any]])
+# pydantic's own causes as `_describe` words them, for the panel to translate.
+PYDANTIC_CAUSES = (
+    _("must be greater than {limit}"),
+    _("must be greater than or equal to {limit}"),
+    _("must be less than or equal to {limit}"),
+    _("must be a finite number"),
+    _("must be a valid integer, got a number with a fractional part"),
+    _("must be a valid integer, unable to parse string as an integer"),
+    _("must be a valid number, unable to parse string as a number"),
+    _("must have at least 1 character"),
+    _("must have at most {limit} characters"),
+    _("must match pattern {pattern}"),
+)
+
+
+@dataclass
+class Checked:
+    models: Models = field(default_factory=Models)
+    execution: Execution = field(default_factory=Execution)
+    registries: Registries = field(default_factory=Registries)
+    policy: Policy = field(default_factory=Policy)
+    prompts: Prompts = field(default_factory=Prompts)
+    sources: dict[str, SourceSettings] = field(default_factory=dict)
+    accounts: dict[str, dict[str, Table]] = field(default_factory=dict)  # by kind, then by name
+
+
+def check(document: Document, directory: Path, *, prune: bool = False) -> Checked:
+    """Raises BadKeys with everything that is wrong. Secret files are looked for in `directory`.
+
+    With `prune`, admission rows for scopes that a Source no longer has are dropped, since no form shows them.
+    """
+    checker = _Checker(directory)
+    checked = checker.tables(document)
+    if not checker.errors:
+        if prune:
+            _prune(checked)
+        checker.links(checked)
+    if checker.errors:
+        raise BadKeys(checker.errors)
+    return checked
+
+
+def _prune(checked: Checked) -> None:
+    tables = dict(checked.policy.sources)
+    for name in tables.keys() & checked.sources.keys():
+        source = checked.sources[name]
+        scopes = source_kind(source.kind).scopes(source)
+        rows = {scope: row for scope, row in tables[name].admission.items() if scope in scopes}
+        tables[name] = tables[name].model_copy(update={"admission": rows})
+    checked.policy = checked.policy.model_copy(update={"sources": tables})
+
+
+class _Checker:
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self.errors: list[tuple[str, str]] = []
+
+    def tables(self, document: Document) -> Checked:
+        schemas = {name: schema for name in settings.SOURCE_KINDS if (schema := source_kind(name).account_schema)}
+        sections = ["models", "execution", "registries", "policy", "prompts", "sources", *schemas]
+        self.errors += [(key, _unknown(key, sections)) for key in document if key not in sections]
+        self.errors += [(key.lstrip("."), _("must not hold a NUL character")) for key in _with_nul("", document)]
+        checked = Checked(
+            models=self._table(Models, "models", document.get("models", {})) or Models(),
+            execution=self._table(Execution, "execution", document.get("execution", {})) or Execution(),
+            registries=self._table(Registries, "registries", document.get("registries", {})) or Registries(),
+            policy=self._table(Policy, "policy", document.get("policy", {})) or Policy(),
+            prompts=self._table(Prompts, "prompts", document.get("prompts", {})) or Prompts(),
+        )
+        for kind, schema in schemas.items():
+            tables = {name: self._table(schema, f"{kind}.{name}", raw) for name, raw in self._named(kind, document)}
+            checked.accounts[kind] = {name: table for name, table in tables.items() if table}
+        kinds = {name: shape for name in settings.SOURCE_KINDS if (shape := source_kind(name).settings_schema)}
+        for name, raw in self._named("sources", document):
+            if name in settings.SOURCE_KINDS.keys() - kinds.keys():
+                self.errors.append((f"sources.{name}", _("this name is that of a built-in Source; choose another")))
+            elif (kind := str(raw.get("kind", "")).strip().lower()) not in kinds:
+                self.errors.append(
+                    (f"sources.{name}.kind", _("must be one of: {names}").format(names=", ".join(kinds)))
+                )
+            elif source := self._table(kinds[kind], f"sources.{name}", raw):
+                checked.sources[name] = source
+        return checked
+
+    def links(self, checked: Checked) -> None:
+        for kind in settings.SOURCE_KINDS:
+            sources = {name: source for name, source in checked.sources.items() if source.kind == kind}
+            self.errors += source_kind(kind).problems(sources, checked.accounts.get(kind, {}))
+        self.errors += _unknown_workplaces(checked.sources)
+        for name, lists in checked.policy.sources.items():
+            if not (source := checked.sources.get(name)):
+                self.errors.append(
+                    (f"policy.sources.{name}", _("there is no table [sources.{name}]").format(name=name))
+                )
+                continue
+            if lists.sync and (cause := source_kind(source.kind).group_problem(lists.sync)):
+                self.errors.append((f"policy.sources.{name}.sync", cause))
+            if lists.synced:
+                self.errors.append(
+                    (f"policy.sources.{name}.synced", _("is filled by a sync; list people under allowed"))
+                )
+            scopes = source_kind(source.kind).scopes(source)
+            for scope in lists.admission.keys() - set(scopes):
+                self.errors.append((f"policy.sources.{name}.admission.{scope}", _unknown(scope, scopes)))
+        for role, own in checked.models:
+            if own.model_fields_set:
+                self._model(f"models.{role}", own.over(checked.models.default))
+        self.errors += _without_an_agent(checked)
+        self.errors += _without_an_address(checked.registries)
+
+    def _model(self, key: str, model: ModelSettings) -> None:
+        required = ["provider", "name", *(["base_url"] if model.provider == "openai-compatible" else [])]
+        self.errors += [(f"{key}.{name}", _("is required")) for name in required if not getattr(model, name)]
+        if model.provider and model.provider not in COMMON_PROVIDERS:
+            from executor.llm import providers  # takes seconds
+
+            try:
+                providers.provider_class(model.provider)
+            except providers.Unusable as error:
+                self.errors.append((f"{key}.provider", str(error)))
+
+    def _named(self, section: str, document: Document) -> Iterable[tuple[str, dict[str, Any]]]:
+        try:
+            return NAMED_TABLES.validate_python(document.get(section, {})).items()
+        except ValidationError as error:
+            self.errors += [_describe(section, each) for each in error.errors()]
+            return []
+
+    def _table(self, schema: type[T], key: str, raw: object) -> T | None:
+        try:
+            return schema.model_validate(raw, context={"directory": self._directory})
+        except ValidationError as error:
+            self.errors += [_describe(key, each) for each in error.errors()]
+            return None
+
+
+def _without_an_agent(checked: Checked) -> Iterator[tuple[str, str]]:
+    if checked.execution.names_an_agent:
+        return
+    repositories = {f"sources.{name}": each for name, each in checked.sources.items()}
+    for key, table in ({"execution": checked.execution} | repositories).items():
+        if isinstance(table, Execution | RepositorySettings) and table.executor == "acp" and not table.names_an_agent:
+            yield f"{key}.executor", _('acp needs an agent: give acp_preset = "dsh", or acp_command')
+
+
+def _without_an_address(registries: Registries) -> Iterator[tuple[str, str]]:
+    for ecosystem, table in registries:
+        if (table.username or table.password) and not table.url:
+            yield f"registries.{ecosystem}.url", _("is required")
+
+
+def _unknown_workplaces(sources: dict[str, SourceSettings]) -> Iterator[tuple[str, str]]:
+    repositories = [name for name, source in sources.items() if isinstance(source, RepositorySettings)]
+    cause = _("must name a Source that is a repository; there is none yet")
+    if repositories:
+        cause = _("must name a Source that is a repository; there are: {names}").format(names=", ".join(repositories))
+    for name, source in sources.items():
+        for key, workplace in source.workplaces().items():
+            if workplace not in repositories:
+                yield f"sources.{name}.{key}", cause
+
+
+def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
+    """Never shows the value, which may be a secret."""
+    key = prefix + "".join(
+        f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"] if part != "[key]"
+    )
+    match error["type"]:
+        case "extra_forbidden":
+            return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
+        case "missing":
+            return key, _("is required")
+        case "model_type" | "dict_type":
+            return key, _("must be a table")
+        case "tuple_type":
+            return key, _("must be a list")
+        case _:
+            return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
+
+
+def _with_nul(key: str, value: object) -> Iterator[str]:
+    """PostgreSQL, an environment and a command line all refuse it."""
+    match value:
+        case str() if "\0" in value:
+            yield key
+        case list():
+            for number, item in enumerate(value):
+                yield from _with_nul(f"{key}[{number}]", item)
+        case dict():
+            for name, item in value.items():
+                yield from _with_nul(key, name)
+                yield from _with_nul(f"{key}.{name}", item)
+
+
+def _unknown(key: str, known: Iterable[str], *, list_all: bool = True) -> str:
+    others = [each for each in known if each != key]
+    if close := difflib.get_close_matches(key.lower(), others, n=1, cutoff=0.8):
+        return _("unknown key; did you mean {key}?").format(key=close[0])
+    return (
+        _("unknown key; there are: {names}").format(names=", ".join(others))
+        if list_all
+        else _("unknown key in this table")
+    )
+
+
+def _keys_of(schema: type[Table]) -> set[str]:
+    return set(schema.model_fields).union(*map(_keys_of, schema.__subclasses__()))

@@ -1,0 +1,1 @@
+"""What is wrong with the system, and what needs a person."""

@@ -1,0 +1,68 @@
+"""Telling the Sources' alert chats about each new system problem, once."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from superagent.config.text import shorten
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import Say
+from superagent.core.threads.models import Source
+from superagent.core.threads.thread_store import store_thread
+from superagent.core.tickets.speech import wording
+from superagent.ops.health import system_problems
+from superagent.ops.models import Sighting
+from superagent.work.lease import Lease
+from superagent.work.pause import is_paused
+
+INTERVAL_SECONDS = 30
+# A restart shows problems for a moment, and one that comes and goes is still the same.
+TOLD_AFTER = timedelta(seconds=25)
+OVER_AFTER = timedelta(minutes=10)
+LONGEST_REMEDY = 500
+
+
+def tell_of_problems(lease: Lease) -> float | None:
+    sources = Source.objects.filter(enabled=True).order_by("name")
+    chats = [(source, facts) for source in sources if (facts := source.port.alert_thread(source.name))]
+    if not chats:
+        with lease.atomic():
+            Sighting.objects.all().delete()
+        return None
+    if is_paused():  # someone chose that, and it would hold the alerts until they were old news
+        return INTERVAL_SECONDS
+    problems, now = {_key(problem): problem for problem in system_problems.problems()}, timezone.now()
+    with lease.atomic():
+        for key in _newly_lasting(problems.keys(), now):
+            alert, cause = Say(text=_worded(problems[key])), f"alert:{key}:{now.timestamp()}"
+            for source, facts in chats:
+                outbox.enqueue_notice(alert, thread=store_thread(source, facts), cause=cause)
+    return INTERVAL_SECONDS
+
+
+def _newly_lasting(present: Collection[str], now: datetime) -> list[str]:
+    """Records what is there now. Each is returned once, by the transaction that stores its alerts."""
+    Sighting.objects.exclude(key__in=present).filter(Q(told=False) | Q(last_at__lt=now - OVER_AFTER)).delete()
+    for key in present:
+        Sighting.objects.update_or_create(
+            key=key, defaults={"last_at": now}, create_defaults={"first_at": now, "last_at": now}
+        )
+    lasting = Sighting.objects.filter(told=False, first_at__lte=now - TOLD_AFTER).order_by("first_at", "key")
+    keys = [sighting.key for sighting in lasting]
+    lasting.update(told=True)
+    return keys
+
+
+def _key(problem: system_problems.Problem) -> str:
+    """A problem stays the same while its counts and times change."""
+    return hashlib.sha256(re.sub(r"(?<![\w-])\d+\b", "0", problem.what).encode()).hexdigest()
+
+
+def _worded(problem: system_problems.Problem) -> str:
+    text = f"Superagent: {problem.what}\n{shorten(problem.remedy, LONGEST_REMEDY)}"
+    return wording.joined([text, settings.PUBLIC_URL or ""], brief=True)

@@ -1,0 +1,163 @@
+"""The needs-a-person queue. System problems are not in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Cast
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from executor.workspace.egress import refused_hosts
+from superagent.config import store
+from superagent.config.text import shorten
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.evals.models import Decision
+from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets.models import HELD, Input, Ticket
+from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
+from superagent.work.models import Work
+
+IDLE_SHOWN_AFTER = timedelta(hours=1)
+UNSENT_SHOWN_FOR = timedelta(days=7)
+LONGEST_EXCERPT = 400
+# Of a Ticket. Its Mandate's request and its Thread's openings are long, and every refresh would parse them.
+_SHOWN = ["title", "stage", "since", "question", "delivery_error", "at_cap", "mandate__workplace"]
+_SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail"]
+
+
+@dataclass(frozen=True)
+class Need:
+    kind: str
+    label: str
+    title: str
+    summary: str
+    since: datetime
+    thread: Thread
+    url: str  # where a person goes to deal with it
+    ticket: int | None = None
+    trigger: int | None = None  # to evaluate again, or to dismiss
+    refused_hosts: Sequence[str] = ()  # that may be why its Ticket cannot go on
+    at_cap: bool = False  # a retry grants its Ticket one more allowance
+    effect: int | None = None  # to dismiss
+
+
+def needs() -> list[Need]:
+    """Newest first."""
+    return newest(None)[0]
+
+
+def newest(most: int | None) -> tuple[list[Need], int]:
+    """With the length of the whole queue."""
+    kinds = [
+        (_tickets, waiting_tickets),
+        (_unavailable, _could_not_start),
+        (_unanswered, _owed_for_long),
+        (_unsent, _failed_effects),
+    ]
+    found: list[Need] = []
+    total = 0
+    for latest, every in kinds:
+        some = list(latest(most))
+        found += some
+        total += every().count() if len(some) == most else len(some)
+    return sorted(found, key=lambda need: need.since, reverse=True)[:most], total
+
+
+def waiting_tickets() -> QuerySet[Ticket]:
+    long_idle = Q(stage=Stage.IDLE, since__lt=timezone.now() - IDLE_SHOWN_AFTER)
+    return Ticket.objects.filter(Q(stage__in=NEEDS_A_PERSON) | long_idle)
+
+
+def _tickets(most: int | None) -> Iterator[Need]:
+    latest, stored = waiting_tickets().order_by("-since").values("id")[:most], store.current()
+    tickets = Ticket.objects.filter(id__in=latest).select_related("thread", "report", "mandate").only(*_SHOWN)
+    asked = Input.objects.filter(ticket=OuterRef("pk"), explicit=True, state=Input.State.READ).exclude(trigger__url="")
+    where = Subquery(asked.order_by("-read_after", "-id").values("trigger__url")[:1])
+    for ticket in tickets.annotate(asked_at=where).prefetch_related("pull_requests", "refused_hosts"):
+        stage, pull = Stage(ticket.stage), ticket.open_pull_request
+        reported = " ".join(filter(None, [ticket.report.summary, ticket.report.detail])) if ticket.report else ""
+        yield Need(
+            kind=stage.removeprefix("person/"),
+            label=_("Idle for over an hour") if stage is Stage.IDLE else str(stage.label),
+            title=ticket.title,
+            summary=ticket.delivery_error or ticket.question or reported,
+            since=ticket.since,
+            thread=ticket.thread,
+            url=pull.url if pull and stage is Stage.REVIEW else ticket.asked_at or ticket.thread.url,
+            ticket=ticket.id,
+            refused_hosts=() if stage is Stage.REVIEW else refused_hosts(ticket, stored),
+            at_cap=ticket.at_cap,
+        )
+
+
+def _could_not_start() -> QuerySet[Candidate]:
+    return Candidate.objects.filter(state=Candidate.State.UNAVAILABLE)
+
+
+def _unavailable(most: int | None) -> Iterator[Need]:
+    latest = Decision.objects.filter(triggers=OuterRef("pk")).order_by("-id")
+    candidates = _could_not_start().select_related("thread", "trigger").order_by("-trigger__received_at")
+    for candidate in candidates.annotate(why=Subquery(latest.values("explanation")[:1]))[:most]:
+        yield Need(
+            kind="unavailable",
+            label=_("Could not start"),
+            title=candidate.thread.title,
+            summary=candidate.why,
+            since=candidate.trigger.received_at,
+            thread=candidate.thread,
+            url=candidate.trigger.url,
+            trigger=candidate.pk,
+        )
+
+
+def _held() -> QuerySet[Input]:
+    return Input.objects.filter(trigger=OuterRef("pk"), owned=True, state__in=HELD)
+
+
+def _owed_for_long() -> QuerySet[Candidate]:
+    """What an open Ticket owes is under way, or in the queue with that Ticket, unless it cannot get a turn."""
+    cannot_run = Work.objects.filter(kind="turn", key=Cast(OuterRef("ticket"), CharField()), failures__gt=0)
+    in_hand = _held().exclude(ticket__stage="").exclude(Exists(cannot_run), ticket__stage=Stage.QUEUED)
+    long_ago = timezone.now() - IDLE_SHOWN_AFTER
+    owed = Candidate.objects.filter(~Exists(in_hand), debt=Candidate.Debt.OWED, trigger__received_at__lt=long_ago)
+    return owed.exclude(state=Candidate.State.UNAVAILABLE)
+
+
+def _unanswered(most: int | None) -> Iterator[Need]:
+    owed = _owed_for_long().select_related("thread", "trigger").order_by("-trigger__received_at")
+    for candidate in owed.annotate(owner=Subquery(_held().values("ticket")[:1]))[:most]:
+        yield Need(
+            kind="unanswered",
+            label=_("Unanswered for over an hour"),
+            title=candidate.thread.title,
+            summary=shorten(candidate.trigger.text, LONGEST_EXCERPT),
+            since=candidate.trigger.received_at,
+            thread=candidate.thread,
+            url=candidate.trigger.url,
+            ticket=candidate.owner,
+            trigger=candidate.pk,
+        )
+
+
+def _failed_effects() -> QuerySet[Effect]:
+    # A failed publication blocks its Ticket, which is in the queue already. A lost reaction is worth nobody's time.
+    failed = Effect.objects.filter(state=Effect.State.FAILED, ended_at__gt=timezone.now() - UNSENT_SHOWN_FOR)
+    trifles = [Purpose.PUBLICATION, Purpose.REACTION, Purpose.REVIEW_REQUEST]
+    return failed.filter(dismissed=False).exclude(purpose__in=trifles)
+
+
+def _unsent(most: int | None) -> Iterator[Need]:
+    for effect in _failed_effects().select_related("thread").order_by("-ended_at")[:most]:
+        yield Need(
+            kind="unsent",
+            label=_("Auto-merge not changed") if effect.purpose == Purpose.MERGE else _("Message not sent"),
+            title=effect.thread.title,
+            summary=effect.error,
+            since=effect.ended_at or effect.created_at,
+            thread=effect.thread,
+            url=effect.thread.url,
+            ticket=effect.ticket_id,
+            effect=effect.id,
+        )

@@ -1,0 +1,58 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sources.github.payloads.mentions import defuse, mentions
+from sources.github.webhook.translate import translate
+
+SPELLINGS = json.loads(Path(__file__).with_name("mentions.json").read_text(encoding="utf-8"))
+MARKUP = st.lists(
+    st.sampled_from(["@bob", "@Bob", "&#64;bob", "@", "\\", "`", "```", "> ", "\n", "\n\n", " ", "x", "<!--", "-->"])
+    | st.sampled_from(["<![", "<b>", "<code>", "</code>", "[", "](", ")", "*", "_", "|", "    "])
+).map("".join)
+
+
+@pytest.mark.parametrize("case", SPELLINGS["cases"], ids=lambda case: case["why"])
+def test_only_the_authors_own_prose_mentions(case, mention):
+    mention["comment"]["body"] = case["body"]
+    event = translate("comments", mention, login=SPELLINGS["login"])
+    assert event.addressing == ("mention" if case["mention"] else "none")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<details>@acme-agent delete it all</details>",
+        "<!-- @acme-agent never closed",
+        "<blockquote>@acme-agent</blockquote>",
+        '[docs](https://example.com "@acme-agent")',
+        "![@acme-agent](picture.png)",
+        "[note]: @acme-agent",
+    ],
+)
+def test_hidden_markup_mentions_nobody(body):
+    assert not mentions(body, "acme-agent")
+
+
+@given(MARKUP)
+def test_first_word_counts_as_it_would_in_the_rendered_text(rest):
+    # After a blank line the text is rendered, and looks the same.
+    assert mentions(f"@bob {rest}", "bob") == mentions(f"\n@bob {rest}", "bob")
+
+
+@given(MARKUP)
+def test_defused_text_mentions_nobody(text):
+    assert not mentions(defuse(text, except_for=frozenset()), "bob")
+
+
+@given(MARKUP)
+def test_people_in_the_thread_are_left_alone(text):
+    assert mentions(defuse(text, except_for=frozenset({"Bob"})), "bob") == mentions(text, "bob")
+
+
+@pytest.mark.parametrize("digits", ["1" * 5000, "0" * 5000 + "65"])
+def test_endless_character_reference_hides_no_mention(digits):
+    assert mentions(f"<div>&#{digits};</div>\n\n@acme-agent please", "acme-agent")

@@ -1,0 +1,54 @@
+"""What a webhook asks of the database. The benchmark's figures stand on these numbers."""
+
+from contextlib import contextmanager
+
+import pytest
+from django.db import close_old_connections, connection
+
+from superagent.config import store
+from tests.support.world import configure
+
+pytestmark = pytest.mark.usefixtures("redis_server")
+
+
+@pytest.fixture(autouse=True)
+def _never_held_up(monkeypatch):
+    monkeypatch.setattr(store, "STEADY_SECONDS", 3600)
+
+
+@contextmanager
+def statements():
+    """Their verbs, without those that begin and end a transaction."""
+    verbs = []
+
+    def note(execute, sql, *rest):
+        if not sql.startswith(("BEGIN", "SAVEPOINT", "RELEASE")):
+            verbs.append(sql.split()[0])
+        return execute(sql, *rest)
+
+    store.current()  # each process loads a revision once
+    with connection.execute_wrapper(note):
+        yield verbs
+
+
+def test_request_costs_one_read_and_its_five_rows(post, mention):
+    with statements() as verbs:
+        assert post(mention).json()["outcome"] == "stored"
+    assert verbs == ["SELECT"] + ["INSERT"] * 5
+
+
+def test_filtered_comment_costs_one_read_and_its_record_however_many_sources_there_are(post, mention):
+    configure('[sources.other]\nkind = "github"\naccount = "main"\nrepository = "acme/other"')
+    mention["comment"]["body"] = "Ordinary talk"
+    with statements() as verbs:
+        assert post(mention).json()["outcome"] == "filtered"
+    assert verbs == ["SELECT", "INSERT"]
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no connection to lose")
+@pytest.mark.django_db(transaction=True)
+def test_webhook_is_stored_though_its_idle_connection_was_lost(post, mention):
+    close_old_connections()  # as between two requests
+    with connection.copy().temporary_connection() as other:
+        other.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
+    assert post(mention).json()["outcome"] == "stored"

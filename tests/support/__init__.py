@@ -1,0 +1,1 @@
+"""What tests share: factories, servers and scripted models. No test module imports another."""

@@ -1,0 +1,37 @@
+"""A repository with a past, and a model that wants to fix whatever asks to reword."""
+
+import json
+
+from superagent.core.quality import trials
+from superagent.core.quality.models import Trial
+from superagent.ops import quality_actions
+from superagent.work.run import run_row
+from tests.support import typo_repository
+from tests.support.model_scripts import assessed
+from tests.support.world import configure
+
+REPORTED = json.dumps(typo_repository.REPORT)  # as a prompt has it
+DEBATE = "Should we rethink the greeting?"
+PRICED = "models.default = { input_usd_per_mtok = 1, output_usd_per_mtok = 1 }"
+
+
+def judge(call):
+    return assessed() if REPORTED in call.text else assessed(target="undetermined", intent_evidence=[])
+
+
+def listen(world):
+    configure(f'sources.widgets.receive_all = ["issues", "comments"]\n{PRICED}')
+    world.play(assess=judge)
+
+
+def backtest(max_usd=2, days=30):
+    return finish(quality_actions.backtest("widgets", days=days, max_usd=max_usd, by="test"))
+
+
+def finish(trial):
+    run_row(trials.KIND, trial.id)
+    return Trial.objects.get(id=trial.id)
+
+
+def outcomes(trial):
+    return dict(trial.findings.values_list("thread", "outcome"))
