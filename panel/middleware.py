@@ -3,42 +3,15 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
 from django.shortcuts import render, resolve_url
-from django.urls import Resolver404, get_resolver
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
 from panel.roles import role_needed, role_of
-from superagent.config import store
-from superagent.config.request_body import DEFAULT_LIMIT, TooLarge, require_within
-
-
-class WebhookMiddleware:
-    """Takes a webhook straight to its view. A signature stands in for all that the later layers do for people.
-
-    The host and the size of the body are checked as for any other request.
-    """
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self._get_response = get_response
-        self._routes = get_resolver(settings.ROOT_URLCONF)
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith("/webhooks/"):
-            return self._get_response(request)
-        request.get_host()  # raises DisallowedHost
-        try:
-            route = request.resolver_match = self._routes.resolve(request.path_info)
-        except Resolver404:
-            return self._get_response(request)
-        with store.steady():
-            response = _refusal_of_body(request, route.func) or route.func(request, *route.args, **route.kwargs)
-        response.headers["Content-Length"] = len(response.content)
-        response.headers["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
-        return response
+from superagent.config.request_body import refusal_if_too_large
 
 
 class LanguageMiddleware(LocaleMiddleware):
@@ -59,15 +32,7 @@ class BodyLimitMiddleware(MiddlewareMixin):
     """Refuses a body that is too large. One that is declared so is not read at all."""
 
     def process_view(self, request: HttpRequest, view: Callable[..., object], *_: Any) -> HttpResponse | None:
-        return _refusal_of_body(request, view)
-
-
-def _refusal_of_body(request: HttpRequest, view: Callable[..., object]) -> HttpResponse | None:
-    try:
-        require_within(request, getattr(view, "body_limit", DEFAULT_LIMIT))
-    except TooLarge as error:
-        return JsonResponse({"error": str(error)}, status=413)
-    return None
+        return refusal_if_too_large(request, view)
 
 
 class SignInMiddleware(LoginRequiredMiddleware):

@@ -68,8 +68,7 @@ def database(home: Path) -> dict[str, Any]:
         # The usual 128 compiled statements would cost each thread over 1 MB. A webhook's few still stay.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 8, "init_command": pragmas, "cached_statements": 16}
     else:
-        # The threshold reaches only the statements of config/prepared.py: Django's own cursors prepare nothing.
-        options = {"connect_timeout": 5, "prepare_threshold": 0}
+        options = {"connect_timeout": 5}
     return config | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | config.get("OPTIONS", {})}
 
 

@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import TypeVar
 
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 MEGABYTE = 1024 * 1024
 WEBHOOK_LIMIT = 25 * MEGABYTE
@@ -40,14 +40,18 @@ def read_body(request: HttpRequest, limit: int) -> bytes:
     return body
 
 
-def require_within(request: HttpRequest, limit: int) -> None:
-    """Before the view. One with a limit of its own reads a chunked body itself, once it knows that it wants it."""
-    length = request.META.get("CONTENT_LENGTH", "")
-    if length.isdecimal() and int(length) > limit:
-        raise TooLarge(limit)
-    if limit == DEFAULT_LIMIT and _is_chunked(request):
-        body = read_body(request, limit)
-        request.META["CONTENT_LENGTH"], vars(request)["_stream"] = str(len(body)), BytesIO(body)
+def refusal_if_too_large(request: HttpRequest, view: Callable[..., object]) -> HttpResponse | None:
+    """Runs before the view. A view with a limit of its own reads a chunked body itself, if it wants it."""
+    limit, length = getattr(view, "body_limit", DEFAULT_LIMIT), request.META.get("CONTENT_LENGTH", "")
+    try:
+        if length.isdecimal() and int(length) > limit:
+            raise TooLarge(limit)
+        if limit == DEFAULT_LIMIT and _is_chunked(request):
+            body = read_body(request, limit)
+            request.META["CONTENT_LENGTH"], vars(request)["_stream"] = str(len(body)), BytesIO(body)
+    except TooLarge as error:
+        return JsonResponse({"error": str(error)}, status=413)
+    return None
 
 
 def _is_chunked(request: HttpRequest) -> bool:

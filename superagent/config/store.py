@@ -9,11 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
-
 from superagent.config.fields import Table
 from superagent.config.models import Configuration
-from superagent.config.prepared import prepared
 from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models
 from superagent.config.secrets import secrets_in
@@ -83,21 +80,8 @@ def current() -> Stored:
     reading = _shared.get()
     if reading and reading.stored and time.monotonic() < reading.good_until:
         return reading.stored
-    return note(_revision().first())
-
-
-def revision() -> QuerySet[Configuration, uuid.UUID]:
-    """Another query can take this along as a subquery, and pass what it found to `note`."""
-    return Configuration.objects.values_list("revision", flat=True)
-
-
-_revision = prepared(revision)
-
-
-def note(just_read: uuid.UUID | None) -> Stored:
-    """The settings of this revision, which the rest of a `steady` block then shares."""
-    stored = _load(just_read)
-    if reading := _shared.get():
+    stored = _load(Configuration.objects.values_list("revision", flat=True).first())
+    if reading:
         reading.stored, reading.good_until = stored, time.monotonic() + STEADY_SECONDS
     return stored
 

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from policy import versions
 from policy.gate import Admission
 from superagent.config.fields import gettext_noop as _
-from superagent.config.prepared import insert, prepared
 from superagent.core.evals import stop_requests
 from superagent.core.evals.batch import Batch
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
 from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
-from superagent.core.threads.thread_store import refresh_thread, start_thread, store_trigger, thread_id
+from superagent.core.threads.thread_store import find_or_start_thread, refresh_thread, store_trigger
 from superagent.core.tickets import locking
 from superagent.core.tickets.lifecycle import subscriptions
-from superagent.core.tickets.models import PullRequest, Subscription
+from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
 
 NOT_ADDRESSED = _("the message does not address the agent")
@@ -28,14 +26,9 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
     """Take an event that came by webhook, if it is of any interest."""
     delivery.thread_key, delivery.url = event.thread.key, event.message.url
     delivery.sender, delivery.scope = event.message.actor.name, event.scope
-    if not _is_wanted_on_any_thread(source, event):
+    if not is_wanted(source, event):
         reason = _("no author added a mention of the agent") if event.is_edit else NOT_ADDRESSED
-        delivery.outcome, delivery.reason = Delivery.Outcome.FILTERED, reason
-        # Most are about a Thread that is not stored. One statement finds that out and records them.
-        if not delivery.pk and insert(delivery, unless=thread_id(source.name, event.thread.key)):
-            return delivery
-        if not _is_wanted_on_its_thread(source, event):
-            return record(delivery, Delivery.Outcome.FILTERED, reason)
+        return record(delivery, Delivery.Outcome.FILTERED, reason)
     with transaction.atomic():
         if take(source, event):
             return record(delivery, Delivery.Outcome.STORED)
@@ -45,8 +38,9 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
 @transaction.atomic(savepoint=False)
 def take(source: Source, event: Event) -> Trigger | None:
     """Store a Trigger once and fan it out; a repeat changes nothing, and gives None."""
-    new = start_thread(source, event.thread)
-    thread = new or _lock_stored(source, event.thread.key)
+    thread, new = find_or_start_thread(source, event.thread)
+    if not new:
+        thread = locking.lock_thread(thread.id)
     if not (candidate := store_trigger(source, thread, event)):
         return None
     if not new:
@@ -65,11 +59,6 @@ def take(source: Source, event: Event) -> Trigger | None:
     if candidate.state == Candidate.State.WAITING:
         wake("eval", thread.id)
     return trigger
-
-
-def _lock_stored(source: Source, key: str) -> Thread:
-    [stored] = thread_id(source.name, key).all()
-    return locking.lock_thread(stored)
 
 
 @transaction.atomic
@@ -126,40 +115,22 @@ def defer(delivery: Delivery, source: Source, reason: str, payload: bytes) -> De
 def record(delivery: Delivery, outcome: Delivery.Outcome, reason: str = "", *, keep: bytes | None = None) -> Delivery:
     """Note the outcome, with the whole payload if it still has to be translated."""
     delivery.outcome, delivery.reason, delivery.payload = outcome, reason, keep
-    if delivery.pk:  # it is being replayed
-        delivery.save()
-    else:
-        insert(delivery)
+    delivery.save()
     return delivery
 
 
 def is_wanted(source: Source, event: Event) -> bool:
-    return _is_wanted_on_any_thread(source, event) or _is_wanted_on_its_thread(source, event)
-
-
-def _is_wanted_on_any_thread(source: Source, event: Event) -> bool:
-    return not event.is_edit and (event.is_addressed or source.port.receives_all(source.name, event.scope))
-
-
-def _is_wanted_on_its_thread(source: Source, event: Event) -> bool:
+    """Whether the event is to be stored: it addresses the agent, or its Source or its Thread takes every message."""
     if event.is_edit:
         return _is_to_be_withheld(source, event)
-    if not (thread := thread_id(source.name, event.thread.key).first()):
+    if event.is_addressed or source.port.receives_all(source.name, event.scope):
+        return True
+    if not (thread := Thread.objects.filter(source=source, key=event.thread.key).only("id").first()):
         return False
     # What is written during an Eval belongs to the Ticket that may come of it. The accept comes between these two
     # queries at the latest, so in this order one of them sees it.
-    return bool(_one_being_evaluated(thread).all() or _one_subscription(thread).all())
-
-
-@prepared
-def _one_being_evaluated(thread: int) -> QuerySet[Candidate, int]:
-    waiting = Candidate.objects.filter(thread=thread, state=Candidate.State.WAITING)
-    return waiting.filter(admission__in=[Admission.EXPLICIT, Admission.INFERRED]).values_list("pk", flat=True)[:1]
-
-
-@prepared
-def _one_subscription(thread: int) -> QuerySet[Subscription, int]:
-    return Subscription.objects.filter(thread=thread).values_list("pk", flat=True)[:1]
+    admitted = thread.candidates.filter(admission__in=[Admission.EXPLICIT, Admission.INFERRED])
+    return admitted.filter(state=Candidate.State.WAITING).exists() or thread.subscriptions.exists()
 
 
 def _is_to_be_withheld(source: Source, edit: Event) -> bool:

@@ -1,70 +1,43 @@
 """Everything that touches Redis. None of it blocks for long, and no state is lost when it fails."""
 
-import base64
-import json
 import logging
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
 import redis
 from django.conf import settings
+from kombu.exceptions import OperationalError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from superagent.celery import sender
 from superagent.work.lease import LEASE, Lease
 from superagent.work.queues import Queue
 
 log = logging.getLogger(__name__)
 
 TASK = "superagent.work"
-TIMEOUT_SECONDS = 0.3
 PULSE_SECONDS = 10
 QUIET_SECONDS = 2
 
 _quiet_until = 0.0
 
 
-def client() -> redis.Redis:
-    return _client(1)
-
-
 @cache
-def _client(seconds: float) -> redis.Redis:
-    return redis.Redis.from_url(
-        settings.REDIS_URL, socket_timeout=seconds, socket_connect_timeout=seconds, retry=Retry(NoBackoff(), 0)
-    )
-
-
-def _message(queue: Queue) -> str:
-    """A task in Celery's protocol 2, as kombu keeps it in Redis. `send_task` would cost more than storing a Trigger."""
-    tag, arguments = str(uuid.uuid4()), json.dumps([[], {"queue": queue}, {}])
-    return json.dumps(
-        {
-            "body": base64.b64encode(arguments.encode()).decode(),
-            "content-type": "application/json",
-            "content-encoding": "utf-8",
-            "headers": {"lang": "py", "task": TASK, "id": tag, "ignore_result": True},
-            "properties": {
-                "body_encoding": "base64",
-                "correlation_id": tag,
-                "delivery_tag": tag,
-                "delivery_info": {"exchange": "", "routing_key": queue},
-            },
-        }
-    )
+def client() -> redis.Redis:
+    return redis.from_url(settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0))
 
 
 def notify_queue(queue: Queue) -> None:
-    """Tell one worker to look at the queue. After a failure the next nudges are left to the sweep."""
+    """Tell one worker to look at the queue. After a failure the next messages are left to the sweep."""
     global _quiet_until
     if time.monotonic() < _quiet_until:
         return
     try:
-        _client(TIMEOUT_SECONDS).lpush(settings.REDIS_PREFIX + queue, _message(queue))
-    except (redis.RedisError, OSError) as error:
+        sender.send_task(TASK, kwargs={"queue": queue.value}, queue=queue.value, ignore_result=True, retry=False)
+    except (OperationalError, redis.RedisError, OSError) as error:
         _quiet_until = time.monotonic() + QUIET_SECONDS
         # No warning: the sweep gives one, and a command may well run while no Redis does.
         log.debug("Redis took no message; the work is stored and will start later: %s", error)

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from django.db import OperationalError, connection
 
-from superagent.config.prepared import insert
 from superagent.work.models import Work
+from superagent.work.wake import wake
 
 pytestmark = pytest.mark.django_db
 
@@ -30,11 +30,12 @@ def test_transaction_that_times_out_leaves_no_open_cursor_to_the_collector(tmp_p
             cursors[-1].fetchone()
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="only PostgreSQL is asked to prepare")
-def test_postgresql_prepares_the_statements_that_are_built_once_and_no_others():
-    for key in "123":
-        assert insert(Work(kind="eval", key=key, queue="evals"))
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="only PostgreSQL can prepare")
+def test_postgresql_keeps_no_prepared_statement_that_a_pooler_could_lose():
+    for key in "1234567":
+        wake("eval", key)
+        assert Work.objects.get(key=key).wakes == 1
         assert Work.objects.filter(key=key).exists()
     with connection.cursor() as cursor:
         cursor.execute("SELECT statement FROM pg_prepared_statements WHERE statement LIKE '%work_work%'")
-        assert {statement.split()[0] for (statement,) in cursor.fetchall()} == {"INSERT"}
+        assert {statement.split()[0] for (statement,) in cursor.fetchall()} == set()

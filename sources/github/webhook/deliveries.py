@@ -23,9 +23,9 @@ Outcome = Delivery.Outcome
 Routed = Source | Filtered | ValidationError
 
 
-def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings, sources: routing.Sources) -> Delivery:
+def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) -> Delivery:
     """Record the delivery and store its message. What cannot be translated now is kept whole."""
-    routed = _route(delivery, payload, sources)  # before any Thread key is made from the payload
+    routed = _route(delivery, payload)  # before any Thread key is made from the payload
     note_address(delivery, payload)
     try:
         if delivery.event in routing.ABOUT_ACCESS + routing.ABOUT_PEOPLE:
@@ -57,7 +57,7 @@ def replay(delivery: Delivery) -> None:
     """Take a kept payload again."""
     account = account_named(delivery.receiver)
     assert account, "an account is never removed"
-    take(delivery, json.loads(bytes(delivery.payload or b"")), account, routing.read_sources())
+    take(delivery, json.loads(bytes(delivery.payload or b"")), account)
 
 
 def take_deferred(source: str) -> None:
@@ -66,9 +66,9 @@ def take_deferred(source: str) -> None:
         replay(delivery)
 
 
-def _route(delivery: Delivery, payload: dict[str, Any], sources: routing.Sources) -> Routed:
+def _route(delivery: Delivery, payload: dict[str, Any]) -> Routed:
     try:
-        return routing.source_of(delivery.receiver, payload, sources)
+        return routing.source_of(delivery.receiver, payload)
     except (Filtered, ValidationError) as error:
         return error
 

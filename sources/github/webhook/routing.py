@@ -3,15 +3,12 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, Subquery
 
 from sources.github import repository_identity
 from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings, sources_of
 from sources.github.webhook.translate import Envelope, Filtered
-from superagent.config import store
 from superagent.config.fields import gettext_noop as _
-from superagent.config.prepared import prepared
 from superagent.core import allowed_list_sync, intake
 from superagent.core.threads.models import Delivery, Source
 from superagent.work.wake import wake
@@ -19,26 +16,11 @@ from superagent.work.wake import wake
 ABOUT_ACCESS = ("repository", "installation", "installation_repositories")
 ABOUT_PEOPLE = ("member", "membership", "team")
 
-Sources = dict[str, Source]
 
-
-def read_sources() -> Sources:
-    """The settings' revision comes along, so that one query gives a webhook all that it is judged by."""
-    rows = _sources_and_revision().all()
-    if rows:
-        store.note(vars(rows[0])["revision"])
-    return {row.name: row for row in rows}
-
-
-@prepared
-def _sources_and_revision() -> QuerySet[Source]:
-    return Source.objects.filter(kind="github").annotate(revision=Subquery(store.revision()))
-
-
-def source_of(account: str, payload: dict[str, Any], rows: Sources) -> Source:
+def source_of(account: str, payload: dict[str, Any]) -> Source:
     """Also writes into the payload the name that a renamed repository has in Thread keys. Raises Filtered."""
     repository = Envelope.model_validate(payload).repository
-    if not (found := _find(account, repository, rows)):
+    if not (found := _find(account, repository)):
         reason = _("no Source of this account has the repository {repository}")
         raise Filtered(reason.format(repository=repository.full_name))
     source, known_as = found
@@ -47,12 +29,10 @@ def source_of(account: str, payload: dict[str, Any], rows: Sources) -> Source:
     return source
 
 
-def _find(account: str, repository: RepositoryName, rows: Sources) -> tuple[Source, str] | None:
+def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None:
     """With the repository's name in Thread keys. Raises Filtered."""
-    by_id, by_name, impostor = [], [], False
+    rows, by_id, by_name, impostor = Source.objects.in_bulk(), [], [], False
     for name, settings, server in sources_of(account):
-        if name not in rows:  # it was added while the body was on its way
-            continue
         known = repository_identity.of_row(rows[name], server, settings.repository)
         has_name = repository.full_name.lower() in (known.names if known else {settings.repository.lower()})
         if known and known.id == repository.id:
@@ -78,7 +58,7 @@ def take_news(delivery: Delivery, payload: dict[str, Any], account: AccountSetti
     """An event about access or people may be late or out of order, so it only prompts a fresh look."""
     names = [name for name, *_rest in sources_of(account.name)]
     if delivery.event == "repository":
-        found = _find(account.name, Envelope.model_validate(payload).repository, read_sources())
+        found = _find(account.name, Envelope.model_validate(payload).repository)
         names = [found[0].name] if found else []
     if not (sources := Source.objects.filter(name__in=names, enabled=True).order_by("name")):
         return intake.record(delivery, Delivery.Outcome.FILTERED, _("it concerns no Source"))

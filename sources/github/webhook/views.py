@@ -14,7 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from sources.github.settings import AccountSettings, account_named
-from sources.github.webhook import deliveries, routing
+from sources.github.webhook import deliveries
 from superagent.config.request_body import WEBHOOK_LIMIT, TooLarge, body_limit, read_body
 from superagent.config.text import shorten, storable
 from superagent.core.threads.models import Delivery
@@ -38,7 +38,6 @@ def webhook(request: HttpRequest, account: str) -> JsonResponse:
 
 
 def _take(request: HttpRequest, account_name: str) -> JsonResponse:
-    sources = routing.read_sources()
     if not (account := account_named(account_name)):
         return _refuse(404, "There is no such GitHub account in the configuration.")
     body = read_body(request, WEBHOOK_LIMIT)
@@ -48,7 +47,7 @@ def _take(request: HttpRequest, account_name: str) -> JsonResponse:
         return _refuse(400, "The body must be a JSON object, or a form with one in its `payload` field.")
     guid, event = _header(request, "HTTP_X_GITHUB_DELIVERY"), _header(request, "HTTP_X_GITHUB_EVENT")
     delivery = Delivery(kind="github", receiver=account_name, guid=guid, event=event)
-    deliveries.take(delivery, payload, account, sources)
+    deliveries.take(delivery, payload, account)
     return JsonResponse({"outcome": delivery.outcome, "reason": delivery.reason})
 
 

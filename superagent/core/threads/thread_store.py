@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from policy.gate import Addressing
-from superagent.config.prepared import Query, insert, prepared
 from superagent.core.ports.events import Event, ThreadFacts
 from superagent.core.threads.models import Candidate, Source, Thread, Trigger
 
@@ -18,18 +17,12 @@ def lock_threads(ids: Iterable[int]) -> dict[int, Thread]:
 
 
 def store_thread(source: Source, facts: ThreadFacts) -> Thread:
-    return Thread.objects.get_or_create(source=source, key=facts.key, defaults=_fields(facts))[0]
+    return find_or_start_thread(source, facts)[0]
 
 
-def start_thread(source: Source, facts: ThreadFacts) -> Thread | None:
-    """None if it is stored already. A new one is as good as locked: nobody sees it before the caller commits."""
-    thread = Thread(source=source, key=facts.key, **_fields(facts))
-    return thread if insert(thread, on_conflict="(source_id, key) DO NOTHING") else None
-
-
-@prepared
-def thread_id(source: str, key: str) -> QuerySet[Thread, int]:
-    return Thread.objects.filter(source=source, key=key).values_list("id", flat=True)
+def find_or_start_thread(source: Source, facts: ThreadFacts) -> tuple[Thread, bool]:
+    """Also says whether it is new. A new Thread is as good as locked: nobody sees it before the caller commits."""
+    return Thread.objects.get_or_create(source=source, key=facts.key, defaults=_fields(facts))
 
 
 def mark_taken(thread: Thread) -> None:
@@ -40,23 +33,11 @@ def mark_taken(thread: Thread) -> None:
 
 
 def is_stored(source: Source, event: Event) -> bool:
-    return bool(_stored_as(source, event).all())
-
-
-def _stored_as(source: Source, event: Event) -> Query[int]:
-    """A twin that did not address the agent does not stand for an event that does."""
-    return (_itself_or_addressed_twins if event.is_addressed else _triggers)(source.name, event.key, *event.twins)
-
-
-@prepared
-def _triggers(source: str, *keys: str) -> QuerySet[Trigger, int]:
-    return Trigger.objects.filter(source=source, key__in=keys).values_list("id", flat=True)
-
-
-@prepared
-def _itself_or_addressed_twins(source: str, key: str, *twins: str) -> QuerySet[Trigger, int]:
-    either = Trigger.objects.filter(source=source, key__in=[key, *twins])
-    return either.filter(Q(key=key) | ~Q(addressing=Addressing.NONE)).values_list("id", flat=True)
+    """Whether the event or a twin is stored. A twin that did not address the agent does not stand for one that does."""
+    stored = Trigger.objects.filter(source=source, key__in=[event.key, *event.twins])
+    if event.is_addressed:
+        stored = stored.filter(Q(key=event.key) | ~Q(addressing=Addressing.NONE))
+    return stored.exists()
 
 
 def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
@@ -70,7 +51,9 @@ def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
 
 def store_trigger(source: Source, thread: Thread, event: Event) -> Candidate | None:
     """Store the event on its locked Thread, or return None if it is there already."""
-    trigger = Trigger(
+    if is_stored(source, event):
+        return None
+    trigger = Trigger.objects.create(
         source=source,
         key=event.key,
         thread=thread,
@@ -90,11 +73,7 @@ def store_trigger(source: Source, thread: Thread, event: Event) -> Candidate | N
         strand=event.strand,
         unconfirmed=event.unconfirmed,
     )
-    if not insert(trigger, unless=_stored_as(source, event)):
-        return None
-    candidate = Candidate(trigger=trigger, thread=thread)
-    insert(candidate)
-    return candidate
+    return Candidate.objects.create(trigger=trigger, thread=thread)
 
 
 def _fields(facts: ThreadFacts) -> dict[str, object]:

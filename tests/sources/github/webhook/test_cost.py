@@ -31,18 +31,18 @@ def statements():
         yield verbs
 
 
-def test_request_costs_one_read_and_its_five_rows(post, mention):
+def test_request_costs_four_reads_its_five_rows_and_one_wake(post, mention):
     with statements() as verbs:
         assert post(mention).json()["outcome"] == "stored"
-    assert verbs == ["SELECT"] + ["INSERT"] * 5
+    assert verbs == ["SELECT"] * 3 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
 
 
-def test_filtered_comment_costs_one_read_and_its_record_however_many_sources_there_are(post, mention):
+def test_filtered_comment_costs_three_reads_and_its_record_however_many_sources_there_are(post, mention):
     configure('[sources.other]\nkind = "github"\naccount = "main"\nrepository = "acme/other"')
     mention["comment"]["body"] = "Ordinary talk"
     with statements() as verbs:
         assert post(mention).json()["outcome"] == "filtered"
-    assert verbs == ["SELECT", "INSERT"]
+    assert verbs == ["SELECT"] * 3 + ["INSERT"]
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no connection to lose")

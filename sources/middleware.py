@@ -1,0 +1,35 @@
+"""The short way from a webhook's request to its Source's view."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, get_resolver
+
+from superagent.config import store
+from superagent.config.request_body import refusal_if_too_large
+
+
+class WebhookMiddleware:
+    """Takes a webhook straight to its view. A signature stands in for all that the later layers do for people.
+
+    The host and the size of the body are checked as for any other request.
+    """
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+        self._routes = get_resolver(settings.ROOT_URLCONF)
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/webhooks/"):
+            return self._get_response(request)
+        request.get_host()  # raises DisallowedHost
+        try:
+            route = request.resolver_match = self._routes.resolve(request.path_info)
+        except Resolver404:
+            return self._get_response(request)
+        with store.steady():
+            response = refusal_if_too_large(request, route.func) or route.func(request, *route.args, **route.kwargs)
+        response.headers["Content-Length"] = len(response.content)
+        response.headers["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"
+        return response
