@@ -29,7 +29,7 @@ from executor.acp.protocol.prompt_blocks import blocks_of
 from executor.llm.metered_calls import Llm, ModelFailure
 from executor.sandbox.session import Died, Sandbox
 from executor.tools.tool import Result
-from superagent.config.fields import causes
+from superagent.config.fields import describe_errors
 from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
 
@@ -162,7 +162,7 @@ class Agent:
         if garbage := self._connected[0].garbage:
             raise self._process.failure(wrong, f"Only the protocol may go to its standard output. It wrote: {garbage}")
         if isinstance(outcome, ValidationError):
-            raise self._process.failure(wrong, f"Its answer could not be read: {causes(outcome)}")
+            raise self._process.failure(wrong, f"Its answer could not be read: {describe_errors(outcome)}")
         if isinstance(outcome, OSError):
             self._process.check(LEAVE_SECONDS)
             raise self._process.failure(wrong, "Its connection broke, though it still runs.")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_ai import ToolCallPart
 from pydantic_ai.tools import GenerateToolJsonSchema
 
-from superagent.config.fields import causes
+from superagent.config.fields import describe_errors
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -31,6 +31,6 @@ def parse(shape: type[M], call: ToolCallPart) -> M:
     try:
         return shape.model_validate(json.loads(call.args or "{}") if isinstance(call.args, str) else call.args or {})
     except ValidationError as error:
-        raise BadArguments(causes(error)) from error
+        raise BadArguments(describe_errors(error)) from error
     except (ValueError, RecursionError) as error:
         raise BadArguments(f"the arguments are not valid JSON: {error}") from error

@@ -35,7 +35,7 @@ def gettext_noop(text: str) -> str:
     return text
 
 
-def causes(error: ValidationError) -> str:
+def describe_errors(error: ValidationError) -> str:
     """What is wrong, field by field, in one line. Never shows a value."""
     return "; ".join(f"{'.'.join(map(str, each['loc'])) or 'the whole'}: {each['msg']}" for each in error.errors()[:10])
 

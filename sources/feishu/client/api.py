@@ -17,7 +17,7 @@ from lark_oapi.core.model import Config
 from sources.feishu.client import tokens
 from sources.feishu.payloads.objects import Page, Payload, json_object
 from sources.feishu.settings import FeishuSettings
-from superagent.config.fields import causes
+from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
 
@@ -133,4 +133,4 @@ def _parsed(shape: type[M], response: RawResponse, unsure: type[OutsideError]) -
     try:
         return shape.model_validate(answer.get("data") or answer)
     except ValidationError as error:
-        raise unsure(f"Feishu's answer has an unknown shape: {storable(causes(error))}") from error
+        raise unsure(f"Feishu's answer has an unknown shape: {storable(describe_errors(error))}") from error

@@ -11,7 +11,7 @@ from sources.feishu.payloads.objects import Payload, Received
 from sources.feishu.settings import KIND
 from sources.feishu.webhook.translate import Filtered, scope_of, translate
 from sources.feishu.webhook.verification import without_token
-from superagent.config.fields import causes
+from superagent.config.fields import describe_errors
 from superagent.config.fields import gettext_noop as _
 from superagent.config.text import shorten, storable
 from superagent.core import intake
@@ -55,7 +55,7 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
     except Filtered as reason:
         return intake.record(delivery, Outcome.FILTERED, str(reason))
     except (ValidationError, Unreadable) as error:
-        why = causes(error) if isinstance(error, ValidationError) else str(error)
+        why = describe_errors(error) if isinstance(error, ValidationError) else str(error)
         return intake.record(delivery, Outcome.FAILED, storable(why), keep=_whole(payload))
     if intake.receive(delivery, source, event).outcome == Outcome.STORED:
         ask_for_name(source.name, event.message.actor)

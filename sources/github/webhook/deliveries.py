@@ -12,7 +12,7 @@ from sources.github.webhook import default_branch_ci, review_deliveries, routing
 from sources.github.webhook.addresses import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
 from sources.github.webhook.translate import Filtered, changed_pull, closed_issue, scope_of, translate
-from superagent.config.fields import causes
+from superagent.config.fields import describe_errors
 from superagent.config.fields import gettext_noop as _
 from superagent.config.text import storable
 from superagent.core import intake
@@ -49,7 +49,7 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
     except Filtered as reason:
         return intake.record(delivery, Outcome.FILTERED, str(reason))
     except ValidationError as error:
-        return intake.record(delivery, Outcome.FAILED, storable(causes(error)), keep=_whole(payload))
+        return intake.record(delivery, Outcome.FAILED, storable(describe_errors(error)), keep=_whole(payload))
     return intake.receive(delivery, source, event)
 
 
