@@ -15,7 +15,7 @@ from tests.support import processes, typo_repository
 from tests.support.installations.separate_roles import with_model
 from tests.support.model_scripts import ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, playing, shell
 from tests.support.processes import with_argument
-from tests.support.repositories import git, new_repository, state_of
+from tests.support.user_repository import git, new_repository, state_of
 from tests.support.waiting import until
 
 BRANCH = "superagent/fix-the-typo-1"

@@ -4,7 +4,7 @@ import pytest
 
 from superagent.demo.standins.github.git.bare import Bare
 from superagent.demo.try_command.local_repository import BASE, LocalRepository
-from tests.support.repositories import commit, git, new_repository, state_of
+from tests.support.user_repository import commit, git, new_repository, state_of
 
 BRANCH = "superagent/修复-1"
 

@@ -9,7 +9,7 @@ from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work
 from tests.support.executor.agents import DSH_ENVIRONMENT
-from tests.support.executor.sites import Site
+from tests.support.executor.web_servers import Site
 from tests.support.executor.workers import WORKERS
 
 

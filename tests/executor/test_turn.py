@@ -7,10 +7,8 @@ import pytest
 from superagent.core.tickets.models import Assignment
 from superagent.work.models import Work
 from tests.support import typo_repository
-from tests.support.model_scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
+from tests.support.model_scripts import ASK, COMMIT, FIX, KILL_THE_SANDBOX, PUBLISH, READY, shell
 from tests.support.world import configure
-
-KILL_THE_SANDBOX = shell("echo once >> ~/runs; kill -9 $PPID")
 
 
 def move_to(world, files, **options):

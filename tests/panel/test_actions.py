@@ -1,7 +1,5 @@
 """The panel's buttons."""
 
-import re
-
 from django.test import Client
 
 from superagent.core.threads.models import Trigger
@@ -9,14 +7,8 @@ from superagent.ops.health import needs_a_person, system_problems
 from superagent.work.pause import is_paused
 from tests.support.model_scripts import BLOCKED
 from tests.support.panel.factories import DeliveryFactory, install
+from tests.support.panel.forms import press
 from tests.support.world import configure
-
-
-def press(client, page, label):
-    """Submit the form of the button with this label, and return the page that follows."""
-    forms = re.findall(r'<form[^>]* action="([^"]+)"(.*?)</form>', client.get(page).text, re.DOTALL)
-    [action] = [action for action, inside in forms if f">{label}</button>" in inside]
-    return client.post(action, headers={"Referer": f"http://testserver{page}"}, follow=True).text
 
 
 def test_blocked_ticket_is_retried_then_stopped_and_a_late_reply_is_not_lost(world, admin_client):

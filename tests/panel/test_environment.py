@@ -8,10 +8,10 @@ from executor.setup_plan import CommandResult, Environment, Project
 from superagent.demo import project
 from superagent.ops.models import AuditEntry
 from superagent.work.models import Work
-from tests.panel.admin.test_settings import CHAT
-from tests.panel.test_actions import press
-from tests.panel.test_outside_text import MARKUP, harmful
+from tests.support.configurations import CHAT_SOURCE
 from tests.support.panel import factories, sample
+from tests.support.panel.forms import press
+from tests.support.panel.hostile_markup import MARKUP, harmful
 from tests.support.world import configure
 
 PAGE = "/sources/widgets/"
@@ -80,7 +80,7 @@ def test_viewer_reads_it_and_cannot_rebuild(client, db, redis_server):
 @pytest.mark.parametrize("name", ["chat", "widgets", "operator", "absent", "%00"])
 def test_only_a_repository_that_is_switched_on_is_set_up(admin_client, redis_server, name):
     factories.install()
-    configure(CHAT)
+    configure(CHAT_SOURCE)
     assert 'id="environment"' not in admin_client.get("/sources/chat/").text
     configure("sources.chat.enabled = false\nsources.widgets.enabled = false")
     assert "Only a repository" in admin_client.post(f"/sources/{name}/rebuild/", follow=True).text

@@ -8,7 +8,7 @@ import pytest
 from superagent.ops.setup import first_run
 from superagent.work import broker, pause
 from superagent.work.queues import Queue
-from tests.support.panel import assessed, factories, sample
+from tests.support.panel import assessments, factories, sample
 from tests.support.panel.browser import aside, assert_accessible, open_page
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
@@ -68,7 +68,7 @@ def test_full_pages_fit_and_are_accessible(visit, look):
 @pytest.mark.parametrize("look", LOOKS)
 def test_pages_on_quality_fit_and_are_accessible(visit, look):
     sample.fill()
-    visit(look, assessed.fill())
+    visit(look, assessments.fill())
 
 
 @pytest.mark.parametrize("look", ["chinese", "chinese-narrow"])

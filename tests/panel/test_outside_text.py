@@ -1,7 +1,6 @@
 """Whatever people, models and services write stays text."""
 
 import json
-from html.parser import HTMLParser
 
 import pytest
 
@@ -13,36 +12,12 @@ from superagent.core.threads.models import Alias, Source
 from superagent.core.tickets.models import Input, MandateEnd
 from superagent.work import pause
 from superagent.work.models import Work
-from tests.support.panel import assessed
+from tests.support.panel import assessments
 from tests.support.panel import factories as make
 from tests.support.panel.forms import save
+from tests.support.panel.hostile_markup import MARKUP, harmful
 
-MARKUP = (
-    "\"'></title></textarea><marquee evil=1>X</marquee><script>evil()</script><a hx-post=/pause/ evil=1>{{ 7|add:7 }} "
-    "![i](https://evil.test/i.png) [l](javascript:evil()) [r](/evil)"
-)
 SCRIPT = 'javascript:evil()//" evil="1'
-
-
-class Elements(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.found = []
-        self.feed(page)
-
-    def handle_starttag(self, tag, attributes):
-        self.found.append((tag, dict(attributes)))
-
-
-def harmful(page):
-    return [
-        (tag, attributes)
-        for tag, attributes in Elements(page).found
-        if tag == "marquee"
-        or {"evil", "style", "hx-post"} & attributes.keys()
-        or (tag in {"script", "img"} and not attributes.get("src", "").startswith("/static/"))
-        or (attributes.get("href") or "").startswith(("javascript:", "/evil"))
-    ]
 
 
 def marked_ticket(number, **fields):
@@ -101,11 +76,11 @@ def marked_assessments(ticket):
     related = [{"thread": x, "title": x, "messages": said}]
     shown = {"requests": said, "conversation": said * 4, "related": related, "tickets": [known]}
     words = {"rule": x, "text": x, "reason": x, "shown": shown, "thread": ticket.thread, "ticket": ticket}
-    reviewed, waiting = (assessed.assessment(x, mode="backtest", **words) for _ in range(2))
+    reviewed, waiting = (assessments.assessment(x, mode="backtest", **words) for _ in range(2))
     reviews.review(reviewed, "right", by="admin")
-    reviews.review(assessed.assessment(x, **words), "wrong", by=x)
+    reviews.review(assessments.assessment(x, **words), "wrong", by=x)
     gone = make.DecisionFactory(thread=ticket.thread)
-    trial = assessed.trial({waiting: "would_accept", gone: "ignore"}, state="failed", note=x, by=x)
+    trial = assessments.trial({waiting: "would_accept", gone: "ignore"}, state="failed", note=x, by=x)
     return ["/decisions/review/", f"/decisions/review/{reviewed.id}/", f"/decisions/trials/{trial.id}/"]
 
 

@@ -17,7 +17,7 @@ from superagent.core.threads.models import Alias, Delivery
 from superagent.core.tickets.models import Day, Input
 from superagent.ops.health import needs_a_person
 from superagent.work.models import Work
-from tests.support.panel import assessed, sample
+from tests.support.panel import assessments, sample
 from tests.support.panel import factories as make
 from tests.support.world import configure
 
@@ -64,11 +64,11 @@ def add_rows(ticket, n):
     RefusedHost.objects.create(ticket=ticket, host=f"host{n}.test")
     for mode in ["observe", "backtest"]:
         reviews.review(
-            judged := assessed.assessment(thread=ticket.thread, rule=f"r{n}", mode=mode), "right", by="admin"
+            judged := assessments.assessment(thread=ticket.thread, rule=f"r{n}", mode=mode), "right", by="admin"
         )
-        assessed.add_finding(Trial.objects.earliest("id"), judged, "would_accept")
-    assessed.trial({assessed.assessment(): "ignore"})
-    assessed.ended(weeks_ago=n, thread__source_id=f"more{n}", mandate__rules=[f"r{n}"])
+        assessments.add_finding(Trial.objects.earliest("id"), judged, "would_accept")
+    assessments.trial({assessments.assessment(): "ignore"})
+    assessments.ended(weeks_ago=n, thread__source_id=f"more{n}", mandate__rules=[f"r{n}"])
 
 
 @pytest.mark.slow
@@ -77,7 +77,7 @@ def test_no_page_runs_more_queries_for_more_rows(read):
     paths = ["/", "/tickets/", "/threads/", "/decisions/", "/sources/", "/sources/widgets/", "/requests/"]
     paths += [f"/tickets/{ticket.id}/{tab}" for tab in ["", "transcript/", "changes/"]]
     paths += [f"/threads/{ticket.thread_id}/", "/search/?q=%2312", "/search/?q=fix"]
-    paths += ["/decisions/review/", f"/decisions/trials/{assessed.trial({}).id}/", "/tickets/value/"]
+    paths += ["/decisions/review/", f"/decisions/trials/{assessments.trial({}).id}/", "/tickets/value/"]
 
     def counts():
         read("/")  # loads the changed settings

@@ -15,9 +15,9 @@ from superagent.core.quality import reviews
 from superagent.core.quality.models import Review, Trial
 from superagent.core.threads.models import Source, Trigger
 from superagent.ops.health import unassessed_sources
-from tests.support.panel import assessed
+from tests.support.panel import assessments
 from tests.support.panel import factories as make
-from tests.support.panel.assessed import assessment
+from tests.support.panel.assessments import assessment
 from tests.support.panel.browser import aside, open_page
 from tests.support.panel.forms import Form, save
 from tests.support.world import configure
@@ -169,15 +169,15 @@ def test_rerun_lists_worse_and_better_first(ada):
     reviews.review(assessment(), "right", by="bo")
     page = Form(ada.get(QUEUE), "max_usd").send().url
     for n, outcome in enumerate(["still_right"] * 30 + ["better", "worse"]):
-        assessed.add_finding(Trial.objects.get(kind="rerun"), assessment(f"Case {n}"), outcome)
+        assessments.add_finding(Trial.objects.get(kind="rerun"), assessment(f"Case {n}"), outcome)
     found = [re.findall(r"Case (\d+)", ada.get(page + query).text) for query in ["", "?page=2", "?outcome=better"]]
     assert (found[0][:3], *found[1:]) == (["31", "30", "0"], ["28", "29"], ["30"])
 
 
 def test_value_page_divides_all_cost_by_what_was_merged(ada):
-    ticket = assessed.ended(said=2, micro_usd=3e6, waited_seconds=5400, mandate__rules=["copy"])
-    assessed.ended("closed", weeks_ago=2, micro_usd=1e6)
-    assessed.ended(weeks_ago=13, micro_usd=9e6)
+    ticket = assessments.ended(said=2, micro_usd=3e6, waited_seconds=5400, mandate__rules=["copy"])
+    assessments.ended("closed", weeks_ago=2, micro_usd=1e6)
+    assessments.ended(weeks_ago=13, micro_usd=9e6)
     page = words(ada.get("/tickets/value/"))
     for row in ["widgets 50% 1 2 3 1 0 1.5 h $4.00", "copy 100% 1 1 2 1 0 1.5 h $3.00", "requests 0% 0 1 – – –"]:
         assert row in page

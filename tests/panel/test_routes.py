@@ -14,7 +14,7 @@ from django.utils.regex_helper import normalize
 from panel.accounts import create_token
 from panel.roles import Role
 from superagent.core.threads.models import Thread
-from tests.support.panel import assessed, factories
+from tests.support.panel import assessments, factories
 from tests.support.world import configure
 
 OPEN = re.compile(r"/(webhooks/.*|setup/.*|sign-in/|language/|healthz|readyz)")
@@ -52,7 +52,7 @@ def routes(db, redis_server):
     factories.install()
     configure('prompts.delivery = "Run the tests."')
     factories.TicketFactory(id=1, thread__id=1, mandate__trigger__id=1)
-    assessed.trial({assessed.assessment(id=1, thread=Thread.objects.get()): "ignore"}, id=1)
+    assessments.trial({assessments.assessment(id=1, thread=Thread.objects.get()): "ignore"}, id=1)
     found = list(paths(get_resolver().url_patterns))
     assert {"/", "/admin/policy/", "/api/v1/tickets/1/stop/", "/webhooks/github/main"} <= set(found)
     return found

@@ -1,1 +1,1 @@
-"""What tests share: factories, servers and scripted models. No test module imports another."""
+"""This package holds what tests share: factories, servers and scripted models. No test module imports another."""

@@ -1,4 +1,4 @@
-"""Keeps the machine's own registries, and the public ones, out of the tests."""
+"""This points package managers at an empty registry, so that tests use neither the machine's nor a public one."""
 
 import os
 import re

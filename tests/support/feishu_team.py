@@ -1,4 +1,4 @@
-"""A `world` with a Feishu bot. alice is on its allowed list and mallory is not; both are in the listed group."""
+"""A `Team` adds a Feishu bot to a `world`. alice is on its allowed list, mallory is not, and both are in its group."""
 
 from superagent.core.threads.models import Trigger
 from superagent.demo.configuration import feishu_tables

@@ -1,6 +1,7 @@
-"""Pieces of what the scripted model says."""
+"""These are the replies that the scripted model gives, and the functions that make a script of them."""
 
 import re
+from dataclasses import replace
 
 from superagent.demo.standins.model import in_order, tool
 from tests.support import typo_repository
@@ -66,3 +67,10 @@ def playing(*steps, route=ACCEPT, stop_check=IGNORE, assess=None):
         return answer(call) if callable(answer) else answer
 
     return script
+
+
+KILL_THE_SANDBOX = shell("echo once >> ~/runs; kill -9 $PPID")
+
+
+def costing(reply, input_tokens=1000, output_tokens=100):
+    return replace(reply, input_tokens=input_tokens, output_tokens=output_tokens)

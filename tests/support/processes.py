@@ -1,4 +1,4 @@
-"""Finding the processes that a test caused."""
+"""These functions find and measure the processes that a test caused."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A repository with a past, and a model that wants to fix whatever asks to reword."""
+"""These run a backtest over a repository's past issues, with a model that accepts only the report of the typo."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Redis and PostgreSQL, started by the tests on sockets of their own."""
+"""These are the Redis and PostgreSQL servers that the tests start on sockets of their own."""
 
 import os
 import pwd

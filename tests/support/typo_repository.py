@@ -1,4 +1,4 @@
-"""A toy repository without a manifest, so that nothing is set up; its bug; and a model that fixes it."""
+"""This is a toy repository with a typo, and a model that fixes it. It has no manifest, so nothing is set up."""
 
 from superagent.demo.standins.model import Call, Reply, in_order, tool
 

@@ -1,3 +1,5 @@
+"""This waits for a condition, with a deadline."""
+
 import time
 
 

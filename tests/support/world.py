@@ -1,4 +1,4 @@
-"""One installation inside the test's process: real HTTP, git, Redis and sandbox, with threads in Celery's place."""
+"""A `World` is an installation in the test's process: real HTTP, git, Redis and sandbox, with threads for Celery."""
 
 import tomllib
 from concurrent.futures import ThreadPoolExecutor

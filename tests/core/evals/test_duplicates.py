@@ -12,29 +12,14 @@ from superagent.core.ports.events import Actor
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
-from tests.core.evals.test_related_threads import SECRETS
 from tests.support import typo_repository
-from tests.support.model_scripts import ACCEPT, ANSWER, FIX, IGNORE, assessed
+from tests.support.configurations import SECRETS_SOURCE
+from tests.support.duplicate_requests import as_duplicate, ask, similar
+from tests.support.model_scripts import ANSWER, FIX, IGNORE, assessed
 from tests.support.world import configure
 
 OPERATOR = Actor(id="1", name="olga")
 PRIVATE = tool("route", action="accept", reason="A fix.", title="Fix the greeting", scope="Before the merger.")
-
-
-def similar(call):
-    shown = json.loads(call.text[call.text.index('{\n "thread"') :])
-    return [each["name"] for each in shown.get("similar_tickets", [])]
-
-
-def as_duplicate(call):
-    """A model that takes the closest candidate for the same work."""
-    names = similar(call)
-    return tool("route", action="accept", reason="The same.", duplicate_of=names[0]) if names else ACCEPT
-
-
-def ask(world, title, text, repository=None):
-    world.issue = (repository or world.repository).open_issue(world.alice, title, f"@acme-agent {text}")
-    world.work("evals", "short")
 
 
 def ask_in_private(world, text):
@@ -93,7 +78,7 @@ def test_similarity_gives_no_hold_on_a_ticket(world, action):
 
 @pytest.mark.slow
 def test_ended_ticket_and_another_repositorys_are_no_candidates(world):
-    configure(SECRETS)
+    configure(SECRETS_SOURCE)
     world.run(ANSWER)
     ask(world, typo_repository.TITLE, typo_repository.REPORT, world.github.create_repository("acme/secrets"))
     world.accept()

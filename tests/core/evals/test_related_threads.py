@@ -8,17 +8,9 @@ from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
 from superagent.work.models import Work
 from tests.support import typo_repository
+from tests.support.configurations import SECRETS_SOURCE
 from tests.support.model_scripts import ANSWER, assessed
 from tests.support.world import configure, reactions
-
-SECRETS = """
-[sources.secrets]
-kind = "github"
-account = "main"
-repository = "acme/secrets"
-[policy.sources.secrets]
-allowed = ["alice"]
-"""
 
 
 def attach(name):
@@ -95,7 +87,7 @@ def test_refused_message_makes_no_correlation(world):
 
 @pytest.mark.parametrize("private", [True, False])
 def test_work_for_a_public_repository_sees_no_private_thread_or_ticket(world, private):
-    configure(SECRETS)
+    configure(SECRETS_SOURCE)
     elsewhere = world.github.create_repository("acme/secrets", typo_repository.FILES, private=private)
     world.play(route=tool("route", action="accept", reason="A fix.", title="Hide the merger", scope="The merger."))
     elsewhere.open_issue(world.alice, "The merger", "@acme-agent hide the merger, as in acme/widgets#1")
@@ -106,7 +98,7 @@ def test_work_for_a_public_repository_sees_no_private_thread_or_ticket(world, pr
 
 
 def test_ticket_of_another_repository_cannot_be_attached_to(world):
-    configure(SECRETS)
+    configure(SECRETS_SOURCE)
     ticket = world.accept()
     world.play(route=attach(ticket.name))
     world.github.create_repository("acme/secrets").open_issue(world.alice, "More", "@acme-agent see acme/widgets#1")

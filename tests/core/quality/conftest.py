@@ -1,1 +1,3 @@
-from tests.panel.conftest import bearer, get, post  # noqa: F401
+from tests.support.panel.api_fixtures import bearer, get, post
+
+__all__ = ["bearer", "get", "post"]

@@ -3,26 +3,15 @@
 import pytest
 
 from superagent.demo.standins.model import in_order, say, tool, tools
+from tests.support.executor.delegation import DELEGATE, play_with_helper
 from tests.support.model_scripts import ANSWER, ASK, COMMIT, PUBLISH, READY, shell
 from tests.support.world import configure, in_thread
-
-DELEGATE = tool("delegate", task="Find the typo.")
-
-
-def play(world, *steps, helper):
-    world.play(*steps)
-    others = world.model.script
-    world.model.script = lambda call: (helper if is_helpers(call) else others)(call)
-
-
-def is_helpers(call):
-    return "shell" in call.tools and "report" not in call.tools
 
 
 @pytest.mark.slow
 def test_helper_works_in_the_same_clone_and_only_its_conclusion_comes_back(world):
     helper = in_order(shell("echo $((6 * 7)) details; touch found"), say("It is in greet.sh."))
-    play(world, DELEGATE, ASK, shell("ls found"), ANSWER, helper=helper)
+    play_with_helper(world, DELEGATE, ASK, shell("ls found"), ANSWER, helper=helper)
     world.request()
     world.work()
     world.write("The usual one.")
@@ -34,7 +23,7 @@ def test_helper_works_in_the_same_clone_and_only_its_conclusion_comes_back(world
 
 def test_helper_can_neither_speak_nor_publish_nor_delegate(world):
     forbidden = tools(PUBLISH, READY, tool("reply", text="Hello"), tool("hand_back", reason="No."), DELEGATE)
-    play(world, DELEGATE, ASK, helper=in_order(COMMIT, forbidden, say("Done.")))
+    play_with_helper(world, DELEGATE, ASK, helper=in_order(COMMIT, forbidden, say("Done.")))
     world.request()
     world.work()
     assert ["no such tool" in result for result in world.worker_calls[-2].results[1:]] == [True] * 5
@@ -44,7 +33,7 @@ def test_helper_can_neither_speak_nor_publish_nor_delegate(world):
 @pytest.mark.slow
 def test_looping_helper_stops_at_the_tickets_cap(world):
     configure("execution.ticket_steps = 4")
-    play(world, DELEGATE, ANSWER, helper=lambda call: shell("true"))
+    play_with_helper(world, DELEGATE, ANSWER, helper=lambda call: shell("true"))
     world.request()
     world.work()
     assert (world.ticket.stage, len(world.worker_calls), len(world.said)) == ("person/blocked", 4, 1)
@@ -61,7 +50,9 @@ def test_message_that_waits_for_the_worker_does_not_cut_a_helpers_wait_short(wor
         in_thread(world.write, "Skip the build.", "evals")
         return shell("tail -f /dev/null")
 
-    play(world, DELEGATE, ASK, helper=in_order(write_then_start, tool("job", id=1, action="wait"), say("It hangs.")))
+    play_with_helper(
+        world, DELEGATE, ASK, helper=in_order(write_then_start, tool("job", id=1, action="wait"), say("It hangs."))
+    )
     world.accept()
     world.work("turns")
     *_, helpers_last, workers_last = world.worker_calls

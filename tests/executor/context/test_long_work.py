@@ -7,35 +7,17 @@ from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
 from executor.models import Step
-from superagent.demo.standins.model import say
 from superagent.work.queues import Queue
 from superagent.work.run import drain
+from tests.support.executor.long_work import count, play_long_work
 from tests.support.model_scripts import ANSWER, ASK, shell
 from tests.support.world import configure
-
-
-def play(world, *steps):
-    """These steps one after another, however long the history looks. A call without tools asks for a summary."""
-    remaining = iter(steps)
-    world.play()
-    others = world.model.script
-
-    def script(call):
-        if "route" in call.tools:
-            return others(call)
-        return next(remaining) if call.tools else say("I have counted a lot.")
-
-    world.model.script = script
-
-
-def count(number):
-    return shell(f"seq {number}000 {number}999")
 
 
 @pytest.mark.slow
 def test_history_is_compacted_with_the_mandate_and_peoples_words_in_view(world):
     configure("models.default.context_tokens = 16_000")
-    play(world, ASK, *map(count, range(100, 112)), ASK, ANSWER)
+    play_long_work(world, ASK, *map(count, range(100, 112)), ASK, ANSWER)
     world.request()
     world.work()
     world.write("Use the British spelling.")
@@ -56,7 +38,7 @@ def test_history_is_compacted_with_the_mandate_and_peoples_words_in_view(world):
 
 @pytest.mark.slow
 def test_history_that_the_provider_finds_too_long_is_compacted_at_once(world):
-    play(world, count(100), count(101), ASK, ANSWER)
+    play_long_work(world, count(100), count(101), ASK, ANSWER)
     world.request()
     world.work()
     world.model.fail("POST", "", 400, message="This model's maximum context length is 8192 tokens.")

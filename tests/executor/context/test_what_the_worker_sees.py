@@ -2,30 +2,21 @@
 
 import base64
 import io
-import re
 
 import pytest
 from PIL import Image
 
 from executor.llm.images import NotAnImage, image_from
 from superagent.demo.standins.model import tool
+from tests.support.images import images_in, picture
 from tests.support.model_scripts import ANSWER, ASK, shell
 from tests.support.world import configure
 
 LOOK = tool("read_file", path="logo.png")
 
 
-def picture(form, size=(4, 3)):
-    Image.new("RGB", size, "red").save(file := io.BytesIO(), form)
-    return file.getvalue()
-
-
 def draw(data):
     return shell(f"echo {base64.b64encode(data).decode()} | base64 -d > logo.png")
-
-
-def images_in(call):
-    return [base64.b64decode(each) for each in re.findall(rb"iVBOR[\w+/=]+", call.raw)]
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from executor.environment.instructions.directory_notes import DirectoryNotes, as
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
 from superagent.demo.standins.github.git.bare import Bare
-from tests.support.environment.trees import Link, commit
+from tests.support.environment.links_and_submodules import Link, commit
 from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db

@@ -13,9 +13,9 @@ from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
 from superagent.demo.standins.model import in_order, say, tool, tools
-from tests.executor.builtin import test_delegate
-from tests.executor.context import test_long_work
 from tests.support.executor.agents import scripted_agent
+from tests.support.executor.delegation import DELEGATE, play_with_helper
+from tests.support.executor.long_work import count, play_long_work
 from tests.support.model_scripts import ANSWER, ASK, shell
 from tests.support.world import configure
 
@@ -81,7 +81,7 @@ def test_teams_skill_of_the_same_name_wins(world):
 def test_file_tools_bring_notes_to_a_helper_and_to_the_worker_apart(world):
     helper = in_order(tool("read_file", path="web/app/main.js"), say("It starts."))
     write = tool("write_file", path="web/new.js", content="")
-    test_delegate.play(world, write, test_delegate.DELEGATE, ASK, helper=helper)
+    play_with_helper(world, write, DELEGATE, ASK, helper=helper)
     world.request()
     world.work()
     assert [counts(call) for call in world.worker_calls] == [[0, 0, 0], [1, 0, 0], [0, 0, 0], [1, 1, 0], [1, 0, 0]]
@@ -90,7 +90,7 @@ def test_file_tools_bring_notes_to_a_helper_and_to_the_worker_apart(world):
 @pytest.mark.slow
 def test_notes_come_again_after_a_compaction_has_dropped_them(world):
     configure("models.default.context_tokens = 16_000")
-    test_long_work.play(world, shell("ls api"), *map(test_long_work.count, range(100, 108)), shell("ls api"), ASK)
+    play_long_work(world, shell("ls api"), *map(count, range(100, 108)), shell("ls api"), ASK)
     world.request()
     world.work()
     seen = [counts(call)[2] for call in world.worker_calls if call.tools]

@@ -1,13 +1,12 @@
 """Whole Tickets on Node projects, with nothing configured and the real npm, pnpm and Yarn."""
 
 import json
-import re
 import tarfile
 
 import pytest
 
 from executor.models import Setup
-from tests.support.environment.projects import downloaded, executors_registry, made_by, passes, set_up
+from tests.support.environment.projects import downloaded, executors_registry, made_by, origins, passes, set_up
 from tests.support.environment.registry_servers import RegistryServer
 from tests.support.world import configure
 
@@ -66,10 +65,6 @@ def added(worker, found):
     seen = worker.run(resume=True, add=f"{found.add.replace('NAME', 'added')} && echo ADDED", changes="git diff")
     assert seen["add"].endswith("ADDED"), seen["add"]
     return seen["changes"]
-
-
-def origins(text):
-    return set(re.findall(r"https?://[\w.:]+", text))
 
 
 def test_npm_project_runs_its_tests_and_locks_a_new_dependency_at_the_registrys_address(world, registry, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from uv import find_uv_bin
 
 from executor.models import Setup
-from tests.support.environment.projects import downloaded, executors_registry, made_by, passes, set_up
+from tests.support.environment.projects import downloaded, executors_registry, made_by, origins, passes, set_up
 from tests.support.environment.registry_servers import RegistryServer
 
 pytestmark = pytest.mark.slow
@@ -78,10 +78,6 @@ def added(worker, project):
     seen = worker.run(resume=True, add=add, changes="git diff")
     assert seen["add"].endswith("ADDED"), seen["add"]
     return seen["changes"]
-
-
-def origins(text):
-    return set(re.findall(r"https?://[\w.:]+", text))
 
 
 def test_pip_project_runs_its_tests_and_takes_a_new_dependency(world, registry):

@@ -10,7 +10,7 @@ from executor.environment.layers import layer_store
 from executor.models import Setup
 from superagent.ops.setup import project_tests
 from tests.support.environment.registry_servers import Answer, RegistryServer
-from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.executor.workers import BuiltinWorker
 from tests.support.world import configure
 

@@ -20,8 +20,8 @@ from superagent.demo.standins.exchange import Response
 from superagent.demo.standins.github import GitHub
 from superagent.work.lease import Lease
 from superagent.work.models import Work
-from tests.support.environment.trees import Pin, commit
-from tests.support.executor.sites import OUTSIDE
+from tests.support.environment.links_and_submodules import Pin, commit
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.model_scripts import ASK, shell
 from tests.support.world import configure
 

@@ -6,22 +6,11 @@ import pytest
 
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
+from tests.support.executor.publishing import WORKFLOW, assert_kept_back, committing
 from tests.support.model_scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
 from tests.support.world import configure
 
-WORKFLOW = "mkdir -p .github/workflows && echo 'on: push' > .github/workflows/ci.yml"
 ODD_WORKFLOW = r"""mkdir -p .github/workflows && touch .github/workflows/$'"caf\xe9\n.yml'"""
-
-
-def committing(*commands):
-    return shell(" && ".join(f"{command} && git add -A && git commit -qm Change" for command in commands))
-
-
-def assert_kept_back(world, why):
-    assert world.repository.branches() == ["main"]
-    assert world.ticket.stage == "person/blocked"
-    [said] = world.said
-    assert why in said
 
 
 def test_commits_are_pushed_exactly_as_committed_under_the_agents_name(world):

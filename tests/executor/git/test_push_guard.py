@@ -1,62 +1,14 @@
 """The host's checks on a bundle, with real git and no worker. Every credential here is made up as the test runs."""
 
-import base64
-import random
 import string
-import subprocess
 import textwrap
 
 import pytest
 
-from executor.git import bundle, push_guard
+from executor.git import bundle
 from superagent.config import credential_shapes
-from superagent.demo.standins.github.git.bare import environment
-
-CONFIGURED = "the-configured-secret"
-_random = random.Random(4)
-
-
-def made_up(length, alphabet=string.ascii_letters + string.digits):
-    return "".join(_random.choices(alphabet, k=length))
-
-
-def key(label="RSA PRIVATE KEY", size=600, start=b"", headers=""):
-    body = "\n".join(textwrap.wrap(base64.b64encode(start + _random.randbytes(size)).decode(), 64))
-    return f"-----BEGIN {label}-----\n{headers}{body}\n-----END {label}-----\n"
-
-
-TOKEN = f"ghp_{made_up(36)}"
-# Keys of one type begin alike.
-FIXTURE, OTHER_KEY = (key("OPENSSH PRIVATE KEY", start=b"openssh-key-v1" + bytes(60)) for _ in range(2))
-
-
-class Clone:
-    """Its upstream already holds a key and a configured secret, as test data."""
-
-    def __init__(self, root):
-        self.root, self.path, self.mirror = root, root / "clone", root / "mirror.git"
-        self.path.mkdir()
-        self.git("init", "--initial-branch=main")
-        self.commit({"fixture.py": f"KEY = '''{FIXTURE}'''\nPASSWORD = 'not-needed'\n"})
-        self.git("clone", "--bare", ".", self.mirror)
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=Agent", "-c", "user.email=agent@example.invalid"]
-        subprocess.run(["git", *identity, *arguments], cwd=self.path, env=environment(), check=True)
-
-    def commit(self, files, message="Change"):
-        for name, content in files.items():
-            (self.path / name).write_text(content)
-        self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message", message)
-
-    def receive(self, file):
-        (scratch := self.root / "scratch").mkdir()
-        return bundle.receive(file, scratch=scratch, mirror=self.mirror)
-
-    def objection(self):
-        self.git("bundle", "create", file := self.root / "commits.bundle", "HEAD")
-        return push_guard.objection(self.receive(file), protected_paths=[], secrets=[CONFIGURED, "not-needed"])
+from tests.support.executor.clone import CONFIGURED, FIXTURE, OTHER_KEY, Clone
+from tests.support.executor.credentials import TOKEN, key, made_up
 
 
 @pytest.fixture

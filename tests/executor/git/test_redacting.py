@@ -3,7 +3,7 @@
 import pytest
 
 from superagent.demo.standins.model import tool
-from tests.executor.git.test_push_guard import TOKEN, key
+from tests.support.executor.credentials import TOKEN, key
 from tests.support.model_scripts import COMMIT
 from tests.support.world import configure
 

@@ -13,8 +13,8 @@ from executor.git.command import git
 from sources.github.settings import AccountSettings
 from superagent.core.ports.forge import Committer
 from superagent.demo.standins.github.git import rulesets
-from tests.executor.git.test_publishing import WORKFLOW, assert_kept_back, committing
-from tests.executor.git.test_push_guard import Clone
+from tests.support.executor.clone import Clone
+from tests.support.executor.publishing import WORKFLOW, assert_kept_back, committing
 from tests.support.model_scripts import FIX, PUBLISH, READY, shell
 from tests.support.world import configure
 

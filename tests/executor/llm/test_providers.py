@@ -7,6 +7,7 @@ from superagent.config import store
 from superagent.config.schema import ModelSettings
 from superagent.core.tickets.models import Charge, Ticket
 from superagent.ops.health import needs_a_person, system_problems
+from tests.support.configurations import use_provider
 from tests.support.model_scripts import ASK, FIX
 from tests.support.world import configure
 
@@ -14,10 +15,6 @@ from tests.support.world import configure
 @pytest.fixture(autouse=True)
 def _no_backoff(monkeypatch):
     monkeypatch.setattr("executor.llm.retry.RETRY_SECONDS", (0, 0, 0))
-
-
-def use(world, provider, name, path):
-    configure(f'[models.default]\nprovider = "{provider}"\nname = "{name}"\nbase_url = "{world.model.url}{path}"')
 
 
 @pytest.mark.slow
@@ -31,7 +28,7 @@ def use(world, provider, name, path):
     ],
 )
 def test_provider_routes_works_and_resumes_from_the_stored_history(world, provider, name, path, wire):
-    use(world, provider, name, path)
+    use_provider(world, provider, name, path)
     world.run(ASK, *FIX)
     world.issue.comment(world.alice, "The usual one.")
     world.work()
@@ -50,7 +47,7 @@ def test_each_request_starts_with_the_one_before(world):
 
 
 def test_known_model_is_charged_at_its_published_price(world):
-    use(world, "deepseek", "deepseek-flash", "")
+    use_provider(world, "deepseek", "deepseek-flash", "")
     assert world.run(ASK).micro_usd > 0
 
 

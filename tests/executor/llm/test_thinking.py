@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from tests.executor.llm.test_providers import use
-from tests.executor.test_turn import KILL_THE_SANDBOX
-from tests.support.model_scripts import ANSWER, ASK, shell
+from tests.support.configurations import use_provider
+from tests.support.model_scripts import ANSWER, ASK, KILL_THE_SANDBOX, shell
 
 
 @pytest.mark.slow
 def test_reasoning_is_sent_back_word_for_word_after_a_crash_and_after_a_question(world):
-    use(world, "deepseek", "deepseek-flash", "")
+    use_provider(world, "deepseek", "deepseek-flash", "")
     thoughts = ["Look first.\n", "先跑测试。", "Better ask."]
     steps = zip([shell("true"), KILL_THE_SANDBOX, ASK], thoughts, strict=True)
     world.run(*[replace(step, reasoning=thought) for step, thought in steps], ANSWER)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from executor.directories import mirror_directory
-from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.world import configure
 
 ITS_OWN_PLACES = "/home /tmp /exchange /etc /origin.git /dev/shm"

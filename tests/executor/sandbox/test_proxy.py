@@ -12,7 +12,7 @@ from executor.workspace.egress import MOST_REFUSED, Doorkeeper
 from superagent.config.allowed_hosts import Endpoint
 from superagent.work.claim import claim_next
 from superagent.work.queues import Queue
-from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.world import configure
 
 

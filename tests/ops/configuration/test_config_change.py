@@ -11,28 +11,10 @@ from superagent.config.models import Configuration
 from superagent.core.threads.models import Source
 from superagent.ops.configuration import config_change, config_file
 from superagent.ops.configuration.config_file import BadConfiguration
+from tests.support.configurations import GOOD
 from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db
-
-GOOD = """
-[models.default]
-provider = "deepseek"
-name = "deepseek-flash"
-api_key = "sk-the-models-key"
-
-[github.main]
-token = "ghp_the_token"
-login = "acme-agent"
-
-[sources.widgets]
-kind = "github"
-account = "main"
-repository = "acme/widgets"
-
-[policy.sources.widgets]
-allowed = ["alice"]
-"""
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from sources.github.settings import settings_of
 from superagent.config import store
 from superagent.ops.configuration import config_change
 from superagent.ops.configuration.export import as_toml
-from tests.ops.configuration.test_config_change import GOOD
+from tests.support.configurations import GOOD
 from tests.support.world import configure
 
 pytestmark = pytest.mark.django_db

@@ -8,6 +8,7 @@ from sources.github.settings import settings_of
 from superagent.config import store
 from superagent.ops.configuration import documents
 from superagent.ops.models import AuditEntry
+from tests.support.configurations import CHAT_SOURCE
 from tests.support.panel.forms import Form, save
 from tests.support.world import configure
 
@@ -15,16 +16,6 @@ pytestmark = pytest.mark.usefixtures("installed")
 
 ACCOUNT = "/admin/sources/accounts/github/main/"
 SOURCE = "/admin/sources/widgets/"
-CHAT = """
-[sources.chat]
-kind = "feishu"
-domain = "http://feishu.invalid"
-app_id = "cli_1"
-app_secret = "the-app-secret"
-verification_token = "the-verification-token"
-works_on = "widgets"
-chats = [{ id = "oc_1" }, { id = "oc_2", receive = "all" }]
-"""
 
 
 def token():
@@ -32,7 +23,7 @@ def token():
 
 
 def test_every_form_sent_as_it_came_changes_nothing_and_shows_no_secret(admin):
-    configure(CHAT)
+    configure(CHAT_SOURCE)
     configure("""
         models.eval = { name = "small", api_key = "the-eval-key", input_usd_per_mtok = 0.25 }
         execution = { ticket_usd = 5, acp_command = ["sh", "-c", "one\\ntwo", ""], read_only_paths = ["/opt/go"] }
@@ -177,7 +168,7 @@ def test_new_source_leads_to_its_allowed_list(admin):
 
 
 def test_chat_that_is_removed_takes_its_admission_row_along(admin):
-    configure(CHAT + '[policy.sources.chat.admission]\noc_1.unlisted_addressed = "explicit"\ndirect = {}')
+    configure(CHAT_SOURCE + '[policy.sources.chat.admission]\noc_1.unlisted_addressed = "explicit"\ndirect = {}')
     assert save(admin, "/admin/sources/chat/", {"sources.chat.chats[0]:drop": "on"}).status_code == 302
     assert list(versions.current().policy.of("chat").admission) == ["direct"]
 

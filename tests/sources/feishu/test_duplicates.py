@@ -3,7 +3,7 @@
 import pytest
 
 from superagent.core.tickets.models import Ticket
-from tests.core.evals.test_duplicates import as_duplicate, ask
+from tests.support.duplicate_requests import as_duplicate, ask
 
 IN_CHINESE = "@agent 欢迎语里的 Welcom 拼错了，改成 Welcome 吧"
 

@@ -3,8 +3,8 @@
 import pytest
 
 from superagent.core.threads.models import Delivery
-from tests.sources.github.client.test_access import problems
 from tests.support.model_scripts import ASK
+from tests.support.system_problems import problems
 from tests.support.world import configure
 
 

@@ -1,6 +1,7 @@
-"""Small projects whose packages come from a registry on the loopback, which only the executor's variables name."""
+"""These set up small projects from a registry on the loopback, which only the executor's variables name."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -62,3 +63,7 @@ def passes(worker, project):
     output = worker.run(resume=True, tests=tests)["tests"]
     assert output.endswith("PASSED"), output
     return True
+
+
+def origins(text):
+    return set(re.findall(r"https?://[\w.:]+", text))

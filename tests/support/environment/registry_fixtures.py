@@ -1,4 +1,4 @@
-"""What the tests of the registries share: servers, and a sandbox that downloads from what the executor discovers."""
+"""These fixtures start registries, and a sandbox that downloads from those that the executor discovers."""
 
 from contextlib import ExitStack
 

@@ -1,4 +1,4 @@
-"""A package registry on the machine's loopback, and small packages to put in it.
+"""This is a package registry on the machine's loopback, with small packages to put in it.
 
 with RegistryServer(authority=Authority(tmp_path), password="hunter2hunter2") as server:
     server.add_wheel("left-pad", "1.0")
@@ -25,7 +25,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.support.executor.sites import Site
+from tests.support.executor.web_servers import Site
 
 USER = "team"
 

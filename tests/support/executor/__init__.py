@@ -1,0 +1,1 @@
+"""This package holds the workers, agents and scripted turns with which tests drive an Executor."""

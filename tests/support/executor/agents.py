@@ -1,4 +1,4 @@
-"""The agents that the tests run."""
+"""These configure the ACP agents that the tests run: the scripted agent and DeepSeek Harness."""
 
 import json
 import sys

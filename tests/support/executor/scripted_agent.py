@@ -1,4 +1,4 @@
-"""A small coding agent that speaks the Agent Client Protocol. It shares no code with the product or its library.
+"""This small coding agent speaks the Agent Client Protocol. It shares no code with the product or its library.
 
 It asks the model at OPENAI_BASE_URL, runs `shell` itself, and has every other tool from its MCP server. Its option says
 how it takes a conversation up again: `resume` (the default), `load` or `never`. With `deaf` it ignores a cancellation.

@@ -1,4 +1,4 @@
-"""Having a real turn run commands. They answer through files, so nothing here depends on a tool's wording."""
+"""These workers run commands in a real turn. They answer through files, so no tool's wording matters."""
 
 import shlex
 import uuid

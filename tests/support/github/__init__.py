@@ -1,0 +1,1 @@
+"""This package holds what the tests of the GitHub Source share."""

@@ -1,4 +1,4 @@
-"""Polling, as the tests turn it on and prompt it."""
+"""These functions turn on the polling of GitHub and run a poll."""
 
 from datetime import timedelta
 

@@ -1,0 +1,1 @@
+"""This package runs whole installations as real processes."""

@@ -1,4 +1,4 @@
-"""The last release, taken out of git's history and run as a real installation."""
+"""This takes the last release out of git's history and runs it as a real installation."""
 
 import os
 import sqlite3

@@ -1,4 +1,4 @@
-"""An installation with one process per role, as under compose or on several machines."""
+"""This runs an installation with one process per role, as under compose or on several machines."""
 
 import subprocess
 from contextlib import ExitStack, contextmanager

@@ -1,0 +1,1 @@
+"""This package holds the rows, forms and browser with which tests use the panel."""

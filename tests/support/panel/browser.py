@@ -1,4 +1,4 @@
-"""Debian's Chromium, for the tests that need a real browser."""
+"""These functions open and check pages in Debian's Chromium, for the tests that need a real browser."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor

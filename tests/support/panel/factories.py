@@ -1,4 +1,4 @@
-"""Rows, for pages that only read them. They belong to the Source `widgets`, which `install()` configures."""
+"""These factories make rows for pages to read. The rows belong to the Source `widgets`, which `install()` sets up."""
 
 import json
 from itertools import cycle

@@ -1,5 +1,6 @@
-"""Sending a page's form as a browser would, with some of its inputs changed."""
+"""These send a page's form as a browser would, by pressing a button or with some inputs changed."""
 
+import re
 from html.parser import HTMLParser
 
 
@@ -51,3 +52,10 @@ class Form(HTMLParser):
 
 def save(client, url, changes=(), having="basis", **options):
     return Form(client.get(url), having).send(changes, **options)
+
+
+def press(client, page, label):
+    """Submit the form of the button with this label, and return the page that follows."""
+    forms = re.findall(r'<form[^>]* action="([^"]+)"(.*?)</form>', client.get(page).text, re.DOTALL)
+    [action] = [action for action, inside in forms if f">{label}</button>" in inside]
+    return client.post(action, headers={"Referer": f"http://testserver{page}"}, follow=True).text

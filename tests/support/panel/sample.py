@@ -1,4 +1,4 @@
-"""A made-up team's afternoon, with something for every page to show."""
+"""This fills the database with a made-up team's afternoon, so that every page has something to show."""
 
 import json
 from datetime import timedelta

@@ -3,23 +3,16 @@
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
 from django.utils import timezone
 
 from superagent.core import operator_actions
 from superagent.core.threads.models import Trigger
-from superagent.core.tickets import locking
-from superagent.core.tickets.lifecycle import pull_requests
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work import pause
+from tests.support.github.pull_requests import red_check
 from tests.support.model_scripts import ANSWER, FIX, READY, WAIT, shell
 from tests.support.world import in_thread
-
-
-def red_check(world, sha, *, fails_on_base=False):
-    with transaction.atomic(), locking.changing(world.ticket.id) as ticket:
-        pull_requests.record_red_check(ticket, sha=sha, name="tests", fails_on_base=fails_on_base)
 
 
 def test_pause_holds_evals_launches_and_effects_while_requests_are_stored(world):

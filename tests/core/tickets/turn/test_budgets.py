@@ -7,10 +7,8 @@ from superagent.core.tickets.turn import spend
 from superagent.core.tickets.turn.spend import Cost, DailyCapReached, Share
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
-from tests.core.tickets.lifecycle.test_held_work import red_check
-from tests.core.tickets.turn.test_spend import costing
-from tests.executor.test_turn import KILL_THE_SANDBOX
-from tests.support.model_scripts import ANSWER, FIX, shell
+from tests.support.github.pull_requests import red_check
+from tests.support.model_scripts import ANSWER, FIX, KILL_THE_SANDBOX, costing, shell
 from tests.support.world import configure
 
 EDIT = tool("write_file", path="greet.sh", content="echo Another try\n")

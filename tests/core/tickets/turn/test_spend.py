@@ -1,21 +1,16 @@
 """Spending is bounded, per Ticket and per day."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
 from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Day
 from superagent.core.tickets.turn import spend
-from tests.support.model_scripts import ACCEPT, FIX, shell
+from tests.support.model_scripts import ACCEPT, FIX, costing, shell
 from tests.support.world import configure, in_thread
 
 PRICED = "[models.default]\ninput_usd_per_mtok = 2\noutput_usd_per_mtok = 10\n"
-
-
-def costing(reply, input_tokens=1000, output_tokens=100):
-    return replace(reply, input_tokens=input_tokens, output_tokens=output_tokens)
 
 
 @pytest.mark.slow

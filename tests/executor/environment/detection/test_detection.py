@@ -8,7 +8,7 @@ import pytest
 
 from executor.environment.detection import versions
 from executor.setup_plan import Plan
-from tests.support.environment.plans import MIRRORS, PUBLIC, commands, machine, plan_of
+from tests.support.environment.setup_plans import MIRRORS, PUBLIC, commands, machine, plan_of
 
 PYTHON = '[project]\nname = "widgets"\nversion = "1"\n'
 NODE = {"scripts": {"test": "jest"}}

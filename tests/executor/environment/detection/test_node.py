@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.environment.plans import DEFAULTS, MIRROR, MIRRORS, PUBLIC, commands, listed, machine, plan_of
+from tests.support.environment.setup_plans import DEFAULTS, MIRROR, MIRRORS, PUBLIC, commands, listed, machine, plan_of
 
 BERRY_LOCK = "__metadata:\n  version: 6\n"
 

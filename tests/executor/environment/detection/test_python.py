@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.environment.plans import DEFAULTS, MIRROR, MIRRORS, PUBLIC, commands, listed, machine, plan_of
+from tests.support.environment.setup_plans import DEFAULTS, MIRROR, MIRRORS, PUBLIC, commands, listed, machine, plan_of
 
 PROJECT = '[project]\nname = "widgets"\nversion = "1"\n'
 POETRY = '[tool.poetry]\nname = "widgets"\n[tool.poetry.dependencies]\npython = "^3.9"\n'

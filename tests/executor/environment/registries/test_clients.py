@@ -12,7 +12,7 @@ import uv
 
 from tests.support.environment.registry_fixtures import PASSWORD, table
 from tests.support.environment.registry_servers import tarred, zipped
-from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.world import configure
 
 pytestmark = pytest.mark.slow

@@ -14,7 +14,7 @@ from executor.environment.registries.location import Location
 from executor.sandbox import proxy
 from tests.support.environment.registry_fixtures import PASSWORD, table
 from tests.support.environment.registry_servers import Answer
-from tests.support.executor.sites import OUTSIDE
+from tests.support.executor.web_servers import OUTSIDE
 from tests.support.world import configure
 
 BASIC = base64.b64encode(f"team:{PASSWORD}".encode()).decode()

@@ -8,7 +8,7 @@ from PIL import Image
 from executor.llm.images import images_among
 from sources.github.channel import attachments
 from superagent.demo.standins.github import GitHub
-from tests.executor.context.test_what_the_worker_sees import images_in, picture
+from tests.support.images import images_in, picture
 from tests.support.model_scripts import ANSWER, ASK
 
 

@@ -9,24 +9,11 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
-from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
 from tests.support.github.polls import ago, poll, start_polling
+from tests.support.github.reviews import AMEND, REMARKS, WORDS, about, resolve
 from tests.support.model_scripts import FIX, PUBLISH, READY, shell
-from tests.support.world import configure, in_thread, reactions
-
-REMARKS = [("greet.sh", 1, "Say what it does."), ("greet.sh", 2, "Name the author."), ("greet.sh", 3, "Use Perl.")]
-WORDS = [body for *_, body in REMARKS]
-AMEND = shell("echo '# Greets. By Acme.' >> greet.sh && git commit -qam Explain")
-
-
-def about(words, name, **arguments):
-    """Call a tool on the message with these words."""
-    return lambda call: tool(name, trigger=in_thread(Trigger.objects.filter(text=words).get).id, **arguments)
-
-
-def resolve(words):
-    return about(words, "resolve_review_thread")
+from tests.support.world import configure, reactions
 
 
 def decline(words, text="The project has only shell scripts."):

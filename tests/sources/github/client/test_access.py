@@ -12,25 +12,12 @@ from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import Gone, RetryLater
 from superagent.core.threads.models import Thread
 from superagent.core.tickets.models import Ticket
-from superagent.ops.health import system_problems
 from superagent.work import broker
 from superagent.work.models import Work
-from superagent.work.queues import Queue
 from tests.support import typo_repository
+from tests.support.github.api_client import COMMENTS, api
+from tests.support.system_problems import problems
 from tests.support.world import configure
-
-COMMENTS = "/repos/acme/widgets/issues/1/comments"
-
-
-def problems():
-    """As if the roles were running."""
-    for queue in Queue:
-        broker.record_pulse(queue)
-    return system_problems.problems()
-
-
-def api(source="widgets"):
-    return Api(settings_of(source)[1])
 
 
 def test_unchanged_reads_are_free_never_stale_and_kept_within_bounds(

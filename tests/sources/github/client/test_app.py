@@ -13,8 +13,9 @@ from superagent.config.redaction import redact
 from superagent.core.ports.failures import RetryLater
 from superagent.demo.configuration import app_table, github_tables
 from superagent.ops.configuration.config_file import BadConfiguration
-from tests.sources.github.client.test_access import COMMENTS, api, problems
+from tests.support.github.api_client import COMMENTS, api
 from tests.support.model_scripts import ANSWER
+from tests.support.system_problems import problems
 from tests.support.world import configure, in_thread
 
 

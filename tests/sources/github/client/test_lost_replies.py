@@ -6,7 +6,7 @@ from superagent.core.effects.models import Effect
 from superagent.demo.standins.github.merging import Protection
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
-from tests.sources.github.setup.test_manifest import begin
+from tests.support.github.app_manifest import begin
 from tests.support.model_scripts import AMEND, COMMIT, FIX, PUBLISH, READY, about
 from tests.support.world import reactions
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Source, Thread, Trigger
 from superagent.demo.standins.exchange import Refusal, Response
-from tests.sources.github.channel.test_reviews import AMEND, REMARKS, WORDS, resolve
 from tests.support.github.polls import poll, start_polling
+from tests.support.github.reviews import AMEND, REMARKS, WORDS, resolve
 from tests.support.model_scripts import FIX, PUBLISH, READY
 from tests.support.world import configure, reactions
 

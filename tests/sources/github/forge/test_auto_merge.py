@@ -3,10 +3,9 @@
 import pytest
 
 from superagent.core import operator_actions
-from superagent.core.tickets.models import PullRequest
 from superagent.demo.standins.github.merging import Protection
 from superagent.ops.health import needs_a_person
-from superagent.work.wake import wake
+from tests.support.github.pull_requests import reread
 from tests.support.model_scripts import AMEND, FIX, PUBLISH, READY
 from tests.support.world import configure
 
@@ -22,11 +21,6 @@ def review(world, pull, login, state="APPROVED"):
     made = pull.add_review(world.github.user(login), state)
     reread(world)
     return made
-
-
-def reread(world):
-    wake("reread", PullRequest.objects.get().id)
-    world.work()
 
 
 def sent(world, name):

@@ -2,18 +2,13 @@
 
 import pytest
 
-from superagent.core.tickets.models import Input, PullRequest
+from superagent.core.tickets.models import Input
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person, system_problems
-from superagent.work.wake import wake
+from tests.support.github.pull_requests import reread
 from tests.support.model_scripts import AMEND, COMMIT, FIX, PUBLISH, READY
 from tests.support.waiting import until
 from tests.support.world import configure, in_thread
-
-
-def reread(world):
-    wake("reread", PullRequest.objects.get().id)
-    world.work()
 
 
 @pytest.mark.slow

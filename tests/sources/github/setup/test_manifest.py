@@ -2,7 +2,6 @@
 
 import html
 import json
-import re
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
@@ -12,17 +11,11 @@ from policy import versions
 from sources.github.settings import account_named
 from superagent.core.threads.models import Source
 from superagent.demo.configuration import github_tables
-from tests.sources.github.client.test_access import problems
 from tests.support import typo_repository
+from tests.support.github.app_manifest import begin
 from tests.support.panel.browser import assert_accessible, open_page
+from tests.support.system_problems import problems
 from tests.support.world import configure
-
-
-def begin(client, github, **fields):
-    """The manifest and the state that the page would send to GitHub."""
-    page = client.post("/connect/github/", {"account": "main", "server": github.url} | fields)
-    manifest = json.loads(html.unescape(re.search(r'name="manifest" value="([^"]+)"', page.text)[1]))
-    return manifest, re.search(r"/settings/apps/new\?state=([\w-]+)", page.text)[1]
 
 
 def test_admin_makes_an_app_installs_it_and_chooses_repositories(github, admin_client, client, django_user_model):

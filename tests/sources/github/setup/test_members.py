@@ -9,7 +9,7 @@ from policy.standing import standing_of
 from superagent.cli import main
 from superagent.ops.configuration.config_file import BadConfiguration
 from superagent.ops.configuration.export import as_toml
-from tests.sources.github.client.test_access import problems
+from tests.support.system_problems import problems
 from tests.support.world import configure
 
 

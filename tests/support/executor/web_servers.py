@@ -1,4 +1,4 @@
-"""Web servers for a worker to call."""
+"""A `Site` is a web server on the loopback for a worker to call."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer

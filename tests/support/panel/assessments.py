@@ -1,4 +1,4 @@
-"""Assessments, Trials and ended Tickets, for the pages that show them."""
+"""These functions store Assessments, Trials and ended Tickets for the pages that show them."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Commits with links and submodules, which the stand-in's own `commit` does not make."""
+"""This makes commits with links and submodules, which the stand-in's own `commit` cannot."""
 
 from dataclasses import dataclass
 

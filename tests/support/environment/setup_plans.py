@@ -1,4 +1,4 @@
-"""Detecting the set-up of a small repository, on a machine whose toolchains the test describes."""
+"""These detect a small repository's set-up plan, on a machine whose toolchains the test describes."""
 
 import json
 import uuid
@@ -10,7 +10,7 @@ from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.environment.toolchains.probes import Installed
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
-from tests.support.repositories import git
+from tests.support.user_repository import git
 
 VERSIONS = {"node": "20.11.0", "npm": "10.2.4", "go": "1.21.5", "rust": "1.75.0", "java": "17.0.9", "maven": "3.9.6"}
 PUBLIC = "https://public.example"

@@ -1,4 +1,4 @@
-"""A user's own git repository."""
+"""These functions make and inspect a local git repository, such as a user's own checkout."""
 
 import subprocess
 

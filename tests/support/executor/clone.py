@@ -1,0 +1,40 @@
+"""A `Clone` is a real git clone whose commits go to the host's push guard, without a worker."""
+
+import subprocess
+
+from executor.git import bundle, push_guard
+from superagent.demo.standins.github.git.bare import environment
+from tests.support.executor.credentials import key
+
+CONFIGURED = "the-configured-secret"
+# Keys of one type begin alike.
+FIXTURE, OTHER_KEY = (key("OPENSSH PRIVATE KEY", start=b"openssh-key-v1" + bytes(60)) for _ in range(2))
+
+
+class Clone:
+    """Its upstream already holds a key and a configured secret, as test data."""
+
+    def __init__(self, root):
+        self.root, self.path, self.mirror = root, root / "clone", root / "mirror.git"
+        self.path.mkdir()
+        self.git("init", "--initial-branch=main")
+        self.commit({"fixture.py": f"KEY = '''{FIXTURE}'''\nPASSWORD = 'not-needed'\n"})
+        self.git("clone", "--bare", ".", self.mirror)
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Agent", "-c", "user.email=agent@example.invalid"]
+        subprocess.run(["git", *identity, *arguments], cwd=self.path, env=environment(), check=True)
+
+    def commit(self, files, message="Change"):
+        for name, content in files.items():
+            (self.path / name).write_text(content)
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", message)
+
+    def receive(self, file):
+        (scratch := self.root / "scratch").mkdir()
+        return bundle.receive(file, scratch=scratch, mirror=self.mirror)
+
+    def objection(self):
+        self.git("bundle", "create", file := self.root / "commits.bundle", "HEAD")
+        return push_guard.objection(self.receive(file), protected_paths=[], secrets=[CONFIGURED, "not-needed"])
