@@ -1,4 +1,4 @@
-# Needs a .env: see .env.example and docs/deployment.md.
+# Needs a .env: see .env.example and docs/guides/first-pull-request.md.
 name: superagent
 
 x-role: &role

@@ -1,1 +1,1 @@
-"""The chaos run: real processes under faults. `scripts/chaos` starts it, and docs/performance.md describes it."""
+"""The chaos run: real processes under faults. `scripts/chaos` starts it; see docs/reference/performance.md."""

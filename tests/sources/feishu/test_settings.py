@@ -43,5 +43,5 @@ def test_export_has_no_secret_and_can_be_applied(heard):
 
 
 def test_docs_list_the_scopes_with_which_these_tests_run():
-    page = (Path(__file__).parents[3] / "docs" / "feishu.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "feishu.md").read_text()
     assert set(re.findall(r"`((?:im|contact):[\w.:]+)`", page)) == SCOPES
