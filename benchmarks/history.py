@@ -229,7 +229,7 @@ class _History:
             self._each(1, f"{OUTCOME} = 'stopped'"),
             mandate="n",
             status="'withdrawn'",
-            reason="'Stopped by alice.'",
+            reason=value([{"code": "stopped_by", "by": "alice"}]),
             created_at=self._at,
         )
         request = pick("k", REQUEST, "NULL")

@@ -6,6 +6,8 @@ import re
 from django.db import connection
 from django.db.models import Field, Model, UUIDField
 
+from superagent.config.causes import Cause
+
 # How to drop, and to make again, each index of a table that no constraint stands on.
 _INDEXES = {
     "sqlite": "SELECT 'DROP INDEX ' || name, sql FROM sqlite_master WHERE tbl_name = %s AND sql LIKE 'CREATE INDEX%%'",
@@ -89,7 +91,8 @@ def insert(model: type[Model], rows: str, /, **columns: str) -> None:
 def _default(field: Field) -> str:
     if isinstance(field, UUIDField):
         return "lower(hex(randomblob(16)))" if connection.vendor == "sqlite" else "gen_random_uuid()"
-    return value(field.get_default())
+    default = field.get_default()
+    return value(default.clauses if isinstance(default, Cause) else default)
 
 
 def _typed(expression: str, field: Field) -> str:

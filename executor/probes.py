@@ -8,19 +8,19 @@ from pydantic_ai.tools import ToolDefinition
 
 from executor.acp.failures import AgentFailure
 from executor.acp.program import selection
+from executor.causes import ExecutorCause
 from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.scratch import open_scratch
 from executor.sandbox.session import Died
 from superagent.config import store
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.config.schema import AgentKeys, ModelRole
 from superagent.core.tickets.turn.spend import DailyCapReached, Share
 from superagent.work.lease import Unheld
 
 TIMEOUT_SECONDS = 45
-NO_ROOM = _("Today's spending limit leaves no room for a call.")
 CONFIRM = ToolDefinition(
     name="confirm",
     description="Confirm that you can read this.",
@@ -37,10 +37,10 @@ def why_it_fails(role: ModelRole) -> str:
         with open_llm(role, Unheld("probe"), share=Share.ALL) as llm:
             calls = llm.ask(prompt, timeout_seconds=TIMEOUT_SECONDS).tool_calls
     except ModelFailure as failure:
-        return f"{str(failure).rstrip('.')}."
+        return Cause(failure) if str(failure).endswith(".") else f"{failure}."
     except DailyCapReached:
-        return NO_ROOM
-    return "" if calls else _("It answered without calling a tool, and the agent needs a model that can.")
+        return ExecutorCause.NO_ROOM_TODAY()
+    return "" if calls else ExecutorCause.NO_TOOL_CALLED()
 
 
 def why_sandbox_fails() -> str:
@@ -70,5 +70,5 @@ def why_agent_fails(keys: AgentKeys) -> str:
     except ModelFailure as failure:
         return redact(str(failure))
     except DailyCapReached:
-        return NO_ROOM
+        return ExecutorCause.NO_ROOM_TODAY()
     return ""

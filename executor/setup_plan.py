@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from superagent.config.causes import Cause
+
 Ecosystem = Literal["python", "npm", "go", "cargo", "maven"]
 
 
@@ -35,7 +37,7 @@ class Project(Record):
 
 class Plan(Record):
     projects: tuple[Project, ...] = ()
-    notes: tuple[str, ...] = ()  # whole sentences: a broken manifest, a toolchain that is missing or differs
+    notes: tuple[Cause, ...] = ()  # of a broken manifest, a toolchain that is missing or differs
     has_gaps: bool = False  # whether a note tells of dependencies that no step installs
     # Texts that steps read, by their path below the home directory. Unlike a changed command, a changed text lets
     # set-up run on top of the last layer.
@@ -57,7 +59,7 @@ class Environment(Record):
     commit: str = ""
     prepare: str = ""  # the team's command, fit to show, if that took the place of the projects' steps
     projects: tuple[Project, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Cause, ...] = ()
     has_gaps: bool = False  # as in the Plan
     failures: tuple[CommandResult, ...] = ()
     path: tuple[str, ...] = ()  # directories for PATH, as the sandbox sees them

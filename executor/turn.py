@@ -7,13 +7,16 @@ from functools import partial
 from executor.acp.failures import AgentFailure, AgentMissing
 from executor.acp.program import selection
 from executor.builtin import worker as builtin
+from executor.causes import ExecutorCause
 from executor.environment.setup.prepare import PrepareFailed
 from executor.llm.metered_calls import ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
 from executor.workspace.ready_clone import open_workspace
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import competitors, turns
 from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
@@ -22,7 +25,6 @@ from superagent.work.lease import Interrupted, Lease
 from superagent.work.run import Postponed
 
 DAILY_CAP_SECONDS = 60
-NO_SANDBOX = "I can't start on this yet: my sandbox does not work. I will start as soon as the team has repaired it."
 
 
 def take_turn(lease: Lease) -> None:
@@ -56,13 +58,13 @@ def _put_off_if_it_must_wait(lease: Lease) -> Iterator[None]:
         raise
     except RetryLater as error:
         turns.requeue(lease)
-        raise Postponed(str(error), error.seconds) from error
+        raise Postponed(error, error.seconds) from error
     except DailyCapReached as cap:
-        turns.requeue(lease, notice=cap.notice)
-        raise Postponed(str(cap), DAILY_CAP_SECONDS) from cap
+        turns.requeue(lease, notice=wording.AT_DAILY_CAP)
+        raise Postponed(cap, DAILY_CAP_SECONDS) from cap
     except CannotStart as error:
-        reason = f"The sandbox cannot start: {error}"
-        turns.requeue(lease, notice=NO_SANDBOX, error=reason)
+        reason = Cause(ExecutorCause.NO_SANDBOX(), error)
+        turns.requeue(lease, notice=wording.NO_SANDBOX, error=reason)
         raise Postponed(reason) from error
 
 
@@ -79,6 +81,6 @@ def _handed_over_if_it_fails(lease: Lease) -> Iterator[None]:
     except TicketCapReached as cap:
         turns.block_at_cap(lease, str(cap))
     except ModelFailure as failure:
-        turns.fail(lease, "The model gave no answer. Reply here to try again.", detail=str(failure))
+        turns.fail(lease, wording.NO_ANSWER_FROM_MODEL, detail=str(failure))
     except AgentFailure as failure:
         turns.fail(lease, str(failure), detail=failure.detail)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field, field_validator
 
 from superagent.config.fields import COMPUTED, MULTILINE, AnyCase, Name, Table, Words, explained
@@ -124,7 +125,7 @@ class Policy(Table):
     def _ids_differ(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
         ids = [rule.id for rule in rules]
         if repeated := [name for name in ids if ids.count(name) > 1]:
-            raise ValueError(_("two rules have the id {id}").format(id=repr(repeated[0])))
+            raise ValueError(gettext("two rules have the id {id}").format(id=repr(repeated[0])))
         return rules
 
     @property

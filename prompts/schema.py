@@ -2,6 +2,7 @@
 
 from typing import Annotated, Self
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from prompts import builtin
@@ -19,7 +20,7 @@ Prose = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
 
 def _known_part(name: str) -> str:
     if name not in builtin.parts():
-        raise ValueError(_("unknown part; there are: {names}").format(names=", ".join(builtin.parts())))
+        raise ValueError(gettext("unknown part; there are: {names}").format(names=", ".join(builtin.parts())))
     return name
 
 
@@ -32,7 +33,9 @@ class Skill(Table):
     def _one_line(cls, description: str) -> str:
         line = " ".join(description.split())
         if len(line) > LONGEST_DESCRIPTION:
-            raise ValueError(_("is longer than the limit of {limit} characters").format(limit=LONGEST_DESCRIPTION))
+            raise ValueError(
+                gettext("is longer than the limit of {limit} characters").format(limit=LONGEST_DESCRIPTION)
+            )
         return line
 
     @field_validator("text")
@@ -40,14 +43,16 @@ class Skill(Table):
     def _fits_a_result(cls, text: str) -> str:
         if len(text.encode()) > LONGEST_SKILL:
             raise ValueError(
-                _("is longer than the limit of 30 KB ({limit} bytes) for one skill").format(limit=f"{LONGEST_SKILL:,}")
+                gettext("is longer than the limit of 30 KB ({limit} bytes) for one skill").format(
+                    limit=f"{LONGEST_SKILL:,}"
+                )
             )
         return text
 
     @model_validator(mode="after")
     def _is_described(self) -> Self:
         if self.text and not self.description:
-            raise ValueError(_("needs a description: one line that tells the worker when to load it"))
+            raise ValueError(gettext("needs a description: one line that tells the worker when to load it"))
         return self
 
 
@@ -103,8 +108,8 @@ class Prompts(Table):
         size = len("".join([*map(self.section, SECTIONS), *self.overrides.values(), *skills]).encode())
         if size > MOST_BYTES:
             raise ValueError(
-                _("sections, overrides and skills together have {size} bytes, more than the limit of 200 KB").format(
-                    size=f"{size:,}"
-                )
+                gettext(
+                    "sections, overrides and skills together have {size} bytes, more than the limit of 200 KB"
+                ).format(size=f"{size:,}")
             )
         return self

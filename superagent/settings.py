@@ -31,6 +31,15 @@ SOURCE_KINDS = {
 ASSESSOR = "executor.evals.assessor.ModelAssessor"
 PUSHER = "executor.git.push.GitPusher"
 
+# The modules that hold the codes of stored Causes, each with its sentence.
+CAUSE_MODULES = [
+    "superagent.core.causes",
+    "superagent.core.tickets.speech.wording",
+    "executor.causes",
+    "sources.github.causes",
+    "sources.feishu.causes",
+]
+
 # Each kind of stored work: its queue, and the function that does it.
 WORK_KINDS = {
     "eval": ("evals", "superagent.core.evals.run.evaluate_thread"),

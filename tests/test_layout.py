@@ -41,3 +41,14 @@ def test_no_folder_of_the_product_has_too_many_modules():
     counted = [path for path in modules_in(*PACKAGES) if path.stem != "__init__" and "migrations" not in path.parts]
     sizes = Counter(str(path.parent) for path in counted)
     assert {folder: size for folder, size in sizes.items() if size > MOST_MODULES} == {}
+
+
+def test_only_one_module_knows_the_fields_of_who_awaits_a_reply():
+    def uses(path):
+        for node in ast.walk(ast.parse((ROOT / path).read_bytes())):
+            name = getattr(node, "attr", None) or (node.arg if isinstance(node, ast.keyword) else None)
+            if name and {"debt", "Debt", "wants", "Wants", "read_after"} & set(name.split("__")):
+                yield name
+
+    found = {path.name for path in modules_in(*PACKAGES) if "migrations" not in path.parts and any(uses(path))}
+    assert found == {"models.py", "awaited_replies.py"}

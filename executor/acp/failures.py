@@ -1,8 +1,11 @@
+from superagent.core.tickets.speech import wording
+
+
 class AgentFailure(Exception):
     """The message is for the requester. The detail, which holds the agent's own words, is for operators."""
 
     def __init__(self, what: str, detail: str) -> None:
-        super().__init__(f"The team's coding agent {what}. The panel has the details. Reply here to try again.")
+        super().__init__(wording.AGENT_FAILED.format(what=what))
         self.what, self.detail = what, detail
 
 

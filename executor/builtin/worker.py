@@ -15,8 +15,6 @@ from executor.workspace.ready_clone import Workspace
 from prompts.assembly import worker_instructions
 from superagent.core.tickets.turn import turns
 
-JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
-
 
 def work(workspace: Workspace) -> None:
     """Returns once the Assignment has ended."""
@@ -74,5 +72,5 @@ def _rest(conversation: Conversation, workspace: Workspace) -> bool:
         turns.carry_on(lease)
         return True
     conversation.tell_of(workspace.jobs.kill_all())
-    turns.end_waiting(lease, JOBS_KILLED)
+    turns.end_waiting(lease)
     return False

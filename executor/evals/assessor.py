@@ -17,6 +17,7 @@ from executor.llm.tool_arguments import BadArguments, parse
 from policy.assessment import Assessment
 from policy.schema import Rule
 from prompts import assembly
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.core.ports.assessor import Action, Inquiry, InvalidAnswer, NoAnswer, Routing
 from superagent.core.tickets.turn.spend import Share
@@ -54,7 +55,7 @@ def _ask(inquiry: Inquiry, instructions: str, tool: ToolDefinition, shape: type[
             raise BadArguments(f"it must be exactly one call of `{tool.name}`")
         return parse(shape, calls[0])
     except ModelFailure as failure:
-        raise NoAnswer(str(failure)) from failure
+        raise NoAnswer(Cause(failure)) from failure
     except BadArguments as error:
         raise InvalidAnswer(str(error)) from error
 

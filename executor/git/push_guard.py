@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from executor.git import secret_scan
 from executor.git.bundle import Received
+from superagent.core.tickets.speech.wording import WhyUnpublished
 
 
 def objection(received: Received, *, protected_paths: Sequence[str], secrets: Sequence[str]) -> str | None:
@@ -11,17 +12,11 @@ def objection(received: Received, *, protected_paths: Sequence[str], secrets: Se
     # Secrets first: the other objection quotes a path, which could hold one.
     try:
         if leak := secret_scan.first_leak(received, secrets):
-            return (
-                f"{leak}, so the change was kept but not pushed. It has to be made again without that. "
-                "If it is harmless test data, a test can generate it, or a person can commit it."
-            )
+            return WhyUnpublished.HOLDS_A_SECRET(leak=leak)
     except secret_scan.TooLarge as error:
-        return f"{error}, so the change was kept but not pushed."
+        return WhyUnpublished.TOO_LARGE_TO_SCAN(excess=error)
     if path := next((path for path in _changed_paths(received) if _is_protected(path, protected_paths)), None):
-        return (
-            f"The change touches `{path}`, which is protected, so it was kept but not pushed. "
-            "A person has to make that change, or take the path out of the Source's `protected_paths`."
-        )
+        return WhyUnpublished.PROTECTED_PATH(path=path)
     return None
 
 

@@ -22,11 +22,12 @@ from pydantic_ai.settings import ModelSettings as RequestSettings
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
 
+from executor.causes import ExecutorCause
 from executor.llm import providers
 from executor.llm.context_size import size_of
 from executor.llm.prices import cost_of
 from superagent.config import store
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.config.schema import ModelRole, ModelSettings
 from superagent.config.text import shorten, storable
 from superagent.core.ports.budget import Budget
@@ -46,7 +47,7 @@ class ModelFailure(Exception):
     """The call gave no answer. `transient` says whether the same call may work later."""
 
     def __init__(self, reason: str, *, transient: bool = False, retry_after: float | None = None) -> None:
-        super().__init__(shorten(storable(reason), 500))
+        super().__init__(Cause(reason).cleaned(lambda words: shorten(storable(words), 460)))
         self.transient = transient
         self.retry_after = retry_after
 
@@ -101,7 +102,7 @@ class Llm:
         try:
             response = self._loop.run(self._request(model, prompt, request, timeout_seconds))
         except TimeoutError:
-            late = _("The model did not answer within {seconds} s.").format(seconds=f"{timeout_seconds:g}")
+            late = ExecutorCause.MODEL_LATE(seconds=f"{timeout_seconds:g}")
             raise ModelFailure(late, transient=True) from None
         except (AgentRunError, UserError) as error:
             if _was_not_billed(error):
@@ -137,7 +138,7 @@ class Llm:
     def connect(self) -> tuple[ModelSettings, Model]:
         settings = store.current().models.for_role(self._role)
         if settings is None:
-            raise ModelFailure(_("No model is configured. Add [models.default], or set SUPERAGENT_MODEL."))
+            raise ModelFailure(ExecutorCause.NO_MODEL())
         if not self._connected or self._connected[0] != settings:
             self.close()
             http = providers.http_client()
@@ -185,10 +186,10 @@ def _was_not_billed(error: Exception) -> bool:
 
 def failure_from(error: Exception) -> ModelFailure:
     if isinstance(error, ModelContextWindowExceededError):
-        return TooLong(f"The conversation does not fit the model's context: {error}")
+        return TooLong(Cause(ExecutorCause.CONTEXT_FULL(), error))
     if isinstance(error, ModelHTTPError):
         transient = error.status_code in {408, 429} or error.status_code >= 500
-        reason = f"The model's provider answered {error.status_code}: {error.body}"
+        reason = ExecutorCause.MODEL_REFUSED(status=error.status_code, body=error.body)
         return ModelFailure(reason, transient=transient, retry_after=error.retry_after)
     permanent = isinstance(error, ModelRequestRejectedError | UserError)
-    return ModelFailure(f"The call to the model failed: {error}", transient=not permanent)
+    return ModelFailure(Cause(ExecutorCause.MODEL_FAILED(), error), transient=not permanent)

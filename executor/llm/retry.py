@@ -2,7 +2,9 @@
 
 from pydantic_ai import ModelRequest, ModelResponse
 
+from executor.causes import ExecutorCause
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, open_llm
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import RetryLater
 from superagent.core.tickets.turn.spend import Share
 from superagent.work.lease import Lease
@@ -11,7 +13,6 @@ CALL_SECONDS = 600
 RETRY_SECONDS = (1, 4, 16)
 LONGEST_RETRY_SECONDS = 120
 PROBE_SECONDS = 30
-OUTAGE = "The model's provider is down."
 
 _PROBE = Prompt("Answer with one word.", [ModelRequest.user_text_prompt("Are you there?")], most_output=16)
 
@@ -37,7 +38,7 @@ def pause_after(failure: ModelFailure, seconds: float) -> float:
 
 def require_end_of_outage(lease: Lease) -> None:
     """A turn that waits out an outage must not spend its Ticket's steps on finding out whether it is over."""
-    if lease.work.error.startswith(OUTAGE):
+    if lease.work.error.has(ExecutorCause.PROVIDER_DOWN):
         require_provider(lease)
 
 
@@ -48,4 +49,4 @@ def require_provider(lease: Lease) -> None:
             llm.ask(_PROBE, timeout_seconds=PROBE_SECONDS)
         except ModelFailure as failure:
             if failure.transient:
-                raise RetryLater(f"{OUTAGE} {failure}", failure.retry_after) from failure
+                raise RetryLater(Cause(ExecutorCause.PROVIDER_DOWN(), failure), failure.retry_after) from failure

@@ -11,9 +11,11 @@ from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import base_commit, diffs
 from executor.workspace.ready_clone import Workspace
 from executor.workspace.submission import BUNDLE, KeptBack, check_and_keep
+from superagent.config.causes import Cause
 from superagent.config.text import Text
 from superagent.core.ports.failures import OutsideError
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech.wording import WhyUnpublished
 from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import competitors, publication
 
@@ -51,7 +53,7 @@ class Publish(Tool):
             base_commit.reconsider(ticket, workspace.default_branch, lease)
             sha = check_and_keep(workspace, ticket)
         except KeptBack as error:
-            publication.hold_back(lease, str(error))
+            publication.hold_back(lease, Cause(error))
             raise ToolError(f"{error}\n{error.remedy}") from error
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
@@ -76,10 +78,10 @@ def _export(workspace: Workspace) -> str:
     done = workspace.sandbox.run(script, timeout_seconds=BUNDLE_SECONDS)
     if done.code == NOTHING_NEW:
         if done.output:
-            publication.hold_back(workspace.lease, "The changes were never committed, so nothing was published.")
+            publication.hold_back(workspace.lease, WhyUnpublished.NOT_COMMITTED())
         raise ToolError(f"HEAD has no new commit. Commit your changes, then publish.\n{done.output}")
     if done.code != 0:
-        raise KeptBack(f"The commits could not be bundled: {done.output[-500:]}")
+        raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), done.output[-500:]))
     return done.output
 
 

@@ -9,6 +9,7 @@ from executor.git.command import resolve
 from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Contribution, PullState, Remote
 from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.turn import push_target, turns
 from superagent.core.tickets.turn.publication import branch_of
 from superagent.core.tickets.turn.push_target import Footing
@@ -42,7 +43,7 @@ def reconsider(ticket: Ticket, default_branch: str, lease: Lease) -> None:
     if not pull or (pull.state is PullState.OPEN and not ticket.pull_branch):
         return
     now = push_target.footing_on(pull, default_branch=default_branch, is_inferred=ticket.mandate.is_inferred)
-    if now.why_separate and now.why_separate != ticket.why_separate:
+    if now.why_separate and not ticket.why_separate.includes(now.why_separate):
         _record(ticket, now, ticket.base_sha, _route(now), lease)
 
 
@@ -77,7 +78,7 @@ def _choose(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
 
 def _pin_branch(ticket: Ticket, origin: Path, branch: str, lease: Lease) -> str:
     if not (sha := mirror.pin_base(origin, ticket.id, f"refs/heads/{branch}", lease)):
-        raise Refused(f"The repository has no commit on `{branch}` to start from. Push one, then reply here.")
+        raise Refused(wording.NO_BASE_COMMIT.format(branch=branch))
     return sha
 
 
@@ -101,7 +102,7 @@ def _follow_head(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> 
     known = resolve(origin, ref) or ticket.base_sha
     mirror.fetch_head(origin, remote, pull.ref, ticket.id, lease)
     if (sha := resolve(origin, ref)) != known:
-        turns.leave_note(lease, MOVED.format(sha=sha, ref=ref))
+        turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=ref))
 
 
 def _route(chosen: Footing) -> str:

@@ -80,7 +80,7 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
             checkout.fetch(sandbox)
             checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=repository.mirror)
         if (command := repository.settings.services) and (failure := services.start_services(sandbox, command)):
-            turns.leave_note(lease, failure)
+            turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
         yield Workspace(
             lease, ticket, directory, directory.layout(repository.mirror), sandbox, repository, surroundings
@@ -93,8 +93,8 @@ def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, 
         sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch)
     )
     if ticket.history.exists():
-        turns.leave_note(lease, LOST_NOTE)
+        turns.leave_note(lease, "lost", LOST_NOTE)
     if absent := checkout.note_on_what_is_absent(sandbox):
-        turns.leave_note(lease, absent)
+        turns.leave_note(lease, "absent", absent)
     lease.check()
     directory.mark_ready()

@@ -9,8 +9,10 @@ from executor.git import authorship, bundle, mirror, push_guard
 from executor.git.bundle import Received
 from executor.git.command import GitError, is_ancestor, resolve
 from executor.workspace.ready_clone import Workspace
+from superagent.config.causes import Cause
 from superagent.config.redaction import known_secrets
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech.wording import WhyUnpublished
 
 BUNDLE = "commits.bundle"
 REDO = (
@@ -35,15 +37,14 @@ def check_and_keep(workspace: Workspace, ticket: Ticket) -> str:
         try:
             received = bundle.receive(host.exchange / BUNDLE, scratch=Path(scratch), mirror=host.origin)
         except bundle.BadBundle as error:
-            raise KeptBack(f"The commits were not pushed: {error}") from error
+            raise KeptBack(Cause(WhyUnpublished.BAD_BUNDLE(), error)) from error
         foreign = _foreign(received, ticket, host.origin)
         _check(received, foreign, ticket, forge.settings.protected_paths)
         bundle.keep(received, kept=directory.kept, mirror=host.origin)
     try:
         return authorship.make_agents(replace(received, repository=directory.kept), forge.committer(), foreign=foreign)
     except GitError as error:
-        reason = f"The commits are kept, but could not be signed or put under the agent's name: {error}"
-        raise KeptBack(reason, TELL) from error
+        raise KeptBack(Cause(WhyUnpublished.NOT_SIGNED(), error), TELL) from error
 
 
 def _foreign(received: Received, ticket: Ticket, origin: Path) -> tuple[str, ...]:
@@ -59,17 +60,15 @@ def _check(received: Received, foreign: tuple[str, ...], ticket: Ticket, protect
     if foreign and ticket.pull_branch:
         onto = shlex.quote(f"origin/{ticket.pull_branch}")
         raise KeptBack(
-            f"The branch `{ticket.pull_branch}` was rewritten meanwhile, and a push would bring back what was removed.",
+            WhyUnpublished.BRANCH_REWRITTEN(branch=ticket.pull_branch),
             f"Move your commits (`git fetch origin && git rebase --onto {onto} {ticket.base_sha}`) and publish again.",
         )
     if foreign and ticket.is_unasked:
-        reason = "A fork's commits would run in this repository's CI, so I copy them here only when a person asks."
-        raise KeptBack(reason, "Report `dropped`.")
+        raise KeptBack(WhyUnpublished.FORKS_COMMITS(), "Report `dropped`.")
     for head in foreign:
         if objection := push_guard.objection(
             replace(received, sha=head), protected_paths=protected, secrets=known_secrets()
         ):
-            reason = f"A separate pull request has to carry this one's own commits, which I may not push. {objection}"
-            raise KeptBack(reason, TELL)
+            raise KeptBack(Cause(WhyUnpublished.CARRIES_OTHERS(), objection), TELL)
     if objection := push_guard.objection(received, protected_paths=protected, secrets=known_secrets()):
         raise KeptBack(objection)

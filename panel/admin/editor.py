@@ -84,7 +84,7 @@ class Editor:
 
     def saved(self, to: str = "") -> HttpResponse:
         messages.success(self.request, _("Saved. It is in force now."))
-        if (step := self.request.GET.get("step", "")) in probe_runs.PROBES:
+        if (step := self.request.GET.get("step", "")) in probe_runs.by_name():
             probe_runs.request(step)
             return redirect("admin:first-run")
         return redirect(to or self.request.path)

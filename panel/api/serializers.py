@@ -30,6 +30,8 @@ class TextOrNull(serializers.CharField):
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
+    reason = serializers.CharField()
+
     class Meta:
         model = Delivery
         fields = ["id", "guid", "event", "outcome", "reason", "source", "received_at"]
@@ -50,6 +52,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
     thread = serializers.CharField(source="thread.name")
     reasons = serializers.ListField(child=serializers.CharField())
     rules = serializers.ListField(child=serializers.CharField())
+    explanation = serializers.CharField()
     review = TextOrNull(source="review.verdict")
 
     class Meta:

@@ -40,10 +40,10 @@ def compact(amount: float) -> str:
 
 
 def of_ticket(ticket: Ticket, caps: Execution) -> list[Gauge]:
-    steps = caps.ticket_steps * ticket.allowances
+    steps = caps.ticket_steps * ticket.cap_multiplier
     return [
-        _money(ticket.micro_usd, caps.ticket_usd * ticket.allowances),
-        _tokens(ticket.tokens, caps.ticket_tokens * ticket.allowances),
+        _money(ticket.micro_usd, caps.ticket_usd * ticket.cap_multiplier),
+        _tokens(ticket.tokens, caps.ticket_tokens * ticket.cap_multiplier),
         Gauge(_("Steps"), f"{ticket.steps:,}", f"{steps:,}", _percent(ticket.steps, steps)),
     ]
 

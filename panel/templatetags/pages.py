@@ -5,7 +5,6 @@ from typing import Any
 
 from django import template
 from django.http import HttpRequest
-from django.template.defaultfilters import stringfilter
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import formats, timezone
@@ -17,8 +16,9 @@ from django.utils.translation import gettext_lazy, ngettext_lazy
 from executor.environment.setup import commands
 from executor.setup_plan import CommandResult
 from panel.admin.setting_urls import url_of
-from panel.display import amounts, badges, recorded, setting_values
+from panel.display import amounts, badges, setting_values
 from panel.why_ignored import reasons
+from superagent.config.causes import Cause
 
 # The header's links: the name of each route, and its label.
 SECTIONS = {
@@ -35,7 +35,7 @@ register = template.Library()
 register.filter("money", amounts.money)
 register.filter("in_words", reasons.in_words)
 register.filter("setting_url", url_of)
-register.filter("translated", stringfilter(recorded.translated))
+register.filter("worded", lambda cause: Cause(cause).worded())
 register.filter("named", setting_values.named)
 
 

@@ -3,20 +3,21 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, Max, Window
-from django.db.models.functions import RowNumber
+from django.conf import settings
+from django.db.models import F, Max, TextField, Value, Window
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
-from panel.display.recorded import translated
-from panel.why_ignored import deliveries, messages, reasons, subjects
-from panel.why_ignored.subjects import Subject
+from panel.why_ignored import deliveries, messages, named_threads, reasons
 from panel.why_ignored.verdict import Verdict
-from superagent.config import store
+from superagent.config.causes import Cause
+from superagent.core.causes import DeliveryCause
 from superagent.core.evals.models import Decision
+from superagent.core.ports.diagnostics import NamedThread, diagnostics_of, title_of
 from superagent.core.threads.models import Delivery, Position, Source, Thread, Trigger
-from superagent.ops.health.unassessed_sources import receiving_key
 from superagent.work.models import Work
 
 MOST_FINDINGS = 5  # for one conversation
@@ -37,18 +38,18 @@ class Finding:
 
 @dataclass(frozen=True)
 class Answer:
-    subject: Subject
+    subject: NamedThread
     thread: Thread | None
     findings: list[Finding]  # newest first
     is_silence: bool = False  # nothing of it has arrived
 
 
 def answers(words: str) -> list[Answer]:
-    stored = store.current()
-    if not (named := subjects.named_by(words, list(Source.objects.order_by("name")), stored)):
+    rows = Source.objects.order_by("name").in_bulk()
+    if not (named := named_threads.named_by(words, rows)):
         return []
     keys, anchor = {each.key for each in named}, named[0].anchor
-    sources = [each.source.name for each in named if each.source]
+    sources = [each.source for each in named]
     threads = {(each.source_id, each.key): each for each in Thread.objects.filter(source__in=sources, key__in=keys)}
     found = [*_messages(list(threads.values()), anchor), *_dropped(keys, anchor)]
     found.sort(key=lambda each: each.at, reverse=True)
@@ -57,13 +58,13 @@ def answers(words: str) -> list[Answer]:
     failing = Work.objects.filter(kind__in=["connect", "poll"], key__in=sources, failures__gt=0)
     errors = dict(failing.values_list("key", "error"))
 
-    def answer(subject: Subject) -> Answer:
-        source = subject.source.name if subject.source else ""
+    def answer(subject: NamedThread) -> Answer:
+        source = subject.source
         thread = threads.get((source, subject.key))
         later = [tried[thread.id]] if thread and thread.id in tried else []
         if own := [each for each in found if _is_about(each, subject, thread)]:
             return Answer(subject, thread, [*own[:MOST_FINDINGS], *later])
-        silence = _silence(subject.source, positions.get(source), errors.get(source, ""), stored)
+        silence = _silence(rows.get(source), positions.get(source), errors.get(source, ""))
         return Answer(subject, thread, [Finding(silence), *later], is_silence=not later)
 
     every = [answer(each) for each in named]
@@ -93,34 +94,40 @@ def _dropped(keys: set[str], anchor: str) -> list[Finding]:
     rows = Delivery.objects.filter(thread_key__in=keys, url__endswith=anchor).defer("payload")
     rows = rows.exclude(outcome__in=[Delivery.Outcome.STORED, Delivery.Outcome.DUPLICATE])
     if not anchor:
-        rows = rows.exclude(reason__regex="not used|is no Ticket's|the agent's own|nobody but the agent")
+        of_kinds = [code for kind in settings.SOURCE_KINDS for code in diagnostics_of(kind).never_requests]
+        codes = [each.name.lower() for each in (DeliveryCause.OF_NO_TICKET, DeliveryCause.OWN_MESSAGE, *of_kinds)]
+        rows = rows.alias(code=Coalesce(KT("reason__0__code"), Value(""), output_field=TextField())).exclude(
+            code__in=codes
+        )
     rank = Window(RowNumber(), partition_by=F("thread_key"), order_by="-id")
     latest = rows.annotate(rank=rank).filter(rank__lte=MOST_FINDINGS)
     return [Finding(deliveries.verdict_of(each), delivery=each) for each in latest]
 
 
-def _is_about(finding: Finding, subject: Subject, thread: Thread | None) -> bool:
+def _is_about(finding: Finding, subject: NamedThread, thread: Thread | None) -> bool:
     if finding.trigger:
         return bool(thread and finding.trigger.thread_id == thread.id)
     return bool(finding.delivery and finding.delivery.thread_key == subject.key)
 
 
-def _silence(source: Source | None, position: Position | None, error: str, stored: store.Stored) -> Verdict:
+def _silence(source: Source | None, position: Position | None, error: str) -> Verdict:
     label = _("Nothing arrived")
     if not source:
         return Verdict(label, _("No Source has this repository."), "warn", _("Add a Source for it."), "sources")
     if not source.enabled:
         text = _("The Source %(source)s is switched off.") % {"source": source.name}
         return Verdict(label, text, "warn", _("Switch the Source on."), f"sources.{source.name}.enabled")
-    account = stored.document.get("sources", {}).get(source.name, {}).get("account")
-    connection = f"{source.kind}.{account}" if account else f"sources.{source.name}"
+    kind = diagnostics_of(source.kind)
+    connection = kind.connection_table(source.name)
     if error:
-        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": translated(error)}
+        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": Cause(error).worded()}
         return Verdict(label, text, "bad", _("Check its credentials."), connection)
     if not (position and position.seconds):
-        advice = _("Check the webhook's address and secret in its recent deliveries on GitHub, or turn polling on.")
+        advice = _(
+            "Check the webhook's address and secret in its recent deliveries on %(service)s, or turn polling on."
+        )
         text = _("No signed webhook came, and polling is off.")
-        return Verdict(label, text, "warn", advice, f"{connection}.poll_seconds")
+        return Verdict(label, text, "warn", advice % {"service": title_of(source.kind)}, f"{connection}.poll_seconds")
     text = _(
         "No signed webhook came, and polling has found nothing that addresses the agent. "
         "It looks every %(seconds)d seconds, at what was written since %(start)s."
@@ -128,4 +135,4 @@ def _silence(source: Source | None, position: Position | None, error: str, store
     advice = _(
         "Mention the agent in a new comment, outside any quote or code, or have the Source receive every message."
     )
-    return Verdict(label, text, "", advice, receiving_key(source.name, is_chat=source.port.is_chat))
+    return Verdict(label, text, "", advice, kind.receiving_setting(source.name))

@@ -7,16 +7,17 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
-from panel.display.recorded import translated
 from panel.display.senders import sender_name
 from panel.why_ignored import reasons
 from panel.why_ignored.verdict import Verdict
 from policy import versions
 from policy.gate import Basis
 from policy.models import PolicyVersion
+from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.threads.models import Candidate, Trigger
 from superagent.core.tickets.models import HELD, Input
+from superagent.core.tickets.speech import awaited_replies
 from superagent.ops.configuration import refused_senders
 from superagent.work.models import Work
 from superagent.work.pause import is_paused
@@ -81,13 +82,13 @@ def _waiting(error: str, *, paused: bool) -> Verdict:
         return Verdict(_("Waiting"), _("Work is paused, so it has not been evaluated."), "warn", _("Resume the work."))
     if error:
         return Verdict(
-            _("Waiting"), _("Its Eval is being tried again: %(error)s") % {"error": translated(error)}, "warn"
+            _("Waiting"), _("Its Eval is being tried again: %(error)s") % {"error": Cause(error).worded()}, "warn"
         )
     return Verdict(_("Waiting"), _("It is stored, and waits for its Eval."), "accent")
 
 
 def _delivered(given: Input) -> Verdict:
-    if given.state == Input.State.READ or given.read_after is not None:
+    if awaited_replies.was_read(given):
         text = _("The Ticket's worker has read it.")
     elif given.state == Input.State.UNREAD:
         text = _("It went to the Ticket, whose worker has not read it yet.")

@@ -3,9 +3,10 @@
 from django.utils.translation import gettext_lazy as _
 
 from policy.schema import Policy
+from superagent.core.causes import WorkCause
 from superagent.core.evals.models import Decision, Reason
+from superagent.core.ports.diagnostics import diagnostics_of
 from superagent.core.threads.models import Trigger
-from superagent.ops.health.unassessed_sources import receiving_key
 
 WORDS = {
     "explicit_request": _("It is an explicit request."),
@@ -73,11 +74,12 @@ def in_words(decision: Decision) -> str:
 
 def advice_on(decision: Decision, trigger: Trigger, policy: Policy) -> tuple[str, str]:
     advice, key = next((_ADVICE[code] for code in codes_of(decision) if code in _ADVICE), ("", ""))
-    source = trigger.source
+    source, why = trigger.source, decision.explanation
+    cap = why.parameters_of(WorkCause.DAILY_CAP) or why.parameters_of(WorkCause.INFERRED_CAP)
     return str(advice), key.format(
         source=source.name,
         scope=trigger.scope,
-        receiving=receiving_key(source.name, is_chat=source.port.is_chat),
+        receiving=diagnostics_of(source.kind).receiving_setting(source.name),
         mode=f"policy.sources.{source.name}.mode" if policy.of(source.name).mode else "policy.mode",
-        cap="daily_tokens" if "daily_tokens" in decision.explanation else "daily_usd",
+        cap=cap["setting"] if cap else "daily_usd",
     )

@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from django.urls import URLPattern, re_path
+from django.utils.translation import gettext as _
 
 from sources.feishu.client.bot import Bot
 from sources.feishu.payloads.addresses import chat_and_root, chat_url, thread_key
 from sources.feishu.settings import DIRECT, OTHER_CHATS, FeishuSettings, settings_of
+from sources.feishu.setup.diagnostics import FeishuDiagnostics
 from sources.feishu.setup.troubles import troubles
 from sources.feishu.webhook import deliveries, views
 from superagent.config.fields import Table
-from superagent.config.fields import gettext_noop as _
 from superagent.config.schema import SourceSettings
 from superagent.core.ports.channel import Channel
 from superagent.core.ports.events import Actor, Place, ThreadFacts
@@ -28,6 +29,7 @@ class FeishuKind:
     account_schema: type[Table] | None = None
     is_chat = True
     lists_everyone = False
+    diagnostics = FeishuDiagnostics()
 
     def problems(self, sources: dict[str, FeishuSettings], accounts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         connected: dict[tuple[str, str], str] = {}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field
 
 from superagent.config import store
@@ -19,7 +20,7 @@ OTHER_CHATS = "other_chats"
 
 def _identifier(value: str) -> str:
     if not re.fullmatch(r"[^\s/#]{0,100}", value):
-        raise ValueError(_("must be an id as Feishu gives it, like oc_5ad11d72, not a name or an address"))
+        raise ValueError(gettext("must be an id as Feishu gives it, like oc_5ad11d72, not a name or an address"))
     return value
 
 
@@ -98,14 +99,14 @@ class FeishuSettings(SourceSettings):
 
     def problems(self) -> Iterator[tuple[str, str]]:
         if not self.app_secret.get_secret_value():
-            yield "app_secret", _("is required")
+            yield "app_secret", gettext("is required")
         if self.transport == "webhook" and not self.verification_token.get_secret_value():
-            yield "verification_token", _('is required, unless transport is "websocket"')
+            yield "verification_token", gettext('is required, unless transport is "websocket"')
         for number, chat in enumerate(self.chats):
             if chat.id in {DIRECT, OTHER_CHATS}:
-                yield f"chats[{number}].id", _("must be a chat's id, like oc_5ad11d72")
+                yield f"chats[{number}].id", gettext("must be a chat's id, like oc_5ad11d72")
             elif self.chat(chat.id) is not chat:
-                yield f"chats[{number}].id", _("{id} is listed twice").format(id=chat.id)
+                yield f"chats[{number}].id", gettext("{id} is listed twice").format(id=chat.id)
 
 
 def settings_of(source: str) -> FeishuSettings:

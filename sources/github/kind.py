@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.urls import URLPattern, re_path
+from django.utils.translation import gettext as _
 
 from sources.github.client import lost_access, rate_limits
 from sources.github.payloads.references import references
 from sources.github.settings import SCOPES, AccountSettings, GitHubSettings, account_named, as_configured, settings_of
+from sources.github.setup.diagnostics import GitHubDiagnostics
 from sources.github.webhook import default_branch_ci, deliveries, views
 from superagent.config import store
 from superagent.config.fields import Table
-from superagent.config.fields import gettext_noop as _
 from superagent.config.schema import SourceSettings
 from superagent.core.ports.channel import Channel
 from superagent.core.ports.events import Actor, Place, ThreadFacts
@@ -26,6 +27,7 @@ class GitHubKind:
     account_schema: type[Table] | None = AccountSettings
     is_chat = False
     lists_everyone = False
+    diagnostics = GitHubDiagnostics()
 
     def problems(
         self, sources: dict[str, GitHubSettings], accounts: dict[str, AccountSettings]

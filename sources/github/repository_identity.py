@@ -21,7 +21,7 @@ class Whereabouts(BaseModel):
 
 
 def stored(source: str) -> Whereabouts | None:
-    return _in(Source.objects.filter(name=source).values_list("state", flat=True).first() or {})
+    return in_state(Source.objects.filter(name=source).values_list("state", flat=True).first() or {})
 
 
 def of(source: str, server: str, configured: str) -> Whereabouts | None:
@@ -31,10 +31,10 @@ def of(source: str, server: str, configured: str) -> Whereabouts | None:
 
 def of_row(source: Source, server: str, configured: str) -> Whereabouts | None:
     """The same, for a Source that has just been read."""
-    return _if_about(_in(source.state), server, configured)
+    return _if_about(in_state(source.state), server, configured)
 
 
-def _in(state: dict[str, object]) -> Whereabouts | None:
+def in_state(state: dict[str, object]) -> Whereabouts | None:
     return Whereabouts.model_validate(state["repository"]) if "repository" in state else None
 
 

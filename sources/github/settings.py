@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self, get_args
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from django.utils.translation import gettext
 from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, field_validator
 
 from sources.github import repository_identity
@@ -25,13 +26,13 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 def _login(value: str) -> str:
     login = value.removeprefix("@").removesuffix("[bot]")
     if not re.fullmatch(r"[A-Za-z0-9_-]*", login):
-        raise ValueError(_("must be a GitHub login, like acme-agent"))
+        raise ValueError(gettext("must be a GitHub login, like acme-agent"))
     return login
 
 
 def _repository(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+", value):
-        raise ValueError(_("must be OWNER/NAME, like acme/widgets"))
+        raise ValueError(gettext("must be OWNER/NAME, like acme/widgets"))
     return value
 
 
@@ -127,7 +128,7 @@ class AccountSettings(Table):
             cause = _("give either token, or app_id and private_key, not both.")
             yield "token", f"{cause} {remedy}"
         elif not (token or self.app_id or key):
-            yield "token", _("is required, unless app_id and private_key are given")
+            yield "token", gettext("is required, unless app_id and private_key are given")
         elif not token and not (self.app_id and key):
             yield (
                 ("app_id", _("is required with private_key")) if key else ("private_key", _("is required with app_id"))
@@ -145,13 +146,13 @@ class AccountSettings(Table):
                 return SecretStr(pem)
         except (ValueError, TypeError, UnsupportedAlgorithm):
             pass
-        raise ValueError(_('must be the RSA key from the App\'s .pem file, like { file = "app.pem" }'))
+        raise ValueError(gettext('must be the RSA key from the App\'s .pem file, like { file = "app.pem" }'))
 
     @field_validator("token", "merge_token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr) -> SecretStr:
         if not re.fullmatch(r"[!-~]*", token.get_secret_value()):
-            raise ValueError(_("must be one word of ASCII characters"))
+            raise ValueError(gettext("must be one word of ASCII characters"))
         return token
 
 

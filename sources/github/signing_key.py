@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_ssh_private_key
+from django.utils.translation import gettext
 from pydantic import SecretStr
 
 from superagent.config.fields import gettext_noop as _
@@ -13,7 +14,7 @@ MAKE_ONE = _('Make one with: ssh-keygen -t ed25519 -N "" -f FILE')
 
 def usable_for_signing(key: SecretStr) -> SecretStr:
     if key and (fault := _fault(key.get_secret_value())):
-        raise ValueError(f"{fault} {MAKE_ONE}")
+        raise ValueError(f"{gettext(fault)} {gettext(MAKE_ONE)}")
     return key
 
 

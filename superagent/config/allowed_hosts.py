@@ -5,9 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Self
 
+from django.utils.translation import gettext as _
 from pydantic import AfterValidator
-
-from superagent.config.fields import gettext_noop as _
 
 HTTPS_PORT = 443
 LONGEST_NAME = 253

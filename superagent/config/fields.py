@@ -4,6 +4,7 @@ import re
 from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic.config import JsonDict
 
@@ -54,15 +55,15 @@ def _split(value: object) -> object:
 def _address(value: str) -> str:
     parts = urlsplit(value)
     if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
-        raise ValueError(gettext_noop("must be an address that starts with http:// or https://"))
+        raise ValueError(gettext("must be an address that starts with http:// or https://"))
     if parts.username or parts.password:
-        raise ValueError(gettext_noop("must not hold a user name or password"))
+        raise ValueError(gettext("must not hold a user name or password"))
     return value.rstrip("/")
 
 
 def _name(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", value):
-        raise ValueError(gettext_noop("a name has 1 to 50 letters, digits, hyphens and underscores"))
+        raise ValueError(gettext("a name has 1 to 50 letters, digits, hyphens and underscores"))
     return value
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from superagent.config.allowed_hosts import Endpoint
@@ -17,7 +18,7 @@ def _as_typed(value: object, check: ValidatorFunctionWrapHandler) -> str:
     url = str(value) if check(value) else ""
     parts = urlsplit(url)
     if parts.query or parts.fragment:
-        raise ValueError(_("must have no query and no fragment"))
+        raise ValueError(gettext("must have no query and no fragment"))
     if url:
         Endpoint.parse(parts.netloc)
     return url

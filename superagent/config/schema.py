@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from superagent.config.allowed_hosts import HostEntry
@@ -75,42 +76,44 @@ def model_from_environment() -> ModelSettings | None:
 
 def _showable(path: Path) -> Path:
     if not path.is_absolute() or ".." in path.parts:
-        raise ValueError(_("must be an absolute path, without .."))
+        raise ValueError(gettext("must be an absolute path, without .."))
     if path.parts[1:2] in {(), ("proc",), ("dev",)}:
-        raise ValueError(_("must not be /, or lie in /proc or /dev: the sandbox has its own"))
+        raise ValueError(gettext("must not be /, or lie in /proc or /dev: the sandbox has its own"))
     return path
 
 
 def _variable(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        raise ValueError(_("a variable's name has letters, digits and underscores, and starts with no digit"))
+        raise ValueError(gettext("a variable's name has letters, digits and underscores, and starts with no digit"))
     return name
 
 
 def _plain_variable(name: str) -> str:
     if name in {"PATH", "HOME"}:
-        raise ValueError(_("the sandbox sets PATH and HOME; to add a directory to PATH, use the key path"))
+        raise ValueError(gettext("the sandbox sets PATH and HOME; to add a directory to PATH, use the key path"))
     if is_reference({name: ""}):
-        raise ValueError(_("is how a secret is given, and these variables hold none; use prepare_env for a secret"))
+        raise ValueError(
+            gettext("is how a secret is given, and these variables hold none; use prepare_env for a secret")
+        )
     return _variable(name)
 
 
 def _as_text(value: object) -> object:
     """People write `PORT = 8080` and `CI = true`."""
     if isinstance(value, dict):
-        raise ValueError(_("must be plain text, which the worker can read; use prepare_env for a secret"))
+        raise ValueError(gettext("must be plain text, which the worker can read; use prepare_env for a secret"))
     return str(value).lower() if isinstance(value, bool | int) else value
 
 
 def _searchable(path: Path) -> Path:
     if ":" in str(path):
-        raise ValueError(_("must be one directory, without a colon"))
+        raise ValueError(gettext("must be one directory, without a colon"))
     return _showable(path)
 
 
 def _command(value: object) -> object:
     if isinstance(value, str):
-        raise ValueError(_('must be a list of the program and its arguments, like ["my-agent", "--acp"]'))
+        raise ValueError(gettext('must be a list of the program and its arguments, like ["my-agent", "--acp"]'))
     return value
 
 
@@ -139,9 +142,11 @@ class AgentKeys(Table):
     @classmethod
     def _one_agent(cls, command: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
         if command and info.data.get("acp_preset"):
-            raise ValueError(_('give this or acp_preset, not both; acp_preset = "" or acp_command = [] removes one'))
+            raise ValueError(
+                gettext('give this or acp_preset, not both; acp_preset = "" or acp_command = [] removes one')
+            )
         if command and not command[0]:
-            raise ValueError(_("must start with a program"))
+            raise ValueError(gettext("must start with a program"))
         return command
 
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from policy import versions
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.core.declined import Declined
 from superagent.core.policy_changes import adopt
 from superagent.core.ports.failures import OutsideError, RetryLater
@@ -49,7 +50,8 @@ def sync_source(lease: Lease) -> float | None:
     except Declined:
         return None
     except OutsideError as error:
-        raise Postponed(f"{lease.key}: {error}", error.seconds if isinstance(error, RetryLater) else None) from error
+        seconds = error.seconds if isinstance(error, RetryLater) else None
+        raise Postponed(Cause(f"{lease.key}:", error), seconds) from error
     return INTERVAL_SECONDS
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 from policy import versions
+from superagent.config.causes import Cause
 from superagent.config.credential_shapes import masked
 from superagent.config.redaction import redact
 from superagent.core import auto_merge, review_resolution
@@ -153,7 +154,7 @@ def _request_review(effect: Effect, action: RequestReview) -> None:
 
 
 def _handle_failure(effect: Effect, lease: Lease, error: OutsideError) -> None:
-    reason = redact(str(error))
+    reason = Cause(error).cleaned(redact)
     if isinstance(error, RetryLater | OutcomeUnknown) and not outbox.is_too_old(effect):
         at_least = (error.seconds or 0) if isinstance(error, RetryLater) else _seconds_to_wait(effect)
         with _changing(effect, lease):

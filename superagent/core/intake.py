@@ -6,20 +6,19 @@ from django.db import transaction
 
 from policy import versions
 from policy.gate import Admission
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
+from superagent.core.causes import DeliveryCause
 from superagent.core.evals import stop_requests
 from superagent.core.evals.batch import Batch
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
 from superagent.core.threads.thread_store import find_or_start_thread, refresh_thread, store_trigger
 from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import candidate_gate
 from superagent.core.tickets.lifecycle import subscriptions
 from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
-
-NOT_ADDRESSED = _("the message does not address the agent")
 
 
 def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
@@ -27,12 +26,12 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
     delivery.thread_key, delivery.url = event.thread.key, event.message.url
     delivery.sender, delivery.scope = event.message.actor.name, event.scope
     if not is_wanted(source, event):
-        reason = _("no author added a mention of the agent") if event.is_edit else NOT_ADDRESSED
+        reason = DeliveryCause.NO_MENTION_ADDED() if event.is_edit else DeliveryCause.NOT_ADDRESSED()
         return record(delivery, Delivery.Outcome.FILTERED, reason)
     with transaction.atomic():
         if take(source, event):
             return record(delivery, Delivery.Outcome.STORED)
-        return record(delivery, Delivery.Outcome.DUPLICATE, _("this message is already stored"))
+        return record(delivery, Delivery.Outcome.DUPLICATE, DeliveryCause.ALREADY_STORED())
 
 
 @transaction.atomic(savepoint=False)
@@ -76,8 +75,8 @@ def is_stop(event: Event) -> bool:
 def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delivery:
     """An event about a Thread's state may be late or out of order, so it only prompts a fresh read."""
     if not prompt_reading(source, thread_key):
-        return record(delivery, Delivery.Outcome.FILTERED, _("the issue or pull request is no Ticket's"))
-    return record(delivery, Delivery.Outcome.STORED, _("it will be read again"))
+        return record(delivery, Delivery.Outcome.FILTERED, DeliveryCause.OF_NO_TICKET())
+    return record(delivery, Delivery.Outcome.STORED, DeliveryCause.WILL_BE_READ_AGAIN())
 
 
 @transaction.atomic
@@ -114,7 +113,7 @@ def defer(delivery: Delivery, source: Source, reason: str, payload: bytes) -> De
 
 def record(delivery: Delivery, outcome: Delivery.Outcome, reason: str = "", *, keep: bytes | None = None) -> Delivery:
     """Note the outcome, with the whole payload if it still has to be translated."""
-    delivery.outcome, delivery.reason, delivery.payload = outcome, reason, keep
+    delivery.outcome, delivery.reason, delivery.payload = outcome, Cause(reason), keep
     delivery.save()
     return delivery
 
@@ -137,5 +136,5 @@ def _is_to_be_withheld(source: Source, edit: Event) -> bool:
     if not Thread.objects.filter(source=source, key=edit.thread.key, taken_at__isnull=False).exists():
         return False
     policy = versions.current().policy
-    is_listed = candidate_gate.standing(policy, source, edit.message.actor).is_listed
+    is_listed = source.standing_of(edit.message.actor, policy).is_listed
     return not is_listed and policy.of(source.name).withholds(private=edit.thread.private)

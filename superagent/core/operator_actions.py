@@ -1,24 +1,26 @@
 """What an operator can do about a Ticket, a Trigger or a Delivery. Each does it, or raises Declined."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from policy import versions
+from superagent.config.causes import Cause
+from superagent.core.causes import DeliveryCause, WorkCause
 from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
 from superagent.core.evals.batch import Batch
 from superagent.core.evals.models import Reason
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.source_kind import source_kind
-from superagent.core.threads import candidate_gate, correlations
+from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread
 from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
-from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.inbox import candidate_gate, inputs
 from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
 from superagent.core.tickets.models import Input, Mandate, Subscription, Ticket
+from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import Stage
 from superagent.work.models import Priority
 from superagent.work.wake import wake
@@ -80,8 +82,9 @@ def evaluate(trigger_id: int) -> None:
         raise Declined(_("A Ticket has this message already."))
     if thread.has_stopped(candidate.trigger):
         raise Declined(_("A stop in its Thread covers this message. Make a new request instead."))
-    candidate.cleared, candidate.debt = True, ""
-    candidate.save(update_fields=["cleared", "debt"])
+    candidate.cleared = True
+    candidate.save(update_fields=["cleared"])
+    awaited_replies.forget_debt(candidate)
     candidate_gate.judge(candidate, thread, versions.current().policy)
     candidate_gate.send_to_eval(candidate)
 
@@ -106,9 +109,9 @@ def dismiss(trigger_id: int, *, by: str) -> None:
     candidate, thread = _locked(trigger_id)
     batch = Batch(thread, [candidate], versions.current())
     if candidate.state in {Candidate.State.WAITING, Candidate.State.UNAVAILABLE}:
-        batch.ignore(Reason.DISMISSED, explanation=f"Dismissed by {by}.")
-    elif candidate.debt == Candidate.Debt.OWED:
-        candidate_gate.settle(batch.rows)
+        batch.ignore(Reason.DISMISSED, explanation=WorkCause.DISMISSED_BY(by=by))
+    elif awaited_replies.all_owed().contains(candidate):
+        awaited_replies.settle(batch.rows)
     else:
         raise Declined(_("This message waits for nothing."))
 
@@ -132,7 +135,7 @@ def replay(delivery_id: int) -> None:
 def dismiss_delivery(delivery_id: int, *, by: str) -> None:
     """Give up a payload that no replay will understand, so that it stops being a problem."""
     failed = Delivery.objects.filter(id=delivery_id, outcome=Delivery.Outcome.FAILED)
-    reason = Concat(Value(f"dismissed by {by}: "), "reason", output_field=TextField())
+    reason = Cause(DeliveryCause.DELIVERY_DISMISSED(by=by), *failed.values_list("reason", flat=True))
     if not failed.update(outcome=Delivery.Outcome.FILTERED, reason=reason, payload=None):
         raise Declined(_("This delivery has not failed."))
 

@@ -82,4 +82,4 @@ def is_wanted(source: Source, event: Event) -> bool:
 
 def _postponed(error: OutsideError, position: Position) -> Postponed:
     seconds = error.seconds if isinstance(error, RetryLater) else None
-    return Postponed(str(error), seconds or position.seconds)
+    return Postponed(error, seconds or position.seconds)

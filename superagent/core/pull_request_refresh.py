@@ -1,6 +1,8 @@
 """Reading a Ticket's pull request afresh. Every read is conditional, so it costs nothing while nothing changes."""
 
 from policy import versions
+from superagent.config.causes import Cause
+from superagent.core.causes import WorkCause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.tickets import locking, state
@@ -21,13 +23,13 @@ def reread_pull_request(lease: Lease) -> float | None:
     try:
         return _reread(pull, lease)
     except RetryLater as outage:
-        raise Postponed(str(outage), outage.seconds) from outage
+        raise Postponed(outage, outage.seconds) from outage
     except (Gone, Refused) as error:
         if not pull.ticket.is_open:
             return None
         # Work that keeps failing is shown as a problem, which goes away by itself once access is back.
         seconds = SLOW_RETRY_SECONDS if lease.work.failures >= QUICK_RETRIES else None
-        raise Postponed(f"{pull.url}: {error} Restore the access, or stop its Ticket.", seconds) from error
+        raise Postponed(Cause(f"{pull.url}:", error, WorkCause.RESTORE_ACCESS()), seconds) from error
 
 
 def _reread(pull: PullRequest, lease: Lease) -> float | None:

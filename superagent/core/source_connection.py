@@ -37,4 +37,4 @@ def connect_source(lease: Lease) -> None:
     try:
         source.port.connect(source.name)
     except OutsideError as error:
-        raise Postponed(str(error)) from error
+        raise Postponed(error) from error

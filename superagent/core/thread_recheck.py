@@ -25,7 +25,7 @@ def recheck_thread(lease: Lease) -> float | None:
             return None
         concerned: list[Subscription] = [each for each in working if not _has_merged(each.ticket)]
     except RetryLater as outage:
-        raise Postponed(str(outage), outage.seconds) from outage
+        raise Postponed(outage, outage.seconds) from outage
     except (Gone, Refused):
         return None  # whatever is wrong will show when the agent answers
     for each in concerned:

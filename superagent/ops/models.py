@@ -1,5 +1,6 @@
 from django.db import models
 
+from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 
 
@@ -33,7 +34,7 @@ class ProbeResult(models.Model):
     name = models.CharField(max_length=30, primary_key=True)
     basis = models.TextField(help_text="The fingerprint of the settings that were tried.")
     passed = models.BooleanField()
-    detail = models.TextField()
+    detail = CauseField()
     at = models.DateTimeField(auto_now=True)
 
 

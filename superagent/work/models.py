@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models import Exists, Q
 from django.db.models.functions import Now
 
+from superagent.config.causes import CauseField
+
 # Fewer are a hiccup, and no problem to show.
 FAILURES_IN_A_ROW = 3
 
@@ -55,7 +57,7 @@ class Work(models.Model):
     lease_until = models.DateTimeField(null=True)
     slot = models.PositiveSmallIntegerField(null=True)
     failures = models.PositiveIntegerField(default=0, help_text="In a row.")
-    error = models.TextField(default="")
+    error = CauseField()
 
     objects = WorkQuerySet.as_manager()
 

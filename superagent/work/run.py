@@ -4,6 +4,7 @@ import logging
 import threading
 
 from superagent.config import logs
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.config.text import shorten, storable
 from superagent.work import memory_release
@@ -23,8 +24,8 @@ _room = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
 class Postponed(Exception):
     """The work cannot go on for a reason outside it. It counts as a failure, and is tried again."""
 
-    def __init__(self, reason: str, seconds: float | None = None) -> None:
-        super().__init__(reason)
+    def __init__(self, reason: str | Exception, seconds: float | None = None) -> None:
+        super().__init__(Cause(reason))
         self.seconds = seconds
 
 
@@ -59,12 +60,12 @@ def _run_to_its_end(queue: Queue, lease: Lease) -> None:
     except Interrupted:
         lease.release()
     except Postponed as reason:
-        why = _describe(str(reason))
+        why = _fit_to_store(reason)
         log.warning("%s must wait: %s", lease.work, why)
         lease.release(reason.seconds or backoff, error=why)
     except Exception as error:
         log.exception("%s failed", lease.work)
-        lease.release(backoff, error=_describe(f"{type(error).__name__}: {error}"))
+        lease.release(backoff, error=_fit_to_store(f"{type(error).__name__}: {error}"))
     else:
         if again_in is None:
             lease.finish()
@@ -72,5 +73,5 @@ def _run_to_its_end(queue: Queue, lease: Lease) -> None:
             lease.release(again_in)
 
 
-def _describe(error: str) -> str:
-    return shorten(redact(storable(error)), 1000)
+def _fit_to_store(error: str | Exception) -> Cause:
+    return Cause(error).cleaned(lambda words: shorten(redact(storable(words)), 1000))

@@ -1,11 +1,14 @@
 """An installation and a backup that the last release made, opened by today's code."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 
+from superagent.config.causes import Cause, CauseField
 from superagent.demo.configuration import feishu_tables, github_tables, model_table
 from superagent.demo.panel_visitor import Visitor
 from superagent.demo.stack import Stack
@@ -32,6 +35,7 @@ OPEN_WORK = (UNPUBLISHED, LOOK, ASK, LOOK, COMMIT, PUBLISH, READY)
 REFUSED_REQUEST = shell("git ls-remote https://packages.acme.invalid/widgets.git")
 # A backup leaves sessions out, and the migrations' record is the database's own.
 NOT_IN_A_BACKUP = {"django_session", "django_migrations"}
+RENAMED = {"tickets_ticket": {"cap_multiplier": "allowances", "start_error": "delivery_error"}}
 
 
 @dataclass(frozen=True)
@@ -169,8 +173,17 @@ def settings_of(stack):
     return exported, secrets
 
 
+def as_released(table, row):
+    """Today's row with the release's names for its columns, and with each Cause in English."""
+    fields = [field for model in apps.get_models() if model._meta.db_table == table for field in model._meta.fields]
+    for name in (field.column for field in fields if isinstance(field, CauseField)):
+        row = row | {name: Cause(json.loads(row[name]) if isinstance(row[name], str) else row[name])}
+    return {RENAMED.get(table, {}).get(name, name): value for name, value in row.items()}
+
+
 def missing(before, after):
     """The rows that are gone or changed, by table. A table may have gained rows and columns."""
+    after = {table: [as_released(table, row) for row in rows] for table, rows in after.items()}
     found = {
         table: [row for row in rows if not any(row.items() <= other.items() for other in after.get(table, []))]
         for table, rows in before.items()

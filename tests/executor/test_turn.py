@@ -85,7 +85,7 @@ def test_without_a_sandbox_no_work_starts_and_the_requester_is_told_once(
     ticket = world.run(*FIX)
     world.later()
     assert (ticket.stage, world.worker_calls, len(world.said)) == ("person/delivery", [], 1)
-    assert "uid map" in ticket.delivery_error
+    assert "uid map" in ticket.start_error
 
     configure('execution.sandbox = "none"')
     world.later()

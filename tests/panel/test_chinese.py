@@ -1,10 +1,11 @@
-"""People get Chinese. What is stored, and what programs read, stays English."""
+"""People get Chinese. What is stored has no language, and programs read English."""
 
 import pytest
 from django.utils import translation
 
-from panel.display.recorded import translated
+from sources.github.causes import AccessCause
 from sources.github.client import lost_access
+from superagent.config.causes import Cause
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import MandateEnd
 from superagent.ops.health import system_problems
@@ -51,21 +52,23 @@ def test_api_ignores_the_switch_too(reader):
     )
 
 
-def test_what_a_chinese_reader_does_is_stored_in_english(reader):
+def test_what_a_chinese_reader_does_is_stored_as_a_code(reader):
     ticket = factories.TicketFactory()
     reader.post(f"/tickets/{ticket.id}/stop/")
     assert MandateEnd.objects.get().reason == "Stopped by admin."
+    assert MandateEnd.objects.get().reason.clauses == [{"code": "stopped_by", "by": "admin"}]
     assert "已被 admin 停止。" in reader.get(f"/tickets/{ticket.id}/").text
 
 
 def test_stored_trouble_is_translated_only_on_the_page(reader):
     what = "The Source widgets cannot reach acme/widgets."
-    lost_access.lost("widgets", what, "It may have expired. Give the account a valid token. GitHub said <b>401</b>.")
+    remedy = Cause(AccessCause.RENEW_TOKEN(), "GitHub said <b>401</b>.")
+    lost_access.lost("widgets", AccessCause.UNREACHABLE(source="widgets", name="acme/widgets"), remedy)
     for path in ("/", "/sources/widgets/"):
         page = reader.get(path).text
         assert "来源 widgets 无法访问 acme/widgets。" in page
         assert "有效的令牌。GitHub said &lt;b&gt;401" in page
-    assert Source.objects.get(name="widgets").state["trouble"]["what"] == what
+    assert Cause(Source.objects.get(name="widgets").state["trouble"]["what"]) == what
     assert what in [each.what for each in system_problems.problems()]
 
 
@@ -75,14 +78,14 @@ def test_form_says_in_chinese_what_is_wrong(reader):
     assert [page.count(cause) for cause in ("不能大于 16", "须为整数", "须为绝对路径")] == [2, 2, 2]
 
 
-def test_findings_are_recognised_line_by_line(db):
+def test_findings_are_worded_line_by_line(db):
     [finding] = probes.model()
     with translation.override("zh-hans"):
-        said = translated(f"{finding.detail}\nwidgets: GitHub knows alice, bo.")
+        said = Cause.of_lines([finding.detail, AccessCause.KNOWN_LOGINS(source="widgets", names="alice, bo")]).worded()
     assert said == "尚未配置模型，请添加默认模型。\nwidgets：已在 GitHub 上找到 alice, bo。"
 
 
-@pytest.mark.parametrize("text", ["", "One.  Two: {three} 100%. ", "A line.\n\nAnother: a, b, c"])
+@pytest.mark.parametrize("text", ["", "One.  Two: {three} 100%. ", "A line.\n\nAnother: a, b, c", "Tickets"])
 def test_unknown_text_stays_as_it_is(text):
     with translation.override("zh-hans"):
-        assert translated(text) == text
+        assert Cause(text).worded() == text

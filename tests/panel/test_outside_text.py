@@ -87,7 +87,7 @@ def marked_assessments(ticket):
 @pytest.mark.slow
 def test_markup_in_every_outside_field_stays_text(db, redis_server, admin_client):
     make.install()
-    asking = marked_ticket(1, stage="person/answer", question=MARKUP, delivery_error=MARKUP)
+    asking = marked_ticket(1, stage="person/answer", question=MARKUP, start_error=MARKUP)
     stopped = marked_ticket(2, stage="", outcome="stopped")
     MandateEnd.objects.create(mandate=stopped.mandate, status="withdrawn", reason=MARKUP)
     blocked, _ = marked_ticket(3, stage="person/blocked"), marked_ticket(4, stage="person/review")

@@ -168,7 +168,7 @@ def test_unsent_message_is_dismissed_and_a_capped_ticket_offers_more_budget(read
     admin_client.post(f"/messages/{effect.id}/dismiss/")
     admin_client.post(f"/tickets/{ticket.id}/retry/")
     ticket.refresh_from_db()
-    assert (needs_a_person.needs(), ticket.allowances) == ([], 2)
+    assert (needs_a_person.needs(), ticket.cap_multiplier) == ([], 2)
 
 
 def test_model_of_unknown_price_is_charted_in_tokens(read):

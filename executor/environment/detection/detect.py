@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from executor.causes import SetupNote
 from executor.environment.detection import cargo, go, maven
 from executor.environment.detection.node import project as node
 from executor.environment.detection.python import project as python
@@ -14,7 +15,6 @@ from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.layout import Layout
 from executor.setup_plan import Plan, Project
-from superagent.config.fields import gettext_noop as _
 
 MOST_PROJECTS = 6
 DEEPEST = 3
@@ -69,7 +69,7 @@ def _projects(survey: Survey) -> list[Project]:
                 found.append((reader, one))
     if names := list(dict.fromkeys(left_out if found else left_out + passed_over)):
         listed = ", ".join(names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED))
-        survey.note(_("These directories have a manifest too, but were not set up: {names}.").format(names=listed))
+        survey.note(SetupNote.TOO_MANY_PROJECTS(names=listed))
     return [each.project for _reader, each in found]
 
 

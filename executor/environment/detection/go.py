@@ -3,10 +3,10 @@
 import re
 import shlex
 
+from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Folder, Found
 from executor.setup_plan import Project, Step
-from superagent.config.fields import gettext_noop as _
 
 MANIFESTS = ("go.work", "go.mod")
 
@@ -17,7 +17,7 @@ def read(folder: Folder) -> Found:
     members = _used(text) if manifest == "go.work" else []
     project = Project(directory=folder.directory, ecosystem="go", manager="Go")
     if manifest == "go.mod" and not re.search(r"(?m)^[ \t]*module\b", text):
-        folder.survey.note_gap(_("{file} is broken, so set-up could not use it.").format(file=folder.path(manifest)))
+        folder.survey.note_gap(SetupNote.BROKEN_FILE(file=folder.path(manifest)))
         return Found(project)
     if not (found := folder.survey.toolchains.versions.get("go")):
         versions.note_missing(folder, manifest, "Go")

@@ -14,12 +14,13 @@ from xml.etree.ElementTree import ParseError
 from pydantic import BaseModel, ValidationError
 from yaml import YAMLError
 
+from executor.causes import SetupNote
 from executor.environment.registries.registry import Registry
 from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.layout import Layout
 from executor.setup_plan import Ecosystem, Project
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.config.text import one_line
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -37,7 +38,7 @@ class Survey:
     toolchains: Toolchains
     registries: Sequence[Registry]
     layout: Layout
-    notes: list[str] = field(default_factory=list)
+    notes: list[Cause] = field(default_factory=list)
     has_gaps: bool = False
     files: dict[str, str] = field(default_factory=dict)
     addresses: dict[str, list[str]] = field(default_factory=dict)  # by host
@@ -50,12 +51,12 @@ class Survey:
             self._texts[path] = text and text.replace("\r\n", "\n")
         return self._texts[path]
 
-    def note(self, sentence: str) -> None:
+    def note(self, sentence: Cause) -> None:
         """The repository's own words may be in it."""
-        if (fit := one_line(sentence, LONGEST_NOTE)) not in self.notes:
+        if (fit := sentence.cleaned(lambda words: one_line(words, LONGEST_NOTE))) not in self.notes:
             self.notes.append(fit)
 
-    def note_gap(self, sentence: str) -> None:
+    def note_gap(self, sentence: Cause) -> None:
         """The note tells of something that a project needs, and that set-up cannot install."""
         self.note(sentence)
         self.has_gaps = True
@@ -129,8 +130,7 @@ class Folder:
         # PyYAML raises LookupError or AttributeError for a value that does not fit its tag.
         except (ValueError, RecursionError, YAMLError, LookupError, AttributeError, ParseError, BadIni) as error:
             reason = str(error)
-        sentence = _("{file} is broken, so set-up could not use it.").format(file=self.path(name))
-        self.survey.note_gap(f"{sentence} {reason}")
+        self.survey.note_gap(Cause(SetupNote.BROKEN_FILE(file=self.path(name)), reason))
         return None
 
     def scratch(self, name: str) -> Path:

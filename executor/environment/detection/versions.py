@@ -5,8 +5,8 @@ import re
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from executor.causes import SetupNote
 from executor.environment.detection.survey import Folder
-from superagent.config.fields import gettext_noop as _
 
 _HYPHEN = re.compile(r"(\S+) - (\S+)")
 _BOUND = re.compile(r"(\^|~=|~>?|[<>!=]=|[<>=])?\s*v?(\d{1,9}(?:\.\d{1,9})*)(\.[xX*])?([^\s,]*)")
@@ -36,15 +36,13 @@ def note_if_unmet(folder: Folder, file: str, tool: str, found: str, wanted: str,
     """Whether `found` is outside the range. `shown` is the range in the file's own words, if those differ."""
     if meets(found, wanted):
         return False
-    sentence = _("{file} asks for {tool} {wanted}, but this machine has {found}.")
     words = ", ".join(re.sub(r"(?<=[<>=~^])\s+", "", shown or wanted).replace(",", " ").split()).replace(", ||, ", "||")
-    folder.survey.note(sentence.format(file=folder.path(file), tool=tool, wanted=words, found=found))
+    folder.survey.note(SetupNote.OTHER_VERSION(file=folder.path(file), tool=tool, wanted=words, found=found))
     return True
 
 
 def note_missing(folder: Folder, file: str, tool: str) -> None:
-    sentence = _("{file} needs {tool}, which is not installed on this machine, so its project was not set up.")
-    folder.survey.note_gap(sentence.format(file=folder.path(file), tool=tool))
+    folder.survey.note_gap(SetupNote.MISSING_TOOL(file=folder.path(file), tool=tool))
 
 
 def _specifier(operator: str, number: str, wildcard: str, rest: str) -> str:

@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from executor.causes import SetupNote
 from executor.directories import SandboxDirectory
 from executor.environment import checkout, setup_status, submodules
 from executor.environment.layers import build, ticket_views
@@ -14,7 +15,6 @@ from executor.sandbox.session import Sandbox
 from executor.setup_plan import Environment
 from superagent.core.ports.failures import RetryLater
 
-NOT_INSTALLED = "Nothing was installed in this directory. Install what you need, as the project's files describe."
 NEEDS_OVERLAYS = (
     "A Ticket's directory lies over a layer, so it needs a sandbox with overlays, which this executor does not have. "
     "Bring that back, or remove {directory}, which loses the work that the Ticket has not published."
@@ -73,6 +73,6 @@ def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environ
         found = prepare.activated(detected, directory.home, sandboxes.inside(directory))
         if not found.prepare:
             projects = tuple(each.model_copy(update={"steps": ()}) for each in found.projects)
-            found = found.model_copy(update={"projects": projects, "notes": (*found.notes, NOT_INSTALLED)})
+            found = found.model_copy(update={"projects": projects, "notes": (*found.notes, SetupNote.NOT_INSTALLED())})
         directory.record(found)
     return found

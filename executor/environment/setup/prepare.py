@@ -10,6 +10,7 @@ from executor.setup_plan import CommandResult, Environment
 from superagent.config import credential_shapes
 from superagent.config.redaction import redact
 from superagent.config.schema import RepositorySettings
+from superagent.core.tickets.speech import wording
 
 # Where commands usually leave programs, as patterns below the home directory. The first found comes first on PATH.
 VIRTUAL_ENVIRONMENTS = (
@@ -36,11 +37,7 @@ class PrepareFailed(Exception):
     @classmethod
     def after(cls, result: CommandResult, timeout_seconds: int) -> Self:
         how = f"took more than {timeout_seconds} s" if result.code is None else f"exited with {result.code}"
-        return cls(
-            f"I could not set the repository up: the team's `prepare` command {how}. Its log is in the panel. "
-            "Reply here to try again.",
-            result.output,
-        )
+        return cls(wording.PREPARE_FAILED.format(how=how), result.output)
 
 
 def secrets_of(settings: RepositorySettings) -> dict[str, str]:

@@ -8,7 +8,6 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from pydantic.fields import FieldInfo
 
-from panel.display.recorded import translated
 from superagent.config.store import Document
 
 # The value of a key that is left out, and so follows its default.
@@ -82,6 +81,5 @@ class Node:
         if not around:
             return None
         node = max(reversed(around), key=lambda node: len(node.key))
-        cause = translated(cause)
         node.errors.append(f"This {cause}" if cause.startswith(("is ", "must ")) else cause[:1].upper() + cause[1:])
         return node

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from policy import versions
 from policy.schema import Policy
 from superagent.config import store
+from superagent.core.ports.diagnostics import diagnostics_of, title_of
 from superagent.ops import audit
 from superagent.ops.health import system_problems
 from superagent.ops.setup import first_run, probe_runs, probes, project_tests
@@ -32,7 +33,10 @@ def checklist(request: HttpRequest) -> HttpResponse:
         "next": next((name for name, step in steps.items() if not step.is_done), None),
         "is_offered": first_run.is_offered(),
         "model": stored.models.for_role("worker"),
-        "accounts": stored.names("github"),
+        "kinds": [
+            (kind, title_of(kind), steps[kind], stored.names(kind), diagnostics_of(kind).guided_setup)
+            for kind in probes.repository_kinds()
+        ],
         "sources": sources,
         "has_people": any(lists.allowed or lists.sync for lists in map(policy.of, sources)),
         "ticket": first_run.latest_ticket(),
@@ -43,7 +47,7 @@ def checklist(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def probe(request: HttpRequest, name: str) -> HttpResponse:
-    if name not in probe_runs.PROBES:
+    if name not in probe_runs.by_name():
         raise Http404
     with transaction.atomic():
         audit.record(request.user.get_username(), "probe", name)

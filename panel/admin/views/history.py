@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from panel.admin import differences
-from panel.display.recorded import translated
 from policy.models import PolicyVersion
 from policy.schema import Policy
 from prompts.models import PromptVersion
@@ -64,9 +63,7 @@ def version(request: HttpRequest, table: str, number: int) -> HttpResponse:
         except Stale:
             messages.error(request, _("Someone saved meanwhile, so nothing was restored. Look at the changes again."))
         except BadKeys as bad:
-            messages.error(
-                request, _("This version no longer fits the configuration: %(why)s") % {"why": translated(str(bad))}
-            )
+            messages.error(request, _("This version no longer fits the configuration: %(why)s") % {"why": bad})
         else:
             messages.success(request, _("Version %(number)d is restored.") % {"number": number})
             return redirect(f"admin:{table}-history")

@@ -8,19 +8,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from panel.admin import setting_urls
 from panel.admin.editor import Editor
 from superagent.config.fields import Table
 from superagent.config.store import Document
+from superagent.core.ports.diagnostics import title_of
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
 from superagent.ops.configuration.documents import Basis, Stale
-
-TITLES = {"github": "GitHub", "feishu": gettext_lazy("Feishu")}
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Kind:
 def kinds() -> dict[str, Kind]:
     ports = {name: source_kind(name) for name in settings.SOURCE_KINDS}
     return {
-        name: Kind(name, TITLES.get(name, name.title()), port.settings_schema, port.account_schema)
+        name: Kind(name, title_of(name), port.settings_schema, port.account_schema)
         for name, port in ports.items()
         if port.settings_schema
     }

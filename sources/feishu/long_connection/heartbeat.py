@@ -5,7 +5,7 @@ from contextlib import suppress
 import redis
 from django.conf import settings
 
-from superagent.config.fields import gettext_noop as _
+from sources.feishu.causes import FeishuCause
 from superagent.work import broker
 
 LASTS_SECONDS = 30
@@ -22,7 +22,7 @@ def why_down(source: str) -> str:
         note = broker.client().get(_key(source))
     except redis.RedisError:
         return ""
-    return note.decode() if isinstance(note, bytes) else _("No process holds it. Start one with: superagent feishu")
+    return note.decode() if isinstance(note, bytes) else FeishuCause.NO_CONNECTION_PROCESS()
 
 
 def _key(source: str) -> str:

@@ -3,22 +3,20 @@
 from collections.abc import Iterator
 
 from policy import standing, versions
+from sources.feishu.causes import FeishuCause
 from sources.feishu.long_connection import heartbeat
 from sources.feishu.settings import all_settings, long_connections
-from superagent.config.fields import gettext_noop as _
 from superagent.core.ports.source_kind import Trouble
 
 
 def troubles() -> Iterator[Trouble]:
     for source in long_connections():
         if why := heartbeat.why_down(source):
-            yield Trouble(_("The long connection of {source} is down.").format(source=source), why)
+            yield Trouble(FeishuCause.CONNECTION_DOWN(source=source), why)
     for source, settings in all_settings().items():
         never_seen = standing.unpinned(versions.current().policy, source) if settings.enabled else []
         if names := [entry for entry in never_seen if not entry.startswith(("ou_", "cli_"))]:
             yield Trouble(
-                _("The lists of {source} hold names, which match nobody: {names}.").format(
-                    source=source, names=", ".join(names)
-                ),
-                _("Feishu's lists hold open_ids. Have the person write to the bot, then allow them in the panel."),
+                FeishuCause.NAMES_IN_LISTS(source=source, names=", ".join(names)),
+                FeishuCause.LIST_OPEN_IDS(),
             )

@@ -4,6 +4,7 @@ import json
 
 from pydantic import ValidationError
 
+from sources.feishu.causes import FeishuCause
 from sources.feishu.client.bot import Bot
 from sources.feishu.names.requests import ask_for_name
 from sources.feishu.payloads.content import Unreadable
@@ -11,10 +12,11 @@ from sources.feishu.payloads.objects import Payload, Received
 from sources.feishu.settings import KIND
 from sources.feishu.webhook.translate import Filtered, scope_of, translate
 from sources.feishu.webhook.verification import without_token
+from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
-from superagent.config.fields import gettext_noop as _
 from superagent.config.text import shorten, storable
 from superagent.core import intake
+from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery
 
 Outcome = Delivery.Outcome
@@ -44,16 +46,16 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
     delivery.source = source = bot.source
     try:
         if not source.enabled:
-            raise Filtered(_("the Source {source} is switched off").format(source=source.name))
+            raise Filtered(DeliveryCause.SOURCE_OFF(source=source.name))
         if delivery.event != MESSAGE_EVENT:
-            raise Filtered(_("only {message_event} is used").format(message_event=MESSAGE_EVENT))
+            raise Filtered(FeishuCause.UNUSED_FEISHU_EVENT(message_event=MESSAGE_EVENT))
         received = Received.model_validate(payload)
         scope = scope_of(bot.settings, received.message.chat, direct=received.is_direct)
         if not (bot.open_id or received.is_direct):
-            return intake.defer(delivery, source, "waits for the bot's open_id to be looked up", _whole(payload))
+            return intake.defer(delivery, source, FeishuCause.AWAITS_OPEN_ID(), _whole(payload))
         event = translate(bot, received.message, scope)
     except Filtered as reason:
-        return intake.record(delivery, Outcome.FILTERED, str(reason))
+        return intake.record(delivery, Outcome.FILTERED, Cause(reason))
     except (ValidationError, Unreadable) as error:
         why = describe_errors(error) if isinstance(error, ValidationError) else str(error)
         return intake.record(delivery, Outcome.FAILED, storable(why), keep=_whole(payload))

@@ -1,14 +1,15 @@
 """From a chat message to an Event, with no network call. Events and the history both come through here."""
 
 from policy.gate import Addressing
+from sources.feishu.causes import FeishuCause
 from sources.feishu.client.bot import Bot
 from sources.feishu.payloads.addresses import chat_url, message_url, thread_key
 from sources.feishu.payloads.content import READABLE, Content, content_of
 from sources.feishu.payloads.objects import ChatMessage
 from sources.feishu.settings import DIRECT, OTHER_CHATS, FeishuSettings
 from sources.feishu.webhook import thread_choice
-from superagent.config.fields import gettext_noop as _
 from superagent.config.text import shorten
+from superagent.core.causes import DeliveryCause
 from superagent.core.evals.stop_requests import is_bare_stop
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
 from superagent.core.threads import aliases
@@ -26,20 +27,18 @@ def scope_of(settings: FeishuSettings, chat: str, *, direct: bool) -> str:
     if settings.chat(chat):
         return chat
     if settings.other_chats == "ignore":
-        raise Filtered(
-            _('the chat {chat} is not among the Source\'s chats, and other_chats is "ignore"').format(chat=chat)
-        )
+        raise Filtered(FeishuCause.OTHER_CHAT(chat=chat))
     return OTHER_CHATS
 
 
 def translate(bot: Bot, message: ChatMessage, scope: str) -> Event:
     """Raises Filtered, and ValueError for content of the wrong shape."""
     if message.sender in bot.ids:
-        raise Filtered(_("it is the agent's own message"))
+        raise Filtered(DeliveryCause.OWN_MESSAGE())
     if message.recalled:
-        raise Filtered(_("it was recalled"))
+        raise Filtered(FeishuCause.RECALLED())
     if message.type not in READABLE:
-        raise Filtered(f"messages of the type {shorten(message.type, 50)} cannot be read")
+        raise Filtered(FeishuCause.UNREADABLE_TYPE(type=shorten(message.type, 50)))
     content = content_of(message, bot.ids)
     mention = Addressing.MENTION if content.mentions_agent else Addressing.NONE
     addressing = Addressing.DIRECT if scope == DIRECT else mention

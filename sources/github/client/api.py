@@ -16,13 +16,14 @@ from github.Requester import Requester
 from pydantic import BaseModel, TypeAdapter
 
 from sources.github import repository_identity
+from sources.github.causes import AccessCause
 from sources.github.client import etags, lost_access, rate_limits
 from sources.github.client.app import App
 from sources.github.client.rate_limits import Quota
 from sources.github.client.token_permissions import Purpose
 from sources.github.client.transport import TIMEOUT_SECONDS, BadCredentials, RateLimited, calling, understanding
 from sources.github.settings import AccountSettings
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 
 __all__ = ["TIMEOUT_SECONDS", "Api"]
@@ -143,8 +144,8 @@ class Api:
         account = self._account
         known = repository_identity.of(account.source, account.api_url, account.repository)
         name = known.name if known else account.repository
-        what = _("The Source {source} cannot reach {name}.").format(source=account.source, name=name)
-        remedy = _("Give the agent's account access to it, correct the Source's repository, or switch the Source off.")
+        what = AccessCause.UNREACHABLE(source=account.source, name=name)
+        remedy = AccessCause.GIVE_ACCESS()
         for address in [f"/repos/{name}", *([f"/repositories/{known.id}"] if known else [])]:
             try:
                 body = self._read(address).body
@@ -154,10 +155,8 @@ class Api:
             with understanding(writes=False):
                 found = _Identity.model_validate(body)
             if known and found.id not in {known.id, None}:
-                what = _("{name} is no longer the repository that the Source {source} had.").format(
-                    name=name, source=account.source
-                )
-                remedy = _("Nothing is done there. If it is yours, switch that Source off and make a new one for it.")
+                what = AccessCause.REPLACED(name=name, source=account.source)
+                remedy = AccessCause.MAKE_NEW_SOURCE()
                 failure = Gone(what)
                 continue
             former, name, known_as = name, found.full_name or name, account.repository
@@ -171,7 +170,7 @@ class Api:
             lost_access.regained(account.source)
             self._located = time.monotonic(), name
             return body | {"known_as": known_as}
-        raise type(failure)(f"{lost_access.lost(account.source, what, remedy)} {failure}") from failure
+        raise type(failure)(Cause(lost_access.lost(account.source, what, remedy), failure)) from failure
 
     def _read(self, address: str) -> etags.Reply:
         def ask(requester: Requester, token: str) -> etags.Reply:
@@ -233,11 +232,11 @@ class Api:
     def _revoked(self, error: BadCredentials) -> RetryLater:
         account = self._account
         if self._locator is not self:
-            what = _("GitHub does not accept the merge_token of the account {account}.").format(account=account.name)
-            return RetryLater(f"{what} {error}")
-        what = _("GitHub does not accept the token of the account {account}.").format(account=account.name)
-        remedy = _("It may have expired. Give the account a valid token.")
-        return RetryLater(f"{lost_access.lost(account.source, what, remedy)} {error}")
+            what = AccessCause.BAD_MERGE_TOKEN(account=account.name)
+            return RetryLater(Cause(what, error))
+        what = AccessCause.BAD_TOKEN(account=account.name)
+        remedy = AccessCause.RENEW_TOKEN()
+        return RetryLater(Cause(lost_access.lost(account.source, what, remedy), error))
 
 
 def _owner(repository: str) -> str:

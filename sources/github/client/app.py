@@ -9,12 +9,13 @@ from github import Auth
 from pydantic import AwareDatetime, BaseModel, Field, RootModel
 
 from sources.github import repository_identity
+from sources.github.causes import AccessCause
 from sources.github.client import lost_access, rate_limits
 from sources.github.client.token_permissions import OF_THE_APP, Purpose, narrowed
 from sources.github.client.transport import BadCredentials, RateLimited, calling
 from sources.github.settings import AccountSettings
 from superagent.config import issued_secrets
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.config.text import Text
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 
@@ -99,15 +100,11 @@ class App:
                 said = str(error)
                 if "suspended" not in said:
                     continue
-            what = _("The GitHub App of the account {account} is suspended for {owner}.").format(
-                account=account.name, owner=name.split("/")[0]
-            )
-            raise RetryLater(lost_access.lost(account.source, what, _("Unsuspend it in the installation's settings.")))
-        what = _("The GitHub App of the account {account} is not installed on {name}.").format(
-            account=account.name, name=name
-        )
-        remedy = _("Install it there, or switch the Source {source} off.").format(source=account.source)
-        raise RetryLater(lost_access.lost(account.source, what, f"{remedy} {said}"))
+            what = AccessCause.APP_SUSPENDED(account=account.name, owner=name.split("/")[0])
+            raise RetryLater(lost_access.lost(account.source, what, AccessCause.UNSUSPEND()))
+        what = AccessCause.APP_NOT_INSTALLED(account=account.name, name=name)
+        remedy = AccessCause.INSTALL_THE_APP(source=account.source)
+        raise RetryLater(lost_access.lost(account.source, what, Cause(remedy, said)))
 
     def _call(self, shape: type[M], method: str, path: str, **fields: object) -> M:
         """Making a token twice does no harm, so none of these counts as a write."""
@@ -120,7 +117,7 @@ class App:
         except RateLimited as error:
             raise rate_limits.spent(account, rate_limits.Quota.CORE, error) from error
         except BadCredentials as error:
-            what = _("GitHub does not accept the App of the account {account}.").format(account=account.name)
-            remedy = _("Check its app_id and private_key, and this machine's clock.")
-            said = lost_access.lost(account.source, what, remedy) if account.source else f"{what} {remedy}"
+            what = AccessCause.BAD_APP(account=account.name)
+            remedy = AccessCause.CHECK_THE_APP()
+            said = lost_access.lost(account.source, what, remedy) if account.source else Cause(what, remedy)
             raise RetryLater(said) from error

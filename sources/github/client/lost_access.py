@@ -1,25 +1,23 @@
 """A Source's lost access to its repository: kept as a problem with its remedy, until a call gets through again."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
-from superagent.config.fields import gettext_noop as _
+from sources.github.causes import AccessCause
+from superagent.config.causes import Cause
 from superagent.core.ports.source_kind import Trouble
 from superagent.core.source_connection import remember
 from superagent.core.threads.models import Source
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 from superagent.work.wake import wake
 
-OUTAGE = _("GitHub is out of reach.")
 
-
-def lost(source: str, what: str, remedy: str) -> str:
+def lost(source: str, what: Cause, remedy: Cause) -> Cause:
     """Returns the message to fail with. Connecting is tried until it works, so the problem goes by itself."""
-    trouble = asdict(Trouble(what, remedy))
+    trouble = {"what": what.clauses, "remedy": remedy.clauses}
     if _kept(source) != trouble:
         remember(source, trouble=trouble)
         wake("connect", source)
-    return f"{what} {remedy}"
+    return Cause(what, remedy)
 
 
 def regained(source: str) -> None:
@@ -30,14 +28,13 @@ def regained(source: str) -> None:
 def troubles() -> Iterator[Trouble]:
     for source in Source.objects.filter(kind="github", enabled=True).order_by("name"):
         if kept := source.state.get("trouble"):
-            yield Trouble(**kept)
+            yield Trouble(Cause(kept["what"]), Cause(kept["remedy"]))
     # Where only one kind of work fails, its own problem says more.
-    failing = dict(
-        Work.objects.filter(failures__gte=FAILURES_IN_A_ROW, error__contains=OUTAGE).values_list("kind", "error")
-    )
+    errors = Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).values_list("kind", "error").distinct()
+    failing = {kind: error for kind, error in errors if error.has(AccessCause.GITHUB_DOWN)}
     if len(failing) > 1:
-        example = min(failing.values()).partition(OUTAGE)[2]
-        yield Trouble(OUTAGE, _("Its work waits, and goes on by itself.") + example)
+        what, example = AccessCause.GITHUB_DOWN(), min(failing.values()).clauses
+        yield Trouble(what, Cause(AccessCause.WAITS_FOR_GITHUB(), example[example.index(what.clauses[0]) + 1 :]))
 
 
 def _kept(source: str) -> object:

@@ -7,8 +7,9 @@ from enum import StrEnum
 
 from django.utils import timezone
 
+from sources.github.causes import AccessCause
 from sources.github.settings import AccountSettings
-from superagent.config.fields import gettext_noop as _
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import RetryLater
 from superagent.core.ports.source_kind import Trouble
 from superagent.work import shared_waits
@@ -39,9 +40,7 @@ def spent(account: AccountSettings, quota: Quota, error: RetryLater) -> RetryLat
 
 def troubles(account: AccountSettings) -> Iterator[Trouble]:
     if hold := shared_waits.longest(_name(account, Quota.CORE)):
-        remedy = _("Its work waits until {until} UTC, and then goes on by itself.").format(
-            until=f"{hold.until:%H:%M:%S}"
-        )
+        remedy = AccessCause.WAITS_UNTIL(until=f"{hold.until:%H:%M:%S}")
         yield Trouble(_what(account), remedy)
 
 
@@ -52,8 +51,8 @@ def _name(account: AccountSettings, quota: Quota) -> str:
 
 
 def _what(account: AccountSettings) -> str:
-    return _("GitHub's rate limit for the account {account} is spent.").format(account=account.name)
+    return AccessCause.RATE_LIMIT_SPENT(account=account.name)
 
 
 def _waiting(account: AccountSettings, hold: Hold) -> RetryLater:
-    return RetryLater(f"{_what(account)} {hold.reason}", max((hold.until - timezone.now()).total_seconds(), 1))
+    return RetryLater(Cause(_what(account), hold.reason), max((hold.until - timezone.now()).total_seconds(), 1))

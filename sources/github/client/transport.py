@@ -9,7 +9,8 @@ import requests
 from github import Auth, Github, GithubException
 from github.Requester import Requester
 
-from sources.github.client.lost_access import OUTAGE
+from sources.github.causes import AccessCause
+from superagent.config.causes import Cause
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
 from superagent.work.lease import require_held
@@ -46,7 +47,8 @@ def calling(api_url: str, auth: Auth.Auth | None, *, writes: bool) -> Iterator[R
     except GithubException as error:
         raise _failure(error, unsure) from error
     except requests.RequestException as error:
-        raise unsure(f"{OUTAGE} No reply came from {api_url} ({type(error).__name__}).") from error
+        detail = f"No reply came from {api_url} ({type(error).__name__})."
+        raise unsure(Cause(AccessCause.GITHUB_DOWN(), detail)) from error
     except (AssertionError, RuntimeError) as error:  # how PyGithub declines a link or a redirect to another host
         raise unsure(f"GitHub pointed to an address outside {api_url}. Check the account's api_url.") from error
 
@@ -74,7 +76,7 @@ def _failure(error: GithubException, unsure: type[OutsideError]) -> OutsideError
         return Refused(reason)
     if error.status in {404, 410}:
         return Gone(f"{reason}. It was deleted, or the agent's account has no access to it.")
-    return unsure(f"{OUTAGE} {reason}") if error.status >= 500 else Refused(reason)
+    return unsure(Cause(AccessCause.GITHUB_DOWN(), reason)) if error.status >= 500 else Refused(reason)
 
 
 def _explanation(data: Any) -> str:

@@ -1,46 +1,105 @@
-"""Reads that show whether a Source's set-up works."""
+"""Calls that show whether a GitHub Source's settings work."""
 
-from dataclasses import dataclass
+import hashlib
+import hmac
+from collections.abc import Iterator
 from urllib.parse import quote
 
+import requests
+from django.conf import settings
 from pydantic import BaseModel
 
+from policy import versions
+from sources.github.causes import AccessCause
 from sources.github.client.api import Api
 from sources.github.client.app import App
 from sources.github.forge.contributions import Branch
 from sources.github.payloads.objects import Repository, User
-from sources.github.settings import settings_of
+from sources.github.settings import account_named, settings_of
+from superagent.config.causes import Cause
+from superagent.core.ports.diagnostics import Grade, ProbeFinding, Topic
+from superagent.core.ports.failures import Gone, OutsideError
+
+TIMEOUT_SECONDS = 10
 
 
 class _Repository(BaseModel):
     permissions: dict[str, bool] = {}
 
 
-@dataclass(frozen=True)
-class Seen:
-    login: str
-    repository: str
-    may_push: bool  # as far as a read shows: a token can be narrower than its account
-
-
-def look_at(source: str) -> Seen:
-    settings, account = settings_of(source)
+def access(source: str) -> Iterator[ProbeFinding]:
+    """This goes only as far as a read shows: a token can be narrower than its account."""
+    table, account = settings_of(source)
     api = Api(account)
-    permissions = api.get(_Repository, f"/repos/{settings.repository}").permissions
-    if account.app_id:
-        # GitHub gives an App no usable `permissions` here.
-        return Seen(account.login or App(account).slug(), settings.repository, may_push=True)
-    return Seen(account.login or api.get(User, "/user").login, settings.repository, permissions.get("push", True))
+    try:
+        permissions = api.get(_Repository, f"/repos/{table.repository}").permissions
+        login = account.login or (App(account).slug() if account.app_id else api.get(User, "/user").login)
+    except OutsideError as error:
+        yield ProbeFinding(Grade.FAILED, Cause(f"{source}:", error))
+        return
+    if account.app_id or permissions.get("push", True):  # GitHub gives an App no usable `permissions` here
+        yield ProbeFinding(Grade.OK, AccessCause.REACHED(login=login, repository=table.repository))
+    else:
+        yield ProbeFinding(Grade.FAILED, AccessCause.READ_ONLY(login=login, repository=table.repository))
 
 
-def look_up(source: str, login: str) -> User:
-    """Raises Gone if there is no such account."""
-    return Api(settings_of(source)[1]).get(User, f"/users/{quote(login, safe='')}")
+def allowed_list(source: str) -> Iterator[ProbeFinding]:
+    names, unknown = versions.current().policy.of(source).allowed, []
+    for name in names:
+        try:
+            Api(settings_of(source)[1]).get(User, f"/users/{quote(name, safe='')}")
+        except Gone:
+            unknown.append(name)
+        except OutsideError as error:
+            yield ProbeFinding(Grade.FAILED, Cause(f"{source}:", error))
+            return
+    if unknown:
+        yield ProbeFinding(Grade.FAILED, AccessCause.UNKNOWN_LOGINS(source=source, names=", ".join(unknown)))
+    elif names:
+        yield ProbeFinding(Grade.OK, AccessCause.KNOWN_LOGINS(source=source, names=", ".join(names)))
 
 
-def default_branch(source: str) -> tuple[str, bool]:
-    """Its name, and whether it is protected."""
-    settings, account = settings_of(source)
-    api, path = Api(account), f"/repos/{settings.repository}"
-    name = api.get(Repository, path).default_branch
-    return name, bool(api.get(Branch, f"{path}/branches/{quote(name)}").protected)
+def protection(source: str) -> Iterator[ProbeFinding]:
+    table, account = settings_of(source)
+    api, path = Api(account), f"/repos/{table.repository}"
+    try:
+        branch = api.get(Repository, path).default_branch
+        is_protected = api.get(Branch, f"{path}/branches/{quote(branch)}").protected
+    except OutsideError as error:
+        yield ProbeFinding(Grade.WARNING, f"{source}: it cannot be read, so look at the repository's settings. {error}")
+        return
+    if is_protected:
+        yield ProbeFinding(Grade.OK, f"{source}: {branch} is protected.")
+    else:
+        remedy = "The agent never pushes to it, but its credentials could. Require pull requests there."
+        yield ProbeFinding(Grade.WARNING, f"{source}: {branch} is not protected. {remedy}")
+
+
+PROBES = {Topic.ACCESS: access, Topic.ALLOWED_LIST: allowed_list, Topic.PROTECTION: protection}
+
+
+def webhook(name: str) -> ProbeFinding:
+    account = account_named(name)
+    assert account, "an account is never removed"
+    if secret := account.webhook_secret.get_secret_value():
+        if not settings.PUBLIC_URL:
+            return ProbeFinding(Grade.WARNING, f"{name}: it was not tried. Set SUPERAGENT_URL to the public address.")
+        return _ping(f"{settings.PUBLIC_URL}/webhooks/github/{name}/", secret)
+    if account.poll_seconds:
+        return ProbeFinding(Grade.OK, f"{name}: there is none, and GitHub is polled every {account.poll_seconds} s.")
+    return ProbeFinding(Grade.FAILED, f"{name}: nothing is heard. Set github.{name}.webhook_secret or poll_seconds.")
+
+
+def _ping(url: str, secret: str) -> ProbeFinding:
+    """Signed as GitHub would, so an answer shows that the address leads to this installation, through any proxy."""
+    body = b'{"zen": "superagent doctor"}'
+    signature = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    headers = {"X-Hub-Signature-256": signature, "X-GitHub-Event": "ping", "Content-Type": "application/json"}
+    remedy = "Start the web role, and check SUPERAGENT_URL and the proxy in front of it."
+    try:
+        reply = requests.post(url, body, headers=headers, timeout=TIMEOUT_SECONDS, allow_redirects=False)
+    except requests.RequestException as error:
+        return ProbeFinding(Grade.FAILED, f"{url} gave no answer ({type(error).__name__}). {remedy}")
+    if reply.status_code != 200 or '"outcome"' not in reply.text:
+        return ProbeFinding(Grade.FAILED, f"{url} answered {reply.status_code}, and not as this installation. {remedy}")
+    return ProbeFinding(Grade.OK, f"{url} took a signed ping from this machine.")

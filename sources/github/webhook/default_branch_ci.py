@@ -6,10 +6,10 @@ from django.db import transaction
 from pydantic import BaseModel
 
 from policy.gate import Addressing
+from sources.github.causes import EventCause
 from sources.github.payloads.objects import Moment, RepositoryName
 from sources.github.settings import settings_of
 from sources.stored_channel import StoredChannel
-from superagent.config.fields import gettext_noop as _
 from superagent.config.text import Text
 from superagent.core import intake
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
@@ -71,16 +71,16 @@ def is_heard(source: str) -> bool:
 def take(source: Source, home: Home, run: Run) -> tuple[Outcome, str]:
     """Runs are compared by their numbers, so it does not matter how often or how late one is seen."""
     if not is_heard(source.name):
-        return Outcome.FILTERED, _("the Source does not receive `ci`")
+        return Outcome.FILTERED, EventCause.CI_NOT_RECEIVED()
     passed = Source.objects.select_for_update(no_key=True).get(name=source.name).state.get("passed", {})
     last_passed = passed.get(str(run.workflow_id), -1)
     if run.conclusion == "success" and run.run_number > last_passed:
         remember(source.name, passed=passed | {str(run.workflow_id): run.run_number})
     if run.conclusion not in FAILURES or run.run_number <= last_passed:
-        return Outcome.FILTERED, _("the run did not fail, or a later one has passed")
+        return Outcome.FILTERED, EventCause.RUN_PASSED()
     workflow = f"{home.known_as or home.full_name}{_IN_A_KEY}{run.workflow_id}/".lower()
     if Trigger.objects.filter(source=source, key__startswith=workflow, sequence__gt=last_passed).exists():
-        return Outcome.DUPLICATE, _("this streak of failures is already stored")
+        return Outcome.DUPLICATE, EventCause.STREAK_STORED()
     intake.take(source, _event(f"{workflow}{run.run_number}", home, run))
     return Outcome.STORED, ""
 

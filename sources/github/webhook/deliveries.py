@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from sources.github.causes import EventCause
 from sources.github.client import refused_reads
 from sources.github.client.agent_login import known_login
 from sources.github.settings import AccountSettings, account_named, as_configured
@@ -12,10 +13,11 @@ from sources.github.webhook import default_branch_ci, review_deliveries, routing
 from sources.github.webhook.addresses import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
 from sources.github.webhook.translate import Filtered, changed_pull, closed_issue, scope_of, translate
+from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
-from superagent.config.fields import gettext_noop as _
 from superagent.config.text import storable
 from superagent.core import intake
+from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery, Source
 
 Outcome = Delivery.Outcome
@@ -34,7 +36,7 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
         if head:
             refused_reads.forget(_source(delivery, routed).name)
         if (head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base):
-            return intake.record(delivery, Outcome.STORED, _("the pull request will be read again"))
+            return intake.record(delivery, Outcome.STORED, EventCause.PULL_WILL_BE_READ())
         if thread := changed_pull(delivery.event, payload) or closed_issue(delivery.event, payload):
             return intake.notice_change(delivery, _source(delivery, routed), thread)
         if run := default_branch_ci.completed_run(delivery.event, payload):
@@ -42,12 +44,12 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
         scope = scope_of(delivery.event, payload.get("action"))
         source = _source(delivery, routed)
         if not (login := known_login(source, account)):
-            return intake.defer(delivery, source, "waits for the agent's login to be looked up", _whole(payload))
+            return intake.defer(delivery, source, EventCause.AWAITS_LOGIN(), _whole(payload))
         if review_deliveries.is_part(delivery.event, payload):
             return review_deliveries.keep(delivery, source, payload, login)
         event = translate(scope, payload, login=login, label=as_configured(source.name).label, event=delivery.event)
     except Filtered as reason:
-        return intake.record(delivery, Outcome.FILTERED, str(reason))
+        return intake.record(delivery, Outcome.FILTERED, Cause(reason))
     except ValidationError as error:
         return intake.record(delivery, Outcome.FAILED, storable(describe_errors(error)), keep=_whole(payload))
     return intake.receive(delivery, source, event)
@@ -77,7 +79,7 @@ def _source(delivery: Delivery, routed: Routed) -> Source:
     if not isinstance(routed, Source):
         raise routed
     if not routed.enabled:
-        raise Filtered(_("the Source {name} is switched off").format(name=routed.name))
+        raise Filtered(DeliveryCause.SOURCE_OFF(source=routed.name))
     delivery.source = routed
     return routed
 

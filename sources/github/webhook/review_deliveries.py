@@ -7,12 +7,13 @@ from typing import Any
 from django.db import transaction
 from pydantic import Field
 
+from sources.github.causes import EventCause
 from sources.github.payloads.events import Scene, is_the_agents
 from sources.github.payloads.objects import Issue
 from sources.github.payloads.reviews import InlineComment, Part, Review, group_of
 from sources.github.webhook.translate import Envelope, Filtered
-from superagent.config.fields import gettext_noop as _
 from superagent.core import intake
+from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery, Source
 from superagent.core.threads.thread_store import is_stored
 from superagent.work.wake import wake
@@ -48,15 +49,15 @@ def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str
     """Only a bare stop does not wait for the other parts. Raises Filtered, or pydantic's ValidationError."""
     scene, part = parse(delivery.event, payload, login)
     if is_the_agents(part, login):
-        raise Filtered(_("the agent's own message"))
+        raise Filtered(DeliveryCause.OWN_MESSAGE())
     event = replace(scene.created(part if isinstance(part, Review) else part.submitted(None)), group=group_of(part))
     if intake.is_stop(event) or is_stored(source, event):
         return intake.receive(delivery, source, event)
     delivery.group = event.group
     if intake.is_wanted(source, event):
-        outcome, reason = Outcome.STORED, _("it will be taken with the rest of its review")
+        outcome, reason = Outcome.STORED, EventCause.AWAITS_REVIEW()
     else:
-        outcome, reason = Outcome.FILTERED, _("the message does not address the agent")
+        outcome, reason = Outcome.FILTERED, DeliveryCause.NOT_ADDRESSED()
     # Another part may yet address the agent, and reading this one again may be refused.
     intake.record(delivery, outcome, reason, keep=json.dumps(payload).encode())
     wake("gather", f"{source.name} {event.group}")

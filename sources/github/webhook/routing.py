@@ -5,10 +5,10 @@ from typing import Any
 from django.db import transaction
 
 from sources.github import repository_identity
+from sources.github.causes import EventCause
 from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings, sources_of
 from sources.github.webhook.translate import Envelope, Filtered
-from superagent.config.fields import gettext_noop as _
 from superagent.core import allowed_list_sync, intake
 from superagent.core.threads.models import Delivery, Source
 from superagent.work.wake import wake
@@ -21,8 +21,7 @@ def source_of(account: str, payload: dict[str, Any]) -> Source:
     """Also writes into the payload the name that a renamed repository has in Thread keys. Raises Filtered."""
     repository = Envelope.model_validate(payload).repository
     if not (found := _find(account, repository)):
-        reason = _("no Source of this account has the repository {repository}")
-        raise Filtered(reason.format(repository=repository.full_name))
+        raise Filtered(EventCause.UNKNOWN_REPOSITORY(repository=repository.full_name))
     source, known_as = found
     if known_as.lower() != repository.full_name.lower():
         payload["repository"]["known_as"] = known_as
@@ -42,11 +41,7 @@ def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None
         elif has_name:
             by_name.append((not settings.enabled, name, known.known_as if known else settings.repository))
     if impostor and not (by_id or by_name):
-        raise Filtered(
-            _("{full_name} is not the repository that had this name when its Source was made").format(
-                full_name=repository.full_name
-            )
-        )
+        raise Filtered(EventCause.NAME_CHANGED_HANDS(full_name=repository.full_name))
     if not (by_id or by_name):
         return None
     _rank, name, known_as = min(by_id + by_name, key=lambda found: found[0])
@@ -61,9 +56,9 @@ def take_news(delivery: Delivery, payload: dict[str, Any], account: AccountSetti
         found = _find(account.name, Envelope.model_validate(payload).repository)
         names = [found[0].name] if found else []
     if not (sources := Source.objects.filter(name__in=names, enabled=True).order_by("name")):
-        return intake.record(delivery, Delivery.Outcome.FILTERED, _("it concerns no Source"))
+        return intake.record(delivery, Delivery.Outcome.FILTERED, EventCause.OF_NO_SOURCE())
     for source in sources:
         if delivery.event in ABOUT_ACCESS:
             wake("connect", source.name)
         allowed_list_sync.schedule(source.name)
-    return intake.record(delivery, Delivery.Outcome.STORED, _("access to the repository will be looked at again"))
+    return intake.record(delivery, Delivery.Outcome.STORED, EventCause.ACCESS_WILL_BE_READ())

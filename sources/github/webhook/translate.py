@@ -4,13 +4,14 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from sources.github.causes import EventCause
 from sources.github.payloads.events import Handover, Scene, is_the_agents
 from sources.github.payloads.mentions import mentions
 from sources.github.payloads.objects import Issue, Numbered, Post, RepositoryName, User, actor_of, is_account
 from sources.github.payloads.reviews import InlineComment, Review
 from sources.github.settings import Scope
-from superagent.config.fields import gettext_noop as _
 from superagent.config.text import Text
+from superagent.core.causes import DeliveryCause
 from superagent.core.ports.events import Event
 
 # The events and actions that can carry a request. GitHub keeps adding others.
@@ -114,7 +115,7 @@ def scope_of(event: str, action: object) -> Scope:
     scope, actions = HEARD.get(event, (None, ()))
     if scope and action in actions:
         return scope
-    raise Filtered(_("this kind of event is not used"))
+    raise Filtered(EventCause.UNUSED_EVENT())
 
 
 def translate(scope: Scope, payload: object, *, login: str, label: str = "", event: str = "") -> Event:
@@ -124,29 +125,29 @@ def translate(scope: Scope, payload: object, *, login: str, label: str = "", eve
     match act.action:
         case "labeled":
             if not (label and act.label and act.label.name.casefold() == label.casefold()):
-                raise Filtered(_("the label is not the agent's"))
+                raise Filtered(EventCause.OTHER_LABEL())
             return _handed_over(Handover.LABELLED, act, scene)
         case "assigned":
             if not is_account(act.assignee, login):
-                raise Filtered(_("the assignee is not the agent"))
+                raise Filtered(EventCause.OTHER_ASSIGNEE())
             return _handed_over(Handover.ASSIGNED, act, scene)
         case "edited":
             return _edited(act, scene)
     if act.changes and act.changes.old_issue:
-        raise Filtered(_("the issue was transferred; its text is no new request"))
+        raise Filtered(EventCause.TRANSFERRED())
     return scene.created(_unless_the_agents(act.post, login))
 
 
 def _handed_over(how: Handover, act: _Act, scene: Scene) -> Event:
     if is_account(act.sender, scene.login):
-        raise Filtered(_("the agent's own act"))
+        raise Filtered(EventCause.OWN_ACT())
     return scene.handed_over(how, actor_of(act.sender), at=act.issue.changed_at)
 
 
 def _edited(act: _Act, scene: Scene) -> Event:
     post, editor, changes = act.post, actor_of(act.sender), act.changes or _Changes()
     if is_account(act.sender, scene.login) or not (changes.body or changes.title):
-        raise Filtered(_("nobody but the agent changed any text"))
+        raise Filtered(EventCause.OWN_EDIT())
     # Whoever can write to the repository can edit anyone's message.
     by_author = post.actor.id and post.actor.id == editor.id
     if by_author and changes.body and mentions(post.body, scene.login) and not mentions(changes.body.text, scene.login):
@@ -156,5 +157,5 @@ def _edited(act: _Act, scene: Scene) -> Event:
 
 def _unless_the_agents(post: Post, login: str) -> Post:
     if is_the_agents(post, login):
-        raise Filtered(_("the agent's own message"))
+        raise Filtered(DeliveryCause.OWN_MESSAGE())
     return post

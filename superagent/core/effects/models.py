@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from superagent.config.causes import CauseField
 from superagent.core.effects.actions import ACTION, EffectAction
 from superagent.core.threads.models import Thread, Trigger
 
@@ -43,7 +44,7 @@ class Effect(models.Model):
     not_before = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)
     first_attempt_at = models.DateTimeField(null=True)
-    error = models.TextField(blank=True)
+    error = CauseField()
     dismissed = models.BooleanField(default=False, help_text="It failed, and an operator has seen that.")
     url = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -8,12 +8,13 @@ from django.db.models import QuerySet
 
 from policy.assessment import Assessment
 from policy.models import PolicyVersion
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact, redact_within
 from superagent.core.evals.models import Decision
 from superagent.core.ports.assessor import Routing
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import awaited_replies
 
 
 class Task(Enum):
@@ -53,7 +54,7 @@ class Batch:
     ) -> Decision:
         """Nothing comes of these messages, and nothing more is owed to them."""
         self.move_to(Candidate.State.DECIDED)
-        candidate_gate.settle(self.rows)
+        awaited_replies.settle(self.rows)
         kind = Decision.Kind.IGNORE
         return self.record(kind, *reasons, explanation=explanation, answer=answer, would_accept=would_accept)
 
@@ -73,7 +74,7 @@ class Batch:
             reasons=reasons,
             rules=answer.matched if isinstance(answer, Assessment) else [],
             answer=redact_within(asdict(answer)) if answer else None,
-            explanation=redact(answer.reason if answer else explanation),
+            explanation=Cause(answer.reason if answer else explanation).cleaned(redact),
             ticket=ticket,
             policy_version=self.version,
         )

@@ -5,20 +5,17 @@ from policy.assessment import Shortfall
 from policy.gate import Admission, Standing
 from policy.models import PolicyVersion
 from policy.schema import Policy
-from superagent.config.fields import gettext_noop as _
+from superagent.core.causes import WorkCause
 from superagent.core.evals.batch import Batch, Task
 from superagent.core.evals.models import Decision, Reason
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets import locking
-from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.inbox import candidate_gate, inputs
 from superagent.core.tickets.inbox.rounds import MOST_ROUNDS
 from superagent.core.tickets.models import Mandate
 from superagent.work.lease import Lease
 
 LARGEST_BATCH = 20
-TOO_OLD = _("This request was over a day old when it was first seen. Evaluate it again if it still stands.")
-UNCONFIRMED = _("Someone else may have edited this request. Evaluate it again if the words are its author's.")
 
 
 def next_batch(lease: Lease) -> Batch | None:
@@ -28,7 +25,7 @@ def next_batch(lease: Lease) -> Batch | None:
         if check := _next_stop_check(thread, version):
             return check
         waiting = candidate_gate.in_order(thread.candidates.filter(state=Candidate.State.WAITING))
-        admitted = [each for each in waiting if _needs_a_model(each, thread, version)]
+        admitted = [each for each in waiting if not _decide_without_a_model(each, thread, version)]
         explicit = [each for each in admitted if each.is_explicit]
         inferred = [each for each in admitted if not each.is_explicit]
         if explicit:
@@ -54,8 +51,8 @@ def _next_stop_check(thread: Thread, version: PolicyVersion) -> Batch | None:
     return None
 
 
-def _needs_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion) -> bool:
-    """If not, it has been dealt with."""
+def _decide_without_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion) -> bool:
+    """Put the message through the gate, and decide it if code alone can. Returns whether it was decided."""
     candidate_gate.judge(candidate, thread, version.policy)
     alone = Batch(thread, [candidate], version)
     after_accept = thread.taken_at and candidate.trigger.received_at >= thread.taken_at
@@ -65,13 +62,13 @@ def _needs_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion)
         alone.ignore(*reasons)
     elif candidate.is_stale:
         alone.move_to(Candidate.State.UNAVAILABLE)
-        alone.record(Decision.Kind.UNAVAILABLE, Reason.TOO_OLD, explanation=TOO_OLD)
+        alone.record(Decision.Kind.UNAVAILABLE, Reason.TOO_OLD, explanation=WorkCause.TOO_OLD())
     elif candidate.is_in_doubt:
         alone.move_to(Candidate.State.UNAVAILABLE)
-        alone.record(Decision.Kind.UNAVAILABLE, Reason.UNCONFIRMED, explanation=UNCONFIRMED)
+        alone.record(Decision.Kind.UNAVAILABLE, Reason.UNCONFIRMED, explanation=WorkCause.UNCONFIRMED())
     else:
-        return True
-    return False
+        return False
+    return True
 
 
 def _reasons_to_ignore(candidate: Candidate, thread: Thread, policy: Policy) -> list[str]:

@@ -13,10 +13,8 @@ from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.speech import agent_messages, wording
 from superagent.work.lease import Lease
-
-CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
 
 
 class Outdated(Exception):
@@ -46,7 +44,7 @@ def count_try(batch: Batch, lease: Lease) -> None:
 
 
 def record_unavailable(
-    batch: Batch, lease: Lease, reason: Reason, explanation: str, notice: str = CANNOT_START
+    batch: Batch, lease: Lease, reason: Reason, explanation: str, notice: str = wording.CANNOT_START
 ) -> None:
     """No judgement could be had. Only explicit requests that no Ticket has are worth a person's attention then."""
     with committing(batch, lease):

@@ -1,6 +1,7 @@
 from django.db import models
 
 from policy.models import PolicyVersion
+from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.core.ports.snapshot import Case
 from superagent.core.threads.models import Thread, Trigger
@@ -44,7 +45,7 @@ class Decision(Immutable):
     reasons = models.JSONField()
     rules = models.JSONField(default=list, help_text="The ids of those that the model found to match.")
     answer = models.JSONField(null=True, help_text="The model's, if one was asked and gave a valid one.")
-    explanation = models.TextField(blank=True, help_text="The model's reason, or the error. No state depends on it.")
+    explanation = CauseField(help_text="The model's reason, or why there is none.")
     ticket = models.ForeignKey(Ticket, models.PROTECT, null=True, related_name="decisions")
     policy_version = models.ForeignKey(PolicyVersion, models.PROTECT)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -8,12 +8,11 @@ from superagent.core.evals.models import Decision, Reason
 from superagent.core.evals.snapshot import View, can_take_more
 from superagent.core.ports.assessor import Action, Routing
 from superagent.core.ports.channel import Reaction
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.lifecycle import accept, resume
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.speech import agent_messages, awaited_replies
 from superagent.work.lease import Lease
 
 
@@ -71,7 +70,7 @@ def _point_to(batch: Batch, answer: Routing, original: Ticket) -> None:
     if not original.is_open:
         raise Outdated
     batch.move_to(Candidate.State.DECIDED)
-    candidate_gate.settle(batch.rows)
+    awaited_replies.settle(batch.rows)
     batch.record(Decision.Kind.IGNORE, Reason.DUPLICATE, answer=answer, ticket=original)
     _react(batch, Reaction.NOTED)
     if batch.request.trigger.is_addressed or answer.action is Action.ACCEPT:

@@ -3,6 +3,8 @@
 from functools import partial
 
 from policy import versions
+from superagent.config.causes import Cause
+from superagent.core.causes import WorkCause
 from superagent.core.evals import assess_inferred, commit_decision, route_explicit
 from superagent.core.evals.batch import Batch, Task
 from superagent.core.evals.batch_selection import next_batch
@@ -10,6 +12,7 @@ from superagent.core.evals.models import Reason
 from superagent.core.evals.snapshot import take_view
 from superagent.core.ports.assessor import NoAnswer
 from superagent.core.ports.failures import RetryLater
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.turn.spend import DailyCapReached
 from superagent.work import broker, database_outage
 from superagent.work.lease import Interrupted, Lease, stopping
@@ -52,23 +55,23 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
     lease.check()
     tries = batch.request.tries + 1
     if tries > MOST_TRIES:
-        commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, "The Eval was interrupted three times.")
+        commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, WorkCause.EVAL_INTERRUPTED())
         return
     try:
         view = take_view(batch)
     except RetryLater as error:
-        raise Postponed(str(error), error.seconds) from error
+        raise Postponed(error, error.seconds) from error
     commit_decision.count_try(batch, lease)
     try:
         with lease.unless(lambda: _policy_changed(batch)):
             _JUDGES[batch.task](batch, view, lease)
     except DailyCapReached as cap:
-        commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, str(cap), notice=cap.notice)
+        commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, Cause(cap), notice=wording.AT_DAILY_CAP)
     except NoAnswer as failure:
         if tries >= MOST_TRIES:
-            commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, str(failure))
+            commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, Cause(failure))
         else:
-            raise Postponed(str(failure)) from failure
+            raise Postponed(failure) from failure
 
 
 def _policy_changed(batch: Batch) -> bool:

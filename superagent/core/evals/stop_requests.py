@@ -8,12 +8,12 @@ from superagent.core.evals.batch import Batch
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.assessor import Routing
 from superagent.core.ports.channel import Reaction
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.tickets import locking
+from superagent.core.tickets.inbox import candidate_gate
 from superagent.core.tickets.lifecycle import end_ticket, subscriptions
 from superagent.core.tickets.models import HELD, Ticket
-from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.speech import agent_messages, awaited_replies
 
 # A question mark makes it a question, which a model has to read.
 _BARE_STOP = re.compile(r"[\s.,:;!。、…-]*+(stop|停止)[\s.,:;!。、…-]*+", re.IGNORECASE)
@@ -33,7 +33,7 @@ def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: T
     if not only or all(each == only for each in reached):
         _cover(batch, thread, message)
     batch.move_to(Candidate.State.DECIDED)
-    candidate_gate.settle(batch.rows)
+    awaited_replies.settle(batch.rows)
     for ticket in stopped:
         batch.record(Decision.Kind.STOP, Reason.STOP_REQUESTED, answer=answer, ticket=ticket)
     if not stopped:

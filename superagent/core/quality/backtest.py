@@ -20,7 +20,6 @@ from superagent.core.ports.events import Event, Message
 from superagent.core.ports.forge import PastThread
 from superagent.core.ports.snapshot import Case, Said, Snapshot
 from superagent.core.quality.models import Finding, Trial
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.thread_store import store_thread
 from superagent.work.lease import Lease
 
@@ -33,7 +32,7 @@ class Backtest:
         self._trial, self._lease, self._budget = trial, lease, budget
         self._source, self._policy = trial.source, trial.policy_version.policy
         self._workplace = self._source.port.workplace(self._source.name, "")
-        self._standing = cache(partial(candidate_gate.standing, self._policy, self._source))
+        self._standing = cache(partial(self._source.standing_of, policy=self._policy))
         self._threads: dict[str, PastThread] = {}
 
     def findings(self) -> list[Finding]:

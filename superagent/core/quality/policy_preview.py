@@ -11,8 +11,8 @@ from django.utils import timezone
 from policy import versions
 from policy.gate import Admission, gate
 from policy.schema import Policy
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Source, Trigger
+from superagent.core.tickets.inbox import candidate_gate
 from superagent.core.tickets.lifecycle import policy_notices
 from superagent.core.tickets.models import Ticket
 

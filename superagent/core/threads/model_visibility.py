@@ -8,7 +8,6 @@ from policy.schema import Policy
 from superagent.config.text import shorten
 from superagent.core.ports.events import Actor, Message, ThreadFacts
 from superagent.core.ports.snapshot import Conversation, Said
-from superagent.core.threads.candidate_gate import standing
 from superagent.core.threads.models import Candidate, Source, Thread
 
 WITHHELD_TITLE = "(withheld)"
@@ -29,7 +28,7 @@ class Screen:
             self._since = min(filter(None, [taken_at, accepted_at]), default=None)
 
         def is_listed(actor: Actor) -> bool:
-            return standing(policy, source, actor).is_listed
+            return source.standing_of(actor, policy).is_listed
 
         self._is_listed = cache(is_listed)
 

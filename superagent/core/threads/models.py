@@ -2,7 +2,10 @@ from datetime import datetime, timedelta
 
 from django.db import models
 
+from policy import standing
 from policy.gate import Addressing, Admission, Basis, Standing
+from policy.schema import Policy
+from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.core.ports.channel import Channel
 from superagent.core.ports.events import Actor, Message, Place, ThreadFacts
@@ -24,6 +27,12 @@ class Source(models.Model):
     @property
     def port(self) -> SourceKind:
         return source_kind(self.kind)
+
+    def standing_of(self, actor: Actor, policy: Policy) -> Standing:
+        if self.port.lists_everyone:
+            return Standing.LISTED
+        name = actor.id if self.port.is_chat else actor.name  # in a chat anyone can take any name
+        return standing.standing_of(policy, self.name, actor_id=actor.id, name=name, is_bot=actor.is_bot)
 
 
 class Position(models.Model):
@@ -241,7 +250,7 @@ class Delivery(models.Model):
     sender = models.TextField(blank=True)
     scope = models.TextField(blank=True)
     outcome = models.CharField(max_length=10, choices=Outcome)
-    reason = models.TextField(blank=True)
+    reason = CauseField()
     payload = models.BinaryField(null=True, help_text="Kept whole for as long as it could not be translated.")
     group = models.TextField(blank=True, help_text="Of a part that is kept until the other parts are gathered.")
     received_at = models.DateTimeField(auto_now_add=True)

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from policy.gate import Admission
 from policy.models import PolicyVersion
+from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.core.effects.models import Effect
 from superagent.core.ports.forge import Forge, PullState, Workplace
@@ -31,7 +32,8 @@ class Ticket(models.Model):
     waited_seconds = models.PositiveBigIntegerField(default=0, help_text="For a person, in its earlier stages.")
     report = models.ForeignKey("Report", models.PROTECT, null=True, related_name="+", help_text="Latest, until lifted.")
     question = models.TextField(blank=True)
-    delivery_error = models.TextField(blank=True, help_text="Why its turn could not start.")
+    asked_by_host = models.BooleanField(default=False, help_text="Its latest question is the host's, not the worker's.")
+    start_error = CauseField(help_text="Why its turn could not start.")
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Since the last completed step.")
     rounds = models.JSONField(default=dict, help_text="When its worker has heard CI and each bot.")
     objections = models.JSONField(default=list, help_text="Of today's Policy to its Mandate, as its worker was told.")
@@ -39,14 +41,14 @@ class Ticket(models.Model):
     base_branch = models.TextField(blank=True)
     base_sha = models.CharField(max_length=64, blank=True)
     pull_branch = models.TextField(blank=True, help_text="Of the pull request it was asked on, if it may push there.")
-    why_separate = models.TextField(blank=True, help_text="Why it may not push to the pull request it was asked on.")
+    why_separate = CauseField(help_text="Why it may not push to the pull request it was asked on.")
     branch = models.TextField(blank=True, help_text="Recorded before the first push.")
-    unpublished = models.TextField(blank=True, help_text="Why its latest commits were kept but are not out.")
+    unpublished = CauseField(help_text="Why its latest commits were kept but are not out.")
 
     micro_usd = models.BigIntegerField(default=0)
     tokens = models.BigIntegerField(default=0)
     steps = models.IntegerField(default=0)
-    allowances = models.IntegerField(default=1, help_text="How many times its caps it may spend.")
+    cap_multiplier = models.IntegerField(default=1, help_text="How many times its caps it may spend.")
     at_cap = models.BooleanField(default=False)
 
     class Meta:
@@ -154,7 +156,7 @@ class MandateEnd(Immutable):
 
     mandate = models.OneToOneField(Mandate, models.PROTECT, primary_key=True, related_name="end")
     status = models.CharField(max_length=10, choices=Status)
-    reason = models.TextField()
+    reason = CauseField()
     created_at = models.DateTimeField(auto_now_add=True)
 
 

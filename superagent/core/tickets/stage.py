@@ -39,7 +39,7 @@ NEEDS_A_PERSON = (Stage.DELIVERY, Stage.ANSWER, Stage.REVIEW, Stage.BLOCKED, Sta
 
 @dataclass(frozen=True)
 class StageFacts:
-    delivery_failed: bool
+    start_failed: bool
     question_open: bool
     status: Status | None  # of the latest Report, unless something has lifted it
     reviewable: bool  # whatever was published is out, and is no draft
@@ -47,7 +47,7 @@ class StageFacts:
 
 
 def stage_of(facts: StageFacts) -> Stage:
-    if facts.delivery_failed:
+    if facts.start_failed:
         return Stage.DELIVERY
     if facts.question_open:
         return Stage.ANSWER

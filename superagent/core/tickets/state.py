@@ -41,7 +41,7 @@ def is_reviewable(ticket: Ticket) -> bool:
 def _facts(ticket: Ticket) -> StageFacts:
     assignment = ticket.assignments.order_by("id").last()
     return StageFacts(
-        delivery_failed=bool(ticket.delivery_error),
+        start_failed=bool(ticket.start_error),
         question_open=bool(ticket.question),
         status=ticket.status,
         reviewable=is_reviewable(ticket),

@@ -14,6 +14,8 @@ from django.db.models import Model
 from django.utils.crypto import salted_hmac
 from pydantic import BaseModel, ValidationError
 
+from superagent.config.causes import Cause
+
 FORMAT = 1
 # Far more than any row that the limits on input let in.
 LONGEST_LINE = 128 * 2**20
@@ -51,7 +53,10 @@ def tables(apps: Apps) -> dict[str, type[Model]]:
 
 
 def line(record: BaseModel | tuple[Any, ...]) -> bytes:
-    plain = record.model_dump() if isinstance(record, BaseModel) else record
+    if isinstance(record, BaseModel):
+        plain: object = record.model_dump()
+    else:
+        plain = [value.clauses if isinstance(value, Cause) else value for value in record]
     return json.dumps(plain, default=_as_text, separators=(",", ":")).encode() + b"\n"
 
 

@@ -11,7 +11,6 @@ from policy.models import Pin
 from policy.schema import Policy, handle
 from superagent.config import store
 from superagent.core.declined import Declined
-from superagent.core.threads.candidate_gate import standing
 from superagent.core.threads.models import Trigger
 from superagent.ops.configuration import config_change
 from superagent.ops.configuration.config_file import BadConfiguration
@@ -24,7 +23,7 @@ def allow(trigger_id: int, *, by: str) -> None:
     source = trigger.source
     store.lock()
     policy = versions.current().policy
-    if standing(policy, source, trigger.actor).is_listed:
+    if source.standing_of(trigger.actor, policy).is_listed:
         return
     if not trigger.actor_id:
         raise Declined(_("This message has no sender whose account could be allowed."))

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from policy.schema import Policy
 from prompts.schema import Prompts
-from superagent.config.fields import Name, Table
-from superagent.config.fields import gettext_noop as _
+from superagent.config.fields import Name, Table, gettext_noop
 from superagent.config.registries import Registries
 from superagent.config.schema import (
     COMMON_PROVIDERS,
@@ -31,19 +31,23 @@ from superagent.ops.configuration.config_file import BadKeys
 T = TypeVar("T", bound=Table)
 
 NAMED_TABLES: TypeAdapter[dict[str, dict[str, Any]]] = TypeAdapter(dict[Name, dict[str, Any]])
-# pydantic's own causes as `_describe` words them, for the panel to translate.
-PYDANTIC_CAUSES = (
-    _("must be greater than {limit}"),
-    _("must be greater than or equal to {limit}"),
-    _("must be less than or equal to {limit}"),
-    _("must be a finite number"),
-    _("must be a valid integer, got a number with a fractional part"),
-    _("must be a valid integer, unable to parse string as an integer"),
-    _("must be a valid number, unable to parse string as a number"),
-    _("must have at least 1 character"),
-    _("must have at most {limit} characters"),
-    _("must match pattern {pattern}"),
-)
+# Our words for pydantic's types of error. `limit` is the bound or the pattern that the value missed.
+PYDANTIC_ERRORS = {
+    "missing": gettext_noop("is required"),
+    "model_type": gettext_noop("must be a table"),
+    "dict_type": gettext_noop("must be a table"),
+    "tuple_type": gettext_noop("must be a list"),
+    "greater_than": gettext_noop("must be greater than {limit}"),
+    "greater_than_equal": gettext_noop("must be greater than or equal to {limit}"),
+    "less_than_equal": gettext_noop("must be less than or equal to {limit}"),
+    "finite_number": gettext_noop("must be a finite number"),
+    "int_from_float": gettext_noop("must be a valid integer, got a number with a fractional part"),
+    "int_parsing": gettext_noop("must be a valid integer, unable to parse string as an integer"),
+    "float_parsing": gettext_noop("must be a valid number, unable to parse string as a number"),
+    "string_too_short": gettext_noop("must have at least {limit} character"),
+    "string_too_long": gettext_noop("must have at most {limit} characters"),
+    "string_pattern_mismatch": gettext_noop("must match pattern '{limit}'"),
+}
 
 
 @dataclass
@@ -198,17 +202,12 @@ def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
     key = prefix + "".join(
         f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"] if part != "[key]"
     )
-    match error["type"]:
-        case "extra_forbidden":
-            return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
-        case "missing":
-            return key, _("is required")
-        case "model_type" | "dict_type":
-            return key, _("must be a table")
-        case "tuple_type":
-            return key, _("must be a list")
-        case _:
-            return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
+    if error["type"] == "extra_forbidden":
+        return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
+    if sentence := PYDANTIC_ERRORS.get(error["type"]):
+        limit = next(iter(error.get("ctx", {}).values()), "")
+        return key, _(sentence).format(limit=f"{limit:g}" if isinstance(limit, float) else limit)
+    return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
 
 
 def _with_nul(key: str, value: object) -> Iterator[str]:

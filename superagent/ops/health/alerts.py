@@ -1,7 +1,6 @@
 """Telling the Sources' alert chats about each new system problem, once."""
 
 import hashlib
-import re
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
@@ -36,7 +35,8 @@ def tell_of_problems(lease: Lease) -> float | None:
         return None
     if is_paused():  # someone chose that, and it would hold the alerts until they were old news
         return INTERVAL_SECONDS
-    problems, now = {_key(problem): problem for problem in system_problems.problems()}, timezone.now()
+    now = timezone.now()
+    problems = {hashlib.sha256(each.key.encode()).hexdigest(): each for each in system_problems.problems()}
     with lease.atomic():
         for key in _newly_lasting(problems.keys(), now):
             alert, cause = Say(text=_worded(problems[key])), f"alert:{key}:{now.timestamp()}"
@@ -56,11 +56,6 @@ def _newly_lasting(present: Collection[str], now: datetime) -> list[str]:
     keys = [sighting.key for sighting in lasting]
     lasting.update(told=True)
     return keys
-
-
-def _key(problem: system_problems.Problem) -> str:
-    """A problem stays the same while its counts and times change."""
-    return hashlib.sha256(re.sub(r"(?<![\w-])\d+\b", "0", problem.what).encode()).hexdigest()
 
 
 def _worded(problem: system_problems.Problem) -> str:

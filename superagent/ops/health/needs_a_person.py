@@ -16,6 +16,7 @@ from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import HELD, Input, Ticket
+from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
 from superagent.work.models import Work
 
@@ -23,7 +24,7 @@ IDLE_SHOWN_AFTER = timedelta(hours=1)
 UNSENT_SHOWN_FOR = timedelta(days=7)
 LONGEST_EXCERPT = 400
 # Of a Ticket. Its Mandate's request and its Thread's openings are long, and every refresh would parse them.
-_SHOWN = ["title", "stage", "since", "question", "delivery_error", "at_cap", "mandate__workplace"]
+_SHOWN = ["title", "stage", "since", "question", "start_error", "at_cap", "mandate__workplace"]
 _SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail"]
 
 
@@ -39,7 +40,7 @@ class Need:
     ticket: int | None = None
     trigger: int | None = None  # to evaluate again, or to dismiss
     refused_hosts: Sequence[str] = ()  # that may be why its Ticket cannot go on
-    at_cap: bool = False  # a retry grants its Ticket one more allowance
+    at_cap: bool = False  # a retry lets its Ticket spend its caps once more
     effect: int | None = None  # to dismiss
 
 
@@ -74,7 +75,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
     latest, stored = waiting_tickets().order_by("-since").values("id")[:most], store.current()
     tickets = Ticket.objects.filter(id__in=latest).select_related("thread", "report", "mandate").only(*_SHOWN)
     asked = Input.objects.filter(ticket=OuterRef("pk"), explicit=True, state=Input.State.READ).exclude(trigger__url="")
-    where = Subquery(asked.order_by("-read_after", "-id").values("trigger__url")[:1])
+    where = Subquery(asked.order_by(*awaited_replies.READING_ORDER).reverse().values("trigger__url")[:1])
     for ticket in tickets.annotate(asked_at=where).prefetch_related("pull_requests", "refused_hosts"):
         stage, pull = Stage(ticket.stage), ticket.open_pull_request
         reported = " ".join(filter(None, [ticket.report.summary, ticket.report.detail])) if ticket.report else ""
@@ -82,7 +83,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
             kind=stage.removeprefix("person/"),
             label=_("Idle for over an hour") if stage is Stage.IDLE else str(stage.label),
             title=ticket.title,
-            summary=ticket.delivery_error or ticket.question or reported,
+            summary=ticket.start_error or ticket.question or reported,
             since=ticket.since,
             thread=ticket.thread,
             url=pull.url if pull and stage is Stage.REVIEW else ticket.asked_at or ticket.thread.url,
@@ -121,7 +122,7 @@ def _owed_for_long() -> QuerySet[Candidate]:
     cannot_run = Work.objects.filter(kind="turn", key=Cast(OuterRef("ticket"), CharField()), failures__gt=0)
     in_hand = _held().exclude(ticket__stage="").exclude(Exists(cannot_run), ticket__stage=Stage.QUEUED)
     long_ago = timezone.now() - IDLE_SHOWN_AFTER
-    owed = Candidate.objects.filter(~Exists(in_hand), debt=Candidate.Debt.OWED, trigger__received_at__lt=long_ago)
+    owed = awaited_replies.all_owed().filter(~Exists(in_hand), trigger__received_at__lt=long_ago)
     return owed.exclude(state=Candidate.State.UNAVAILABLE)
 
 

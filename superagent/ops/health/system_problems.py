@@ -1,5 +1,6 @@
 """Whether the system works, and what is wrong when it does not."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -7,12 +8,13 @@ from typing import Literal
 import redis
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db.models import Count, Max, Q
+from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
-from superagent.core.ports.source_kind import source_kind
+from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.core.threads.models import Delivery
 from superagent.work import broker
 from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
@@ -23,6 +25,7 @@ DECISIONS_LOOKED_AT = 2000  # the latest; most may have needed no model
 
 @dataclass(frozen=True)
 class Problem:
+    key: str  # stays the same while the problem lasts, whatever its counts and its language
     what: str
     remedy: str
     setting: str = ""  # the key in the configuration that puts it right
@@ -39,26 +42,27 @@ def is_ready() -> bool:
 
 
 def problems() -> list[Problem]:
-    troubles = _troubles()
+    troubles = {each.what: each for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
     return [
         *_pause(),
         *_roles(),
         *of_settings(),
-        *troubles,
-        *_failing_work(troubles),
+        *map(_as_problem, troubles.values()),
+        *_failing_work(list(troubles)),
         *_failing_evals(),
         *_failed_deliveries(),
     ]
 
 
-def _troubles() -> list[Problem]:
-    found = {each.what: each.remedy for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
-    return [Problem(what, remedy) for what, remedy in found.items()]
+def _as_problem(trouble: Trouble) -> Problem:
+    what = Cause(trouble.what)
+    return Problem(json.dumps(what.clauses, sort_keys=True), what.worded(), Cause(trouble.remedy).worded())
 
 
 def _pause() -> Iterator[Problem]:
     if pause := Pause.objects.first():
         yield Problem(
+            "paused",
             _("Work is paused, by %(by)s.") % {"by": pause.by},
             _("Requests are stored meanwhile. Resume to go on."),
             action="resume",
@@ -69,31 +73,38 @@ def _roles() -> Iterator[Problem]:
     try:
         silent = broker.silent_queues()
     except redis.RedisError:
-        yield Problem(_("Redis does not answer."), _("Start it. Requests are stored meanwhile, and nothing is lost."))
+        yield Problem(
+            "redis", _("Redis does not answer."), _("Start it. Requests are stored meanwhile, and nothing is lost.")
+        )
         return
     if len(silent) == len(Queue):
-        yield Problem(_("No background work is being done."), _("Start the scheduler, a worker and an executor."))
+        yield Problem(
+            "no roles", _("No background work is being done."), _("Start the scheduler, a worker and an executor.")
+        )
     elif Queue.TURNS in silent:
-        yield Problem(_("No executor is running, so Tickets wait."), _("Start one with: superagent executor"))
+        yield Problem(
+            "no executor", _("No executor is running, so Tickets wait."), _("Start one with: superagent executor")
+        )
     elif silent:
-        yield Problem(_("No worker is running, so requests wait."), _("Start one with: superagent worker"))
+        yield Problem("no worker", _("No worker is running, so requests wait."), _("Start one with: superagent worker"))
 
 
 def of_settings() -> Iterator[Problem]:
     stored = store.current()
     if not (stored.models.for_role("eval") and stored.models.for_role("worker")):
-        yield Problem(_("No model is configured."), _("Set one under models.default."), "models.default")
+        yield Problem("no model", _("No model is configured."), _("Set one under models.default."), "models.default")
     if not stored.names("sources"):
-        yield Problem(_("No Source is configured."), _("Connect a repository."), "sources")
+        yield Problem("no source", _("No Source is configured."), _("Connect a repository."), "sources")
     if stored.execution.sandbox == "none":
         yield Problem(
+            "no sandbox",
             _("Workers run without a sandbox. They can read every secret on this machine."),
             _('Set execution.sandbox to "bubblewrap".'),
             "execution.sandbox",
         )
 
 
-def _failing_work(explained: list[Problem]) -> Iterator[Problem]:
+def _failing_work(explained: list[str]) -> Iterator[Problem]:
     names = {
         "eval": _("Requests cannot be evaluated (%(count)d waiting)."),
         "turn": _("Work on Tickets cannot go on (%(count)d waiting)."),
@@ -106,11 +117,13 @@ def _failing_work(explained: list[Problem]) -> Iterator[Problem]:
         "poll": _("A Source cannot be polled (%(count)d waiting)."),
     }
     other = _("Background work of the kind %(kind)s keeps failing (%(count)d waiting).")
-    failing = Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).values("kind").order_by("kind")
-    for problem in explained:
-        failing = failing.exclude(error__contains=problem.what)
-    for kind in failing.annotate(count=Count("id"), example=Max("error")):
-        yield Problem(names.get(kind["kind"], other) % kind, _("It is retried by itself. %(example)s") % kind)
+    failing: dict[str, list[Cause]] = {}
+    for kind, error in Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).values_list("kind", "error"):
+        if not any(map(error.includes, explained)):
+            failing.setdefault(kind, []).append(error)
+    for kind, errors in sorted(failing.items()):
+        facts = {"kind": kind, "count": len(errors), "example": max(errors).worded()}
+        yield Problem(f"work {kind}", names.get(kind, other) % facts, _("It is retried by itself. %(example)s") % facts)
 
 
 def _failing_evals() -> Iterator[Problem]:
@@ -120,13 +133,15 @@ def _failing_evals() -> Iterator[Problem]:
     asked = recent.filter(Q(answer__isnull=False) | Q(reasons=[Reason.EVAL_FAILED]))
     latest = list(asked.only("kind", "explanation").order_by("-id")[:FAILURES_IN_A_ROW])
     if sum(each.kind == Decision.Kind.UNAVAILABLE for each in latest) == FAILURES_IN_A_ROW:
-        yield Problem(_("The latest Evals got no usable answer from the model."), latest[0].explanation, "models")
+        what = _("The latest Evals got no usable answer from the model.")
+        yield Problem("evals", what, latest[0].explanation.worded(), "models")
 
 
 def _failed_deliveries() -> Iterator[Problem]:
     failed = Delivery.objects.filter(outcome=Delivery.Outcome.FAILED, payload__isnull=False)
     if count := failed.count():
         yield Problem(
+            "deliveries",
             _("Signed deliveries that could not be understood: %(count)d.") % {"count": count},
             _("They are kept whole. The list of deliveries gives the reasons, and can replay them."),
             action="replay",

@@ -10,6 +10,7 @@ from policy import versions
 from policy.schema import Mode, Policy
 from superagent.config import store
 from superagent.core.evals.models import Evidence
+from superagent.core.ports.diagnostics import diagnostics_of
 from superagent.core.threads.models import Source
 
 QUIET_FOR = timedelta(days=7)
@@ -52,7 +53,7 @@ def obstacle(source: Source, policy: Policy, stored: store.Stored) -> Silence | 
         text, key = _("The mode of %(source)s is off, so nothing is assessed."), f"policy.sources.{name}.mode"
     elif not rows:
         text = _("%(source)s receives only what addresses the agent. To assess more, have it receive all messages.")
-        key = receiving_key(name, is_chat=port.is_chat)
+        key = diagnostics_of(source.kind).receiving_setting(name)
     elif lists.bots or any(row.unlisted_unaddressed == "inferred" for row in rows):
         return None
     elif not any(row.listed_unaddressed == "inferred" for row in rows):
@@ -64,7 +65,3 @@ def obstacle(source: Source, policy: Policy, stored: store.Stored) -> Silence | 
     else:
         return None
     return Silence(text % {"source": name}, key)
-
-
-def receiving_key(source: str, *, is_chat: bool) -> str:
-    return f"sources.{source}.{'chats' if is_chat else 'receive_all'}"

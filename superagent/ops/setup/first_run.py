@@ -5,13 +5,13 @@ from typing import Literal
 
 from django.db import transaction
 
+from superagent.config.causes import Cause
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.models import FirstRunEnd, ProbeResult
-from superagent.ops.setup import probes, project_tests
-from superagent.ops.setup.probe_runs import PROBES
+from superagent.ops.setup import probe_runs, probes, project_tests
 from superagent.ops.setup.project_tests import Outcome
 from superagent.work.models import Work
 
@@ -35,7 +35,7 @@ def steps() -> dict[str, Step]:
     running = {key: error for kind, key, error in work if kind == "probe"}
     results = ProbeResult.objects.in_bulk()
     found = {}
-    for name, probe in PROBES.items():
+    for name, probe in probe_runs.by_name().items():
         if name in running:
             found[name] = Step("running", running[name])
         elif (result := results.get(name)) and result.basis == probe.basis(document):
@@ -55,7 +55,7 @@ def is_offered() -> bool:
     The project's tests do not count: their result goes with each new set-up, which would bring the offer back.
     """
     hidden, answered = FirstRunEnd.objects.exists(), _is_answered()
-    passed = ProbeResult.objects.filter(passed=True).count() == len(PROBES)
+    passed = ProbeResult.objects.filter(passed=True).count() == len(probe_runs.by_name())
     return not hidden and not (answered and passed)
 
 
@@ -69,8 +69,8 @@ def _tests() -> Step:
     if not (standings := project_tests.standings(probes.repositories())):
         return Step("untested")
     outcomes = {each.outcome for each in standings}
-    lines = (f"{each.source}: {each.sentence} {each.error}".strip() for each in standings)
-    detail = "" if outcomes == {Outcome.UNTESTED} else "\n".join(lines)
+    lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in standings)
+    detail = "" if outcomes == {Outcome.UNTESTED} else Cause.of_lines(lines)
     return Step(next(each for each in Outcome if each in outcomes), detail)
 
 

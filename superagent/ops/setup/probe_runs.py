@@ -1,13 +1,16 @@
 """Probes as stored work, for the web process, which calls nothing itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import transaction
 
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.config.store import Document
 from superagent.config.text import shorten, storable
+from superagent.core.ports.diagnostics import Grade, ProbeFinding
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
 from superagent.ops.setup import probes
@@ -17,18 +20,18 @@ from superagent.work.wake import wake
 
 @dataclass(frozen=True)
 class Probe:
-    run: Callable[[], list[probes.Finding]]
+    run: Callable[[], Iterable[ProbeFinding]]
     reads: tuple[tuple[str, ...], ...]  # the tables, a change to which outdates its result
 
     def basis(self, document: Document) -> str:
         return documents.fingerprint_of_tables(document, self.reads)
 
 
-PROBES = {
-    "model": Probe(probes.model, (("models",),)),
-    "github": Probe(probes.github, (("github",), ("sources",))),
-    "allowed": Probe(probes.allowed, (("policy", "sources"),)),
-}
+def by_name() -> dict[str, Probe]:
+    """The checklist's probes, in its order. One that tries repositories has the name of their kind."""
+    access = {kind: Probe(partial(probes.access, kind), ((kind,), ("sources",))) for kind in probes.repository_kinds()}
+    allowed = Probe(probes.allowed, (("policy", "sources"),))
+    return {"model": Probe(probes.model, (("models",),)), **access, "allowed": allowed}
 
 
 @transaction.atomic
@@ -38,10 +41,12 @@ def request(name: str) -> None:
 
 def run_probe(lease: Lease) -> None:
     """A failure is a result, and is not retried: someone is waiting to see it."""
-    probe = PROBES[lease.key]
+    probe = by_name()[lease.key]
     basis = probe.basis(documents.current())
-    findings = probe.run()
-    detail = "\n".join(shorten(redact(storable(finding.detail)), 1000) for finding in findings)
-    result = {"basis": basis, "passed": all(finding.passed for finding in findings), "detail": detail}
+    findings = list(probe.run())
+    detail = Cause.of_lines(each.detail for each in findings).cleaned(
+        lambda words: shorten(redact(storable(words)), 1000)
+    )
+    result = {"basis": basis, "passed": all(each.grade is Grade.OK for each in findings), "detail": detail}
     with lease.atomic():
         ProbeResult.objects.update_or_create(name=lease.key, defaults=result)

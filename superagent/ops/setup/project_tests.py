@@ -51,7 +51,7 @@ class Standing:
 
     @property
     def sentence(self) -> str:
-        return SENTENCES[self.outcome]
+        return gettext(SENTENCES[self.outcome])
 
     @property
     def test_results(self) -> list[CommandResult]:

@@ -5,14 +5,14 @@ import pytest
 from superagent.core.tickets.stage import AssignmentState, StageFacts, Status, stage_of
 
 RUNNING = StageFacts(
-    delivery_failed=False, question_open=False, status=None, reviewable=True, assignment=AssignmentState.RUNNING
+    start_failed=False, question_open=False, status=None, reviewable=True, assignment=AssignmentState.RUNNING
 )
 
 
 @pytest.mark.parametrize(
     ("facts", "stage"),
     [
-        ({"delivery_failed": True, "question_open": True}, "person/delivery"),
+        ({"start_failed": True, "question_open": True}, "person/delivery"),
         ({"question_open": True, "status": Status.READY}, "person/answer"),
         ({"status": Status.READY, "assignment": AssignmentState.PENDING}, "person/review"),
         ({"status": Status.READY, "reviewable": False}, "working"),

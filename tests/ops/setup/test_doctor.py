@@ -5,7 +5,7 @@ from django.db import connection
 from superagent.cli.commands import doctor
 from superagent.demo import project
 from superagent.demo.standins.model import say, tool
-from superagent.ops.setup.doctor import checks
+from superagent.ops.setup.doctor import all_probes
 from tests.support.world import configure
 
 
@@ -29,7 +29,7 @@ def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, cap
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="Only PostgreSQL limits its connections.")
 def test_few_free_connections_are_a_warning(db, monkeypatch):
     monkeypatch.setattr("superagent.ops.setup.doctor.FEWEST_FREE_CONNECTIONS", 1_000_000)
-    [result] = checks()["database"]()
+    [result] = all_probes()["database"]()
     assert result.grade == "warning"
     assert "Raise max_connections" in result.detail
 
@@ -50,7 +50,7 @@ def test_each_failure_has_its_remedy(world, settings, capsys, monkeypatch, path_
 @pytest.mark.slow
 def test_projects_tests_are_run_and_anything_but_a_pass_is_a_warning_with_a_remedy(world):
     def told(*phrases):
-        [result] = checks()["tests"]()
+        [result] = all_probes()["tests"]()
         assert [each for each in phrases if each not in result.detail] == [], result.detail
         return result.grade
 

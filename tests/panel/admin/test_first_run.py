@@ -2,13 +2,14 @@ import pytest
 
 from executor.environment import setup_status
 from executor.setup_plan import Environment
+from superagent.core.ports.diagnostics import Grade
 from superagent.demo import project
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.model import tool
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
 from superagent.ops.setup import first_run, probes
-from superagent.ops.setup.probe_runs import PROBES
+from superagent.ops.setup.probe_runs import by_name
 from tests.support.panel.factories import ReportFactory, TicketFactory, tried
 from tests.support.world import configure
 
@@ -23,15 +24,19 @@ def repository(db, redis_server, github):
     return created
 
 
+def passed(finding):
+    return finding.grade is Grade.OK
+
+
 def said(findings):
-    return [(each.passed, each.detail) for each in findings]
+    return [(passed(each), each.detail) for each in findings]
 
 
 def test_empty_installation_fails_every_probe_with_what_to_do(admin, redis_server):
     assert admin.get("/admin/").url == "/admin/first-run/"
-    for probe in (probes.model, probes.github, probes.allowed):
+    for probe in (probes.model, lambda: probes.access("github"), probes.allowed):
         [finding] = probe()
-        assert (finding.passed, "Add" in finding.detail) == (False, True)
+        assert (passed(finding), "Add" in finding.detail) == (False, True)
 
 
 def test_model_must_answer_with_a_tool_call(db, model):
@@ -39,14 +44,14 @@ def test_model_must_answer_with_a_tool_call(db, model):
     model.script = lambda call: CONFIRM
     assert said(probes.model()) == [(True, "scripted answered, and called a tool.")]
     configure('models.worker.api_key = "a-wrong-key"')
-    assert [each.passed for each in probes.model()] == [True, False]
+    assert [passed(each) for each in probes.model()] == [True, False]
 
 
 def test_github_probe_names_a_wrong_token(repository):
-    assert said(probes.github()) == [(True, "acme-agent reaches acme/widgets.")]
+    assert said(probes.access("github")) == [(True, "acme-agent reaches acme/widgets.")]
     configure('github.main.token = "a-wrong-token"')
-    [finding] = probes.github()
-    assert (finding.passed, "401" in finding.detail) == (False, True)
+    [finding] = probes.access("github")
+    assert (passed(finding), "401" in finding.detail) == (False, True)
 
 
 def test_misspelt_login_is_named_and_a_group_is_enough(repository, github):
@@ -54,7 +59,7 @@ def test_misspelt_login_is_named_and_a_group_is_enough(repository, github):
     assert said(probes.allowed()) == [(False, "widgets: GitHub has no account called alcie. Correct the spelling.")]
     repository.collaborators[github.user("alice")] = "write"
     configure('policy.sources.widgets = { allowed = [], sync = "writers" }')
-    assert [each.passed for each in probes.allowed()] == [True]
+    assert [passed(each) for each in probes.allowed()] == [True]
 
 
 def test_result_comes_from_a_worker_and_lasts_until_its_settings_change(world, admin):
@@ -73,7 +78,7 @@ def test_overview_offers_the_checklist_until_it_is_hidden(admin, redis_server):
 
 
 def pass_the_other_steps():
-    for name, probe in PROBES.items():
+    for name, probe in by_name().items():
         ProbeResult.objects.create(name=name, basis=probe.basis(documents.current()), passed=True)
     ReportFactory(ticket=TicketFactory(), status="ready")
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from executor.causes import SetupNote
 from executor.models import Diff, RefusedHost
 from executor.setup_plan import CommandResult, Environment, Project
 from superagent.core.threads.models import Trigger
@@ -81,7 +82,7 @@ def _setup():
     made = Environment(
         commit="3f1c2aa9be" * 4,
         projects=[Project(**root), Project(**web)],
-        notes=["web/.nvmrc asks for Node 24, but this machine has 22.11.0."],
+        notes=[SetupNote.OTHER_VERSION(file="web/.nvmrc", tool="Node", wanted="24", found="22.11.0")],
         failures=[CommandResult(directory="web", command="pnpm install --frozen-lockfile", code=1, output=refusal)],
     )
     log = f"$ uv sync --frozen\n  Installed 84 packages\n$ cd web && pnpm install --frozen-lockfile\n  {refusal}\n"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import words
 from executor.environment.detection.survey import Folder
-from superagent.config.fields import gettext_noop as _
 
 _DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
 # By the first number of a lock file's own version: the newest release that still writes that format.
@@ -68,8 +68,7 @@ def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
         and versions.meets(wanted, f">{USUAL_PNPM}.999")
         and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM)
     ):
-        sentence = _("{file} asks for pnpm {wanted}, which needs a newer Node, so pnpm {used} is used.")
-        folder.survey.note(sentence.format(file=folder.path("package.json"), wanted=wanted, used=USUAL_PNPM))
+        folder.survey.note(SetupNote.OLDER_PNPM(file=folder.path("package.json"), wanted=wanted, used=USUAL_PNPM))
         wanted = USUAL_PNPM
     format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
     wanted = wanted or (PNPM_FOR_LOCK.get(format_[1], "") if format_ else "")

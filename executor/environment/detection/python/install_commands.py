@@ -6,13 +6,13 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Lock, Manifests
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import rescued, words
 from executor.setup_plan import Step
-from superagent.config.fields import gettext_noop as _
 
 UV_PIP = "uv pip install --python .venv"
 ONE_BY_ONE = "The requirements were then installed one by one, as far as that was possible."
@@ -104,6 +104,5 @@ def is_out_of_date(manifests: Manifests, name: str, lock: Lock, lists: Sequence[
         if not each.marker and each.name.lower() not in overridden
     ):
         return False
-    sentence = _("{file} is out of date, so set-up may have installed other versions than it names.")
-    manifests.folder.survey.note(sentence.format(file=manifests.folder.path(name)))
+    manifests.folder.survey.note(SetupNote.STALE_LOCK(file=manifests.folder.path(name)))
     return True

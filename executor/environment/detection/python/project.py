@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.python import interpreter, pip, poetry, requirements, uv, verify_commands
 from executor.environment.detection.python.install_commands import Recipe
@@ -10,7 +11,6 @@ from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import first_on_path
 from executor.environment.detection.survey import Folder, Found
 from executor.setup_plan import Project
-from superagent.config.fields import gettext_noop as _
 
 Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[Listed]], Recipe]
 
@@ -28,8 +28,7 @@ def read(folder: Folder) -> Found | None:
     manager = _manager(manifests)
     lists = requirements.chosen(manifests, for_pip=manager is pip.recipe)
     if manager is pip.recipe and folder.has("Pipfile") and not any(each.requirements for each in lists):
-        sentence = _("{file} is for Pipenv, which set-up does not use, so its packages were not installed.")
-        folder.survey.note_gap(sentence.format(file=folder.path("Pipfile")))
+        folder.survey.note_gap(SetupNote.PIPENV(file=folder.path("Pipfile")))
     if not _is_project(manifests, lists):
         return None
     members = _members(manifests)

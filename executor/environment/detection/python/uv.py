@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.python import install_commands
 from executor.environment.detection.python.install_commands import UV_PIP, Recipe
@@ -10,7 +11,6 @@ from executor.environment.detection.python.manifests import Lock, Manifests, Uv,
 from executor.environment.detection.python.requirements import Kind, Listed
 from executor.environment.detection.shell import rescued, words
 from executor.setup_plan import Step
-from superagent.config.fields import gettext_noop as _
 
 OPTIONS = {Kind.EXTRA: "--extra", Kind.GROUP: "--group"}
 
@@ -22,8 +22,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     options = ["--python", str(interpreter.python.program), *selection]
     lock = read_lock(manifests.folder, "uv.lock")
     if is_foreign := bool(lock and _is_foreign(manifests, settings, lock)):
-        sentence = _("{file} names another registry than this machine's, and uv rewrites it unless given --frozen.")
-        manifests.folder.survey.note(sentence.format(file=manifests.folder.path("uv.lock")))
+        manifests.folder.survey.note(SetupNote.OTHER_REGISTRY(file=manifests.folder.path("uv.lock")))
     if lock and not install_commands.is_out_of_date(manifests, "uv.lock", lock, lists):
         command = _from_lock(manifests, options, can_sync=interpreter.is_supported and not is_foreign)
     else:

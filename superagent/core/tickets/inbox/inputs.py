@@ -1,6 +1,6 @@
 """Getting messages to a Ticket's worker. None of them carries new authority."""
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from policy.gate import Standing
 from policy.schema import Policy
@@ -8,6 +8,7 @@ from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.inbox import rounds
 from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.speech import awaited_replies
 
 
 def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
@@ -15,7 +16,7 @@ def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
     return not trusted and policy.of(thread.source_id).withholds(private=thread.private)
 
 
-def deliver(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
+def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
     """Hand a judged message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
     standing, trigger = Standing(candidate.standing), candidate.trigger
     explicit, owned = own and candidate.is_explicit, own and not standing.is_bot
@@ -24,9 +25,8 @@ def deliver(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, 
         "explicit": explicit,
         "owned": owned,
         "party": trigger.actor_name if standing.is_bot else "",
-        "wants": _wants(ticket, candidate) if explicit else "",
         "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
-        "read_after": None,
+        **awaited_replies.on_arrival(ticket, trigger, explicit=explicit),
     }
     known, new = Input.objects.get_or_create(ticket=ticket, trigger=trigger, defaults=fields)
     if known.state == Input.State.HANDED_BACK:
@@ -56,12 +56,5 @@ def take_unread(ticket: Ticket) -> list[Input]:
     """Mark the unread Inputs read, in the transaction that adds them to the worker's history."""
     unread = list(readable(ticket).select_related("trigger__thread").order_by("id"))
     rounds.spend(ticket, unread)
-    latest_report = ticket.reports.aggregate(id=Max("id"))["id"] or 0
-    Input.objects.filter(id__in=[each.id for each in unread]).update(state=Input.State.READ, read_after=latest_report)
+    awaited_replies.mark_read(ticket, unread)
     return unread
-
-
-def _wants(ticket: Ticket, candidate: Candidate) -> Input.Wants:
-    """A remark under a pull request is no reason to say again that it is ready."""
-    is_remark = ticket.pull_request and not candidate.trigger.is_addressed
-    return Input.Wants.NEWS if is_remark else Input.Wants.WORD

@@ -4,10 +4,10 @@ from django.db.models import QuerySet
 
 from superagent.config.redaction import redact
 from superagent.core.declined import Declined
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate
+from superagent.core.tickets.inbox import candidate_gate
 from superagent.core.tickets.models import HELD, Input, Ticket
-from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.speech import agent_messages, awaited_replies
 
 
 def owned_message(ticket: Ticket, trigger_id: int | None) -> Input:
@@ -15,7 +15,7 @@ def owned_message(ticket: Ticket, trigger_id: int | None) -> Input:
     owned = ticket.inputs.filter(owned=True, state__in=[Input.State.READ, Input.State.HANDED_BACK])
     if trigger_id is not None:
         owned = owned.filter(trigger__pk=trigger_id)
-    message = owned.select_related("trigger").order_by("read_after", "id").last()
+    message = owned.select_related("trigger").order_by(*awaited_replies.READING_ORDER).last()
     if not message:
         raise Declined("That is no message of yours. Only what a person wrote in one of your own threads is.")
     if message.state == Input.State.HANDED_BACK:
@@ -36,7 +36,8 @@ def hand_back(ticket: Ticket, message: Input, reason: str) -> None:
 def let_go(inputs: QuerySet[Input], state: Input.State) -> QuerySet[Candidate]:
     """Returns the messages that nobody owns now."""
     triggers = list(inputs.filter(owned=True).values_list("trigger", flat=True))
-    inputs.update(state=state, wants="")
+    awaited_replies.close(inputs)
+    inputs.update(state=state)
     still_owned = Input.objects.filter(trigger__in=triggers, owned=True, state__in=HELD).values("trigger")
     return Candidate.objects.filter(trigger__in=triggers, state=Candidate.State.OWNED).exclude(trigger__in=still_owned)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.speech import wording
 
 MOST_ROUNDS = 3
 # All that is said of one head is one round. Only so many turns, though, or two bots could talk without end.
@@ -31,8 +32,8 @@ def objection(ticket: Ticket) -> str:
     """Why a person is needed, if so. A bot that the team has not listed merely stops being heard."""
     if not (last := next((each for each in unheard(ticket) if each.listed), None)):
         return ""
-    sentences = [f"{last.party} is still not satisfied after {MOST_ROUNDS} rounds.", last.note.partition("\n")[0]]
-    return " ".join([*filter(None, sentences), "Reply here to allow more."])
+    complaint = f" {last.note}".partition("\n")[0].rstrip()
+    return wording.OUT_OF_ROUNDS.format(party=last.party, rounds=MOST_ROUNDS, complaint=complaint)
 
 
 def spend(ticket: Ticket, read: Sequence[Input]) -> None:

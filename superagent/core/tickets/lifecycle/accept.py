@@ -16,7 +16,8 @@ from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import subscriptions, wake_worker
-from superagent.core.tickets.models import Input, Mandate, Ticket
+from superagent.core.tickets.models import Mandate, Ticket
+from superagent.core.tickets.speech import awaited_replies
 from superagent.work.models import Priority
 
 LONGEST_TITLE = 120
@@ -55,9 +56,9 @@ def open_ticket(thread: Thread, batch: Sequence[Candidate], terms: Terms, *, lea
     )
     for candidate in batch:
         candidate.move_to(Candidate.State.DECIDED)
-        inputs.deliver(ticket, candidate, thread, own=True)
+        inputs.add_message(ticket, candidate, thread, own=True)
     inputs.take_unread(ticket)  # the Mandate shows them
-    ticket.inputs.filter(trigger=terms.request.trigger).update(wants=Input.Wants.WORD)
+    awaited_replies.expect_word(ticket.inputs.filter(trigger=terms.request.trigger))
     wake_worker.queue_turn(ticket, Priority.LAUNCH)
     subscriptions.make_own(ticket, thread, terms.version.policy, request=terms.request.trigger, leave=leave)
     state.save(ticket)
@@ -72,7 +73,7 @@ def attach(
         note = f"{thread.name} is now one of your threads. `read_thread` shows what was written there before."
         inputs.leave_note(ticket, note)
     for candidate in batch:
-        inputs.deliver(ticket, candidate, thread, own=True)
+        inputs.add_message(ticket, candidate, thread, own=True)
     subscriptions.make_own(ticket, thread, policy, request=batch[0].trigger, leave=leave)
     wake_worker.wake_for_inputs(ticket)
 

@@ -3,10 +3,9 @@
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from superagent.config.fields import gettext_noop as _
+from superagent.core.causes import WorkCause
 from superagent.core.effects import outbox
 from superagent.core.effects.models import Effect
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import ownership
@@ -19,7 +18,7 @@ def end(ticket: Ticket, outcome: Ticket.Outcome) -> None:
     """Messages that its worker never read, or that are still owed, go back to the gate."""
     _close(ticket, outcome)
     ownership.reconsider(ownership.let_go(_not_dealt_with(ticket), Input.State.RELEASED))
-    ticket.inputs.filter(state=Input.State.READ).exclude(wants="").update(wants="")
+    awaited_replies.close(ticket.inputs.filter(state=Input.State.READ))
 
 
 def halt(ticket: Ticket) -> None:
@@ -36,7 +35,7 @@ def is_stoppable(ticket: Ticket) -> bool:
 def stop(ticket: Ticket, *, by: str, message: Trigger | None = None) -> None:
     """Withdraw the Mandate for good. This settles all that was asked of the Ticket, up to the stop's message."""
     MandateEnd.objects.create(
-        mandate=ticket.mandate, status=MandateEnd.Status.WITHDRAWN, reason=_("Stopped by {by}.").format(by=by)
+        mandate=ticket.mandate, status=MandateEnd.Status.WITHDRAWN, reason=WorkCause.STOPPED_BY(by=by)
     )
     halt(ticket)
     _cancel_effects(ticket)
@@ -46,7 +45,7 @@ def stop(ticket: Ticket, *, by: str, message: Trigger | None = None) -> None:
         later = [each.id for each in _not_dealt_with(ticket) if each.trigger and _is_after(each.trigger, message)]
         ownership.reconsider(ownership.let_go(ticket.inputs.filter(id__in=later), Input.State.RELEASED))
     covered = ownership.let_go(ticket.inputs.filter(state__in=HELD), Input.State.RELEASED)
-    candidate_gate.settle(covered)
+    awaited_replies.settle(covered)
     covered.update(state=Candidate.State.DECIDED, may_stop=False)
 
 
@@ -57,9 +56,7 @@ def revoke(ticket: Ticket, reason: str) -> None:
 
 
 def _cancel_effects(ticket: Ticket) -> None:
-    """Whoever an unsent message was for is owed a word again."""
-    unsent = ticket.effects.filter(state=Effect.State.PENDING, purpose__in=agent_messages.SETTLING).values("trigger")
-    Candidate.objects.filter(trigger__in=unsent, debt=Candidate.Debt.SETTLED).update(debt=Candidate.Debt.OWED)
+    awaited_replies.owe_again(ticket.effects.filter(state=Effect.State.PENDING))
     outbox.cancel(ticket.effects)
 
 
@@ -78,7 +75,7 @@ def _cover_other_threads(ticket: Ticket, message: Trigger | None) -> None:
 
 
 def _close(ticket: Ticket, outcome: Ticket.Outcome) -> None:
-    ticket.outcome, ticket.question, ticket.delivery_error = outcome, "", ""
+    ticket.outcome, ticket.question, ticket.start_error = outcome, "", ""
     agent_messages.withdraw_acknowledgements(ticket)
 
 

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from policy.schema import Policy
 from superagent.core.tickets.lifecycle import wake_worker
-from superagent.core.tickets.lifecycle.resume import WHY, objections_to
+from superagent.core.tickets.lifecycle.resume import in_words, objections_to
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.stage import Stage
 
@@ -30,7 +30,7 @@ def tell_of_policy(ticket: Ticket, policy: Policy) -> None:
     raised, told = objections_to(ticket.mandate, policy), ticket.objections
     ticket.objections = raised
     if new := [each for each in raised if each not in told]:
-        note = WIND_DOWN.format(why=" ".join(WHY[each] for each in new))
+        note = WIND_DOWN.format(why=in_words(new))
         Input.objects.create(ticket=ticket, kind=Input.Kind.POLICY, note=note)
         wake_worker.wake_unless_blocked(ticket)
     elif told and not raised:

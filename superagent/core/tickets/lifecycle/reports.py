@@ -21,7 +21,7 @@ def file_report(
         detail=redact(detail),
     )
     if question and not ticket.question:
-        ticket.question = ticket.report.question
+        ticket.question, ticket.asked_by_host = ticket.report.question, by_host
         agent_messages.ask(ticket, ticket.report)
     conclude(ticket)
 
@@ -74,13 +74,13 @@ def _is_over(ticket: Ticket) -> bool:
     """Its pull requests are merged or closed, and nobody waits for a word."""
     if not ticket.pull_request or ticket.open_pull_request or state.is_publishing(ticket):
         return False
-    return not awaited_replies.owed(awaited_replies.requests(ticket)).exists()
+    return not awaited_replies.owed_requests(ticket).exists()
 
 
 def _drop(ticket: Ticket, report: Report) -> None:
     """A pull request that was ready still is when a later message came to nothing: a person has something to do."""
     ready = _standing_ready(ticket)
-    agent_messages.announce(ticket, report, read_after=ready)
+    agent_messages.announce(ticket, report, since=ready)
     if ready:
         _return_to(ticket, ready)
     else:
@@ -96,6 +96,6 @@ def _standing_ready(ticket: Ticket) -> Report | None:
 
 def _return_to(ticket: Ticket, ready: Report) -> None:
     """Those who asked before that Report may still have to be told of it. Those who wrote since are done with."""
-    awaited_replies.requests(ticket).filter(read_after__gte=ready.id).update(wants="")
+    awaited_replies.close_read_since(ticket, ready)
     ticket.report = ready
     conclude(ticket)

@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from policy.schema import Policy
-from superagent.core.threads import candidate_gate
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.threads.thread_store import mark_taken
 from superagent.core.tickets import state
-from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.inbox import candidate_gate, inputs
 from superagent.core.tickets.lifecycle import resume, wake_worker
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Input, Subscription, Ticket
@@ -84,7 +83,7 @@ def follow(ticket: Ticket, thread: Thread) -> None:
 def _deliver(candidate: Candidate, thread: Thread, live: list[Subscription], policy: Policy) -> None:
     withheld = inputs.is_withheld(candidate, thread, policy)
     for each in live:
-        inputs.deliver(each.ticket, candidate, thread, own=each.own, withheld=withheld)
+        inputs.add_message(each.ticket, candidate, thread, own=each.own, withheld=withheld)
     if withheld and thread.taken_at:
         candidate.move_to(Candidate.State.WITHHELD)
     elif candidate.state == Candidate.State.OWNED and candidate.is_explicit and candidate.trigger.is_addressed:

@@ -3,6 +3,7 @@
 from superagent.core.tickets.inbox import rounds
 from superagent.core.tickets.lifecycle.reports import file_report
 from superagent.core.tickets.models import Assignment, Input, Ticket
+from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import AssignmentState, Status
 from superagent.work.models import Priority
 from superagent.work.wake import wake
@@ -16,7 +17,7 @@ def wake_for_inputs(ticket: Ticket) -> None:
     if explicit := [each for each in unread if each.explicit]:
         if ticket.is_stuck or ticket.question:
             # Someone who answers, or lifts a block, waits for a word as much as someone who asks anew.
-            Input.objects.filter(id=explicit[-1].id, wants=Input.Wants.NEWS).update(wants=Input.Wants.WORD)
+            awaited_replies.expect_word(ticket.inputs.filter(id=explicit[-1].id))
         unblock_ticket(ticket)
         queue_turn(ticket, Priority.PERSON)
     elif ticket.live_assignments.exists():
@@ -36,7 +37,7 @@ def unblock_ticket(ticket: Ticket) -> None:
     if ticket.is_stuck:  # they have been told what was kept back, and why the rounds ended
         ticket.unpublished, ticket.rounds = "", {}
     if ticket.at_cap:
-        ticket.allowances, ticket.at_cap = ticket.allowances + 1, False
+        ticket.cap_multiplier, ticket.at_cap = ticket.cap_multiplier + 1, False
     ticket.report, ticket.question, ticket.crashes = None, "", 0
 
 

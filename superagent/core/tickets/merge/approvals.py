@@ -8,7 +8,6 @@ from superagent.core.ports.checks import CheckList
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.ports.merger import Merger, Requirements, Verdict
-from superagent.core.threads import candidate_gate
 from superagent.core.tickets.merge.rule import MergeFacts, Review, obstacle_to
 from superagent.core.tickets.models import PullRequest
 
@@ -56,6 +55,6 @@ def _is_own(pull: PullRequest, facts: PullRequestFacts) -> bool:
 
 
 def _review(pull: PullRequest, verdict: Verdict) -> Review:
-    standing = candidate_gate.standing(versions.current().policy, pull.thread.source, verdict.reviewer)
+    standing = pull.thread.source.standing_of(verdict.reviewer, versions.current().policy)
     by_person = bool(verdict.reviewer.id) and not (standing.is_bot or verdict.reviewer.is_agent)
     return Review(verdict.approves, verdict.sha, by_person, standing.is_listed, verdict.can_write)

@@ -16,7 +16,6 @@ from superagent.core.tickets.speech import awaited_replies, wording
 from superagent.core.tickets.stage import Status
 
 ACKNOWLEDGEMENT_HOLD_SECONDS = 60
-SETTLING = (Purpose.ANSWER, Purpose.RESULT, Purpose.QUESTION)
 
 
 def react(trigger: Trigger, reaction: Reaction) -> None:
@@ -31,19 +30,19 @@ def say_cannot_start(trigger: Trigger, text: str) -> None:
 
 def point_to(trigger: Trigger, ticket: Ticket) -> None:
     """The host tells a requester, once, that this Ticket has their work already."""
-    _notify(trigger, "duplicate", f"I am already working on this: {_address(ticket)}")
+    _notify(trigger, "duplicate", wording.ALREADY_WORKING.format(address=_address(ticket)))
 
 
 def say_where_to_stop(trigger: Trigger, ticket: Ticket) -> None:
-    _notify(trigger, "duplicate", f"Nothing runs for this conversation. To stop the work, say so at {_address(ticket)}")
+    _notify(trigger, "duplicate", wording.STOP_ELSEWHERE.format(address=_address(ticket)))
 
 
 def acknowledge(ticket: Ticket, text: str) -> None:
     """Once per explicit request, and only if a minute passes without anything else to say."""
-    request = awaited_replies.requests(ticket).filter(explicit=True).exclude(wants="").last()
+    request = awaited_replies.open_requests(ticket).filter(explicit=True).last()
     if not request:
         raise Declined("Nobody is waiting for an acknowledgement. Nothing was posted.")
-    answered = ticket.effects.filter(purpose__in=SETTLING, trigger=request.trigger_id).exists()
+    answered = ticket.effects.filter(purpose__in=awaited_replies.SETTLING, trigger=request.trigger_id).exists()
     if answered or not _say(ticket, request.message, Purpose.ACKNOWLEDGEMENT, [text]):
         raise Declined("This request has already been acknowledged or answered. Nothing was posted.")
 
@@ -97,19 +96,12 @@ def ask(ticket: Ticket, report: Report) -> None:
     ticket.subscriptions.filter(thread=request.thread_id).update(unfollowed="")  # or the answer would not arrive
 
 
-def announce(ticket: Ticket, report: Report, *, read_after: Report | None = None) -> None:
+def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> None:
     """The result, once per request and status, in each conversation that waits for it.
 
-    With `read_after`, requests that were read before that earlier Report are left to it.
+    With `since`, requests that were read before that earlier Report are left to it.
     """
-    status = Status(report.status)
-    if report.by_host and not ticket.live_assignments.exists():
-        # No worker will read what has come since, so this is the word for that too.
-        waiting = awaited_replies.requests(ticket, unread_too=True).exclude(wants="")
-    else:
-        waiting = awaited_replies.requests(ticket).exclude(wants="").filter(read_after__lt=report.id)
-    if read_after:
-        waiting = waiting.filter(read_after__gte=read_after.id)
+    status, waiting = Status(report.status), awaited_replies.waiting_for(ticket, report, since=since)
     targets = [] if report.by_host and _is_unheard_of(ticket) else _to_be_told(ticket, status, waiting)
     pull = ticket.open_pull_request
     where = wording.whereabouts(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
@@ -120,7 +112,7 @@ def announce(ticket: Ticket, report: Report, *, read_after: Report | None = None
         _say(ticket, request, Purpose.RESULT, lines, variant=status, whole=status is Status.READY and not pull)
     awaited_replies.settle(waiting.filter(trigger__thread__in=[request.thread_id for request in targets]))
     if status is Status.READY:
-        waiting.update(wants="")
+        awaited_replies.close(waiting)
 
 
 def close(ticket: Ticket, pull: PullRequest) -> None:
@@ -132,7 +124,7 @@ def close(ticket: Ticket, pull: PullRequest) -> None:
     first = awaited_replies.owed(requests.filter(trigger=ticket.mandate.trigger_id))
     chats = [request for request in awaited_replies.latest_in_each_thread(requests) if request.source.port.is_chat]
     for request in [*chats, *awaited_replies.latest_in_each_thread(first)]:
-        line = Say(text=f"The pull request was {pull.state}: {pull.url}")
+        line = Say(text=wording.PULL_REQUEST_ENDED.format(state=pull.state, url=pull.url))
         allowance = f"{pull.id}:{request.thread_id}:{pull.state}"
         outbox.enqueue(line, purpose=Purpose.CLOSING, allowance=allowance, about=request, ticket_id=ticket.id)
     awaited_replies.settle(first)
@@ -142,9 +134,7 @@ def _dealt_with(ticket: Ticket, trigger: Trigger) -> None:
     """So is all that the worker has read in the same review thread."""
     rows = _read_in_strand(ticket, trigger) if trigger.strand else ticket.inputs.filter(trigger=trigger)
     withdraw_acknowledgements(ticket, of=trigger)
-    awaited_replies.settle(rows)
-    if ticket.open_pull_request or ticket.is_merged:  # that it is still ready is no news
-        rows.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
+    awaited_replies.answered(ticket, rows)
 
 
 def _read_in_strand(ticket: Ticket, trigger: Trigger) -> QuerySet[Input]:
@@ -161,7 +151,7 @@ def _to_be_told(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> lis
     match status:
         case Status.READY:
             return awaited_replies.latest_in_each_thread(
-                _but_for_reviews(ticket, waiting.exclude(wants=Input.Wants.NEWS))
+                _but_for_reviews(ticket, awaited_replies.without_remarks(waiting))
             )
         case Status.BLOCKED | Status.FAILED:
             return awaited_replies.latest_in_each_thread(waiting) or [awaited_replies.latest_request(ticket)]

@@ -1,15 +1,79 @@
-"""The host's own words, around a worker's."""
+"""Every sentence of its own that the host posts in a Thread or a pull request. They are always in English.
+
+An error from a Source or from git is posted as that port worded it.
+"""
 
 import re
 
+from superagent.config.causes import Code
 from superagent.core.tickets.stage import Status
 
 MOST_CHAT_WORDS = 100
+
+# Notices, for a request that gets no Ticket or has to wait.
+CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
+AT_DAILY_CAP = "I can't work on this now: today's spending limit is reached."
+NO_SANDBOX = "I can't start on this yet: my sandbox does not work. I will start as soon as the team has repaired it."
+ALREADY_WORKING = "I am already working on this: {address}"
+STOP_ELSEWHERE = "Nothing runs for this conversation. To stop the work, say so at {address}"
+PULL_REQUEST_ENDED = "The pull request was {state}: {url}"
+
+# Reports that the host files in the worker's place.
+CRASHED = "The work crashed three times in a row."
+NO_RESULT = "The work stopped without a result."
+NO_ANSWER_FROM_MODEL = "The model gave no answer. Reply here to try again."
+JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
+AT_TICKET_CAP = "The work has reached its {limit}. Reply here to allow as much again."
+OUT_OF_ROUNDS = "{party} is still not satisfied after {rounds} rounds.{complaint} Reply here to allow more."
+COMPETITOR = "Someone else already has an open pull request for this: {url}"
+GO_ON_DESPITE_COMPETITOR = "Should I go on all the same?"
+NO_BASE_COMMIT = "The repository has no commit on `{branch}` to start from. Push one, then reply here."
+AGENT_FAILED = "The team's coding agent {what}. The panel has the details. Reply here to try again."
+PREPARE_FAILED = (
+    "I could not set the repository up: the team's `prepare` command {how}. Its log is in the panel. "
+    "Reply here to try again."
+)
+
+# The last line of a pull request's body.
+REQUESTED_BY = "Requested by @{name} in {url}"
+REQUESTED_ELSEWHERE = "Requested by the team, outside this repository."
+STARTED_UNASKED = "Started unasked, by the team's rules ({rules}), from {url}"
 
 _OPENINGS = {Status.BLOCKED: "I can't go on with this. ", Status.FAILED: "I couldn't finish this. "}
 # Chinese and Japanese have no spaces, and about two characters to a word.
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]{{1,2}}[\u3001-\u303f\uff01-\uff1f]*|[^\s{_CJK}]+")
+
+
+class WhySeparate(Code):
+    """Why a Ticket may not push to the pull request that it was asked on."""
+
+    ORIGINAL_ENDED = "the original is {state}"
+    FROM_A_FORK = "the original comes from a fork, where I cannot push"
+    SHARED_BRANCH = "I do not push to a shared or protected branch like `{branch}`"
+    NOT_ASKED_TO_PUSH = "nobody asked me to push to the original"
+
+
+class WhyUnpublished(Code):
+    """Why a Ticket's latest commits are not out."""
+
+    NOT_COMMITTED = "The changes were never committed, so nothing was published."
+    NOT_BUNDLED = "The commits could not be bundled:"
+    BAD_BUNDLE = "The commits were not pushed:"
+    NOT_SIGNED = "The commits are kept, but could not be signed or put under the agent's name:"
+    PUBLISH_FAILED = "The commits are kept, but could not be published:"
+    BRANCH_REWRITTEN = "The branch `{branch}` was rewritten meanwhile, and a push would bring back what was removed."
+    FORKS_COMMITS = "A fork's commits would run in this repository's CI, so I copy them here only when a person asks."
+    CARRIES_OTHERS = "A separate pull request has to carry this one's own commits, which I may not push."
+    TOO_LARGE_TO_SCAN = "{excess}, so the change was kept but not pushed."
+    HOLDS_A_SECRET = (
+        "{leak}, so the change was kept but not pushed. It has to be made again without that. "
+        "If it is harmless test data, a test can generate it, or a person can commit it."
+    )
+    PROTECTED_PATH = (
+        "The change touches `{path}`, which is protected, so it was kept but not pushed. "
+        "A person has to make that change, or take the path out of the Source's `protected_paths`."
+    )
 
 
 def result(status: Status, summary: str, whereabouts: str) -> list[str]:

@@ -5,6 +5,7 @@ import logging
 from superagent.core.ports.failures import OutsideError
 from superagent.core.tickets.lifecycle.reports import file_report
 from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.state import end_assignment
 from superagent.core.tickets.turn.turns import holding
@@ -13,7 +14,6 @@ from superagent.work.lease import Lease
 log = logging.getLogger(__name__)
 
 ASKED = "competitor"
-QUESTION = "Should I go on all the same?"
 NOTE = (
     "Someone else's open pull request says that it closes this issue: {url}. So the host held your work, and asked "
     "whether you should go on. Follow the answer: go on and `publish` as usual, or report `dropped`."
@@ -27,7 +27,7 @@ def give_way(ticket: Ticket, lease: Lease) -> bool:
     if not (was_asked or url):
         return False
     with holding(lease) as locked:
-        if not url and locked.question != QUESTION:
+        if not url and not (locked.question and locked.asked_by_host):
             return False
         end_assignment(locked)
         if url:
@@ -46,9 +46,9 @@ def _competitor(ticket: Ticket) -> str | None:
 
 
 def _drop_or_ask(ticket: Ticket, url: str) -> None:
-    summary = f"Someone else already has an open pull request for this: {url}"
+    summary = wording.COMPETITOR.format(url=url)
     if ticket.is_unasked:
         file_report(ticket, Status.DROPPED, summary, by_host=True)
     elif not ticket.question:  # one is open at a time, so this one waits for the next try
         Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, key=ASKED, note=NOTE.format(url=url))
-        file_report(ticket, Status.WAITING, summary, QUESTION, by_host=True)
+        file_report(ticket, Status.WAITING, summary, wording.GO_ON_DESPITE_COMPETITOR, by_host=True)

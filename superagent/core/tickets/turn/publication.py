@@ -1,12 +1,13 @@
 """Getting a Ticket's commits out: a push and a pull request, as Effects, on the one branch that its Mandate covers."""
 
+from superagent.config.causes import Cause
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.tickets.lifecycle.reports import conclude
-from superagent.core.tickets.models import Input, Mandate, Ticket
-from superagent.core.tickets.speech import awaited_replies
+from superagent.core.tickets.models import Mandate, Ticket
+from superagent.core.tickets.speech import awaited_replies, wording
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
 
@@ -21,7 +22,7 @@ def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool, branc
         refuse_if_merged(ticket)
         ticket.branch = branch or branch_of(ticket)
         ticket.unpublished = ""
-        awaited_replies.requests(ticket).exclude(wants="").update(wants=Input.Wants.RESULT)
+        awaited_replies.expect_result(ticket)
         origin = ticket.mandate.trigger
         body = f"{body}\n\n{_credit(ticket.mandate)}"
         number = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
@@ -50,7 +51,7 @@ def hold_back(lease: Lease, reason: str) -> None:
 def record_failure(ticket: Ticket, effect: Effect, error: str) -> None:
     """What was queued behind a failed push or pull request would fail with it."""
     outbox.cancel(Effect.objects.filter(lane=effect.lane))
-    ticket.unpublished = f"The commits are kept, but could not be published: {error}"
+    ticket.unpublished = Cause(wording.WhyUnpublished.PUBLISH_FAILED(), error)
     conclude(ticket)
 
 
@@ -58,7 +59,7 @@ def _credit(mandate: Mandate) -> str:
     origin = mandate.trigger
     if origin.source_id != mandate.workplace_id:
         # A name from another Source means someone else here, and its address may be private.
-        return "Requested by the team, outside this repository."
+        return wording.REQUESTED_ELSEWHERE
     if mandate.is_inferred:
-        return f"Started unasked, by the team's rules ({', '.join(mandate.rules)}), from {origin.url}"
-    return f"Requested by @{origin.actor_name} in {origin.url}"
+        return wording.STARTED_UNASKED.format(rules=", ".join(mandate.rules), url=origin.url)
+    return wording.REQUESTED_BY.format(name=origin.actor_name, url=origin.url)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from superagent.core.ports.forge import Contribution, PullState
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech.wording import WhySeparate
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
 
@@ -26,13 +27,13 @@ class Footing:
 
 def footing_on(pull: Contribution, *, default_branch: str, is_inferred: bool) -> Footing:
     if pull.state is not PullState.OPEN:
-        return Footing(pull.base, why_separate=f"the original is {pull.state}")
+        return Footing(pull.base, why_separate=WhySeparate.ORIGINAL_ENDED(state=pull.state))
     if not pull.branch:
-        return Footing(pull.base, why_separate="the original comes from a fork, where I cannot push")
+        return Footing(pull.base, why_separate=WhySeparate.FROM_A_FORK())
     if pull.is_protected or pull.branch == default_branch or _LONG_LIVED.fullmatch(pull.branch):
-        return Footing(pull.branch, why_separate=f"I do not push to a shared or protected branch like `{pull.branch}`")
+        return Footing(pull.branch, why_separate=WhySeparate.SHARED_BRANCH(branch=pull.branch))
     if is_inferred:
-        return Footing(pull.branch, why_separate="nobody asked me to push to the original")
+        return Footing(pull.branch, why_separate=WhySeparate.NOT_ASKED_TO_PUSH())
     return Footing(pull.base, pull_branch=pull.branch)
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from superagent.config import store
 from superagent.config.schema import Execution
+from superagent.core.causes import WorkCause
 from superagent.core.ports.budget import Budget
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Charge, Day, Ticket
@@ -31,12 +32,11 @@ class Share(Enum):
 
 
 class TicketCapReached(Exception):
-    pass
+    """Its message names the cap, like "limit of 300 steps"."""
 
 
 class DailyCapReached(Exception):
-    # What the host tells a person whose request has to wait.
-    notice = "I can't work on this now: today's spending limit is reached."
+    pass
 
 
 @transaction.atomic
@@ -78,20 +78,20 @@ def _check_share(day: Day, share: Share, worst: Cost, caps: Execution) -> None:
 
 
 def _check_day(spent: Cost, worst: Cost, caps: Execution, *, half: bool) -> None:
-    parts, which = (2, "inferred work's half of ") if half else (1, "")
+    parts, cause = (2, WorkCause.INFERRED_CAP) if half else (1, WorkCause.DAILY_CAP)
     if (spent.micro_usd + worst.micro_usd) * parts > caps.daily_usd * MICRO:
-        raise DailyCapReached(f"The next model call could pass {which}execution.daily_usd (${caps.daily_usd:g}).")
+        raise DailyCapReached(cause(setting="daily_usd", cap=f"${caps.daily_usd:g}"))
     if (spent.tokens + worst.tokens) * parts > caps.daily_tokens:
-        raise DailyCapReached(f"The next model call could pass {which}execution.daily_tokens ({caps.daily_tokens:,}).")
+        raise DailyCapReached(cause(setting="daily_tokens", cap=f"{caps.daily_tokens:,}"))
 
 
 def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
-    if ticket.micro_usd + worst.micro_usd > caps.ticket_usd * MICRO * ticket.allowances:
-        raise TicketCapReached(f"The work has reached its spending limit of ${caps.ticket_usd:g}.")
-    if ticket.tokens + worst.tokens > caps.ticket_tokens * ticket.allowances:
-        raise TicketCapReached(f"The work has reached its limit of {caps.ticket_tokens:,} tokens.")
-    if ticket.steps >= caps.ticket_steps * ticket.allowances:
-        raise TicketCapReached(f"The work has reached its limit of {caps.ticket_steps:,} steps.")
+    if ticket.micro_usd + worst.micro_usd > caps.ticket_usd * MICRO * ticket.cap_multiplier:
+        raise TicketCapReached(f"spending limit of ${caps.ticket_usd:g}")
+    if ticket.tokens + worst.tokens > caps.ticket_tokens * ticket.cap_multiplier:
+        raise TicketCapReached(f"limit of {caps.ticket_tokens:,} tokens")
+    if ticket.steps >= caps.ticket_steps * ticket.cap_multiplier:
+        raise TicketCapReached(f"limit of {caps.ticket_steps:,} steps")
 
 
 def _add(charge: Charge, cost: Cost, budget: Budget | None, *, steps: int) -> None:

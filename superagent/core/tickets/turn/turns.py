@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from django.utils import timezone
 
 from policy import versions
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs, rounds
 from superagent.core.tickets.lifecycle import policy_notices, wake_worker
 from superagent.core.tickets.lifecycle.reports import come_to_nothing, file_report
 from superagent.core.tickets.models import Assignment, Input, Report, Ticket
-from superagent.core.tickets.speech import agent_messages, awaited_replies
+from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
 from superagent.core.tickets.stage import AssignmentState, Status
 from superagent.core.tickets.state import end_assignment
 from superagent.work.lease import Lease
@@ -45,11 +46,11 @@ def begin(lease: Lease) -> Ticket | None:
             end_assignment(ticket)
             ticket.crashes += 1
             if ticket.crashes >= MOST_CRASHES:
-                file_report(ticket, Status.FAILED, "The work crashed three times in a row.", by_host=True)
+                file_report(ticket, Status.FAILED, wording.CRASHED, by_host=True)
                 return None
             inputs.leave_note(ticket, RECOVERY_NOTE)
             assignment = Assignment(ticket=ticket)
-        assignment.state, assignment.started_at, ticket.delivery_error = AssignmentState.RUNNING, timezone.now(), ""
+        assignment.state, assignment.started_at, ticket.start_error = AssignmentState.RUNNING, timezone.now(), ""
         assignment.save()
         # A change of Policy cannot see a Ticket whose accept or resume it overlaps.
         policy_notices.tell_of_policy(ticket, versions.current().policy)
@@ -61,13 +62,11 @@ def record_base(lease: Lease, *, branch: str, sha: str) -> None:
         ticket.base_branch, ticket.base_sha = branch, sha
 
 
-def leave_note(lease: Lease, note: str) -> None:
-    """Once between two model calls, going by its first line: a turn that has to wait begins again every minute."""
+def leave_note(lease: Lease, topic: str, note: str) -> None:
+    """Leave at most one note on a topic between two model calls: a turn that has to wait begins again every minute."""
     with holding(lease) as ticket:
-        alike = ticket.inputs.filter(kind=Input.Kind.NOTE, note__startswith=note.partition("\n")[0])
-        same = alike.order_by("id").last()
-        if not same or ticket.charges.filter(created_at__gt=same.created_at).exists():
-            inputs.leave_note(ticket, note)
+        key = f"note {topic} {ticket.charges.count()}"
+        Input.objects.get_or_create(ticket=ticket, key=key, defaults={"kind": Input.Kind.NOTE, "note": note})
 
 
 @contextmanager
@@ -118,11 +117,11 @@ def carry_on(lease: Lease) -> None:
             ticket.report = None
 
 
-def end_waiting(lease: Lease, reason: str) -> None:
+def end_waiting(lease: Lease) -> None:
     """What the worker waited for never came. Any other Report that nothing has lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report or ticket.status is Status.WAITING:
-            file_report(ticket, Status.WAITING, reason, by_host=True)
+            file_report(ticket, Status.WAITING, wording.JOBS_KILLED, by_host=True)
         _hand_over(ticket)
 
 
@@ -134,18 +133,18 @@ def end_without_report(lease: Lease) -> None:
     """The worker fell silent. An earlier Report that nothing has lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report:
-            owed = awaited_replies.owed(awaited_replies.requests(ticket)).exists()
+            owed = awaited_replies.owed_requests(ticket).exists()
             if owed or not come_to_nothing(ticket):
                 status = Status.FAILED if owed else Status.WAITING
-                file_report(ticket, status, "The work stopped without a result.", by_host=True)
+                file_report(ticket, status, wording.NO_RESULT, by_host=True)
         _hand_over(ticket)
 
 
-def block_at_cap(lease: Lease, reason: str) -> None:
+def block_at_cap(lease: Lease, limit: str) -> None:
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         ticket.at_cap = True
-        file_report(ticket, Status.BLOCKED, f"{reason} Reply here to allow as much again.", by_host=True)
+        file_report(ticket, Status.BLOCKED, wording.AT_TICKET_CAP.format(limit=limit), by_host=True)
         _hand_over(ticket)
 
 
@@ -169,10 +168,10 @@ def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
-        ticket.delivery_error = redact(error)
+        ticket.start_error = Cause(error).cleaned(redact)
         if notice:
             for request in awaited_replies.latest_in_each_thread(
-                awaited_replies.owed(awaited_replies.requests(ticket, unread_too=True))
+                awaited_replies.owed_requests(ticket, unread_too=True)
             ):
                 agent_messages.say_cannot_start(request, notice)
 

@@ -1,0 +1,28 @@
+"""What Feishu Sources tell people who set them up or search for a message. Only the probe loads the SDK."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext_lazy as _
+
+from sources.feishu.causes import FeishuCause
+from sources.feishu.payloads.objects import BotInfo
+from sources.feishu.settings import settings_of
+from superagent.core.ports.diagnostics import Diagnostics, Grade, ProbeFinding, Topic
+from superagent.core.ports.failures import OutsideError
+
+
+class FeishuDiagnostics(Diagnostics):
+    title = _("Feishu")
+    receiving_key = "chats"
+    advice = {FeishuCause.OTHER_CHAT: (_("Add the chat, or set other_chats to mentions."), "{receiving}")}
+
+    def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
+        if topic is not Topic.ACCESS:
+            return
+        from sources.feishu.client.api import Api
+
+        try:
+            bot = Api(settings_of(source)).get(BotInfo, "bot/v3/info")
+            yield ProbeFinding(Grade.OK, f"{source}: Feishu knows the app as the bot {bot.name or bot.open_id}.")
+        except OutsideError as error:
+            yield ProbeFinding(Grade.FAILED, f"{source}: {error} Check domain, app_id and app_secret.")

@@ -1,0 +1,76 @@
+"""What a kind of Source tells people who set it up, or who ask why a message was ignored."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import Any
+
+from superagent.config.causes import Code
+from superagent.core.ports.source_kind import source_kind
+
+
+class Grade(StrEnum):
+    OK = "ok"
+    WARNING = "warning"  # it works, but a careful team would change it
+    FAILED = "FAILED"
+
+
+@dataclass(frozen=True)
+class ProbeFinding:
+    grade: Grade
+    detail: str  # with the remedy, unless all is well
+
+
+class Topic(Enum):
+    """What a probe of one Source tries."""
+
+    ACCESS = auto()  # its credentials work, and can do all that the agent needs
+    ALLOWED_LIST = auto()  # every listed name is someone
+    PROTECTION = auto()  # its default branch is protected
+
+
+@dataclass(frozen=True)
+class NamedThread:
+    """A Thread that a search names. It need not be stored."""
+
+    key: str
+    name: str
+    source: str  # empty if no Source has it
+    anchor: str = ""  # how the address of the one message that is meant ends
+
+
+class Diagnostics:
+    """A kind that has a `diagnostics` attribute subclasses this, and overrides what it can tell."""
+
+    title: object = ""  # the service's name
+    receiving_key = ""  # the key in a Source's table that has it receive every message
+    guided_setup: tuple[object, str] | None = None  # the label and the route of a page that makes an account
+    advice: Mapping[Code, tuple[object, str]] = {}  # for a Delivery's reason: what would change it, and which key
+    never_requests: tuple[Code, ...] = ()  # reasons of Deliveries that could not have been a request
+
+    def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
+        """Try it for real. A failure of the service is a finding, and is not raised."""
+        return iter(())
+
+    def probe_webhooks(self) -> Iterator[ProbeFinding]:
+        """Show that the public address leads to this installation."""
+        return iter(())
+
+    def threads_named(self, words: str, states: Mapping[str, dict[str, Any]]) -> list[NamedThread]:
+        """Read a link or a number, with no network call. `states` has each Source's state, enabled ones first."""
+        return []
+
+    def connection_table(self, source: str) -> str:
+        """The table of the configuration that holds the Source's credentials and its `poll_seconds`."""
+        return f"sources.{source}"
+
+    def receiving_setting(self, source: str) -> str:
+        return f"sources.{source}.{self.receiving_key}".rstrip(".")
+
+
+def diagnostics_of(kind: str) -> Diagnostics:
+    return getattr(source_kind(kind), "diagnostics", None) or Diagnostics()
+
+
+def title_of(kind: str) -> str:
+    return str(diagnostics_of(kind).title) or kind.title()
