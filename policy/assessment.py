@@ -52,15 +52,14 @@ class Shortfall(StrEnum):
 
 
 class InvalidAssessment(Exception):
-    pass
+    """The model did not judge exactly the enabled rules."""
 
 
 def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[str]) -> list[Shortfall]:
     """Empty for an accept. `rules` are the enabled ones, and `texts` is what people wrote in the Thread."""
     if sorted(judgement.id for judgement in assessment.rules) != sorted(rule.id for rule in rules):
-        raise InvalidAssessment(
-            f"it must judge each of these rules once, and no other: {', '.join(r.id for r in rules)}"
-        )
+        ids = ", ".join(rule.id for rule in rules)
+        raise InvalidAssessment(f"it must judge each of these rules once, and no other: {ids}")
     settled = (
         assessment.about_this_project
         and assessment.implementation_requested

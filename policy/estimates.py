@@ -36,14 +36,9 @@ def estimate(groups: Sequence[Group]) -> Estimate:
     sample = [each for each in groups if each.weight and each.wrong is not None]
     taken, left = ([each for each in sample if each.positive is side] for side in (True, False))
     precision = _share(taken, wrong=False)
-    return Estimate(
-        accepts=accepts,
-        accepts_reviewed=sum(each.count for each in taken),
-        ignores=ignores,
-        ignores_reviewed=sum(each.count for each in left),
-        precision=precision,
-        missed=_missed(accepts, precision, ignores, _share(left, wrong=True), sum(each.count for each in sample)),
-    )
+    accepts_reviewed, ignores_reviewed = (sum(each.count for each in side) for side in (taken, left))
+    missed = _missed(accepts, precision, ignores, _share(left, wrong=True), accepts_reviewed + ignores_reviewed)
+    return Estimate(accepts, accepts_reviewed, ignores, ignores_reviewed, precision, missed)
 
 
 def _share(sample: Sequence[Group], *, wrong: bool) -> Proportion:

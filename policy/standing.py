@@ -9,9 +9,8 @@ def standing_of(policy: Policy, source: str, *, actor_id: str, name: str, is_bot
     """Look a sender up by id. A listed name is pinned to the first id that is seen with it."""
     lists = policy.of(source)
     name = handle(name)
-    pins = dict(
-        Pin.objects.filter(Q(actor_id=actor_id) | Q(handle=name), source=source).values_list("handle", "actor_id")
-    )
+    related = Pin.objects.filter(Q(actor_id=actor_id) | Q(handle=name), source=source)
+    pins = dict(related.values_list("handle", "actor_id"))
     if actor_id and name in lists.allowed + lists.bots and name not in pins:
         pins[name] = pin(source, name, actor_id)
     handles = {pinned for pinned, owner in pins.items() if owner == actor_id}

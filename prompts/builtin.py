@@ -8,8 +8,5 @@ from importlib.resources import files
 @cache
 def parts() -> Mapping[str, str]:
     found = sorted((files("prompts") / "defaults").iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".md"): file.read_text(encoding="utf-8").strip()
-        for file in found
-        if file.name.endswith(".md")
-    }
+    texts = (file for file in found if file.name.endswith(".md"))
+    return {file.name.removesuffix(".md"): file.read_text(encoding="utf-8").strip() for file in texts}

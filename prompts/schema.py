@@ -33,20 +33,16 @@ class Skill(Table):
     def _one_line(cls, description: str) -> str:
         line = " ".join(description.split())
         if len(line) > LONGEST_DESCRIPTION:
-            raise ValueError(
-                gettext("is longer than the limit of {limit} characters").format(limit=LONGEST_DESCRIPTION)
-            )
+            message = gettext("is longer than the limit of {limit} characters")
+            raise ValueError(message.format(limit=LONGEST_DESCRIPTION))
         return line
 
     @field_validator("text")
     @classmethod
     def _fits_a_result(cls, text: str) -> str:
         if len(text.encode()) > LONGEST_SKILL:
-            raise ValueError(
-                gettext("is longer than the limit of 30 KB ({limit} bytes) for one skill").format(
-                    limit=f"{LONGEST_SKILL:,}"
-                )
-            )
+            message = gettext("is longer than the limit of 30 KB ({limit} bytes) for one skill")
+            raise ValueError(message.format(limit=f"{LONGEST_SKILL:,}"))
         return text
 
     @model_validator(mode="after")
@@ -107,9 +103,6 @@ class Prompts(Table):
         skills = [name + skill.description + skill.text for name, skill in self.skills.items()]
         size = len("".join([*map(self.section, SECTIONS), *self.overrides.values(), *skills]).encode())
         if size > MOST_BYTES:
-            raise ValueError(
-                gettext(
-                    "sections, overrides and skills together have {size} bytes, more than the limit of 200 KB"
-                ).format(size=f"{size:,}")
-            )
+            text = gettext("sections, overrides and skills together have {size} bytes, more than the limit of 200 KB")
+            raise ValueError(text.format(size=f"{size:,}"))
         return self

@@ -8,7 +8,7 @@ from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.declined import Declined
 from superagent.core.policy_changes import adopt
-from superagent.core.ports.failures import OutsideError, RetryLater
+from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
 from superagent.work.run import Postponed
@@ -50,8 +50,7 @@ def sync_source(lease: Lease) -> float | None:
     except Declined:
         return None
     except OutsideError as error:
-        seconds = error.seconds if isinstance(error, RetryLater) else None
-        raise Postponed(Cause(f"{lease.key}:", error), seconds) from error
+        raise Postponed(Cause(f"{lease.key}:", error), error.seconds) from error
     return INTERVAL_SECONDS
 
 
@@ -59,7 +58,6 @@ def _syncing(source: str) -> tuple[Source, str]:
     if not (row := Source.objects.filter(name=source, enabled=True).first()):
         raise Declined(_("No Source named %(source)s is switched on.") % {"source": source})
     if not (group := versions.current().policy.of(source).sync):
-        raise Declined(
-            _("policy.sources.%(source)s.sync is not set, so there is nothing to sync.") % {"source": source}
-        )
+        message = _("policy.sources.%(source)s.sync is not set, so there is nothing to sync.")
+        raise Declined(message % {"source": source})
     return row, group

@@ -11,17 +11,7 @@ from superagent.config.causes import Cause
 from superagent.config.credential_shapes import masked
 from superagent.config.redaction import redact
 from superagent.core import auto_merge, review_resolution
-from superagent.core.effects import outbox
-from superagent.core.effects.actions import (
-    EnableMerge,
-    Propose,
-    Push,
-    React,
-    RequestReview,
-    Resolve,
-    Say,
-    WithdrawMerge,
-)
+from superagent.core.effects import actions, outbox
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.channel import Outgoing
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
@@ -75,32 +65,32 @@ def _perform(effect: Effect, lease: Lease) -> None:
     if effect.purpose == Purpose.PUBLICATION and _pull_request_has_ended(effect, lease):
         return
     match action := effect.action:
-        case Say():
+        case actions.Say():
             _say(effect, action, lease)
             return
-        case Resolve():
+        case actions.Resolve():
             review_resolution.resolve(effect, action, lease)
             return
-        case React():
+        case actions.React():
             effect.thread.channel().react(action.handle, action.reaction)
-        case RequestReview():
+        case actions.RequestReview():
             _request_review(effect, action)
-        case EnableMerge():
+        case actions.EnableMerge():
             auto_merge.enable(effect, action, lease)
-        case WithdrawMerge():
+        case actions.WithdrawMerge():
             auto_merge.withdraw(lease, id=action.pull)
-        case Push():
+        case actions.Push():
             auto_merge.withdraw(lease, ticket=effect.ticket_id)
             mandate = _mandate(effect)
             pusher().push(mandate.pk, mandate.forge().remote(pushing=True), branch=action.branch, sha=action.sha)
-        case Propose():
+        case actions.Propose():
             _propose(effect, action, lease)
             return
     with _changing(effect, lease):
         outbox.mark_sent(effect)
 
 
-def _say(effect: Effect, action: Say, lease: Lease) -> None:
+def _say(effect: Effect, action: actions.Say, lease: Lease) -> None:
     """A message is the one action that is not safe to repeat, so every attempt but the first looks before it sends."""
     channel, answers = effect.thread.channel(), effect.trigger.handle if effect.trigger else ""
     message = replace(_outgoing(effect, action.text), strand=action.strand, answers=answers, asks=action.asks)
@@ -114,7 +104,7 @@ def _say(effect: Effect, action: Say, lease: Lease) -> None:
         outbox.mark_sent(effect, url)
 
 
-def _propose(effect: Effect, action: Propose, lease: Lease) -> None:
+def _propose(effect: Effect, action: actions.Propose, lease: Lease) -> None:
     mandate = _mandate(effect)
     body = _outgoing(effect, action.body)
     title = masked(redact(action.title))
@@ -145,7 +135,7 @@ def _pull_request_has_ended(effect: Effect, lease: Lease) -> bool:
     return True
 
 
-def _request_review(effect: Effect, action: RequestReview) -> None:
+def _request_review(effect: Effect, action: actions.RequestReview) -> None:
     pull = PullRequest.objects.select_related("thread").get(id=action.pull)
     with suppress(Gone, Refused):  # only a collaborator can be asked, and the result is told anyway
         forge = _mandate(effect).forge()

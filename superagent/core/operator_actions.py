@@ -43,9 +43,8 @@ def retry(ticket_id: int) -> None:
     """Lift a block or a failure and renew what was used up, or try at once what waits to be tried again."""
     with locking.changing(ticket_id) as ticket:
         if not ticket.is_open:
-            raise Declined(
-                _("The Ticket has ended (%(outcome)s), so there is nothing to retry.") % {"outcome": ticket.outcome}
-            )
+            message = _("The Ticket has ended (%(outcome)s), so there is nothing to retry.")
+            raise Declined(message % {"outcome": ticket.outcome})
         if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE}:
             wake_worker.unblock_ticket(ticket)
             inputs.leave_note(ticket, RETRY_NOTE)
@@ -59,9 +58,8 @@ def thread_for_replies(ticket_id: int, source: Source, fresh: ThreadFacts) -> Th
     """A Thread of this Source that is this Ticket's own and no other's. If there is none, the fresh one becomes it."""
     with locking.changing(ticket_id) as ticket:
         if not ticket.mandate.is_active:
-            raise Declined(
-                _("The Ticket's Mandate is %(status)s. Make a new request instead.") % {"status": ticket.mandate.status}
-            )
+            message = _("The Ticket's Mandate is %(status)s. Make a new request instead.")
+            raise Declined(message % {"status": ticket.mandate.status})
         others = Subscription.objects.filter(thread=OuterRef("thread"), own=True).exclude(ticket=ticket)
         alone = ticket.subscriptions.filter(~Exists(others), own=True, thread__source=source).first()
         thread = alone.thread if alone else store_thread(source, fresh)
@@ -126,9 +124,8 @@ def replay(delivery_id: int) -> None:
     """Translate a payload that failed once more, as after an upgrade. If it fails again it is still kept."""
     delivery = Delivery.objects.get(id=delivery_id)
     if delivery.outcome != Delivery.Outcome.FAILED:
-        raise Declined(
-            _("Only a failed delivery can be replayed, and this one is %(outcome)s.") % {"outcome": delivery.outcome}
-        )
+        message = _("Only a failed delivery can be replayed, and this one is %(outcome)s.")
+        raise Declined(message % {"outcome": delivery.outcome})
     source_kind(delivery.kind).replay(delivery_id)
 
 

@@ -13,7 +13,7 @@ def adopt(policy: Policy, *, author: str) -> PolicyVersion:
     Running Evals notice the new version by themselves. Running work goes on, and only affected Tickets are told.
     """
     version = versions.save(policy, author=author)
-    affected = [ticket.id for ticket in policy_notices.live_tickets() if policy_notices.is_affected(ticket, policy)]
+    affected = [ticket.id for ticket in policy_notices.affected_tickets(policy)]
     locking.lock_around(tickets=affected)
     for ticket_id in affected:
         with locking.changing(ticket_id) as ticket:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from superagent.core import intake
 from superagent.core.ports.events import Event
-from superagent.core.ports.failures import OutsideError, RetryLater
+from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import PullState
 from superagent.core.threads.models import STALE_AFTER, Position, Source, Thread
 from superagent.core.tickets.models import PullRequest
@@ -23,9 +23,8 @@ def schedule(source: Source) -> None:
     (stale.exclude(stream=polling.stream) if polling else stale).delete()
     if polling:
         now = timezone.now()
-        position, _ = Position.objects.get_or_create(
-            source=source, defaults={"stream": polling.stream, "started_at": now}
-        )
+        fresh = {"stream": polling.stream, "started_at": now}
+        position, _ = Position.objects.get_or_create(source=source, defaults=fresh)
         # Webhooks may have done everything for months, and what they missed that long ago would start nothing.
         started_at = position.started_at if position.seconds else max(position.started_at, now - STALE_AFTER)
         Position.objects.filter(source=source).update(seconds=polling.seconds, started_at=started_at)
@@ -52,7 +51,7 @@ def poll_source(lease: Lease) -> float | None:
     try:
         polled = source.port.poll(source.name, position.started_at, position.cursor)
     except OutsideError as error:
-        raise _postponed(error, position) from error
+        raise Postponed(error, error.seconds or position.seconds) from error
     with lease.atomic():
         if polled.cursor != position.cursor:
             Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
@@ -60,7 +59,7 @@ def poll_source(lease: Lease) -> float | None:
         with lease.atomic():
             wake("reread", pull, Priority.LAUNCH)  # last, so that dozens of them hold up no message
     if polled.failure:
-        raise _postponed(polled.failure, position)
+        raise Postponed(polled.failure, polled.failure.seconds or position.seconds)
     return position.seconds
 
 
@@ -78,8 +77,3 @@ def is_wanted(source: Source, event: Event) -> bool:
     thread, at = Thread.objects.get(source=source, key=event.thread.key), event.message.at
     earlier = Q(happened_at__lt=at) | Q(happened_at=at, sequence__lt=event.sequence)
     return thread.subscriptions.filter(request=None).exists() or thread.triggers.filter(earlier).exists()
-
-
-def _postponed(error: OutsideError, position: Position) -> Postponed:
-    seconds = error.seconds if isinstance(error, RetryLater) else None
-    return Postponed(error, seconds or position.seconds)

@@ -18,6 +18,8 @@ LONGEST_RETRY_SECONDS = 300
 GIVE_UP_AFTER = timedelta(days=1)
 
 _pending = Effect.objects.filter(state=Effect.State.PENDING)
+# Resolutions and review requests have lanes of their own, where their trouble holds up neither a push nor a result.
+_LANE_ENDS = {Purpose.PUBLICATION: "forge", Purpose.RESOLUTION: "reviews", Purpose.REVIEW_REQUEST: "reviewers"}
 
 
 def forge_lane(ticket_id: int) -> str:
@@ -27,43 +29,33 @@ def forge_lane(ticket_id: int) -> str:
 
 def enqueue(
     action: EffectAction,
-    *,
     purpose: Purpose,
     allowance: str,
+    *,
     about: Trigger,
     ticket_id: int | None = None,
     hold_seconds: float = 0,
     lane: str = "",
-) -> Effect | None:
-    """Store an Effect for the Trigger's Thread, or return None if its allowance is spent."""
-    place = "forge" if purpose is Purpose.PUBLICATION else f"thread {about.thread_id}"
-    if purpose is Purpose.RESOLUTION:
-        place = "reviews"  # where its trouble holds up neither a push nor a result
+) -> bool:
+    """Store an Effect for the Trigger's Thread. Returns False, and stores nothing, if its allowance is spent."""
+    place = _LANE_ENDS.get(purpose, f"thread {about.thread_id}")
     lane = lane or (f"ticket {ticket_id} to {place}" if ticket_id else f"host to {place}")
-    effect, created = Effect.objects.get_or_create(
-        allowance=f"{purpose}:{allowance}",
-        defaults={
-            "lane": lane,
-            "purpose": purpose,
-            "payload": action.model_dump(mode="json"),
-            "thread_id": about.thread_id,
-            "trigger": about,
-            "ticket_id": ticket_id,
-            "not_before": timezone.now() + timedelta(seconds=hold_seconds),
-        },
-    )
-    if not created:
-        return None
-    wake("send", lane)
-    return effect
+    not_before = timezone.now() + timedelta(seconds=hold_seconds)
+    fields = {"thread_id": about.thread_id, "trigger": about, "ticket_id": ticket_id, "not_before": not_before}
+    return _store_once(action, purpose, allowance, lane, **fields)
 
 
 def enqueue_notice(action: EffectAction, *, thread: Thread, cause: str) -> None:
     """Store a notice of the host's that answers no message, once per Thread and cause."""
-    lane = f"host to thread {thread.id}"
-    fields = {"lane": lane, "purpose": Purpose.NOTICE, "payload": action.model_dump(mode="json"), "thread": thread}
-    if Effect.objects.get_or_create(allowance=f"{Purpose.NOTICE}:{thread.id}:{cause}", defaults=fields)[1]:
+    _store_once(action, Purpose.NOTICE, f"{thread.id}:{cause}", f"host to thread {thread.id}", thread=thread)
+
+
+def _store_once(action: EffectAction, purpose: Purpose, allowance: str, lane: str, **fields: object) -> bool:
+    fields |= {"lane": lane, "purpose": purpose, "payload": action.model_dump(mode="json")}
+    _, created = Effect.objects.get_or_create(allowance=f"{purpose}:{allowance}", defaults=fields)
+    if created:
         wake("send", lane)
+    return created
 
 
 def next_in(lane: str) -> Effect | None:

@@ -35,8 +35,7 @@ def _accept(batch: Batch, thread: Thread, view: View, answer: Assessment) -> Dec
     """The Mandate stands on the message that has the evidence, so that it is revalidated for whoever asked."""
     quoted = (each for each in batch.candidates for words in answer.intent_evidence if quotes(words, each.trigger.text))
     request = next(quoted, batch.request)
-    terms = accept.Terms(
-        request, batch.version, view.workplace, view.snapshot, answer.title, answer.scope, answer.matched
-    )
+    title, scope, rules = answer.title, answer.scope, answer.matched
+    terms = accept.Terms(request, batch.version, view.workplace, view.snapshot, title, scope, rules)
     ticket = accept.open_ticket(thread, batch.candidates, terms, leave=())
     return batch.record(Decision.Kind.ACCEPT, Reason.RULE_MATCHED, answer=answer, ticket=ticket)

@@ -16,6 +16,8 @@ from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import awaited_replies
 
+Answer = Routing | Assessment
+
 
 class Task(Enum):
     """What the model is asked."""
@@ -46,11 +48,7 @@ class Batch:
         self.rows.update(state=state, tries=0, may_stop=False)
 
     def ignore(
-        self,
-        *reasons: str,
-        explanation: str = "",
-        answer: Routing | Assessment | None = None,
-        would_accept: bool = False,
+        self, *reasons: str, explanation: str = "", answer: Answer | None = None, would_accept: bool = False
     ) -> Decision:
         """Nothing comes of these messages, and nothing more is owed to them."""
         self.move_to(Candidate.State.DECIDED)
@@ -63,7 +61,7 @@ class Batch:
         kind: Decision.Kind,
         *reasons: str,
         explanation: str = "",
-        answer: Routing | Assessment | None = None,
+        answer: Answer | None = None,
         ticket: Ticket | None = None,
         would_accept: bool = False,
     ) -> Decision:

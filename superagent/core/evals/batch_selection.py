@@ -22,8 +22,8 @@ def next_batch(lease: Lease) -> Batch | None:
     """Stop checks go first, then explicit messages, then inferred ones. What needs no model is decided here."""
     with lease.atomic():
         thread, version = locking.lock_thread(int(lease.key)), versions.current()
-        if check := _next_stop_check(thread, version):
-            return check
+        if stop_check := _next_stop_check(thread, version):
+            return stop_check
         waiting = candidate_gate.in_order(thread.candidates.filter(state=Candidate.State.WAITING))
         admitted = [each for each in waiting if not _decide_without_a_model(each, thread, version)]
         explicit = [each for each in admitted if each.is_explicit]

@@ -29,9 +29,8 @@ def committing(batch: Batch, lease: Lease, view: View | None = None, named: Tick
         if versions.current() != batch.version or not _still_waits(batch):
             raise Outdated
         if view and batch.task is not Task.STOP_CHECK:
-            if not thread.is_heard() or thread.workplace() != view.workplace:
-                raise Outdated
-            if any(thread.has_stopped(each.trigger) for each in batch.candidates):
+            source_changed = not thread.is_heard() or thread.workplace() != view.workplace
+            if source_changed or any(thread.has_stopped(each.trigger) for each in batch.candidates):
                 raise Outdated
             correlations.link(thread, view.references)
         yield thread

@@ -67,16 +67,10 @@ class Surroundings:
         """Of a Ticket whose origin is private, only what its pull request shows."""
         thread = self._shown_by(ticket)
         assert thread, "only a visible Ticket is described"
-        whole = thread.id == ticket.thread_id
-        return KnownTicket(
-            id=ticket.id,
-            name=ticket.name,
-            title=ticket.title if whole else thread.title,
-            scope=ticket.mandate.scope if whole else "",
-            thread=thread.name,
-            state=ticket.outcome or "open",
-            question=ticket.question if whole else "",
-        )
+        known = {"id": ticket.id, "name": ticket.name, "thread": thread.name, "state": ticket.outcome or "open"}
+        if thread.id != ticket.thread_id:
+            return KnownTicket(**known, title=thread.title, scope="")
+        return KnownTicket(**known, title=ticket.title, scope=ticket.mandate.scope, question=ticket.question)
 
     def _newest(self, which: Q) -> list[Ticket]:
         tickets = Ticket.objects.filter(which).select_related("thread__source", "mandate__end")

@@ -68,10 +68,9 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
     except DailyCapReached as cap:
         commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, Cause(cap), notice=wording.AT_DAILY_CAP)
     except NoAnswer as failure:
-        if tries >= MOST_TRIES:
-            commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, Cause(failure))
-        else:
+        if tries < MOST_TRIES:
             raise Postponed(failure) from failure
+        commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, Cause(failure))
 
 
 def _policy_changed(batch: Batch) -> bool:

@@ -19,17 +19,13 @@ _NOISE = re.compile(r"https?://[!-~]+|(?<![a-z0-9])@[a-z0-9_-]+")
 _WORD = re.compile(rf"[^\W_{_CJK}]{{2,}}")
 _RUN = re.compile(rf"[{_CJK}]{{2,}}")
 # What any request may hold. Frequency alone cannot tell, as there may be only one Ticket to count in.
-_EMPTY_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """about after again all also am an and any are as at be been before bug but by can cannot could did do does
-        doesn don fix fixed fixes for from get gets had has have help here how if in instead into is isn issue it its
-        just ll look make me my need needs no not now of on one only or our out please problem re say says see should so
-        some still take than thanks that the their them then there these they this to too up us ve was we were what when
-        where which while who why will with would you your""",
-    )
-)
-_EMPTY_CHINESE = re.compile(
+_FILLER = """about after again all also am an and any are as at be been before bug but by can cannot could did do does
+    doesn don fix fixed fixes for from get gets had has have help here how if in instead into is isn issue it its
+    just ll look make me my need needs no not now of on one only or our out please problem re say says see should so
+    some still take than thanks that the their them then there these they this to too up us ve was we were what when
+    where which while who why will with would you your"""
+_FILLER_WORDS = frozenset(_FILLER.split())
+_CHINESE_FILLER = re.compile(
     "帮忙|帮我|麻烦|修复|问题|一下|这个|那个|一个|我们|你们|可以|应该|什么|时候|谢谢|看看|[请的了吗吧呢啊是把和在也都就]"
 )
 
@@ -57,8 +53,8 @@ def most_similar(queries: Sequence[str], texts: Mapping[K, str]) -> list[K]:
 def _terms(text: str) -> Terms:
     """Words; and pairs of characters, for scripts that do not mark where a word ends."""
     plain = _NOISE.sub(" ", unicodedata.normalize("NFKC", text).casefold())
-    words = (_stem(word) for word in _WORD.findall(plain) if word not in _EMPTY_WORDS)
-    pairs = (left + right for run in _RUN.findall(_EMPTY_CHINESE.sub(" ", plain)) for left, right in pairwise(run))
+    words = (_stem(word) for word in _WORD.findall(plain) if word not in _FILLER_WORDS)
+    pairs = (left + right for run in _RUN.findall(_CHINESE_FILLER.sub(" ", plain)) for left, right in pairwise(run))
     return frozenset(words), frozenset(pairs)
 
 

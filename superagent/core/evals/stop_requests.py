@@ -49,11 +49,8 @@ def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: T
 def _reached_by(message: Trigger, thread: Thread) -> list[Ticket]:
     """Not one that was asked for after the stop was written. But one that ended while the stop was being checked."""
     owners = set(message.inputs.filter(owned=True, state__in=HELD).values_list("ticket", flat=True))
-    return [
-        each.ticket
-        for each in subscriptions.on(thread)
-        if each.was_own_at(message) and (each.ticket_id in owners or end_ticket.is_stoppable(each.ticket))
-    ]
+    own = (each.ticket for each in subscriptions.on(thread) if each.was_own_at(message))
+    return [ticket for ticket in own if ticket.id in owners or end_ticket.is_stoppable(ticket)]
 
 
 def _stop(ticket_id: int, message: Trigger) -> Ticket | None:

@@ -15,14 +15,9 @@ LARGEST_WEIGHT = 50
 
 def keep(decision: Decision, case: Case, mode: str, digest: str = "") -> None:
     positive = decision.would_accept or decision.kind == Decision.Kind.ACCEPT
-    Evidence.objects.create(
-        decision=decision,
-        mode=mode,
-        positive=positive,
-        weight=1 if positive else _draw(mode),
-        case=redact_within(case.model_dump(mode="json", exclude_defaults=True)),
-        digest=digest,
-    )
+    weight = 1 if positive else _draw(mode)
+    shown = redact_within(case.model_dump(mode="json", exclude_defaults=True))
+    Evidence.objects.create(decision=decision, mode=mode, positive=positive, weight=weight, case=shown, digest=digest)
 
 
 def _draw(mode: str) -> int:

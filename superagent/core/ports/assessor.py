@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, cast
 
 from django.conf import settings
 
@@ -68,5 +68,4 @@ class Assessor(Protocol):
 
 
 def assessor() -> Assessor:
-    loaded: Assessor = load(settings.ASSESSOR)
-    return loaded
+    return cast(Assessor, load(settings.ASSESSOR))

@@ -4,6 +4,8 @@
 class OutsideError(Exception):
     """A Channel or a Forge failed, in one of four ways. The message is fit to show to an operator."""
 
+    seconds: float | None = None  # how long the service asks callers to wait; only a RetryLater sets it
+
 
 class RetryLater(OutsideError):
     """Nothing happened, and it may work later."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, cast
 
 from django.conf import settings
 
@@ -154,5 +154,4 @@ class Pusher(Protocol):
 
 
 def pusher() -> Pusher:
-    loaded: Pusher = load(settings.PUSHER)
-    return loaded
+    return cast(Pusher, load(settings.PUSHER))

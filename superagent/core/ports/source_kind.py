@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from django.conf import settings
 from django.urls import URLPattern
@@ -94,5 +94,4 @@ class SourceKind(Protocol):
 
 
 def source_kind(name: str) -> SourceKind:
-    kind: SourceKind = load(settings.SOURCE_KINDS[name])
-    return kind
+    return cast(SourceKind, load(settings.SOURCE_KINDS[name]))

@@ -89,11 +89,10 @@ def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = N
     """The whole, then each week, each Source and each rule, of all Tickets or of some. Weeks start on Monday, UTC."""
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     first = today - timedelta(days=today.weekday(), weeks=weeks - 1)
-    groups = list(_groups(Ticket.objects.filter(stage="", since__gte=first)))
     by_source: dict[str, Tally] = defaultdict(Tally)
     by_rule: dict[str, Tally] = defaultdict(Tally)
     by_week = {(first + timedelta(weeks=number)).date(): Tally() for number in reversed(range(weeks))}
-    for week, origin, rules, tally in groups:
+    for week, origin, rules, tally in _groups(Ticket.objects.filter(stage="", since__gte=first)):
         if source in {None, origin} and rule in {None, *(rules or [""])}:
             by_week[week] += tally
             by_source[origin] += tally

@@ -1,12 +1,11 @@
 """What the Policy would have done with a repository's history. It stores no Trigger, so nothing can come of it."""
 
 import hashlib
-from collections.abc import Sequence
 from datetime import timedelta
 from functools import cache, partial
 
 from policy.assessment import Shortfall
-from policy.gate import Admission, Facts, gate
+from policy.gate import Admission, gate
 from prompts import assembly
 from superagent.config import store
 from superagent.config.text import shorten
@@ -47,7 +46,8 @@ class Backtest:
         """Message by message, up to the first that would have started work."""
         past = self._threads[finding.key]
         for event in past.events:
-            verdict = gate(self._facts(event))
+            standing = self._standing(event.message.actor)
+            verdict = gate(self._source.gate_facts(self._policy, standing, event.addressing, event.scope))
             if verdict.admission is Admission.EXPLICIT:
                 finding.outcome, finding.codes = Finding.Outcome.EXPLICIT, [verdict.basis]
                 finding.explanation, finding.decision = "", None
@@ -64,17 +64,6 @@ class Backtest:
                     finding.outcome, finding.codes = Finding.Outcome.WOULD_ACCEPT, decision.rules
                     return
                 finding.outcome, finding.codes = Finding.Outcome.IGNORE, decision.reasons[1:]
-
-    def _facts(self, event: Event) -> Facts:
-        name = self._source.name
-        return Facts(
-            standing=self._standing(event.message.actor),
-            addressing=event.addressing,
-            thread_has_ticket=False,
-            receives_all=self._source.port.receives_all(name, event.scope),
-            mode=self._policy.mode_of(name),
-            row=self._policy.of(name).row(event.scope),
-        )
 
     def _decide(self, past: PastThread, event: Event) -> Decision:
         """The model is never asked the same thing twice."""
@@ -94,7 +83,7 @@ class Backtest:
 
     def _case(self, past: PastThread, event: Event) -> Case:
         """Without what was written later, and without other Threads and Tickets, which could give that away."""
-        earlier: Sequence[Message] = past.before(event)
+        earlier = past.before(event)
         conversation = [self._said(each, LONGEST_OPENING) for each in earlier[:1]]
         conversation += [self._said(each, LONGEST_MESSAGE) for each in earlier[1:][-MOST_MESSAGES:]]
         snapshot = Snapshot(

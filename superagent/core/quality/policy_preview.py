@@ -48,7 +48,7 @@ def preview(draft: Policy) -> Preview:
     """Changes nothing."""
     with transaction.atomic():
         shifts = _shifts(versions.current().policy, draft)
-        told = [ticket for ticket in policy_notices.live_tickets() if policy_notices.is_affected(ticket, draft)]
+        told = policy_notices.affected_tickets(draft)
         transaction.set_rollback(True)  # looking a sender up can pin a name
     shown = sorted(shifts, reverse=True)[:MOST_EXAMPLES]
     examples = Trigger.objects.select_related("thread").in_bulk([each[0] for each in shown])

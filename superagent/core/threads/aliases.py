@@ -10,10 +10,8 @@ LONGEST_NAME = 100
 
 def learn(source: str, names: Mapping[str, str]) -> None:
     """By id. An empty name records that the Source was asked and had none."""
-    rows = [
-        Alias(source_id=source, actor_id=actor_id, name=shorten(" ".join(name.split()), LONGEST_NAME))
-        for actor_id, name in sorted(names.items())
-    ]
+    tidied = {actor_id: shorten(" ".join(name.split()), LONGEST_NAME) for actor_id, name in names.items()}
+    rows = [Alias(source_id=source, actor_id=actor_id, name=name) for actor_id, name in sorted(tidied.items())]
     Alias.objects.bulk_create(rows, update_conflicts=True, unique_fields=["source", "actor_id"], update_fields=["name"])
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from policy.schema import Policy
 from superagent.config.text import shorten
-from superagent.core.ports.events import Actor, Message, ThreadFacts
+from superagent.core.ports.events import Message, ThreadFacts
 from superagent.core.ports.snapshot import Conversation, Said
 from superagent.core.threads.models import Candidate, Source, Thread
 
@@ -26,11 +26,7 @@ class Screen:
         if policy.of(source.name).withholds(private=facts.private):
             taken_at = self._thread.taken_at if self._thread else None
             self._since = min(filter(None, [taken_at, accepted_at]), default=None)
-
-        def is_listed(actor: Actor) -> bool:
-            return source.standing_of(actor, policy).is_listed
-
-        self._is_listed = cache(is_listed)
+        self._standing = cache(partial(source.standing_of, policy=policy))
 
     def conversation(
         self, messages: Iterable[Message], *, longest: int, longest_opening: int, without: Iterable[Message] = ()
@@ -39,25 +35,14 @@ class Screen:
         title, opening = self._head()
         left_out = {(message.url, message.text) for message in without}
         shown = [(opening, longest_opening), *((self._passed(message), longest) for message in messages)]
-        return Conversation(
-            thread=self._facts.name,
-            title=title,
-            messages=tuple(
-                self._said(message, limit)
-                for message, limit in shown
-                if message and (message.url, message.text) not in left_out
-            ),
-        )
+        kept = [(each, limit) for each, limit in shown if each and (each.url, each.text) not in left_out]
+        said = tuple(self._said(message, limit) for message, limit in kept)
+        return Conversation(thread=self._facts.name, title=title, messages=said)
 
     def _said(self, message: Message, limit: int) -> Said:
-        actor = message.actor
-        return Said(
-            author=actor.name,
-            listed=self._is_listed(actor),
-            by_agent=actor.is_agent,
-            text=shorten(message.text, limit),
-            about=shorten(message.about, limit),
-        )
+        actor, listed = message.actor, self._standing(message.actor).is_listed
+        text, about = shorten(message.text, limit), shorten(message.about, limit)
+        return Said(author=actor.name, listed=listed, by_agent=actor.is_agent, text=text, about=about)
 
     def _head(self) -> tuple[str, Message | None]:
         """Whoever opened a Thread can change its title too."""
@@ -80,7 +65,7 @@ class Screen:
             message = first.trigger.message
         if self._since and (message.url, message.text) in self._in_doubt:
             return None
-        if message.actor.is_agent or self._is_listed(message.actor):
+        if message.actor.is_agent or self._standing(message.actor).is_listed:
             return message
         stored = self._stored(message)
         if stored and stored.state == Candidate.State.WITHHELD:

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from django.db import models
 
 from policy import standing
-from policy.gate import Addressing, Admission, Basis, Standing
+from policy.gate import Addressing, Admission, Basis, Facts, Standing
 from policy.schema import Policy
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
@@ -33,6 +33,12 @@ class Source(models.Model):
             return Standing.LISTED
         name = actor.id if self.port.is_chat else actor.name  # in a chat anyone can take any name
         return standing.standing_of(policy, self.name, actor_id=actor.id, name=name, is_bot=actor.is_bot)
+
+    def gate_facts(
+        self, policy: Policy, sender: Standing, addressing: Addressing, scope: str, *, follow_up: bool = False
+    ) -> Facts:
+        receives_all, row = self.port.receives_all(self.name, scope), policy.of(self.name).row(scope)
+        return Facts(sender, addressing, follow_up, receives_all, policy.mode_of(self.name), row)
 
 
 class Position(models.Model):

@@ -11,14 +11,8 @@ from superagent.work.wake import wake
 
 def facts_of(candidate: Candidate, source: Source, policy: Policy) -> Facts:
     trigger = candidate.trigger
-    return Facts(
-        standing=source.standing_of(trigger.actor, policy),
-        addressing=Addressing(trigger.addressing),
-        thread_has_ticket=candidate.follow_up,
-        receives_all=source.port.receives_all(source.name, trigger.scope),
-        mode=policy.mode_of(source.name),
-        row=policy.of(source.name).row(trigger.scope),
-    )
+    standing, addressing = source.standing_of(trigger.actor, policy), Addressing(trigger.addressing)
+    return source.gate_facts(policy, standing, addressing, trigger.scope, follow_up=candidate.follow_up)
 
 
 def judge(candidate: Candidate, thread: Thread, policy: Policy) -> None:

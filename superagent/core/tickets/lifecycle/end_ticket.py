@@ -34,9 +34,8 @@ def is_stoppable(ticket: Ticket) -> bool:
 
 def stop(ticket: Ticket, *, by: str, message: Trigger | None = None) -> None:
     """Withdraw the Mandate for good. This settles all that was asked of the Ticket, up to the stop's message."""
-    MandateEnd.objects.create(
-        mandate=ticket.mandate, status=MandateEnd.Status.WITHDRAWN, reason=WorkCause.STOPPED_BY(by=by)
-    )
+    reason = WorkCause.STOPPED_BY(by=by)
+    MandateEnd.objects.create(mandate=ticket.mandate, status=MandateEnd.Status.WITHDRAWN, reason=reason)
     halt(ticket)
     _cancel_effects(ticket)
     _close(ticket, Ticket.Outcome.MERGED if ticket.is_merged else Ticket.Outcome.STOPPED)

@@ -1,7 +1,5 @@
 """Telling a worker that the Policy no longer backs its Mandate. The work is never cancelled for that."""
 
-from django.db.models import QuerySet
-
 from policy.schema import Policy
 from superagent.core.tickets.lifecycle import wake_worker
 from superagent.core.tickets.lifecycle.resume import in_words, objections_to
@@ -15,14 +13,11 @@ WIND_DOWN = (
 RESTORED = "The team's Policy has changed again, and backs your Mandate as before."
 
 
-def live_tickets() -> QuerySet[Ticket]:
-    """With what `is_affected` reads."""
+def affected_tickets(policy: Policy) -> list[Ticket]:
+    """Returns the open Tickets to which this Policy has other objections than their workers were last told."""
     related = ["mandate__trigger__thread__source", "mandate__trigger__candidate", "mandate__workplace"]
-    return Ticket.objects.filter(stage__in=Stage.values).select_related(*related).order_by("id")
-
-
-def is_affected(ticket: Ticket, policy: Policy) -> bool:
-    return bool(objections_to(ticket.mandate, policy) != ticket.objections)
+    live = Ticket.objects.filter(stage__in=Stage.values).select_related(*related).order_by("id")
+    return [ticket for ticket in live if objections_to(ticket.mandate, policy) != ticket.objections]
 
 
 def tell_of_policy(ticket: Ticket, policy: Policy) -> None:
@@ -30,8 +25,7 @@ def tell_of_policy(ticket: Ticket, policy: Policy) -> None:
     raised, told = objections_to(ticket.mandate, policy), ticket.objections
     ticket.objections = raised
     if new := [each for each in raised if each not in told]:
-        note = WIND_DOWN.format(why=in_words(new))
-        Input.objects.create(ticket=ticket, kind=Input.Kind.POLICY, note=note)
+        Input.objects.create(ticket=ticket, kind=Input.Kind.POLICY, note=WIND_DOWN.format(why=in_words(new)))
         wake_worker.wake_unless_blocked(ticket)
     elif told and not raised:
         Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, note=RESTORED)

@@ -69,12 +69,8 @@ def record_red_check(ticket: Ticket, *, sha: str, name: str, fails_on_base: bool
     if not (ticket.is_open and ticket.open_pull_request):
         return
     on_base = " It also fails on the base branch, so it may not be yours to fix." if fails_on_base else ""
-    fields = {
-        "kind": Input.Kind.CHECK,
-        "note": f"The check {shorten(name, 200)!r} failed on {sha}.{on_base}\n`read_checks` shows why.",
-        "listed": True,
-        "party": "" if fails_on_base else CI,
-    }
+    note = f"The check {shorten(name, 200)!r} failed on {sha}.{on_base}\n`read_checks` shows why."
+    fields = {"kind": Input.Kind.CHECK, "note": note, "listed": True, "party": "" if fails_on_base else CI}
     Input.objects.get_or_create(ticket=ticket, key=_check_key(sha, name), defaults=fields)
     wake_worker.wake_unless_blocked(ticket)
 

@@ -12,14 +12,8 @@ def file_report(
     ticket: Ticket, status: Status, summary: str, question: str = "", *, by_host: bool = False, detail: str = ""
 ) -> None:
     """Make this the locked Ticket's latest Report, and say what it calls for."""
-    ticket.report = Report.objects.create(
-        ticket=ticket,
-        status=status,
-        summary=redact(summary),
-        question=redact(question),
-        by_host=by_host,
-        detail=redact(detail),
-    )
+    texts = {"summary": redact(summary), "question": redact(question), "detail": redact(detail)}
+    ticket.report = Report.objects.create(ticket=ticket, status=status, by_host=by_host, **texts)
     if question and not ticket.question:
         ticket.question, ticket.asked_by_host = ticket.report.question, by_host
         agent_messages.ask(ticket, ticket.report)

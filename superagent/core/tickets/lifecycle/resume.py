@@ -13,12 +13,10 @@ from superagent.core.tickets.models import Mandate, Ticket
 def objections_to(mandate: Mandate, policy: Policy) -> list[Objection]:
     thread = mandate.trigger.thread
     matched = [rule for rule in mandate.policy_version.policy.rules if rule.id in mandate.rules]
-    return objections(
-        Grant(Admission(mandate.strength), matched),
-        candidate_gate.facts_of(mandate.trigger.candidate, thread.source, policy),
-        listening=thread.is_heard() and thread.workplace() == mandate.place_of_work,
-        rules=policy.enabled_rules,
-    )
+    grant = Grant(Admission(mandate.strength), matched)
+    request = candidate_gate.facts_of(mandate.trigger.candidate, thread.source, policy)
+    listening = thread.is_heard() and thread.workplace() == mandate.place_of_work
+    return objections(grant, request, listening=listening, rules=policy.enabled_rules)
 
 
 def in_words(raised: list[Objection]) -> Cause:

@@ -47,4 +47,4 @@ def _can_be_dropped(ticket: Ticket, thread: Thread, closed_at: datetime) -> bool
         return False
     has_started = ticket.assignments.filter(started_at__isnull=False).exists()
     waits_for_a_person = ticket.is_stuck or bool(ticket.question)
-    return not has_started or waits_for_a_person or (ticket.mandate.is_inferred and not explicit.exists())
+    return not has_started or waits_for_a_person or ticket.is_unasked

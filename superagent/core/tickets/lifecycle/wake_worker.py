@@ -51,9 +51,8 @@ def queue_turn(ticket: Ticket, priority: Priority) -> None:
 
 def withdraw_ready(ticket: Ticket, news: list[Input]) -> None:
     """It is not ready while the worker is awake over a red check, a review or a conflict."""
-    if ticket.status is Status.READY and any(
-        each.kind == Input.Kind.CONFLICT or (each.party and each.listed) for each in news
-    ):
+    needs_a_fix = any(each.kind == Input.Kind.CONFLICT or (each.party and each.listed) for each in news)
+    if ticket.status is Status.READY and needs_a_fix:
         ticket.report = None
 
 

@@ -22,14 +22,8 @@ def _request_review(ticket: Ticket, pull: PullRequest) -> None:
     request = mandate.trigger
     if mandate.is_inferred or request.source_id != mandate.workplace_id or request.actor_id in {"", pull.author_id}:
         return
-    outbox.enqueue(
-        RequestReview(pull=pull.id, reviewer=request.actor_name),
-        purpose=Purpose.REVIEW_REQUEST,
-        allowance=str(pull.id),
-        about=request,
-        ticket_id=ticket.id,
-        lane=f"ticket {ticket.id} to reviewers",  # nothing has to wait for it
-    )
+    action = RequestReview(pull=pull.id, reviewer=request.actor_name)
+    outbox.enqueue(action, Purpose.REVIEW_REQUEST, str(pull.id), about=request, ticket_id=ticket.id)
 
 
 def _settle_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
@@ -43,11 +37,7 @@ def _settle_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
     earlier = Effect.objects.filter(purpose=Purpose.MERGE, thread=ticket.mandate.trigger.thread_id, lane=lane)
     outbox.cancel(earlier.filter(ticket_id=ticket.id))
     if grounds or pull.auto_merge:
-        outbox.enqueue(
-            EnableMerge(pull=pull.id, sha=pull.head_sha) if grounds else WithdrawMerge(pull=pull.id),
-            purpose=Purpose.MERGE,
-            allowance=f"{pull.id}:{earlier.count()}",
-            about=ticket.mandate.trigger,
-            ticket_id=ticket.id if grounds else None,  # a withdrawal needs no Mandate
-            lane=lane,
-        )
+        action = EnableMerge(pull=pull.id, sha=pull.head_sha) if grounds else WithdrawMerge(pull=pull.id)
+        allowance = f"{pull.id}:{earlier.count()}"
+        ticket_id = ticket.id if grounds else None  # a withdrawal needs no Mandate
+        outbox.enqueue(action, Purpose.MERGE, allowance, about=ticket.mandate.trigger, ticket_id=ticket_id, lane=lane)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import React, Resolve, Say
-from superagent.core.effects.models import Effect, Purpose
+from superagent.core.effects.models import Purpose
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
@@ -20,7 +20,7 @@ ACKNOWLEDGEMENT_HOLD_SECONDS = 60
 
 def react(trigger: Trigger, reaction: Reaction) -> None:
     action = React(handle=trigger.handle, reaction=reaction)
-    outbox.enqueue(action, purpose=Purpose.REACTION, allowance=f"{trigger.request_key}:{reaction}", about=trigger)
+    outbox.enqueue(action, Purpose.REACTION, f"{trigger.request_key}:{reaction}", about=trigger)
 
 
 def say_cannot_start(trigger: Trigger, text: str) -> None:
@@ -60,7 +60,7 @@ def answer(ticket: Ticket, message: Input, text: str) -> None:
         latest = _read_in_strand(ticket, trigger).filter(owned=True).order_by("id").last()
         reply = Say(text=text, strand=trigger.strand)
         allowance = f"{ticket.id}:{trigger.thread_id}/{trigger.strand}:{latest.id if latest else ''}"
-        if not outbox.enqueue(reply, purpose=Purpose.ANSWER, allowance=allowance, about=trigger, ticket_id=ticket.id):
+        if not outbox.enqueue(reply, Purpose.ANSWER, allowance, about=trigger, ticket_id=ticket.id):
             raise Declined("You have already replied in this review thread. Nothing was posted.")
     elif not _say(ticket, trigger, Purpose.ANSWER, [text], whole=True):
         raise Declined("You have already replied to this message. Nothing was posted.")
@@ -76,8 +76,7 @@ def resolve(ticket: Ticket, message: Input) -> None:
         raise Declined("Your latest commits are not published, so the thread stays open.")
     published = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
     allowance = f"{ticket.id}:{trigger.id}:{published}"
-    action = Resolve(strand=trigger.strand)
-    outbox.enqueue(action, purpose=Purpose.RESOLUTION, allowance=allowance, about=trigger, ticket_id=ticket.id)
+    outbox.enqueue(Resolve(strand=trigger.strand), Purpose.RESOLUTION, allowance, about=trigger, ticket_id=ticket.id)
     _dealt_with(ticket, trigger)
 
 
@@ -102,7 +101,9 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     With `since`, requests that were read before that earlier Report are left to it.
     """
     status, waiting = Status(report.status), awaited_replies.waiting_for(ticket, report, since=since)
-    targets = [] if report.by_host and _is_unheard_of(ticket) else _to_be_told(ticket, status, waiting)
+    # The trouble of a Ticket that nobody asked for and nobody has seen is for the panel alone.
+    is_quiet = report.by_host and ticket.is_unasked and not ticket.effects.exists()
+    targets = [] if is_quiet else _to_be_told(ticket, status, waiting)
     pull = ticket.open_pull_request
     where = wording.whereabouts(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
     lines = wording.result(status, report.summary, where)
@@ -126,7 +127,7 @@ def close(ticket: Ticket, pull: PullRequest) -> None:
     for request in [*chats, *awaited_replies.latest_in_each_thread(first)]:
         line = Say(text=wording.PULL_REQUEST_ENDED.format(state=pull.state, url=pull.url))
         allowance = f"{pull.id}:{request.thread_id}:{pull.state}"
-        outbox.enqueue(line, purpose=Purpose.CLOSING, allowance=allowance, about=request, ticket_id=ticket.id)
+        outbox.enqueue(line, Purpose.CLOSING, allowance, about=request, ticket_id=ticket.id)
     awaited_replies.settle(first)
 
 
@@ -142,17 +143,11 @@ def _read_in_strand(ticket: Ticket, trigger: Trigger) -> QuerySet[Input]:
     return read.filter(trigger__thread=trigger.thread_id, trigger__strand=trigger.strand)
 
 
-def _is_unheard_of(ticket: Ticket) -> bool:
-    """Nobody asked for it and nobody has seen it, so its trouble is for the panel alone."""
-    return ticket.mandate.is_inferred and not (ticket.inputs.filter(explicit=True).exists() or ticket.effects.exists())
-
-
 def _to_be_told(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> list[Trigger]:
     match status:
         case Status.READY:
-            return awaited_replies.latest_in_each_thread(
-                _but_for_reviews(ticket, awaited_replies.without_remarks(waiting))
-            )
+            wanting_a_result = _but_for_reviews(ticket, awaited_replies.without_remarks(waiting))
+            return awaited_replies.latest_in_each_thread(wanting_a_result)
         case Status.BLOCKED | Status.FAILED:
             return awaited_replies.latest_in_each_thread(waiting) or [awaited_replies.latest_request(ticket)]
         case Status.DROPPED:
@@ -176,10 +171,9 @@ def _address(ticket: Ticket) -> str:
     return ticket.pull_request.url if ticket.pull_request else ticket.thread.url or ticket.name
 
 
-def _notify(trigger: Trigger, cause: str, text: str) -> None:
+def _notify(trigger: Trigger, topic: str, text: str) -> None:
     """A host notice needs no Mandate and no model."""
-    allowance = f"{trigger.request_key}:{cause}"
-    outbox.enqueue(Say(text=text), purpose=Purpose.NOTICE, allowance=allowance, about=trigger)
+    outbox.enqueue(Say(text=text), Purpose.NOTICE, f"{trigger.request_key}:{topic}", about=trigger)
 
 
 def _say(
@@ -191,12 +185,8 @@ def _say(
     variant: str = "",
     whole: bool = False,
     asks: Actor | None = None,
-) -> Effect | None:
-    return outbox.enqueue(
-        Say(text=wording.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks),
-        purpose=purpose,
-        allowance=f"{ticket.id}:{request.request_key}:{variant}",
-        about=request,
-        ticket_id=ticket.id,
-        hold_seconds=ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0,
-    )
+) -> bool:
+    message = Say(text=wording.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
+    allowance = f"{ticket.id}:{request.request_key}:{variant}"
+    hold = ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0
+    return outbox.enqueue(message, purpose, allowance, about=request, ticket_id=ticket.id, hold_seconds=hold)

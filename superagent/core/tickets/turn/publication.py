@@ -20,21 +20,17 @@ def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool, branc
     """Queue the push of a checked commit, then its pull request. The worker has no say in the branch."""
     with holding(lease) as ticket:
         refuse_if_merged(ticket)
-        ticket.branch = branch or branch_of(ticket)
-        ticket.unpublished = ""
+        branch = branch or branch_of(ticket)
+        ticket.branch, ticket.unpublished = branch, ""
         awaited_replies.expect_result(ticket)
         origin = ticket.mandate.trigger
         body = f"{body}\n\n{_credit(ticket.mandate)}"
         number = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
         existing = ticket.thread.key if ticket.pull_branch else ""
-        for action in (
-            Push(branch=ticket.branch, sha=sha),
-            Propose(
-                branch=ticket.branch, base=ticket.base_branch, title=title, body=body, draft=draft, existing=existing
-            ),
-        ):
+        pull = Propose(branch=branch, base=ticket.base_branch, title=title, body=body, draft=draft, existing=existing)
+        for action in (Push(branch=branch, sha=sha), pull):
             allowance = f"{ticket.id}:{number}:{action.do}"
-            outbox.enqueue(action, purpose=Purpose.PUBLICATION, allowance=allowance, about=origin, ticket_id=ticket.id)
+            outbox.enqueue(action, Purpose.PUBLICATION, allowance, about=origin, ticket_id=ticket.id)
 
 
 def refuse_if_merged(ticket: Ticket) -> None:

@@ -36,7 +36,7 @@ class TicketCapReached(Exception):
 
 
 class DailyCapReached(Exception):
-    pass
+    """The next model call could pass the day's cap, so it was not sent."""
 
 
 @transaction.atomic

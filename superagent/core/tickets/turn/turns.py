@@ -170,9 +170,8 @@ def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
         ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
         ticket.start_error = Cause(error).cleaned(redact)
         if notice:
-            for request in awaited_replies.latest_in_each_thread(
-                awaited_replies.owed_requests(ticket, unread_too=True)
-            ):
+            owed = awaited_replies.owed_requests(ticket, unread_too=True)
+            for request in awaited_replies.latest_in_each_thread(owed):
                 agent_messages.say_cannot_start(request, notice)
 
 
