@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from policy.schema import Rule
 
-# Of letters and digits, in UTF-8: a short word, or two Chinese characters. Less is found in any text.
+# A quotation needs a short word or two Chinese characters, counted in UTF-8. Anything less is found in any text.
 FEWEST_QUOTED_BYTES = 4
 _AROUND_A_QUOTATION = " \"'`“”‘’「」『』.,。"
 
@@ -44,7 +44,7 @@ class Assessment:
 
 
 class Shortfall(StrEnum):
-    """Why a valid assessment is no accept. These are a Decision's reason codes."""
+    """Why a valid assessment does not lead to an accept. These are a Decision's reason codes."""
 
     DIRECTION_UNSETTLED = "direction_unsettled"
     NO_RULE_MATCHED = "no_rule_matched"
@@ -56,7 +56,7 @@ class InvalidAssessment(Exception):
 
 
 def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[str]) -> list[Shortfall]:
-    """Empty for an accept. `rules` are the enabled ones, and `texts` is what people wrote in the Thread."""
+    """Returns what stands against an accept. `rules` are the enabled rules, and `texts` are people's messages."""
     if sorted(judgement.id for judgement in assessment.rules) != sorted(rule.id for rule in rules):
         ids = ", ".join(rule.id for rule in rules)
         raise InvalidAssessment(f"it must judge each of these rules once, and no other: {ids}")
@@ -78,7 +78,7 @@ def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[st
 
 
 def quotes(quotation: str, text: str) -> bool:
-    """Word for word, but for letter case, white space and the width of characters."""
+    """Returns whether the text holds the quotation, ignoring letter case, white space and the width of characters."""
     words = _plain(quotation).strip(_AROUND_A_QUOTATION)
     return len("".join(filter(str.isalnum, words)).encode()) >= FEWEST_QUOTED_BYTES and words in _plain(text)
 

@@ -7,12 +7,12 @@ from policy.intervals import Proportion, wilson
 
 
 @dataclass(frozen=True)
-class Group:
-    """Decisions that are alike."""
+class DecisionGroup:
+    """A number of Decisions that have the same outcome, weight and review."""
 
     count: int
-    positive: bool  # accepts or would-accepts
-    weight: int  # how many each stands for; 0 outside the sample
+    positive: bool  # whether they are accepts or would-accepts
+    weight: int  # how many Decisions each one stands for; 0 outside the sample
     wrong: bool | None  # None until reviewed
 
 
@@ -30,8 +30,8 @@ class Estimate:
         return self.accepts_reviewed + self.ignores_reviewed
 
 
-def estimate(groups: Sequence[Group]) -> Estimate:
-    """An ignore outside the sample was picked by someone, so its review says nothing about the others."""
+def estimate(groups: Sequence[DecisionGroup]) -> Estimate:
+    """Only the drawn sample counts: the review of an ignore that a person picked says nothing about the others."""
     accepts, ignores = (sum(each.count for each in groups if each.positive is side) for side in (True, False))
     sample = [each for each in groups if each.weight and each.wrong is not None]
     taken, left = ([each for each in sample if each.positive is side] for side in (True, False))
@@ -41,8 +41,8 @@ def estimate(groups: Sequence[Group]) -> Estimate:
     return Estimate(accepts, accepts_reviewed, ignores, ignores_reviewed, precision, missed)
 
 
-def _share(sample: Sequence[Group], *, wrong: bool) -> Proportion:
-    """Unequal weights tell less than equal ones, so the interval is that of Kish's effective sample size."""
+def _share(sample: Sequence[DecisionGroup], *, wrong: bool) -> Proportion:
+    """Returns the weighted share. Unequal weights tell less, so the interval uses Kish's effective sample size."""
     if not (total := sum(each.count * each.weight for each in sample)):
         return wilson(0, 0)
     share = sum(each.count * each.weight for each in sample if each.wrong is wrong) / total
@@ -51,7 +51,7 @@ def _share(sample: Sequence[Group], *, wrong: bool) -> Proportion:
 
 
 def _missed(accepts: int, precision: Proportion, ignores: int, wrong: Proportion, reviewed: int) -> Proportion:
-    """Each end of the interval takes the ends of both shares that push it furthest."""
+    """Returns the share of missed work. Each end of its interval combines the two shares' most extreme ends."""
     if wrong.value is None and (ignores or precision.value is None):
         return wilson(0, 0)
 

@@ -1,4 +1,4 @@
-"""Who may start work. Only facts from the Source come in; no text does."""
+"""The gate, which decides who may start work. It gets only facts from the Source, and never a message's text."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -50,7 +50,7 @@ class Basis(StrEnum):
 
 
 @dataclass(frozen=True)
-class Facts:
+class GateFacts:
     standing: Standing
     addressing: Addressing
     thread_has_ticket: bool
@@ -60,38 +60,38 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Rating:
     admission: Admission
     basis: Basis
 
 
-def gate(facts: Facts) -> Verdict:
+def gate(facts: GateFacts) -> Rating:
     if facts.standing.is_bot:
         return _gate_bot(facts)
     listed = facts.standing is Standing.LISTED
     if listed and facts.addressing is not Addressing.NONE:
-        return Verdict(Admission.EXPLICIT, Basis.LISTED_ADDRESSED)
-    cell, choice = _cell(facts)
+        return Rating(Admission.EXPLICIT, Basis.LISTED_ADDRESSED)
+    cell, choice = _table_cell(facts)
     if choice == "explicit":
-        return Verdict(Admission.EXPLICIT, cell)
+        return Rating(Admission.EXPLICIT, cell)
     if facts.thread_has_ticket and listed:
-        return Verdict(Admission.EXPLICIT, Basis.FOLLOW_UP)
+        return Rating(Admission.EXPLICIT, Basis.FOLLOW_UP)
     if facts.thread_has_ticket and facts.addressing is not Addressing.DIRECT:
         return _inferred(facts, Basis.FOLLOW_UP)
     if choice == "inferred":
         return _inferred(facts, cell)
-    return Verdict(Admission.REFUSED, cell)
+    return Rating(Admission.REFUSED, cell)
 
 
-def _gate_bot(facts: Facts) -> Verdict:
+def _gate_bot(facts: GateFacts) -> Rating:
     if facts.standing is Standing.UNLISTED_BOT:
-        return Verdict(Admission.REFUSED, Basis.UNLISTED_BOT)
+        return Rating(Admission.REFUSED, Basis.UNLISTED_BOT)
     if facts.addressing is Addressing.NONE and not facts.receives_all:
-        return Verdict(Admission.REFUSED, Basis.NOT_RECEIVED)
+        return Rating(Admission.REFUSED, Basis.NOT_RECEIVED)
     return _inferred(facts, Basis.BOT_LIST)
 
 
-def _cell(facts: Facts) -> tuple[Basis, str]:
+def _table_cell(facts: GateFacts) -> tuple[Basis, str]:
     if facts.addressing is not Addressing.NONE:
         return Basis.UNLISTED_ADDRESSED, facts.row.unlisted_addressed
     if not facts.receives_all:
@@ -101,7 +101,7 @@ def _cell(facts: Facts) -> tuple[Basis, str]:
     return Basis.UNLISTED_UNADDRESSED, facts.row.unlisted_unaddressed
 
 
-def _inferred(facts: Facts, basis: Basis) -> Verdict:
+def _inferred(facts: GateFacts, basis: Basis) -> Rating:
     if facts.mode is Mode.OFF:
-        return Verdict(Admission.REFUSED, Basis.MODE_OFF)
-    return Verdict(Admission.INFERRED, basis)
+        return Rating(Admission.REFUSED, Basis.MODE_OFF)
+    return Rating(Admission.INFERRED, basis)

@@ -9,7 +9,7 @@ Z = NormalDist().inv_cdf(0.975)  # 95%, two-sided
 
 @dataclass(frozen=True)
 class Proportion:
-    """From 0 to 1. With nothing counted there is no value, and the interval is the whole range."""
+    """A share from 0 to 1, and its interval. With nothing counted there is no value, and the interval is 0 to 1."""
 
     value: float | None
     low: float
@@ -17,7 +17,7 @@ class Proportion:
 
 
 def wilson(hits: float, total: float) -> Proportion:
-    """Wilson's 95% score interval. The counts may be fractions, as those of a weighted sample are."""
+    """Returns Wilson's 95% score interval. The counts may be fractions, as in a weighted sample."""
     if not 0 <= hits <= total:
         raise ValueError(f"{hits} of {total} is no share")
     if not total:

@@ -1,3 +1,5 @@
+"""The stored versions of the Policy, and the pins that tie listed names to ids."""
+
 from functools import cached_property
 from typing import Any
 
@@ -21,12 +23,12 @@ class PolicyVersion(Immutable):
 
     @property
     def typed(self) -> dict[str, Any]:
-        """The document without what a sync put there."""
+        """The part of the Policy that people wrote: the document without the members that a sync added."""
         return self.policy.model_dump(mode="json", exclude={"sources": {"__all__": {"synced"}}})
 
 
 class Pin(models.Model):
-    """Whose a listed name was when it was first seen. Names can be given up and taken; the Source's ids cannot."""
+    """The id that a listed name had when it was first seen. A name can pass to someone else; a Source's id cannot."""
 
     source = models.CharField(max_length=50)
     handle = models.TextField()

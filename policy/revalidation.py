@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from policy.gate import Admission, Facts, gate
+from policy.gate import Admission, GateFacts, gate
 from policy.schema import Mode, Rule
 
 
@@ -18,11 +18,11 @@ class Objection(StrEnum):
 @dataclass(frozen=True)
 class Grant:
     strength: Admission
-    rules: Sequence[Rule]  # the matched ones, as they were worded then
+    rules: Sequence[Rule]  # the rules that matched, as they were worded then
 
 
-def objections(grant: Grant, request: Facts, *, listening: bool, rules: Sequence[Rule]) -> list[Objection]:
-    """Empty if the grant stands. `request` is its Trigger as the gate sees it today; `rules` are the enabled ones."""
+def objections(grant: Grant, request: GateFacts, *, listening: bool, rules: Sequence[Rule]) -> list[Objection]:
+    """Returns why the grant would not be made today, given today's facts about its request and the enabled `rules`."""
     inferred = grant.strength is Admission.INFERRED
     # The mode has an objection of its own, and is not held against the sender.
     admission = gate(replace(request, mode=Mode.AUTO)).admission

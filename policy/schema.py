@@ -40,22 +40,21 @@ DEFAULT_RULES = (
 )
 
 
+Unaddressed = Annotated[Literal["inferred", "ignore"], AnyCase]
+
+
 class AdmissionRow(Table):
     """What happens, in one receiving scope, to messages other than a listed person's addressed ones."""
 
-    listed_unaddressed: Annotated[Literal["inferred", "ignore"], AnyCase] = Field(
-        default="inferred", title=_("Listed, not addressing the agent")
-    )
+    listed_unaddressed: Unaddressed = Field(default="inferred", title=_("Listed, not addressing the agent"))
     unlisted_addressed: Annotated[Literal["explicit", "inferred", "ignore"], AnyCase] = Field(
         default="ignore", title=_("Unlisted, addressing the agent")
     )
-    unlisted_unaddressed: Annotated[Literal["inferred", "ignore"], AnyCase] = Field(
-        default="ignore", title=_("Unlisted, not addressing the agent")
-    )
+    unlisted_unaddressed: Unaddressed = Field(default="ignore", title=_("Unlisted, not addressing the agent"))
 
 
 def handle(name: str) -> str:
-    """The one spelling in which names are listed and compared."""
+    """Returns the name in the one spelling in which names are listed and compared."""
     return name.removeprefix("@").lower()
 
 
@@ -133,7 +132,7 @@ class Policy(Table):
         return tuple(rule for rule in self.rules if rule.enabled)
 
     def of(self, source: str) -> SourcePolicy:
-        """A Source without a table allows nobody."""
+        """Returns the Source's part of the Policy. A Source without a table allows nobody."""
         return self.sources.get(source, SourcePolicy())
 
     def with_synced(self, source: str, people: dict[str, str]) -> Self:

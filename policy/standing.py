@@ -1,3 +1,5 @@
+"""Looking senders up in the Policy's lists, by the ids to which the listed names are pinned."""
+
 from django.db.models import Q
 
 from policy.gate import Standing
@@ -27,5 +29,5 @@ def unpinned(policy: Policy, source: str) -> list[str]:
 
 
 def pin(source: str, name: str, actor_id: str) -> str:
-    """The id that the name stands for: this one, unless it is pinned already."""
+    """Pin the name to this id, unless it is pinned already. Returns the id that the name stands for."""
     return Pin.objects.get_or_create(source=source, handle=name, defaults={"actor_id": actor_id})[0].actor_id

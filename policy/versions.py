@@ -1,3 +1,5 @@
+"""Reading and saving versions of the Policy."""
+
 from policy.models import Pin, PolicyVersion
 from policy.schema import Policy
 
@@ -7,7 +9,7 @@ def latest() -> PolicyVersion | None:
 
 
 def current() -> PolicyVersion:
-    """The Policy in force. There is one as soon as there is a Source: both are stored together."""
+    """Returns the version in force. One exists as soon as a Source does, because both are stored together."""
     return PolicyVersion.objects.latest("number")
 
 

@@ -1,4 +1,4 @@
-"""Puts the parts together. Until the team saves a change the result is the same bytes, so providers' caches hit.
+"""Assembling prompts from parts. Until the team saves a change the bytes stay the same, so providers' caches hit.
 
 Each function reads the team's texts once, so its result never mixes two versions.
 """
@@ -14,12 +14,12 @@ SKILLS = "## Skills\n\nThe team has written these down. Before work that one of 
 
 
 def part(name: str) -> str:
-    """The text in force: the default or its override, then the team's section if the part has one."""
+    """Returns the part's text in force: the default or its override, then the team's section if there is one."""
     return _parts(versions.current(), [name])
 
 
 def skill_index() -> str:
-    """Each skill's name and line, under a heading. Empty if the team has none."""
+    """Returns each skill's name and description under a heading, or an empty string if the team has no skills."""
     return _index(versions.current())
 
 
@@ -32,7 +32,7 @@ def stop_check_instructions() -> str:
 
 
 def assessment_instructions(rules: Sequence[tuple[str, str, str]]) -> str:
-    """Each rule is its id, its name and its instruction."""
+    """Each of the `rules` is given as its id, its name and its instruction."""
     listed = "\n".join(f"- `{rule_id}` ({name}): {instruction}" for rule_id, name, instruction in rules)
     return _joined([_parts(versions.current(), ["assessment", "material"]), "## The team's rules", listed])
 
@@ -43,7 +43,7 @@ def worker_instructions() -> str:
 
 
 def agent_instructions() -> str:
-    """For an outside agent, which has tools of its own."""
+    """Returns the worker's instructions for an outside agent, which has tools of its own."""
     team = versions.current()
     return _joined([_parts(team, [*WORKER_PARTS, "outside_agent"]), _index(team)])
 

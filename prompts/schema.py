@@ -16,6 +16,7 @@ LONGEST_DESCRIPTION = 200
 
 # A browser and a Windows editor send CRLF, which is no change of the text.
 Prose = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n"))]
+Section = Annotated[Prose, Field(json_schema_extra=MULTILINE)]
 
 
 def _known_part(name: str) -> str:
@@ -53,23 +54,16 @@ class Skill(Table):
 
 
 class Prompts(Table):
-    communication: Prose = Field(
-        default="",
-        title=_("Communication"),
-        description=_("Language, tone and length of what the worker writes."),
-        json_schema_extra=MULTILINE,
+    communication: Section = Field(
+        default="", title=_("Communication"), description=_("Language, tone and length of what the worker writes.")
     )
-    ticket_scope: Prose = Field(
-        default="",
-        title=_("Ticket scope"),
-        description=_("What it may decide alone, and what it must ask."),
-        json_schema_extra=MULTILINE,
+    ticket_scope: Section = Field(
+        default="", title=_("Ticket scope"), description=_("What it may decide alone, and what it must ask.")
     )
-    delivery: Prose = Field(
+    delivery: Section = Field(
         default="",
         title=_("Delivery requirements"),
         description=_("Checks to run, and what commits and pull requests look like."),
-        json_schema_extra=MULTILINE,
     )
     overrides: dict[Annotated[str, AfterValidator(_known_part)], Prose] = Field(
         default={},
@@ -84,7 +78,7 @@ class Prompts(Table):
     )
 
     def section(self, part: str) -> str:
-        """What the team adds to this built-in part."""
+        """Returns the text that the team adds to this built-in part."""
         return getattr(self, part) if part in SECTIONS else ""
 
     @field_validator("overrides")
@@ -95,7 +89,7 @@ class Prompts(Table):
     @field_validator("skills")
     @classmethod
     def _only_written_skills(cls, skills: dict[str, Skill]) -> dict[str, Skill]:
-        """Sorted, as PostgreSQL does not keep the order of keys."""
+        """The skills are sorted, because PostgreSQL does not keep the order of keys."""
         return {name: skills[name] for name in sorted(skills) if skills[name].text}
 
     @model_validator(mode="after")

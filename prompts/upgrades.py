@@ -17,7 +17,7 @@ class ChangedDefault:
 
 
 def changed_defaults() -> list[ChangedDefault]:
-    """A default that has come to say what the override says leaves nothing to choose."""
+    """Returns the overrides that need a choice. An override that equals the new default needs none."""
     if not (version := versions.latest()):
         return []
     return [
@@ -29,14 +29,14 @@ def changed_defaults() -> list[ChangedDefault]:
 
 @transaction.atomic
 def keep_mine(part: str, *, author: str) -> None:
-    """The override stays, and is now based on today's default. A repeat changes nothing."""
+    """Keep the override, and record that it is based on today's default. A repeat changes nothing."""
     store.lock()
     versions.save(versions.current(), author=author, reviewed=[part])
 
 
 @transaction.atomic
 def use_new_default(part: str, *, author: str) -> None:
-    """The override goes; earlier versions still hold it. A repeat changes nothing."""
+    """Remove the override, which earlier versions still hold. A repeat changes nothing."""
     store.lock()
     prompts = versions.current()
     others = {name: text for name, text in prompts.overrides.items() if name != part}

@@ -13,7 +13,7 @@ from superagent.config import store
 
 
 def latest() -> PromptVersion | None:
-    """One small query, and a second the first time that this process sees a version."""
+    """Returns the newest version. This costs one small query, and a second if the version is new to this process."""
     revision = PromptVersion.objects.order_by("number").values_list("revision", flat=True).last()
     return _load(revision) if revision else None
 

@@ -18,21 +18,21 @@ INTERVAL_SECONDS = 15 * 60
 
 
 def schedule(source: str) -> None:
-    """Part of the caller's transaction. Nothing happens for a Source that does not sync."""
+    """Queue a sync in the caller's transaction. Nothing happens for a Source that does not sync."""
     if versions.current().policy.of(source).sync:
         wake("sync", source)
 
 
 @transaction.atomic
 def request(source: str) -> None:
-    """Have a worker sync now. Raises Declined."""
-    _syncing(source)
+    """Queue a sync now. Raises Declined if the Source is switched off or has no group to sync."""
+    _source_and_group(source)
     wake("sync", source)
 
 
 def sync(source: str) -> int:
     """Read the whole group, then put it in force, and return its size. Raises Declined, or the Source's errors."""
-    row, group = _syncing(source)
+    row, group = _source_and_group(source)
     people = {actor.id: actor.name for actor in row.port.members(source, group) if actor.id and not actor.is_bot}
     with transaction.atomic():
         store.lock()
@@ -54,7 +54,7 @@ def sync_source(lease: Lease) -> float | None:
     return INTERVAL_SECONDS
 
 
-def _syncing(source: str) -> tuple[Source, str]:
+def _source_and_group(source: str) -> tuple[Source, str]:
     if not (row := Source.objects.filter(name=source, enabled=True).first()):
         raise Declined(_("No Source named %(source)s is switched on.") % {"source": source})
     if not (group := versions.current().policy.of(source).sync):

@@ -7,42 +7,43 @@ from superagent.core.ports.failures import Gone, Refused
 from superagent.core.tickets import locking
 from superagent.core.tickets.merge import approvals
 from superagent.core.tickets.models import PullRequest
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.stage import Stage
 from superagent.work.lease import Lease
 from superagent.work.wake import wake
 
 
 def enable(effect: Effect, action: EnableMerge, lease: Lease) -> None:
-    """It may have waited long, so the rule is weighed again. If that no longer holds, an earlier one is withdrawn."""
+    """Enable auto-merge if the merge rule still holds, as the Effect may have waited long. Otherwise withdraw it."""
     pull = PullRequest.objects.select_related("thread__source", "ticket__mandate").get(id=action.pull)
     forge = pull.ticket.mandate.forge()
     if not (forge.merger and approvals.may_merge(pull, forge, action.sha)):
         withdraw(lease, id=pull.id)
         return
     if pull.auto_merge_head == action.sha:
-        return  # it is on, or a person has turned it off
+        return  # auto-merge is on already, or a person has turned it off
     with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
-        if ticket.stage != Stage.REVIEW or not outbox.wait_out(effect, 0):
+        if ticket.stage != Stage.REVIEW or not outbox.delay_retry(effect, 0):
             return
-        # Recorded before the call, so that whatever ends its being ready from now on withdraws it.
+        # Recorded before the call, so that auto-merge is withdrawn if the Ticket stops being ready from here on.
         PullRequest.objects.filter(id=pull.id).update(auto_merge=True)
     forge.merger.enable(pull.thread.key, action.sha)
     if forge.pull_request(pull.thread.key).auto_merge:
         _record(lease, pull, auto_merge_head=action.sha)
     with lease.atomic():
-        wake("reread", pull.id)  # it may be merged by now
+        wake("reread", pull.id)  # the pull request may be merged already
 
 
 def withdraw(lease: Lease, **which: int | None) -> None:
-    """Returns only once it is off, so a push that follows cannot be merged unseen."""
+    """Turn auto-merge off, and return only once it is off, so that a push that follows cannot be merged unseen."""
     for pull in PullRequest.objects.filter(auto_merge=True, **which):
         try:
             forge = pull.ticket.mandate.forge()
             if pull.auto_merge_head and forge.pull_request(pull.thread.key).auto_merge:
-                _record(lease, pull, auto_merge_head="")  # before the call, or a lost reply would pass for a person
+                _record(lease, pull, auto_merge_head="")  # first, or a lost reply would look like a person's act
             forge.withdraw_auto_merge(pull.thread.key)
         except (Gone, Refused) as error:
-            raise Refused(f"Auto-merge could not be withdrawn, so turn it off at {pull.url}. {error}") from error
+            raise Refused(wording.AUTO_MERGE_STILL_ON.format(url=pull.url, error=error)) from error
         _record(lease, pull, auto_merge=False)
 
 

@@ -29,7 +29,7 @@ from superagent.work.run import Postponed
 
 def send_next(lease: Lease) -> float | None:
     """Do the Effects of one lane, in order, until one has to wait."""
-    while effect := outbox.next_in(lease.key):
+    while effect := outbox.next_in_lane(lease.key):
         if is_paused():
             return 0
         if (wait := _seconds_to_wait(effect)) > 0:
@@ -47,22 +47,25 @@ def _seconds_to_wait(effect: Effect) -> float:
 
 
 @contextmanager
-def _changing(effect: Effect, lease: Lease) -> Iterator[None]:
-    """Whoever cancels Effects holds their Thread, and may hold this lane's work row. So the Thread is locked first."""
+def _thread_locked(effect: Effect, lease: Lease) -> Iterator[None]:
+    """Open a transaction with the Effect's Thread locked.
+
+    Whoever cancels Effects holds their Thread, and may hold this lane's work row, so the Thread is locked first.
+    """
     with lease.atomic():
         lock_threads([effect.thread_id])
         yield
 
 
 def _begin(effect: Effect, lease: Lease) -> bool:
-    with _changing(effect, lease):
+    with _thread_locked(effect, lease):
         if effect.ticket_id and MandateEnd.objects.filter(mandate_id=effect.ticket_id).exists():
             outbox.cancel(Effect.objects.filter(id=effect.id))
         return outbox.begin_attempt(effect)
 
 
 def _perform(effect: Effect, lease: Lease) -> None:
-    if effect.purpose == Purpose.PUBLICATION and _pull_request_has_ended(effect, lease):
+    if effect.purpose == Purpose.PUBLICATION and _record_if_ended(effect, lease):
         return
     match action := effect.action:
         case actions.Say():
@@ -86,7 +89,7 @@ def _perform(effect: Effect, lease: Lease) -> None:
         case actions.Propose():
             _propose(effect, action, lease)
             return
-    with _changing(effect, lease):
+    with _thread_locked(effect, lease):
         outbox.mark_sent(effect)
 
 
@@ -96,11 +99,11 @@ def _say(effect: Effect, action: actions.Say, lease: Lease) -> None:
     message = replace(_outgoing(effect, action.text), strand=action.strand, answers=answers, asks=action.asks)
     url = channel.find(message, since=effect.created_at) if effect.attempts > 1 else None
     if url is None:
-        with _changing(effect, lease):
-            if not outbox.wait_out(effect, channel.timeout_seconds):
+        with _thread_locked(effect, lease):
+            if not outbox.delay_retry(effect, channel.timeout_seconds):
                 return
         url = channel.send(message)
-    with _changing(effect, lease):
+    with _thread_locked(effect, lease):
         outbox.mark_sent(effect, url)
 
 
@@ -118,15 +121,18 @@ def _propose(effect: Effect, action: actions.Propose, lease: Lease) -> None:
             pull_requests.record_published(ticket, thread, facts, versions.current().policy)
 
 
-def _pull_request_has_ended(effect: Effect, lease: Lease) -> bool:
-    """If so, that is recorded. Its event may be late or lost, and publishing would then open a second one."""
+def _record_if_ended(effect: Effect, lease: Lease) -> bool:
+    """Record it if the Ticket's pull request was merged or closed, and return whether it was.
+
+    The event that says so may be late or lost, and publishing would then open a second pull request.
+    """
     own = PullRequest.objects.filter(ticket=effect.ticket_id, state=PullState.OPEN, opened_by_agent=True)
     if not (pull := own.select_related("thread").first()):
         return False
     try:
         facts = _mandate(effect).forge().pull_request(pull.thread.key)
     except (Gone, Refused):
-        return False  # the write's own failure is the one to tell
+        return False  # the write will fail too, and that failure is the one to report
     if facts.state is PullState.OPEN:
         return False
     with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
@@ -137,7 +143,7 @@ def _pull_request_has_ended(effect: Effect, lease: Lease) -> bool:
 
 def _request_review(effect: Effect, action: actions.RequestReview) -> None:
     pull = PullRequest.objects.select_related("thread").get(id=action.pull)
-    with suppress(Gone, Refused):  # only a collaborator can be asked, and the result is told anyway
+    with suppress(Gone, Refused):  # only a collaborator can be asked, and the requester gets the result anyway
         forge = _mandate(effect).forge()
         if effect.attempts == 1 or not forge.has_reviewer(pull.thread.key, action.reviewer):
             forge.request_review(pull.thread.key, action.reviewer)
@@ -147,11 +153,11 @@ def _handle_failure(effect: Effect, lease: Lease, error: OutsideError) -> None:
     reason = Cause(error).cleaned(redact)
     if isinstance(error, RetryLater | OutcomeUnknown) and not outbox.is_too_old(effect):
         at_least = (error.seconds or 0) if isinstance(error, RetryLater) else _seconds_to_wait(effect)
-        with _changing(effect, lease):
+        with _thread_locked(effect, lease):
             seconds = outbox.postpone(effect, reason, at_least_seconds=at_least)
         raise Postponed(reason, seconds) from error
-    if not effect.ticket_id or effect.purpose in {Purpose.MERGE, Purpose.REVIEW_REQUEST}:  # no matter for the worker
-        with _changing(effect, lease):
+    if not effect.ticket_id or effect.purpose in {Purpose.MERGE, Purpose.REVIEW_REQUEST}:  # the worker is not told
+        with _thread_locked(effect, lease):
             outbox.mark_failed(effect, reason)
         return
     with lease.atomic(), locking.changing(effect.ticket_id) as ticket:

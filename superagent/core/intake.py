@@ -1,4 +1,4 @@
-"""What becomes of a delivery. Whatever these return has been committed."""
+"""Storing the events that Sources bring, and what became of each Delivery. Each function commits what it stores."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ from superagent.work.wake import wake
 
 
 def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
-    """Take an event that came by webhook, if it is of any interest."""
+    """Store an event that came by webhook, if it is wanted. Returns the saved Delivery, with its outcome."""
     delivery.thread_key, delivery.url = event.thread.key, event.message.url
     delivery.sender, delivery.scope = event.message.actor.name, event.scope
     if not is_wanted(source, event):
@@ -36,7 +36,7 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
 
 @transaction.atomic(savepoint=False)
 def take(source: Source, event: Event) -> Trigger | None:
-    """Store a Trigger once and fan it out; a repeat changes nothing, and gives None."""
+    """Store a Trigger once and fan it out. A repeat changes nothing, and returns None."""
     thread, new = find_or_start_thread(source, event.thread)
     if not new:
         thread = locking.lock_thread(thread.id)
@@ -44,12 +44,12 @@ def take(source: Source, event: Event) -> Trigger | None:
         return None
     if not new:
         refresh_thread(thread, event.thread)
-    trigger, listening = candidate.trigger, [] if new else subscriptions.on(thread)
+    trigger, listening = candidate.trigger, [] if new else subscriptions.lock_listeners(thread)
     says_stop = is_stop(event)
     if listening or says_stop:
         version = versions.current()
         candidate.follow_up = any(each.was_own_at(trigger) for each in listening)
-        candidate_gate.judge(candidate, thread, version.policy)
+        candidate_gate.rate(candidate, thread, version.policy)
         if says_stop and candidate.is_explicit:
             stop_requests.obey(Batch(thread, [candidate], version), thread)
             return trigger
@@ -62,7 +62,7 @@ def take(source: Source, event: Event) -> Trigger | None:
 
 @transaction.atomic
 def take_together(source: Source, events: Sequence[Event]) -> None:
-    """The parts of one request, in one transaction: no Eval and no worker sees some of them without the rest."""
+    """Store the parts of one request in one transaction, so that no Eval or worker sees only some of them."""
     for event in sorted(events, key=lambda event: not is_stop(event)):
         take(source, event)
 
@@ -73,7 +73,7 @@ def is_stop(event: Event) -> bool:
 
 @transaction.atomic
 def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delivery:
-    """An event about a Thread's state may be late or out of order, so it only prompts a fresh read."""
+    """Have a Thread read afresh after a webhook about its state, as the webhook may be late or out of order."""
     if not prompt_reading(source, thread_key):
         return record(delivery, Delivery.Outcome.FILTERED, DeliveryCause.OF_NO_TICKET())
     return record(delivery, Delivery.Outcome.STORED, DeliveryCause.WILL_BE_READ_AGAIN())
@@ -81,7 +81,7 @@ def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delive
 
 @transaction.atomic
 def prompt_reading(source: Source, thread_key: str) -> bool:
-    """Have the Thread's state read afresh, if that can matter to a Ticket."""
+    """Have the Thread's state read afresh if that can matter to a Ticket. Returns whether it will be read."""
     if not (thread := Thread.objects.filter(source=source, key=thread_key).first()):
         return False
     if pulls := list(PullRequest.objects.filter(thread=thread).order_by("id")):
@@ -96,7 +96,7 @@ def prompt_reading(source: Source, thread_key: str) -> bool:
 
 @transaction.atomic
 def notice_commit(source: Source, *, head: str, base: str) -> bool:
-    """A check has ended on this head, or this base has moved. Returns whether a pull request will be read again."""
+    """Have pull requests read again after a check ended on `head`, or `base` moved. Returns whether there are any."""
     live = PullRequest.objects.filter(thread__source=source, state=PullState.OPEN, ticket__outcome="").order_by("id")
     concerned = live.filter(head_sha=head) if head else live.filter(base=base)
     for pull in concerned:
@@ -112,14 +112,14 @@ def defer(delivery: Delivery, source: Source, reason: str, payload: bytes) -> De
 
 
 def record(delivery: Delivery, outcome: Delivery.Outcome, reason: str = "", *, keep: bytes | None = None) -> Delivery:
-    """Note the outcome, with the whole payload if it still has to be translated."""
+    """Save the Delivery with its outcome. `keep` is the whole payload, if that still has to be translated."""
     delivery.outcome, delivery.reason, delivery.payload = outcome, Cause(reason), keep
     delivery.save()
     return delivery
 
 
 def is_wanted(source: Source, event: Event) -> bool:
-    """Whether the event is to be stored: it addresses the agent, or its Source or its Thread takes every message."""
+    """Returns whether to store the event: it addresses the agent, or its Source or its Thread takes every message."""
     if event.is_edit:
         return _is_to_be_withheld(source, event)
     if event.is_addressed or source.port.receives_all(source.name, event.scope):

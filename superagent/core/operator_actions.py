@@ -1,4 +1,4 @@
-"""What an operator can do about a Ticket, a Trigger or a Delivery. Each does it, or raises Declined."""
+"""What an operator can do about a Ticket, a Trigger or a Delivery. An action that is not possible raises Declined."""
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -30,7 +30,7 @@ RETRY_NOTE = "An operator has asked you to try again. What was in the way may ha
 
 @transaction.atomic
 def stop(ticket_id: int, *, by: str) -> None:
-    """Stopping twice is no error."""
+    """Stop the Ticket. Stopping it a second time is no error."""
     with locking.changing(ticket_id) as ticket:
         if end_ticket.is_stoppable(ticket):
             end_ticket.stop(ticket, by=by)
@@ -55,7 +55,7 @@ def retry(ticket_id: int) -> None:
 
 @transaction.atomic
 def thread_for_replies(ticket_id: int, source: Source, fresh: ThreadFacts) -> ThreadFacts:
-    """A Thread of this Source that is this Ticket's own and no other's. If there is none, the fresh one becomes it."""
+    """Returns a Thread of this Source that only this Ticket owns. If there is none, `fresh` is stored and made so."""
     with locking.changing(ticket_id) as ticket:
         if not ticket.mandate.is_active:
             message = _("The Ticket's Mandate is %(status)s. Make a new request instead.")
@@ -71,8 +71,8 @@ def thread_for_replies(ticket_id: int, source: Source, fresh: ThreadFacts) -> Th
 
 @transaction.atomic
 def evaluate(trigger_id: int) -> None:
-    """Put a message through today's gate and an Eval once more. It gains no strength by that."""
-    candidate, thread = _locked(trigger_id)
+    """Put a message through today's gate and an Eval once more. That never makes the message more explicit."""
+    candidate, thread = _lock_candidate(trigger_id)
     if candidate.state == Candidate.State.WITHHELD:
         release(trigger_id)
         return
@@ -83,28 +83,28 @@ def evaluate(trigger_id: int) -> None:
     candidate.cleared = True
     candidate.save(update_fields=["cleared"])
     awaited_replies.forget_debt(candidate)
-    candidate_gate.judge(candidate, thread, versions.current().policy)
+    candidate_gate.rate(candidate, thread, versions.current().policy)
     candidate_gate.send_to_eval(candidate)
 
 
 @transaction.atomic
 def release(trigger_id: int) -> None:
     """Let a withheld message reach the Tickets on its Thread, or an Eval if none owns it."""
-    candidate, thread = _locked(trigger_id)
+    candidate, thread = _lock_candidate(trigger_id)
     withheld_input = Input.objects.filter(trigger=trigger_id, state=Input.State.WITHHELD)
     if candidate.state != Candidate.State.WITHHELD and not withheld_input.filter(ticket__outcome="").exists():
         raise Declined(_("This message is not withheld."))
     if thread.has_stopped(candidate.trigger):
         raise Declined(_("A stop in its Thread covers this message."))
-    subscriptions.release(candidate, thread, subscriptions.on(thread), versions.current().policy)
+    subscriptions.release(candidate, thread, subscriptions.lock_listeners(thread), versions.current().policy)
     if candidate.state == Candidate.State.WAITING:
         wake("eval", thread.id)
 
 
 @transaction.atomic
 def dismiss(trigger_id: int, *, by: str) -> None:
-    """A request that waits needs nothing after all. Nothing is said to its sender."""
-    candidate, thread = _locked(trigger_id)
+    """Record that a waiting request needs nothing after all. Nothing is said to its sender."""
+    candidate, thread = _lock_candidate(trigger_id)
     batch = Batch(thread, [candidate], versions.current())
     if candidate.state in {Candidate.State.WAITING, Candidate.State.UNAVAILABLE}:
         batch.ignore(Reason.DISMISSED, explanation=WorkCause.DISMISSED_BY(by=by))
@@ -115,13 +115,13 @@ def dismiss(trigger_id: int, *, by: str) -> None:
 
 
 def dismiss_unsent(effect_id: int) -> None:
-    """A message that could not be sent needs nobody any more. It stays failed."""
+    """Record that a message that could not be sent needs nobody's attention any more. Its Effect stays failed."""
     if not Effect.objects.filter(id=effect_id, state=Effect.State.FAILED).update(dismissed=True):
         raise Declined(_("This message has not failed."))
 
 
 def replay(delivery_id: int) -> None:
-    """Translate a payload that failed once more, as after an upgrade. If it fails again it is still kept."""
+    """Translate a failed Delivery's payload again, as after an upgrade. If it fails again, it is still kept."""
     delivery = Delivery.objects.get(id=delivery_id)
     if delivery.outcome != Delivery.Outcome.FAILED:
         message = _("Only a failed delivery can be replayed, and this one is %(outcome)s.")
@@ -137,7 +137,7 @@ def dismiss_delivery(delivery_id: int, *, by: str) -> None:
         raise Declined(_("This delivery has not failed."))
 
 
-def _locked(trigger_id: int) -> tuple[Candidate, Thread]:
+def _lock_candidate(trigger_id: int) -> tuple[Candidate, Thread]:
     candidates = Candidate.objects.select_related("trigger")
     thread = locking.lock_thread(candidates.get(pk=trigger_id).thread_id)
     return candidates.get(pk=trigger_id), thread

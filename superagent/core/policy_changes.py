@@ -8,7 +8,7 @@ from superagent.core.tickets.lifecycle import policy_notices
 
 
 def adopt(policy: Policy, *, author: str) -> PolicyVersion:
-    """Part of the transaction that stores the Sources' settings, and after them: they bear on a Mandate too.
+    """Save the Policy in the transaction that stores the Sources' settings, and after them: they bear on Mandates too.
 
     Running Evals notice the new version by themselves. Running work goes on, and only affected Tickets are told.
     """

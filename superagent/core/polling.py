@@ -17,7 +17,7 @@ from superagent.work.wake import cancel, wake
 
 
 def schedule(source: Source) -> None:
-    """Part of a change of configuration. A Source that is new, back on, or given another stream starts from now."""
+    """Match polling to the settings. A Source that is new, back on, or given another stream starts from now."""
     polling = source.port.polling(source.name) if source.enabled else None
     stale = Position.objects.filter(source=source)
     (stale.exclude(stream=polling.stream) if polling else stale).delete()
@@ -36,14 +36,14 @@ def schedule(source: Source) -> None:
 
 @transaction.atomic
 def catch_up(source: str | None = None) -> None:
-    """Poll now, after a time in which events may have been missed. Without a name, every Source that is polled."""
+    """Poll the named Source now, or every polled Source, after a time in which events may have been missed."""
     polled = Position.objects.filter(seconds__gt=0).order_by("source")
     for position in polled.filter(source=source) if source else polled:
         wake("poll", position.source_id)
 
 
 def poll_source(lease: Lease) -> float | None:
-    """Whatever a poll stores is stored once, so one that dies before the position moves is simply done again."""
+    """Run one poll. Each event is stored only once, so a poll that dies before the position moves is repeated."""
     position = Position.objects.select_related("source").filter(source=lease.key, seconds__gt=0).first()
     if not position:
         return None
@@ -57,19 +57,19 @@ def poll_source(lease: Lease) -> float | None:
             Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
     for pull in watched(source).order_by("id").values_list("id", flat=True):
         with lease.atomic():
-            wake("reread", pull, Priority.LAUNCH)  # last, so that dozens of them hold up no message
+            wake("reread", pull, Priority.LAUNCH)  # the lowest priority, so that no message waits for dozens
     if polled.failure:
         raise Postponed(polled.failure, polled.failure.seconds or position.seconds)
     return position.seconds
 
 
 def watched(source: Source) -> QuerySet[PullRequest]:
-    """Those that are read again at every poll."""
+    """Returns the Source's pull requests that are read again at every poll."""
     return PullRequest.objects.filter(thread__source=source, state=PullState.OPEN, ticket__outcome="")
 
 
 def is_wanted(source: Source, event: Event) -> bool:
-    """As it was when it happened: talk from before anyone asked is no follow-up, however late it is seen."""
+    """Returns whether to store a polled event. Talk from before anyone asked is no follow-up, even if seen late."""
     if not intake.is_wanted(source, event):
         return False
     if event.is_edit or event.is_addressed or source.port.receives_all(source.name, event.scope):

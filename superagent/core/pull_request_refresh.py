@@ -14,7 +14,7 @@ from superagent.work.run import Postponed
 
 QUICK_RETRIES = 3
 SLOW_RETRY_SECONDS = 600
-# A Forge starts to work out whether there is a conflict when it is asked, and announces no result.
+# A Forge starts to look for a conflict only when it is asked, and sends no event with the result.
 SECONDS_BETWEEN_LOOKS = (3, 10, 30, 120)
 
 
@@ -51,13 +51,13 @@ def _reread(pull: PullRequest, lease: Lease) -> float | None:
 
 def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: Lease) -> None:
     checks = forge.checks.of(facts.head)
-    news = [each.name for each in checks.failed if not pull_requests.has_told(pull.ticket, facts.head, each.name)]
+    news = [each.name for each in checks.failed if not pull_requests.was_told(pull.ticket, facts.head, each.name)]
     on_base = {each.name for each in forge.checks.of(facts.base_sha).failed} if news and facts.base_sha else set()
     grounds = approvals.grounds_for_merging(pull, forge, facts, checks)
     if not news and grounds == pull.grounds:
         return
     with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
-        # A push that is under way brings another read.
+        # A push that is under way will cause another read, so nothing is recorded now.
         current = PullRequest.objects.filter(id=pull.id, head_sha=facts.head)
         if state.is_publishing(ticket) or not current.update(grounds=grounds):
             return

@@ -1,4 +1,4 @@
-"""Doing the Effect that resolves a review thread. It claims that a fix is out, so the fix goes first."""
+"""Doing the Effect that resolves a review thread. Resolving claims that a fix is out, so the fix is pushed first."""
 
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import Resolve

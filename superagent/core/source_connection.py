@@ -12,7 +12,7 @@ from superagent.work.wake import wake
 
 
 def register_source(name: str, settings: SourceSettings) -> None:
-    # Not update_or_create: its FOR UPDATE would deadlock with a delivery that refers to this Source.
+    # Not update_or_create: its FOR UPDATE would deadlock with a Delivery that refers to this Source.
     fields = {"kind": settings.kind, "enabled": settings.enabled}
     if not Source.objects.filter(name=name).update(**fields):
         Source.objects.create(name=name, **fields)
@@ -20,7 +20,7 @@ def register_source(name: str, settings: SourceSettings) -> None:
     source = Source.objects.get(name=name)
     polling.schedule(source)
     if source.port.alert_thread(name):
-        wake("alert", "problems")  # from here on it keeps itself due
+        wake("alert", "problems")  # once woken, this work schedules itself
 
 
 @transaction.atomic

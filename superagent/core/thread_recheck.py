@@ -1,4 +1,4 @@
-"""A Thread may have been closed under the Tickets that work on it."""
+"""Reading a Thread afresh to see whether it was closed while Tickets work on it."""
 
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.ports.forge import PullState
@@ -13,9 +13,9 @@ EVAL_SECONDS = 2
 
 
 def recheck_thread(lease: Lease) -> float | None:
-    """The event may be late, so only a fresh read counts."""
+    """Tell the Thread's Tickets if it is closed. The event that said so may be late, so only a fresh read counts."""
     thread = Thread.objects.get(id=int(lease.key))
-    # Asked first: an Eval that is under way may yet make a Ticket.
+    # Waiting messages are looked for first, because an Eval that is under way may yet make a Ticket.
     again = EVAL_SECONDS if thread.candidates.filter(state=Candidate.State.WAITING).exists() else None
     working = list(thread.subscriptions.filter(own=True, ticket__outcome="").select_related("ticket", "request"))
     if again or not working:
@@ -35,7 +35,7 @@ def recheck_thread(lease: Lease) -> float | None:
 
 
 def _has_merged(ticket: Ticket) -> bool:
-    """A merge closes the issue that it fixes, and the news of that may come first."""
+    """Returns whether the Ticket's work is merged. A merge closes the issue, and news of the close may come first."""
     if pull := ticket.open_pull_request:
         return ticket.mandate.forge().pull_request(pull.thread.key).state is PullState.MERGED
     return ticket.is_merged

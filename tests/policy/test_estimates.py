@@ -2,7 +2,7 @@
 
 import pytest
 
-from policy.estimates import Group, estimate
+from policy.estimates import DecisionGroup, estimate
 
 
 def near(share):
@@ -13,11 +13,11 @@ def test_sampled_ignores_stand_for_all_of_them():
     # 8 of 10 accepts were right. 1 of 10 sampled ignores was wrong, so 10 of the 100: 10 missed beside 8 taken.
     found = estimate(
         [
-            Group(8, True, 1, False),
-            Group(2, True, 1, True),
-            Group(9, False, 10, False),
-            Group(1, False, 10, True),
-            Group(90, False, 0, None),
+            DecisionGroup(8, True, 1, False),
+            DecisionGroup(2, True, 1, True),
+            DecisionGroup(9, False, 10, False),
+            DecisionGroup(1, False, 10, True),
+            DecisionGroup(90, False, 0, None),
         ]
     )
     assert near(found.precision) == (0.8, 0.4902, 0.9433)
@@ -27,25 +27,34 @@ def test_sampled_ignores_stand_for_all_of_them():
 
 def test_ignore_that_stands_for_more_counts_for_more():
     found = estimate(
-        [Group(10, True, 1, False), Group(5, False, 1, False), Group(1, False, 5, True), Group(4, False, 0, None)]
+        [
+            DecisionGroup(10, True, 1, False),
+            DecisionGroup(5, False, 1, False),
+            DecisionGroup(1, False, 5, True),
+            DecisionGroup(4, False, 0, None),
+        ]
     )
     assert found.missed.value == pytest.approx(5 / 15)
 
 
 def test_ignore_that_someone_picked_changes_no_figure():
-    sample = [Group(5, True, 1, False), Group(5, False, 2, False)]
-    assert estimate([*sample, Group(5, False, 0, True)]) == estimate([*sample, Group(5, False, 0, None)])
+    sample = [DecisionGroup(5, True, 1, False), DecisionGroup(5, False, 2, False)]
+    assert estimate([*sample, DecisionGroup(5, False, 0, True)]) == estimate(
+        [*sample, DecisionGroup(5, False, 0, None)]
+    )
 
 
 def test_few_right_ignores_among_many_prove_little():
-    found = estimate([Group(20, True, 1, False), Group(5, False, 1, False), Group(995, False, 1, None)])
+    found = estimate(
+        [DecisionGroup(20, True, 1, False), DecisionGroup(5, False, 1, False), DecisionGroup(995, False, 1, None)]
+    )
     assert (found.missed.value, round(found.missed.high, 2)) == (0, 0.96)
 
 
 def test_without_reviews_there_is_no_figure():
-    found = estimate([Group(3, True, 1, None), Group(3, False, 1, None)])
+    found = estimate([DecisionGroup(3, True, 1, None), DecisionGroup(3, False, 1, None)])
     assert (found.reviewed, found.precision.value, found.missed.value, found.missed.high) == (0, None, None, 1)
 
 
 def test_one_miss_and_no_accept_is_no_certainty():
-    assert near(estimate([Group(1, False, 1, True)]).missed) == (1, 0.2065, 1)
+    assert near(estimate([DecisionGroup(1, False, 1, True)]).missed) == (1, 0.2065, 1)

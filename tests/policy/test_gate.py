@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from policy.gate import Addressing, Admission, Facts, Standing, gate
+from policy.gate import Addressing, Admission, GateFacts, Standing, gate
 from policy.schema import AdmissionRow, Mode
 
 ROWS = list(csv.DictReader(Path(__file__).with_name("gate.csv").read_text().splitlines()))
@@ -17,7 +17,7 @@ def test_truth_table_is_whole():
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: "-".join(row.values()))
 def test_people_are_admitted_as_the_truth_table_says(row):
-    facts = Facts(
+    facts = GateFacts(
         standing=Standing.LISTED if row["listed"] == "true" else Standing.UNLISTED,
         addressing=Addressing(row["addressing"]),
         thread_has_ticket=row["thread_has_ticket"] == "true",
@@ -30,7 +30,7 @@ def test_people_are_admitted_as_the_truth_table_says(row):
 
 def every_situation(standing):
     for facts in itertools.product(Addressing, [False, True], [False, True], Mode):
-        yield Facts(standing, *facts, OPEN_TO_ALL)
+        yield GateFacts(standing, *facts, OPEN_TO_ALL)
 
 
 def test_unlisted_bot_is_always_refused():
@@ -46,7 +46,7 @@ def test_listed_bot_is_at_most_inferred():
 def test_unaddressed_cells_can_be_swapped():
     row = AdmissionRow(listed_unaddressed="ignore", unlisted_unaddressed="inferred")
     verdicts = [
-        gate(Facts(standing, Addressing.NONE, False, True, Mode.AUTO, row)).admission
+        gate(GateFacts(standing, Addressing.NONE, False, True, Mode.AUTO, row)).admission
         for standing in (Standing.LISTED, Standing.UNLISTED)
     ]
     assert verdicts == ["refused", "inferred"]

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from policy.gate import Addressing, Admission, Facts, Standing
+from policy.gate import Addressing, Admission, GateFacts, Standing
 from policy.revalidation import Grant, objections
 from policy.schema import DEFAULT_RULES, AdmissionRow, Mode
 
 COPY, VISUAL = DEFAULT_RULES
-MENTION = Facts(Standing.LISTED, Addressing.MENTION, False, True, Mode.AUTO, AdmissionRow())
+MENTION = GateFacts(Standing.LISTED, Addressing.MENTION, False, True, Mode.AUTO, AdmissionRow())
 REMARK = replace(MENTION, addressing=Addressing.NONE)
 EXPLICIT, INFERRED = Grant(Admission.EXPLICIT, []), Grant(Admission.INFERRED, [COPY])
 

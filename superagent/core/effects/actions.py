@@ -1,4 +1,4 @@
-"""What an Effect does."""
+"""The actions that an Effect can carry, as they are stored in its payload."""
 
 from typing import Annotated, Literal
 
@@ -39,7 +39,7 @@ class Propose(Value):
     title: str
     body: str
     draft: bool
-    existing: str = ""  # the Thread key of someone's pull request that got the push, and is only read
+    existing: str = ""  # the Thread key of someone else's pull request that got the push; it is read, not changed
 
 
 class RequestReview(Value):

@@ -1,3 +1,5 @@
+"""The Effect, which is one row of the outbox."""
+
 import uuid
 
 from django.db import models
@@ -23,7 +25,7 @@ class Purpose(models.TextChoices):
 
 
 class Effect(models.Model):
-    """Happens at most once per `allowance`, after every earlier Effect of its `lane` has ended."""
+    """An outward action, done at most once per `allowance`, after the earlier Effects of its `lane` have ended."""
 
     class State(models.TextChoices):
         PENDING = "pending"

@@ -23,7 +23,7 @@ _LANE_ENDS = {Purpose.PUBLICATION: "forge", Purpose.RESOLUTION: "reviews", Purpo
 
 
 def forge_lane(ticket_id: int) -> str:
-    """That of a Ticket's publications. All that concerns merging shares it, so that neither overtakes the other."""
+    """Returns the lane of a Ticket's publications. Auto-merge Effects share it, so that neither overtakes the other."""
     return f"ticket {ticket_id} to forge"
 
 
@@ -58,8 +58,8 @@ def _store_once(action: EffectAction, purpose: Purpose, allowance: str, lane: st
     return created
 
 
-def next_in(lane: str) -> Effect | None:
-    """The Effect whose turn comes next. One that is only held back lets later ones pass; one that failed does not."""
+def next_in_lane(lane: str) -> Effect | None:
+    """Returns the lane's next Effect. Later Effects pass one that is only held back, but not one awaiting a retry."""
     held: list[Effect] = []
     for effect in _pending.filter(lane=lane).select_related("thread__source").order_by("id"):
         if effect.attempts or effect.not_before <= timezone.now():
@@ -69,26 +69,26 @@ def next_in(lane: str) -> Effect | None:
 
 
 def begin_attempt(effect: Effect) -> bool:
-    """Record the attempt before the call, so that a crash cannot hide it. False if the Effect has ended."""
+    """Record an attempt before its call, so that a crash cannot hide it. Returns False if the Effect has ended."""
     effect.attempts += 1
     effect.first_attempt_at = effect.first_attempt_at or timezone.now()
     row = _pending.filter(id=effect.id)
     return bool(row.update(attempts=F("attempts") + 1, first_attempt_at=effect.first_attempt_at))
 
 
-def wait_out(effect: Effect, timeout_seconds: float) -> bool:
-    """If the coming call's outcome stays unknown, nobody looks while it may be under way. False if it has ended."""
+def delay_retry(effect: Effect, timeout_seconds: float) -> bool:
+    """Keep a retry from starting while the coming call may be under way. Returns False if the Effect has ended."""
     effect.not_before = timezone.now() + timedelta(seconds=timeout_seconds)
     return bool(_pending.filter(id=effect.id).update(not_before=effect.not_before))
 
 
 def is_too_old(effect: Effect) -> bool:
-    """Counted from the first attempt, so that a long pause fails nothing."""
+    """Returns whether to give up. The age counts from the first attempt, so that a long pause fails nothing."""
     return effect.first_attempt_at is not None and timezone.now() - effect.first_attempt_at > GIVE_UP_AFTER
 
 
 def postpone(effect: Effect, error: str, *, at_least_seconds: float) -> float:
-    """Returns the seconds until the next attempt."""
+    """Schedule the next attempt, with a growing delay. Returns the seconds until then."""
     backoff = min(FIRST_RETRY_SECONDS * 2.0 ** min(effect.attempts - 1, 10), LONGEST_RETRY_SECONDS)
     seconds = max(backoff, at_least_seconds)
     _pending.filter(id=effect.id).update(error=error, not_before=timezone.now() + timedelta(seconds=seconds))
@@ -101,7 +101,7 @@ def mark_sent(effect: Effect, url: str = "") -> None:
 
 
 def mark_failed(effect: Effect, error: str) -> bool:
-    """False if it was cancelled meanwhile."""
+    """Returns False, and changes nothing, if the Effect was cancelled meanwhile."""
     return bool(_pending.filter(id=effect.id).update(state=Effect.State.FAILED, error=error, ended_at=timezone.now()))
 
 

@@ -7,13 +7,13 @@ from superagent.core.evals.batch import Batch
 from superagent.core.evals.commit_decision import committing
 from superagent.core.evals.model_verdict import Judge, Outcome
 from superagent.core.evals.models import Decision, Reason
-from superagent.core.evals.snapshot import View
+from superagent.core.evals.snapshot import EvalView
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.lifecycle import accept
 from superagent.work.lease import Lease
 
 
-def assess(batch: Batch, view: View, lease: Lease) -> None:
+def assess(batch: Batch, view: EvalView, lease: Lease) -> None:
     policy = batch.version.policy
     mode = policy.mode_of(batch.thread.source_id)
     verdict = Judge(view.case, lease, attachments=view.attachments).assess(policy.enabled_rules)
@@ -31,8 +31,8 @@ def assess(batch: Batch, view: View, lease: Lease) -> None:
         stored_assessments.keep(decision, view.case, mode)
 
 
-def _accept(batch: Batch, thread: Thread, view: View, answer: Assessment) -> Decision:
-    """The Mandate stands on the message that has the evidence, so that it is revalidated for whoever asked."""
+def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Assessment) -> Decision:
+    """Open a Ticket whose Mandate stands on the quoted message, so that it is revalidated for whoever asked."""
     quoted = (each for each in batch.candidates for words in answer.intent_evidence if quotes(words, each.trigger.text))
     request = next(quoted, batch.request)
     title, scope, rules = answer.title, answer.scope, answer.matched

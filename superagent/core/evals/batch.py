@@ -19,12 +19,12 @@ from superagent.core.tickets.speech import awaited_replies
 Answer = Routing | Assessment
 
 
-class Task(Enum):
+class ModelTask(Enum):
     """What the model is asked."""
 
-    STOP_CHECK = auto()  # of one request that a Ticket owns
-    ROUTING = auto()  # of explicit ones
-    ASSESSMENT = auto()  # of inferred ones
+    STOP_CHECK = auto()  # whether one request that a Ticket owns asks to stop
+    ROUTING = auto()  # what explicit messages want
+    ASSESSMENT = auto()  # whether inferred messages match a rule
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ class Batch:
     thread: Thread
     candidates: Sequence[Candidate]  # in the order they happened
     version: PolicyVersion
-    task: Task | None = None  # None where code decides alone
+    task: ModelTask | None = None  # None where code decides alone
     set_aside: frozenset[int] = frozenset()  # inferred Triggers that waited with these, and get an Eval of their own
 
     @property
     def request(self) -> Candidate:
-        """The message that a Ticket would stand on: the first that addresses the agent."""
+        """The message that a Ticket would stand on: the first that addresses the agent, or else the first of all."""
         return next((each for each in self.candidates if each.trigger.is_addressed), self.candidates[0])
 
     @property
@@ -50,7 +50,7 @@ class Batch:
     def ignore(
         self, *reasons: str, explanation: str = "", answer: Answer | None = None, would_accept: bool = False
     ) -> Decision:
-        """Nothing comes of these messages, and nothing more is owed to them."""
+        """Record that nothing comes of these messages, and settle what is owed to them."""
         self.move_to(Candidate.State.DECIDED)
         awaited_replies.settle(self.rows)
         kind = Decision.Kind.IGNORE

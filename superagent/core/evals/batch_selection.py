@@ -6,7 +6,7 @@ from policy.gate import Admission, Standing
 from policy.models import PolicyVersion
 from policy.schema import Policy
 from superagent.core.causes import WorkCause
-from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.batch import Batch, ModelTask
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets import locking
@@ -19,7 +19,7 @@ LARGEST_BATCH = 20
 
 
 def next_batch(lease: Lease) -> Batch | None:
-    """Stop checks go first, then explicit messages, then inferred ones. What needs no model is decided here."""
+    """Returns the next batch: stop checks first, then explicit, then inferred messages. Decides what needs no model."""
     with lease.atomic():
         thread, version = locking.lock_thread(int(lease.key)), versions.current()
         if stop_check := _next_stop_check(thread, version):
@@ -30,12 +30,12 @@ def next_batch(lease: Lease) -> Batch | None:
         inferred = [each for each in admitted if not each.is_explicit]
         if explicit:
             set_aside = frozenset(each.pk for each in inferred)
-            return Batch(thread, _first(explicit), version, Task.ROUTING, set_aside)
-        return Batch(thread, _first(inferred), version, Task.ASSESSMENT) if inferred else None
+            return Batch(thread, _first_batch(explicit), version, ModelTask.ROUTING, set_aside)
+        return Batch(thread, _first_batch(inferred), version, ModelTask.ASSESSMENT) if inferred else None
 
 
-def _first(candidates: list[Candidate]) -> list[Candidate]:
-    """A group is never split."""
+def _first_batch(candidates: list[Candidate]) -> list[Candidate]:
+    """Returns the candidates that fit in a batch, and the rest of their groups: a group is never split."""
     requests = {each.trigger.request_key for each in candidates[:LARGEST_BATCH]}
     return [each for each in candidates if each.trigger.request_key in requests]
 
@@ -43,17 +43,17 @@ def _first(candidates: list[Candidate]) -> list[Candidate]:
 def _next_stop_check(thread: Thread, version: PolicyVersion) -> Batch | None:
     unchecked = candidate_gate.in_order(thread.candidates.filter(state=Candidate.State.OWNED, may_stop=True))
     for candidate in unchecked:
-        candidate_gate.judge(candidate, thread, version.policy)
+        candidate_gate.rate(candidate, thread, version.policy)
         if candidate.is_explicit:
             parts = [each for each in unchecked if each.trigger.request_key == candidate.trigger.request_key]
-            return Batch(thread, parts, version, Task.STOP_CHECK)
+            return Batch(thread, parts, version, ModelTask.STOP_CHECK)
         candidate.move_to(Candidate.State.OWNED)
     return None
 
 
 def _decide_without_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion) -> bool:
     """Put the message through the gate, and decide it if code alone can. Returns whether it was decided."""
-    candidate_gate.judge(candidate, thread, version.policy)
+    candidate_gate.rate(candidate, thread, version.policy)
     alone = Batch(thread, [candidate], version)
     after_accept = thread.taken_at and candidate.trigger.received_at >= thread.taken_at
     if after_accept and inputs.is_withheld(candidate, thread, version.policy):
@@ -92,13 +92,13 @@ def _reasons_to_ignore(candidate: Candidate, thread: Thread, policy: Policy) -> 
 
 
 def _was_asked_for(candidate: Candidate) -> bool:
-    """A label on this very message, or a mention added to it, has started a Ticket already."""
+    """Returns whether a label on this very message, or a mention added to it, has started a Ticket already."""
     trigger = candidate.trigger
     same_message = Mandate.objects.filter(trigger__thread=candidate.thread_id, trigger__handle=trigger.handle)
     return bool(trigger.handle) and not trigger.is_addressed and same_message.exists()
 
 
 def _has_had_its_rounds(candidate: Candidate) -> bool:
-    """Two agents that answer each other would otherwise open Tickets for ever."""
+    """Returns whether this bot has started enough Tickets here. Two agents could otherwise open Tickets for ever."""
     started = Mandate.objects.filter(trigger__thread=candidate.thread_id, trigger__actor_id=candidate.trigger.actor_id)
     return started.count() >= MOST_ROUNDS

@@ -1,4 +1,4 @@
-"""Open Tickets that may have a request's work already. They are offered for `duplicate_of`, and for nothing else."""
+"""Finding open Tickets that may have a request's work already. A model may name them only as `duplicate_of`."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -16,18 +16,18 @@ LONGEST_TEXT = 600
 LATEST_MESSAGES = 3
 
 
-def subjects(conversation: Conversation, requests: Sequence[Said]) -> list[str]:
-    """Where the work may be described: "fix this" leaves that to the opening, or to what was said last."""
+def work_descriptions(conversation: Conversation, requests: Sequence[Said]) -> list[str]:
+    """Returns the texts that may describe the work: "fix this" leaves that to the opening or the latest messages."""
     people = [said for said in conversation.messages if not said.by_agent]
     opening, latest = (people or requests)[:1], people[1:][-LATEST_MESSAGES:]
     return [f"{conversation.title[:LONGEST_TEXT]}\n{_joined(opening)}", _joined(requests), _joined(latest)]
 
 
 def similar_tickets(texts: Sequence[str], workplace: Workplace, is_private: Callable[[], bool]) -> list[int]:
-    """Ids, the closest first. In a public workplace, a Ticket from a private Thread is known by its pull request."""
+    """Returns Ticket ids, closest first. In a public Workplace, a private Ticket is known by its pull request."""
     newest = Ticket.objects.filter(outcome="").order_by("-id")[:MOST_COMPARED]
     here = (workplace.source, workplace.repository)
-    # Not in the query, where the planner could go through all that the workplace has ever had.
+    # The Workplace is not in the query, where the planner could go through every Ticket that it has ever had.
     rows = newest.values_list("id", "mandate__workplace", "mandate__repository")
     if not (ids := [number for number, *place in rows if tuple(place) == here]):
         return []
@@ -41,7 +41,7 @@ def similar_tickets(texts: Sequence[str], workplace: Workplace, is_private: Call
 
 
 def _descriptions(ids: Collection[int]) -> dict[int, str]:
-    """From the Mandate, which holds nothing that was withheld or edited since."""
+    """Returns each Ticket's text by id, taken from its Mandate, which holds nothing withheld or edited later."""
     asked = [KT(f"request__{path}") for path in ("title", "conversation__0__text", "requests__0__text")]
     starts = [Left(text, LONGEST_TEXT) for texts in (["ticket__title", "scope"], asked) for text in texts]
     rows = Mandate.objects.filter(ticket__in=ids).order_by("-ticket").values_list("ticket", *starts)

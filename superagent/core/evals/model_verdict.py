@@ -1,4 +1,4 @@
-"""From a case to its verdict: the model's call, and every check of its answer. Only the ledger is written to."""
+"""From a case to its verdict: the model's call and the validation of its answer. Only the ledger is written to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ A = TypeVar("A", Routing, Assessment)
 
 
 class Outcome(StrEnum):
-    ACCEPT = "accept"  # of an assessment: in `auto`
+    ACCEPT = "accept"  # for an assessment, this starts work only in the mode `auto`
     ATTACH = "attach"
     STOP = "stop"
     DUPLICATE = "duplicate"
@@ -29,12 +29,12 @@ class Outcome(StrEnum):
 class Verdict(Generic[A]):
     outcome: Outcome
     answer: A
-    ticket: str = ""  # the name of the one to attach to or to stop, or of the one that has the work already
+    ticket: str = ""  # the name of the Ticket to attach to or to stop, or of the one that has the work already
     shortfalls: tuple[Shortfall, ...] = ()
 
 
 class Judge:
-    """Each method makes one call. It raises InvalidAnswer or another NoAnswer, DailyCapReached, or BudgetSpent."""
+    """Asks the model about a case. Each method makes one call, or raises NoAnswer, DailyCapReached or BudgetSpent."""
 
     def __init__(
         self, case: Case, lease: Lease, *, attachments: Sequence[bytes] = (), budget: Budget | None = None
@@ -61,7 +61,7 @@ class Judge:
         return Verdict(Outcome(answer.action), answer, self._named(answer.ticket, self._case.tickets))
 
     def assess(self, rules: Sequence[Rule]) -> Verdict[Assessment]:
-        """`rules` are the enabled ones."""
+        """Assess the case against the `rules`, which are the Policy's enabled rules."""
         answer = assessor().assess(self._inquiry, rules)
         try:
             missing = tuple(shortfalls(answer, rules, self._case.snapshot.quotable))
@@ -72,7 +72,7 @@ class Judge:
         return Verdict(Outcome.IGNORE if missing else Outcome.ACCEPT, answer, shortfalls=missing)
 
     def _named(self, given: str, offered: Sequence[str]) -> str:
-        """The name of the Ticket that is given by its name or its id."""
+        """Returns the name of the Ticket that is `given` by name or id. Raises InvalidAnswer if it was not offered."""
         by_id = {str(ticket.id): ticket.name for ticket in self._case.snapshot.known_tickets}
         if (name := by_id.get(given, given)) and name not in offered:
             raise InvalidAnswer(f"the Ticket {shorten(given, 60)!r} was not offered")

@@ -1,3 +1,5 @@
+"""Decisions, their reason codes, and the Evidence that is kept for reviewing them."""
+
 from django.db import models
 
 from policy.models import PolicyVersion
@@ -9,7 +11,7 @@ from superagent.core.tickets.models import Ticket
 
 
 class Reason(models.TextChoices):
-    """Reason codes, beside an assessment's shortfalls. The gate's own basis follows `gate_refused`."""
+    """A Decision's reason codes, beside an assessment's shortfalls. `gate_refused` is followed by the gate's basis."""
 
     GATE_REFUSED = "gate_refused"
     SOURCE_DISABLED = "source_disabled"

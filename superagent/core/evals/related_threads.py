@@ -13,7 +13,7 @@ from superagent.core.ports.events import Place, ThreadFacts
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Conversation, KnownTicket
-from superagent.core.threads.model_visibility import Screen
+from superagent.core.threads.model_visibility import VisibilityFilter
 from superagent.core.threads.models import Source, Thread
 from superagent.core.tickets.models import Subscription, Ticket
 
@@ -28,8 +28,8 @@ LONGEST_OPENING = 4_000
 _END_OF_A_NAME = re.compile(r"-([0-9]{1,12})")
 
 
-class Surroundings:
-    """Calls the outside, so it is used outside any transaction. What cannot be read now is left out."""
+class RelatedThreads:
+    """The Threads and Tickets around one Thread. It reads Channels outside any transaction, and skips what fails."""
 
     def __init__(self, thread: Thread, workplace: Workplace, policy: Policy, places: Sequence[Place]) -> None:
         self._thread, self._workplace, self._policy = thread, workplace, policy
@@ -45,7 +45,7 @@ class Surroundings:
         return found
 
     def tickets(self, text: str) -> list[Ticket]:
-        """Those on the Thread, then those that the text names, then those of related Threads."""
+        """Returns the Thread's own Tickets, then the Tickets that the text names, then the related Threads' Tickets."""
         there = Q(pk__in=[])
         for place in self._places:
             there |= Q(thread__source=place.source, thread__key=place.key)
@@ -57,14 +57,14 @@ class Surroundings:
         return list(visible)[: 2 * MOST_TICKETS]
 
     def similar_tickets(self, texts: Sequence[str], *, without: Collection[int]) -> list[Ticket]:
-        """Open ones in the same repository, the closest first."""
+        """Returns the open Tickets in the same repository that resemble the texts, the closest first."""
         ranked = duplicates.similar_tickets(texts, self._workplace, lambda: self._workplace_is_private)
         closest = [number for number in ranked if number not in without][:MOST_TICKETS]
         visible = (each for each in self._newest(Q(id__in=closest)) if self._shown_by(each))
         return sorted(visible, key=lambda ticket: closest.index(ticket.id))[:MOST_SIMILAR]
 
     def describe(self, ticket: Ticket) -> KnownTicket:
-        """Of a Ticket whose origin is private, only what its pull request shows."""
+        """Describe a Ticket for the model. If its own Thread is hidden, only its pull request's Thread is shown."""
         thread = self._shown_by(ticket)
         assert thread, "only a visible Ticket is described"
         known = {"id": ticket.id, "name": ticket.name, "thread": thread.name, "state": ticket.outcome or "open"}
@@ -84,12 +84,12 @@ class Surroundings:
         channel = source.port.channel(source.name, key)
         if not self._may_see(source, facts := channel.describe()):
             return []
-        screen = Screen(source, facts, self._policy, accepted_at=self._thread.taken_at)
+        visibility = VisibilityFilter(source, facts, self._policy, accepted_at=self._thread.taken_at)
         messages = channel.read(MOST_MESSAGES)
-        return [screen.conversation(messages, longest=LONGEST_MESSAGE, longest_opening=LONGEST_OPENING)]
+        return [visibility.conversation(messages, longest=LONGEST_MESSAGE, longest_opening=LONGEST_OPENING)]
 
     def _may_see(self, source: Source, facts: ThreadFacts) -> bool:
-        """A private Thread of another repository stays out too: the two need not have the same readers."""
+        """Returns whether the Eval may see a Thread. Another repository's private Thread may have other readers."""
         if not facts.private or source.name == self._workplace.source:
             return True
         if Place(source.name, facts.key) == self._thread.place:

@@ -5,7 +5,7 @@ from superagent.core.evals.batch import Batch
 from superagent.core.evals.commit_decision import Outdated, committing
 from superagent.core.evals.model_verdict import Judge, Outcome
 from superagent.core.evals.models import Decision, Reason
-from superagent.core.evals.snapshot import View, can_take_more
+from superagent.core.evals.snapshot import EvalView, can_take_more
 from superagent.core.ports.assessor import Action, Routing
 from superagent.core.ports.channel import Reaction
 from superagent.core.threads.models import Candidate, Thread
@@ -16,7 +16,7 @@ from superagent.core.tickets.speech import agent_messages, awaited_replies
 from superagent.work.lease import Lease
 
 
-def route(batch: Batch, view: View, lease: Lease) -> None:
+def route(batch: Batch, view: EvalView, lease: Lease) -> None:
     verdict = Judge(view.case, lease, attachments=view.attachments).route()
     answer, ticket = verdict.answer, view.ticket(verdict.ticket)
     with committing(batch, lease, view, named=None if verdict.outcome is Outcome.DUPLICATE else ticket) as thread:
@@ -33,8 +33,8 @@ def route(batch: Batch, view: View, lease: Lease) -> None:
             _react(batch, Reaction.NOTED)
 
 
-def check_for_stop(batch: Batch, view: View, lease: Lease) -> None:
-    """The message stays with its Ticket unless it is a stop."""
+def check_for_stop(batch: Batch, view: EvalView, lease: Lease) -> None:
+    """Ask the model whether an owned message is a stop, and obey if so. Otherwise it stays with its Ticket."""
     verdict = Judge(view.case, lease, attachments=view.attachments).check_for_stop()
     answer, ticket = verdict.answer, view.ticket(verdict.ticket)
     with committing(batch, lease, view, named=ticket) as thread:
@@ -45,20 +45,20 @@ def check_for_stop(batch: Batch, view: View, lease: Lease) -> None:
             batch.record(Decision.Kind.IGNORE, Reason.FOLLOW_UP, answer=answer)
 
 
-def _accept(batch: Batch, thread: Thread, view: View, answer: Routing) -> None:
+def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Routing) -> None:
     terms = accept.Terms(batch.request, batch.version, view.workplace, view.snapshot, answer.title, answer.scope)
     ticket = accept.open_ticket(thread, batch.candidates, terms, leave=batch.set_aside)
     batch.record(Decision.Kind.ACCEPT, Reason.EXPLICIT_REQUEST, answer=answer, ticket=ticket)
     _react(batch, Reaction.ACCEPTED)
 
 
-def _attach(batch: Batch, thread: Thread, view: View, answer: Routing, named: Ticket) -> None:
+def _attach(batch: Batch, thread: Thread, view: EvalView, answer: Routing, named: Ticket) -> None:
     policy = batch.version.policy
     with locking.changing(named.id) as ticket:
         if not can_take_more(ticket, view.workplace):
             raise Outdated
         if not ticket.is_open and not resume.resume(ticket, policy):
-            batch.move_to(Candidate.State.WAITING)  # for an Eval that is no longer offered this Ticket
+            batch.move_to(Candidate.State.WAITING)  # the next Eval is no longer offered this Ticket
             return
         accept.attach(ticket, thread, batch.candidates, policy, leave=batch.set_aside)
     batch.record(Decision.Kind.ATTACH, Reason.EXPLICIT_REQUEST, answer=answer, ticket=ticket)
@@ -74,7 +74,7 @@ def _point_to(batch: Batch, answer: Routing, original: Ticket) -> None:
     batch.record(Decision.Kind.IGNORE, Reason.DUPLICATE, answer=answer, ticket=original)
     _react(batch, Reaction.NOTED)
     if batch.request.trigger.is_addressed or answer.action is Action.ACCEPT:
-        agent_messages.point_to(batch.request.trigger, original)
+        agent_messages.say_already_working(batch.request.trigger, original)
 
 
 def _react(batch: Batch, reaction: Reaction) -> None:

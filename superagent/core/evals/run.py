@@ -6,10 +6,10 @@ from policy import versions
 from superagent.config.causes import Cause
 from superagent.core.causes import WorkCause
 from superagent.core.evals import assess_inferred, commit_decision, route_explicit
-from superagent.core.evals.batch import Batch, Task
+from superagent.core.evals.batch import Batch, ModelTask
 from superagent.core.evals.batch_selection import next_batch
 from superagent.core.evals.models import Reason
-from superagent.core.evals.snapshot import take_view
+from superagent.core.evals.snapshot import read_view
 from superagent.core.ports.assessor import NoAnswer
 from superagent.core.ports.failures import RetryLater
 from superagent.core.tickets.speech import wording
@@ -22,9 +22,9 @@ from superagent.work.run import Postponed
 MOST_TRIES = 3
 
 _JUDGES = {
-    Task.STOP_CHECK: route_explicit.check_for_stop,
-    Task.ROUTING: route_explicit.route,
-    Task.ASSESSMENT: assess_inferred.assess,
+    ModelTask.STOP_CHECK: route_explicit.check_for_stop,
+    ModelTask.ROUTING: route_explicit.route,
+    ModelTask.ASSESSMENT: assess_inferred.assess,
 }
 
 
@@ -58,7 +58,7 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
         commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, WorkCause.EVAL_INTERRUPTED())
         return
     try:
-        view = take_view(batch)
+        view = read_view(batch)
     except RetryLater as error:
         raise Postponed(error, error.seconds) from error
     commit_decision.count_try(batch, lease)
@@ -78,7 +78,7 @@ def _policy_changed(batch: Batch) -> bool:
 
 
 def _forgive_tries(batch: Batch) -> None:
-    for candidate in batch.candidates:  # one by one: this holds no lock on their Thread
+    for candidate in batch.candidates:  # row by row, because their Thread is not locked here
         batch.rows.filter(pk=candidate.pk).update(tries=0)
 
 

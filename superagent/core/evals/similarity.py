@@ -1,4 +1,4 @@
-"""Which texts are about the same thing, going by their words. It finds candidates, and decides nothing."""
+"""Ranking texts by the words that they share. This only suggests likely duplicates, and decides nothing."""
 
 import math
 import re
@@ -11,14 +11,14 @@ from typing import TypeVar
 K = TypeVar("K", bound=Hashable)
 
 LEAST_SIMILARITY = 0.12
-# "export", "exports" and "exporting" start alike, which is all the stemming that finding candidates needs.
+# "export", "exports" and "exporting" start alike, which is all the stemming that a suggestion needs.
 STEM_LETTERS = 5
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _NOISE = re.compile(r"https?://[!-~]+|(?<![a-z0-9])@[a-z0-9_-]+")
 _WORD = re.compile(rf"[^\W_{_CJK}]{{2,}}")
 _RUN = re.compile(rf"[{_CJK}]{{2,}}")
-# What any request may hold. Frequency alone cannot tell, as there may be only one Ticket to count in.
+# Words that any request may hold. Frequency alone cannot find them, as there may be only one Ticket to count in.
 _FILLER = """about after again all also am an and any are as at be been before bug but by can cannot could did do does
     doesn don fix fixed fixes for from get gets had has have help here how if in instead into is isn issue it its
     just ll look make me my need needs no not now of on one only or our out please problem re say says see should so
@@ -33,7 +33,7 @@ Terms = tuple[frozenset[str], frozenset[str]]
 
 
 def most_similar(queries: Sequence[str], texts: Mapping[K, str]) -> list[K]:
-    """The texts that resemble any of the queries, the closest first, by the cosine of their terms' weights."""
+    """Returns the keys of the texts that resemble any query, closest first by the cosine of their terms' weights."""
     asked, known = [_terms(query) for query in queries], {key: _terms(text) for key, text in texts.items()}
     counts = Counter(term for terms in known.values() for part in terms for term in part)
 
@@ -51,7 +51,7 @@ def most_similar(queries: Sequence[str], texts: Mapping[K, str]) -> list[K]:
 
 
 def _terms(text: str) -> Terms:
-    """Words; and pairs of characters, for scripts that do not mark where a word ends."""
+    """Returns the text's word stems, and its pairs of characters in scripts that do not mark where a word ends."""
     plain = _NOISE.sub(" ", unicodedata.normalize("NFKC", text).casefold())
     words = (_stem(word) for word in _WORD.findall(plain) if word not in _FILLER_WORDS)
     pairs = (left + right for run in _RUN.findall(_CHINESE_FILLER.sub(" ", plain)) for left, right in pairwise(run))

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from policy.gate import Standing
 from superagent.config.text import shorten
 from superagent.core.evals import duplicates
-from superagent.core.evals.batch import Batch, Task
-from superagent.core.evals.related_threads import MOST_TRIED, Surroundings
+from superagent.core.evals.batch import Batch, ModelTask
+from superagent.core.evals.related_threads import MOST_TRIED, RelatedThreads
 from superagent.core.ports.channel import MOST_ATTACHMENTS
 from superagent.core.ports.events import Message, Place
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Case, Said, Snapshot
 from superagent.core.threads import correlations
-from superagent.core.threads.model_visibility import Screen
+from superagent.core.threads.model_visibility import VisibilityFilter
 from superagent.core.tickets.models import Input, Ticket
 
 MOST_MESSAGES = 30
@@ -24,15 +24,15 @@ LONGEST_REQUESTS = 70_000  # shared by the batch; one whole GitHub comment fits
 
 
 @dataclass(frozen=True)
-class View:
+class EvalView:
     """A snapshot, and what an answer to it may refer to."""
 
     snapshot: Snapshot
     workplace: Workplace
-    tickets: Sequence[Ticket]  # that could take these messages
+    tickets: Sequence[Ticket]  # the Tickets that could take these messages
     references: Sequence[Place] = ()
     attachments: Sequence[bytes] = ()
-    similar: Sequence[Ticket] = ()  # that may have this work already, and that nothing points at
+    similar: Sequence[Ticket] = ()  # Tickets that may have this work already, though nothing refers to them
 
     @property
     def case(self) -> Case:
@@ -43,14 +43,14 @@ class View:
         return next((each for each in (*self.tickets, *self.similar) if each.name == name), None)
 
 
-def take_view(batch: Batch) -> View:
-    """Reads Channels, so it runs outside any transaction. Raises RetryLater."""
+def read_view(batch: Batch) -> EvalView:
+    """Gather what the model is shown. This reads Channels, so it runs outside any transaction. Raises RetryLater."""
     thread, policy, workplace = batch.thread, batch.version.policy, batch.thread.workplace()
-    # A stop must be heard while the Source is down, so its check reads nothing.
-    reads = batch.task is not Task.STOP_CHECK
+    # A stop must be heard while the Source is down, so a stop check reads no Channel.
+    reads = batch.task is not ModelTask.STOP_CHECK
     handed_back = Input.objects.filter(trigger__in=batch.rows.values("trigger"), state=Input.State.HANDED_BACK)
     requests = _requests(batch, dict(handed_back.order_by("id").values_list("trigger", "note")))
-    conversation = Screen(thread.source, thread.facts, policy).conversation(
+    conversation = VisibilityFilter(thread.source, thread.facts, policy).conversation(
         _history(batch) if reads else [],
         longest=LONGEST_MESSAGE,
         longest_opening=LONGEST_OPENING if reads else LONGEST_MESSAGE,
@@ -59,24 +59,25 @@ def take_view(batch: Batch) -> View:
     texts = [said.text for said in (*requests, *conversation.messages) if not said.by_agent] if reads else []
     references = correlations.referred_to(thread, texts)
     linked = correlations.linked(thread, MOST_TRIED) if reads else []
-    around = Surroundings(thread, workplace, policy, [*references, *linked])
-    tickets = around.tickets("\n".join(said.text for said in requests) if reads else "")
+    related = RelatedThreads(thread, workplace, policy, [*references, *linked])
+    tickets = related.tickets("\n".join(said.text for said in requests) if reads else "")
     unwilling = set(handed_back.values_list("ticket", flat=True))
     shown = unwilling | {ticket.id for ticket in tickets}
-    similar = around.similar_tickets(duplicates.subjects(conversation, requests), without=shown) if reads else []
+    described = duplicates.work_descriptions(conversation, requests)
+    similar = related.similar_tickets(described, without=shown) if reads else []
     snapshot = Snapshot(
         thread=thread.name,
         title=conversation.title,
         repository=workplace.repository,
-        related=tuple(around.conversations()),
-        tickets=tuple(map(around.describe, tickets)),
-        similar_tickets=tuple(map(around.describe, similar)),
+        related=tuple(related.conversations()),
+        tickets=tuple(map(related.describe, tickets)),
+        similar_tickets=tuple(map(related.describe, similar)),
         conversation=conversation.messages,
         requests=requests,
     )
     able = [each for each in tickets if each.id not in unwilling and can_take_more(each, workplace)]
     attachments = thread.channel().attachments(snapshot.texts, MOST_ATTACHMENTS) if reads else []
-    return View(snapshot, workplace, able, references, attachments, similar)
+    return EvalView(snapshot, workplace, able, references, attachments, similar)
 
 
 def can_take_more(ticket: Ticket, workplace: Workplace) -> bool:

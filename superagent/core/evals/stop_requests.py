@@ -1,4 +1,4 @@
-"""A person's stop, whether code or a model recognised it."""
+"""Obeying a person's request to stop, whether code or a model recognised it."""
 
 import re
 import unicodedata
@@ -21,17 +21,22 @@ _LONGEST_BARE_STOP = 200
 
 
 def is_bare_stop(remainder: str) -> bool:
-    """Whether a message, without the agent's name, is the one word."""
+    """Returns whether a message, without the agent's name, is just the word "stop"."""
     return len(remainder) <= _LONGEST_BARE_STOP and bool(_BARE_STOP.fullmatch(unicodedata.normalize("NFKC", remainder)))
 
 
 def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: Ticket | None = None) -> None:
     """The batch's last message, which is explicit, stops the locked Thread's Tickets, or only the one it names."""
     message = batch.candidates[-1].trigger
-    reached = _reached_by(message, thread)
-    stopped = [ticket for each in ([only] if only else reached) if (ticket := _stop(each.id, message))]
+    reached = _tickets_to_stop(message, thread)
+    stopped = []
+    for each in [only] if only else reached:
+        with locking.changing(each.id) as ticket:
+            if ticket.mandate.is_active:
+                end_ticket.stop(ticket, by=message.sender_name, message=message)
+                stopped.append(ticket)
     if not only or all(each == only for each in reached):
-        _cover(batch, thread, message)
+        _cover_earlier_messages(batch, thread, message)
     batch.move_to(Candidate.State.DECIDED)
     awaited_replies.settle(batch.rows)
     for ticket in stopped:
@@ -46,22 +51,15 @@ def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: T
     agent_messages.react(message, Reaction.STOPPED)
 
 
-def _reached_by(message: Trigger, thread: Thread) -> list[Ticket]:
-    """Not one that was asked for after the stop was written. But one that ended while the stop was being checked."""
+def _tickets_to_stop(message: Trigger, thread: Thread) -> list[Ticket]:
+    """Returns the Tickets to stop: none asked for after the stop was written, but any that ended during its check."""
     owners = set(message.inputs.filter(owned=True, state__in=HELD).values_list("ticket", flat=True))
-    own = (each.ticket for each in subscriptions.on(thread) if each.was_own_at(message))
+    own = (each.ticket for each in subscriptions.lock_listeners(thread) if each.was_own_at(message))
     return [ticket for ticket in own if ticket.id in owners or end_ticket.is_stoppable(ticket)]
 
 
-def _stop(ticket_id: int, message: Trigger) -> Ticket | None:
-    with locking.changing(ticket_id) as ticket:
-        if not ticket.mandate.is_active:
-            return None
-        end_ticket.stop(ticket, by=message.sender_name, message=message)
-        return ticket
-
-
-def _cover(batch: Batch, thread: Thread, message: Trigger) -> None:
+def _cover_earlier_messages(batch: Batch, thread: Thread, message: Trigger) -> None:
+    """Make the message the Thread's latest stop, and ignore the undecided messages that came before it."""
     if not thread.has_stopped(message):
         thread.stop = message
         thread.save(update_fields=["stop"])

@@ -21,7 +21,7 @@ def keep(decision: Decision, case: Case, mode: str, digest: str = "") -> None:
 
 
 def _draw(mode: str) -> int:
-    """The more ignores there have been lately, the fewer are drawn, so the sample costs a steady few minutes."""
+    """Returns an ignore's weight in the sample, or 0. With more ignores fewer are drawn, so reviewing stays short."""
     lately = Evidence.objects.filter(mode=mode, positive=False, created_at__gt=timezone.now() - timedelta(days=7))
     weight = 1 + lately[: SAMPLED_A_WEEK * (LARGEST_WEIGHT - 1)].count() // SAMPLED_A_WEEK
     return 0 if random.randrange(weight) else weight

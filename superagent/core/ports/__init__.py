@@ -1,1 +1,1 @@
-"""What the core needs from the outside, and the values that cross. Implementations are named in the settings."""
+"""The interfaces that the core needs from the outside, and their values. The settings name the implementations."""

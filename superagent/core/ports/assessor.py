@@ -1,4 +1,4 @@
-"""The model's part of an Eval."""
+"""The interface to the model that an Eval asks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,11 +28,11 @@ class Inquiry:
 
     snapshot: Snapshot
     tickets: Sequence[str]
-    open_tickets: Sequence[str]  # for `duplicate_of`
+    open_tickets: Sequence[str]  # the names that `duplicate_of` may hold
     lease: Lease
     timeout_seconds: float
-    attachments: Sequence[bytes] = ()  # which may or may not be images
-    budget: Budget | None = None  # of a run that starts no work, and so spends from inferred work's half of the day
+    attachments: Sequence[bytes] = ()  # attached files, which may or may not be images
+    budget: Budget | None = None  # set for a run that starts no work; it spends from inferred work's half of the day
 
 
 @dataclass(frozen=True)
@@ -50,19 +50,19 @@ class NoAnswer(Exception):
 
 
 class InvalidAnswer(NoAnswer):
-    """The call worked, and what the model said was refused."""
+    """The call worked, but the model's answer was refused."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"The model's answer was refused: {cause}")
 
 
 class Assessor(Protocol):
-    """Each method raises NoAnswer, or DailyCapReached or BudgetSpent before any call. The core checks each answer."""
+    """Each method raises NoAnswer, or DailyCapReached or BudgetSpent before any call. The core validates answers."""
 
     def route(self, inquiry: Inquiry, actions: Sequence[Action]) -> Routing: ...
 
     def check_for_stop(self, inquiry: Inquiry) -> Routing:
-        """Offers only `stop` and `ignore`, and runs whatever the day has cost."""
+        """Ask whether the message is a stop. Only `stop` and `ignore` are offered, and the day's cap does not apply."""
 
     def assess(self, inquiry: Inquiry, rules: Sequence[Rule]) -> Assessment: ...
 

@@ -9,10 +9,10 @@ class BudgetSpent(Exception):
 
 @dataclass
 class Budget:
-    """For one thread. A run that resumes starts it at what has been spent."""
+    """A run's limit and its spending so far, for one thread only. A run that resumes starts from what it has spent."""
 
     most_micro_usd: int
-    most_tokens: int  # all that bounds a model of unknown price
+    most_tokens: int  # the only bound on a model of unknown price
     micro_usd: int = 0
     tokens: int = 0
 

@@ -1,4 +1,4 @@
-"""Where a Thread is read and answered."""
+"""The interface through which one Thread is read and answered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,17 +8,17 @@ from typing import Protocol
 
 from superagent.core.ports.events import Actor, Message, ThreadFacts
 
-MOST_ATTACHMENTS = 4  # for a model at one time
+MOST_ATTACHMENTS = 4  # the most that a model is shown at one time
 
 
 @dataclass(frozen=True)
 class Outgoing:
     text: str
-    key: str  # lets the Channel find the message again
+    key: str  # an idempotency key, by which `Channel.find` recognises the message
     may_mention: frozenset[str] = frozenset()
-    strand: str = ""  # the side conversation that it belongs in, if any
-    answers: str = ""  # the handle of the message that it replies to, if any
-    asks: Actor | None = None  # of a question: whom the text names with an @, and who must be notified
+    strand: str = ""  # the side conversation to post in, if any
+    answers: str = ""  # the `Event.handle` of the message that this replies to, if any
+    asks: Actor | None = None  # for a question, the person whom the text names with an @, and who must be notified
 
 
 class Reaction(StrEnum):
@@ -28,25 +28,27 @@ class Reaction(StrEnum):
 
 
 class Channel(Protocol):
+    """Reads and writes one Thread. Every failure is raised as one of the four kinds of OutsideError."""
+
     timeout_seconds: float
 
     def send(self, message: Outgoing) -> str:
-        """Post the message and return its address."""
+        """Post the message and return its address. Nobody is notified but `asks` and the names in `may_mention`."""
 
     def find(self, message: Outgoing, since: datetime) -> str | None:
-        """The address of this message, if the agent itself already posted it."""
+        """Returns the message's address if the agent itself has posted it. After None, the message is sent again."""
 
     def react(self, handle: str, reaction: Reaction) -> None:
-        """Safe to repeat."""
+        """Put a reaction on the message that has this `Event.handle`. Must be safe to repeat."""
 
     def read(self, limit: int) -> list[Message]:
-        """The latest messages after the opening one, oldest first."""
+        """Returns the latest `limit` messages after the opening one, oldest first."""
 
     def describe(self) -> ThreadFacts:
-        """The Thread as it is now."""
+        """Returns the Thread's facts as they are now."""
 
     def resolve(self, strand: str) -> None:
-        """Mark a side conversation as dealt with. Safe to repeat."""
+        """Mark a side conversation as dealt with. Must be safe to repeat."""
 
     def attachments(self, texts: Sequence[str], most: int) -> list[bytes]:
-        """The first files that these messages attach as images. One that is too large or cannot be had is left out."""
+        """Returns the first `most` images attached in these texts. One that is too large or unreadable is left out."""

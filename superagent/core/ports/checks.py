@@ -8,7 +8,7 @@ from typing import Protocol
 class CheckState(StrEnum):
     FAILED = "failed"
     PENDING = "pending"
-    SKIPPED = "skipped"  # or cancelled: it ended with no verdict
+    SKIPPED = "skipped"  # skipped or cancelled: the check ended with no verdict
     PASSED = "passed"
 
 
@@ -18,13 +18,13 @@ class Check:
     state: CheckState
     url: str = ""
     output: str = ""
-    handle: str = ""  # what `details` needs
+    handle: str = ""  # what `Checks.details` needs to find the check again
 
 
 @dataclass(frozen=True)
 class CheckList:
     checks: list[Check]
-    gaps: list[str]  # why some could not be read
+    gaps: list[str]  # the reasons why some checks could not be read
 
     @property
     def failed(self) -> list[Check]:
@@ -33,7 +33,7 @@ class CheckList:
 
 class Checks(Protocol):
     def of(self, sha: str) -> CheckList:
-        """The latest result of each check. A refusal is a gap in the list, and no failure."""
+        """Returns the latest result of each check of the commit. A refused read becomes a gap, and is not raised."""
 
     def details(self, check: Check, longest: int) -> str:
-        """Where a check failed and the end of its log, in about this many characters, or why they cannot be read."""
+        """Returns where a check failed and its log's end, in about `longest` characters, or why they cannot be read."""

@@ -11,22 +11,22 @@ from superagent.core.ports.source_kind import source_kind
 
 class Grade(StrEnum):
     OK = "ok"
-    WARNING = "warning"  # it works, but a careful team would change it
+    WARNING = "warning"  # the thing works, but a careful team would change it
     FAILED = "FAILED"
 
 
 @dataclass(frozen=True)
 class ProbeFinding:
     grade: Grade
-    detail: str  # with the remedy, unless all is well
+    detail: str  # what was found, with the remedy unless all is well
 
 
 class Topic(Enum):
     """What a probe of one Source tries."""
 
-    ACCESS = auto()  # its credentials work, and can do all that the agent needs
-    ALLOWED_LIST = auto()  # every listed name is someone
-    PROTECTION = auto()  # its default branch is protected
+    ACCESS = auto()  # the Source's credentials work, and can do all that the agent needs
+    ALLOWED_LIST = auto()  # every listed name belongs to someone
+    PROTECTION = auto()  # the repository's default branch is protected
 
 
 @dataclass(frozen=True)
@@ -35,33 +35,36 @@ class NamedThread:
 
     key: str
     name: str
-    source: str  # empty if no Source has it
-    anchor: str = ""  # how the address of the one message that is meant ends
+    source: str  # empty if the Thread is in no configured Source
+    anchor: str = ""  # the end of a message's address, if the search names one message
 
 
 class Diagnostics:
-    """A kind that has a `diagnostics` attribute subclasses this, and overrides what it can tell."""
+    """The base of a kind's optional `diagnostics` attribute. A kind overrides whatever it can tell."""
 
     title: object = ""  # the service's name
-    receiving_key = ""  # the key in a Source's table that has it receive every message
+    receiving_key = ""  # the key in a Source's table that makes the Source receive every message
     guided_setup: tuple[object, str] | None = None  # the label and the route of a page that makes an account
-    advice: Mapping[Code, tuple[object, str]] = {}  # for a Delivery's reason: what would change it, and which key
+    advice: Mapping[Code, tuple[object, str]] = {}  # by a Delivery's reason: the advice, and the key to change
     never_requests: tuple[Code, ...] = ()  # reasons of Deliveries that could not have been a request
 
     def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
-        """Try it for real. A failure of the service is a finding, and is not raised."""
+        """Try one topic against the real service. A failure of the service is yielded as a finding, and not raised."""
         return iter(())
 
     def probe_webhooks(self) -> Iterator[ProbeFinding]:
-        """Show that the public address leads to this installation."""
+        """Probe whether the public address leads to this installation."""
         return iter(())
 
     def threads_named(self, words: str, states: Mapping[str, dict[str, Any]]) -> list[NamedThread]:
-        """Read a link or a number, with no network call. `states` has each Source's state, enabled ones first."""
+        """Returns the Threads that a link or a number names, with no network call.
+
+        `states` has each Source's state, with the enabled Sources first.
+        """
         return []
 
     def connection_table(self, source: str) -> str:
-        """The table of the configuration that holds the Source's credentials and its `poll_seconds`."""
+        """Returns the name of the configuration table that holds the Source's credentials and its `poll_seconds`."""
         return f"sources.{source}"
 
     def receiving_setting(self, source: str) -> str:

@@ -1,4 +1,4 @@
-"""What a Source hears."""
+"""The values into which a Source kind translates what happens at its service."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,7 +27,7 @@ class Message(Value):
     url: str
     at: datetime
     edited_at: datetime | None = None  # the latest moment at which the text may have changed
-    about: str = ""  # what it is attached to, like the lines of an inline comment. Not the author's words.
+    about: str = ""  # what the message is attached to, like an inline comment's lines; not the author's words
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class ThreadFacts:
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened, translated. `key` is the same however often and by whatever route it arrives."""
+    """A message or an edit, translated. `key` is the same however often and by whatever route the event arrives."""
 
     key: str
     thread: ThreadFacts
@@ -60,12 +60,12 @@ class Event:
     addressing: Addressing
     handle: str  # what the Channel needs to react to this message
     remainder: str = ""  # the text without the agent's name
-    sequence: int = 0  # orders a Thread's events where the Source's clock is too coarse to
-    is_edit: bool = False  # of the message at its address. It asks for nothing, and is kept only to be withheld.
+    sequence: int = 0  # orders a Thread's events that have the same time by the Source's clock
+    is_edit: bool = False  # a new version of the message at this address; it is kept only to be withheld
     twins: tuple[str, ...] = ()  # other keys under which the same request may have been stored
     group: str = ""  # shared by the messages that were sent as one request, like the parts of a review
-    strand: str = ""  # the side conversation that it is in, like a review thread. An answer goes there.
-    unconfirmed: bool = False  # someone other than its actor may have changed the text
+    strand: str = ""  # the message's side conversation, like a review thread; an answer goes there
+    unconfirmed: bool = False  # someone other than the sender may have changed the text
 
     @property
     def is_addressed(self) -> bool:

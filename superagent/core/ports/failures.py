@@ -1,4 +1,4 @@
-"""How a Channel or a Forge fails."""
+"""The exceptions that a Source kind, a Channel or a Forge raises."""
 
 
 class OutsideError(Exception):
@@ -8,7 +8,7 @@ class OutsideError(Exception):
 
 
 class RetryLater(OutsideError):
-    """Nothing happened, and it may work later."""
+    """Nothing happened, and the same call may work later, after `seconds` if those are given."""
 
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
@@ -24,4 +24,4 @@ class Gone(OutsideError):
 
 
 class Refused(OutsideError):
-    """It will not work until a person changes something."""
+    """The call will not work until a person changes something."""

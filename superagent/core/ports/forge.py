@@ -1,4 +1,4 @@
-"""The repository in which a Ticket works."""
+"""The interface to the repository in which a Ticket works."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from superagent.core.ports.merger import Merger
 
 @dataclass(frozen=True)
 class Remote:
-    """All that git needs to reach a repository. It never enters a sandbox."""
+    """All that git needs to reach a repository. A Remote holds a password, so it never enters a sandbox."""
 
     url: str
     username: str
@@ -33,7 +33,7 @@ class Remote:
 class Committer:
     name: str
     email: str
-    signing_key: str = field(default="", repr=False)  # it never enters a sandbox
+    signing_key: str = field(default="", repr=False)  # the key never enters a sandbox
 
 
 @dataclass(frozen=True)
@@ -73,21 +73,21 @@ class Contribution:
 
     state: PullState
     base: str
-    ref: str  # where the repository keeps its head commit, also for a fork's
-    branch: str  # its head branch; empty if that is in a fork
-    is_protected: bool = False  # its head branch
+    ref: str  # the ref under which the repository keeps the pull request's head commit, even one from a fork
+    branch: str  # the head branch; empty if that is in a fork
+    is_protected: bool = False  # whether the head branch is protected
 
 
 class PastThread(Protocol):
     facts: ThreadFacts
-    events: Sequence[Event]  # of the period that was asked for, oldest first, without the agent's own
+    events: Sequence[Event]  # from the period that was asked for, oldest first, without the agent's own
 
     def before(self, event: Event) -> list[Message]:
-        """All that had been written there by then, the opening first."""
+        """Returns all that had been written in the Thread before this event, the opening first."""
 
 
 class Forge(Protocol):
-    """Speaks for one repository, and never runs git."""
+    """The service's API for one repository. A Forge never runs git."""
 
     @property
     def settings(self) -> RepositorySettings: ...
@@ -97,47 +97,47 @@ class Forge(Protocol):
 
     @property
     def merger(self) -> Merger | None:
-        """None unless the team has given a second account."""
+        """The second account, which may merge, or None if the team has given none."""
 
     def remote(self, *, pushing: bool = False) -> Remote:
-        """Its password may be short-lived, and able to write only if it was asked for `pushing`."""
+        """Returns git's access. The password may be short-lived, and able to write only if asked for with `pushing`."""
 
     def committer(self) -> Committer: ...
 
     def propose(self, proposal: Proposal) -> PullRequestFacts:
-        """Open the branch's pull request, or update the open one. Safe to repeat."""
+        """Open the branch's pull request, or update the open one. Must be safe to repeat."""
 
     def pull_request(self, thread_key: str) -> PullRequestFacts:
-        """As it is now."""
+        """Returns the pull request as it is now."""
 
     def has_reviewer(self, thread_key: str, reviewer: str) -> bool:
-        """Whether they have been asked for a review, or have given one."""
+        """Returns whether this person has been asked to review the pull request, or has reviewed it."""
 
     def request_review(self, thread_key: str, reviewer: str) -> None:
-        """A repeat asks again someone who has answered in between."""
+        """Ask for a review. This is not safe to repeat: someone who has reviewed in between is asked again."""
 
     def withdraw_auto_merge(self, thread_key: str) -> None:
-        """Returns only once it is known to be off. Safe to repeat."""
+        """Turn auto-merge off, and return only once it is known to be off. Must be safe to repeat."""
 
     def contribution(self, thread: ThreadFacts) -> Contribution | None:
-        """None if the Thread is no pull request."""
+        """Returns the pull request that this Thread is, or None if the Thread is no pull request."""
 
     def competitor(self, thread: ThreadFacts) -> str | None:
-        """The address of an open pull request, not the agent's, that says it closes this issue."""
+        """Returns the address of an open pull request, not the agent's, that says it closes this issue, if any."""
 
     def is_private(self) -> bool: ...
 
     def is_public(self) -> bool:
-        """Where the Forge does not say, a repository is neither private nor public."""
+        """Returns whether the repository is public. If the service does not say, this and `is_private` are False."""
 
     def source_at(self, site: str, repository: str) -> "tuple[Workplace, Forge] | None":
-        """The enabled Source that has this repository, as `https://HOST` and `OWNER/NAME` name it, and its Forge."""
+        """Returns the Workplace and Forge of the enabled Source for `https://HOST` and `OWNER/NAME`, or None."""
 
     def history(self, since: datetime) -> Sequence[PastThread]:
-        """The Threads in which someone has written since then, newest first."""
+        """Returns the Threads in which someone has written since that time, newest first."""
 
     def search(self, words: str, limit: int) -> list[ThreadFacts]:
-        """This repository's issues and pull requests that have the words, best first."""
+        """Returns this repository's issues and pull requests that have the words, best first."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class Workplace:
 
 class Pusher(Protocol):
     def push(self, ticket_id: int, remote: Remote, *, branch: str, sha: str) -> None:
-        """Move the branch forward to a commit that was checked and kept for this Ticket. Safe to repeat."""
+        """Move the branch forward to a commit that passed the push guard for this Ticket. Must be safe to repeat."""
 
 
 def pusher() -> Pusher:

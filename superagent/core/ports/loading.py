@@ -1,4 +1,4 @@
-"""Each implementation is imported when first used, so that a process loads only what its role needs."""
+"""Loading a port's implementation on first use, so that a process imports only what its role needs."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""The second account, which alone may merge."""
+"""The interface to the second account, which alone may merge."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -10,7 +10,7 @@ from superagent.core.ports.events import Actor
 class Verdict:
     """A reviewer's latest approval or request for changes, unless it was dismissed."""
 
-    reviewer: Actor  # `is_agent` stands for the second account too
+    reviewer: Actor  # `is_agent` is true for the second account too
     approves: bool
     sha: str
     can_write: bool
@@ -21,15 +21,15 @@ class Requirements:
     """What the base branch's protection asks of reviews."""
 
     approvals: int = 0
-    of_named_people: bool = False  # code owners, or nobody knows whose
-    met: bool = True  # in the Forge's own view, which may count approvals of earlier commits
+    of_named_people: bool = False  # whether the approvals must be code owners', or it is unknown whose they must be
+    met: bool = True  # whether the Forge itself finds them met; it may count approvals of earlier commits
 
 
 class Merger(Protocol):
     def verdicts(self, thread_key: str) -> list[Verdict]: ...
 
     def requirements(self, thread_key: str) -> Requirements:
-        """Unlike other reads, this costs quota even if nothing has changed."""
+        """Returns what protection asks of this pull request. Unlike other reads, this always costs quota."""
 
     def enable(self, thread_key: str, sha: str) -> None:
-        """Have this head, and no other, merged once the branch's protection allows. Safe to repeat."""
+        """Have this head, and no other, merged once the branch's protection allows. Must be safe to repeat."""

@@ -9,10 +9,10 @@ class Said(Value):
     author: str
     listed: bool
     text: str
-    about: str = ""  # what it is attached to
+    about: str = ""  # what the message is attached to, like an inline comment's lines
     by_agent: bool = False
     trigger: int | None = None
-    handed_back: str = ""  # why a Ticket's worker would not take it
+    handed_back: str = ""  # why a Ticket's worker would not take the message
 
 
 class Conversation(Value):
@@ -49,18 +49,18 @@ class Snapshot(Value):
 
     @property
     def texts(self) -> list[str]:
-        """What people wrote in the Thread itself, the most telling first."""
+        """What people wrote in the Thread itself: the requests, and then the conversation from its newest message."""
         return [said.text for said in (*self.requests, *reversed(self.conversation)) if not said.by_agent]
 
     @property
     def quotable(self) -> list[str]:
-        """What people wrote in the Thread itself."""
+        """The texts that an assessment may quote: the title, and what people wrote in the Thread itself."""
         return [self.title, *(said.text for said in (*self.conversation, *self.requests) if not said.by_agent)]
 
 
 class Case(Value):
-    """All that a model is given to judge, but for images. It refers to no row, so it can be kept and judged again."""
+    """All that a model is given to judge, but for images. A Case refers to no row, so it can be judged again later."""
 
     snapshot: Snapshot
-    tickets: tuple[str, ...] = ()  # the names of those that could take the messages
-    open_tickets: tuple[str, ...] = ()  # and of those that `duplicate_of` may name
+    tickets: tuple[str, ...] = ()  # the names of the Tickets that could take the messages
+    open_tickets: tuple[str, ...] = ()  # the names of the Tickets that `duplicate_of` may name

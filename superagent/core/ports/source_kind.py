@@ -1,4 +1,4 @@
-"""One kind of Source."""
+"""The interface that a kind of Source, such as GitHub or Feishu, implements."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from superagent.core.ports.loading import load
 
 @dataclass(frozen=True)
 class Trouble:
-    """Work that fails because of it has `what` in its error, and is not shown as a second problem."""
+    """A problem for the panel. Stored work whose error includes `what` is not shown as a second problem."""
 
     what: str
     remedy: str
@@ -27,70 +27,73 @@ class Trouble:
 
 @dataclass(frozen=True)
 class Polling:
-    stream: str  # what is read. A position in one says nothing about another.
+    stream: str  # names what is polled; when it changes, the read position is discarded
     seconds: int  # 0 while polling is off
 
 
 @dataclass(frozen=True)
 class Polled:
     cursor: str  # the kind's own note of how far it has read
-    failure: OutsideError | None = None  # of a part that has to be read again
+    failure: OutsideError | None = None  # set if a part of the poll failed, and has to be read again
 
 
 class SourceKind(Protocol):
-    """Sources are passed by name; the kind reads their settings itself."""
+    """One kind of Source. Its methods get a Source by name, and the kind reads that Source's settings itself."""
 
     settings_schema: type[SourceSettings] | None  # None for a built-in Source, which has its kind's name
-    account_schema: type[Table] | None  # of the `[<kind>.<account>]` tables, if the kind has accounts
-    is_chat: bool  # it gets short messages and a pull request's closing line, and its lists hold ids, not names
-    lists_everyone: bool  # whoever can write there at all may start work
+    account_schema: type[Table] | None  # the schema of the `[<kind>.<account>]` tables, if the kind has accounts
+    is_chat: bool  # a chat gets short messages and a line when a pull request ends, and its lists hold ids, not names
+    lists_everyone: bool  # whether everyone who can write to the Source at all may start work
 
     def problems(self, sources: dict[str, Any], accounts: dict[str, Any]) -> Iterator[tuple[str, str]]:
-        """Keys and causes of what is wrong between this kind's tables, each of which is valid by itself."""
+        """Yield the key and the cause of each conflict between this kind's tables, each of which is valid by itself."""
 
     def scopes(self, source: Any) -> Sequence[str]:
-        """The rows of the admission table for a Source with these settings."""
+        """Returns the rows of the admission table for a Source. Here `source` is its settings, not its name."""
 
     def full_scopes(self, source: Any) -> Sequence[str]:
-        """Those of them in which it receives every message."""
+        """Returns the scopes in which a Source receives every message. Here `source` is its settings, not its name."""
 
     def urls(self) -> list[URLPattern]:
-        """Served under `/webhooks/<kind>/`."""
+        """Returns the routes of the kind's webhooks, which are served under `/webhooks/<kind>/`."""
 
     def connect(self, source: str) -> None:
-        """Look up what the settings leave out. Runs in a worker after every change of them."""
+        """Look up at the service what the settings leave out. This runs as stored work after every change of them."""
 
     def troubles(self) -> Iterator[Trouble]:
-        """What keeps this kind's Sources from working now, with no network call."""
+        """Yield what keeps this kind's Sources from working now, with no network call."""
 
     def alert_thread(self, source: str) -> ThreadFacts | None:
-        """Where this Source wants to be told of the system's problems, if anywhere."""
+        """Returns the Thread in which this Source wants alerts about the installation's problems, or None."""
 
     def group_problem(self, group: str) -> str | None:
-        """Why this value of the Policy's `sync` names no group of this kind, if it does not."""
+        """Returns why this value of the Policy's `sync` names no group of this kind, or None if it is valid."""
 
     def members(self, source: str, group: str) -> list[Actor]:
-        """Everyone in the group, or an error: never a part of it."""
+        """Returns everyone in the group. If only a part can be read, it raises an OutsideError instead."""
 
     def replay(self, delivery: int) -> None:
         """Translate a Delivery's kept payload again, with no network call, and record its new outcome."""
 
     def polling(self, source: str) -> Polling | None:
-        """None for a Source that cannot be polled."""
+        """Returns what is polled for this Source and how often, or None if the Source cannot be polled."""
 
     def poll(self, source: str, started_at: datetime, cursor: str) -> Polled:
-        """Take in what has happened since the cursor, which is empty at first, and nothing from before the start."""
+        """Pass the events since `cursor`, which is empty at first, to `intake.take`; none from before `started_at`."""
 
-    def receives_all(self, source: str, scope: str) -> bool: ...
+    def receives_all(self, source: str, scope: str) -> bool:
+        """Returns whether the Source gets every message in this scope, even one that does not address the agent."""
 
-    def workplace(self, source: str, thread_key: str) -> Workplace: ...
+    def workplace(self, source: str, thread_key: str) -> Workplace:
+        """Returns the repository in which this Thread's Tickets work. An empty key asks for the Source's default."""
 
     def references(self, text: str, workplace: Workplace) -> list[Place]:
-        """The Threads of this kind that the text refers to, with no network call. Short forms mean the workplace's."""
+        """Returns this kind's Threads that the text refers to, with no network call. `#12` is in the `workplace`."""
 
     def channel(self, source: str, thread_key: str) -> Channel: ...
 
-    def forge(self, workplace: Workplace) -> Forge: ...
+    def forge(self, workplace: Workplace) -> Forge:
+        """Returns the Forge of one of this kind's repositories. A kind without repositories raises Refused."""
 
 
 def source_kind(name: str) -> SourceKind:

@@ -21,8 +21,8 @@ WEEKS = 12
 @dataclass(frozen=True)
 class Tally:
     tickets: int = 0
-    merged: int = 0  # pull requests
-    closed: int = 0  # and those that were closed unmerged
+    merged: int = 0  # pull requests that were merged
+    closed: int = 0  # pull requests that were closed unmerged
     agent_messages: int = 0
     questions: int = 0
     people_messages: int = 0
@@ -47,7 +47,7 @@ class Tally:
 
     @property
     def per_merged(self) -> dict[str, float] | None:
-        """The work that was not merged is part of the price of the work that was."""
+        """The totals per merged pull request. Work that was not merged counts as part of the price."""
         return self._per(self.merged)
 
     def _per(self, count: int) -> dict[str, float] | None:
@@ -56,7 +56,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Line:
-    """Tickets that ended in these weeks. What is None is not narrowed."""
+    """The tally of ended Tickets for one week, one Source or one rule. A field that is None narrows nothing."""
 
     tally: Tally
     week: date | None = None
@@ -75,18 +75,18 @@ _WRITTEN = Input.objects.filter(ticket=OuterRef("pk"), trigger__actor_is_bot=Fal
 _COUNTED = {
     "agent_messages": _count(_SAID),
     "questions": _count(_SAID.filter(purpose=Purpose.QUESTION)),
-    # Nobody wrote the message that inferred work began with for the agent's sake.
+    # The message that inferred work began with is left out, as nobody wrote it for the agent's sake.
     "people_messages": _count(_WRITTEN.filter(Q(explicit=True) | Q(trigger__candidate__follow_up=True, owned=True))),
 }
 
 
 def counted(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
-    """With `agent_messages`, `questions` and `people_messages`."""
+    """Returns the Tickets annotated with `agent_messages`, `questions` and `people_messages`."""
     return tickets.annotate(**_COUNTED)
 
 
 def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = None) -> list[Line]:
-    """The whole, then each week, each Source and each rule, of all Tickets or of some. Weeks start on Monday, UTC."""
+    """Returns the total, then a Line for each week, each Source and each rule. Weeks start on Monday, UTC."""
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     first = today - timedelta(days=today.weekday(), weeks=weeks - 1)
     by_source: dict[str, Tally] = defaultdict(Tally)

@@ -35,7 +35,7 @@ class Backtest:
         self._threads: dict[str, PastThread] = {}
 
     def findings(self) -> list[Finding]:
-        """One for each Thread, with no outcome yet."""
+        """Returns an unsaved Finding for each Thread of the period, with no outcome yet."""
         start = self._trial.created_at
         history = self._source.port.forge(self._workplace).history(start - timedelta(days=self._trial.days))
         self._threads = {past.facts.key: past for past in history}
@@ -43,7 +43,7 @@ class Backtest:
         return [Finding(trial=self._trial, key=it.key, thread=it.name, title=it.title, url=it.url) for it in facts]
 
     def complete(self, finding: Finding) -> None:
-        """Message by message, up to the first that would have started work."""
+        """Fill the Finding in by judging its Thread's messages in order, up to the first that would start work."""
         past = self._threads[finding.key]
         for event in past.events:
             standing = self._standing(event.message.actor)
@@ -66,7 +66,7 @@ class Backtest:
                 finding.outcome, finding.codes = Finding.Outcome.IGNORE, decision.reasons[1:]
 
     def _decide(self, past: PastThread, event: Event) -> Decision:
-        """The model is never asked the same thing twice."""
+        """Returns the Decision on one message. An earlier one is reused, so the model is never asked the same twice."""
         case = self._case(past, event)
         digest = self._digest(case)
         known = Evidence.objects.exclude(digest="").filter(digest=digest).select_related("decision").defer("case")
@@ -82,7 +82,7 @@ class Backtest:
         return decision
 
     def _case(self, past: PastThread, event: Event) -> Case:
-        """Without what was written later, and without other Threads and Tickets, which could give that away."""
+        """Returns the case as it stood then, without other Threads and Tickets, which could reveal what followed."""
         earlier = past.before(event)
         conversation = [self._said(each, LONGEST_OPENING) for each in earlier[:1]]
         conversation += [self._said(each, LONGEST_MESSAGE) for each in earlier[1:][-MOST_MESSAGES:]]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from policy import versions
-from policy.estimates import Estimate, Group, estimate
+from policy.estimates import DecisionGroup, Estimate, estimate
 from superagent.core.quality import reviews
 from superagent.core.quality.models import Review
 
 
 @dataclass(frozen=True)
-class OfVersion:
+class VersionFigures:
     policy_version: int
     estimate: Estimate
 
@@ -22,11 +22,11 @@ class Figures:
     mode: str
     rule: str | None  # None for all rules together
     estimate: Estimate
-    versions: Sequence[OfVersion]  # those with a review, newest first
+    versions: Sequence[VersionFigures]  # the Policy versions that have a review, newest first
 
 
 @dataclass(frozen=True)
-class _Counted:
+class _DecisionCount:
     mode: str
     version: int
     positive: bool
@@ -36,22 +36,25 @@ class _Counted:
     blamed: str | None
     count: int
 
-    def group(self, rule: str | None) -> Group | None:
-        """A wrong ignore that points at no rule counts against every one, so that no figure flatters."""
+    def group(self, rule: str | None) -> DecisionGroup | None:
+        """Returns these Decisions as they count for a rule.
+
+        A wrong ignore that points at no rule counts against every rule, so that no figure flatters.
+        """
         wrong = None if self.verdict is None else self.verdict == Review.Verdict.WRONG
         concerns = [self.blamed] if self.blamed and not self.positive else self.matched
         if rule and concerns and rule not in concerns:
             if self.positive:
                 return None
             wrong = wrong and False
-        return Group(self.count, self.positive, self.weight, wrong)
+        return DecisionGroup(self.count, self.positive, self.weight, wrong)
 
 
 def figures() -> list[Figures]:
-    """For each mode its rules, and then all of them together."""
+    """Returns, for each mode, the Figures of each rule and then of all rules together."""
     columns = ["evidence__mode", "policy_version", "evidence__positive", "evidence__weight", "rules"]
-    columns += ["review__verdict", "review__rule"]
-    counted = [_Counted(*row) for row in reviews.assessed().values_list(*columns).annotate(Count("pk")).order_by()]
+    alike = reviews.assessed().values_list(*columns, "review__verdict", "review__rule")
+    counted = [_DecisionCount(*row) for row in alike.annotate(Count("pk")).order_by()]
     enabled = [rule.id for rule in versions.current().policy.enabled_rules] if counted else []
     found = []
     for mode in sorted({each.mode for each in counted}, reverse=True):
@@ -61,9 +64,9 @@ def figures() -> list[Figures]:
     return found
 
 
-def _figures(mode: str, rule: str | None, rows: Sequence[_Counted]) -> Figures:
+def _figures(mode: str, rule: str | None, rows: Sequence[_DecisionCount]) -> Figures:
     def of(version: int | None) -> Estimate:
         return estimate([group for each in rows if version in {None, each.version} and (group := each.group(rule))])
 
     reviewed = sorted({each.version for each in rows if each.verdict}, reverse=True)
-    return Figures(mode, rule, of(None), [OfVersion(version, of(version)) for version in reviewed])
+    return Figures(mode, rule, of(None), [VersionFigures(version, of(version)) for version in reviewed])

@@ -1,3 +1,5 @@
+"""Reviews of Decisions, and Trials with their Findings."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -7,7 +9,7 @@ from superagent.core.threads.models import Source, Trigger
 
 
 class Review(models.Model):
-    """A person's verdict on a Decision. A later one replaces it."""
+    """A person's verdict on a Decision. A later verdict replaces it."""
 
     class Verdict(models.TextChoices):
         RIGHT = "right", _("Right")
@@ -25,8 +27,8 @@ class Trial(models.Model):
     """A run of assessments that starts no work."""
 
     class Kind(models.TextChoices):
-        BACKTEST = "backtest"  # of a repository's history
-        RERUN = "rerun"  # of the reviewed cases
+        BACKTEST = "backtest"  # assesses a repository's history
+        RERUN = "rerun"  # assesses the reviewed cases again
 
     class State(models.TextChoices):
         RUNNING = "running", _("Running")

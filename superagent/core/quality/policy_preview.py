@@ -18,12 +18,12 @@ from superagent.core.tickets.models import Ticket
 
 DAYS = 30
 MOST_EXAMPLES = 20
-# All that the gate reads of a message.
-_ALIKE = ["source", "scope", "actor_id", "actor_name", "actor_is_bot", "addressing"]
+# The Trigger's fields that the gate reads. Messages that agree in all of them are rated once.
+_GATE_FIELDS = ["source", "scope", "actor_id", "actor_name", "actor_is_bot", "addressing"]
 
 
 @dataclass(frozen=True)
-class Shift:
+class AdmissionChange:
     """Messages of one sender that the gate would treat differently."""
 
     latest: Trigger
@@ -34,25 +34,25 @@ class Shift:
 
 @dataclass(frozen=True)
 class Preview:
-    messages: int  # that the gate would treat differently
-    shifts: Sequence[Shift]  # the latest
-    tickets: Sequence[Ticket]  # that would get a notice
+    messages: int  # how many messages the gate would treat differently
+    shifts: Sequence[AdmissionChange]  # the most recent of those changes
+    tickets: Sequence[Ticket]  # the Tickets that would get a notice
 
     @property
     def unlisted(self) -> int:
-        """The messages that no Shift here stands for."""
+        """The number of affected messages that none of the shown `shifts` stands for."""
         return self.messages - sum(each.count for each in self.shifts)
 
 
 def preview(draft: Policy) -> Preview:
-    """Changes nothing."""
+    """Returns the messages and Tickets that the draft would treat differently. Nothing is changed."""
     with transaction.atomic():
         shifts = _shifts(versions.current().policy, draft)
         told = policy_notices.affected_tickets(draft)
         transaction.set_rollback(True)  # looking a sender up can pin a name
     shown = sorted(shifts, reverse=True)[:MOST_EXAMPLES]
     examples = Trigger.objects.select_related("thread").in_bulk([each[0] for each in shown])
-    latest = [Shift(examples[pk], count, before, after) for pk, count, before, after in shown]
+    latest = [AdmissionChange(examples[pk], count, before, after) for pk, count, before, after in shown]
     return Preview(sum(each[1] for each in shifts), latest, told)
 
 
@@ -60,11 +60,11 @@ def _shifts(current: Policy, draft: Policy) -> list[tuple[int, int, Admission, A
     sources = Source.objects.filter(enabled=True).in_bulk()
     changed = [name for name in sources if (current.of(name), current.mode) != (draft.of(name), draft.mode)]
     recent = Trigger.objects.filter(source__in=changed, received_at__gt=timezone.now() - timedelta(days=DAYS))
-    groups = recent.filter(is_edit=False).values(*_ALIKE, "candidate__follow_up").order_by()
+    groups = recent.filter(is_edit=False).values(*_GATE_FIELDS, "candidate__follow_up").order_by()
     found = []
     for group in groups.annotate(count=Count("id"), latest=Max("id")):
         source = sources[group["source"]]
-        trigger = Trigger(**{name: group[name] for name in _ALIKE} | {"source": source})
+        trigger = Trigger(**{name: group[name] for name in _GATE_FIELDS} | {"source": source})
         candidate = Candidate(trigger=trigger, follow_up=group["candidate__follow_up"])
         before, after = (gate(candidate_gate.facts_of(candidate, source, each)).admission for each in (current, draft))
         if before is not after:

@@ -8,7 +8,7 @@ from superagent.core.quality.reviews import rerunnable
 from superagent.work.lease import Lease
 
 MOST_CASES = 1_000
-# By whether it was right then, and is right now.
+# The key says whether the Decision was right then, and whether today's answer is right.
 OUTCOMES = {
     (True, True): Finding.Outcome.STILL_RIGHT,
     (True, False): Finding.Outcome.WORSE,

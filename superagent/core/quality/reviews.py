@@ -16,12 +16,12 @@ SITTING = timedelta(hours=1)
 
 
 def _shuffled(decision_id: Any) -> Any:
-    """Ids that follow each other land far apart, so whoever stops halfway has reviewed no one Source or day."""
+    """Returns a sort key that parts consecutive ids, so a reviewer who stops halfway has seen many Sources and days."""
     return decision_id % 65_521 * 40_503 % 65_521
 
 
 def assessed() -> QuerySet[Decision]:
-    """Those with recent Evidence."""
+    """Returns the Decisions that have recent Evidence."""
     since = timezone.now() - WINDOW
     # Without the first id, PostgreSQL would read every Decision for the join.
     first = Evidence.objects.filter(created_at__gt=since).aggregate(first=Min("pk"))["first"]
@@ -29,13 +29,13 @@ def assessed() -> QuerySet[Decision]:
 
 
 def waiting() -> QuerySet[Evidence]:
-    """Every accept and would-accept, and the ignores that were drawn."""
+    """Returns what waits for a review: every recent accept and would-accept, and the ignores that were drawn."""
     unreviewed = Evidence.objects.filter(created_at__gt=timezone.now() - WINDOW, weight__gt=0, decision__review=None)
     return unreviewed.alias(place=_shuffled(F("decision_id"))).order_by("place", "pk")
 
 
 def next_waiting(*, after: int) -> int | None:
-    """The id that follows this one, going round, so what was skipped comes again at the end."""
+    """Returns the id of the next Decision to review. The order wraps round, so what was skipped comes again."""
     place = _shuffled(after)
     later = Q(place__gt=place) | Q(place=place, pk__gt=after)
     in_turn = waiting().order_by(Case(When(later, then=0), default=1), F("place"), "pk")
@@ -43,7 +43,7 @@ def next_waiting(*, after: int) -> int | None:
 
 
 def latest_by(name: str) -> Review | None:
-    """In this sitting."""
+    """Returns this person's latest Review of an assessment within the past hour, if any."""
     own = Review.objects.filter(by=name, at__gt=timezone.now() - SITTING).exclude(decision__evidence=None)
     return own.select_related("decision__thread", "started").order_by("-at").first()
 

@@ -25,13 +25,13 @@ from superagent.work.models import FAILURES_IN_A_ROW, Priority
 from superagent.work.wake import cancel, wake
 
 KIND = "trial"
-# What bounds a model of unknown price.
+# A model of unknown price is bounded by this many tokens for each dollar of the limit.
 TOKENS_PER_USD = 4_000_000
 
 
 @transaction.atomic
 def start(source: Source | None, *, days: int = 0, max_usd: float, by: str) -> Trial:
-    """A backtest of the Source, or with none a rerun. One that is unfinished goes on, within the new limit."""
+    """Start a backtest of the Source, or with None a rerun. An unfinished equal Trial goes on to the new limit."""
     if not 0 <= max_usd <= MOST_USD:
         raise Declined(_("The spend limit must be from 0 to %(limit)s dollars.") % {"limit": f"{MOST_USD:,}"})
     store.lock()
@@ -75,7 +75,8 @@ def run_trial(lease: Lease) -> None:
 
 
 def _find_all(trial: Trial, lease: Lease) -> None:
-    run = (Backtest if trial.kind == Trial.Kind.BACKTEST else Rerun)(trial, lease, _Purse(0, 0, trial_id=trial.id))
+    budget = _TrialBudget(0, 0, trial_id=trial.id)
+    run = Backtest(trial, lease, budget) if trial.kind == Trial.Kind.BACKTEST else Rerun(trial, lease, budget)
     found = set(trial.findings.values_list("key", flat=True))
     waiting = [each for each in run.findings() if each.key not in found]
     with lease.atomic():
@@ -86,7 +87,7 @@ def _find_all(trial: Trial, lease: Lease) -> None:
             run.complete(finding)
         except NoAnswer as error:
             finding.outcome, finding.explanation = Finding.Outcome.NO_ANSWER, redact(str(error))
-            # A refused answer is a finding about the model. A call that fails is none.
+            # A refused answer says something about the model. Only calls that fail count towards giving up.
             failures = 0 if isinstance(error, InvalidAnswer) else failures + 1
             if failures == FAILURES_IN_A_ROW:
                 raise
@@ -101,8 +102,8 @@ def _end(trial_id: int, state: Trial.State, note: str) -> None:
 
 
 @dataclass
-class _Purse(Budget):
-    """Kept on the Trial's row, in the ledger's transactions, so the limit holds through a kill."""
+class _TrialBudget(Budget):
+    """A Budget that is kept on the Trial's row, in the ledger's transactions, so the limit holds through a kill."""
 
     trial_id: int = 0
 

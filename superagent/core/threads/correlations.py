@@ -12,7 +12,7 @@ MOST_NEW_AT_ONCE = 20
 
 
 def referred_to(thread: Thread, texts: Iterable[str]) -> list[Place]:
-    """The other Threads that these texts refer to, each once, in order."""
+    """Returns the other Threads that these texts refer to, each once, in order."""
     kinds, workplace = [source_kind(name) for name in settings.SOURCE_KINDS], thread.workplace()
     places = (place for text in texts for kind in kinds for place in kind.references(text, workplace))
     return [place for place in dict.fromkeys(places) if place != thread.place][:MOST_NEW_AT_ONCE]
@@ -24,7 +24,7 @@ def link(thread: Thread, places: Iterable[Place]) -> None:
 
 
 def linked(thread: Thread, limit: int) -> list[Place]:
-    """The latest links in each direction."""
+    """Returns the latest Threads that this Thread refers to, and the latest that refer to it, up to `limit` of each."""
     outward = thread.correlations.order_by("-id").values_list("source", "key")[:limit]
     referring = Correlation.objects.filter(source=thread.source_id, key=thread.key).order_by("-id")
     inward = referring.values_list("thread__source", "thread__key")[:limit]

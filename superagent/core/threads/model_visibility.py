@@ -13,10 +13,10 @@ from superagent.core.threads.models import Candidate, Source, Thread
 WITHHELD_TITLE = "(withheld)"
 
 
-class Screen:
+class VisibilityFilter:
     """Holds back what unlisted senders wrote or edited after the accept, where the Policy withholds it.
 
-    The accept is the Thread's own first one, or the reader's if that is earlier.
+    The accept is the Thread's own first accept, or the reading Ticket's (`accepted_at`) if that is earlier.
     """
 
     def __init__(self, source: Source, facts: ThreadFacts, policy: Policy, accepted_at: datetime | None = None) -> None:
@@ -31,7 +31,7 @@ class Screen:
     def conversation(
         self, messages: Iterable[Message], *, longest: int, longest_opening: int, without: Iterable[Message] = ()
     ) -> Conversation:
-        """The opening and these later messages, as far as they pass."""
+        """Returns the Thread's opening and these later messages, as far as a model may see them."""
         title, opening = self._head()
         left_out = {(message.url, message.text) for message in without}
         shown = [(opening, longest_opening), *((self._passed(message), longest) for message in messages)]
@@ -45,7 +45,7 @@ class Screen:
         return Said(author=actor.name, listed=listed, by_agent=actor.is_agent, text=text, about=about)
 
     def _head(self) -> tuple[str, Message | None]:
-        """Whoever opened a Thread can change its title too."""
+        """Returns the title and the opening that a model may see. Whoever opened a Thread can change its title too."""
         opening, thread = self._facts.opening, self._thread
         edits = self._edits(opening, released=False) if opening else []
         retitled = any(text.startswith(f"{self._facts.title}\n") for text in edits)
@@ -56,7 +56,7 @@ class Screen:
         return WITHHELD_TITLE, self._passed(opening)
 
     def _passed(self, message: Message) -> Message | None:
-        """The message, an earlier version of it, or nothing."""
+        """Returns what a model may see of the message: all of it, an earlier version, or None."""
         if any(text.endswith(message.text) for text in self._edits(message, released=True)):
             return message
         if any(text.endswith(message.text) for text in self._edits(message, released=False)):
@@ -84,7 +84,7 @@ class Screen:
         return same.filter(trigger__is_edit=False).select_related("trigger").order_by("pk").first()
 
     def _edits(self, message: Message, *, released: bool) -> list[str]:
-        """What unlisted people made of this message, whoever wrote it."""
+        """Returns the texts that unlisted people's edits gave this message, whoever first wrote it."""
         return [text for url, text, cleared in self._all_edits if url == message.url and cleared == released]
 
     @cached_property

@@ -1,9 +1,11 @@
+"""The rows that record what came in: Sources, Threads, Triggers with their Candidates, and Deliveries."""
+
 from datetime import datetime, timedelta
 
 from django.db import models
 
 from policy import standing
-from policy.gate import Addressing, Admission, Basis, Facts, Standing
+from policy.gate import Addressing, Admission, Basis, GateFacts, Standing
 from policy.schema import Policy
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
@@ -16,7 +18,7 @@ STALE_AFTER = timedelta(days=1)
 
 
 class Source(models.Model):
-    """Stands for a `[sources.<name>]` table. It is switched off, never deleted."""
+    """The row for a `[sources.<name>]` table. A Source is switched off, never deleted."""
 
     name = models.CharField(max_length=50, primary_key=True)
     kind = models.CharField(max_length=20)
@@ -36,9 +38,9 @@ class Source(models.Model):
 
     def gate_facts(
         self, policy: Policy, sender: Standing, addressing: Addressing, scope: str, *, follow_up: bool = False
-    ) -> Facts:
+    ) -> GateFacts:
         receives_all, row = self.port.receives_all(self.name, scope), policy.of(self.name).row(scope)
-        return Facts(sender, addressing, follow_up, receives_all, policy.mode_of(self.name), row)
+        return GateFacts(sender, addressing, follow_up, receives_all, policy.mode_of(self.name), row)
 
 
 class Position(models.Model):
@@ -95,12 +97,12 @@ class Thread(models.Model):
         return self.source.port.workplace(self.source_id, self.key)
 
     def is_heard(self) -> bool:
-        """Neither its Source nor that of its workplace is switched off."""
+        """Returns whether both the Thread's Source and its Workplace's Source are switched on."""
         sources = Source.objects.filter(name__in=[self.source_id, self.workplace().source])
         return not sources.filter(enabled=False).exists()
 
     def has_stopped(self, trigger: "Trigger") -> bool:
-        """A stop covers everything before it by the Source's clock, whenever that arrives."""
+        """Returns whether a stop covers the Trigger. The Source's clock decides, not the order of arrival."""
         if self.stopped_at and trigger.happened_at < self.stopped_at:
             return True
         if self.stop is None:
@@ -154,7 +156,7 @@ class Trigger(Immutable):
 
     @property
     def sender_name(self) -> str:
-        """For showing. A sender who was known only by id when this was stored may have got a name since."""
+        """The name to show. A sender who was known only by id when this was stored may have got a name since."""
         if self.actor_name != self.actor_id:
             return self.actor_name
         known = Alias.objects.filter(source=self.source_id, actor_id=self.actor_id).values_list("name", flat=True)
@@ -166,7 +168,7 @@ class Trigger(Immutable):
 
     @property
     def request_key(self) -> str:
-        """Allowances are counted by this, so a group has those of one message."""
+        """The key by which allowances are counted. A group's Triggers share one, and so count as one message."""
         return f"{self.thread_id}/{self.group}" if self.group else str(self.id)
 
     @property
@@ -175,7 +177,7 @@ class Trigger(Immutable):
 
     @property
     def order(self) -> tuple[datetime, int, int]:
-        """Its place among its Thread's Triggers, by the Source's clock."""
+        """The sort key among the Thread's Triggers, by the Source's clock."""
         return self.happened_at, self.sequence, self.id
 
 
@@ -187,7 +189,7 @@ class Candidate(models.Model):
         OWNED = "owned"  # by a Ticket
         WITHHELD = "withheld"  # from every model, until an operator releases it
         DECIDED = "decided"
-        UNAVAILABLE = "unavailable"  # it could not be judged, and a person must know
+        UNAVAILABLE = "unavailable"  # the message could not be judged, and a person must know
 
     class Debt(models.TextChoices):
         OWED = "owed"
@@ -223,12 +225,12 @@ class Candidate(models.Model):
 
     @property
     def is_stale(self) -> bool:
-        """It was over a day old when first seen, so only a person can tell whether it still stands."""
+        """Whether the message was over a day old when first seen, so that only a person can tell if it still stands."""
         return not self.cleared and self.trigger.received_at - self.trigger.happened_at > STALE_AFTER
 
     @property
     def is_in_doubt(self) -> bool:
-        """Its words may not be its sender's, and only a person can look that up."""
+        """Whether the message's words may not be its sender's, which only a person can look up."""
         return self.trigger.unconfirmed and not self.cleared
 
     def move_to(self, state: State) -> None:
@@ -245,7 +247,7 @@ class Delivery(models.Model):
         FILTERED = "filtered"
         FAILED = "failed"
 
-    # No Source is ever deleted. To check that, PostgreSQL would have all webhooks share a lock on its row.
+    # No Source is ever deleted. To enforce a constraint, PostgreSQL would have all webhooks share a lock on its row.
     source = models.ForeignKey(Source, models.PROTECT, null=True, db_index=False, db_constraint=False)
     kind = models.CharField(max_length=20)
     receiver = models.CharField(max_length=50, help_text="The name in the webhook's address.")

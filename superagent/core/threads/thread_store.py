@@ -21,19 +21,19 @@ def store_thread(source: Source, facts: ThreadFacts) -> Thread:
 
 
 def find_or_start_thread(source: Source, facts: ThreadFacts) -> tuple[Thread, bool]:
-    """Also says whether it is new. A new Thread is as good as locked: nobody sees it before the caller commits."""
+    """Returns the Thread and whether it is new. A new one is as good as locked: nobody sees it before the commit."""
     return Thread.objects.get_or_create(source=source, key=facts.key, defaults=_fields(facts))
 
 
 def mark_taken(thread: Thread) -> None:
-    """A locked Thread becomes a Ticket's own. What strangers change there from now on can be withheld."""
+    """Record that a locked Thread has become a Ticket's own. What strangers change there later can be withheld."""
     if not thread.taken_at:
         thread.taken_at, thread.taken_title, thread.taken_opening = timezone.now(), thread.title, thread.opening
         thread.save(update_fields=["taken_at", "taken_title", "taken_opening"])
 
 
 def is_stored(source: Source, event: Event) -> bool:
-    """Whether the event or a twin is stored. A twin that did not address the agent does not stand for one that does."""
+    """Returns whether the event or a twin is stored. An unaddressed twin does not stand for an addressed event."""
     stored = Trigger.objects.filter(source=source, key__in=[event.key, *event.twins])
     if event.is_addressed:
         stored = stored.filter(Q(key=event.key) | ~Q(addressing=Addressing.NONE))

@@ -20,7 +20,7 @@ def locked_tickets() -> QuerySet[Ticket]:
 
 
 def lock_around(*, threads: Collection[int] = (), tickets: Collection[int] = ()) -> dict[int, Thread]:
-    """Lock these Threads, and every Thread of these Tickets and of the Tickets that listen to those."""
+    """Lock these Threads, all Threads of these Tickets, and all Threads of the Tickets that listen to `threads`."""
 
     def wanted() -> set[int]:
         listening = Subscription.objects.filter(thread__in=threads).values("ticket")
@@ -42,7 +42,7 @@ def lock_thread(thread_id: int, *, tickets: Collection[int] = ()) -> Thread:
 
 @contextmanager
 def changing(ticket_id: int) -> Iterator[Ticket]:
-    """Inside a transaction: the Ticket, locked, and saved afterwards."""
+    """Yield the Ticket locked, and save it afterwards. The caller must have opened a transaction."""
     lock_around(tickets=[ticket_id])
     ticket = locked_tickets().get(id=ticket_id)
     yield ticket

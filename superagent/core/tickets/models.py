@@ -1,3 +1,5 @@
+"""Tickets, the rows that belong to a Ticket, and the ledger of model calls."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -63,7 +65,7 @@ class Ticket(models.Model):
 
     @property
     def seconds_waited(self) -> int:
-        """For a person, until now."""
+        """How long the Ticket has waited for a person in all, up to this moment."""
         now = (timezone.now() - self.since).total_seconds() if self.stage in NEEDS_A_PERSON else 0
         return self.waited_seconds + max(round(now), 0)
 
@@ -81,7 +83,7 @@ class Ticket(models.Model):
 
     @property
     def is_unasked(self) -> bool:
-        """It is inferred, and nobody has directed it since."""
+        """Whether the Ticket is inferred work that has had no explicit message since."""
         return self.mandate.is_inferred and not self.inputs.filter(explicit=True).exists()
 
     @property
@@ -90,7 +92,7 @@ class Ticket(models.Model):
 
     @property
     def live_assignments(self) -> "models.QuerySet[Assignment]":
-        """At most one."""
+        """The Assignments that have not ended. There is at most one."""
         return self.assignments.exclude(state=AssignmentState.ENDED)
 
     @property
@@ -99,7 +101,7 @@ class Ticket(models.Model):
 
     @property
     def pull_request(self) -> "PullRequest | None":
-        """The latest. Works from prefetched rows."""
+        """The Ticket's latest pull request. Prefetched rows are used if there are any."""
         return max(self.pull_requests.all(), key=lambda pull: pull.id, default=None)
 
     @property
@@ -195,9 +197,9 @@ class Input(models.Model):
 
     class Kind(models.TextChoices):
         MESSAGE = "message"
-        CHECK = "check"  # a red one
+        CHECK = "check"  # a check failed
         CONFLICT = "conflict"
-        CLOSED = "closed"  # one of its Threads, by someone else
+        CLOSED = "closed"  # someone else closed one of the Ticket's Threads
         POLICY = "policy"
         NOTE = "note"  # wakes nobody
 
@@ -206,12 +208,12 @@ class Input(models.Model):
         READ = "read"
         WITHHELD = "withheld"  # reaches no model and wakes nothing
         HANDED_BACK = "handed_back"
-        RELEASED = "released"  # the Ticket ended without dealing with it
+        RELEASED = "released"  # the Ticket ended without dealing with the message
 
     class Wants(models.TextChoices):
-        """What a request still waits for. Empty for what never was one, or is done with."""
+        """What a request still waits for. The field is empty for other messages, and for a request that is done."""
 
-        NEWS = "news"  # a result, but only if work comes of it
+        NEWS = "news"  # a result, but only if work comes of the message
         WORD = "word"  # an answer or a result
         RESULT = "result"
 
@@ -277,7 +279,7 @@ class PullRequest(models.Model):
 
     @property
     def is_unfinished(self) -> bool:
-        """The Ticket's own draft. Someone else's says nothing about the Ticket's work."""
+        """Whether this is a draft that the Ticket opened. Someone else's draft says nothing about the Ticket's work."""
         return self.draft and self.opened_by_agent
 
 
@@ -292,7 +294,7 @@ class Day(models.Model):
 
 
 class Charge(models.Model):
-    """One model call in the ledger: its worst case until it is settled."""
+    """One model call in the ledger. It is charged at its worst case until it is settled."""
 
     day = models.ForeignKey(Day, models.PROTECT)
     ticket = models.ForeignKey(Ticket, models.PROTECT, null=True, related_name="charges")

@@ -41,7 +41,7 @@ NEEDS_A_PERSON = (Stage.DELIVERY, Stage.ANSWER, Stage.REVIEW, Stage.BLOCKED, Sta
 class StageFacts:
     start_failed: bool
     question_open: bool
-    status: Status | None  # of the latest Report, unless something has lifted it
+    status: Status | None  # the latest Report's status, unless something has lifted that Report
     reviewable: bool  # whatever was published is out, and is no draft
     assignment: AssignmentState | None
 

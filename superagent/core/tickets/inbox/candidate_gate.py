@@ -2,21 +2,21 @@
 
 from django.db.models import QuerySet
 
-from policy.gate import Addressing, Facts, gate
+from policy.gate import Addressing, GateFacts, gate
 from policy.schema import Policy
 from superagent.core.threads.models import Candidate, Source, Thread
 from superagent.core.tickets.speech import awaited_replies
 from superagent.work.wake import wake
 
 
-def facts_of(candidate: Candidate, source: Source, policy: Policy) -> Facts:
+def facts_of(candidate: Candidate, source: Source, policy: Policy) -> GateFacts:
     trigger = candidate.trigger
     standing, addressing = source.standing_of(trigger.actor, policy), Addressing(trigger.addressing)
     return source.gate_facts(policy, standing, addressing, trigger.scope, follow_up=candidate.follow_up)
 
 
-def judge(candidate: Candidate, thread: Thread, policy: Policy) -> None:
-    """Record what the gate says under this Policy."""
+def rate(candidate: Candidate, thread: Thread, policy: Policy) -> None:
+    """Put the message through the gate under this Policy, and store the result on its Candidate."""
     facts = facts_of(candidate, thread.source, policy)
     verdict = gate(facts)
     candidate.standing, candidate.admission, candidate.basis = facts.standing, verdict.admission, verdict.basis
@@ -30,10 +30,10 @@ def send_to_eval(candidate: Candidate) -> None:
 
 
 def in_order(candidates: QuerySet[Candidate]) -> list[Candidate]:
-    """In the order they happened."""
+    """Returns the Candidates in the order in which their messages were written."""
     return sorted(candidates.select_related("trigger"), key=lambda candidate: candidate.trigger.order)
 
 
 def undecided(thread: Thread) -> list[Candidate]:
-    """Those that wait for an Eval, or for a person because they could not have one."""
+    """Returns the Thread's Candidates that wait for an Eval, or for a person because they could not be judged."""
     return in_order(thread.candidates.filter(state__in=[Candidate.State.WAITING, Candidate.State.UNAVAILABLE]))

@@ -1,4 +1,4 @@
-"""Getting messages to a Ticket's worker. None of them carries new authority."""
+"""Getting messages to a Ticket's worker. No message carries new authority."""
 
 from django.db.models import QuerySet
 
@@ -17,7 +17,7 @@ def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
 
 
 def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
-    """Hand a judged message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
+    """Hand a rated message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
     standing, trigger = Standing(candidate.standing), candidate.trigger
     explicit, owned = own and candidate.is_explicit, own and not standing.is_bot
     fields = {
@@ -26,7 +26,7 @@ def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bo
         "owned": owned,
         "party": trigger.actor_name if standing.is_bot else "",
         "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
-        **awaited_replies.on_arrival(ticket, trigger, explicit=explicit),
+        **awaited_replies.initial_fields(ticket, trigger, explicit=explicit),
     }
     known, new = Input.objects.get_or_create(ticket=ticket, trigger=trigger, defaults=fields)
     if known.state == Input.State.HANDED_BACK:
@@ -43,12 +43,12 @@ def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bo
 
 
 def leave_note(ticket: Ticket, note: str) -> None:
-    """For the worker's next step. It wakes nobody."""
+    """Leave a note that the worker reads at its next step. A note wakes nobody."""
     Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, note=note)
 
 
 def readable(ticket: Ticket) -> QuerySet[Input]:
-    """What is unread, but for the words of those who have used up their rounds."""
+    """Returns the unread Inputs, without those from CI or a bot that has used up its rounds."""
     return ticket.inputs.filter(state=Input.State.UNREAD).exclude(id__in=[each.id for each in rounds.unheard(ticket)])
 
 

@@ -1,4 +1,4 @@
-"""Letting go of messages. One that no Ticket owns any more goes through the gate as a new candidate."""
+"""Letting go of messages. A message that no Ticket owns any more goes through the gate and an Eval again."""
 
 from django.db.models import QuerySet
 
@@ -11,7 +11,7 @@ from superagent.core.tickets.speech import agent_messages, awaited_replies
 
 
 def owned_message(ticket: Ticket, trigger_id: int | None) -> Input:
-    """One that the worker has read; by default the latest."""
+    """Returns an owned message that the worker has read, by default the latest. Raises Declined if there is none."""
     owned = ticket.inputs.filter(owned=True, state__in=[Input.State.READ, Input.State.HANDED_BACK])
     if trigger_id is not None:
         owned = owned.filter(trigger__pk=trigger_id)
@@ -24,7 +24,7 @@ def owned_message(ticket: Ticket, trigger_id: int | None) -> Input:
 
 
 def hand_back(ticket: Ticket, message: Input, reason: str) -> None:
-    """Once: a Ticket is never again given what it handed back."""
+    """Give up a message that the worker will not take. The Ticket is never given that message again."""
     if message.trigger_id == ticket.mandate.trigger_id:
         raise Declined("This request is your Mandate. If there is nothing to do, report `dropped`.")
     row = ticket.inputs.filter(id=message.id)
@@ -34,7 +34,7 @@ def hand_back(ticket: Ticket, message: Input, reason: str) -> None:
 
 
 def let_go(inputs: QuerySet[Input], state: Input.State) -> QuerySet[Candidate]:
-    """Returns the messages that nobody owns now."""
+    """End the Ticket's hold on these Inputs. Returns the Candidates of the messages that no Ticket owns any more."""
     triggers = list(inputs.filter(owned=True).values_list("trigger", flat=True))
     awaited_replies.close(inputs)
     inputs.update(state=state)

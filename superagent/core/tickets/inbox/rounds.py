@@ -11,10 +11,10 @@ from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import wording
 
 MOST_ROUNDS = 3
-# All that is said of one head is one round. Only so many turns, though, or two bots could talk without end.
+# All that is said of one head commit is one round, but only for this many turns, or two bots could talk without end.
 TURNS_IN_A_ROUND = 3
 
-Hearing = list[str | int]  # a head, if there is a pull request, and a turn
+Hearing = list[str | int]  # when the worker heard a party: the head commit, if there is one, and the turn's number
 
 
 def count(hearings: Iterable[Hearing]) -> int:
@@ -23,13 +23,13 @@ def count(hearings: Iterable[Hearing]) -> int:
 
 
 def unheard(ticket: Ticket) -> list[Input]:
-    """The unread Inputs of those who have no round left for them."""
+    """Returns the unread Inputs from CI or a bot that has no round left for them."""
     unread = ticket.inputs.filter(state=Input.State.UNREAD).exclude(party="").order_by("id")
-    return [each for each in unread if count(_with(ticket, each)) > MOST_ROUNDS]
+    return [each for each in unread if count(_hearings_with(ticket, each)) > MOST_ROUNDS]
 
 
-def objection(ticket: Ticket) -> str:
-    """Why a person is needed, if so. A bot that the team has not listed merely stops being heard."""
+def reason_to_block(ticket: Ticket) -> str:
+    """Returns why the rounds call for a person, or an empty string. An unlisted bot merely stops being heard."""
     if not (last := next((each for each in unheard(ticket) if each.listed), None)):
         return ""
     complaint = f" {last.note}".partition("\n")[0].rstrip()
@@ -39,10 +39,10 @@ def objection(ticket: Ticket) -> str:
 def spend(ticket: Ticket, read: Sequence[Input]) -> None:
     for each in read:
         if each.party:
-            ticket.rounds[each.party] = _with(ticket, each)
+            ticket.rounds[each.party] = _hearings_with(ticket, each)
 
 
-def _with(ticket: Ticket, new: Input) -> list[Hearing]:
+def _hearings_with(ticket: Ticket, new: Input) -> list[Hearing]:
     heard: list[Hearing] = ticket.rounds.get(new.party, [])
     hearing = _hearing(ticket, new)
     return heard if hearing in heard else [*heard, hearing]
@@ -50,7 +50,7 @@ def _with(ticket: Ticket, new: Input) -> list[Hearing]:
 
 def _hearing(ticket: Ticket, new: Input) -> Hearing:
     if new.kind == Input.Kind.CHECK:
-        return [new.key.split()[1], 0]  # each check of a head is told once, so there is an end to them
+        return [new.key.split()[1], 0]  # no turn is counted: each check of a head is told only once
     pull = ticket.open_pull_request
     turn = ticket.assignments.count() - ticket.live_assignments.count()
     return [pull.head_sha if pull else "", turn]

@@ -1,4 +1,4 @@
-"""The accept and the attach: only an Eval calls these."""
+"""Opening a Ticket for accepted messages, and attaching messages to an existing Ticket. Only an Eval does either."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -52,12 +52,12 @@ def open_ticket(thread: Thread, batch: Sequence[Candidate], terms: Terms, *, lea
         workplace_id=terms.workplace.source,
         repository=terms.workplace.repository,
         scope=redact(terms.scope) or title,
-        request=terms.snapshot.model_dump(mode="json", exclude={"similar_tickets"}),  # other work is no part of it
+        request=terms.snapshot.model_dump(mode="json", exclude={"similar_tickets"}),  # other Tickets are left out
     )
     for candidate in batch:
         candidate.move_to(Candidate.State.DECIDED)
         inputs.add_message(ticket, candidate, thread, own=True)
-    inputs.take_unread(ticket)  # the Mandate shows them
+    inputs.take_unread(ticket)  # the worker reads these messages in the Mandate
     awaited_replies.expect_word(ticket.inputs.filter(trigger=terms.request.trigger))
     wake_worker.queue_turn(ticket, Priority.LAUNCH)
     subscriptions.make_own(ticket, thread, terms.version.policy, request=terms.request.trigger, leave=leave)
@@ -79,6 +79,6 @@ def attach(
 
 
 def ticket_name(title: str, number: int) -> str:
-    """Unique, readable in any script, and valid in a branch name."""
+    """Returns a name that is unique, readable in any script, and valid in a branch name."""
     slug = slugify(title, allow_unicode=True)[:LONGEST_SLUG].strip("-_")
     return f"{slug or 'ticket'}-{number}"

@@ -1,4 +1,4 @@
-"""How a Ticket ends, and how its Mandate does."""
+"""Ending a Ticket, and withdrawing or revoking its Mandate."""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -15,20 +15,20 @@ from superagent.work.wake import cancel
 
 
 def end(ticket: Ticket, outcome: Ticket.Outcome) -> None:
-    """Messages that its worker never read, or that are still owed, go back to the gate."""
+    """End a locked Ticket. Messages that its worker never read, or that are still owed, go back to the gate."""
     _close(ticket, outcome)
     ownership.reconsider(ownership.let_go(_not_dealt_with(ticket), Input.State.RELEASED))
     awaited_replies.close(ticket.inputs.filter(state=Input.State.READ))
 
 
 def halt(ticket: Ticket) -> None:
-    """Kill its turn, which can commit nothing from now on."""
+    """Kill the Ticket's turn, which can commit nothing afterwards."""
     state.end_assignment(ticket)
     cancel("turn", ticket.id)
 
 
 def is_stoppable(ticket: Ticket) -> bool:
-    """One that has ended may still have something to send."""
+    """Returns whether a stop would change anything. A Ticket that has ended may still have something to send."""
     return ticket.mandate.is_active and (ticket.is_open or ticket.effects.filter(state=Effect.State.PENDING).exists())
 
 
@@ -49,7 +49,7 @@ def stop(ticket: Ticket, *, by: str, message: Trigger | None = None) -> None:
 
 
 def revoke(ticket: Ticket, reason: str) -> None:
-    """An ended Ticket's Mandate no longer stands."""
+    """Record that the Policy no longer backs an ended Ticket's Mandate, and cancel what the Ticket has yet to send."""
     MandateEnd.objects.create(mandate=ticket.mandate, status=MandateEnd.Status.REVOKED, reason=reason)
     _cancel_effects(ticket)
 
@@ -60,7 +60,7 @@ def _cancel_effects(ticket: Ticket) -> None:
 
 
 def _cover_other_threads(ticket: Ticket, message: Trigger | None) -> None:
-    """An earlier request that is still on its way must not start the work again. Shared Threads stay open to it."""
+    """Mark the Ticket's unshared Threads as stopped, so that an earlier request on its way cannot restart the work."""
     # A Source's clock may count whole seconds, and what is written in the second of the stop may be after it.
     at = (message.happened_at if message else timezone.now()).replace(microsecond=0)
     own = Thread.objects.filter(id__in=ticket.subscriptions.filter(own=True).values("thread"))
@@ -79,7 +79,7 @@ def _close(ticket: Ticket, outcome: Ticket.Outcome) -> None:
 
 
 def _not_dealt_with(ticket: Ticket) -> QuerySet[Input]:
-    """The Mandate's own request is never among them: it has had its Ticket."""
+    """Returns the unread or still owed messages, but for the Mandate's own request, which has had its Ticket."""
     owed = awaited_replies.owed(ticket.inputs.filter(state=Input.State.READ, owned=True))
     pending = ticket.inputs.filter(Q(state=Input.State.UNREAD, trigger__isnull=False) | Q(id__in=owed))
     return pending.exclude(trigger=ticket.mandate.trigger_id).select_related("trigger")

@@ -2,7 +2,7 @@
 
 from policy.schema import Policy
 from superagent.core.tickets.lifecycle import wake_worker
-from superagent.core.tickets.lifecycle.resume import in_words, objections_to
+from superagent.core.tickets.lifecycle.resume import as_cause, objections_to
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.stage import Stage
 
@@ -21,11 +21,11 @@ def affected_tickets(policy: Policy) -> list[Ticket]:
 
 
 def tell_of_policy(ticket: Ticket, policy: Policy) -> None:
-    """Each objection is told once, to an open, locked Ticket."""
+    """Tell an open, locked Ticket's worker of each new objection to its Mandate, or that the last one has gone."""
     raised, told = objections_to(ticket.mandate, policy), ticket.objections
     ticket.objections = raised
     if new := [each for each in raised if each not in told]:
-        Input.objects.create(ticket=ticket, kind=Input.Kind.POLICY, note=WIND_DOWN.format(why=in_words(new)))
+        Input.objects.create(ticket=ticket, kind=Input.Kind.POLICY, note=WIND_DOWN.format(why=as_cause(new)))
         wake_worker.wake_unless_blocked(ticket)
     elif told and not raised:
         Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, note=RESTORED)

@@ -1,4 +1,4 @@
-"""What happens to a Ticket's pull requests, from facts that were just read. Each takes a locked Ticket."""
+"""Recording what was just read about a Ticket's pull requests. Each function takes a locked Ticket."""
 
 from policy.schema import Policy
 from superagent.config.text import shorten
@@ -18,9 +18,9 @@ CI = "CI"
 
 
 def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, policy: Policy) -> None:
-    """The pull request is out: its locked Thread becomes the Ticket's own."""
+    """Record that the pull request is out, and make its locked Thread the Ticket's own."""
     fields = {"opened_by_agent": thread.id != ticket.thread_id, "url": facts.thread.url, "draft": facts.draft}
-    # One of its own that has ended already goes the way of any other that ends.
+    # A pull request of the Ticket's own that has ended already is stored as open, and then ended like any other.
     is_over = thread.id != ticket.thread_id and facts.state is not PullState.OPEN
     first_state = PullState.OPEN if is_over else facts.state
     pull, new = PullRequest.objects.update_or_create(
@@ -30,7 +30,7 @@ def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, po
     wake("reread", pull.id)  # a quick check may have reported before its head was known
     if is_over:
         record_state(ticket, pull, facts, policy)
-    reports.conclude(ticket)
+    reports.act_on_report(ticket)
     if new:
         ticket.rounds = {}
         subscriptions.make_own(ticket, thread, policy)
@@ -38,7 +38,7 @@ def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, po
 
 
 def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, policy: Policy) -> None:
-    """Seeing the same state again changes nothing."""
+    """Record the pull request's state, and act on a change. Seeing the same state again changes nothing."""
     changed = pull.state != facts.state
     pull.state, pull.draft = facts.state, facts.draft
     pull.save(update_fields=["state", "draft"])
@@ -47,25 +47,26 @@ def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, pol
     if facts.state is PullState.OPEN and not state.is_publishing(ticket):
         _record_head(ticket, pull, facts)
     if not changed:
-        reports.conclude(ticket)  # a person may have marked a draft ready
+        reports.act_on_report(ticket)  # a person may have marked a draft ready
     elif facts.state is PullState.OPEN:
         if not ticket.is_open and resume.resume(ticket, policy):
-            reports.come_to_nothing(ticket)
+            reports.restore_earlier_state(ticket)
     else:
         inputs.leave_note(ticket, f"Your pull request {pull.url} was {pull.state}.")
-        agent_messages.close(ticket, pull)
+        agent_messages.announce_ended_pull(ticket, pull)
         if not ticket.open_pull_request:
             _end(ticket)
     if ticket.is_open and facts.state is PullState.OPEN and not state.is_publishing(ticket):
         _record_conflict(ticket, pull, facts)
 
 
-def has_told(ticket: Ticket, sha: str, name: str) -> bool:
+def was_told(ticket: Ticket, sha: str, name: str) -> bool:
+    """Returns whether the worker has been told that this check failed on this commit."""
     return ticket.inputs.filter(key=_check_key(sha, name)).exists()
 
 
 def record_red_check(ticket: Ticket, *, sha: str, name: str, fails_on_base: bool) -> None:
-    """A check of the current head failed. It arrives whatever is withheld, once."""
+    """Tell the worker, once, that a check of the current head failed. This is never withheld."""
     if not (ticket.is_open and ticket.open_pull_request):
         return
     on_base = " It also fails on the base branch, so it may not be yours to fix." if fails_on_base else ""
@@ -80,7 +81,7 @@ def _check_key(sha: str, name: str = "") -> str:
 
 
 def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
-    """What was approved, or failed, on an earlier head no longer counts."""
+    """Record the pull request's head commit. What was approved, or failed, on an earlier head no longer counts."""
     if facts.head != pull.head_sha:
         old_checks = ticket.inputs.filter(kind=Input.Kind.CHECK, state=Input.State.UNREAD)
         old_checks.exclude(key__startswith=_check_key(facts.head)).delete()
@@ -98,7 +99,7 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
 
 
 def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
-    """A conflict is told once, and lasts until the pull request is seen to merge cleanly."""
+    """Tell the worker of a conflict once. The conflict lasts until the pull request is seen to merge cleanly."""
     if facts.conflicted is None or facts.conflicted == pull.conflicted:
         return
     pull.conflicted = facts.conflicted

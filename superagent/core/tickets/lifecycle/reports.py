@@ -11,16 +11,16 @@ from superagent.core.tickets.stage import Status
 def file_report(
     ticket: Ticket, status: Status, summary: str, question: str = "", *, by_host: bool = False, detail: str = ""
 ) -> None:
-    """Make this the locked Ticket's latest Report, and say what it calls for."""
+    """Store the locked Ticket's latest Report, and post the question or the result that it calls for."""
     texts = {"summary": redact(summary), "question": redact(question), "detail": redact(detail)}
     ticket.report = Report.objects.create(ticket=ticket, status=status, by_host=by_host, **texts)
     if question and not ticket.question:
         ticket.question, ticket.asked_by_host = ticket.report.question, by_host
         agent_messages.ask(ticket, ticket.report)
-    conclude(ticket)
+    act_on_report(ticket)
 
 
-def conclude(ticket: Ticket) -> None:
+def act_on_report(ticket: Ticket) -> None:
     """Act on the latest Report as far as the facts allow: `ready` waits until what was published is out."""
     report = ticket.report
     if not report or ticket.question or not ticket.is_open:
@@ -44,9 +44,9 @@ def conclude(ticket: Ticket) -> None:
             pass
 
 
-def come_to_nothing(ticket: Ticket) -> bool:
-    """The worker had nothing to say to what woke it. Returns whether the Ticket is back where it was before."""
-    if ready := _standing_ready(ticket):
+def restore_earlier_state(ticket: Ticket) -> bool:
+    """Put the Ticket back as it was before a wake-up that led to nothing. Returns whether that was possible."""
+    if ready := _ready_that_holds(ticket):
         _return_to(ticket, ready)
         return True
     before = ticket.reports.exclude(status=Status.PROGRESS).order_by("id").last()
@@ -65,15 +65,15 @@ def outcome_of(ticket: Ticket, *, without_pull_request: Ticket.Outcome) -> Ticke
 
 
 def _is_over(ticket: Ticket) -> bool:
-    """Its pull requests are merged or closed, and nobody waits for a word."""
+    """Returns whether the Ticket's pull requests are all merged or closed, and no request is still owed an answer."""
     if not ticket.pull_request or ticket.open_pull_request or state.is_publishing(ticket):
         return False
     return not awaited_replies.owed_requests(ticket).exists()
 
 
 def _drop(ticket: Ticket, report: Report) -> None:
-    """A pull request that was ready still is when a later message came to nothing: a person has something to do."""
-    ready = _standing_ready(ticket)
+    """End a dropped Ticket, unless an earlier `ready` still holds: a person then has a pull request to review."""
+    ready = _ready_that_holds(ticket)
     agent_messages.announce(ticket, report, since=ready)
     if ready:
         _return_to(ticket, ready)
@@ -81,7 +81,7 @@ def _drop(ticket: Ticket, report: Report) -> None:
         end_ticket.end(ticket, outcome_of(ticket, without_pull_request=Ticket.Outcome.DROPPED))
 
 
-def _standing_ready(ticket: Ticket) -> Report | None:
+def _ready_that_holds(ticket: Ticket) -> Report | None:
     pull = ticket.open_pull_request
     if ticket.unpublished or not ((pull and not pull.is_unfinished) or state.is_publishing(ticket)):
         return None
@@ -89,7 +89,7 @@ def _standing_ready(ticket: Ticket) -> Report | None:
 
 
 def _return_to(ticket: Ticket, ready: Report) -> None:
-    """Those who asked before that Report may still have to be told of it. Those who wrote since are done with."""
+    """Put an earlier `ready` Report back in force. Only requests that were read before it may still be told of it."""
     awaited_replies.close_read_since(ticket, ready)
     ticket.report = ready
-    conclude(ticket)
+    act_on_report(ticket)

@@ -1,4 +1,4 @@
-"""Going on under an old Mandate, if today's Policy would still grant it."""
+"""Resuming an ended Ticket under its old Mandate, if today's Policy would still grant that Mandate."""
 
 from policy.gate import Admission
 from policy.revalidation import Grant, Objection, objections
@@ -19,7 +19,7 @@ def objections_to(mandate: Mandate, policy: Policy) -> list[Objection]:
     return objections(grant, request, listening=listening, rules=policy.enabled_rules)
 
 
-def in_words(raised: list[Objection]) -> Cause:
+def as_cause(raised: list[Objection]) -> Cause:
     return Cause(*(WorkCause[each.name]() for each in raised))
 
 
@@ -28,7 +28,7 @@ def resume(ticket: Ticket, policy: Policy) -> bool:
     if not ticket.mandate.is_active:
         return False
     if raised := objections_to(ticket.mandate, policy):
-        end_ticket.revoke(ticket, in_words(raised))
+        end_ticket.revoke(ticket, as_cause(raised))
         return False
     ticket.outcome = ""
     return True

@@ -13,8 +13,8 @@ from superagent.core.tickets.models import Input, Subscription, Ticket
 from superagent.work.wake import wake
 
 
-def on(thread: Thread) -> list[Subscription]:
-    """A locked Thread's Subscriptions, oldest first, each with its Ticket locked."""
+def lock_listeners(thread: Thread) -> list[Subscription]:
+    """Lock the Tickets that listen to a locked Thread. Returns their Subscriptions, oldest first."""
     subscriptions = list(thread.subscriptions.select_related("request").order_by("id"))
     tickets = locked_tickets().in_bulk([each.ticket_id for each in subscriptions])
     for each in subscriptions:
@@ -23,7 +23,7 @@ def on(thread: Thread) -> list[Subscription]:
 
 
 def fan_out(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
-    """Make a judged message an Input of each live Ticket. An explicit one resumes the latest, if none is live."""
+    """Make a rated message an Input of each live Ticket. If none is live, an explicit message resumes the latest."""
     own = [each for each in subscriptions if each.own]
     all_ended = own and not any(each.ticket.is_open for each in own)
     if all_ended and candidate.is_explicit and not candidate.is_stale and not own[-1].unfollowed:
@@ -53,20 +53,20 @@ def make_own(
     for candidate in candidate_gate.undecided(thread):
         if not (candidate.pk in leave or candidate.is_in_doubt or thread.has_stopped(candidate.trigger)):
             candidate.follow_up |= subscription.was_own_at(candidate.trigger)
-            candidate_gate.judge(candidate, thread, policy)
+            candidate_gate.rate(candidate, thread, policy)
             _deliver(candidate, thread, [subscription], policy)
 
 
 def release(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
-    """An operator lets a withheld message through, with the strength that the gate gives it and no more."""
+    """Let a withheld message through for an operator, with the strength that the gate gives it and no more."""
     candidate.cleared = True
     candidate.save(update_fields=["cleared"])
     if candidate.state == Candidate.State.WITHHELD:
         candidate.move_to(Candidate.State.WAITING)
-        candidate_gate.judge(candidate, thread, policy)
+        candidate_gate.rate(candidate, thread, policy)
         fan_out(candidate, thread, subscriptions, policy)
         return
-    for each in subscriptions:  # it was only withheld from Tickets that follow its Thread for context
+    for each in subscriptions:  # the message was only withheld from Tickets that follow its Thread for context
         withheld = each.ticket.inputs.filter(trigger=candidate.trigger, state=Input.State.WITHHELD)
         if withheld.update(state=Input.State.UNREAD):
             wake_worker.wake_unless_blocked(each.ticket)
@@ -74,7 +74,7 @@ def release(candidate: Candidate, thread: Thread, subscriptions: list[Subscripti
 
 
 def follow(ticket: Ticket, thread: Thread) -> None:
-    """For context only, unless the Thread is the Ticket's own already."""
+    """Subscribe the Ticket to the Thread for context. A Thread that is the Ticket's own stays its own."""
     Subscription.objects.update_or_create(
         ticket=ticket, thread=thread, defaults={"unfollowed": ""}, create_defaults={"own": False}
     )

@@ -10,7 +10,7 @@ from superagent.core.tickets.lifecycle import end_ticket, wake_worker
 from superagent.core.tickets.models import HELD, Input, Ticket
 from superagent.core.tickets.speech import awaited_replies
 
-# "Close with comment" is one act, whose two times may differ.
+# "Close with comment" is one act, though the comment's time and the close's time may differ by this much.
 ONE_ACT = timedelta(seconds=2)
 CLOSED = (
     "{thread} was closed, and not by a pull request of yours. Unless the work is plainly still wanted, publish nothing "
@@ -19,7 +19,7 @@ CLOSED = (
 
 
 def record_closed(ticket: Ticket, thread: Thread, closed_at: datetime, *, request: Trigger | None) -> None:
-    """The locked Ticket ends quietly, or its worker is told, once. Whoever asked in a closed Thread knew of it."""
+    """End the locked Ticket quietly, or tell its worker once. Nothing happens if the request came after the close."""
     if not ticket.is_open or (request and closed_at < request.happened_at):
         return
     asked_in_closing = request and request.is_addressed and closed_at - request.happened_at <= ONE_ACT
@@ -39,7 +39,7 @@ def record_closed(ticket: Ticket, thread: Thread, closed_at: datetime, *, reques
 
 
 def _can_be_dropped(ticket: Ticket, thread: Thread, closed_at: datetime) -> bool:
-    """Not with a pull request, which a person has to merge or close, nor if anyone else still waits for it."""
+    """Returns whether the Ticket may end unseen. It may not if it has a pull request, or anyone else waits for it."""
     explicit = ticket.inputs.filter(explicit=True)
     if thread.id != ticket.thread_id or ticket.pull_request or explicit.exclude(trigger__thread=thread).exists():
         return False

@@ -27,14 +27,14 @@ def wake_for_inputs(ticket: Ticket) -> None:
 
 
 def wake_unless_blocked(ticket: Ticket) -> None:
-    """For what has no authority. It lifts no block, even if an explicit message from before the block is unread."""
+    """Wake the worker for an Input without authority. No block is lifted, even by an old unread explicit message."""
     if not ticket.is_stuck:
         wake_for_inputs(ticket)
 
 
 def unblock_ticket(ticket: Ticket) -> None:
-    """A person has spoken: the latest Report no longer stands, and what was used up is renewed."""
-    if ticket.is_stuck:  # they have been told what was kept back, and why the rounds ended
+    """Lift the latest Report and renew what was used up, because a person has spoken."""
+    if ticket.is_stuck:  # the person has been told what was kept back, and why the rounds ended
         ticket.unpublished, ticket.rounds = "", {}
     if ticket.at_cap:
         ticket.cap_multiplier, ticket.at_cap = ticket.cap_multiplier + 1, False
@@ -42,22 +42,22 @@ def unblock_ticket(ticket: Ticket) -> None:
 
 
 def queue_turn(ticket: Ticket, priority: Priority) -> None:
-    """Have a turn run, unless one is running, which will find what is new at its next step."""
+    """Queue a turn. If one is running already, that turn finds what is new at its next step."""
     live = ticket.live_assignments.first() or Assignment.objects.create(ticket=ticket)
     if live.state == AssignmentState.PENDING:
-        # A Ticket that never ran is a launch, however much people write to it.
+        # A Ticket that never ran keeps the priority of a launch, however much people write to it.
         wake("turn", ticket.id, priority if ticket.base_sha else Priority.LAUNCH)
 
 
 def withdraw_ready(ticket: Ticket, news: list[Input]) -> None:
-    """It is not ready while the worker is awake over a red check, a review or a conflict."""
+    """Lift a `ready` Report if the worker has a red check, a listed bot's review or a conflict to deal with."""
     needs_a_fix = any(each.kind == Input.Kind.CONFLICT or (each.party and each.listed) for each in news)
     if ticket.status is Status.READY and needs_a_fix:
         ticket.report = None
 
 
 def _wake_without_authority(ticket: Ticket, unread: list[Input]) -> None:
-    if reason := rounds.objection(ticket):
+    if reason := rounds.reason_to_block(ticket):
         file_report(ticket, Status.BLOCKED, reason, by_host=True)
         return
     unheard = rounds.unheard(ticket)

@@ -1,4 +1,4 @@
-"""Gathering what the merge rule needs. These call the outside."""
+"""Gathering the facts for the merge rule. These functions call the Forge."""
 
 import hashlib
 from dataclasses import replace
@@ -8,12 +8,12 @@ from superagent.core.ports.checks import CheckList
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.ports.merger import Merger, Requirements, Verdict
-from superagent.core.tickets.merge.rule import MergeFacts, Review, obstacle_to
+from superagent.core.tickets.merge.rule import MergeFacts, PullReview, obstacle_to
 from superagent.core.tickets.models import PullRequest
 
 
 def grounds_for_merging(pull: PullRequest, forge: Forge, facts: PullRequestFacts, checks: CheckList) -> str:
-    """A digest of all that speaks for merging once the Ticket is ready, or nothing. No read here is uncached."""
+    """Returns a digest of what speaks for merging once the Ticket is ready, or "". It makes only cached reads."""
     if not forge.merger or not _is_own(pull, facts) or facts.conflicted:
         return ""
     try:
@@ -22,13 +22,13 @@ def grounds_for_merging(pull: PullRequest, forge: Forge, facts: PullRequestFacts
         return ""
     if obstacle_to(weighed):
         return ""
-    # What could not be set up while a check was running gets another try when it has ended.
+    # The checks' states are in the digest, so auto-merge that was refused while one ran is tried again when it ends.
     states = sorted({each.state for each in checks.checks})
     return hashlib.sha256(repr((weighed, facts.base, states)).encode()).hexdigest()
 
 
 def may_merge(pull: PullRequest, forge: Forge, sha: str) -> bool:
-    """All of the rule but the Ticket's being ready, on facts read just now."""
+    """Returns whether the merge rule holds on fresh facts. The caller must still see that the Ticket is ready."""
     facts = forge.pull_request(pull.thread.key)
     if not forge.merger or facts.state is not PullState.OPEN or facts.head != sha:
         return False
@@ -39,7 +39,7 @@ def may_merge(pull: PullRequest, forge: Forge, sha: str) -> bool:
 def _gather(pull: PullRequest, forge: Forge, merger: Merger, facts: PullRequestFacts) -> MergeFacts:
     return MergeFacts(
         own=_is_own(pull, facts),
-        ready=True,  # only known under the Ticket's lock: see `merging`
+        ready=True,  # only known under the Ticket's lock: see `follow_stage` and `auto_merge`
         draft=facts.draft,
         lines=facts.lines,
         max_lines=forge.settings.merge_max_lines,
@@ -50,11 +50,11 @@ def _gather(pull: PullRequest, forge: Forge, merger: Merger, facts: PullRequestF
 
 
 def _is_own(pull: PullRequest, facts: PullRequestFacts) -> bool:
-    """The agent's token may be a person's, so the author alone does not tell."""
+    """Returns whether this Ticket opened the pull request. The author cannot tell: the token may be a person's."""
     return pull.opened_by_agent and facts.author.is_agent
 
 
-def _review(pull: PullRequest, verdict: Verdict) -> Review:
+def _review(pull: PullRequest, verdict: Verdict) -> PullReview:
     standing = pull.thread.source.standing_of(verdict.reviewer, versions.current().policy)
     by_person = bool(verdict.reviewer.id) and not (standing.is_bot or verdict.reviewer.is_agent)
-    return Review(verdict.approves, verdict.sha, by_person, standing.is_listed, verdict.can_write)
+    return PullReview(verdict.approves, verdict.sha, by_person, standing.is_listed, verdict.can_write)

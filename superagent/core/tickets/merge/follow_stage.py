@@ -9,15 +9,15 @@ from superagent.core.tickets.stage import Stage
 
 
 def follow_stage(ticket: Ticket) -> None:
-    """Safe to repeat."""
+    """Queue the review request, and enable or withdraw auto-merge, as the Ticket's stage calls for. Safe to repeat."""
     for pull in PullRequest.objects.filter(ticket=ticket, state=PullState.OPEN):
         if ticket.stage == Stage.REVIEW:
             _request_review(ticket, pull)
-        _settle_auto_merge(ticket, pull)
+        _update_auto_merge(ticket, pull)
 
 
 def _request_review(ticket: Ticket, pull: PullRequest) -> None:
-    """Once for a pull request. A name from another Source means someone else here."""
+    """Ask the requester for a review, once, unless their name is from another Source and means someone else here."""
     mandate = ticket.mandate
     request = mandate.trigger
     if mandate.is_inferred or request.source_id != mandate.workplace_id or request.actor_id in {"", pull.author_id}:
@@ -26,8 +26,8 @@ def _request_review(ticket: Ticket, pull: PullRequest) -> None:
     outbox.enqueue(action, Purpose.REVIEW_REQUEST, str(pull.id), about=request, ticket_id=ticket.id)
 
 
-def _settle_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
-    """Each change of grounds is acted on once, so a refusal is not asked for again at every poll."""
+def _update_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
+    """Enable or withdraw auto-merge once per change of grounds, so that a refusal is not repeated at every poll."""
     grounds = pull.grounds if ticket.stage == Stage.REVIEW else ""
     if grounds == pull.grounds_acted_on:
         return

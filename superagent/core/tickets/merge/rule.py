@@ -18,23 +18,23 @@ class Obstacle(StrEnum):
 
 
 @dataclass(frozen=True)
-class Review:
-    approves: bool  # or else it requests changes
+class PullReview:
+    approves: bool  # False if the review requests changes
     sha: str
-    by_person: bool  # no bot, and neither of the agent's accounts
+    by_person: bool  # the reviewer is no bot, and neither of the agent's accounts
     listed: bool
     can_write: bool
 
 
 @dataclass(frozen=True)
 class MergeFacts:
-    own: bool  # the agent opened it, for this Ticket
+    own: bool  # the agent opened the pull request, for this Ticket
     ready: bool
     draft: bool
     lines: int | None  # additions plus deletions, if known
     max_lines: int
     head: str
-    reviews: Sequence[Review]
+    reviews: Sequence[PullReview]
     required: Requirements
 
 
@@ -55,7 +55,7 @@ def obstacle_to(facts: MergeFacts) -> Obstacle | None:
         return Obstacle.NO_APPROVAL
     if not facts.required.met or sum(each.can_write for each in current) < facts.required.approvals:
         return Obstacle.REQUIRED_APPROVALS
-    # Nobody says whose approval it was that met the requirement, so it may be any that does not count here.
+    # The Forge does not say whose approval met the requirement, so it may be an approval that does not count here.
     if facts.required.of_named_people and any(each.can_write and each not in current for each in facts.reviews):
         return Obstacle.REQUIRED_APPROVALS
     return None

@@ -24,12 +24,12 @@ def react(trigger: Trigger, reaction: Reaction) -> None:
 
 
 def say_cannot_start(trigger: Trigger, text: str) -> None:
-    """The host says so once. The request stays owed."""
+    """Tell a requester, once, that the work cannot start. The request stays owed."""
     _notify(trigger, "cannot_start", text)
 
 
-def point_to(trigger: Trigger, ticket: Ticket) -> None:
-    """The host tells a requester, once, that this Ticket has their work already."""
+def say_already_working(trigger: Trigger, ticket: Ticket) -> None:
+    """Tell a requester, once, that this Ticket has their work already."""
     _notify(trigger, "duplicate", wording.ALREADY_WORKING.format(address=_address(ticket)))
 
 
@@ -38,7 +38,7 @@ def say_where_to_stop(trigger: Trigger, ticket: Ticket) -> None:
 
 
 def acknowledge(ticket: Ticket, text: str) -> None:
-    """Once per explicit request, and only if a minute passes without anything else to say."""
+    """Acknowledge the latest explicit request, once. This is posted only if a minute passes with nothing else said."""
     request = awaited_replies.open_requests(ticket).filter(explicit=True).last()
     if not request:
         raise Declined("Nobody is waiting for an acknowledgement. Nothing was posted.")
@@ -48,13 +48,13 @@ def acknowledge(ticket: Ticket, text: str) -> None:
 
 
 def withdraw_acknowledgements(ticket: Ticket, *, of: Trigger | None = None) -> None:
-    # One that was attempted may be out already, so it has to run its course.
+    # An acknowledgement that was attempted may be out already, so it has to run its course.
     held = ticket.effects.filter(purpose=Purpose.ACKNOWLEDGEMENT, attempts=0)
     outbox.cancel(held.filter(trigger=of) if of else held)
 
 
 def answer(ticket: Ticket, message: Input, text: str) -> None:
-    """Once per message that the Ticket owns, or per review thread until a person writes there again."""
+    """Reply once to a message that the Ticket owns, or once in a review thread until a person writes there again."""
     trigger = message.message
     if trigger.strand:
         latest = _read_in_strand(ticket, trigger).filter(owned=True).order_by("id").last()
@@ -64,11 +64,11 @@ def answer(ticket: Ticket, message: Input, text: str) -> None:
             raise Declined("You have already replied in this review thread. Nothing was posted.")
     elif not _say(ticket, trigger, Purpose.ANSWER, [text], whole=True):
         raise Declined("You have already replied to this message. Nothing was posted.")
-    _dealt_with(ticket, trigger)
+    _mark_dealt_with(ticket, trigger)
 
 
 def resolve(ticket: Ticket, message: Input) -> None:
-    """Stands for "fixed", so it goes out after what was published, and not at all if that fails."""
+    """Resolve a review thread. That claims a fix, so it waits for what was published, and is dropped if that fails."""
     trigger = message.message
     if not trigger.strand:
         raise Declined("That message is in no review thread. Only an inline comment is.")
@@ -77,16 +77,16 @@ def resolve(ticket: Ticket, message: Input) -> None:
     published = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
     allowance = f"{ticket.id}:{trigger.id}:{published}"
     outbox.enqueue(Resolve(strand=trigger.strand), Purpose.RESOLUTION, allowance, about=trigger, ticket_id=ticket.id)
-    _dealt_with(ticket, trigger)
+    _mark_dealt_with(ticket, trigger)
 
 
 def ask(ticket: Ticket, report: Report) -> None:
-    """In one place. Requests in other Threads stay owed, and get the result."""
+    """Post the Report's question in the latest request's Thread. Requests elsewhere stay owed, and get the result."""
     request, pull = awaited_replies.latest_request(ticket), ticket.open_pull_request
     requester = awaited_replies.requester_in(ticket, request)
     lines = wording.question(report.summary, pull.url if pull else "", requester.name, report.question)
     withdraw_acknowledgements(ticket)
-    # A message that was handed back, or written before the question, closes it too. Asking again then says nothing.
+    # A message that was handed back, or written before the question, also closes it. It is not posted a second time.
     variant = hashlib.sha256(report.question.encode()).hexdigest()[:16]
     asked = ticket.effects.filter(purpose=Purpose.QUESTION, thread=request.thread_id, allowance__endswith=variant)
     if not asked.filter(created_at__gt=request.received_at).exists():
@@ -96,16 +96,16 @@ def ask(ticket: Ticket, report: Report) -> None:
 
 
 def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> None:
-    """The result, once per request and status, in each conversation that waits for it.
+    """Post the result, once per request and status, in each Thread that waits for it.
 
-    With `since`, requests that were read before that earlier Report are left to it.
+    Requests that were read before the earlier Report `since` are left to that Report.
     """
     status, waiting = Status(report.status), awaited_replies.waiting_for(ticket, report, since=since)
     # The trouble of a Ticket that nobody asked for and nobody has seen is for the panel alone.
     is_quiet = report.by_host and ticket.is_unasked and not ticket.effects.exists()
-    targets = [] if is_quiet else _to_be_told(ticket, status, waiting)
+    targets = [] if is_quiet else _requests_to_tell(ticket, status, waiting)
     pull = ticket.open_pull_request
-    where = wording.whereabouts(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
+    where = wording.pull_line(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
     lines = wording.result(status, report.summary, where)
     withdraw_acknowledgements(ticket)
     for request in targets:
@@ -116,10 +116,10 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
         awaited_replies.close(waiting)
 
 
-def close(ticket: Ticket, pull: PullRequest) -> None:
-    """A pull request was merged or closed. A chat cannot see that, so each of the Ticket's gets one line.
+def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:
+    """Post one line in each of the Ticket's chats, which cannot see that a pull request was merged or closed.
 
-    So does its first request, if that is still owed: later ones go back to the gate, but this one has had its Ticket.
+    The Ticket's first request gets the line too if it is still owed: unlike later ones, it never goes back to the gate.
     """
     requests = awaited_replies.requests(ticket)
     first = awaited_replies.owed(requests.filter(trigger=ticket.mandate.trigger_id))
@@ -131,11 +131,11 @@ def close(ticket: Ticket, pull: PullRequest) -> None:
     awaited_replies.settle(first)
 
 
-def _dealt_with(ticket: Ticket, trigger: Trigger) -> None:
-    """So is all that the worker has read in the same review thread."""
+def _mark_dealt_with(ticket: Ticket, trigger: Trigger) -> None:
+    """Record that the message is answered, along with all that the worker has read in the same review thread."""
     rows = _read_in_strand(ticket, trigger) if trigger.strand else ticket.inputs.filter(trigger=trigger)
     withdraw_acknowledgements(ticket, of=trigger)
-    awaited_replies.answered(ticket, rows)
+    awaited_replies.mark_answered(ticket, rows)
 
 
 def _read_in_strand(ticket: Ticket, trigger: Trigger) -> QuerySet[Input]:
@@ -143,10 +143,10 @@ def _read_in_strand(ticket: Ticket, trigger: Trigger) -> QuerySet[Input]:
     return read.filter(trigger__thread=trigger.thread_id, trigger__strand=trigger.strand)
 
 
-def _to_be_told(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> list[Trigger]:
+def _requests_to_tell(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> list[Trigger]:
     match status:
         case Status.READY:
-            wanting_a_result = _but_for_reviews(ticket, awaited_replies.without_remarks(waiting))
+            wanting_a_result = _without_handled_reviews(ticket, awaited_replies.without_remarks(waiting))
             return awaited_replies.latest_in_each_thread(wanting_a_result)
         case Status.BLOCKED | Status.FAILED:
             return awaited_replies.latest_in_each_thread(waiting) or [awaited_replies.latest_request(ticket)]
@@ -156,8 +156,8 @@ def _to_be_told(ticket: Ticket, status: Status, waiting: QuerySet[Input]) -> lis
             return []
 
 
-def _but_for_reviews(ticket: Ticket, waiting: QuerySet[Input]) -> QuerySet[Input]:
-    """A review of its pull request that was dealt with in its threads needs no word, unless one is still owed."""
+def _without_handled_reviews(ticket: Ticket, waiting: QuerySet[Input]) -> QuerySet[Input]:
+    """Leave out the parts of reviews that were dealt with in their review threads, unless a part is still owed."""
     if not (pull := ticket.open_pull_request):
         return waiting
     done = ticket.effects.filter(purpose__in=[Purpose.RESOLUTION, Purpose.ANSWER], thread=pull.thread_id)

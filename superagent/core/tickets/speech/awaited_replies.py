@@ -22,21 +22,21 @@ READING_ORDER = (F("read_after").asc(nulls_last=True), "id")
 
 
 def requests(ticket: Ticket, *, unread_too: bool = False) -> QuerySet[Input]:
-    """The explicit messages that a Ticket owns, and the one that its Mandate stands on, in the order they were read."""
+    """Returns the Ticket's explicit messages and its Mandate's own request, in the order they were read."""
     asking = Q(explicit=True) | Q(trigger=ticket.mandate.trigger_id)
     held = ticket.inputs.filter(asking, state__in=HELD if unread_too else [Input.State.READ])
     return held.select_related("trigger").order_by(*READING_ORDER)
 
 
 def open_requests(ticket: Ticket, *, unread_too: bool = False) -> QuerySet[Input]:
-    """The requests to which the Ticket still has something to say."""
+    """Returns the requests to which the Ticket still has something to say."""
     return requests(ticket, unread_too=unread_too).exclude(wants="")
 
 
 def waiting_for(ticket: Ticket, report: Report, *, since: Report | None = None) -> QuerySet[Input]:
-    """The open requests that this Report speaks to, but for those that were read before the Report `since`."""
+    """Returns the open requests that this Report answers, but for those that were read before the Report `since`."""
     if report.by_host and not ticket.live_assignments.exists():
-        # No worker will read what has come since, so this is the word for that too.
+        # No worker will read the messages that have come since, so this Report answers them too.
         waiting = open_requests(ticket, unread_too=True)
     else:
         waiting = open_requests(ticket).filter(read_after__lt=report.id)
@@ -49,20 +49,20 @@ def without_remarks(inputs: QuerySet[Input]) -> QuerySet[Input]:
 
 
 def latest_request(ticket: Ticket) -> Trigger:
-    """The latest request that is still open, or else the latest of all."""
+    """Returns the latest request that is still open, or else the latest of all."""
     latest = open_requests(ticket).last() or requests(ticket).last()
     return latest.message if latest else ticket.mandate.trigger
 
 
 def requester_in(ticket: Ticket, latest: Trigger) -> Actor:
-    """Who last asked for something in this message's Thread. A colleague who only remarked there did not."""
+    """Returns who last asked for something in this message's Thread. A colleague's remark there does not count."""
     asking = ~Q(trigger__addressing=Addressing.NONE) | Q(trigger=ticket.mandate.trigger_id)
     request = requests(ticket).filter(asking, trigger__thread=latest.thread_id).last()
     return (request.message if request else latest).actor
 
 
 def latest_in_each_thread(inputs: QuerySet[Input]) -> list[Trigger]:
-    """One message answers all that a conversation has asked."""
+    """Returns each Thread's last message among these, because one reply answers all that a Thread has asked."""
     return list({each.message.thread_id: each.message for each in inputs}.values())
 
 
@@ -79,30 +79,30 @@ def all_owed() -> QuerySet[Candidate]:
 
 
 def note_verdict(candidate: Candidate) -> None:
-    """Set the debt by what the gate has just said. A settled one stays settled."""
+    """Set the debt by what the gate has just said. A settled debt stays settled."""
     if candidate.debt != Candidate.Debt.SETTLED:
         is_request = candidate.is_explicit and candidate.trigger.is_addressed
         _set_debt(candidate, Candidate.Debt.OWED if is_request else "")
 
 
 def forget_debt(candidate: Candidate) -> None:
-    """An operator has the message evaluated again, so its next verdict may make it owed again."""
+    """Clear the debt of a message that an operator has evaluated again, so that the gate can make it owed again."""
     _set_debt(candidate, "")
 
 
 def settle(messages: QuerySet[Input] | QuerySet[Candidate]) -> None:
-    """These messages have had their word, or need none."""
+    """Settle the debt of these messages, which have had their reply or need none."""
     all_owed().filter(trigger__in=messages.values_list("trigger", flat=True)).update(debt=Candidate.Debt.SETTLED)
 
 
 def owe_again(cancelled: QuerySet[Effect]) -> None:
-    """These Effects will never go out, so whoever they answered is owed a word again."""
+    """Restore the debt of the messages that these Effects answered, because the Effects will never go out."""
     unanswered = cancelled.filter(purpose__in=SETTLING).values("trigger")
     Candidate.objects.filter(trigger__in=unanswered, debt=Candidate.Debt.SETTLED).update(debt=Candidate.Debt.OWED)
 
 
-def on_arrival(ticket: Ticket, trigger: Trigger, *, explicit: bool) -> dict[str, object]:
-    """The fields of a new Input. A remark under a pull request is no reason to say again that it is ready."""
+def initial_fields(ticket: Ticket, trigger: Trigger, *, explicit: bool) -> dict[str, object]:
+    """Returns this module's fields for a new Input. A remark under a pull request needs no second "ready"."""
     if not explicit:
         return {"wants": "", "read_after": None}
     is_remark = ticket.pull_request and not trigger.is_addressed
@@ -115,29 +115,29 @@ def mark_read(ticket: Ticket, inputs: Collection[Input]) -> None:
 
 
 def was_read(message: Input) -> bool:
-    """Whether the worker read the message, even if the Ticket has let go of it since."""
+    """Returns whether the worker read the message, even if the Ticket has let go of it since."""
     return message.state == Input.State.READ or message.read_after is not None
 
 
 def expect_word(inputs: QuerySet[Input]) -> None:
-    """These messages get an answer or a result, even if no work comes of them."""
+    """Have these messages get an answer or a result, even if no work comes of them."""
     inputs.exclude(wants=Input.Wants.RESULT).update(wants=Input.Wants.WORD)
 
 
 def expect_result(ticket: Ticket) -> None:
-    """The Ticket has published, so each open request gets the result."""
+    """Have each open request get the result, because the Ticket has published."""
     open_requests(ticket).update(wants=Input.Wants.RESULT)
 
 
-def answered(ticket: Ticket, inputs: QuerySet[Input]) -> None:
-    """The worker has replied to these. That its pull request is still ready is then no news to them."""
+def mark_answered(ticket: Ticket, inputs: QuerySet[Input]) -> None:
+    """Record that the worker has replied to these messages. They are not told again that the pull request is ready."""
     settle(inputs)
     if ticket.open_pull_request or ticket.is_merged:
         inputs.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
 
 
 def close(inputs: QuerySet[Input]) -> None:
-    """Their Ticket has nothing more to say to these messages."""
+    """Record that the Ticket has nothing more to say to these messages."""
     inputs.exclude(wants="").update(wants="")
 
 

@@ -24,6 +24,10 @@ NO_RESULT = "The work stopped without a result."
 NO_ANSWER_FROM_MODEL = "The model gave no answer. Reply here to try again."
 JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
 AT_TICKET_CAP = "The work has reached its {limit}. Reply here to allow as much again."
+SPENDING_LIMIT = "spending limit of ${usd:g}"
+TOKEN_LIMIT = "limit of {tokens:,} tokens"
+STEP_LIMIT = "limit of {steps:,} steps"
+AUTO_MERGE_STILL_ON = "Auto-merge could not be withdrawn, so turn it off at {url}. {error}"
 OUT_OF_ROUNDS = "{party} is still not satisfied after {rounds} rounds.{complaint} Reply here to allow more."
 COMPETITOR = "Someone else already has an open pull request for this: {url}"
 GO_ON_DESPITE_COMPETITOR = "Should I go on all the same?"
@@ -76,11 +80,11 @@ class WhyUnpublished(Code):
     )
 
 
-def result(status: Status, summary: str, whereabouts: str) -> list[str]:
-    return [_OPENINGS.get(status, "") + summary, whereabouts if status is Status.READY else ""]
+def result(status: Status, summary: str, pull_text: str) -> list[str]:
+    return [_OPENINGS.get(status, "") + summary, pull_text if status is Status.READY else ""]
 
 
-def whereabouts(pull_url: str, why_separate: str, *, opened_by_agent: bool) -> str:
+def pull_line(pull_url: str, why_separate: str, *, opened_by_agent: bool) -> str:
     if not opened_by_agent:
         return f"I pushed my commits to the pull request's own branch: {pull_url}"
     why = f"I opened a separate pull request, because {why_separate}. " if why_separate else ""
@@ -92,7 +96,7 @@ def question(summary: str, pull_url: str, requester: str, text: str) -> list[str
 
 
 def joined(paragraphs: list[str], *, brief: bool) -> str:
-    """A brief message is cut from its first paragraph on, as the link and the question come last."""
+    """Join the paragraphs. A `brief` message is cut from its first paragraph on, as the link and question come last."""
     if brief:
         room, kept = MOST_CHAT_WORDS, []
         for paragraph in reversed(paragraphs):

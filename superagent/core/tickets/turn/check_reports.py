@@ -1,4 +1,4 @@
-"""The checks of a Ticket's pull request, in words for its worker. This calls the outside."""
+"""The checks of a Ticket's pull request, in words for its worker. This calls the Forge."""
 
 from superagent.config.redaction import redact
 from superagent.config.text import shorten
@@ -12,7 +12,7 @@ ROOM_FOR_FAILURES = 20_000
 
 
 def read_checks(ticket: Ticket) -> str:
-    """Without a pull request, those of the commit that the work starts from, whose failure may be the work."""
+    """Describe the pull request's checks, or without one the base commit's checks, whose failure may be the work."""
     forge, pull = ticket.mandate.forge(), ticket.open_pull_request
     if not (head := forge.pull_request(pull.thread.key).head if pull else ticket.base_sha):
         raise Declined("You have no open pull request, so there are no checks. `publish` first.")

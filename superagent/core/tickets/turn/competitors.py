@@ -49,6 +49,6 @@ def _drop_or_ask(ticket: Ticket, url: str) -> None:
     summary = wording.COMPETITOR.format(url=url)
     if ticket.is_unasked:
         file_report(ticket, Status.DROPPED, summary, by_host=True)
-    elif not ticket.question:  # one is open at a time, so this one waits for the next try
+    elif not ticket.question:  # only one question is open at a time, so this one waits for the next try
         Input.objects.create(ticket=ticket, kind=Input.Kind.NOTE, key=ASKED, note=NOTE.format(url=url))
         file_report(ticket, Status.WAITING, summary, wording.GO_ON_DESPITE_COMPETITOR, by_host=True)

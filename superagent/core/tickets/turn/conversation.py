@@ -1,4 +1,4 @@
-"""What a worker may do in its conversations. Each commits only while the turn's lease holds, or raises Declined."""
+"""What a worker may do in its Threads. Each operation commits only while the turn's lease holds, or raises Declined."""
 
 from superagent.config.redaction import redact
 from superagent.core.declined import Declined
@@ -36,7 +36,7 @@ def hand_back(lease: Lease, reason: str, trigger_id: int | None = None) -> None:
 
 
 def follow(lease: Lease, reference: str) -> None:
-    """Reads the Channel first, so it raises the Channel's errors too."""
+    """Follow a Thread for context. This reads the Channel first, so it raises the Channel's errors too."""
     ticket_id = int(lease.key)
     source, key = thread_reads.locate(Ticket.objects.get(id=ticket_id), reference)
     facts = source.port.channel(source.name, key).describe()
@@ -49,7 +49,7 @@ def follow(lease: Lease, reference: str) -> None:
 
 
 def unfollow(lease: Lease, reference: str, reason: str) -> None:
-    """What the Ticket owns there stays its own, and a stop there still reaches it."""
+    """Stop hearing a Thread. What the Ticket owns there stays its own, and a stop there still reaches it."""
     with holding(lease) as ticket:
         subscription = thread_reads.subscription_to(ticket, reference)
         subscription.unfollowed = redact(reason)
@@ -57,7 +57,7 @@ def unfollow(lease: Lease, reference: str, reason: str) -> None:
 
 
 def _answerable(ticket: Ticket, trigger_id: int | None) -> Input:
-    """A message that it owns, or an automated reviewer's inline comment in one of its own Threads."""
+    """Returns a message that the Ticket owns, or an automated reviewer's inline comment in one of its own Threads."""
     own = ticket.subscriptions.filter(own=True).values("thread")
     inline = ticket.inputs.filter(state=Input.State.READ, trigger__thread__in=own).exclude(trigger__strand="")
     named = inline.filter(trigger__pk=trigger_id).first() if trigger_id else None

@@ -5,7 +5,7 @@ from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect, Purpose
-from superagent.core.tickets.lifecycle.reports import conclude
+from superagent.core.tickets.lifecycle.reports import act_on_report
 from superagent.core.tickets.models import Mandate, Ticket
 from superagent.core.tickets.speech import awaited_replies, wording
 from superagent.core.tickets.turn.turns import holding
@@ -17,7 +17,7 @@ def branch_of(ticket: Ticket) -> str:
 
 
 def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool, branch: str = "") -> None:
-    """Queue the push of a checked commit, then its pull request. The worker has no say in the branch."""
+    """Queue the push of a commit that passed the push guard, then its pull request. The worker picks no branch."""
     with holding(lease) as ticket:
         refuse_if_merged(ticket)
         branch = branch or branch_of(ticket)
@@ -39,16 +39,16 @@ def refuse_if_merged(ticket: Ticket) -> None:
 
 
 def hold_back(lease: Lease, reason: str) -> None:
-    """The commits failed the host's checks. Until others pass or a person lifts the block, `ready` means blocked."""
+    """Record why the commits were not pushed. Until others are, or a person lifts the block, `ready` means blocked."""
     with holding(lease) as ticket:
         ticket.unpublished = reason
 
 
 def record_failure(ticket: Ticket, effect: Effect, error: str) -> None:
-    """What was queued behind a failed push or pull request would fail with it."""
+    """Record that a push or pull request failed, and cancel what was queued behind it, which would fail too."""
     outbox.cancel(Effect.objects.filter(lane=effect.lane))
     ticket.unpublished = Cause(wording.WhyUnpublished.PUBLISH_FAILED(), error)
-    conclude(ticket)
+    act_on_report(ticket)
 
 
 def _credit(mandate: Mandate) -> str:

@@ -20,7 +20,7 @@ _LONG_LIVED = re.compile(
 
 @dataclass(frozen=True)
 class Footing:
-    base_branch: str  # which the pull request that gets the commits goes into
+    base_branch: str  # the base of the pull request that gets the commits
     pull_branch: str = ""
     why_separate: str = ""
 
@@ -38,7 +38,7 @@ def footing_on(pull: Contribution, *, default_branch: str, is_inferred: bool) ->
 
 
 def contribution_of(ticket: Ticket) -> Contribution | None:
-    """The pull request on which it was asked for, read from the Forge."""
+    """Returns the pull request on which the Ticket was asked for, if any, as the Forge has it now."""
     return ticket.mandate.forge().contribution(ticket.thread.facts) if ticket.began_in_its_repository else None
 
 

@@ -13,6 +13,7 @@ from superagent.core.causes import WorkCause
 from superagent.core.ports.budget import Budget
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Charge, Day, Ticket
+from superagent.core.tickets.speech import wording
 
 MICRO = 1_000_000
 
@@ -27,12 +28,12 @@ class Share(Enum):
     """How much of the day's cap a call may use."""
 
     ALL = auto()
-    INFERRED = auto()  # all such work together, half
+    INFERRED = auto()  # all inferred work together may use half
     ALWAYS = auto()  # a stop must be heard whatever the day has cost
 
 
 class TicketCapReached(Exception):
-    """Its message names the cap, like "limit of 300 steps"."""
+    """The next model call could pass a cap of the Ticket's. The message names the cap, like "limit of 300 steps"."""
 
 
 class DailyCapReached(Exception):
@@ -87,11 +88,11 @@ def _check_day(spent: Cost, worst: Cost, caps: Execution, *, half: bool) -> None
 
 def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
     if ticket.micro_usd + worst.micro_usd > caps.ticket_usd * MICRO * ticket.cap_multiplier:
-        raise TicketCapReached(f"spending limit of ${caps.ticket_usd:g}")
+        raise TicketCapReached(wording.SPENDING_LIMIT.format(usd=caps.ticket_usd))
     if ticket.tokens + worst.tokens > caps.ticket_tokens * ticket.cap_multiplier:
-        raise TicketCapReached(f"limit of {caps.ticket_tokens:,} tokens")
+        raise TicketCapReached(wording.TOKEN_LIMIT.format(tokens=caps.ticket_tokens))
     if ticket.steps >= caps.ticket_steps * ticket.cap_multiplier:
-        raise TicketCapReached(f"limit of {caps.ticket_steps:,} steps")
+        raise TicketCapReached(wording.STEP_LIMIT.format(steps=caps.ticket_steps))
 
 
 def _add(charge: Charge, cost: Cost, budget: Budget | None, *, steps: int) -> None:

@@ -1,10 +1,10 @@
-"""What a worker may read through the host: its Mandate's repository, and its own Threads. These call the outside."""
+"""Reading Threads for a worker, from their Source: only its own Threads, and those of its Mandate's repository."""
 
 from policy import versions
 from superagent.core.declined import Declined
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.snapshot import Conversation
-from superagent.core.threads.model_visibility import WITHHELD_TITLE, Screen
+from superagent.core.threads.model_visibility import WITHHELD_TITLE, VisibilityFilter
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Subscription, Ticket
 
@@ -15,7 +15,7 @@ LONGEST_EXCERPT = 300
 
 
 def locate(ticket: Ticket, reference: str) -> tuple[Source, str]:
-    """The Source and key of a Thread that the Ticket may read. This calls nothing."""
+    """Returns the Source and key of a Thread that the Ticket may read, with no network call, or raises Declined."""
     reference, mandate = reference.strip(), ticket.mandate
     if known := ticket.subscriptions.filter(thread__name__iexact=reference).select_related("thread__source").first():
         return known.thread.source, known.thread.key
@@ -37,17 +37,17 @@ def subscription_to(ticket: Ticket, reference: str) -> Subscription:
 def read_thread(ticket: Ticket, reference: str) -> Conversation:
     source, key = locate(ticket, reference)
     channel = source.port.channel(source.name, key)
-    screen = _screen(ticket, source, channel.describe())
-    return screen.conversation(channel.read(MOST_MESSAGES), longest=LONGEST_MESSAGE, longest_opening=LONGEST_MESSAGE)
+    visibility, messages = _visibility(ticket, source, channel.describe()), channel.read(MOST_MESSAGES)
+    return visibility.conversation(messages, longest=LONGEST_MESSAGE, longest_opening=LONGEST_MESSAGE)
 
 
 def search_threads(ticket: Ticket, words: str) -> list[Conversation]:
-    """Each with the start of its opening message."""
+    """Returns the repository's Threads that have the words, each with the start of its opening message."""
     mandate = ticket.mandate
-    screens = (_screen(ticket, mandate.workplace, facts) for facts in mandate.forge().search(words, MOST_FOUND))
-    found = (screen.conversation([], longest=0, longest_opening=LONGEST_EXCERPT) for screen in screens)
+    filters = (_visibility(ticket, mandate.workplace, facts) for facts in mandate.forge().search(words, MOST_FOUND))
+    found = (visibility.conversation([], longest=0, longest_opening=LONGEST_EXCERPT) for visibility in filters)
     return [each for each in found if each.title != WITHHELD_TITLE]
 
 
-def _screen(ticket: Ticket, source: Source, facts: ThreadFacts) -> Screen:
-    return Screen(source, facts, versions.current().policy, accepted_at=ticket.created_at)
+def _visibility(ticket: Ticket, source: Source, facts: ThreadFacts) -> VisibilityFilter:
+    return VisibilityFilter(source, facts, versions.current().policy, accepted_at=ticket.created_at)

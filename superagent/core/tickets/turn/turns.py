@@ -11,7 +11,7 @@ from superagent.config.redaction import redact
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs, rounds
 from superagent.core.tickets.lifecycle import policy_notices, wake_worker
-from superagent.core.tickets.lifecycle.reports import come_to_nothing, file_report
+from superagent.core.tickets.lifecycle.reports import file_report, restore_earlier_state
 from superagent.core.tickets.models import Assignment, Input, Report, Ticket
 from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
 from superagent.core.tickets.stage import AssignmentState, Status
@@ -28,13 +28,13 @@ RECOVERY_NOTE = (
 
 @contextmanager
 def holding(lease: Lease) -> Iterator[Ticket]:
-    """The lease's Ticket, locked, in a transaction that an earlier holder cannot commit."""
+    """Yield the lease's Ticket, locked, in a transaction that an earlier holder of the lease cannot commit."""
     with lease.atomic(), locking.changing(int(lease.key)) as ticket:
         yield ticket
 
 
 def begin(lease: Lease) -> Ticket | None:
-    """Start the pending Assignment, or succeed one whose holder died. None if there is nothing to run."""
+    """Start the pending Assignment, or replace one whose holder died. Returns None if there is nothing to run."""
     with holding(lease) as ticket:
         assignment = ticket.live_assignments.first()
         if not assignment:
@@ -52,7 +52,7 @@ def begin(lease: Lease) -> Ticket | None:
             assignment = Assignment(ticket=ticket)
         assignment.state, assignment.started_at, ticket.start_error = AssignmentState.RUNNING, timezone.now(), ""
         assignment.save()
-        # A change of Policy cannot see a Ticket whose accept or resume it overlaps.
+        # A change of Policy misses a Ticket that is accepted or resumed at the same moment, so each turn looks again.
         policy_notices.tell_of_policy(ticket, versions.current().policy)
         return ticket
 
@@ -71,36 +71,36 @@ def leave_note(lease: Lease, topic: str, note: str) -> None:
 
 @contextmanager
 def reading_inputs(lease: Lease) -> Iterator[list[Input]]:
-    """The unread Inputs. They count as read if the block, which stores them in the worker's history, commits."""
+    """Yield the unread Inputs. They count as read if the block, which stores them in the worker's history, commits."""
     with holding(lease) as ticket:
         yield inputs.take_unread(ticket)
 
 
 def has_unread(lease: Lease) -> bool:
-    """None during a pause, which holds Inputs."""
+    """Returns whether the worker has Inputs to read. During a pause it has none, because a pause holds Inputs back."""
     return inputs.readable(Ticket.objects.get(id=int(lease.key))).exists() and not is_paused()
 
 
 def has_news(lease: Lease) -> bool:
-    """Whether something is unread that is worth waking for."""
+    """Returns whether an unread Input is worth waking the worker for. A note is not."""
     unread = inputs.readable(Ticket.objects.get(id=int(lease.key)))
     return unread.exclude(kind=Input.Kind.NOTE).exists() and not is_paused()
 
 
 def complete_step(lease: Lease) -> None:
-    """Part of the transaction that stores a step: progress forgives earlier crashes."""
+    """Forgive earlier crashes, as the worker has made progress. Call this in the transaction that stores a step."""
     Ticket.objects.filter(id=int(lease.key), crashes__gt=0).update(crashes=0)
 
 
 def report(lease: Lease, status: Status, summary: str, question: str = "") -> bool:
     """File a Report. Returns whether it ended the Assignment, as a question or any status but `progress` does."""
     with holding(lease) as ticket:
-        if status is Status.READY and not question and (reason := rounds.objection(ticket)):
+        if status is Status.READY and not question and (reason := rounds.reason_to_block(ticket)):
             status, summary = Status.BLOCKED, f"{reason}\n\n{summary}"
         file_report(ticket, status, summary, question)
         if status is Status.PROGRESS and not question:
             return False
-        _hand_over(ticket)
+        _end_turn(ticket)
         return True
 
 
@@ -111,18 +111,18 @@ def wait_for_jobs(lease: Lease, summary: str) -> None:
 
 
 def carry_on(lease: Lease) -> None:
-    """What the worker waited for has come."""
+    """Lift the `waiting` Report, because what the worker waited for has come."""
     with holding(lease) as ticket:
         if ticket.status is Status.WAITING:
             ticket.report = None
 
 
 def end_waiting(lease: Lease) -> None:
-    """What the worker waited for never came. Any other Report that nothing has lifted still stands."""
+    """End the turn, because what the worker waited for never came. Any other Report that is not lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report or ticket.status is Status.WAITING:
             file_report(ticket, Status.WAITING, wording.JOBS_KILLED, by_host=True)
-        _hand_over(ticket)
+        _end_turn(ticket)
 
 
 def owes_report(lease: Lease) -> bool:
@@ -130,14 +130,14 @@ def owes_report(lease: Lease) -> bool:
 
 
 def end_without_report(lease: Lease) -> None:
-    """The worker fell silent. An earlier Report that nothing has lifted still stands."""
+    """End the turn of a worker that fell silent. An earlier Report that nothing has lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report:
             owed = awaited_replies.owed_requests(ticket).exists()
-            if owed or not come_to_nothing(ticket):
+            if owed or not restore_earlier_state(ticket):
                 status = Status.FAILED if owed else Status.WAITING
                 file_report(ticket, status, wording.NO_RESULT, by_host=True)
-        _hand_over(ticket)
+        _end_turn(ticket)
 
 
 def block_at_cap(lease: Lease, limit: str) -> None:
@@ -145,26 +145,26 @@ def block_at_cap(lease: Lease, limit: str) -> None:
         _tell_of_interruption(ticket)
         ticket.at_cap = True
         file_report(ticket, Status.BLOCKED, wording.AT_TICKET_CAP.format(limit=limit), by_host=True)
-        _hand_over(ticket)
+        _end_turn(ticket)
 
 
 def fail(lease: Lease, reason: str, *, detail: str) -> None:
-    """The requester is told the reason. The detail, which may name internal addresses, stays in the panel."""
+    """File `failed`, and post the reason. The detail may name internal addresses, so it stays in the panel."""
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         file_report(ticket, Status.FAILED, reason, by_host=True, detail=detail)
-        _hand_over(ticket)
+        _end_turn(ticket)
 
 
 def give_up(lease: Lease, reason: str, status: Status = Status.BLOCKED, *, detail: str = "") -> None:
-    """The host halts the work. Messages that it could not hand over stay unread, and only a new one restarts it."""
+    """Halt the work. Messages that the worker has not read stay unread, and only a new message restarts the work."""
     with holding(lease) as ticket:
         end_assignment(ticket)
         file_report(ticket, status, reason, by_host=True, detail=detail)
 
 
 def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
-    """The turn cannot go on now, through no fault of the worker's. The same history continues later."""
+    """Queue the turn again, when it cannot go on through no fault of the worker's. The same history continues later."""
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
@@ -176,7 +176,7 @@ def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
 
 
 def suspend(lease: Lease) -> None:
-    """This process is stopping, or the database failed. Another Assignment goes on, and it counts as no crash."""
+    """Leave the turn to a new Assignment, when this process is stopping or the database failed. No crash is counted."""
     with holding(lease) as ticket:
         if ticket.assignments.filter(state=AssignmentState.RUNNING).exists():
             end_assignment(ticket)
@@ -185,12 +185,12 @@ def suspend(lease: Lease) -> None:
 
 
 def _tell_of_interruption(ticket: Ticket) -> None:
-    """Or the worker would go on to wait for jobs that ended with this turn. One that asked no model started none."""
+    """Tell the worker that its jobs are gone, or it would wait for them. A turn that asked no model started none."""
     running = ticket.assignments.filter(state=AssignmentState.RUNNING).first()
     if running and ticket.charges.filter(created_at__gte=running.started_at).exists():
         inputs.leave_note(ticket, RECOVERY_NOTE)
 
 
-def _hand_over(ticket: Ticket) -> None:
+def _end_turn(ticket: Ticket) -> None:
     end_assignment(ticket)
     wake_worker.wake_for_inputs(ticket)  # for what arrived during the last step

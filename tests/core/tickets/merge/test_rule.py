@@ -4,9 +4,9 @@ import pytest
 
 from superagent.core.ports.merger import Requirements
 from superagent.core.tickets.inbox import rounds
-from superagent.core.tickets.merge.rule import MergeFacts, Obstacle, Review, obstacle_to
+from superagent.core.tickets.merge.rule import MergeFacts, Obstacle, PullReview, obstacle_to
 
-APPROVAL = Review(approves=True, sha="head", by_person=True, listed=True, can_write=True)
+APPROVAL = PullReview(approves=True, sha="head", by_person=True, listed=True, can_write=True)
 STALE = replace(APPROVAL, sha="earlier")
 FACTS = MergeFacts(
     own=True,
