@@ -48,10 +48,7 @@ def _seconds_to_wait(effect: Effect) -> float:
 
 @contextmanager
 def _thread_locked(effect: Effect, lease: Lease) -> Iterator[None]:
-    """Open a transaction with the Effect's Thread locked.
-
-    Whoever cancels Effects holds their Thread, and may hold this lane's work row, so the Thread is locked first.
-    """
+    """Lock the Effect's Thread first: whoever cancels Effects holds that Thread, and may hold the lane's work row."""
     with lease.atomic():
         lock_threads([effect.thread_id])
         yield

@@ -1,4 +1,4 @@
-"""Asking each Source for what its webhooks did not bring. Only this moves a read position."""
+"""Polling each Source for what its webhooks did not bring. Only this module moves a read position."""
 
 from django.db import transaction
 from django.db.models import Q, QuerySet

@@ -33,7 +33,7 @@ class Batch:
     candidates: Sequence[Candidate]  # in the order they happened
     version: PolicyVersion
     task: ModelTask | None = None  # None where code decides alone
-    set_aside: frozenset[int] = frozenset()  # inferred Triggers that waited with these, and get an Eval of their own
+    set_aside: frozenset[int] = frozenset()  # inferred Triggers that also wait, and get an Eval of their own
 
     @property
     def request(self) -> Candidate:

@@ -26,7 +26,7 @@ def is_bare_stop(remainder: str) -> bool:
 
 
 def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: Ticket | None = None) -> None:
-    """The batch's last message, which is explicit, stops the locked Thread's Tickets, or only the one it names."""
+    """Obey the batch's last message, an explicit stop: stop the locked Thread's Tickets, or `only` the named one."""
     message = batch.candidates[-1].trigger
     reached = _tickets_to_stop(message, thread)
     stopped = []
@@ -43,7 +43,7 @@ def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: T
         batch.record(Decision.Kind.STOP, Reason.STOP_REQUESTED, answer=answer, ticket=ticket)
     if not stopped:
         batch.record(Decision.Kind.STOP, Reason.STOP_REQUESTED, answer=answer)
-        # Whoever was told here that the work is under way would take the reaction to mean that it has stopped.
+        # Someone who was told here that another Ticket has the work would take the reaction to mean that it stopped.
         duplicates = thread.decisions.filter(kind=Decision.Kind.IGNORE, ticket__outcome="", ticket__isnull=False)
         if pointer := duplicates.filter(triggers__candidate__admission=Admission.EXPLICIT).order_by("id").last():
             assert pointer.ticket

@@ -1,4 +1,4 @@
-"""What the Policy would have done with a repository's history. It stores no Trigger, so nothing can come of it."""
+"""What the Policy would have done with a repository's history. A backtest stores no Trigger, so it starts no work."""
 
 import hashlib
 from datetime import timedelta

@@ -185,9 +185,9 @@ class Candidate(models.Model):
     """What changes about a Trigger: how the gate last saw it, and who has it now."""
 
     class State(models.TextChoices):
-        WAITING = "waiting"  # for an Eval
-        OWNED = "owned"  # by a Ticket
-        WITHHELD = "withheld"  # from every model, until an operator releases it
+        WAITING = "waiting"  # waits for an Eval
+        OWNED = "owned"  # a Ticket has the message
+        WITHHELD = "withheld"  # kept from every model, until an operator releases the message
         DECIDED = "decided"
         UNAVAILABLE = "unavailable"  # the message could not be judged, and a person must know
 

@@ -175,7 +175,7 @@ class Subscription(models.Model):
         constraints = [models.UniqueConstraint(name="one_subscription", fields=["thread", "ticket"])]
 
     def was_own_at(self, trigger: Trigger) -> bool:
-        """Whether the Thread was the Ticket's own when this was written, however late it arrived."""
+        """Returns whether the Thread was the Ticket's own when the message was written, however late it arrived."""
         return self.own and (self.request is None or self.request.order <= trigger.order)
 
 

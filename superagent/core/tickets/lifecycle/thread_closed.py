@@ -26,7 +26,7 @@ def record_closed(ticket: Ticket, thread: Thread, closed_at: datetime, *, reques
     if _can_be_dropped(ticket, thread, closed_at) and not asked_in_closing:
         end_ticket.halt(ticket)
         outbox.cancel(ticket.effects.exclude(purpose=Purpose.ANSWER))
-        # Released to the gate, what was written before the close would start the work again.
+        # What was written before the close must not go back to the gate, where it would start the work again.
         earlier = ticket.inputs.filter(state__in=HELD, trigger__happened_at__lte=closed_at)
         awaited_replies.settle(earlier)
         ownership.let_go(earlier, Input.State.RELEASED).update(state=Candidate.State.DECIDED, may_stop=False)

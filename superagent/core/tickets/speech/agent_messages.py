@@ -92,7 +92,7 @@ def ask(ticket: Ticket, report: Report) -> None:
     if not asked.filter(created_at__gt=request.received_at).exists():
         _say(ticket, request, Purpose.QUESTION, lines, variant=variant, asks=requester)
     awaited_replies.settle(awaited_replies.requests(ticket).filter(trigger__thread=request.thread_id))
-    ticket.subscriptions.filter(thread=request.thread_id).update(unfollowed="")  # or the answer would not arrive
+    ticket.subscriptions.filter(thread=request.thread_id).update(unfollowed="")  # so that the answer arrives
 
 
 def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> None:

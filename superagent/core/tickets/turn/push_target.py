@@ -42,10 +42,10 @@ def contribution_of(ticket: Ticket) -> Contribution | None:
     return ticket.mandate.forge().contribution(ticket.thread.facts) if ticket.began_in_its_repository else None
 
 
-def record(lease: Lease, footing: Footing, *, sha: str, note: str) -> None:
+def record(lease: Lease, target: Footing, *, sha: str, note: str) -> None:
     with holding(lease) as ticket:
         if ticket.branch == ticket.pull_branch:
             ticket.branch = ""
-        ticket.base_branch, ticket.base_sha = footing.base_branch, sha
-        ticket.pull_branch, ticket.why_separate = footing.pull_branch, footing.why_separate
+        ticket.base_branch, ticket.base_sha = target.base_branch, sha
+        ticket.pull_branch, ticket.why_separate = target.pull_branch, target.why_separate
         inputs.leave_note(ticket, note)

@@ -193,4 +193,4 @@ def _tell_of_interruption(ticket: Ticket) -> None:
 
 def _end_turn(ticket: Ticket) -> None:
     end_assignment(ticket)
-    wake_worker.wake_for_inputs(ticket)  # for what arrived during the last step
+    wake_worker.wake_for_inputs(ticket)  # an Input may have arrived during the last step
