@@ -105,26 +105,18 @@ class SandboxDirectory:
 
     def layout(self, mirror: Path) -> Layout:
         self.exchange.mkdir(exist_ok=True)
-        if not (layer := self.layer):
-            return Layout(home=self.home, exchange=self.exchange, origin=mirror)
-        overlay = Overlay(layer=SandboxDirectory(layer).home, scratch=self.root / "overlay")
-        overlay.scratch.mkdir(exist_ok=True)
+        overlay = None
+        if layer := self.layer:
+            overlay = Overlay(layer=SandboxDirectory(layer).home, scratch=self.root / "overlay")
+            overlay.scratch.mkdir(exist_ok=True)
         return Layout(home=self.home, exchange=self.exchange, origin=mirror, overlay=overlay)
 
 
 class TicketDirectory(SandboxDirectory):
     def __init__(self, ticket_id: int) -> None:
         super().__init__(Path(settings.WORK_DIRECTORY, "tickets", str(ticket_id)))
-
-    @property
-    def kept(self) -> Path:
-        """The host's repository of this Ticket's checked commits."""
-        return self.root / "kept.git"
-
-    @property
-    def refused_call(self) -> Path:
-        """The size of an outside agent's call that waits for room under the day's cap."""
-        return self.root / "refused_call"
+        self.kept = self.root / "kept.git"  # the host's repository of the commits that passed the push guard
+        self.refused_call = self.root / "refused_call"  # the size of an outside agent's call that the day's cap refused
 
     @property
     def is_ready(self) -> bool:

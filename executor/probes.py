@@ -11,8 +11,8 @@ from executor.acp.program import selection
 from executor.causes import ExecutorCause
 from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
 from executor.sandbox.bubblewrap import CannotStart
-from executor.sandbox.scratch import open_scratch
 from executor.sandbox.session import Died
+from executor.sandbox.start import open_scratch
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact

@@ -55,11 +55,9 @@ def _run_tests(directory: SandboxDirectory, sandboxes: Sandboxes) -> list[Comman
     repository, environment = sandboxes.repository, home_directory.make(directory, sandboxes, always_retries=True)
     if not (tests := [(each.directory, command) for each in environment.projects for command in each.tests]):
         return []
-    settings, branch = repository.settings, repository.remote.default_branch
+    settings, branch, base = repository.settings, repository.remote.default_branch, repository.tree.commit
     with sandboxes.for_work(directory, environment) as sandbox:
-        home_directory.check_out(
-            sandbox, directory, sandboxes, branch=branch, base=repository.tree.commit, is_pushed=False
-        )
+        home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=base, is_pushed=False)
         if settings.services:
             services.start_services(sandbox, settings.services)
         return [commands.run(sandbox, *each, settings.prepare_timeout_seconds) for each in tests]

@@ -22,10 +22,9 @@ from executor.acp.gateway.server import Gateway
 from executor.acp.program.launch import Program
 from executor.acp.program.process import Process
 from executor.acp.protocol import mcp_server
-from executor.acp.protocol.client import Client, Link, Update
+from executor.acp.protocol.client import Client, Link, Update, blocks_of
 from executor.acp.protocol.json_rpc import Lines
 from executor.acp.protocol.mcp_server import Toolbox
-from executor.acp.protocol.prompt_blocks import blocks_of
 from executor.llm.metered_calls import Llm, ModelFailure
 from executor.sandbox.session import Died, Sandbox
 from executor.tools.tool import Result

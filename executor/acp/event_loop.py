@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+from executor.sandbox.proxy import closing_stream
 from superagent.work.lease import Lease
 
 T = TypeVar("T")
@@ -93,13 +94,8 @@ class Desk:
 async def _attend(connection: socket.socket, attend: Attendant) -> None:
     with connection, suppress(OSError):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        reader, writer = await asyncio.open_connection(sock=connection, limit=LONGEST_LINE)
-        # Nothing is left in a buffer after a drain, so closing need not wait for a peer that has stopped reading.
-        writer.transport.set_write_buffer_limits(0)
-        try:
-            await attend(reader, writer)
-        finally:
-            writer.transport.abort()
+        async with closing_stream(await asyncio.open_connection(sock=connection, limit=LONGEST_LINE)) as stream:
+            await attend(*stream)
 
 
 @contextmanager

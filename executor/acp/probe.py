@@ -7,7 +7,7 @@ from executor.acp.failures import AgentFailure
 from executor.acp.program.launch import Program
 from executor.acp.protocol.mcp_server import Toolbox
 from executor.llm.metered_calls import open_llm
-from executor.sandbox.scratch import open_scratch
+from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
 from superagent.config.schema import Execution
 from superagent.core.tickets.turn.spend import Share

@@ -75,11 +75,8 @@ class Transcript:
         self._history.add_result(call.stored or self.add_call(ToolCallPart(call.name, "{}")), Result(output))
 
     def _add_answer(self, *calls: ToolCallPart) -> None:
-        parts: list[ModelResponsePart] = [
-            *([ThinkingPart(fit_to_show(self._thought))] if self._thought.strip() else []),
-            *([TextPart(fit_to_show(self._said))] if self._said.strip() else []),
-            *calls,
-        ]
+        words = ((ThinkingPart, self._thought), (TextPart, self._said))
+        parts: list[ModelResponsePart] = [*(kind(fit_to_show(text)) for kind, text in words if text.strip()), *calls]
         self._thought = self._said = ""
         if parts:
             self._history.add_response(ModelResponse(parts, metadata={AGENT: self.mark}))

@@ -13,13 +13,12 @@ from executor.acp.gateway.directory_notes import with_directory_notes
 from executor.acp.program.launch import Program
 from executor.acp.protocol.mcp_server import Toolbox
 from executor.acp.transcript import Transcript
-from executor.context import guidance, host_messages
+from executor.context import host_messages
 from executor.context.history import History
-from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.llm.metered_calls import Llm, ModelFailure, open_llm
 from executor.llm.retry import require_end_of_outage, require_provider
 from executor.llm.tool_arguments import BadArguments, parse
-from executor.tools.catalogue import HOSTS_TOOLS, fit_to_show, perform
+from executor.tools.catalogue import HOSTS_TOOLS, error_result, perform
 from executor.tools.tool import Result
 from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
@@ -49,7 +48,7 @@ class _Turn:
         self._workspace, self._llm, self._lease = workspace, llm, workspace.lease
         self._history = History(self._lease)
         self._transcript = Transcript(self._history, HOSTS_TOOLS)
-        self._facts = guidance.about(workspace)
+        self._facts = workspace.guidance()
 
     def run(self, program: Program) -> None:
         # First of all: a Ticket that fails with a message unread is woken for it again.
@@ -62,8 +61,7 @@ class _Turn:
                 open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
                 daily_cap.noting_refusal(self._workspace.directory, agent.gateway),
             ):
-                notes = DirectoryNotes(self._workspace.instructions, sandbox.layout)
-                agent.gateway.amend = partial(with_directory_notes, notes)
+                agent.gateway.amend = partial(with_directory_notes, self._workspace.directory_notes)
                 self._take_up(agent)
                 self._converse(agent)
         except AgentFailure:
@@ -97,7 +95,9 @@ class _Turn:
                 history.add_text(INTERRUPTED)
             elif not has_read:
                 if reminded or not turns.owes_report(lease):
-                    self._end_in_silence(agent)
+                    if turns.owes_report(lease):
+                        agent.gateway.require_use()
+                    turns.end_without_report(lease)
                     return
                 history.add_text(host_messages.REMINDER)
                 reminded = True
@@ -110,16 +110,11 @@ class _Turn:
         self._transcript.mark = mark | {"instructions": digest}
         return [*([] if mark.get("instructions") == digest else [ModelRequest.user_text_prompt(text)]), *news]
 
-    def _end_in_silence(self, agent: Agent) -> None:
-        if turns.owes_report(self._lease):
-            agent.gateway.require_use()
-        turns.end_without_report(self._lease)
-
     def _perform(self, call: ToolCallPart) -> Result:
         stored = self._transcript.add_call(call)
         try:
             result = perform(parse(HOSTS_TOOLS[call.tool_name], call), self._workspace)
         except BadArguments as error:
-            result = Result(fit_to_show(f"Error: {error}"))
+            result = error_result(error)
         self._history.add_result(stored, result)
         return result

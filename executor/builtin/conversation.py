@@ -14,7 +14,7 @@ from executor.llm.context_size import count_images, without_images, words_of
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, TooLong
 from executor.llm.retry import ask
 from executor.llm.tool_arguments import BadArguments, parse, schema_of
-from executor.tools.catalogue import fit_to_show
+from executor.tools.catalogue import error_result, fit_to_show
 from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool
 from executor.workspace.jobs import Job
@@ -109,12 +109,12 @@ class Conversation:
 
     def _run(self, call: ToolCallPart, *, was_cut: bool) -> Result:
         if call.tool_name not in self._role.tools:
-            return Result(f"Error: there is no such tool. You have: {', '.join(self._role.tools)}.")
+            return error_result(f"there is no such tool. You have: {', '.join(self._role.tools)}.")
         try:
             return self._role.perform(parse(self._role.tools[call.tool_name], call), call)
         except BadArguments as error:
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
-            return Result(fit_to_show(f"Error: {error}{advice}"))
+            return error_result(f"{error}{advice}")
 
     def _nudged(self, call: ToolCallPart, result: Result) -> Result:
         self._recent.append(seen := (call.tool_name, call.args, result))

@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from executor.builtin.conversation import Conversation, Role
-from executor.context import guidance
 from executor.context.history import History
-from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.llm.metered_calls import Llm
 from executor.tools.catalogue import TOOLS, fit_to_show, perform
 from executor.tools.shell import HelpersJobAction
@@ -27,13 +25,13 @@ class Delegate(Tool):
 
 
 def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
-    facts, jobs = guidance.about(workspace), workspace.jobs
+    facts, jobs = workspace.guidance(), workspace.jobs
     role = Role(
         tools={name: TOOLS[name] for name in ITS_TOOLS} | {HelpersJobAction.name: HelpersJobAction},
         perform=lambda tool, _: perform(tool, workspace),
         instructions=lambda: "\n\n".join(filter(None, [part("delegate"), skill_index(), facts])),
         task=lambda: task,
-        directory_notes=DirectoryNotes(workspace.instructions, workspace.sandbox.layout).for_call,
+        directory_notes=workspace.directory_notes.for_call,
     )
     conversation = Conversation(role, History(workspace.lease, delegated=call_id or "delegate"), llm, workspace.lease)
     the_workers = frozenset(jobs.untold)
@@ -42,6 +40,5 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
         conversation.tell_of(jobs.take_ended(ignoring=the_workers))
     left = ", ".join(map(str, sorted(jobs.untold - the_workers)))
     conclusion = response.text or "The helper ended without a conclusion."
-    return Result(
-        fit_to_show(f"{conclusion}\n\nIt left these jobs, which are now yours: {left}" if left else conclusion)
-    )
+    handover = f"\n\nIt left these jobs, which are now yours: {left}" if left else ""
+    return Result(fit_to_show(conclusion + handover))

@@ -4,9 +4,8 @@ from pydantic_ai import ToolCallPart
 
 from executor.builtin.conversation import Conversation, Role
 from executor.builtin.delegate import Delegate, delegate
-from executor.context import briefing, guidance, host_messages
+from executor.context import briefing, host_messages
 from executor.context.history import History
-from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.retry import require_end_of_outage
 from executor.tools.catalogue import TOOLS, perform
@@ -48,7 +47,7 @@ def work(workspace: Workspace) -> None:
 
 
 def _role(workspace: Workspace, llm: Llm) -> Role:
-    facts = guidance.about(workspace)
+    facts = workspace.guidance()
 
     def run(tool: Tool, call: ToolCallPart) -> Result:
         if isinstance(tool, Delegate):
@@ -60,7 +59,7 @@ def _role(workspace: Workspace, llm: Llm) -> Role:
         perform=run,
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
         task=lambda: briefing.mandate(workspace.ticket),
-        directory_notes=DirectoryNotes(workspace.instructions, workspace.sandbox.layout).for_call,
+        directory_notes=workspace.directory_notes.for_call,
         reminder=lambda: briefing.directions(workspace.ticket),
     )
 

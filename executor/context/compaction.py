@@ -2,15 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic_ai import (
-    ModelMessage,
-    ModelRequest,
-    ModelResponse,
-    TextPart,
-    ToolCallPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
+from pydantic_ai import ModelMessage, ModelRequest, ModelResponse
+from pydantic_ai.messages import TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from executor.llm.context_size import size_of, words_of
 from executor.llm.metered_calls import Llm, Prompt
@@ -53,17 +46,13 @@ def count_older(messages: Sequence[ModelMessage], context_tokens: int) -> int:
 
 
 def notes_on(messages: Sequence[ModelMessage], context_tokens: int, llm: Llm, lease: Lease) -> str:
-    answer = ask(llm, request_for_summary(messages, context_tokens), lease)
-    return f"Your own notes on the earlier work, which is no longer shown:\n{answer.text or NO_SUMMARY}"
-
-
-def request_for_summary(messages: Sequence[ModelMessage], context_tokens: int) -> Prompt:
-    """As one text and with no tool, so that it fits whatever the history's size, and only words can come back."""
+    """Ask the model for a summary. It gets one text and no tool, so any history fits and only words can come back."""
     room = context_tokens * 2  # in bytes: half of the context for most text
     first, *rest = ("\n".join(_quoted(message)) for message in messages)
     later = "\n".join(head_and_tail(text, LONGEST_QUOTED_PART) for text in rest)
     record = f"{head_and_tail(first, room // 4)}\n{head_and_tail(later, room * 3 // 4)}"
-    return Prompt(part("compaction"), [ModelRequest.user_text_prompt(record)])
+    answer = ask(llm, Prompt(part("compaction"), [ModelRequest.user_text_prompt(record)]), lease)
+    return f"Your own notes on the earlier work, which is no longer shown:\n{answer.text or NO_SUMMARY}"
 
 
 def _quoted(message: ModelMessage) -> Iterator[str]:

@@ -3,17 +3,8 @@
 import json
 from functools import partial
 
-from pydantic_ai import (
-    BinaryContent,
-    ModelMessage,
-    ModelMessagesTypeAdapter,
-    ModelRequest,
-    ModelResponse,
-    ToolCallPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
-from pydantic_ai.messages import repair_messages
+from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelRequest, ModelResponse
+from pydantic_ai.messages import BinaryContent, ToolCallPart, ToolReturnPart, UserPromptPart, repair_messages
 from pydantic_core import to_jsonable_python
 
 from executor.models import Step
@@ -33,8 +24,8 @@ class History:
     """
 
     def __init__(self, lease: Lease, delegated: str = "") -> None:
-        self._lease, self._delegated = lease, delegated
-        self._steps = [] if delegated else _in_view(int(lease.key))
+        self._lease, self._ticket, self._delegated = lease, int(lease.key), delegated
+        self._steps = [] if delegated else _in_view(self._ticket)
 
     def __bool__(self) -> bool:
         return bool(self._steps)
@@ -63,17 +54,15 @@ class History:
         return dict(next((answer.metadata or {} for answer in answers), {}).get(AGENT, {}))
 
     def add_text(self, text: str) -> None:
-        with self._lease.atomic():
-            self._steps.append(self._store(ModelRequest.user_text_prompt(redact(text))))
+        self.add(ModelRequest.user_text_prompt(redact(text)))
 
-    def add_request(self, request: ModelRequest) -> None:
+    def add(self, message: ModelMessage) -> None:
         with self._lease.atomic():
-            self._steps.append(self._store(request))
+            self._steps.append(self._store(message))
 
     def add_response(self, response: ModelResponse) -> ModelResponse:
         """Returns it as stored, which is how every later request will show it."""
-        with self._lease.atomic():
-            self._steps.append(self._store(response))
+        self.add(response)
         stored = self._steps[-1][1]
         assert isinstance(stored, ModelResponse)
         return stored
@@ -95,12 +84,9 @@ class History:
         """Part of the caller's transaction, which checks the lease."""
         # Not dump_json, which refuses the lone surrogates that a model may send.
         plain = partial(to_jsonable_python, bytes_mode="base64")
-        text = storable(
-            json.dumps(ModelMessagesTypeAdapter.dump_python([message])[0], ensure_ascii=False, default=plain)
-        )
-        step = Step.objects.create(
-            ticket_id=int(self._lease.key), message=text, delegated=self._delegated, replaces=replaces
-        )
+        dumped = ModelMessagesTypeAdapter.dump_python([message])[0]
+        text = storable(json.dumps(dumped, ensure_ascii=False, default=plain))
+        step = Step.objects.create(ticket_id=self._ticket, message=text, delegated=self._delegated, replaces=replaces)
         return step.id, _message(text)
 
 

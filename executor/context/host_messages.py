@@ -17,7 +17,7 @@ def begin(history: History, ticket: Ticket) -> None:
         shown = attachments.of_mandate(ticket)
         history.add_text(briefing.mandate(ticket))
         for request in shown:
-            history.add_request(request)
+            history.add(request)
 
 
 def read_inputs(history: History, lease: Lease) -> bool:
@@ -27,7 +27,7 @@ def read_inputs(history: History, lease: Lease) -> bool:
     with turns.reading_inputs(lease) as inputs:
         history.add_text(briefing.news(inputs))
     for request in attachments.of_inputs(inputs):
-        history.add_request(request)
+        history.add(request)
     return True
 
 

@@ -32,7 +32,7 @@ def make_agents(received: Received, committer: Committer, *, foreign: tuple[str,
             versions = earlier.get(sha, {})
             # What is out must be built on, even if it was made with another key or none.
             out = next((each for each in versions.values() if received.is_upstream(each)), None)
-            made[sha] = out or _recreate(repository, sha, made, committer, signing, earlier=versions.get(stamp))
+            made[sha] = out or _recreate(repository, sha, made, committer, signing, versions.get(stamp))
     updates = "".join(f"update {MADE}/{sha}/{stamp} {new}\n" for sha, new in made.items())
     git_bytes(repository, "update-ref", "--stdin", stdin=updates.encode())
     return made.get(received.sha, received.sha)
@@ -53,13 +53,7 @@ def _earlier(repository: Path) -> dict[str, dict[str, str]]:
 
 
 def _recreate(
-    repository: Path,
-    sha: str,
-    made: dict[str, str],
-    committer: Committer,
-    signing: dict[str, str],
-    *,
-    earlier: str | None,
+    repository: Path, sha: str, made: dict[str, str], committer: Committer, signing: dict[str, str], earlier: str | None
 ) -> str:
     head, _, message = git_bytes(repository, "cat-file", "commit", sha).partition(b"\n\n")
     headers = head.decode("ascii", errors="replace")

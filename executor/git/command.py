@@ -37,7 +37,7 @@ class GitError(Exception):
 
 
 def git(repository: Path, *arguments: str, remote: Remote | None = None) -> str:
-    return _text(git_bytes(repository, *arguments, remote=remote)).removesuffix("\n")
+    return git_bytes(repository, *arguments, remote=remote).decode(errors="replace").removesuffix("\n")
 
 
 def git_bytes(
@@ -48,23 +48,18 @@ def git_bytes(
     config: Mapping[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
 ) -> bytes:
+    command, environment = _command(repository, arguments), {**_environment(remote, config), **(variables or {})}
     try:
-        done = subprocess.run(
-            _command(repository, arguments),
-            env={**_environment(remote, config), **(variables or {})},
-            input=stdin,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-        )
+        done = subprocess.run(command, env=environment, input=stdin, capture_output=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s") from None
     if done.returncode:
-        raise GitError(storable(_text(done.stderr + done.stdout)).strip())
+        raise GitError(storable((done.stderr + done.stdout).decode(errors="replace")).strip())
     return done.stdout
 
 
 @contextmanager
-def git_stream(repository: Path, *arguments: str, stdin: IO[bytes]) -> Iterator[IO[bytes]]:
+def git_stream(repository: Path, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> Iterator[IO[bytes]]:
     """For output that may not fit in memory. Raises if it was read to its end and git failed."""
     command, environment = _command(repository, arguments), _environment(None)
     with subprocess.Popen(command, env=environment, stdin=stdin, stdout=subprocess.PIPE) as process:
@@ -94,10 +89,6 @@ def is_ancestor(repository: Path, commit: str, of: str) -> bool:
     except GitError:
         return False
     return True
-
-
-def _text(output: bytes) -> str:
-    return output.decode(errors="replace")
 
 
 def _command(repository: Path, arguments: tuple[str, ...]) -> list[str]:

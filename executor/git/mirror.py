@@ -8,7 +8,6 @@ from superagent.core.ports.failures import Refused, RetryLater
 from superagent.core.ports.forge import Remote
 from superagent.work.lease import Lease
 
-FETCH = ("fetch", "--quiet", "--prune", "--no-write-fetch-head")
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 PIN = "refs/superagent/base/{}"
 # Not a branch: what is on a branch counts as checked, and a fork's commits are not.
@@ -53,7 +52,7 @@ def unpin_base(mirror: Path, ticket_id: int, lease: Lease) -> None:
 
 def _fetch(mirror: Path, remote: Remote, *refspecs: str) -> None:
     try:
-        git(mirror, *FETCH, "--", remote.url, *refspecs, remote=remote)
+        git(mirror, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", remote.url, *refspecs, remote=remote)
     except GitError as error:
         if error.is_denial:
             raise Refused("I may not read this repository. Give my token access to its contents.") from error

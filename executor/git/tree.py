@@ -21,7 +21,7 @@ class Tree:
     @cached_property
     def files(self) -> frozenset[str]:
         """The paths of all files and links."""
-        return frozenset(path for mode, _, path in self._entries if mode != SUBMODULE_MODE)
+        return frozenset(self._blobs)
 
     @cached_property
     def submodules(self) -> dict[str, str]:
@@ -42,7 +42,13 @@ class Tree:
     def read_all(self, paths: Iterable[str], largest: int = LARGEST_FILE) -> dict[str, str]:
         """The texts of those that are files of at most `largest` bytes, in two calls of git. No link is followed."""
         wanted = {path: self._blobs[path] for path in paths if path in self._blobs}
-        texts = self._texts(set(wanted.values()), largest)
+        rows = [row.split() for row in self._batch("--batch-check", set(wanted.values())).decode().splitlines()]
+        sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= largest}
+        output, texts, end = self._batch("--batch", sizes), {}, -1
+        for sha, size in sizes.items():  # each blob comes as a line of facts, its bytes, and a line end
+            start = output.index(b"\n", end + 1) + 1
+            end = start + size
+            texts[sha] = output[start:end].decode("utf-8-sig", errors="replace")
         return {path: texts[sha] for path, sha in wanted.items() if sha in texts}
 
     def real_path(self, path: str) -> str | None:
@@ -80,16 +86,6 @@ class Tree:
     @cached_property
     def _targets(self) -> dict[str, str]:
         return self.read_all(self._links, LONGEST_LINK)
-
-    def _texts(self, blobs: Collection[str], largest: int) -> dict[str, str]:
-        rows = [row.split() for row in self._batch("--batch-check", blobs).decode().splitlines()]
-        sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= largest}
-        output, texts, end = self._batch("--batch", sizes), {}, -1
-        for sha, size in sizes.items():  # each is a line of facts, the bytes, and a line end
-            start = output.index(b"\n", end + 1) + 1
-            end = start + size
-            texts[sha] = output[start:end].decode("utf-8-sig", errors="replace")
-        return texts
 
     def _batch(self, option: str, blobs: Collection[str]) -> bytes:
         return git_bytes(self._repository, "cat-file", option, stdin="\n".join(blobs).encode()) if blobs else b""

@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic_ai import (
-    BinaryContent,
-    ModelMessage,
-    ModelMessagesTypeAdapter,
-    ModelRequest,
-    ModelRequestPart,
-    ToolReturnPart,
-    UserPromptPart,
-)
+from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelRequest
+from pydantic_ai.messages import BinaryContent, ModelRequestPart, ToolReturnPart, UserPromptPart
 
 # An image is charged by its pixels, which are bounded, and not by its bytes. This many bytes of text cost no less.
 BYTES_FOR_AN_IMAGE = 8_000

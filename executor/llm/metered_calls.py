@@ -2,20 +2,12 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import dataclass
 
-from pydantic_ai import ModelMessage, ModelResponse
+from pydantic_ai import ModelMessage, ModelResponse, exceptions
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import (
-    AgentRunError,
-    ModelConnectionError,
-    ModelContextWindowExceededError,
-    ModelHTTPError,
-    ModelRequestRejectedError,
-    ModelTimeoutError,
-    UserError,
-)
+from pydantic_ai.exceptions import AgentRunError, ModelHTTPError, ModelRequestRejectedError, UserError
 from pydantic_ai.messages import InstructionPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings as RequestSettings
@@ -166,12 +158,8 @@ class Llm:
 
 @contextmanager
 def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None, *, share: spend.Share) -> Iterator[Llm]:
-    with asyncio.Runner() as loop:
-        llm = Llm(role, lease, ticket_id, share, loop)
-        try:
-            yield llm
-        finally:
-            llm.close()
+    with asyncio.Runner() as loop, closing(Llm(role, lease, ticket_id, share, loop)) as llm:
+        yield llm
 
 
 def _worst(settings: ModelSettings, size: int, most_output: int) -> spend.Cost:
@@ -180,12 +168,12 @@ def _worst(settings: ModelSettings, size: int, most_output: int) -> spend.Cost:
 
 def _was_not_billed(error: Exception) -> bool:
     """A call that timed out or gave an unreadable answer may have been billed, so it stays at its worst case."""
-    turned_away = ModelHTTPError | ModelConnectionError | ModelRequestRejectedError | UserError
-    return isinstance(error, turned_away) and not isinstance(error, ModelTimeoutError)
+    turned_away = ModelHTTPError | exceptions.ModelConnectionError | ModelRequestRejectedError | UserError
+    return isinstance(error, turned_away) and not isinstance(error, exceptions.ModelTimeoutError)
 
 
 def failure_from(error: Exception) -> ModelFailure:
-    if isinstance(error, ModelContextWindowExceededError):
+    if isinstance(error, exceptions.ModelContextWindowExceededError):
         return TooLong(Cause(ExecutorCause.CONTEXT_FULL(), error))
     if isinstance(error, ModelHTTPError):
         transient = error.status_code in {408, 429} or error.status_code >= 500

@@ -65,9 +65,8 @@ def provider_class(name: str) -> Callable[..., Provider[Any]]:
     try:
         return infer_provider_class(name)
     except ValueError:
-        raise Unusable(
-            f"unknown provider {name!r}; use openai-compatible, deepseek, openai, anthropic or another of pydantic-ai's"
-        ) from None
+        known = "openai-compatible, deepseek, openai, anthropic or another of pydantic-ai's"
+        raise Unusable(f"unknown provider {name!r}; use {known}") from None
     except ImportError as error:
         raise Unusable(f"the provider {name!r} needs a package that is not installed: {error}") from error
 

@@ -18,23 +18,9 @@ USER_ID = 1000
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never all of /etc: under a host that runs as root, the sandbox could read what only root may.
 ETC = [
-    "alternatives",
-    "ca-certificates",
-    "fonts",
-    "java-*",
-    "ld.so.cache",
-    "ld.so.conf",
-    "ld.so.conf.d",
-    "mime.types",
-    "os-release",
-    "pki/ca-trust",
-    "pki/tls/certs",
-    "protocols",
-    "python3*",
-    "services",
-    "ssl/certs",
-    "ssl/openssl.cnf",
-    "timezone",
+    *("ca-certificates", "pki/ca-trust", "pki/tls/certs", "ssl/certs", "ssl/openssl.cnf"),
+    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "java-*", "python3*"),
+    *("fonts", "mime.types", "os-release", "protocols", "services", "timezone"),
 ]
 MACHINES_ETC = Path("/etc")
 OWN_ETC = Path(__file__).with_name("etc")

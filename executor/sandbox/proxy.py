@@ -32,6 +32,7 @@ LOOPBACK = ("localhost", OWN_HOST)
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 Listen = Callable[[Endpoint], socket.socket | None]
+Ask = Callable[[Endpoint], bool]
 
 
 class Proxy:
@@ -40,9 +41,7 @@ class Proxy:
     It may block: calls to it take turns.
     """
 
-    def __init__(
-        self, allowed: Collection[Endpoint], ask: Callable[[Endpoint], bool], downloads: Downloader | None = None
-    ) -> None:
+    def __init__(self, allowed: Collection[Endpoint], ask: Ask, downloads: Downloader | None = None) -> None:
         self._allowed, self._ask, self._downloads = set(allowed), ask, downloads
         # Clients bypass the proxy for loopback, where a worker's own servers are. So these get their port inside.
         self.forwarded = {
@@ -86,10 +85,8 @@ class Proxy:
     def serving(self, listeners: Sequence[socket.socket], listen: Listen) -> Iterator[None]:
         """`listen` opens another listener inside the sandbox. Every connection ends with the block."""
         server = _Server(self, listen)
-        with (
-            server.running(listeners),
-            self._downloads.serving(server) if self._downloads else nullcontext() as service,
-        ):
+        downloads = self._downloads.serving(server) if self._downloads else nullcontext()
+        with server.running(listeners), downloads as service:
             server.open_with(service)
             yield
 
@@ -166,8 +163,8 @@ class _Server:
         """A connection starts in the hall and gives a place up only for another, so few are ever open."""
         with connection, suppress(OSError), ExitStack() as place:
             place.callback(self._hall.release)
-            if forwarded := self._proxy.forwarded.get(address):
-                async with self._tunnel(connection, place) as client, _closing(await _connect(forwarded)) as server:
+            if target := self._proxy.forwarded.get(address):
+                async with self._tunnel(connection, place) as client, closing_stream(await _connect(target)) as server:
                     await _relay(client, server)
             elif self._service and address != self._proxy.address:
                 await self._download(self._service, partial(self._service.serve_directly, connection), place)
@@ -200,7 +197,7 @@ class _Server:
 
     @asynccontextmanager
     async def _tunnel(self, connection: socket.socket, place: ExitStack) -> AsyncIterator[Stream]:
-        async with self._tunnels, _closing(await asyncio.open_connection(sock=connection)) as client:
+        async with self._tunnels, closing_stream(await asyncio.open_connection(sock=connection)) as client:
             place.close()
             yield client
 
@@ -215,7 +212,7 @@ class _Server:
             connected = await _connect(endpoint)
         except OSError:
             return await _decline(writer, 502, f"{endpoint} is allowed, but could not be reached")
-        async with _closing(connected) as server:
+        async with closing_stream(connected) as server:
             if not request.head:
                 writer.write(ESTABLISHED)
             server[1].write((request.head or b"") + received.partition(END_OF_HEAD)[2])
@@ -228,7 +225,7 @@ async def _connect(endpoint: Endpoint) -> Stream:
 
 
 @asynccontextmanager
-async def _closing(stream: Stream) -> AsyncIterator[Stream]:
+async def closing_stream(stream: Stream) -> AsyncIterator[Stream]:
     transport = stream[1].transport
     # Nothing is left in a buffer after a drain, so closing need not wait for a peer that has stopped reading.
     transport.set_write_buffer_limits(0)

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import IO
+from subprocess import PIPE
 
 from django.conf import settings
 
@@ -71,14 +71,14 @@ def open_sandbox(
     environment |= {**variables, **(proxy.variables if proxy else {})}
     addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * doors]
     channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with channel, far_end, tempfile.TemporaryFile() as complaints, ExitStack() as network:
+    with channel, far_end, tempfile.TemporaryFile() as stderr, ExitStack() as network:
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
-            command, inherited = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
+            command, fds = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
             if isolated:
                 contents = {**toolchain_settings.replacements(bubblewrap.MACHINES_ETC), **(files or {})}
                 contents |= downloading.files
                 descriptors = {path: made_files.enter_context(_in_memory(data)) for path, data in contents.items()}
-                inherited += descriptors.values()
+                fds += descriptors.values()
                 command = [
                     *bubblewrap.isolation(execution, hidden=_own_state(), online=online),
                     *bubblewrap.covering(descriptors),
@@ -88,7 +88,9 @@ def open_sandbox(
                     *(*PYTHON, str(bubblewrap.RUNNER_INSIDE), str(far_end.fileno())),
                 ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
-            process = _spawn(command, environment, inherited, complaints)
+            process = subprocess.Popen(
+                command, env=environment, stdin=PIPE, stdout=PIPE, stderr=stderr, pass_fds=fds, start_new_session=True
+            )
         sandbox, done = Sandbox(process, layout, lease), threading.Event()
         heartbeat = threading.Thread(target=sandbox.beat_until, args=[done], name="sandbox heartbeat", daemon=True)
         heartbeat.start()
@@ -96,9 +98,13 @@ def open_sandbox(
             try:
                 sandbox.receive(START_SECONDS)
             except Died as error:
-                complaints.seek(0)
-                raise CannotStart(complaints.read(500).decode(errors="replace").strip() or str(error)) from error
-            made = _receive_listeners(channel, len(addresses)) if isolated else _listen(addresses)
+                stderr.seek(0)
+                raise CannotStart(stderr.read(500).decode(errors="replace").strip() or str(error)) from error
+            if isolated:
+                # These were sent before the runner started, so no worker has had a say in them.
+                made = [socket.socket(fileno=each) for each in socket.recv_fds(channel, 1, len(addresses))[1]]
+            else:
+                made = [socket.create_server((each.host, each.port)) for each in addresses]
             listeners = [network.enter_context(each) for each in made]
             sandbox.doors = listeners[len(addresses) - doors :]
             if proxy:
@@ -110,6 +116,18 @@ def open_sandbox(
             heartbeat.join()
             with suppress(OSError):
                 process.__exit__(None, None, None)
+
+
+@contextmanager
+def open_scratch(execution: Execution, lease: Lease, *, doors: int = 0) -> Iterator[Sandbox]:
+    """Start a sandbox that belongs to no Ticket, for a probe."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:  # a dying process may still write
+        root, lock = Path(directory), Path(directory, "lock")
+        host = Layout(home=root / "home", exchange=root / "exchange", origin=root / "origin.git")
+        for each in (host.clone, host.exchange, host.origin):
+            each.mkdir(parents=True)
+        with open_sandbox(host, execution=execution, variables={}, lock_file=lock, lease=lease, doors=doors) as sandbox:
+            yield sandbox
 
 
 @contextmanager
@@ -139,12 +157,6 @@ def _warn_of_root() -> None:
     log.warning("The executor runs as root, so the kernel ignores execution.max_processes. Run it as an ordinary user.")
 
 
-def _receive_listeners(channel: socket.socket, count: int) -> list[socket.socket]:
-    """They were sent before the runner started, so no worker has had a say in them."""
-    _, descriptors, _, _ = socket.recv_fds(channel, 1, count)
-    return [socket.socket(fileno=each) for each in descriptors]
-
-
 def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None:
     """One more, from the runner. A worker may have tampered with that by now, so what it sends is checked."""
     channel.settimeout(LISTEN_SECONDS)
@@ -159,24 +171,6 @@ def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None
             if listens and given.getsockname() == (address.host, address.port):
                 return given.dup()
     return None
-
-
-def _listen(addresses: list[Endpoint]) -> list[socket.socket]:
-    return [socket.create_server((each.host, each.port)) for each in addresses]
-
-
-def _spawn(
-    command: list[str], environment: dict[str, str], inherited: list[int], stderr: IO[bytes]
-) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        command,
-        env=environment,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        pass_fds=inherited,
-        start_new_session=True,
-    )
 
 
 def _end(process: "subprocess.Popen[bytes]", *, isolated: bool) -> None:

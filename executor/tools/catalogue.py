@@ -18,14 +18,12 @@ from superagent.core.ports.failures import OutsideError
 LONGEST_RESULT = 30_000
 
 # What only the host can do. An outside agent gets these, and has its own for commands and files.
-HOSTS_TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool
-    for tool in (
-        *(Publish, Acknowledge, Reply, ResolveReviewThread, Report),
-        *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, LoadSkill),
-    )
-}
+_ON_THE_HOST: tuple[type[Tool], ...] = (
+    *(Publish, Acknowledge, Reply, ResolveReviewThread, Report),
+    *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, LoadSkill),
+)
 _IN_THE_SANDBOX: tuple[type[Tool], ...] = (Shell, JobAction, ReadFile, WriteFile, EditFile)
+HOSTS_TOOLS = {tool.name: tool for tool in _ON_THE_HOST}
 TOOLS = {tool.name: tool for tool in _IN_THE_SANDBOX} | HOSTS_TOOLS
 
 
@@ -34,8 +32,12 @@ def perform(call: Tool, workspace: Workspace) -> Result:
     try:
         result = call.run(workspace)
     except (ToolError, Failed, Declined, OutsideError) as error:
-        result = Result(f"Error: {error}")
+        return error_result(error)
     return replace(result, text=fit_to_show(result.text))
+
+
+def error_result(error: Exception | str) -> Result:
+    return Result(fit_to_show(f"Error: {error}"), is_error=True)
 
 
 def fit_to_show(text: str) -> str:

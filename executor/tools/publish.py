@@ -46,35 +46,32 @@ class Publish(Tool):
     def run(self, workspace: Workspace) -> Result:
         publication.refuse_if_merged(workspace.ticket)
         lease, ticket = workspace.lease, Ticket.objects.get(id=workspace.ticket.id)
+        kept, origin = workspace.directory.kept, workspace.repository.mirror
         try:
             uncommitted = _export(workspace)
             if ticket.branch or ticket.pull_branch:
                 _refresh_origin(workspace)
-            base_commit.reconsider(ticket, workspace.default_branch, lease)
+            base_commit.reconsider(ticket, workspace.repository.remote.default_branch, lease)
             sha = check_and_keep(workspace, ticket)
         except KeptBack as error:
             publication.hold_back(lease, Cause(error))
             raise ToolError(f"{error}\n{error.remedy}") from error
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
-        title, branch = " ".join(self.title.split()), base_commit.free_branch(ticket, workspace.host.origin)
-        diffs.record(ticket, sha, kept=workspace.directory.kept, mirror=workspace.host.origin, lease=lease)
+        title, branch = " ".join(self.title.split()), base_commit.free_branch(ticket, origin)
+        diffs.record(ticket, sha, kept=kept, mirror=origin, lease=lease)
         publication.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
         outcome = _await_outcome(workspace)
-        kept = workspace.directory.kept
         if not bundle.is_as_received(sha, kept=kept):
             _refresh_origin(workspace)
-            checkout.catch_up(workspace.sandbox, kept=kept, branch=branch, mirror=workspace.host.origin)
+            checkout.catch_up(workspace.sandbox, kept=kept, branch=branch, mirror=origin)
         return Result(f"{outcome}\nNot committed, and so not published:\n{uncommitted}" if uncommitted else outcome)
 
 
 def _export(workspace: Workspace) -> str:
     """Have the sandbox write the bundle. Returns the list of uncommitted changes."""
-    script = EXPORT.format(
-        base=workspace.ticket.base_sha,
-        nothing_new=NOTHING_NEW,
-        bundle=shlex.quote(str(workspace.sandbox.layout.exchange / BUNDLE)),
-    )
+    path = shlex.quote(str(workspace.sandbox.layout.exchange / BUNDLE))
+    script = EXPORT.format(base=workspace.ticket.base_sha, nothing_new=NOTHING_NEW, bundle=path)
     done = workspace.sandbox.run(script, timeout_seconds=BUNDLE_SECONDS)
     if done.code == NOTHING_NEW:
         if done.output:
@@ -105,4 +102,4 @@ def _await_outcome(workspace: Workspace) -> str:
 def _refresh_origin(workspace: Workspace) -> None:
     """A colleague may have pushed since the turn began, and the worker can merge only what the mirror has."""
     with suppress(OutsideError):  # the push's own failure is the one to tell
-        mirror.refresh(workspace.host.origin, workspace.ticket.mandate.forge().remote(), workspace.lease)
+        mirror.refresh(workspace.repository.mirror, workspace.ticket.mandate.forge().remote(), workspace.lease)

@@ -38,16 +38,15 @@ class JobAction(Tool):
     action: Literal["wait", "read", "kill"]
 
     def run(self, workspace: Workspace) -> Result:
+        jobs = workspace.jobs
         match self.action:
             case "read":
-                job = workspace.jobs.read(self.id)
+                job = jobs.read(self.id)
             case "kill":
-                job = workspace.jobs.kill(self.id)
+                job = jobs.kill(self.id)
             case "wait":
-                patient_until = time.monotonic() + PATIENCE_SECONDS
-                job = workspace.jobs.wait(
-                    self.id, unless=lambda: time.monotonic() > patient_until and self._has_news(workspace)
-                )
+                deadline = time.monotonic() + PATIENCE_SECONDS
+                job = jobs.wait(self.id, unless=lambda: time.monotonic() > deadline and self._has_news(workspace))
         return Result(describe(job))
 
     def _has_news(self, workspace: Workspace) -> bool:

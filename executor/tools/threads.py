@@ -33,9 +33,8 @@ class SearchThreads(Tool):
     query: Words
 
     def run(self, workspace: Workspace) -> Result:
-        return Result(
-            "\n".join(map(_shown, thread_reads.search_threads(workspace.ticket, self.query))) or "Nothing found."
-        )
+        found = thread_reads.search_threads(workspace.ticket, self.query)
+        return Result("\n".join(map(_shown, found)) or "Nothing found.")
 
 
 class Follow(_AboutThread):

@@ -17,6 +17,7 @@ class Result:
     ends_turn: bool = False
     waits: bool = False  # the turn stays open, but the worker has nothing to do until a job ends or someone writes
     image: Image | None = None
+    is_error: bool = False
 
 
 class Tool(BaseModel):

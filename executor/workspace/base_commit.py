@@ -71,9 +71,8 @@ def _choose(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
         return
     sha = _pin_head(ticket, pull, origin, remote, lease)
     changes = shlex.quote(f"origin/{pull.base}...{sha}")
-    _record(
-        ticket, chosen, sha, ON_ITS_HEAD.format(base=pull.base, sha=sha, range=changes, route=_route(chosen)), lease
-    )
+    note = ON_ITS_HEAD.format(base=pull.base, sha=sha, range=changes, route=_route(chosen))
+    _record(ticket, chosen, sha, note, lease)
 
 
 def _pin_branch(ticket: Ticket, origin: Path, branch: str, lease: Lease) -> str:

@@ -8,14 +8,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from executor.directories import (
-    TicketDirectory,
-    discard,
-    mirror_directory,
-    remove_tree,
-    tickets_on_disk,
-    trash_directory,
-)
+from executor import directories
+from executor.directories import TicketDirectory, discard, mirror_directory, tickets_on_disk
 from executor.environment.layers import layer_store
 from executor.git import mirror
 from executor.locks import exclusive, if_free
@@ -51,7 +45,7 @@ def clean(lease: Lease) -> float:
                 discard(directory.root)
     _discard_killed_trials()
     layer_store.discard_all_unused(lease)
-    remove_tree(trash_directory())
+    directories.remove_tree(directories.trash_directory())
     return CLEAN_EVERY_SECONDS
 
 

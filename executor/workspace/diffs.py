@@ -1,7 +1,6 @@
 """A Ticket's changes, stored as it publishes: the web process has no work volume to read them from."""
 
 import logging
-import tempfile
 from pathlib import Path
 
 from executor.git.command import GitError, git, git_stream, resolve
@@ -39,5 +38,5 @@ def _start(ticket: Ticket, sha: str, kept: Path, mirror: Path) -> str:
 
 def _patch(kept: Path, start: str, sha: str) -> bytes:
     command = ("-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--find-renames", start, sha)
-    with tempfile.TemporaryFile() as nothing, git_stream(kept, *command, stdin=nothing) as output:
+    with git_stream(kept, *command) as output:
         return output.read(LARGEST_BYTES + 1)

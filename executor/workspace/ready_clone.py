@@ -9,11 +9,11 @@ from pathlib import Path
 from executor.directories import TicketDirectory
 from executor.environment import checkout, worker_description
 from executor.environment.instructions import Instructions
+from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.environment.layers import home_directory
 from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
-from executor.sandbox.layout import Layout
 from executor.sandbox.session import Sandbox
 from executor.workspace import base_commit, services
 from executor.workspace.cleanup import require_free_space
@@ -36,14 +36,9 @@ class Workspace:
     lease: Lease
     ticket: Ticket  # as it was when the turn began
     directory: TicketDirectory
-    host: Layout
     sandbox: Sandbox
     repository: Repository
     surroundings: str  # what the worker is told of its environment and its network, as they were when the turn began
-
-    @property
-    def default_branch(self) -> str:
-        return self.repository.remote.default_branch
 
     @property
     def share(self) -> Share:
@@ -57,6 +52,14 @@ class Workspace:
     def instructions(self) -> Instructions:
         return Instructions(self.repository.tree)
 
+    def guidance(self) -> str:
+        """Returns what a worker is told of its surroundings and of the repository's instructions."""
+        return "\n\n".join(filter(None, [self.surroundings, self.instructions.for_prompt()]))
+
+    @property
+    def directory_notes(self) -> DirectoryNotes:
+        return DirectoryNotes(self.instructions, self.sandbox.layout)
+
 
 @contextmanager
 def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Sequence[Path] = ()) -> Iterator[Workspace]:
@@ -69,9 +72,8 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
     directory, sandboxes = TicketDirectory(ticket.id), Sandboxes(repository, execution, lease)
     with exclusive(directory.lock_file, lease):  # an earlier turn's sandbox may not have ended yet
         is_new = not directory.is_ready
-    environment = (
-        home_directory.make(directory, sandboxes) if is_new else home_directory.environment_of(directory, sandboxes)
-    )
+    set_up = home_directory.make if is_new else home_directory.environment_of
+    environment = set_up(directory, sandboxes)
     doorkeeper = Doorkeeper(mandate.workplace_id, lease)
     with sandboxes.for_work(directory, environment, doorkeeper.admits, doors=doors) as sandbox:
         if is_new:
@@ -82,16 +84,13 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
         if (command := repository.settings.services) and (failure := services.start_services(sandbox, command)):
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
-        yield Workspace(
-            lease, ticket, directory, directory.layout(repository.mirror), sandbox, repository, surroundings
-        )
+        yield Workspace(lease, ticket, directory, sandbox, repository, surroundings)
 
 
 def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
     lease, branch = sandboxes.lease, base_commit.free_branch(ticket, sandboxes.repository.mirror)
-    home_directory.check_out(
-        sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=bool(ticket.branch)
-    )
+    is_pushed = bool(ticket.branch)
+    home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=is_pushed)
     if ticket.history.exists():
         turns.leave_note(lease, "lost", LOST_NOTE)
     if absent := checkout.note_on_what_is_absent(sandbox):

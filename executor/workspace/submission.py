@@ -3,6 +3,7 @@
 import shlex
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from executor.git import authorship, bundle, mirror, push_guard
@@ -32,15 +33,15 @@ class KeptBack(Exception):
 
 def check_and_keep(workspace: Workspace, ticket: Ticket) -> str:
     """Returns the commit to push, for the bundle that the sandbox wrote."""
-    host, directory, forge = workspace.host, workspace.directory, ticket.mandate.forge()
+    origin, directory, forge = workspace.repository.mirror, workspace.directory, ticket.mandate.forge()
     with tempfile.TemporaryDirectory(dir=directory.root) as scratch:
         try:
-            received = bundle.receive(host.exchange / BUNDLE, scratch=Path(scratch), mirror=host.origin)
+            received = bundle.receive(directory.exchange / BUNDLE, scratch=Path(scratch), mirror=origin)
         except bundle.BadBundle as error:
             raise KeptBack(Cause(WhyUnpublished.BAD_BUNDLE(), error)) from error
-        foreign = _foreign(received, ticket, host.origin)
+        foreign = _foreign(received, ticket, origin)
         _check(received, foreign, ticket, forge.settings.protected_paths)
-        bundle.keep(received, kept=directory.kept, mirror=host.origin)
+        bundle.keep(received, kept=directory.kept, mirror=origin)
     try:
         return authorship.make_agents(replace(received, repository=directory.kept), forge.committer(), foreign=foreign)
     except GitError as error:
@@ -65,10 +66,9 @@ def _check(received: Received, foreign: tuple[str, ...], ticket: Ticket, protect
         )
     if foreign and ticket.is_unasked:
         raise KeptBack(WhyUnpublished.FORKS_COMMITS(), "Report `dropped`.")
+    objection_to = partial(push_guard.objection, protected_paths=protected)
     for head in foreign:
-        if objection := push_guard.objection(
-            replace(received, sha=head), protected_paths=protected, secrets=known_secrets()
-        ):
+        if objection := objection_to(replace(received, sha=head), secrets=known_secrets()):
             raise KeptBack(Cause(WhyUnpublished.CARRIES_OTHERS(), objection), TELL)
-    if objection := push_guard.objection(received, protected_paths=protected, secrets=known_secrets()):
+    if objection := objection_to(received, secrets=known_secrets()):
         raise KeptBack(objection)

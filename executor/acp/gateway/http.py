@@ -38,6 +38,7 @@ class Exchange:
             async with asyncio.timeout(READ_SECONDS):
                 if not isinstance(head := await self._event(), h11.Request):
                     raise ConnectionResetError
+                self._method = head.method
                 if self._http.they_are_waiting_for_100_continue:
                     await self._send(h11.InformationalResponse(status_code=100, headers=[]))
                 body = bytearray()
@@ -83,8 +84,6 @@ class Exchange:
     async def _event(self) -> object:
         while (event := self._http.next_event()) is h11.NEED_DATA:
             self._http.receive_data(await self._reader.read(1 << 16))
-        if isinstance(event, h11.Request):
-            self._method = event.method
         return event
 
     async def _send(self, event: h11.Event) -> None:

@@ -40,10 +40,8 @@ def admit(wire: Wire, request: Request, upstream: Upstream) -> Call:
         images = list(_images(given.get(wire.conversation)))
         asked = [limit for key in wire.limits if type(limit := given.get(key)) is int and limit > 0]
         most_output = min([upstream.most_output, *asked])
-        body = _bounded(wire, given, most_output) | {
-            "model": upstream.settings.name,
-            upstream.limit_key(wire): most_output,
-        }
+        forced = {"model": upstream.settings.name, upstream.limit_key(wire): most_output}
+        body = _bounded(wire, given, most_output) | forced
         text = storable(json.dumps(body, ensure_ascii=False, separators=(",", ":")))
     except (ValueError, RecursionError):
         raise Refusal(400, "The body is not valid JSON.") from None
@@ -93,12 +91,8 @@ def _images(content: object) -> Iterator[str]:
         case dict():
             for key, value in content.items():
                 if key.endswith(FETCHED) and isinstance(value, str):
-                    yield _inline(value)
+                    if not value.startswith("data:image/"):
+                        raise Refusal(400, NOT_INLINE)
+                    yield value
                 elif not (key == "input" and content.get("type") == "tool_use"):  # a tool's arguments are only text
                     yield from _images(value)
-
-
-def _inline(address: str) -> str:
-    if not address.startswith("data:image/"):
-        raise Refusal(400, NOT_INLINE)
-    return address

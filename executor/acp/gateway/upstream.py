@@ -40,10 +40,8 @@ def upstream_of(llm: Llm) -> Upstream:
         case _ if settings.provider == "anthropic":  # its class takes seconds to import
             wires = (MESSAGES,)
         case _:
-            remedy = (
-                f"Give [models.worker] a provider with OpenAI's or Anthropic's API, in place of {settings.provider}."
-            )
-            raise AgentFailure("cannot be given the configured model", remedy)
+            remedy = "Give [models.worker] a provider with OpenAI's or Anthropic's API"
+            raise AgentFailure("cannot be given the configured model", f"{remedy}, in place of {settings.provider}.")
     client = cast("OpenAIChatModel | AnthropicModel", model).client
     headers = {**client.default_headers, **client.auth_headers}
     given = {name: value for name, value in headers.items() if isinstance(value, str)}

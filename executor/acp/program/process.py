@@ -7,7 +7,7 @@ from pathlib import Path
 from executor.acp.failures import AgentFailure, AgentMissing
 from executor.acp.program.launch import Launch
 from executor.acp.protocol import stdio_relay
-from executor.sandbox.session import Failed, Sandbox
+from executor.sandbox.session import Failed, Finished, Sandbox
 from executor.sandbox.start import PYTHON
 from superagent.config.redaction import redact
 from superagent.config.text import shorten
@@ -24,8 +24,7 @@ class Process:
     def __init__(self, sandbox: Sandbox, token: str) -> None:
         self._sandbox, self._token = sandbox, token
         self._relay = sandbox.layout.exchange / "relay.py"
-        self._code: int | None = None
-        self._log = ""
+        self._state = Finished(code=None, output="")
 
     def relay_to(self, door: socket.socket) -> list[str]:
         return [*PYTHON, str(self._relay), str(door.getsockname()[1]), self._token]
@@ -36,29 +35,27 @@ class Process:
         try:
             for path, text in {self._relay: Path(stdio_relay.__file__).read_text(), **launch.files}.items():
                 self._sandbox.write(str(path), text)
-            state = self._sandbox.start(JOB, command, wait_seconds=0)
+            self._state = self._sandbox.start(JOB, command, wait_seconds=0)
         except Failed as error:
             raise AgentFailure("could not be started", str(error)) from error
-        self._code, self._log = state.code, state.output
 
     def check(self, seconds: float = 0) -> None:
         """Raises AgentFailure if it ends within that time, and Died if the sandbox has."""
         self._look(seconds)
-        if self._code == stdio_relay.CANNOT_RUN:
+        if (code := self._state.code) == stdio_relay.CANNOT_RUN:
             raise AgentMissing(f"{NOT_FOUND}{self._last_words}")
-        if self._code is not None:
-            raise AgentFailure("ended in the middle of its work", f"Its exit code was {self._code}.{self._last_words}")
+        if code is not None:
+            raise AgentFailure("ended in the middle of its work", f"Its exit code was {code}.{self._last_words}")
 
     def failure(self, what: str, detail: str) -> AgentFailure:
         self._look(0)
         return AgentFailure(what, f"{shorten(redact(detail), LOG_CHARACTERS)}{self._last_words}")
 
     def _look(self, seconds: float) -> None:
-        if self._code is None:
-            state = self._sandbox.wait(JOB, seconds)
-            self._code, self._log = state.code, state.output
+        if self._state.code is None:
+            self._state = self._sandbox.wait(JOB, seconds)
 
     @property
     def _last_words(self) -> str:
-        log = redact(self._log)[-LOG_CHARACTERS:].strip()
+        log = redact(self._state.output)[-LOG_CHARACTERS:].strip()
         return log and f"\nThe end of its log:\n{log}"

@@ -34,8 +34,11 @@ class Lines:
     async def receive(self) -> Message | None:
         """None at the end."""
         await self._writer.drain()  # a peer that reads no answers gets to ask no more
-        while (line := await self._line()).isspace():
-            pass
+        try:
+            while (line := await self._reader.readline()).isspace():
+                pass
+        except ValueError:
+            raise Garbage(f"a line of more than {LONGEST_LINE >> 20} MB") from None
         if not line.endswith(b"\n"):
             return None
         try:
@@ -45,9 +48,3 @@ class Lines:
         if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
             raise Garbage(storable(line.decode(errors="replace").strip()))
         return message
-
-    async def _line(self) -> bytes:
-        try:
-            return await self._reader.readline()
-        except ValueError:
-            raise Garbage(f"a line of more than {LONGEST_LINE >> 20} MB") from None

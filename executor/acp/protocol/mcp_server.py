@@ -48,11 +48,9 @@ class Toolbox:
             case "tools/call", {"name": str(name), **rest} if name in self.tools:
                 if self.before:
                     await self.before(name)
-                result = await desk.do(
-                    partial(self.perform, ToolCallPart(name, json.dumps(rest.get("arguments") or {})))
-                )
-                content = [{"type": "text", "text": result.text}]
-                return {"result": {"content": content, "isError": result.text.startswith("Error: ")}}
+                call = ToolCallPart(name, json.dumps(rest.get("arguments") or {}))
+                result = await desk.do(partial(self.perform, call))
+                return {"result": {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}}
             case "tools/call", _:
                 return {"error": {"code": BAD_PARAMETERS, "message": f"The tools are: {', '.join(self.tools)}."}}
         return {"error": {"code": NO_SUCH_METHOD, "message": "Method not found"}}
