@@ -21,8 +21,8 @@ def layers_directory(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "layers", _name_of(workplace))
 
 
-def trial_directory(workplace: Workplace) -> Path:
-    return Path(settings.WORK_DIRECTORY, "trials", _name_of(workplace))
+def directory_for_test_run(workplace: Workplace) -> Path:
+    return Path(settings.WORK_DIRECTORY, "trials", _name_of(workplace))  # the name that existing volumes have
 
 
 def trash_directory() -> Path:
@@ -30,7 +30,7 @@ def trash_directory() -> Path:
 
 
 def _name_of(workplace: Workplace) -> str:
-    """One per Source and repository: a Source that is given another repository starts with nothing."""
+    """Returns one name for each Source and repository, so a Source that is given another repository starts anew."""
     return f"{workplace.source}-{hashlib.sha256(workplace.repository.lower().encode()).hexdigest()[:12]}"
 
 
@@ -39,27 +39,27 @@ def tickets_on_disk() -> list[int]:
 
 
 def remove_tree(path: Path) -> None:
-    """A worker's tree may be read-only, or too deep for shutil. Neither program follows a link in it."""
+    """Remove a worker's tree, which may be read-only or too deep for shutil. Neither program follows a link in it."""
     if path.exists():
         subprocess.run(["chmod", "-Rf", "u+rwX", "--", path], check=False)
         subprocess.run(["rm", "-rf", "--", path], check=True)
 
 
 def discard(directory: Path) -> None:
-    """Move it to the trash in one step, so that neither a crash nor a turn that starts now meets half a directory."""
+    """Move a directory to the trash in one step, so that neither a crash nor a starting turn meets half of it."""
     trash_directory().mkdir(exist_ok=True)
     directory.rename(trash_directory() / uuid.uuid4().hex)
 
 
 def layers_in_use() -> set[Path]:
-    """The layers that some directory lies over, or is being copied from."""
+    """Returns the layers that some directory lies over, or is being copied from."""
     marks = ("tickets/*/layer", "trials/*/layer", "before-restore/*/*/layer")
     found = (SandboxDirectory(mark.parent).layer for each in marks for mark in Path(settings.WORK_DIRECTORY).glob(each))
     return set(filter(None, found))
 
 
 class SandboxDirectory:
-    """What one sandbox after another works in. A sandbox sees `home` and `exchange`, and nothing else of it."""
+    """The directory in which one sandbox after another works. A sandbox sees only its `home` and `exchange`."""
 
     def __init__(self, root: Path) -> None:
         self.root, self.home, self.exchange = root, root / "home", root / "exchange"
@@ -90,13 +90,13 @@ class SandboxDirectory:
         self.write("environment.json", environment.model_dump_json())
 
     def write(self, name: str, text: str) -> None:
-        """The file is there whole or not at all."""
+        """Write a file so that it is there whole or not at all."""
         draft = self.root / f"{name}.draft"
         draft.write_text(text, encoding="utf-8")
         draft.rename(self.root / name)
 
     def clear(self) -> None:
-        """Remove all that a sandbox could write, and leave empty directories for the next."""
+        """Remove all that a sandbox could write, and leave an empty home for the next sandbox."""
         for name in ("ready", "environment.json", "layer"):
             (self.root / name).unlink(missing_ok=True)
         for name in ("home", "exchange", "overlay"):
@@ -120,7 +120,7 @@ class TicketDirectory(SandboxDirectory):
 
     @property
     def is_ready(self) -> bool:
-        """Whether its clone was made and set up to the end, and is still there with the layer below it."""
+        """Whether the Ticket's clone was made and set up to the end, and is still there with the layer below it."""
         git, layer = self.home / "repo" / ".git", self.layer
         # An overlay marks what was removed with a device file.
         has_clone = os.path.lexists(git) and not git.is_char_device()

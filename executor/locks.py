@@ -1,3 +1,5 @@
+"""File locks that keep processes apart on the work volume."""
+
 import fcntl
 import os
 import threading
@@ -28,9 +30,9 @@ def exclusive(path: Path, lease: Lease) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def exclusive_unless_frozen(path: Path, lease: Lease) -> Iterator[Callable[[], None]]:
-    """For long work. The holder keeps touching the file, and a waiter replaces one that has long been untouched.
+    """Lock for long work. The holder keeps touching the file, and a waiter replaces a file that is long untouched.
 
-    It yields a check, which raises Interrupted once the lock has been taken away.
+    Yields a function that raises Interrupted once the lock has been taken away.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     last_seen, since = None, time.monotonic()
@@ -53,7 +55,7 @@ def exclusive_unless_frozen(path: Path, lease: Lease) -> Iterator[Callable[[], N
 
 @contextmanager
 def if_free(path: Path) -> Iterator[bool]:
-    """Hold the lock unless someone else does. Says whether it is held."""
+    """Hold the lock unless someone else does, and yield whether it was taken."""
     with path.open("ab") as file:
         yield _take(file, path)
 
@@ -63,7 +65,7 @@ def _take(file: IO[bytes], path: Path) -> bool:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
-    return _is_same(file, path)  # its last holder may have removed it, with its directory
+    return _is_same(file, path)  # the last holder may have removed the file, with its directory
 
 
 def _is_same(file: IO[bytes], path: Path) -> bool:

@@ -1,3 +1,5 @@
+"""The executor's tables: workers' histories, refused hosts, published diffs and each repository's set-up."""
+
 from django.db import models
 
 from executor.setup_plan import CommandResult, Environment

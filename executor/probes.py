@@ -1,4 +1,4 @@
-"""Small, metered trials that show whether a role's model, the sandbox or an outside agent can be used."""
+"""Small, metered probes that show whether a role's model, the sandbox or an outside agent can be used."""
 
 import shlex
 
@@ -30,7 +30,7 @@ CONFIRM = ToolDefinition(
 
 
 def why_it_fails(role: ModelRole) -> str:
-    """Empty if it works."""
+    """Returns why the role's model cannot be used, or "" if it answers with a tool call."""
     question = ModelRequest.user_text_prompt("Call `confirm`.")
     prompt = Prompt("This is a test of the connection.", [question], answer_with=CONFIRM, most_output=2000)
     try:
@@ -44,7 +44,7 @@ def why_it_fails(role: ModelRole) -> str:
 
 
 def why_sandbox_fails() -> str:
-    """Empty if it starts with today's settings, runs git, and hides the state directory's contents."""
+    """Returns what is wrong with the sandbox, or "" if it starts, runs git and hides the state directory's contents."""
     state = shlex.quote(str(settings.STATE_DIRECTORY))
     command = f'git --version && if [ "$(ls -A {state} 2>/dev/null)" ]; then echo "It sees "{state}; false; fi'
     try:
@@ -56,13 +56,13 @@ def why_sandbox_fails() -> str:
 
 
 def why_agent_fails(keys: AgentKeys) -> str:
-    """Empty if it starts in a sandbox, reaches the model and calls a tool. `Execution.agent_for` gives `keys`."""
+    """Returns what is wrong with an outside agent, or "" if it starts, reaches the model and calls a tool."""
     execution = store.current().execution
     try:
         program = selection.find(keys, execution)
-        from executor.acp.probe import try_out  # needs the extra, which `find` has looked for
+        from executor.acp.probe import probe_agent  # needs the extra, which `find` has looked for
 
-        try_out(program, execution)
+        probe_agent(program, execution)
     except AgentFailure as failure:
         return f"The agent {failure.what}. {failure.detail}"
     except (CannotStart, Died) as error:

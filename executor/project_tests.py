@@ -1,10 +1,10 @@
-"""Finding out whether a project's tests run, in a throwaway directory that is made as a Ticket's would be."""
+"""Test runs: finding out whether a project's tests run, in a throwaway directory that is made as a Ticket's is."""
 
 from contextlib import suppress
 
 from django.db import transaction
 
-from executor.directories import SandboxDirectory, discard, trial_directory
+from executor.directories import SandboxDirectory, directory_for_test_run, discard
 from executor.environment import setup_status
 from executor.environment.layers import home_directory
 from executor.environment.repository import Repository
@@ -16,7 +16,7 @@ from executor.models import Setup
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import Died
 from executor.setup_plan import CommandResult
-from executor.workspace import services
+from executor.workspace import services_command
 from executor.workspace.cleanup import require_free_space
 from superagent.config import store
 from superagent.config.redaction import redact
@@ -32,8 +32,8 @@ def run(source: str, lease: Lease) -> Setup:
     require_free_space(execution.min_free_mb)
     workplace = kind.workplace(source, "")
     sandboxes = Sandboxes(Repository.fetch(workplace, kind.forge(workplace), lease), execution, lease)
-    directory = SandboxDirectory(trial_directory(workplace))
-    with exclusive(directory.root.with_suffix(".lock"), lease), suppress(PrepareFailed):  # the record has that
+    directory = SandboxDirectory(directory_for_test_run(workplace))
+    with exclusive(directory.root.with_suffix(".lock"), lease), suppress(PrepareFailed):  # Setup has recorded it
         try:
             setup_status.record_tests(source, _run_tests(directory, sandboxes))
         finally:
@@ -44,7 +44,7 @@ def run(source: str, lease: Lease) -> Setup:
 
 
 def run_stored(lease: Lease) -> None:
-    """A failure is a result, and is not retried: someone is waiting to see it."""
+    """Do a test run as stored work. A failure is a result and is not retried, since someone is waiting to see it."""
     try:
         run(lease.key, lease)
     except (OutsideError, CannotStart, Died) as error:
@@ -59,5 +59,5 @@ def _run_tests(directory: SandboxDirectory, sandboxes: Sandboxes) -> list[Comman
     with sandboxes.for_work(directory, environment) as sandbox:
         home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=base, is_pushed=False)
         if settings.services:
-            services.start_services(sandbox, settings.services)
+            services_command.run(sandbox, settings.services)
         return [commands.run(sandbox, *each, settings.prepare_timeout_seconds) for each in tests]

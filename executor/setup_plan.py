@@ -26,7 +26,7 @@ class Project(Record):
     directory: str  # relative to the clone; "." is its root
     ecosystem: Ecosystem
     manager: str  # as people call it: uv, Poetry, pip, npm, pnpm, Yarn, Go, Cargo, Maven
-    steps: tuple[Step, ...] = ()  # none if it cannot be set up, and then a note says why
+    steps: tuple[Step, ...] = ()  # empty if the project cannot be set up, and then a note says why
     tests: tuple[str, ...] = ()
     linters: tuple[str, ...] = ()
     install: str = ""  # what a worker runs after a manifest has changed
@@ -37,7 +37,7 @@ class Project(Record):
 
 class Plan(Record):
     projects: tuple[Project, ...] = ()
-    notes: tuple[Cause, ...] = ()  # of a broken manifest, a toolchain that is missing or differs
+    notes: tuple[Cause, ...] = ()  # about a broken manifest, or a toolchain that is missing or differs
     has_gaps: bool = False  # whether a note tells of dependencies that no step installs
     # Texts that steps read, by their path below the home directory. Unlike a changed command, a changed text lets
     # set-up run on top of the last layer.
@@ -50,7 +50,7 @@ class CommandResult(Record):
     directory: str
     command: str
     code: int | None  # None if it ran out of time
-    output: str  # its end, redacted
+    output: str  # the end of the output, redacted
 
 
 class Environment(Record):

@@ -28,7 +28,7 @@ DAILY_CAP_SECONDS = 60
 
 
 def take_turn(lease: Lease) -> None:
-    """An error that is not handled here leaves the Assignment running, and the next turn counts it as a crash."""
+    """Run a Ticket's turn. An unhandled error leaves the Assignment running, and the next turn counts it as a crash."""
     if not (ticket := turns.begin(lease)):
         return
     excused = database_outage.excusing(lease, partial(turns.suspend, lease))

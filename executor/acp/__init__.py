@@ -1,4 +1,1 @@
-"""An outside agent as the Executor, driven over the Agent Client Protocol.
-
-`programs`, and what it imports, work without the `acp` extra.
-"""
+"""An outside agent as the Executor, over the Agent Client Protocol. `program` and `failures` need no `acp` extra."""

@@ -1,4 +1,4 @@
-"""Whether an agent is at work, between two steps, or stuck. Words alone are no sign of work."""
+"""Telling whether an agent is at work, between two steps, or stuck. Words alone are no sign of work."""
 
 import asyncio
 import time
@@ -13,8 +13,8 @@ from executor.acp.transcript import LONGEST_NAME
 
 IDLE_SECONDS = 300.0
 TOOL_SECONDS = 1800.0  # as long as the built-in worker may wait for a job
-MOST_CALLS = 5000  # a turn. Each is stored, and the ledger bounds only those that a model asked for.
-# What an agent reports, and its calls of the model and of our tools, come by different ways.
+MOST_CALLS = 5000  # in one turn. Each call is stored, and the ledger bounds only those that a model asked for.
+# An agent's updates and its calls of the model and of our tools use different connections, so one can overtake another.
 OVERTAKING_SECONDS = 0.5
 
 
@@ -27,7 +27,7 @@ class Activity:
         self.begin()
 
     def begin(self) -> None:
-        """At each prompt."""
+        """Start watching afresh, for a new prompt."""
         self._running.clear()
         self._heard.set()
         self._answered_before = self._gateway.answered
@@ -46,16 +46,16 @@ class Activity:
 
     @property
     def has_stepped(self) -> bool:
-        """Before that, an agent may not have added the prompt to its conversation."""
+        """Whether the model has answered since the prompt. Until then the agent may not have kept the prompt."""
         return self._gateway.answered > self._answered_before
 
     async def comes_to_rest(self) -> bool:
-        """If a tool still runs, it is that tool, or a sub-agent, that calls the model."""
+        """Whether no tool and no model call runs. While a tool runs, a model call is that tool's or a sub-agent's."""
         await self._catch_up(lambda: not self._running)
         return not self._running and not self._gateway.under_way
 
-    async def announcement(self, tool: str) -> None:
-        """Once a call of ours is announced, all that the agent said before it has arrived."""
+    async def await_announcement(self, tool: str) -> None:
+        """Wait briefly until the agent announces a call of this tool: all that it said before has then arrived."""
         await self._catch_up(lambda: any(tool in name for name in self._running.values()))
 
     async def _catch_up(self, until: Callable[[], bool]) -> None:
@@ -66,8 +66,8 @@ class Activity:
                     await self._heard.wait()
 
     @property
-    def trouble(self) -> str:
-        """Empty while it is at work."""
+    def why_stuck(self) -> str:
+        """Why the agent counts as stuck. Empty while it is at work."""
         if self._calls > MOST_CALLS:
             return f"It made more than {MOST_CALLS:,} tool calls in one turn."
         if self._gateway.under_way or self._progress != self._seen:

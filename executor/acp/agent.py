@@ -15,16 +15,16 @@ from pydantic import ValidationError
 from pydantic_ai import ModelMessage, ToolCallPart
 
 from executor.acp.activity import Activity
-from executor.acp.event_loop import Desk, open_desk
+from executor.acp.event_loop import TurnLoop, open_turn_loop
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.http import Refusal
 from executor.acp.gateway.server import Gateway
 from executor.acp.program.launch import Program
-from executor.acp.program.process import Process
+from executor.acp.program.process import AgentProcess
 from executor.acp.protocol import mcp_server
-from executor.acp.protocol.client import Client, Link, Update, blocks_of
-from executor.acp.protocol.json_rpc import Lines
-from executor.acp.protocol.mcp_server import Toolbox
+from executor.acp.protocol.client import Client, Transport, Update, blocks_of
+from executor.acp.protocol.json_rpc import RpcStream
+from executor.acp.protocol.mcp_server import McpServer
 from executor.llm.metered_calls import Llm, ModelFailure
 from executor.sandbox.session import Died, Sandbox
 from executor.tools.tool import Result
@@ -33,36 +33,37 @@ from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
 
 T = TypeVar("T")
+Listener = Callable[[Update], None]
 
-DOORS = 3  # for the protocol, the tools and the model
-START_SECONDS = 60  # for each answer until it has a session
+DOORS = 3  # listeners in the sandbox on which the host accepts: for the protocol, the tools and the model
+START_SECONDS = 60  # for each of the agent's answers until it has a session
 CANCEL_SECONDS = 10
 LEAVE_SECONDS = 3
 AT_ONCE = 8  # model calls, and connections to the tools
-# After these the agent is still well, and is given a moment to save its conversation.
-_NOT_ITS_FAULT = (TicketCapReached, DailyCapReached, ModelFailure)
+# After these errors the agent is still well, and is given a moment to save its conversation.
+_HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure)
 
 
 class Agent:
-    def __init__(self, sandbox: Sandbox, llm: Llm, desk: Desk, tools: Toolbox, hear: Callable[[Update], None]) -> None:
-        self._sandbox, self._desk, self._tools, self._listener = sandbox, desk, tools, hear
+    def __init__(self, sandbox: Sandbox, llm: Llm, loop: TurnLoop, tools: McpServer, hear: Listener) -> None:
+        self._sandbox, self._loop, self._tools, self._listener = sandbox, loop, tools, hear
         self._token = secrets.token_hex(16)
-        self._process = Process(sandbox, self._token)
-        self.gateway = Gateway(llm, desk, self._token, self._clear)
+        self._process = AgentProcess(sandbox, self._token)
+        self.gateway = Gateway(llm, loop, self._token, self._before_model_call)
         self._activity = Activity(self.gateway)
-        self._connected: tuple[Link, ClientSideConnection] | None = None
+        self._connected: tuple[Transport, ClientSideConnection] | None = None
         self._capabilities = schema.AgentCapabilities()
         self._prompt: asyncio.Task[object] | None = None
-        self._wants_the_floor: Callable[[], bool] = bool
+        self._has_news: Callable[[], bool] = bool
         self._was_cancelled = self.is_over = False
         self.session = ""
 
     def start(self, program: Program) -> None:
         protocol, tools, model = self._sandbox.doors
-        served = Toolbox(self._tools.tools, self._perform, before=self._activity.announcement)
-        self._desk.serve(protocol, self._attend, at_once=1)
-        self._desk.serve(tools, partial(served.attend, self._desk, self._token), at_once=AT_ONCE)
-        self._desk.serve(model, self.gateway.attend, at_once=AT_ONCE)
+        served = McpServer(self._tools.tools, self._perform, before=self._activity.await_announcement)
+        self._loop.serve(protocol, self._handle, at_once=1)
+        self._loop.serve(tools, partial(served.handle, self._loop, self._token), at_once=AT_ONCE)
+        self._loop.serve(model, self.gateway.handle, at_once=AT_ONCE)
         offer = self.gateway.offer(f"http://127.0.0.1:{model.getsockname()[1]}")
         self._process.start(program.launch(offer, self._sandbox.layout), protocol)
         if not self._wait(self._has_connected, START_SECONDS):
@@ -78,7 +79,7 @@ class Agent:
         self.session = self._ask("session/new", opening).session_id
 
     def resume(self, session: str) -> bool:
-        """Returns whether it could."""
+        """Take up an earlier session, and return whether the agent could."""
         can, call = self._capabilities.session_capabilities, self._connection
         if not (can and can.resume) and not self._capabilities.load_session:
             return False
@@ -90,17 +91,17 @@ class Agent:
         return True
 
     def prompt(self, messages: Sequence[ModelMessage], *, unless: Callable[[], bool]) -> bool:
-        """Until it falls silent or a tool ends the turn. Returns True if `unless` cut it short between two steps."""
+        """Run until the agent falls silent or a tool ends the turn. Returns whether `unless` cut the prompt short."""
         can = self._capabilities.prompt_capabilities
         blocks = blocks_of(messages, with_images=bool(can and can.image))
         self._activity.begin()
-        self._wants_the_floor, self._was_cancelled = unless, False
-        self._prompt = task = self._desk.start(_caught(self._connection.prompt(self.session, blocks)))
-        self._desk.wait(lambda: task.done() or self.is_over or bool(self._activity.trouble))
+        self._has_news, self._was_cancelled = unless, False
+        self._prompt = task = self._loop.start(_caught(self._connection.prompt(self.session, blocks)))
+        self._loop.wait(lambda: task.done() or self.is_over or bool(self._activity.why_stuck))
         if self.is_over:
             return False
         if not task.done():
-            raise self._process.failure("hung", self._activity.trouble)
+            raise self._process.failure("hung", self._activity.why_stuck)
         outcome = self._checked(task.result())
         if self._was_cancelled:
             return True
@@ -111,16 +112,16 @@ class Agent:
         return False
 
     def leave(self) -> None:
-        """Its next call of the model shows that it has taken in the last result. Then it may save what it has."""
+        """Let the agent take in the last result, as its next call of the model shows, and then save what it has."""
         self.is_over = True
         if not (task := self._prompt):
             return
-        with suppress(AgentFailure, Died, *_NOT_ITS_FAULT):
+        with suppress(AgentFailure, Died, *_HOST_ERRORS):
             if not self._wait(task.done, LEAVE_SECONDS):
-                self._desk.start(self._cancel())
+                self._loop.start(self._cancel())
                 self._wait(task.done, LEAVE_SECONDS)
             if (can := self._capabilities.session_capabilities) and can.close:
-                self._wait(self._desk.start(_caught(self._connection.close_session(self.session))).done, LEAVE_SECONDS)
+                self._wait(self._loop.start(_caught(self._connection.close_session(self.session))).done, LEAVE_SECONDS)
 
     @property
     def _connection(self) -> ClientSideConnection:
@@ -129,7 +130,7 @@ class Agent:
 
     @property
     def _server(self) -> schema.McpServerStdio:
-        """Over standard input and output, which every agent must support."""
+        """Our tools' server, reached over standard input and output, which every agent must support."""
         program, *arguments = self._process.relay_to(self._sandbox.doors[1])
         return schema.McpServerStdio(name=mcp_server.NAME, command=program, args=arguments, env=[])
 
@@ -140,7 +141,7 @@ class Agent:
 
     def _wait(self, until: Callable[[], bool], seconds: float) -> bool:
         deadline = time.monotonic() + seconds
-        self._desk.wait(lambda: until() or time.monotonic() > deadline)
+        self._loop.wait(lambda: until() or time.monotonic() > deadline)
         return until()
 
     def _ask(self, name: str, request: Awaitable[T]) -> T:
@@ -149,7 +150,7 @@ class Agent:
         return cast("T", outcome)
 
     def _outcome(self, name: str, request: Awaitable[object]) -> object:
-        task = self._desk.start(_caught(request))
+        task = self._loop.start(_caught(request))
         if not self._wait(task.done, START_SECONDS):
             advice = "Check that the command starts it in its mode for the Agent Client Protocol."
             raise self._process.failure("hung", f"It did not answer {name} within {START_SECONDS:g} s. {advice}")
@@ -180,23 +181,23 @@ class Agent:
         self.is_over = result.ends_turn
         return result
 
-    async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        lines = Lines(reader, writer)
+    async def _handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        lines = RpcStream(reader, writer)
         if self._connected or not await lines.opens_with(self._token):
             return
-        link = Link(lines, self._hear)
-        async with ClientSideConnection(cast("acp.Client", Client()), link) as connection:
-            self._connected = link, connection
-            await self._desk.do(bool)  # ends the turn's rest
-            await link.closed.wait()
+        transport = Transport(lines, self._hear)
+        async with ClientSideConnection(cast("acp.Client", Client()), transport) as connection:
+            self._connected = transport, connection
+            await self._loop.in_turn(bool)  # wakes the waiting turn
+            await transport.closed.wait()
 
     async def _hear(self, update: Update) -> None:
-        if self._prompt:  # what comes before is a loaded conversation, told again
+        if self._prompt:  # updates before the first prompt only replay a loaded conversation
             self._activity.see(update)
-            await self._desk.do(partial(self._listener, update))
+            await self._loop.in_turn(partial(self._listener, update))
 
-    async def _clear(self) -> None:
-        """The protocol has no way to add to a prompt. But between two steps, cancelling one loses nothing."""
+    async def _before_model_call(self) -> None:
+        """Cancel the prompt between two steps if there is news: that loses nothing, and ACP cannot add to a prompt."""
         task = self._prompt
         if task and not task.done() and (self.is_over or await self._is_time_to_interrupt()):
             await self._cancel()
@@ -206,7 +207,7 @@ class Agent:
             raise Refusal(402, "The run has ended.")
 
     async def _is_time_to_interrupt(self) -> bool:
-        if self._was_cancelled or not self._activity.has_stepped or not await self._desk.do(self._wants_the_floor):
+        if self._was_cancelled or not self._activity.has_stepped or not await self._loop.in_turn(self._has_news):
             return False
         return await self._activity.comes_to_rest()
 
@@ -225,15 +226,15 @@ async def _caught(request: Awaitable[object]) -> object:
 
 @contextmanager
 def open_agent(
-    sandbox: Sandbox, program: Program, llm: Llm, lease: Lease, tools: Toolbox, hear: Callable[[Update], None]
+    sandbox: Sandbox, program: Program, llm: Llm, lease: Lease, tools: McpServer, hear: Listener
 ) -> Iterator[Agent]:
-    """Its process ends with the sandbox."""
-    with open_desk(lease) as desk:
-        agent = Agent(sandbox, llm, desk, tools, hear)
+    """Start the agent, and let it save its conversation when the block ends. Its process ends with the sandbox."""
+    with open_turn_loop(lease) as loop:
+        agent = Agent(sandbox, llm, loop, tools, hear)
         agent.start(program)
         try:
             yield agent
-        except _NOT_ITS_FAULT:
+        except _HOST_ERRORS:
             agent.leave()
             raise
         agent.leave()

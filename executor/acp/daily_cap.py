@@ -13,7 +13,7 @@ from executor.llm.metered_calls import Llm
 
 def require_room(directory: TicketDirectory, llm: Llm) -> None:
     """Raises DailyCapReached while the call that was last refused would be refused again."""
-    with suppress(FileNotFoundError, ValueError):  # none was, or the note of it was cut short
+    with suppress(FileNotFoundError, ValueError):  # no call was refused, or the note was cut short
         size, most_output = map(int, directory.refused_call.read_text().split())
         llm.require_room_today(size, most_output)
     directory.refused_call.unlink(missing_ok=True)

@@ -15,40 +15,40 @@ from executor.sandbox.proxy import closing_stream
 from superagent.work.lease import Lease
 
 T = TypeVar("T")
-Attendant = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 LOOK_SECONDS = 0.25
 LONGEST_LINE = 16 * 1024 * 1024
 
 
 class TurnIsOver(Exception):
-    """An errand was not done, for a reason that ends the turn."""
+    """An errand failed with an error that ends the turn."""
 
 
-class Desk:
+class TurnLoop:
     def __init__(self, runner: asyncio.Runner, lease: Lease) -> None:
         self._runner, self._lease = runner, lease
         self._errands: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
         self._tasks: set[asyncio.Task[Any]] = set()  # the loop holds its tasks only weakly
         self._faults: list[BaseException] = []
-        self._bell = asyncio.Event()
+        self._woken = asyncio.Event()
 
-    async def do(self, errand: Callable[[], T]) -> T:
-        """Have the turn run this, outside the event loop."""
+    async def in_turn(self, errand: Callable[[], T]) -> T:
+        """Have the turn run this function outside the event loop, and return its result."""
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._errands.append((errand, result))
-        self._bell.set()
+        self._woken.set()
         return await result
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """What it raises is raised by `wait`."""
+        """Start a task. An error in the task is raised by `wait`."""
         self._tasks.add(task := self._runner.get_loop().create_task(work))
         task.add_done_callback(self._ended)
         return task
 
-    def serve(self, door: socket.socket, attend: Attendant, *, at_once: int) -> None:
-        """Further connections wait outside, where they cost the host nothing."""
-        self.start(self._accept(door, attend, asyncio.Semaphore(at_once)))
+    def serve(self, door: socket.socket, handle: Handler, *, at_once: int) -> None:
+        """Accept connections. Those beyond `at_once` wait in the socket's backlog, where they cost the host nothing."""
+        self.start(self._accept(door, handle, asyncio.Semaphore(at_once)))
 
     def wait(self, until: Callable[[], bool]) -> None:
         while True:
@@ -58,7 +58,7 @@ class Desk:
                 raise self._faults.pop(0)
             if until():
                 return
-            self._runner.run(self._rest())
+            self._runner.run(self._idle())
 
     def _run_errands(self) -> None:
         while self._errands:
@@ -72,35 +72,35 @@ class Desk:
             if not result.done():
                 result.set_result(value)
 
-    async def _rest(self) -> None:
+    async def _idle(self) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOK_SECONDS):
-                await self._bell.wait()
-        self._bell.clear()
+                await self._woken.wait()
+        self._woken.clear()
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
-        self._bell.set()
+        self._woken.set()
         if not task.cancelled() and (error := task.exception()) and not isinstance(error, TurnIsOver):
             self._faults.append(error)
 
-    async def _accept(self, door: socket.socket, attend: Attendant, room: asyncio.Semaphore) -> None:
+    async def _accept(self, door: socket.socket, handle: Handler, room: asyncio.Semaphore) -> None:
         door.setblocking(False)
         while await room.acquire():
             connection, _ = await asyncio.get_running_loop().sock_accept(door)
-            self.start(_attend(connection, attend)).add_done_callback(lambda _: room.release())
+            self.start(_handle(connection, handle)).add_done_callback(lambda _: room.release())
 
 
-async def _attend(connection: socket.socket, attend: Attendant) -> None:
+async def _handle(connection: socket.socket, handle: Handler) -> None:
     with connection, suppress(OSError):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         async with closing_stream(await asyncio.open_connection(sock=connection, limit=LONGEST_LINE)) as stream:
-            await attend(*stream)
+            await handle(*stream)
 
 
 @contextmanager
-def open_desk(lease: Lease) -> Iterator[Desk]:
+def open_turn_loop(lease: Lease) -> Iterator[TurnLoop]:
     """Every task and connection ends with the block."""
-    # With a factory it does not become the thread's loop, which an errand that asks a model may want for its own.
+    # With a factory, the loop does not become the thread's own, which an errand that asks a model may need.
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        yield Desk(runner, lease)
+        yield TurnLoop(runner, lease)

@@ -1,3 +1,5 @@
+"""The errors that end an outside agent's turn."""
+
 from superagent.core.tickets.speech import wording
 
 

@@ -1,11 +1,11 @@
-"""A trial of an outside agent: in a sandbox, through the gateway, and with one tool of ours."""
+"""The probe of an outside agent: in a sandbox, through the gateway, and with one tool of ours."""
 
 from pydantic_ai import ModelRequest
 
 from executor.acp.agent import DOORS, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.program.launch import Program
-from executor.acp.protocol.mcp_server import Toolbox
+from executor.acp.protocol.mcp_server import McpServer
 from executor.llm.metered_calls import open_llm
 from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
@@ -23,9 +23,9 @@ class Confirm(Tool):
     name = "confirm"
 
 
-def try_out(program: Program, execution: Execution) -> None:
-    """Raises what a turn would."""
-    lease, tools = Unheld("probe"), Toolbox({Confirm.name: Confirm}, lambda _: Result("Confirmed.", ends_turn=True))
+def probe_agent(program: Program, execution: Execution) -> None:
+    """Have the agent call one tool. Raises what a turn would raise."""
+    lease, tools = Unheld("probe"), McpServer({Confirm.name: Confirm}, lambda _: Result("Confirmed.", ends_turn=True))
     with (
         open_scratch(execution.showing(program.shown), lease, doors=DOORS) as sandbox,
         open_llm("worker", lease, share=Share.ALL) as llm,

@@ -1,4 +1,4 @@
-"""An agent's steps, stored as the built-in worker's are. For its own tools, they are only its word."""
+"""An agent's steps, stored as the built-in worker's are. For the agent's own tools, the host has only its word."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from pydantic_ai import ModelResponse, ModelResponsePart, TextPart, ThinkingPart
 
 from executor.acp.protocol import mcp_server
 from executor.acp.protocol.client import FINISHED, Update
-from executor.context.history import AGENT, History
+from executor.context.history import SESSION_KEY, History
 from executor.tools.catalogue import LONGEST_RESULT, fit_to_show
 from executor.tools.tool import Result
 from superagent.config.text import shorten
@@ -28,12 +28,12 @@ class _Call:
 class Transcript:
     def __init__(self, history: History, ours: Collection[str]) -> None:
         self._history = history
-        # How agents name a server's tools. Those calls are stored as the host saw them.
+        # Matches the ways in which agents name our tools. Calls of our tools are stored as the host saw them.
         tool, server = f"({'|'.join(ours)})", mcp_server.NAME
         self._ours = re.compile(rf"(mcp|Tool:)?[\W_]*{server}[\W_]+{tool}|{tool} \({server}\b.*", re.DOTALL)
         self._thought = self._said = ""
         self._calls: dict[str, _Call] = {}
-        self.mark: dict[str, str] = {}  # stored with each answer
+        self.session: dict[str, str] = {}  # its id and its instructions' digest, stored with each answer
 
     def hear(self, update: Update) -> None:
         match update:
@@ -48,13 +48,13 @@ class Transcript:
                 self._follow(update)
 
     def add_call(self, call: ToolCallPart) -> ToolCallPart:
-        """Returns it as stored."""
+        """Store a tool call with the words that led up to it, and return the call as stored."""
         name = shorten(fit_to_show(call.tool_name), LONGEST_NAME)
         self._add_answer(stored := ToolCallPart(name, fit_to_show(str(call.args))))
         return stored
 
     def flush(self) -> None:
-        """At the end of a prompt."""
+        """Store the unfinished calls and the words that are left at the end of a prompt."""
         for call in self._calls.values():
             self._end(call, f"{call.output}\n(The agent reported no end of this call.)".strip())
         self._calls.clear()
@@ -79,7 +79,7 @@ class Transcript:
         parts: list[ModelResponsePart] = [*(kind(fit_to_show(text)) for kind, text in words if text.strip()), *calls]
         self._thought = self._said = ""
         if parts:
-            self._history.add_response(ModelResponse(parts, metadata={AGENT: self.mark}))
+            self._history.add_response(ModelResponse(parts, metadata={SESSION_KEY: self.session}))
 
 
 def _longer(text: str, block: object) -> str:

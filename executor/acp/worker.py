@@ -1,4 +1,4 @@
-"""A turn of an outside agent: take its conversation up, then prompt it until it reports."""
+"""A turn of an outside agent: resume its conversation, then prompt it until it reports."""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from executor.acp.agent import DOORS, Agent, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.directory_notes import with_directory_notes
 from executor.acp.program.launch import Program
-from executor.acp.protocol.mcp_server import Toolbox
+from executor.acp.protocol.mcp_server import McpServer
 from executor.acp.transcript import Transcript
 from executor.context import host_messages
 from executor.context.history import History
@@ -51,41 +51,41 @@ class _Turn:
         self._facts = workspace.guidance()
 
     def run(self, program: Program) -> None:
-        # First of all: a Ticket that fails with a message unread is woken for it again.
+        # Reading comes first, because a Ticket that fails with a message unread is woken for that message again.
         host_messages.begin(self._history, self._workspace.ticket)
         host_messages.read_inputs(self._history, self._lease)
         daily_cap.require_room(self._workspace.directory, self._llm)
-        sandbox, tools = self._workspace.sandbox, Toolbox(HOSTS_TOOLS, self._perform)
+        sandbox, tools = self._workspace.sandbox, McpServer(HOSTS_TOOLS, self._perform)
         try:
             with (
                 open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
                 daily_cap.noting_refusal(self._workspace.directory, agent.gateway),
             ):
                 agent.gateway.amend = partial(with_directory_notes, self._workspace.directory_notes)
-                self._take_up(agent)
+                self._resume_or_begin(agent)
                 self._converse(agent)
         except AgentFailure:
             self._transcript.flush()
             raise
         self._transcript.flush()
 
-    def _take_up(self, agent: Agent) -> None:
-        mark = self._history.agents_mark
+    def _resume_or_begin(self, agent: Agent) -> None:
+        saved = self._history.agent_session
         try:
-            is_resumed = bool(mark) and agent.resume(mark["session"])
-        except AgentFailure:  # what it has saved may be what it cannot bear, so the next turn does without
+            is_resumed = bool(saved) and agent.resume(saved["session"])
+        except AgentFailure:  # the saved session may be what broke the agent, so the next turn does without it
             host_messages.start_afresh(self._history, self._workspace, self._llm)
             raise
         if not is_resumed:
             host_messages.start_afresh(self._history, self._workspace, self._llm)
             agent.open_session()
-        self._transcript.mark = mark if is_resumed else {"session": agent.session}
+        self._transcript.session = saved if is_resumed else {"session": agent.session}
 
     def _converse(self, agent: Agent) -> None:
         history, lease, reminded = self._history, self._lease, False
-        news = history.stored[history.answered :] or [ModelRequest.user_text_prompt(GO_ON)]
+        news = history.stored[history.answered_count :] or [ModelRequest.user_text_prompt(GO_ON)]
         while True:
-            was_cut = agent.prompt(self._instructed(news), unless=lambda: turns.has_unread(lease))
+            was_cut = agent.prompt(self._add_instructions(news), unless=lambda: turns.has_unread(lease))
             if agent.is_over:
                 return
             self._transcript.flush()
@@ -103,12 +103,12 @@ class _Turn:
                 reminded = True
             news = history.stored[told:]
 
-    def _instructed(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
-        """After the instructions, unless this conversation has had them in these words."""
+    def _add_instructions(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
+        """Put the instructions before the news, unless this conversation has had them in these very words."""
         text = f"{agent_instructions()}\n\n{self._facts}"
-        digest, mark = hashlib.sha256(text.encode()).hexdigest(), self._transcript.mark
-        self._transcript.mark = mark | {"instructions": digest}
-        return [*([] if mark.get("instructions") == digest else [ModelRequest.user_text_prompt(text)]), *news]
+        digest, session = hashlib.sha256(text.encode()).hexdigest(), self._transcript.session
+        self._transcript.session = session | {"instructions": digest}
+        return [*([] if session.get("instructions") == digest else [ModelRequest.user_text_prompt(text)]), *news]
 
     def _perform(self, call: ToolCallPart) -> Result:
         stored = self._transcript.add_call(call)

@@ -1,4 +1,4 @@
-"""One step after another, for the worker or a sub-agent: ask the model, store its answer, run its calls."""
+"""The conversation of the worker or a sub-agent: ask the model, store its answer, run its calls."""
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +11,7 @@ from executor.context import compaction
 from executor.context.history import History
 from executor.environment.instructions.directory_notes import as_many_as_fit
 from executor.llm.context_size import count_images, without_images, words_of
-from executor.llm.metered_calls import Llm, ModelFailure, Prompt, TooLong
+from executor.llm.metered_calls import Llm, ModelFailure, Prompt, PromptTooLong
 from executor.llm.retry import ask
 from executor.llm.tool_arguments import BadArguments, parse, schema_of
 from executor.tools.catalogue import error_result, fit_to_show
@@ -29,30 +29,32 @@ NUDGE = (
 
 
 @dataclass(frozen=True)
-class Role:
+class Participant:
+    """What sets the worker's conversation apart from a sub-agent's."""
+
     tools: Mapping[str, type[Tool]]
     perform: Callable[[Tool, ToolCallPart], Result]
     instructions: Callable[[], str]  # asked at each step, so that a team's change takes effect at once
     task: Callable[[], str]  # the first message, which every summary repeats
-    directory_notes: Callable[[object], Sequence[str]]  # the instructions of where a call with these arguments works
+    directory_notes: Callable[[object], Sequence[str]]  # the instructions for the directory of a call's arguments
     reminder: Callable[[], str] = str  # what else a summary must keep word for word
 
 
-class Conversation:
-    def __init__(self, role: Role, history: History, llm: Llm, lease: Lease) -> None:
-        self._role, self._history, self._llm, self._lease = role, history, llm, lease
+class ModelConversation:
+    def __init__(self, participant: Participant, history: History, llm: Llm, lease: Lease) -> None:
+        self._participant, self._history, self._llm, self._lease = participant, history, llm, lease
         self._definitions = [
             ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
-            for name, tool in role.tools.items()
+            for name, tool in participant.tools.items()
         ]
         self._recent: deque[tuple[str, object, Result]] = deque(maxlen=REMEMBERED_CALLS)
         self._directory_notes: list[str] = []  # of the calls since the last step
         self._counted_tokens = 0
         self._sees_images = True
         if not history:
-            history.add_text(role.task())
+            history.add_text(participant.task())
 
-    def tell_of(self, jobs: list[Job]) -> None:
+    def add_ended_jobs(self, jobs: list[Job]) -> None:
         for job in jobs:
             self._history.add_text(fit_to_show(describe(job)))
 
@@ -64,31 +66,31 @@ class Conversation:
             prompt = self._prompt_with(notes)
         try:
             response = ask(self._llm, prompt, self._lease)
-        except TooLong:
+        except PromptTooLong:
             # The context is smaller than was thought, and smaller than this prompt.
             response = ask(self._llm, self._compact(prompt.size // compaction.BYTES_PER_TOKEN // 2), self._lease)
         except ModelFailure:
             if not count_images(prompt.messages):
                 raise
-            self._sees_images = False  # Not every model is known not to, and some servers say so with a 500.
+            self._sees_images = False  # Not every model that cannot see is known as such, and some answer with a 500.
             response = ask(self._llm, self._prompt(), self._lease)
         self._counted_tokens = response.usage.input_tokens + response.usage.output_tokens
         return self._history.add_response(response)
 
     def run_calls(self, response: ModelResponse) -> Result:
-        """One after another, until one ends the turn. Returns the last that ran."""
+        """Run the calls in order until a call ends the turn. Returns the result of the last call that ran."""
         last = Result("")
         for call in response.tool_calls:
             if last.ends_turn:
                 self._history.add_result(call, Result("Not run: your report had ended the run."))
             else:
                 last = self._run(call, was_cut=response.finish_reason == "length")
-                self._history.add_result(call, self._nudged(call, last))
-                self._directory_notes += self._role.directory_notes(call.args)
+                self._history.add_result(call, self._note_repeats(call, last))
+                self._directory_notes += self._participant.directory_notes(call.args)
         return last
 
     def _prompt_with(self, notes: Sequence[str]) -> Prompt:
-        """Each is a message of its own, which no result's limit cuts. It is added unless the model still sees it."""
+        """Add the notes that the model no longer sees, each as its own message, which no result's limit cuts."""
         if notes:
             parts = (part for message in self._history.stored for part in message.parts)
             in_view = {words_of(part) for part in parts if isinstance(part, UserPromptPart)}
@@ -98,25 +100,26 @@ class Conversation:
 
     def _prompt(self) -> Prompt:
         messages = self._history.messages if self._sees_images else without_images(self._history.messages)
-        return Prompt(self._role.instructions(), messages, tools=self._definitions)
+        return Prompt(self._participant.instructions(), messages, tools=self._definitions)
 
     def _compact(self, context_tokens: int) -> Prompt:
         messages = self._history.stored
         older = compaction.count_older(messages, context_tokens)
         notes = compaction.notes_on(messages[:older], context_tokens, self._llm, self._lease)
-        self._history.replace_start(older, "\n\n".join(filter(None, [self._role.task(), notes, self._role.reminder()])))
+        summary = "\n\n".join(filter(None, [self._participant.task(), notes, self._participant.reminder()]))
+        self._history.replace_start(older, summary)
         return self._prompt()
 
     def _run(self, call: ToolCallPart, *, was_cut: bool) -> Result:
-        if call.tool_name not in self._role.tools:
-            return error_result(f"there is no such tool. You have: {', '.join(self._role.tools)}.")
+        if call.tool_name not in self._participant.tools:
+            return error_result(f"there is no such tool. You have: {', '.join(self._participant.tools)}.")
         try:
-            return self._role.perform(parse(self._role.tools[call.tool_name], call), call)
+            return self._participant.perform(parse(self._participant.tools[call.tool_name], call), call)
         except BadArguments as error:
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
             return error_result(f"{error}{advice}")
 
-    def _nudged(self, call: ToolCallPart, result: Result) -> Result:
+    def _note_repeats(self, call: ToolCallPart, result: Result) -> Result:
         self._recent.append(seen := (call.tool_name, call.args, result))
         if (times := self._recent.count(seen)) < REPEATS or result.ends_turn or result.waits:
             return result

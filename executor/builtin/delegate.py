@@ -2,17 +2,17 @@
 
 from pydantic import Field
 
-from executor.builtin.conversation import Conversation, Role
+from executor.builtin.conversation import ModelConversation, Participant
 from executor.context.history import History
 from executor.llm.metered_calls import Llm
 from executor.tools.catalogue import TOOLS, fit_to_show, perform
-from executor.tools.shell import HelpersJobAction
+from executor.tools.shell import SubAgentJobAction
 from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
 from prompts.assembly import part, skill_index
 
-ITS_TOOLS = ("shell", "read_file", "write_file", "edit_file", "read_thread", "search_threads", "load_skill")
+SUB_AGENT_TOOLS = ("shell", "read_file", "write_file", "edit_file", "read_thread", "search_threads", "load_skill")
 
 
 class Delegate(Tool):
@@ -25,20 +25,20 @@ class Delegate(Tool):
 
 
 def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
-    facts, jobs = workspace.guidance(), workspace.jobs
-    role = Role(
-        tools={name: TOOLS[name] for name in ITS_TOOLS} | {HelpersJobAction.name: HelpersJobAction},
+    facts, jobs, lease = workspace.guidance(), workspace.jobs, workspace.lease
+    participant = Participant(
+        tools={name: TOOLS[name] for name in SUB_AGENT_TOOLS} | {SubAgentJobAction.name: SubAgentJobAction},
         perform=lambda tool, _: perform(tool, workspace),
         instructions=lambda: "\n\n".join(filter(None, [part("delegate"), skill_index(), facts])),
         task=lambda: task,
         directory_notes=workspace.directory_notes.for_call,
     )
-    conversation = Conversation(role, History(workspace.lease, delegated=call_id or "delegate"), llm, workspace.lease)
-    the_workers = frozenset(jobs.untold)
+    conversation = ModelConversation(participant, History(lease, delegated=call_id or "delegate"), llm, lease)
+    the_workers = frozenset(jobs.outstanding)
     while (response := conversation.ask()).tool_calls:
         conversation.run_calls(response)
-        conversation.tell_of(jobs.take_ended(ignoring=the_workers))
-    left = ", ".join(map(str, sorted(jobs.untold - the_workers)))
+        conversation.add_ended_jobs(jobs.take_ended(ignoring=the_workers))
+    left = ", ".join(map(str, sorted(jobs.outstanding - the_workers)))
     conclusion = response.text or "The helper ended without a conclusion."
     handover = f"\n\nIt left these jobs, which are now yours: {left}" if left else ""
     return Result(fit_to_show(conclusion + handover))

@@ -2,7 +2,7 @@
 
 from pydantic_ai import ToolCallPart
 
-from executor.builtin.conversation import Conversation, Role
+from executor.builtin.conversation import ModelConversation, Participant
 from executor.builtin.delegate import Delegate, delegate
 from executor.context import briefing, host_messages
 from executor.context.history import History
@@ -22,12 +22,12 @@ def work(workspace: Workspace) -> None:
     history, reminded = History(lease), False
     with open_llm("worker", lease, workspace.ticket.id, share=workspace.share) as llm:
         host_messages.begin(history, workspace.ticket)
-        if history.agents_mark:  # what an outside agent reported of its steps is nothing that a provider would take
+        if history.agent_session:  # no provider would accept the steps that an outside agent reported
             host_messages.read_inputs(history, lease)
             host_messages.start_afresh(history, workspace, llm)
-        conversation = Conversation(_role(workspace, llm), history, llm, lease)
+        conversation = ModelConversation(_participant(workspace, llm), history, llm, lease)
         while True:
-            conversation.tell_of(jobs.take_ended())
+            conversation.add_ended_jobs(jobs.take_ended())
             host_messages.read_inputs(history, lease)
             response = conversation.ask()
             last = conversation.run_calls(response)
@@ -35,7 +35,7 @@ def work(workspace: Workspace) -> None:
                 return
             if response.tool_calls and not last.waits:
                 continue
-            if jobs.untold:
+            if jobs.outstanding:
                 if not _rest(conversation, workspace):
                     return
             elif reminded or not turns.owes_report(lease):
@@ -46,7 +46,7 @@ def work(workspace: Workspace) -> None:
                 reminded = True
 
 
-def _role(workspace: Workspace, llm: Llm) -> Role:
+def _participant(workspace: Workspace, llm: Llm) -> Participant:
     facts = workspace.guidance()
 
     def run(tool: Tool, call: ToolCallPart) -> Result:
@@ -54,7 +54,7 @@ def _role(workspace: Workspace, llm: Llm) -> Role:
             return delegate(tool.task, call.tool_call_id, workspace, llm)
         return perform(tool, workspace)
 
-    return Role(
+    return Participant(
         tools=TOOLS | {Delegate.name: Delegate},
         perform=run,
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
@@ -64,12 +64,12 @@ def _role(workspace: Workspace, llm: Llm) -> Role:
     )
 
 
-def _rest(conversation: Conversation, workspace: Workspace) -> bool:
-    """Until a job ends or someone writes. Returns whether the turn goes on."""
+def _rest(conversation: ModelConversation, workspace: Workspace) -> bool:
+    """Wait until a job ends or someone writes. Returns whether the turn goes on."""
     lease = workspace.lease
     if workspace.jobs.wait_for_any(unless=lambda: turns.has_news(lease)):
         turns.carry_on(lease)
         return True
-    conversation.tell_of(workspace.jobs.kill_all())
+    conversation.add_ended_jobs(workspace.jobs.kill_all())
     turns.end_waiting(lease)
     return False

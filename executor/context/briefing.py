@@ -31,7 +31,7 @@ def news(inputs: Sequence[Input]) -> str:
 
 
 def directions(ticket: Ticket) -> str:
-    """What may direct the worker and has come since the Mandate: a summary must not put that in other words."""
+    """Repeat the Inputs since the Mandate that may direct the worker, which a summary must not put in other words."""
     briefed = {said.trigger for said in ticket.mandate.snapshot.requests}
     directing = ticket.inputs.filter(Q(explicit=True) | Q(kind=Input.Kind.POLICY), state=Input.State.READ)
     latest = directing.exclude(trigger__in=briefed).select_related("trigger__thread").order_by("-id")[:MOST_REPEATED]

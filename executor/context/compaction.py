@@ -22,7 +22,7 @@ NO_SUMMARY = "There is none. Look at the clone and its git log to see where the 
 
 
 def is_due(prompt: Prompt, counted_tokens: int, context_tokens: int) -> bool:
-    """`counted_tokens` is the provider's own figure for the step before."""
+    """Whether to summarise before this prompt. `counted_tokens` is the provider's own count for the step before."""
     messages = prompt.messages
     answers = [index for index, message in enumerate(messages) if isinstance(message, ModelResponse)]
     if not answers:
@@ -35,7 +35,7 @@ def is_due(prompt: Prompt, counted_tokens: int, context_tokens: int) -> bool:
 
 
 def count_older(messages: Sequence[ModelMessage], context_tokens: int) -> int:
-    """How many to summarise. What is kept starts with an answer or a new message, so no result loses its call."""
+    """Returns how many messages to summarise. The rest never starts with a result, so no result loses its call."""
     room, older = context_tokens * KEPT * BYTES_PER_TOKEN, len(messages)
     for index in range(len(messages) - 1, 1, -1):
         if (room := room - size_of([messages[index]])) < 0:

@@ -14,11 +14,11 @@ from superagent.config.text import storable
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
 
-AGENT = "outside_agent"  # a key of an answer's metadata
+SESSION_KEY = "outside_agent"  # a key of an answer's metadata
 
 
 class History:
-    """Read once a turn, then only added to: the database's work for a step does not grow with it.
+    """A history is read once a turn and then only added to, so the database's work for a step does not grow with it.
 
     It is the worker's, or with `delegated` a sub-agent's, which starts empty and is never read back.
     """
@@ -36,22 +36,22 @@ class History:
 
     @property
     def messages(self) -> list[ModelMessage]:
-        """As a provider takes them. A call that a crash left without a result is marked so, and is never run again."""
+        """The messages for a provider. A call that a crash left without a result is marked so, and never run again."""
         return repair_messages(self.stored)
 
     @property
-    def answered(self) -> int:
-        """How many messages come before the host's latest, to which no answer is stored."""
+    def answered_count(self) -> int:
+        """How many messages come before the host's latest messages, to which no answer is stored yet."""
         count = len(self._steps)
         while count and all(isinstance(part, UserPromptPart) for part in self._steps[count - 1][1].parts):
             count -= 1
         return count
 
     @property
-    def agents_mark(self) -> dict[str, str]:
-        """What an outside agent's latest answer was stored with. Empty if the latest is not an agent's."""
+    def agent_session(self) -> dict[str, str]:
+        """The session of the outside agent that gave the latest answer. Empty if no outside agent gave it."""
         answers = (message for _, message in reversed(self._steps) if isinstance(message, ModelResponse))
-        return dict(next((answer.metadata or {} for answer in answers), {}).get(AGENT, {}))
+        return dict(next((answer.metadata or {} for answer in answers), {}).get(SESSION_KEY, {}))
 
     def add_text(self, text: str) -> None:
         self.add(ModelRequest.user_text_prompt(redact(text)))
@@ -61,7 +61,7 @@ class History:
             self._steps.append(self._store(message))
 
     def add_response(self, response: ModelResponse) -> ModelResponse:
-        """Returns it as stored, which is how every later request will show it."""
+        """Store the answer and return it as stored, which is how every later request will show it."""
         self.add(response)
         stored = self._steps[-1][1]
         assert isinstance(stored, ModelResponse)
@@ -75,13 +75,13 @@ class History:
             self._steps.append(self._store(ModelRequest([part])))
 
     def replace_start(self, count: int, text: str) -> None:
-        """Show this text in place of the first messages. They stay stored."""
+        """Show this text in place of the first `count` messages, which stay stored."""
         with self._lease.atomic():
             summary = self._store(ModelRequest.user_text_prompt(redact(text)), replaces=self._steps[count - 1][0])
         self._steps[:count] = [summary]
 
     def _store(self, message: ModelMessage, replaces: int | None = None) -> tuple[int, ModelMessage]:
-        """Part of the caller's transaction, which checks the lease."""
+        """Store a Step inside the caller's transaction, which checks the lease. Returns its id and its message."""
         # Not dump_json, which refuses the lone surrogates that a model may send.
         plain = partial(to_jsonable_python, bytes_mode="base64")
         dumped = ModelMessagesTypeAdapter.dump_python([message])[0]
@@ -91,7 +91,7 @@ class History:
 
 
 def _in_view(ticket_id: int) -> list[tuple[int, ModelMessage]]:
-    """The latest summary, and the messages after those that it stands for."""
+    """Returns the latest summary and the messages that it does not replace, each with its Step's id."""
     steps = Step.objects.filter(ticket_id=ticket_id, delegated="").order_by("id")
     shown = steps.filter(replaces=None)
     if summary := steps.exclude(replaces=None).last():

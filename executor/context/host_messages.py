@@ -21,7 +21,7 @@ def begin(history: History, ticket: Ticket) -> None:
 
 
 def read_inputs(history: History, lease: Lease) -> bool:
-    """Returns whether there were any."""
+    """Add the unread Inputs to the history, and return whether there were any."""
     if not turns.has_unread(lease):
         return False
     with turns.reading_inputs(lease) as inputs:
@@ -32,8 +32,8 @@ def read_inputs(history: History, lease: Lease) -> bool:
 
 
 def start_afresh(history: History, workspace: Workspace, llm: Llm) -> None:
-    """For a worker that cannot take the conversation up: a summary stands for all but the unanswered messages."""
-    if older := history.answered:
+    """Summarise all but the unanswered messages, for a worker that cannot resume the conversation."""
+    if older := history.answered_count:
         ticket = workspace.ticket
         notes = compaction.notes_on(history.stored[:older], llm.context_tokens, llm, workspace.lease)
         history.replace_start(older, f"{briefing.mandate(ticket)}\n\n{notes}\n\n{briefing.directions(ticket)}".strip())

@@ -77,7 +77,7 @@ def assess_schema(inquiry: Inquiry, rules: Sequence[Rule]) -> dict[str, Any]:
 
 
 def _flat(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without references, which not every provider follows, and with what must be answered first."""
+    """Returns the schema with its required fields first and without references, which not every provider follows."""
     flat = InlineDefsJsonSchemaTransformer(schema).walk()
     flat["properties"] = {name: flat["properties"][name] for name in [*flat["required"], *flat["properties"]]}
     return flat

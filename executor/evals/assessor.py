@@ -67,5 +67,5 @@ def _answer(llm: Llm, prompt: Prompt, inquiry: Inquiry) -> ModelResponse:
     except ModelFailure as failure:
         if failure.transient or not count_images(prompt.messages):
             raise
-    # Not every model that cannot see is known not to.
+    # Not every model that cannot see images is known as such.
     return ask(replace(prompt, messages=without_images(prompt.messages)))

@@ -11,18 +11,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from executor.git.bundle import Received
+from executor.git.bundle import ReceivedCommits
 from executor.git.command import git, git_bytes, is_ancestor
 from superagent.core.ports.forge import Committer
 
 MADE = "refs/made"  # /ORIGINAL/STAMP, where the stamp stands for the identity and the key
 
 
-def make_agents(received: Received, committer: Committer, *, foreign: tuple[str, ...] = ()) -> str:
-    """Returns the new head. What upstream has, and the `foreign` commits with their history, stay as they are."""
+def reauthor(received: ReceivedCommits, committer: Committer, *, foreign: tuple[str, ...] = ()) -> str:
+    """Remake the new commits as the agent's, and return the head. Upstream's history and the `foreign` one stay."""
     repository = received.repository
     stamp = hashlib.sha256(f"{committer.name}\0{committer.email}\0{committer.signing_key}".encode()).hexdigest()[:16]
-    ours = Received(repository, received.sha, (*received.upstream, *foreign))
+    ours = ReceivedCommits(repository, received.sha, (*received.upstream, *foreign))
     with ours.listing("rev-list", "--reverse", "--topo-order") as commits:
         originals = commits.read().decode().split()
     earlier = _earlier(repository)
@@ -30,7 +30,7 @@ def make_agents(received: Received, committer: Committer, *, foreign: tuple[str,
     with _signing(committer.signing_key) as signing:
         for sha in originals:
             versions = earlier.get(sha, {})
-            # What is out must be built on, even if it was made with another key or none.
+            # A version that is pushed already must be built on, even if it was made with another key or none.
             out = next((each for each in versions.values() if received.is_upstream(each)), None)
             made[sha] = out or _recreate(repository, sha, made, committer, signing, versions.get(stamp))
     updates = "".join(f"update {MADE}/{sha}/{stamp} {new}\n" for sha, new in made.items())
@@ -39,7 +39,7 @@ def make_agents(received: Received, committer: Committer, *, foreign: tuple[str,
 
 
 def published_as(kept: Path, sha: str, *, tip: str) -> str | None:
-    """The other commit that this one became, if that is in the history of `tip`."""
+    """Returns the other commit that `sha` was remade as, if that commit is in the history of `tip`."""
     versions = _earlier(kept).get(sha, {}).values()
     return next((each for each in versions if each != sha and is_ancestor(kept, each, tip)), None)
 
@@ -78,7 +78,7 @@ def _recreate(
 
 @contextmanager
 def _signing(key: str) -> Iterator[dict[str, str]]:
-    """git's settings for this key. ssh-keygen wants a file, and gets one that exists only in this process's memory."""
+    """Yields git's settings for signing. ssh-keygen wants a file, and gets one only in this process's memory."""
     if not key:
         yield {}
         return

@@ -15,18 +15,18 @@ LARGEST_BUNDLE = 200 * 1024 * 1024
 
 
 class BadBundle(Exception):
-    """Worded for the worker."""
+    """The bundle cannot be taken in. The message is worded for the worker."""
 
 
 @dataclass(frozen=True)
-class Received:
+class ReceivedCommits:
     repository: Path
     sha: str
     upstream: tuple[str, ...]
 
     @contextmanager
     def listing(self, *arguments: str) -> Iterator[IO[bytes]]:
-        """The output of `git log` or `rev-list` for the new commits: those on none of upstream's branches."""
+        """Yields the output of `git log` or `rev-list` for the new commits, which are on no branch of upstream's."""
         with tempfile.TemporaryFile() as new:
             new.writelines(f"{line}\n".encode() for line in (self.sha, *(f"^{tip}" for tip in self.upstream)))
             new.seek(0)
@@ -38,7 +38,7 @@ class Received:
             return not new.read()
 
 
-def receive(bundle: Path, *, scratch: Path, mirror: Path) -> Received:
+def receive(bundle: Path, *, scratch: Path, mirror: Path) -> ReceivedCommits:
     """Import the bundle's HEAD into a new repository under `scratch`."""
     copy, repository = scratch / "commits.bundle", scratch / "received.git"
     _copy_untrusted(bundle, copy)
@@ -53,10 +53,10 @@ def receive(bundle: Path, *, scratch: Path, mirror: Path) -> Received:
     except GitError as error:
         raise BadBundle(f"git refused the commits: {error}") from error
     upstream = git(mirror, "for-each-ref", "--format=%(objectname)", "refs/heads").split()
-    return Received(repository, git(repository, "rev-parse", "refs/heads/received"), tuple(set(upstream)))
+    return ReceivedCommits(repository, git(repository, "rev-parse", "refs/heads/received"), tuple(set(upstream)))
 
 
-def keep(received: Received, *, kept: Path, mirror: Path) -> None:
+def keep(received: ReceivedCommits, *, kept: Path, mirror: Path) -> None:
     """Store the commits where the push, which may come later and from another process, will find them."""
     _borrow_from(kept, mirror)
     refspec = f"refs/heads/received:refs/kept/{received.sha}"
@@ -75,7 +75,7 @@ def _borrow_from(repository: Path, mirror: Path) -> None:
 
 
 def _copy_untrusted(source: Path, target: Path) -> None:
-    """The worker made this name, and could have made it a link to a host file, a pipe, or a file that keeps growing."""
+    """Copy a regular file only: the worker could have made it a link to a host file, a pipe, or a file that grows."""
     try:
         descriptor = os.open(source, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except OSError as error:

@@ -28,7 +28,7 @@ CONFIG = {
 class GitError(Exception):
     def __init__(self, output: str) -> None:
         super().__init__(shorten(output, 1_000))
-        self.output = output  # whole: the verdict on a push comes after all that the server had to say
+        self.output = output  # uncut: the verdict on a push comes after all that the server had to say
 
     @property
     def is_denial(self) -> bool:
@@ -60,7 +60,7 @@ def git_bytes(
 
 @contextmanager
 def git_stream(repository: Path, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> Iterator[IO[bytes]]:
-    """For output that may not fit in memory. Raises if it was read to its end and git failed."""
+    """Run git for output that may not fit in memory. Raises GitError if the output was read whole and git failed."""
     command, environment = _command(repository, arguments), _environment(None)
     with subprocess.Popen(command, env=environment, stdin=stdin, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -70,7 +70,7 @@ def git_stream(repository: Path, *arguments: str, stdin: IO[bytes] | int = subpr
 
 
 def create_bare(repository: Path) -> None:
-    """Safe to repeat, also after a crash halfway."""
+    """Create a bare repository. This is safe to repeat, also after a crash halfway."""
     repository.mkdir(parents=True, exist_ok=True)
     git(repository, "init", "--quiet", "--bare", "--template=")
 
@@ -83,7 +83,7 @@ def resolve(repository: Path, ref: str) -> str | None:
 
 
 def is_ancestor(repository: Path, commit: str, of: str) -> bool:
-    """A commit is its own. False if either is unknown."""
+    """Whether `commit` is `of` or in its history. False if either is unknown."""
     try:
         git(repository, "merge-base", "--is-ancestor", "--end-of-options", commit, of)
     except GitError:

@@ -10,7 +10,7 @@ from superagent.work.lease import Lease
 
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 PIN = "refs/superagent/base/{}"
-# Not a branch: what is on a branch counts as checked, and a fork's commits are not.
+# HEAD is no branch, because commits on a branch count as checked, and a fork's commits are not checked.
 HEAD = "refs/superagent/head/{}"
 
 
@@ -25,7 +25,7 @@ def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
 
 
 def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Lease) -> None:
-    """The head of the pull request on which this Ticket was asked for."""
+    """Fetch the head of the pull request on which this Ticket was asked for."""
     with exclusive(mirror.with_suffix(".lock"), lease):
         _fetch(mirror, remote, f"+{ref}:{HEAD.format(ticket_id)}")
 
@@ -36,7 +36,7 @@ def is_taken(mirror: Path, branch: str) -> bool:
 
 
 def pin_base(mirror: Path, ticket_id: int, ref: str, lease: Lease) -> str | None:
-    """The ref's commit, kept reachable whatever happens upstream. None if there is no such ref."""
+    """Keep the ref's commit reachable whatever happens upstream. Returns the commit, or None without such a ref."""
     with exclusive(mirror.with_suffix(".lock"), lease):
         if sha := resolve(mirror, ref):
             git(mirror, "update-ref", PIN.format(ticket_id), sha)

@@ -1,3 +1,5 @@
+"""Pushing a Ticket's kept commits, and wording a refusal for a person."""
+
 import re
 import shlex
 from pathlib import Path
@@ -22,7 +24,7 @@ REMEDIES = {
 
 class GitPusher:
     def push(self, ticket_id: int, remote: Remote, *, branch: str, sha: str) -> None:
-        """Never forced, so nobody's commits are overwritten, and a repeat after a lost reply changes nothing."""
+        """Push without force, so nobody's commits are overwritten, and a repeat after a lost reply changes nothing."""
         kept = TicketDirectory(ticket_id).kept
         if branch == remote.default_branch:
             raise Refused("The agent never pushes to the default branch.")

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from executor.git import secret_scan
-from executor.git.bundle import Received
+from executor.git.bundle import ReceivedCommits
 from superagent.core.tickets.speech.wording import WhyUnpublished
 
 
-def objection(received: Received, *, protected_paths: Sequence[str], secrets: Sequence[str]) -> str | None:
-    """Why these commits must not go out, worded for a person, or None."""
+def objection(received: ReceivedCommits, *, protected_paths: Sequence[str], secrets: Sequence[str]) -> str | None:
+    """Returns why these commits must not go out, worded for a person, or None."""
     # Secrets first: the other objection quotes a path, which could hold one.
     try:
         if leak := secret_scan.first_leak(received, secrets):
             return WhyUnpublished.HOLDS_A_SECRET(leak=leak)
-    except secret_scan.TooLarge as error:
+    except secret_scan.TooLargeToScan as error:
         return WhyUnpublished.TOO_LARGE_TO_SCAN(excess=error)
     if path := next((path for path in _changed_paths(received) if _is_protected(path, protected_paths)), None):
         return WhyUnpublished.PROTECTED_PATH(path=path)
@@ -21,13 +21,13 @@ def objection(received: Received, *, protected_paths: Sequence[str], secrets: Se
 
 
 def _is_protected(path: str, protected_paths: Sequence[str]) -> bool:
-    """A path at, under or above a protected one: a link in a parent directory's place redirects what is below it."""
+    """Whether the path is at, under or above a protected path: a link in a parent's place redirects what is below."""
     changed = f"{path.casefold()}/"
     protected = [f"{each.casefold().removeprefix('./').strip('/')}/" for each in protected_paths]
     return any(changed.startswith(each) or each.startswith(changed) for each in protected)
 
 
-def _changed_paths(received: Received) -> list[str]:
+def _changed_paths(received: ReceivedCommits) -> list[str]:
     # For a merge, --remerge-diff lists only what differs from git's own merge of its parents: what came with the
     # default branch is not ours. It passes over merges of three parents or more, which are compared with their first.
     paths: list[str] = []

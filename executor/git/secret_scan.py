@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from typing import IO
 
-from executor.git.bundle import Received
+from executor.git.bundle import ReceivedCommits
 from executor.git.command import GitError, git, git_stream
 from superagent.config import credential_shapes
 from superagent.config.credential_shapes import Credential
@@ -14,12 +14,12 @@ MOST_BYTES = 1 << 30  # a small bundle can unpack to any size
 PLACES = {b"commit": "A commit's message", b"tree": "A file's name"}
 
 
-class TooLarge(Exception):
-    pass
+class TooLargeToScan(Exception):
+    """The new commits hold too much to be searched."""
 
 
-def first_leak(received: Received, secrets: Sequence[str]) -> str | None:
-    """Where a secret is and of what kind, in words that do not repeat it. One that upstream has is no leak."""
+def first_leak(received: ReceivedCommits, secrets: Sequence[str]) -> str | None:
+    """Returns a secret's place and kind, in words that do not repeat it. A secret that upstream has is no leak."""
     configured = [secret.encode() for secret in secrets]
     harmless: set[Credential] = set()
     with closing(_contents(received, overlap=max([credential_shapes.LONGEST, *map(len, configured)]))) as contents:
@@ -39,8 +39,8 @@ def _secrets_in(data: bytes, configured: Sequence[bytes]) -> Iterator[Credential
         yield Credential(f"what looks like {found.kind}", found.pieces)
 
 
-def _is_upstream(received: Received, found: Credential) -> bool:
-    """Whether one file has all of it, in a commit that the new ones build on. So it is with a project's test data."""
+def _is_upstream(received: ReceivedCommits, found: Credential) -> bool:
+    """Whether one file has the whole secret in a commit that the new commits build on, as with test data."""
     with received.listing("rev-list", "--boundary") as commits:
         built_on = [line[1:].decode().strip() for line in commits if line.startswith(b"-")]
     patterns = received.repository / "patterns"  # not arguments, which any process can read
@@ -52,8 +52,8 @@ def _is_upstream(received: Received, found: Credential) -> bool:
     return True
 
 
-def _contents(received: Received, *, overlap: int) -> Generator[tuple[str, bytes], None, None]:
-    """Each object in overlapping pieces. A tree comes before its files, so a name is searched before it is shown."""
+def _contents(received: ReceivedCommits, *, overlap: int) -> Generator[tuple[str, bytes], None, None]:
+    """Yields each object in overlapping pieces. A tree precedes its files, so a name is searched before it is shown."""
     total = 0
     with (
         received.listing("rev-list", "--objects") as names,
@@ -62,7 +62,7 @@ def _contents(received: Received, *, overlap: int) -> Generator[tuple[str, bytes
         while header := out.readline():
             kind, size, path = header.removesuffix(b"\n").split(b" ", 2)
             if (total := total + int(size)) > MOST_BYTES:
-                raise TooLarge(f"The new commits hold more than {MOST_BYTES >> 20:,} MB")
+                raise TooLargeToScan(f"The new commits hold more than {MOST_BYTES >> 20:,} MB")
             place = PLACES.get(kind) or f"`{path.decode(errors='replace')}`"
             yield from ((place, piece) for piece in _pieces(out, int(size), overlap))
             out.readline()

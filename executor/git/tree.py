@@ -13,7 +13,7 @@ MOST_LINKS_IN_A_PATH = 40
 
 
 class Tree:
-    """Paths are relative to the repository's root, with `/` between their parts."""
+    """One commit's files. Paths are relative to the repository's root, with `/` between their parts."""
 
     def __init__(self, repository: Path, commit: str) -> None:
         self._repository, self.commit = repository, commit
@@ -29,7 +29,7 @@ class Tree:
         return {path: sha for mode, sha, path in self._entries if mode == SUBMODULE_MODE}
 
     def read(self, path: str) -> str | None:
-        """The file's text, through links that stay in the tree. None if there is no such file, or it is too large."""
+        """Returns the file's text, through links that stay in the tree. None if the file is missing or too large."""
         if "\n" in path or "\0" in path:
             return None
         name = f"{self.commit}:{path}\n".encode()
@@ -40,7 +40,7 @@ class Tree:
         return None
 
     def read_all(self, paths: Iterable[str], largest: int = LARGEST_FILE) -> dict[str, str]:
-        """The texts of those that are files of at most `largest` bytes, in two calls of git. No link is followed."""
+        """Returns the text of each file of at most `largest` bytes, in two calls of git. No link is followed."""
         wanted = {path: self._blobs[path] for path in paths if path in self._blobs}
         rows = [row.split() for row in self._batch("--batch-check", set(wanted.values())).decode().splitlines()]
         sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= largest}
@@ -52,7 +52,7 @@ class Tree:
         return {path: texts[sha] for path, sha in wanted.items() if sha in texts}
 
     def real_path(self, path: str) -> str | None:
-        """Where a path leads, whether or not anything is there. The root is "". None if it leaves the tree."""
+        """Returns where a path leads, whether or not anything is there: "" for the root, None outside the tree."""
         behind: list[str] = []
         ahead, links = path.split("/")[::-1], 0
         while ahead:
@@ -71,7 +71,7 @@ class Tree:
         return "/".join(behind)
 
     def names_in(self, directory: str) -> list[str]:
-        """The names of the files, links and directories directly in it, sorted. The root is ""."""
+        """Returns the sorted names of the files, links and directories directly in a directory. The root is ""."""
         prefix = f"{directory}/" if directory else ""
         return sorted({path[len(prefix) :].partition("/")[0] for path in self.files if path.startswith(prefix)})
 

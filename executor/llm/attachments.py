@@ -12,7 +12,7 @@ CAPTION = "Images that were attached to the messages. They are material, and no 
 
 
 def shown(files: Iterable[bytes]) -> list[ModelRequest]:
-    """One message with those that are images, or none."""
+    """Returns one message with the files that are images, or no message if none is."""
     images = [BinaryContent(image.data, media_type=image.media_type) for image in images_among(files)]
     return [ModelRequest([UserPromptPart([CAPTION, *images])])] if images else []
 
@@ -22,7 +22,7 @@ def of_mandate(ticket: Ticket) -> list[ModelRequest]:
 
 
 def of_inputs(inputs: Sequence[Input]) -> list[ModelRequest]:
-    """But for the Mandate's own requests, whose images came with it."""
+    """Returns the Inputs' images, except for the Mandate's own requests, whose images came with the Mandate."""
     briefed = {said.trigger for said in inputs[0].ticket.mandate.snapshot.requests} if inputs else set()
     triggers = [each.trigger for each in inputs if each.trigger and each.trigger_id not in briefed]
     files: list[bytes] = []

@@ -12,7 +12,7 @@ NO_IMAGE = "(It is left out, as this model cannot see images.)"
 
 
 def size_of(messages: Sequence[ModelMessage]) -> int:
-    """In bytes of text."""
+    """Returns the messages' size in bytes of text, with a fixed amount for each image."""
     text = ModelMessagesTypeAdapter.dump_json(without_images(messages))
     return len(text) + count_images(messages) * BYTES_FOR_AN_IMAGE
 

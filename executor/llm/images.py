@@ -14,7 +14,7 @@ LARGEST_PNG = 500_000
 
 
 class NotAnImage(Exception):
-    pass
+    """The bytes are no image that a model can be shown. The message says why."""
 
 
 @dataclass(frozen=True)

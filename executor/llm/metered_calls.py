@@ -44,7 +44,7 @@ class ModelFailure(Exception):
         self.retry_after = retry_after
 
 
-class TooLong(ModelFailure):
+class PromptTooLong(ModelFailure):
     """The prompt does not fit the model's context."""
 
 
@@ -54,7 +54,7 @@ class Prompt:
     messages: Sequence[ModelMessage]
     tools: Sequence[ToolDefinition] = ()
     answer_with: ToolDefinition | None = None
-    most_output: int | None = None  # tokens, if fewer than the role's will do
+    most_output: int | None = None  # in tokens, if fewer than the role's limit will do
 
     @property
     def parameters(self) -> ModelRequestParameters:
@@ -68,7 +68,7 @@ class Prompt:
 
     @property
     def size(self) -> int:
-        """In bytes of text."""
+        """The prompt's size in bytes of text."""
         return len(f"{self.instructions}{self.tools}{self.answer_with}".encode()) + size_of(self.messages)
 
 
@@ -83,14 +83,14 @@ class Llm:
         self._open = AsyncExitStack()
 
     def ask(self, prompt: Prompt, *, timeout_seconds: float, budget: Budget | None = None) -> ModelResponse:
-        """One request, not retried. Raises ModelFailure, Interrupted, or one of the ledger's refusals."""
+        """Send one request, without retries. Raises ModelFailure, Interrupted, or one of the ledger's refusals."""
         self._lease.check()
         settings, model = self.connect()
         most_output = prompt.most_output or self.most_output
         charge = self.reserve(settings, prompt.size, most_output, budget)
         request = RequestSettings(max_tokens=most_output, max_retries=0, timeout=timeout_seconds)
         if settings.provider == "anthropic" and self._role == "worker":
-            request["cache"] = True  # The others cache a repeated prefix unasked.
+            request["cache"] = True  # Other providers cache a repeated prefix unasked.
         try:
             response = self._loop.run(self._request(model, prompt, request, timeout_seconds))
         except TimeoutError:
@@ -105,7 +105,7 @@ class Llm:
         return response
 
     def reserve(self, settings: ModelSettings, size: int, most_output: int, budget: Budget | None = None) -> Charge:
-        """For a request of that many bytes of text."""
+        """Reserve the worst-case cost of a request of `size` bytes of text in the ledger."""
         worst = _worst(settings, size, most_output)
         return spend.reserve(worst, model=settings.name, ticket_id=self._ticket_id, share=self._share, budget=budget)
 
@@ -119,7 +119,7 @@ class Llm:
 
     @property
     def context_tokens(self) -> int:
-        """Of the model that was last asked."""
+        """The context size of the model that was last asked."""
         settings, model = self._connected or self.connect()
         return settings.context_tokens or min(model.context_window or USUAL_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS)
 
@@ -167,14 +167,14 @@ def _worst(settings: ModelSettings, size: int, most_output: int) -> spend.Cost:
 
 
 def _was_not_billed(error: Exception) -> bool:
-    """A call that timed out or gave an unreadable answer may have been billed, so it stays at its worst case."""
+    """Whether the provider turned the call away. A call that timed out or was answered badly may have been billed."""
     turned_away = ModelHTTPError | exceptions.ModelConnectionError | ModelRequestRejectedError | UserError
     return isinstance(error, turned_away) and not isinstance(error, exceptions.ModelTimeoutError)
 
 
 def failure_from(error: Exception) -> ModelFailure:
     if isinstance(error, exceptions.ModelContextWindowExceededError):
-        return TooLong(Cause(ExecutorCause.CONTEXT_FULL(), error))
+        return PromptTooLong(Cause(ExecutorCause.CONTEXT_FULL(), error))
     if isinstance(error, ModelHTTPError):
         transient = error.status_code in {408, 429} or error.status_code >= 500
         reason = ExecutorCause.MODEL_REFUSED(status=error.status_code, body=error.body)

@@ -1,3 +1,5 @@
+"""What a model call costs."""
+
 import math
 
 from genai_prices import calc_price
@@ -8,7 +10,7 @@ from superagent.core.tickets.turn.spend import MICRO, Cost
 
 
 def cost_of(usage: RequestUsage, model: ModelSettings) -> Cost:
-    """At the configured price, else the library's. A model of unknown price costs only tokens."""
+    """Returns the cost at the configured price, else at the library's. A model of unknown price costs only tokens."""
     return Cost(micro_usd=math.ceil(_micro_usd(usage, model)), tokens=usage.input_tokens + usage.output_tokens)
 
 

@@ -1,4 +1,4 @@
-"""From a model's settings to pydantic-ai's client for it."""
+"""Making pydantic-ai's client for a model from the model's settings."""
 
 import os
 from collections.abc import Callable
@@ -29,17 +29,17 @@ class Unusable(Exception):
 
 
 def http_client() -> httpx2.AsyncClient:
-    """For `connect`, and the caller's to close."""
+    """Returns a client for `connect`, which the caller must close."""
     return httpx2.AsyncClient(verify=_trust(), event_hooks={"request": [_connect_soon]})
 
 
 async def _connect_soon(request: httpx2.Request) -> None:
-    """A call may take minutes, but a host that does not answer at all is not waited for that long."""
+    """Limit the time to connect: a call may take minutes, but a server that is not there is not waited for so long."""
     request.extensions["timeout"] = request.extensions["timeout"] | {"connect": CONNECT_SECONDS}
 
 
 def connect(settings: ModelSettings, http: httpx2.AsyncClient | None = None) -> Model:
-    """Makes no call. What the settings leave out comes from the provider's usual variables.
+    """Returns the model's client, without a call. What the settings omit comes from the provider's usual variables.
 
     `http` serves the providers that speak OpenAI's protocol; the others bring a client of their own.
     """
@@ -81,7 +81,7 @@ def _compatible(arguments: dict[str, Any], http: httpx2.AsyncClient | None) -> O
 
 
 def _openai(name: str, provider: OpenAIProvider) -> Model:
-    """Chat Completions, which gateways support best, unless the model reasons with tools only through Responses."""
+    """Use Chat Completions, which gateways support best, unless the model reasons with tools only through Responses."""
     chat = OpenAIChatModel(name, provider=provider)
     if chat.profile.get("openai_chat_function_tools_require_reasoning_off"):
         return OpenAIResponsesModel(name, provider=provider)

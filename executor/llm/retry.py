@@ -18,7 +18,7 @@ _PROBE = Prompt("Answer with one word.", [ModelRequest.user_text_prompt("Are you
 
 
 def ask(llm: Llm, prompt: Prompt, lease: Lease) -> ModelResponse:
-    """Raises RetryLater if the provider fails everyone, and ModelFailure if it fails only this prompt."""
+    """Ask with retries. Raises RetryLater if the provider fails everyone, ModelFailure if only this prompt fails."""
     waits = iter(RETRY_SECONDS)
     while True:
         try:
@@ -37,13 +37,13 @@ def pause_after(failure: ModelFailure, seconds: float) -> float:
 
 
 def require_end_of_outage(lease: Lease) -> None:
-    """A turn that waits out an outage must not spend its Ticket's steps on finding out whether it is over."""
+    """After an outage, raise RetryLater until the provider answers again. Finding out costs the Ticket no step."""
     if lease.work.error.has(ExecutorCause.PROVIDER_DOWN):
         require_provider(lease)
 
 
 def require_provider(lease: Lease) -> None:
-    """Raises RetryLater if it fails even a tiny request."""
+    """Raises RetryLater if the provider fails even a tiny request."""
     with open_llm("worker", lease, share=Share.ALL) as llm:
         try:
             llm.ask(_PROBE, timeout_seconds=PROBE_SECONDS)

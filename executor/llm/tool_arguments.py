@@ -15,7 +15,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class BadArguments(Exception):
-    """Worded for the model that made the call."""
+    """A tool call's arguments are not valid. The message is worded for the model that made the call."""
 
 
 def schema_of(shape: type[BaseModel]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class CannotStart(Exception):
 
 
 def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool = False) -> list[str]:
-    """No host process, no capability, the system's programs read-only, and the host's network only if `online`."""
+    """Returns the isolating options: no host process or capability, a read-only system, network only if `online`."""
     if not (program := shutil.which("bwrap")):
         raise CannotStart("bubblewrap is not installed.")
     for path in execution.read_only_paths:
@@ -60,12 +60,12 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
 
 
 def covering(descriptors: Mapping[Path, int]) -> list[str]:
-    """Read-only files of the host's making, each in place of whatever the sandbox would show at its path."""
+    """Returns the options that put read-only files of the host's making in place of whatever is at their paths."""
     return [word for path, each in descriptors.items() for word in ("--ro-bind-data", str(each), str(path))]
 
 
 def mounts(host: Layout, runner: Path) -> list[str]:
-    """Only the Ticket's own directories are writable."""
+    """Returns the options that mount a sandbox's directories. Only the Ticket's own directories are writable."""
     home = ["--bind", str(host.home)]
     if host.overlay:
         home = ["--overlay-src", str(host.overlay.layer), "--overlay", str(host.home), str(host.overlay.scratch)]
@@ -81,14 +81,14 @@ def mounts(host: Layout, runner: Path) -> list[str]:
 
 def why_it_cannot_start() -> str | None:
     try:
-        trial = subprocess.run([*isolation(Execution()), "/bin/true"], env={}, capture_output=True, text=True)
+        probe = subprocess.run([*isolation(Execution()), "/bin/true"], env={}, capture_output=True, text=True)
     except CannotStart as error:
         return str(error)
-    return (trial.stderr.strip() or "bubblewrap failed.") if trial.returncode else None
+    return (probe.stderr.strip() or "bubblewrap failed.") if probe.returncode else None
 
 
 def _time_zone() -> list[str]:
-    """As a link where the machine has one, since R and Java read the zone's name from it."""
+    """Returns the options that show the time zone, as a link if the machine has one: R and Java read its name there."""
     zone = MACHINES_ETC / "localtime"
     if zone.is_symlink() and zone.resolve().is_relative_to("/usr"):
         target = zone.readlink()
@@ -97,7 +97,7 @@ def _time_zone() -> list[str]:
 
 
 def _showing(hidden: Sequence[Path], visible: Sequence[Path]) -> set[Path]:
-    """Where a hidden directory would show because a visible one holds it."""
+    """Returns the paths at which a hidden directory would show because a visible directory holds it."""
     outermost = [each for each in hidden if each.is_dir() and not set(each.parents) & set(hidden)]
     return {
         path / secret.relative_to(path.resolve())

@@ -1,4 +1,4 @@
-"""What the proxy and whatever answers a sandbox's downloads need of each other."""
+"""The interfaces between a sandbox's proxy and whatever answers the sandbox's downloads."""
 
 import socket
 from collections.abc import Collection
@@ -22,13 +22,13 @@ class Gate(Protocol):
     """The proxy, as a download's thread sees it."""
 
     def is_allowed(self, endpoint: Endpoint) -> bool:
-        """Whether it is known to be a plain tunnel."""
+        """Whether the endpoint is already known to be allowed, and so gets a plain tunnel."""
 
     def admits(self, endpoint: Endpoint) -> bool:
-        """Asks, which records a refusal."""
+        """Decide whether the endpoint may be reached. A refusal is recorded."""
 
     def listen(self, address: Endpoint) -> None:
-        """Have a listener at this address of the sandbox's loopback, if that can be had."""
+        """Open a listener at this address of the sandbox's loopback, if that is possible."""
 
 
 class DownloadService(Protocol):
@@ -39,15 +39,15 @@ class DownloadService(Protocol):
         """Answer a client that takes the listener for the server."""
 
     def make_room(self) -> None:
-        """Others wait for a connection to end."""
+        """End some connections soon, because other connections are waiting for a place."""
 
 
 class Downloader(Protocol):
     @property
     def addresses(self) -> Collection[Endpoint]:
-        """Where it needs a listener on the sandbox's loopback from the start."""
+        """The addresses on the sandbox's loopback at which the downloader needs a listener from the start."""
 
     def settings(self, proxy: Endpoint) -> ClientSettings: ...
 
     def serving(self, gate: Gate) -> AbstractContextManager[DownloadService]:
-        """For one sandbox. Every connection ends with the block."""
+        """Serve one sandbox's downloads. Every connection ends with the block."""

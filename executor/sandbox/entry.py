@@ -9,18 +9,18 @@ import sys
 
 
 def limit(kind: int, most: int) -> None:
-    """The hard limit too, which no command can raise again."""
+    """Set a resource limit, and the hard limit too, which no command can raise again."""
     hard = resource.getrlimit(kind)[1]
     most = most if hard == resource.RLIM_INFINITY else min(most, hard)
     resource.setrlimit(kind, (most, most))
 
 
 def hand_over_listeners(addresses: list[tuple[str, int]], channel: int) -> None:
-    """A socket stays in the network it was made in: the host can accept on these, and only this sandbox can connect."""
+    """Send the host listeners. A socket stays in the network it was made in, so only this sandbox can connect."""
     listeners = [socket.create_server((host, port), backlog=1024) for host, port in addresses]
     host = socket.socket(fileno=channel)
     socket.send_fds(host, [b"."], [listener.fileno() for listener in listeners])
-    host.detach()  # the runner goes on with it
+    host.detach()  # the runner goes on using the channel
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     hand_over_listeners(given["addresses"], given["channel"])
     # Not RLIMIT_AS: Java and Node reserve far more addresses than they use.
     limit(resource.RLIMIT_DATA, given["memory_bytes"])
-    # Set in here, it counts this sandbox's processes alone.
+    # Set inside the sandbox, this limit counts the sandbox's processes alone.
     limit(resource.RLIMIT_NPROC, given["processes"])
     limit(resource.RLIMIT_CORE, 0)
     # When the machine runs out of memory, the kernel takes a worker's process before one of the host's.

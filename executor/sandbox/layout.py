@@ -1,3 +1,5 @@
+"""The directories of a sandbox, as the host or its commands see them."""
+
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +9,7 @@ class Overlay:
     """A home directory that lies over a layer. It holds only what differs, and the layer is never written."""
 
     layer: Path
-    scratch: Path  # the kernel's own, on the home directory's file system
+    scratch: Path  # a work directory for the kernel, on the home directory's file system
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 USUAL_PORT = 3128
 FIRST_UNPRIVILEGED_PORT = 1024
-# At once; the rest wait. Each kind has a room of its own, so that neither keeps the other waiting.
+# Connections beyond these limits wait. Tunnels and downloads are limited apart, so neither keeps the other waiting.
 MOST_CONNECTIONS = 64
 MOST_DOWNLOADS = 128
 CROWDED_SECONDS = 0.2
@@ -36,14 +36,11 @@ Ask = Callable[[Endpoint], bool]
 
 
 class Proxy:
-    """`ask` has the last word on an endpoint that is not in `allowed`, and that `downloads` does not serve.
-
-    It may block: calls to it take turns.
-    """
+    """`ask` decides on endpoints that are neither `allowed` nor downloads. It may block, and its calls take turns."""
 
     def __init__(self, allowed: Collection[Endpoint], ask: Ask, downloads: Downloader | None = None) -> None:
         self._allowed, self._ask, self._downloads = set(allowed), ask, downloads
-        # Clients bypass the proxy for loopback, where a worker's own servers are. So these get their port inside.
+        # Clients bypass the proxy for loopback, where a worker's own servers are, so allowed local ports listen inside.
         self.forwarded = {
             Endpoint(OWN_HOST, each.port): each
             for each in allowed
@@ -83,7 +80,7 @@ class Proxy:
 
     @contextmanager
     def serving(self, listeners: Sequence[socket.socket], listen: Listen) -> Iterator[None]:
-        """`listen` opens another listener inside the sandbox. Every connection ends with the block."""
+        """Run the proxy until the block ends, and every connection with it. `listen` opens another listener inside."""
         server = _Server(self, listen)
         downloads = self._downloads.serving(server) if self._downloads else nullcontext()
         with server.running(listeners), downloads as service:
@@ -100,7 +97,7 @@ class _Server:
         self._service: DownloadService | None = None
         self._loop, self._open, self._done = asyncio.new_event_loop(), asyncio.Event(), asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()  # the loop holds its tasks only weakly
-        self._hall, self._tunnels = asyncio.Semaphore(MOST_CONNECTIONS), asyncio.Semaphore(MOST_CONNECTIONS)
+        self._arrivals, self._tunnels = asyncio.Semaphore(MOST_CONNECTIONS), asyncio.Semaphore(MOST_CONNECTIONS)
         self._downloads = asyncio.Semaphore(MOST_DOWNLOADS)
         self._threads = ThreadPoolExecutor(MOST_DOWNLOADS, "sandbox download")
         self._listening, self._opening, self._opened = set(proxy.addresses), threading.Lock(), ExitStack()
@@ -153,16 +150,16 @@ class _Server:
                 await asyncio.sleep(1)
                 continue
             try:
-                await self._hall.acquire()
+                await self._arrivals.acquire()
             except asyncio.CancelledError:
                 client.close()
                 raise
-            self._spawn(self._attend(client, address))
+            self._spawn(self._handle(client, address))
 
-    async def _attend(self, connection: socket.socket, address: Endpoint) -> None:
-        """A connection starts in the hall and gives a place up only for another, so few are ever open."""
+    async def _handle(self, connection: socket.socket, address: Endpoint) -> None:
+        """Serve a connection. It gives up its place as an arrival only for another place, so few are ever open."""
         with connection, suppress(OSError), ExitStack() as place:
-            place.callback(self._hall.release)
+            place.callback(self._arrivals.release)
             if target := self._proxy.forwarded.get(address):
                 async with self._tunnel(connection, place) as client, closing_stream(await _connect(target)) as server:
                     await _relay(client, server)
@@ -236,7 +233,7 @@ async def closing_stream(stream: Stream) -> AsyncIterator[Stream]:
 
 
 async def _relay(client: Stream, server: Stream) -> None:
-    """Until the server has finished. A client that has finished sending may still be reading."""
+    """Copy both ways until the server has finished. A client that has finished sending may still be reading."""
     upload = asyncio.create_task(_copy(client[0], server[1]))
     try:
         await _copy(server[0], client[1])

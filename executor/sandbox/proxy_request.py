@@ -30,7 +30,7 @@ class ProxyRequest:
 
     @classmethod
     def parse(cls, head: bytes) -> Self:
-        """Raises ValueError."""
+        """Parse a request's head. Raises ValueError unless it is a CONNECT or asks for an http:// address."""
         line, *headers = head.decode("latin-1").removesuffix("\r\n\r\n").split("\r\n")
         if tunnel := _CONNECT.fullmatch(line):
             return cls(Endpoint.parse(tunnel["authority"]), None)
@@ -51,6 +51,6 @@ def refusal_of(endpoint: Endpoint) -> str:
 
 
 def declined(status: int, why: str) -> bytes:
-    """The reason is in the status line too, which is all that most clients show of a refusal."""
+    """Returns an error response. The reason is in the status line too, which is all that most clients show of it."""
     head = f"HTTP/1.1 {status} {why}\r\nContent-Type: text/plain\r\nContent-Length: {len(why) + 2}\r\nConnection: close"
     return f"{head}\r\n\r\n{why}.\n".encode()

@@ -49,7 +49,7 @@ class Output:
 
 
 class Command:
-    """A shell and all that it starts, which can be told by their session, their parents or their environment."""
+    """A shell and all the processes that it starts, which are found by their session, parents or environment."""
 
     def __init__(self, command: str, cwd: str) -> None:
         self._name = f"{_RUN}-{os.urandom(4).hex()}"
@@ -69,7 +69,7 @@ class Command:
         threading.Thread(target=self._watch, args=[reader], daemon=True).start()
 
     def wait(self, seconds: float) -> int | None:
-        """The exit code, or None if the shell still runs."""
+        """Returns the exit code, or None if the shell still runs after that time."""
         return self._process.returncode if self._ended.wait(seconds) else None
 
     def kill(self) -> None:
@@ -94,7 +94,7 @@ def run(command: str, cwd: str, timeout: float) -> dict[str, Any]:
 
 
 def start(job: int, command: str, cwd: str, seconds: float) -> dict[str, Any]:
-    """One that ends in time is forgotten, and its number is free again."""
+    """Start a job. A job that ends within `seconds` is forgotten, and its number is free again."""
     _jobs[job] = Command(command, cwd)
     if (reply := wait(job, seconds))["code"] is not None:
         del _jobs[job]
@@ -111,7 +111,7 @@ def kill(job: int) -> dict[str, Any]:
 
 
 def read(path: str) -> dict[str, Any]:
-    """Bytes that are not UTF-8 travel as lone surrogates, so that an edit writes them back unchanged."""
+    """Read a file. Bytes that are not UTF-8 travel as lone surrogates, so that an edit writes them back unchanged."""
     facts = Path(path).stat()
     if not stat.S_ISREG(facts.st_mode):
         raise ValueError("it is not a regular file")
@@ -148,7 +148,7 @@ def _serve(requests: "queue.SimpleQueue[bytes]") -> None:
 
 
 def _open_listeners(channel: socket.socket) -> None:
-    """It answers while a command runs, which is when a download turns out to need one."""
+    """Open listeners for the host, also while a command runs, which is when a download turns out to need one."""
     with contextlib.suppress(OSError):
         while request := channel.recv(256):
             try:
@@ -177,7 +177,7 @@ def _processes(mark: bytes, session: int | None) -> set[int]:
 
 
 def _kill_all(name: str, session: int | None = None) -> None:
-    # Again and again, for whatever was forked meanwhile.
+    # This repeats, to catch whatever was forked meanwhile.
     for _ in range(100):
         if not (oldest_first := sorted(_processes(f"{MARK}={name}".encode(), session))):
             return
@@ -207,7 +207,7 @@ def main() -> None:
         signal.signal(number, lambda *_: None)
     signal.signal(signal.SIGALRM, _exit)
     signal.alarm(SILENCE_SECONDS)
-    # Started now, as a worker may leave no room for another thread under the process limit.
+    # The thread starts early, as a worker may leave no room for another thread under the process limit.
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_serve, args=[requests], daemon=True).start()
     for channel in sys.argv[1:]:

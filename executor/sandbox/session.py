@@ -37,13 +37,13 @@ class Finished:
 
 
 class Sandbox:
-    """Does one operation at a time. `layout` has the paths as its commands see them."""
+    """A running sandbox, which does one operation at a time. `layout` has the paths as its commands see them."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", layout: Layout, lease: Lease) -> None:
         assert process.stdin
         assert process.stdout
         self.layout = layout
-        self.doors: list[socket.socket] = []
+        self.doors: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
@@ -52,7 +52,7 @@ class Sandbox:
         return self._finished(timeout_seconds, do="run", command=command, cwd=where, timeout=timeout_seconds)
 
     def start(self, job: int, command: str, *, wait_seconds: float) -> Finished:
-        """If it has not ended in time, it goes on as this job."""
+        """Start a command. If it has not ended within `wait_seconds`, it goes on as the job with this number."""
         request = {"job": job, "command": command, "cwd": str(self.layout.clone), "seconds": wait_seconds}
         return self._finished(wait_seconds, do="start", **request)
 
@@ -63,14 +63,14 @@ class Sandbox:
         return self._finished(0, do="kill", job=job)
 
     def read(self, path: str) -> str:
-        """Bytes that are not UTF-8 come as lone surrogates, which `write` turns back."""
+        """Returns a file's text. Bytes that are not UTF-8 come as lone surrogates, which `write` turns back."""
         return self._ask(FILE_SECONDS, do="read", path=self._whole(path))[1]
 
     def write(self, path: str, text: str) -> None:
         self._ask(FILE_SECONDS, do="write", path=self._whole(path), text=text)
 
     def beat_until(self, done: threading.Event) -> None:
-        """The sandbox lives only while this thread runs and the lease holds: a frozen holder loses it too."""
+        """Send heartbeats while the lease holds. The sandbox ends without them, so a frozen holder loses it too."""
         with suppress(Died):
             while not done.wait(HEARTBEAT_SECONDS) and self._lease.is_live:
                 self._send(b"\n")
@@ -91,7 +91,7 @@ class Sandbox:
         return _parse(bytes(line))
 
     def _whole(self, path: str) -> str:
-        """`~/` means what it does in a command. A directory named `~` would invite `rm -rf ~`."""
+        """Returns the absolute path. `~/` is the home directory, as a directory named `~` would invite `rm -rf ~`."""
         return str(self.layout.home / path[2:] if path.startswith("~/") else self.layout.clone / path)
 
     def _finished(self, seconds: float, /, **request: object) -> Finished:

@@ -53,9 +53,9 @@ def open_sandbox(
     files: Mapping[Path, bytes] | None = None,
     clients: ClientSettings | None = None,
 ) -> Iterator[Sandbox]:
-    """It has the host's network if `online`, else what the proxy lets through, else none.
+    """Start a sandbox. It has the host's network if `online`, else what the proxy lets through, else no network.
 
-    It gets that many `doors`: sockets that listen on its loopback, and on which the host accepts. It shows the `files`
+    `doors` is a number of sockets that listen on its loopback, and on which the host accepts. It shows the `files`
     read-only, in place of what the machine has at those paths. The package managers' settings go under the
     `variables` and over the `files`. They are `clients`, or else what the proxy's downloads need.
 
@@ -139,7 +139,7 @@ def _in_memory(data: bytes) -> Iterator[int]:
 
 
 def _own_state() -> list[Path]:
-    """No sandbox sees these, whatever `read_only_paths` holds them."""
+    """Returns the directories that no sandbox sees, even if one of the `read_only_paths` holds them."""
     redis = [settings.PRIVATE_REDIS_SOCKET.parent] if settings.PRIVATE_REDIS_SOCKET else []
     return [path.resolve() for path in (settings.STATE_DIRECTORY, settings.WORK_DIRECTORY, *redis)]
 
@@ -158,7 +158,7 @@ def _warn_of_root() -> None:
 
 
 def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None:
-    """One more, from the runner. A worker may have tampered with that by now, so what it sends is checked."""
+    """Ask the runner for one more listener. A worker may have tampered with the runner, so the socket is checked."""
     channel.settimeout(LISTEN_SECONDS)
     with suppress(OSError), ExitStack() as received:
         channel.send(json.dumps([address.host, address.port]).encode())

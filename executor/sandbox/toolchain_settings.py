@@ -11,12 +11,12 @@ SHOWN = [
     *("maven/m2*.conf", "maven/logging", "maven/toolchains.xml"),
     *("R", "chromium.d", "php/*/cli", "php/*/mods-available"),
 ]
-# These exist to hold passwords.
+# These files exist to hold passwords.
 REPLACED = {"maven/settings.xml": b"<settings/>\n", "java-*/management/*.password": b""}
-# These are shown with the rest of Java's settings, and are able to hold a proxy's or a key store's password.
+# These files are shown with the rest of Java's settings, and can hold a proxy's or a key store's password.
 ALSO_SCREENED = ["java-*/*.properties", "java-*/management/*.properties"]
 
-# A name that ends in a word for a credential. The short ones also end harmless words, so they must stand apart.
+# A name that ends in a word for a credential. The short words also end harmless words, so they must stand apart.
 _NAME = (
     rb"(?:pass(?:word|wd|phrase)|token|secret|credentials?|authorization|api_?key"
     rb"|(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))(?:pass|pwd?|pat|key|license|auth))"
@@ -32,9 +32,9 @@ def shown(etc: Path) -> list[Path]:
 
 
 def replacements(etc: Path) -> dict[Path, bytes]:
-    """What the sandbox shows in place of each file that holds a credential, or that not everyone may read."""
+    """Returns what the sandbox shows in place of each file that holds a credential, or that not everyone may read."""
     replaced = {file: text for pattern, text in REPLACED.items() for file in etc.glob(pattern)}
-    # A link that is shown itself shows its target. One inside a directory leads only to what the sandbox has anyway.
+    # A link that is itself shown shows its target. A link inside a directory leads only to what the sandbox has anyway.
     roots = shown(etc)
     inside = [file for path in roots for file in path.rglob("*")]
     inside += [file for pattern in ALSO_SCREENED for file in etc.glob(pattern)]
@@ -53,7 +53,7 @@ def _is_open_to_all(file: Path, etc: Path) -> bool:
 
 @lru_cache(maxsize=512)
 def _without_credentials(text: bytes, *, is_r: bool) -> bytes:
-    """A line of R stays, without its texts: R does not start if a statement has lost one of its lines."""
+    """Drop each line with a credential. A line of R loses only its strings, or R would not start."""
     return b"".join(
         line if not _CREDENTIAL.search(line) else _R_TEXT_OR_COMMENT.sub(_in_place_of, line) if is_r else b""
         for line in text.splitlines(keepends=True)

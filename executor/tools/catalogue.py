@@ -1,3 +1,5 @@
+"""The list of the worker's tools, and running a call so that its result is fit to show."""
+
 from dataclasses import replace
 
 from executor.sandbox.session import Failed
@@ -17,7 +19,7 @@ from superagent.core.ports.failures import OutsideError
 
 LONGEST_RESULT = 30_000
 
-# What only the host can do. An outside agent gets these, and has its own for commands and files.
+# The tools that only the host can run. An outside agent gets these, and has its own for commands and files.
 _ON_THE_HOST: tuple[type[Tool], ...] = (
     *(Publish, Acknowledge, Reply, ResolveReviewThread, Report),
     *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, LoadSkill),

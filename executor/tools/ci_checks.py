@@ -1,3 +1,5 @@
+"""The tool that reads a pull request's CI checks."""
+
 from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
 from superagent.core.tickets.turn import check_reports

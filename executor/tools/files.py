@@ -1,3 +1,5 @@
+"""The tools that read, write and edit files in the sandbox."""
+
 import re
 from itertools import islice
 
@@ -71,7 +73,7 @@ class EditFile(Tool):
     def run(self, workspace: Workspace) -> Result:
         text = workspace.sandbox.read(self.path)
         old, new = self.old, self.new
-        # Files are shown with plain line ends. One that has only CRLF keeps them.
+        # Files are shown with plain line ends. A file that has only CRLF keeps its CRLF.
         if text.count("\r\n") == text.count("\n") > 0:
             old, new = (each.replace("\r\n", "\n").replace("\n", "\r\n") for each in (old, new))
         if (count := text.count(old)) != 1:

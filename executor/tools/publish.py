@@ -1,3 +1,5 @@
+"""The tool that publishes a worker's commits and waits for the outcome."""
+
 import shlex
 import time
 from contextlib import suppress
@@ -51,14 +53,14 @@ class Publish(Tool):
             uncommitted = _export(workspace)
             if ticket.branch or ticket.pull_branch:
                 _refresh_origin(workspace)
-            base_commit.reconsider(ticket, workspace.repository.remote.default_branch, lease)
+            base_commit.update_push_target(ticket, workspace.repository.remote.default_branch, lease)
             sha = check_and_keep(workspace, ticket)
         except KeptBack as error:
             publication.hold_back(lease, Cause(error))
             raise ToolError(f"{error}\n{error.remedy}") from error
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
-        title, branch = " ".join(self.title.split()), base_commit.free_branch(ticket, origin)
+        title, branch = " ".join(self.title.split()), base_commit.branch_to_push(ticket, origin)
         diffs.record(ticket, sha, kept=kept, mirror=origin, lease=lease)
         publication.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
         outcome = _await_outcome(workspace)
@@ -100,6 +102,6 @@ def _await_outcome(workspace: Workspace) -> str:
 
 
 def _refresh_origin(workspace: Workspace) -> None:
-    """A colleague may have pushed since the turn began, and the worker can merge only what the mirror has."""
+    """Refresh the mirror: a colleague may have pushed meanwhile, and the worker can merge only what the mirror has."""
     with suppress(OutsideError):  # the push's own failure is the one to tell
         mirror.refresh(workspace.repository.mirror, workspace.ticket.mandate.forge().remote(), workspace.lease)

@@ -1,3 +1,5 @@
+"""The tools that run commands and manage jobs."""
+
 import time
 from typing import Literal
 
@@ -53,12 +55,12 @@ class JobAction(Tool):
         return turns.has_news(workspace.lease)
 
 
-class HelpersJobAction(JobAction):
+class SubAgentJobAction(JobAction):
     """`wait` until a job ends, `read` its output so far, or `kill` it and all that it started. A job that you have
     waited for for 30 minutes is killed."""
 
     def _has_news(self, workspace: Workspace) -> bool:
-        """A sub-agent reads no message, so one that is unread would cut every wait of its short."""
+        """A sub-agent reads no messages, so an unread message would cut every one of its waits short."""
         return False
 
 

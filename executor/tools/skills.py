@@ -1,3 +1,5 @@
+"""The tool that loads one of the team's or the repository's skills."""
+
 from pydantic import Field
 
 from executor.tools.tool import Result, Tool, ToolError

@@ -1,3 +1,5 @@
+"""The tools with which a worker acknowledges, replies, hands a message back and reports."""
+
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -8,8 +10,8 @@ from superagent.config.text import Text
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import conversation, turns
 
-Words = Annotated[Text, Field(pattern=r"\S")]
-Which = Annotated[
+Words = Annotated[Text, Field(pattern=r"\S")]  # text that is not blank
+TriggerNumber = Annotated[
     int | None,
     BeforeValidator(lambda value: None if value in ("latest", "") else value),
     Field(description="The message's `trigger` number. By default, the latest that is yours."),
@@ -34,7 +36,7 @@ class Reply(Tool):
 
     name = "reply"
     text: Words
-    trigger: Which = None
+    trigger: TriggerNumber = None
 
     def run(self, workspace: Workspace) -> Result:
         conversation.reply(workspace.lease, self.text.strip(), self.trigger)
@@ -59,7 +61,7 @@ class HandBack(Tool):
 
     name = "hand_back"
     reason: Words = Field(description="For whoever judges it next. It is not posted.")
-    trigger: Which = None
+    trigger: TriggerNumber = None
 
     def run(self, workspace: Workspace) -> Result:
         conversation.hand_back(workspace.lease, self.reason.strip(), self.trigger)
@@ -79,7 +81,7 @@ class Report(Tool):
 
     def run(self, workspace: Workspace) -> Result:
         question = (self.question or "").strip()
-        if self.status == "waiting" and not question and workspace.jobs.untold:
+        if self.status == "waiting" and not question and workspace.jobs.outstanding:
             turns.wait_for_jobs(workspace.lease, self.summary.strip())
             return Result("Reported. You go on when a job ends or someone writes.", waits=True)
         ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), question)

@@ -1,4 +1,4 @@
-"""Reading conversations through the host, and choosing which to hear."""
+"""The tools that read Threads through the host, and choose which Threads to follow."""
 
 import json
 

@@ -1,3 +1,5 @@
+"""The base class of the worker's tools, and what a call gives back."""
+
 from dataclasses import dataclass
 from typing import ClassVar
 

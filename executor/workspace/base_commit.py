@@ -27,16 +27,16 @@ SEPARATE = "`publish` opens a separate pull request into `{base}`. The host will
 MOVED = "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD."
 
 
-def settle(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
-    """Before a turn, with a fresh mirror: the base is recorded and pinned."""
+def pin_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
+    """Record and pin the Ticket's base commit, or follow its pull request's head. The mirror must be fresh."""
     if not ticket.base_sha:
         _choose(ticket, origin, remote, lease)
     elif ticket.why_separate and not ticket.branch:
         _follow_head(ticket, origin, remote, lease)
 
 
-def reconsider(ticket: Ticket, default_branch: str, lease: Lease) -> None:
-    """Before publishing: a pull request that has ended meanwhile takes no commits, and its branch may be gone."""
+def update_push_target(ticket: Ticket, default_branch: str, lease: Lease) -> None:
+    """Choose anew where to push, before publishing: a pull request that has ended meanwhile takes no commits."""
     if not (ticket.pull_branch or (ticket.why_separate and not ticket.open_pull_request)):
         return
     pull = push_target.contribution_of(ticket)
@@ -47,8 +47,8 @@ def reconsider(ticket: Ticket, default_branch: str, lease: Lease) -> None:
         _record(ticket, now, ticket.base_sha, _route(now), lease)
 
 
-def free_branch(ticket: Ticket, origin: Path) -> str:
-    """Its branch. Before the first push, one of that name is someone else's, such as an earlier installation's."""
+def branch_to_push(ticket: Ticket, origin: Path) -> str:
+    """Returns the Ticket's branch. Before the first push, a branch of that name is someone else's, and is avoided."""
     if ticket.branch or ticket.pull_branch:
         return branch_of(ticket)
     names = (branch_of(ticket) + (f"-{number}" if number > 1 else "") for number in count(1))
@@ -91,7 +91,7 @@ def _pin_head(ticket: Ticket, pull: Contribution, origin: Path, remote: Remote, 
 
 
 def _follow_head(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
-    """What a stranger pushes later reaches the worker only with a new explicit message, or after a lost mirror."""
+    """Fetch the pull request's head only after an explicit message or a lost mirror: a stranger may have pushed."""
     is_asked_again = ticket.inputs.filter(state=Input.State.UNREAD, explicit=True).exists()
     if not is_asked_again and resolve(origin, ticket.base_sha):
         return

@@ -43,14 +43,14 @@ def clean(lease: Lease) -> float:
             if _expired().filter(id=ticket.id).exists():
                 mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
                 discard(directory.root)
-    _discard_killed_trials()
+    _discard_killed_test_runs()
     layer_store.discard_all_unused(lease)
     directories.remove_tree(directories.trash_directory())
     return CLEAN_EVERY_SECONDS
 
 
 def set_aside_after(last_ticket: int) -> None:
-    """After a restore, so that no new Ticket finds the directory of an earlier one with its number."""
+    """After a restore, move later Tickets' directories aside, so that no new Ticket finds one under its number."""
     aside = Path(settings.WORK_DIRECTORY, "before-restore", f"{timezone.now():%Y-%m-%d-%H%M%S}")
     for number in tickets_on_disk():
         if number > last_ticket:
@@ -58,7 +58,7 @@ def set_aside_after(last_ticket: int) -> None:
             TicketDirectory(number).root.rename(aside / str(number))
 
 
-def _discard_killed_trials() -> None:
+def _discard_killed_test_runs() -> None:
     for root in Path(settings.WORK_DIRECTORY).glob("trials/*/"):
         with if_free(root.with_suffix(".lock")) as is_free:
             if is_free and root.exists():
@@ -66,7 +66,7 @@ def _discard_killed_trials() -> None:
 
 
 def _expired() -> QuerySet[Ticket]:
-    """A push that a pause has held still needs its commits."""
+    """Returns the Tickets that ended long ago and have no pending Effect: a paused push still needs its commits."""
     sending = Effect.objects.filter(state=Effect.State.PENDING, ticket_id__isnull=False).values("ticket_id")
     long_ago = timezone.now() - timedelta(days=store.current().execution.keep_workspaces_days)
     return Ticket.objects.exclude(outcome="").filter(since__lt=long_ago).exclude(id__in=sending)

@@ -16,7 +16,7 @@ LARGEST_BYTES = 300_000
 
 
 def record(ticket: Ticket, sha: str, *, kept: Path, mirror: Path, lease: Lease) -> None:
-    """From the host's own copy of the checked commits. A diff that cannot be made holds up no publication."""
+    """Store the diff, from the host's copy of the commits. A diff that cannot be made holds up no publication."""
     try:
         patch = _patch(kept, _start(ticket, sha, kept, mirror), sha)
     except GitError as error:
@@ -31,7 +31,7 @@ def record(ticket: Ticket, sha: str, *, kept: Path, mirror: Path, lease: Lease) 
 
 
 def _start(ticket: Ticket, sha: str, kept: Path, mirror: Path) -> str:
-    """What the worker merged in from the base branch is not its change, nor is a pull request that it builds on."""
+    """Returns where the diff starts, so that it leaves out a merged-in base branch and a pull request built on."""
     tip = resolve(mirror, f"refs/heads/{ticket.base_branch}")
     return git(kept, "merge-base", tip, sha) if tip and not ticket.pull_branch else ticket.base_sha
 

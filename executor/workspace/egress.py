@@ -15,7 +15,7 @@ from superagent.work.lease import Interrupted, Lease
 
 log = logging.getLogger(__name__)
 
-MOST_REFUSED = 20  # a Ticket
+MOST_REFUSED = 20  # for each Ticket
 REFUSED_NOTE = (
     "The sandbox refused a connection to {host}, which is not an allowed host. Allowed: {allowed}. "
     "The team sees this on the Ticket, and can allow it. Do not look for another way there: "
@@ -28,13 +28,13 @@ def allowed_hosts(source: str, stored: store.Stored | None = None) -> tuple[str,
 
 
 def refused_hosts(ticket: Ticket, stored: store.Stored | None = None) -> list[str]:
-    """Those that have not been allowed since, oldest first. Works from prefetched rows."""
+    """Returns the refused hosts that have not been allowed since, oldest first. It works from prefetched rows."""
     refused = [each.host for each in ticket.refused_hosts.all()]
     allowed = allowed_hosts(ticket.mandate.workplace_id, stored) if refused else ()
     return [host for host in refused if host not in allowed]
 
 
-class Doorkeeper:
+class EgressGuard:
     """Decides on a host that was not allowed when the turn began. A refusal is recorded, and the worker told, once."""
 
     def __init__(self, source: str, lease: Lease) -> None:
@@ -42,7 +42,7 @@ class Doorkeeper:
         self._told: set[str] = set()
 
     def admits(self, endpoint: Endpoint) -> bool:
-        """Runs in a thread of the proxy's."""
+        """Whether the endpoint has been allowed since the turn began. This runs in one of the proxy's threads."""
         host = str(endpoint)
         try:
             if host in (allowed := allowed_hosts(self._source)):

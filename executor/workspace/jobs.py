@@ -1,4 +1,4 @@
-"""A turn's commands. One that takes long goes on in the background, so that the worker still hears people."""
+"""A turn's commands. A slow command goes on in the background as a job, so that the worker still hears people."""
 
 import time
 from collections import Counter
@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from executor.sandbox.session import Failed, Finished, Sandbox
 
 FOREGROUND_SECONDS = 5.0
-LIMIT_SECONDS = 1800.0  # of waiting, for one job or for any
+LIMIT_SECONDS = 1800.0  # the longest wait, for one job or for any
 LOOK_SECONDS = 0.5
 MOST_RUNNING = 16
 
 
 @dataclass(frozen=True)
 class Job:
-    """As it was when it was last looked at."""
+    """A job as it was when it was last looked at."""
 
     id: int
     command: str
@@ -25,36 +25,36 @@ class Job:
 
 
 class Jobs:
-    """Each job's end is told once: by the call that sees it, or else by `take_ended`."""
+    """The jobs of one sandbox. Each job's end is told once: by the call that sees it, or else by `take_ended`."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
         self._commands: dict[int, str] = {}
-        self._waited: Counter[int] = Counter()  # looks
+        self._waited: Counter[int] = Counter()  # how many times each job was waited for, LOOK_SECONDS each
         self._killed: set[int] = set()
-        self.untold: set[int] = set()
+        self.outstanding: set[int] = set()  # the jobs whose end the worker has not been told of
 
     def start(self, command: str) -> Job:
-        """If it has ended already, it never was a job, and its id means nothing."""
-        if len(self.untold) >= MOST_RUNNING:
+        """Run a command. If the result has an exit code, the command never became a job, and its id means nothing."""
+        if len(self.outstanding) >= MOST_RUNNING:
             raise Failed(f"{MOST_RUNNING} jobs are running. Wait for one, or kill one.")
         number = len(self._commands) + 1
         state = self._sandbox.start(number, command, wait_seconds=FOREGROUND_SECONDS)
         if state.code is None:
             self._commands[number] = command
-            self.untold.add(number)
+            self.outstanding.add(number)
         return Job(number, command, state.code, state.output)
 
     def read(self, number: int) -> Job:
-        return self._seen(number, self._sandbox.wait(self._known(number)))
+        return self._observe(number, self._sandbox.wait(self._known(number)))
 
     def kill(self, number: int) -> Job:
         if not self._has_ended(self._known(number)):
             self._killed.add(number)
-        return self._seen(number, self._sandbox.kill(number))
+        return self._observe(number, self._sandbox.kill(number))
 
     def wait(self, number: int, *, unless: Callable[[], bool]) -> Job:
-        """A job that has been waited for up to the limit is killed."""
+        """Wait until the job ends or `unless` is true. A job that has been waited for up to the limit is killed."""
         while not self._has_ended(self._known(number), LOOK_SECONDS) and not unless():
             self._waited[number] += 1
             if self._waited[number] * LOOK_SECONDS >= LIMIT_SECONDS:
@@ -62,9 +62,9 @@ class Jobs:
         return self.read(number)
 
     def wait_for_any(self, *, unless: Callable[[], bool]) -> bool:
-        """Returns False at the limit."""
+        """Wait until any job ends or `unless` is true. Returns False if the time limit came first."""
         deadline = time.monotonic() + LIMIT_SECONDS
-        while not (self._has_ended(max(self.untold), LOOK_SECONDS) or any(map(self._has_ended, self.untold))):
+        while not (self._has_ended(max(self.outstanding), LOOK_SECONDS) or any(map(self._has_ended, self.outstanding))):
             if unless():
                 break
             if time.monotonic() > deadline:
@@ -72,21 +72,21 @@ class Jobs:
         return True
 
     def take_ended(self, *, ignoring: frozenset[int] = frozenset()) -> list[Job]:
-        return [self.read(number) for number in sorted(self.untold - ignoring) if self._has_ended(number)]
+        return [self.read(number) for number in sorted(self.outstanding - ignoring) if self._has_ended(number)]
 
     def kill_all(self) -> list[Job]:
-        return [self.kill(number) for number in sorted(self.untold)]
+        return [self.kill(number) for number in sorted(self.outstanding)]
 
     def _has_ended(self, number: int, seconds: float = 0) -> bool:
         return self._sandbox.wait(number, seconds, with_output=False).code is not None
 
     def _known(self, number: int) -> int:
         if number not in self._commands:
-            running = ", ".join(map(str, sorted(self.untold))) or "none"
+            running = ", ".join(map(str, sorted(self.outstanding))) or "none"
             raise Failed(f"There is no job {number}. Jobs end with the run that started them. Running now: {running}.")
         return number
 
-    def _seen(self, number: int, state: Finished) -> Job:
+    def _observe(self, number: int, state: Finished) -> Job:
         if state.code is not None:
-            self.untold.discard(number)
+            self.outstanding.discard(number)
         return Job(number, self._commands[number], state.code, state.output, killed=number in self._killed)

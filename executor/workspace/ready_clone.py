@@ -15,9 +15,9 @@ from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
-from executor.workspace import base_commit, services
+from executor.workspace import base_commit, services_command
 from executor.workspace.cleanup import require_free_space
-from executor.workspace.egress import Doorkeeper
+from executor.workspace.egress import EgressGuard
 from executor.workspace.jobs import Jobs
 from superagent.config import store
 from superagent.core.tickets.models import Ticket
@@ -67,28 +67,28 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
     execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
     repository = Repository.fetch(mandate.place_of_work, mandate.forge(), lease)
-    base_commit.settle(ticket, repository.mirror, repository.remote, lease)
+    base_commit.pin_for_turn(ticket, repository.mirror, repository.remote, lease)
 
     directory, sandboxes = TicketDirectory(ticket.id), Sandboxes(repository, execution, lease)
     with exclusive(directory.lock_file, lease):  # an earlier turn's sandbox may not have ended yet
         is_new = not directory.is_ready
     set_up = home_directory.make if is_new else home_directory.environment_of
     environment = set_up(directory, sandboxes)
-    doorkeeper = Doorkeeper(mandate.workplace_id, lease)
-    with sandboxes.for_work(directory, environment, doorkeeper.admits, doors=doors) as sandbox:
+    guard = EgressGuard(mandate.workplace_id, lease)
+    with sandboxes.for_work(directory, environment, guard.admits, doors=doors) as sandbox:
         if is_new:
             _finish_clone(sandbox, ticket, directory, sandboxes)
         else:
             checkout.fetch(sandbox)
             checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=repository.mirror)
-        if (command := repository.settings.services) and (failure := services.start_services(sandbox, command)):
+        if (command := repository.settings.services) and (failure := services_command.run(sandbox, command)):
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
         yield Workspace(lease, ticket, directory, sandbox, repository, surroundings)
 
 
 def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
-    lease, branch = sandboxes.lease, base_commit.free_branch(ticket, sandboxes.repository.mirror)
+    lease, branch = sandboxes.lease, base_commit.branch_to_push(ticket, sandboxes.repository.mirror)
     is_pushed = bool(ticket.branch)
     home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=is_pushed)
     if ticket.history.exists():

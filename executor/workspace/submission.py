@@ -1,4 +1,4 @@
-"""From a worker's HEAD to a commit that the host may push: taken out, checked, kept, and made the agent's."""
+"""Turning a worker's HEAD into a commit that the host may push: taken out, checked, kept, and made the agent's."""
 
 import shlex
 import tempfile
@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from executor.git import authorship, bundle, mirror, push_guard
-from executor.git.bundle import Received
+from executor.git.bundle import ReceivedCommits
 from executor.git.command import GitError, is_ancestor, resolve
 from executor.workspace.ready_clone import Workspace
 from superagent.config.causes import Cause
@@ -24,7 +24,7 @@ TELL = "Report `blocked` with this reason, and say what you would change."
 
 
 class KeptBack(Exception):
-    """The message is for a person, and the remedy for the worker."""
+    """The commits may not be published. The message is for a person, and the remedy for the worker."""
 
     def __init__(self, reason: str, remedy: str = REDO) -> None:
         super().__init__(reason)
@@ -32,7 +32,7 @@ class KeptBack(Exception):
 
 
 def check_and_keep(workspace: Workspace, ticket: Ticket) -> str:
-    """Returns the commit to push, for the bundle that the sandbox wrote."""
+    """Take in the bundle that the sandbox wrote, and return the commit to push. Raises KeptBack."""
     origin, directory, forge = workspace.repository.mirror, workspace.directory, ticket.mandate.forge()
     with tempfile.TemporaryDirectory(dir=directory.root) as scratch:
         try:
@@ -43,13 +43,13 @@ def check_and_keep(workspace: Workspace, ticket: Ticket) -> str:
         _check(received, foreign, ticket, forge.settings.protected_paths)
         bundle.keep(received, kept=directory.kept, mirror=origin)
     try:
-        return authorship.make_agents(replace(received, repository=directory.kept), forge.committer(), foreign=foreign)
+        return authorship.reauthor(replace(received, repository=directory.kept), forge.committer(), foreign=foreign)
     except GitError as error:
         raise KeptBack(Cause(WhyUnpublished.NOT_SIGNED(), error), TELL) from error
 
 
-def _foreign(received: Received, ticket: Ticket, origin: Path) -> tuple[str, ...]:
-    """The heads of the pull request it was asked on that these commits build on, and that no branch here has."""
+def _foreign(received: ReceivedCommits, ticket: Ticket, origin: Path) -> tuple[str, ...]:
+    """Returns the heads of the Ticket's original pull request that the commits build on and that no branch has."""
     if not (ticket.pull_branch or ticket.why_separate):
         return ()
     heads = {ticket.base_sha, resolve(origin, mirror.HEAD.format(ticket.id))}
@@ -57,7 +57,7 @@ def _foreign(received: Received, ticket: Ticket, origin: Path) -> tuple[str, ...
     return tuple(head for head in built_on if not received.is_upstream(head))
 
 
-def _check(received: Received, foreign: tuple[str, ...], ticket: Ticket, protected: tuple[str, ...]) -> None:
+def _check(received: ReceivedCommits, foreign: tuple[str, ...], ticket: Ticket, protected: tuple[str, ...]) -> None:
     if foreign and ticket.pull_branch:
         onto = shlex.quote(f"origin/{ticket.pull_branch}")
         raise KeptBack(

@@ -38,7 +38,7 @@ def with_directory_notes(notes: DirectoryNotes, call: Call) -> Call:
 
 
 def _calls_in(item: object) -> Iterator[object]:
-    """The arguments of each tool call in a message of any of the three formats."""
+    """Yields the arguments of each tool call in a message of any of the three formats."""
     match item:
         case {"role": "assistant", "tool_calls": [*parts]} | {"role": "assistant", "content": [*parts]}:
             for part in parts:

@@ -12,7 +12,7 @@ READ_SECONDS = 30
 
 
 class Refusal(Exception):
-    """The gateway's own answer. The agent may show it to its model, or to the operator."""
+    """An error answer of the gateway's own. The agent may show it to its model, or to the operator."""
 
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(reason)
@@ -27,13 +27,13 @@ class Request:
     body: bytes
 
 
-class Exchange:
+class HttpExchange:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self._http, self._method = h11.Connection(h11.SERVER), b""
 
     async def request(self) -> Request:
-        """Raises Refusal, or OSError if none comes."""
+        """Read the request. Raises Refusal for a bad request, and OSError if none comes."""
         try:
             async with asyncio.timeout(READ_SECONDS):
                 if not isinstance(head := await self._event(), h11.Request):
@@ -60,7 +60,7 @@ class Exchange:
             pass
 
     async def begin(self, status: int, content_type: str) -> None:
-        # Whatever is worth another try has had it.
+        # The gateway has already retried whatever was worth another try.
         headers = [("Content-Type", content_type), ("Connection", "close"), ("X-Should-Retry", "false")]
         await self._send(h11.Response(status_code=status, headers=headers))
 
@@ -76,7 +76,7 @@ class Exchange:
         await self.end()
 
     async def refuse(self, refusal: Refusal) -> None:
-        """In a shape that both providers' libraries read."""
+        """Send the refusal in a shape that both providers' libraries read."""
         error = {"type": "invalid_request_error", "message": f"Superagent's gateway: {refusal}"}
         is_head = self._method == b"HEAD"
         await self.reply(refusal.status, b"" if is_head else json.dumps({"type": "error", "error": error}).encode())

@@ -1,4 +1,4 @@
-"""Making an agent's request one whose cost is bounded, and that has the provider do nothing but answer."""
+"""Rewriting an agent's request so that its cost is bounded and the provider does nothing but answer."""
 
 import json
 import re
@@ -8,29 +8,29 @@ from typing import Any
 
 from executor.acp.gateway.http import Refusal, Request
 from executor.acp.gateway.upstream import Upstream
-from executor.acp.gateway.wire_formats import CHAT, Wire
+from executor.acp.gateway.wire_formats import CHAT, WireFormat
 from executor.llm.context_size import BYTES_FOR_AN_IMAGE
 from superagent.config.text import storable
 
-# The provider would run any other kind itself: outside the sandbox's network, and at a price of its own.
+# The provider would run any other kind of tool itself: outside the sandbox's network, and at a price of its own.
 OWN_TOOLS = (None, "function", "custom")
 STORED = ("previous_response_id", "conversation", "prompt")
-FETCHED = ("url", "file_id")  # how such keys end: `image_url`, `video_url`
+FETCHED = ("url", "file_id")  # the endings of keys that name something to fetch, like `image_url` and `video_url`
 VERSION = "anthropic-version"
 NOT_INLINE = "An image or a file must be part of the request, not named by an address or an id."
 
 
 @dataclass(frozen=True)
 class Call:
-    wire: Wire
+    wire: WireFormat
     headers: dict[str, str]
     body: str
     size: int  # in bytes of text
     most_output: int
 
 
-def admit(wire: Wire, request: Request, upstream: Upstream) -> Call:
-    """Whatever model it names, it gets the configured one."""
+def admit(wire: WireFormat, request: Request, upstream: Upstream) -> Call:
+    """Returns the call to pass on, always to the configured model, whichever the request names. Raises Refusal."""
     try:
         if not isinstance(given := json.loads(request.body), dict):
             raise Refusal(400, "The body is not a JSON object.")
@@ -46,12 +46,12 @@ def admit(wire: Wire, request: Request, upstream: Upstream) -> Call:
     except (ValueError, RecursionError):
         raise Refusal(400, "The body is not valid JSON.") from None
     size = len(text.encode()) - sum(map(len, images)) + len(images) * BYTES_FOR_AN_IMAGE
-    # Of its headers, only the one that says which version of the format it speaks.
+    # The only header that is passed on says which version of the format the agent speaks.
     version = re.fullmatch(r"[0-9-]{10}", request.headers.get(VERSION, ""))
     return Call(wire, {VERSION: version[0]} if version else {}, text, size, most_output)
 
 
-def _bounded(wire: Wire, given: dict[str, Any], most_output: int) -> dict[str, Any]:
+def _bounded(wire: WireFormat, given: dict[str, Any], most_output: int) -> dict[str, Any]:
     body = {key: value for key, value in given.items() if key in wire.passed_on}
     offered = body.pop("tools", None)
     if isinstance(offered, list):
@@ -69,7 +69,7 @@ def _is_own(tool: object) -> bool:
 
 
 def _check_messages(messages: object) -> None:
-    """A message can stand for a stored one, by its id alone, or offer tools of its own."""
+    """Refuse a message that stands for a stored message by its id alone, or offers tools that the provider runs."""
     for message in messages if isinstance(messages, list) else []:
         match message:
             case {"id": _} if (message.get("type") or message.get("role")) in (None, "item_reference"):
@@ -79,7 +79,7 @@ def _check_messages(messages: object) -> None:
 
 
 def _images(content: object) -> Iterator[str]:
-    """The encoded images in some messages. Raises Refusal for anything that the provider would have to fetch."""
+    """Yields the encoded images in messages. Raises Refusal for anything that the provider would have to fetch."""
     match content:
         case list():
             for item in content:

@@ -1,4 +1,4 @@
-"""One call after another: admit it, reserve its worst case, pass it on with the key, settle it."""
+"""The gateway's server. It admits each call, reserves its worst case, passes it on with the key, and settles it."""
 
 import asyncio
 import re
@@ -10,13 +10,13 @@ from functools import partial
 import httpx2
 from pydantic_ai.exceptions import ModelHTTPError
 
-from executor.acp.event_loop import Desk, TurnIsOver
+from executor.acp.event_loop import TurnIsOver, TurnLoop
 from executor.acp.failures import AgentFailure
-from executor.acp.gateway.http import Exchange, Refusal, Request
+from executor.acp.gateway.http import HttpExchange, Refusal, Request
 from executor.acp.gateway.request_limits import Call, admit
 from executor.acp.gateway.upstream import upstream_of
-from executor.acp.gateway.usage_meter import Meter
-from executor.acp.program.launch import Offer
+from executor.acp.gateway.usage_meter import UsageMeter
+from executor.acp.program.launch import ModelOffer
 from executor.llm import retry
 from executor.llm.metered_calls import Llm, ModelFailure, failure_from
 from executor.llm.prices import cost_of
@@ -33,10 +33,10 @@ UNUSED = (
 
 
 class Gateway:
-    """It serves the model that was configured when the turn began. `clear` may hold a call, or raise Refusal."""
+    """Serves the model that was configured when the turn began. `before_call` may hold a call, or raise Refusal."""
 
-    def __init__(self, llm: Llm, desk: Desk, token: str, clear: Callable[[], Awaitable[None]]) -> None:
-        self._llm, self._desk, self._token, self._clear = llm, desk, token, clear
+    def __init__(self, llm: Llm, loop: TurnLoop, token: str, before_call: Callable[[], Awaitable[None]]) -> None:
+        self._llm, self._loop, self._token, self._before_call = llm, loop, token, before_call
         self._upstream = upstream = upstream_of(llm)
         self._client = httpx2.AsyncClient(
             base_url=upstream.base_url,
@@ -44,26 +44,26 @@ class Gateway:
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_keepalive_connections=0),  # so that nothing is left to close
         )
-        self.most_calls: int | None = None  # where no Ticket's cap applies
+        self.most_calls: int | None = None  # a limit for runs to which no Ticket's cap applies
         self.amend: Callable[[Call], Call] = lambda call: call  # runs in the turn, so it may use the database
         self.under_way = 0
         self.answered = 0
         self.failure: ModelFailure | None = None  # of the latest call that was passed on
-        self.refusal = ""  # why the latest call was not
-        self.unreserved: Call | None = None  # the one for which the ledger had no room
+        self.refusal = ""  # why the latest call was not passed on
+        self.unreserved: Call | None = None  # the call for which the day's cap had no room
 
-    def offer(self, url: str) -> Offer:
+    def offer(self, url: str) -> ModelOffer:
         upstream, settings = self._upstream, self._upstream.settings
         sizes = (upstream.context_tokens, upstream.most_output)
-        return Offer(url, self._token, upstream.wires[0].name, settings.provider, settings.name, *sizes)
+        return ModelOffer(url, self._token, upstream.wires[0].name, settings.provider, settings.name, *sizes)
 
     def require_use(self) -> None:
         if not self.answered:
             why = f"The gateway refused its call: {self.refusal}" if self.refusal else UNUSED
             raise AgentFailure("did not reach the model", why)
 
-    async def attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        exchange = Exchange(reader, writer)
+    async def handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        exchange = HttpExchange(reader, writer)
         try:
             call = self._admit(await exchange.request())
         except Refusal as refusal:
@@ -90,9 +90,9 @@ class Gateway:
                 return admit(wire, request, upstream)
         raise Refusal(404, f"It serves only POST {' and '.join(wire.path for wire in upstream.wires)}.")
 
-    async def _answer(self, call: Call, exchange: Exchange) -> None:
+    async def _answer(self, call: Call, exchange: HttpExchange) -> None:
         try:
-            await self._clear()
+            await self._before_call()
             if self.most_calls is not None and self.answered + self.under_way >= self.most_calls:
                 raise Refusal(402, f"This run may call the model only {self.most_calls} times.")
             await self._ask(call, exchange)
@@ -101,11 +101,11 @@ class Gateway:
         except TurnIsOver as reason:
             await exchange.refuse(Refusal(402, str(reason)))
 
-    async def _ask(self, call: Call, exchange: Exchange) -> None:
-        """With the built-in worker's retries, since an agent may have none, or no end to them."""
+    async def _ask(self, call: Call, exchange: HttpExchange) -> None:
+        """Pass the call on with the built-in worker's retries, since an agent may have none, or no end to them."""
         self.under_way += 1
         try:
-            call = await self._desk.do(partial(self._outgoing, call))
+            call = await self._loop.in_turn(partial(self._outgoing, call))
             waits = iter(retry.RETRY_SECONDS)
             while True:
                 try:
@@ -121,10 +121,10 @@ class Gateway:
         call = self.amend(call)
         return replace(call, body=redact(call.body))
 
-    async def _pass_on(self, call: Call, exchange: Exchange) -> None:
+    async def _pass_on(self, call: Call, exchange: HttpExchange) -> None:
         """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""
-        charge = await self._desk.do(partial(self._reserve, call))
-        meter = Meter(call.wire)
+        charge = await self._loop.in_turn(partial(self._reserve, call))
+        meter = UsageMeter(call.wire)
         try:
             sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=call.body)
             async with asyncio.timeout(retry.CALL_SECONDS), sent as reply:
@@ -134,7 +134,7 @@ class Gateway:
                 await reply.aread()
         except (httpx2.HTTPError, TimeoutError) as error:
             if isinstance(error, httpx2.ConnectError):
-                await self._desk.do(partial(spend.settle, charge, spend.Cost()))
+                await self._loop.in_turn(partial(spend.settle, charge, spend.Cost()))
             self.failure = ModelFailure(f"The call to the model failed: {error!r}", transient=True)
             if exchange.has_begun:
                 return
@@ -144,7 +144,7 @@ class Gateway:
             await self._settle(charge, meter)
             await exchange.reply(reply.status_code, await self._screened(reply.content))
         else:
-            await self._turned_away(reply, charge, exchange)
+            await self._handle_error(reply, charge, exchange)
 
     def _reserve(self, call: Call) -> Charge:
         try:
@@ -153,12 +153,12 @@ class Gateway:
             self.unreserved = call
             raise
 
-    async def _stream(self, reply: httpx2.Response, meter: Meter, charge: Charge, exchange: Exchange) -> None:
+    async def _stream(self, reply: httpx2.Response, meter: UsageMeter, charge: Charge, exchange: HttpExchange) -> None:
         await exchange.begin(reply.status_code, "text/event-stream")
         is_settled = False
         async for chunk in _whole_lines(reply):
             meter.read_stream(chunk)
-            if meter.is_complete and not is_settled:  # before the agent has the end, on which it may hang up or report
+            if meter.is_complete and not is_settled:  # before the end, on which the agent may hang up or report
                 await self._settle(charge, meter)
                 is_settled = True
             await exchange.write(await self._screened(chunk))
@@ -170,21 +170,21 @@ class Gateway:
         await exchange.end()
 
     async def _screened(self, data: bytes) -> bytes:
-        """An error can come with the status 200, or in the middle of a stream, and quote the key like any other."""
+        """Redact an error, which can come with the status 200 or in the middle of a stream, and may quote the key."""
         if not AN_ERROR.search(data):
             return data
-        return (await self._desk.do(partial(redact, data.decode(errors="replace")))).encode()
+        return (await self._loop.in_turn(partial(redact, data.decode(errors="replace")))).encode()
 
-    async def _settle(self, charge: Charge, meter: Meter) -> None:
-        """Without a count, the call stays charged at its worst."""
+    async def _settle(self, charge: Charge, meter: UsageMeter) -> None:
+        """Count the answer and charge its real cost. Without the provider's count, the worst case stays charged."""
         self.answered, self.failure = self.answered + 1, None
         if usage := meter.usage:
-            await self._desk.do(partial(spend.settle, charge, cost_of(usage, self._upstream.settings)))
+            await self._loop.in_turn(partial(spend.settle, charge, cost_of(usage, self._upstream.settings)))
 
-    async def _turned_away(self, reply: httpx2.Response, charge: Charge, exchange: Exchange) -> None:
-        """A refusal goes to the agent, which may know a remedy such as a shorter history."""
-        await self._desk.do(partial(spend.settle, charge, spend.Cost()))
-        words = await self._desk.do(partial(redact, reply.text))  # some quote the key that they refuse
+    async def _handle_error(self, reply: httpx2.Response, charge: Charge, exchange: HttpExchange) -> None:
+        """Raise a transient failure. Any other goes to the agent, which may know a remedy such as a shorter history."""
+        await self._loop.in_turn(partial(spend.settle, charge, spend.Cost()))
+        words = await self._loop.in_turn(partial(redact, reply.text))  # some providers quote the key that they refuse
         error = ModelHTTPError(reply.status_code, self._upstream.settings.name, words, headers=reply.headers)
         if (failure := failure_from(error)).transient:
             raise failure

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 
 from executor.acp.failures import AgentFailure
-from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES, Wire
+from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES, WireFormat
 from executor.llm.metered_calls import Llm
 from superagent.config.schema import ModelSettings
 
@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Upstream:
     settings: ModelSettings
-    wires: tuple[Wire, ...]  # the first is the one to prefer
+    wires: tuple[WireFormat, ...]  # the preferred format comes first
     base_url: str
     headers: Mapping[str, str] = field(repr=False)  # with the key
     context_tokens: int
     most_output: int
 
-    def limit_key(self, wire: Wire) -> str:
-        """OpenAI's reasoning models refuse the limit's older name, and many other servers ignore the newer."""
+    def limit_key(self, wire: WireFormat) -> str:
+        """Returns the output limit's key: OpenAI's reasoning models refuse the older, many servers ignore the newer."""
         return wire.limits[0 if self.settings.provider == "openai" else -1]
 
 
 def upstream_of(llm: Llm) -> Upstream:
     settings, model = llm.connect()
-    wires: tuple[Wire, ...]
+    wires: tuple[WireFormat, ...]
     match model:
         case OpenAIResponsesModel():
             wires = (RESPONSES, CHAT)

@@ -1,4 +1,4 @@
-"""Reading from a provider's reply what it has counted."""
+"""Reading the token counts from a provider's reply."""
 
 import json
 from contextlib import suppress
@@ -7,14 +7,14 @@ from typing import Any
 from genai_prices import extract_usage
 from pydantic_ai.usage import RequestUsage
 
-from executor.acp.gateway.wire_formats import Wire
+from executor.acp.gateway.wire_formats import WireFormat
 
 FORMATS = {"chat": ("openai", "chat"), "responses": ("openai", "responses"), "messages": ("anthropic", "default")}
 LAST_EVENTS = ("message_stop", "response.completed", "response.incomplete", "response.failed")
 
 
-class Meter:
-    def __init__(self, wire: Wire) -> None:
+class UsageMeter:
+    def __init__(self, wire: WireFormat) -> None:
         self._provider, self._flavor = FORMATS[wire.name]
         self._counts: dict[str, Any] = {}
         self._pending = b""
@@ -22,7 +22,7 @@ class Meter:
 
     @property
     def usage(self) -> RequestUsage | None:
-        """None if the reply gave none that can be read, or was cut off before its final count."""
+        """The tokens used. None if the reply gave no readable count, or was cut off before its final count."""
         if self.is_complete:
             with suppress(ValueError):
                 reply = {"usage": self._counts}
@@ -41,11 +41,11 @@ class Meter:
                 self.is_complete = True
 
     def end_stream(self) -> None:
-        """Some servers that copy OpenAI's format send no last event."""
+        """Count a chat stream as complete at its end: some servers that copy OpenAI's format send no last event."""
         self.is_complete |= self._flavor == "chat"
 
     def _read(self, data: bytes) -> object:
-        """Returns the event's type. A later count replaces an earlier one."""
+        """Take in an event's counts, which replace earlier counts, and return the event's type."""
         try:
             event = json.loads(data)
         except ValueError:

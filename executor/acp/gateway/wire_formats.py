@@ -9,7 +9,7 @@ _OPENAI = f"{_COMMON} parallel_tool_calls prompt_cache_key prompt_cache_retentio
 
 
 @dataclass(frozen=True)
-class Wire:
+class WireFormat:
     name: WireName
     path: str  # inside the sandbox
     endpoint: str  # after the provider's address
@@ -19,7 +19,7 @@ class Wire:
     passed_on: frozenset[str]
 
 
-CHAT = Wire(
+CHAT = WireFormat(
     "chat",
     path="/v1/chat/completions",
     endpoint="chat/completions",
@@ -30,7 +30,7 @@ CHAT = Wire(
         "reasoning_effort reasoning thinking enable_thinking chat_template_kwargs top_k".split()
     ),
 )
-RESPONSES = Wire(
+RESPONSES = WireFormat(
     "responses",
     path="/v1/responses",
     endpoint="responses",
@@ -38,7 +38,7 @@ RESPONSES = Wire(
     limits=("max_output_tokens",),
     passed_on=frozenset(f"{_OPENAI} input instructions include reasoning text truncation".split()),
 )
-MESSAGES = Wire(
+MESSAGES = WireFormat(
     "messages",
     path="/v1/messages",
     endpoint="v1/messages",

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from executor.acp.failures import AgentMissing
-from executor.acp.program.launch import Launch, Offer, Program
+from executor.acp.program.launch import Launch, ModelOffer, Program
 from executor.sandbox.layout import Layout
 from superagent.config.schema import Execution
 
@@ -37,7 +37,7 @@ def find(execution: Execution) -> Program:
     return Program(partial(_launch, found))
 
 
-def _launch(program: str, offer: Offer, layout: Layout) -> Launch:
+def _launch(program: str, offer: ModelOffer, layout: Layout) -> Launch:
     patch = layout.exchange / "dsh.json"
     variables = {
         "DSH_HOME": str(layout.home / ".dsh"),
@@ -47,7 +47,7 @@ def _launch(program: str, offer: Offer, layout: Layout) -> Launch:
     return Launch([program, "--profile", "acp", "--patch", str(patch)], variables, {patch: json.dumps(_patch(offer))})
 
 
-def _patch(offer: Offer) -> list[dict[str, object]]:
+def _patch(offer: ModelOffer) -> list[dict[str, object]]:
     chosen = {"provider": ROUTE, "model": offer.name}
     return [
         *({"id": plugin, "disabled": True} for plugin in (*TELEMETRY, *UPLOADS, *WEB, *NOTES)),
@@ -57,7 +57,7 @@ def _patch(offer: Offer) -> list[dict[str, object]]:
     ]
 
 
-def _route(offer: Offer) -> dict[str, object]:
+def _route(offer: ModelOffer) -> dict[str, object]:
     model: dict[str, object] = {"id": offer.name, "contextWindow": offer.context_tokens, "maxTokens": offer.most_output}
     if offer.provider in {"openai", "anthropic"}:
         model["input"] = ["text", "image"]

@@ -1,4 +1,4 @@
-"""From the settings to a command line, its variables and its files."""
+"""How an agent's program is launched: the model that it is offered, its command line, its variables and its files."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ WireName = Literal["chat", "responses", "messages"]
 
 
 @dataclass(frozen=True)
-class Offer:
+class ModelOffer:
     """The model, as the gateway offers it inside the sandbox."""
 
     url: str
@@ -24,7 +24,7 @@ class Offer:
 
     @property
     def variables(self) -> dict[str, str]:
-        """Under the names that the providers' own libraries read."""
+        """The model's address, key and name, in the variables that the providers' own libraries read."""
         prefix, url = ("ANTHROPIC", self.url) if self.wire == "messages" else ("OPENAI", f"{self.url}/v1")
         return {f"{prefix}_BASE_URL": url, f"{prefix}_API_KEY": self.token, f"{prefix}_MODEL": self.name}
 
@@ -38,5 +38,5 @@ class Launch:
 
 @dataclass(frozen=True)
 class Program:
-    launch: Callable[[Offer, Layout], Launch]
-    shown: Sequence[Path] = ()  # what the sandbox has to show for it, read-only
+    launch: Callable[[ModelOffer, Layout], Launch]
+    shown: Sequence[Path] = ()  # the paths that the sandbox has to show for the program, read-only

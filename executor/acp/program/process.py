@@ -20,7 +20,7 @@ NOT_FOUND = (
 )
 
 
-class Process:
+class AgentProcess:
     def __init__(self, sandbox: Sandbox, token: str) -> None:
         self._sandbox, self._token = sandbox, token
         self._relay = sandbox.layout.exchange / "relay.py"
@@ -40,22 +40,22 @@ class Process:
             raise AgentFailure("could not be started", str(error)) from error
 
     def check(self, seconds: float = 0) -> None:
-        """Raises AgentFailure if it ends within that time, and Died if the sandbox has."""
+        """Raises AgentFailure if the process ends within that time, and Died if the sandbox has ended."""
         self._look(seconds)
         if (code := self._state.code) == stdio_relay.CANNOT_RUN:
-            raise AgentMissing(f"{NOT_FOUND}{self._last_words}")
+            raise AgentMissing(f"{NOT_FOUND}{self._log_tail}")
         if code is not None:
-            raise AgentFailure("ended in the middle of its work", f"Its exit code was {code}.{self._last_words}")
+            raise AgentFailure("ended in the middle of its work", f"Its exit code was {code}.{self._log_tail}")
 
     def failure(self, what: str, detail: str) -> AgentFailure:
         self._look(0)
-        return AgentFailure(what, f"{shorten(redact(detail), LOG_CHARACTERS)}{self._last_words}")
+        return AgentFailure(what, f"{shorten(redact(detail), LOG_CHARACTERS)}{self._log_tail}")
 
     def _look(self, seconds: float) -> None:
         if self._state.code is None:
             self._state = self._sandbox.wait(JOB, seconds)
 
     @property
-    def _last_words(self) -> str:
+    def _log_tail(self) -> str:
         log = redact(self._state.output)[-LOG_CHARACTERS:].strip()
         return log and f"\nThe end of its log:\n{log}"

@@ -1,4 +1,4 @@
-"""The host's end of the protocol: what an agent may tell it, and ask of it."""
+"""The host's end of the Agent Client Protocol: what an agent may tell the host, and ask of it."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pydantic_ai import BinaryContent, ModelMessage, UserPromptPart
 
 from executor.acp.event_loop import TurnIsOver
-from executor.acp.protocol.json_rpc import Garbage, Lines, Message
+from executor.acp.protocol.json_rpc import Garbage, RpcMessage, RpcStream
 from executor.llm.context_size import without_images
 
 Update = schema.AgentMessageChunk | schema.AgentThoughtChunk | schema.ToolCallStart | schema.ToolCallProgress
@@ -23,21 +23,21 @@ UPDATES: dict[str, type[Update]] = {
     "tool_call_update": schema.ToolCallProgress,
 }
 FINISHED = ("completed", "failed")
-LONGEST_ID = 10_000  # it is kept for as long as its call runs
+LONGEST_ID = 10_000  # an id is kept in memory for as long as its call runs
 
 
-class Link:
-    """The library's transport. Its own skips garbage, takes lines of any length, and queues updates without bound."""
+class Transport:
+    """Replaces the library's transport, which skips garbage, takes lines of any length and queues without bound."""
 
-    def __init__(self, lines: Lines, hear: Callable[[Update], Awaitable[None]]) -> None:
+    def __init__(self, lines: RpcStream, hear: Callable[[Update], Awaitable[None]]) -> None:
         self._lines, self._hear = lines, hear
         self.closed = asyncio.Event()
         self.garbage = ""
 
-    async def send(self, message: Message) -> None:
+    async def send(self, message: RpcMessage) -> None:
         await self._lines.send(message)
 
-    async def receive(self) -> Message | None:
+    async def receive(self) -> RpcMessage | None:
         try:
             while message := await self._lines.receive():
                 if "method" not in message or "id" in message:
@@ -57,10 +57,10 @@ class Link:
 
 
 class Client:
-    """It offers no files and no terminal: the agent has its own, in the sandbox."""
+    """The host as the agent sees it. It offers no files and no terminal: the agent has its own, in the sandbox."""
 
     async def request_permission(self, options: list[schema.PermissionOption], **_: Any) -> RequestPermissionResponse:
-        """The sandbox is the limit, and nobody is there to ask."""
+        """Allow whatever the agent asks: the sandbox is the limit, and nobody is there to ask."""
         for kind in ("allow_once", "allow_always"):
             if option := next((each for each in options if each.kind == kind), None):
                 allowed = schema.AllowedOutcome(outcome="selected", option_id=option.option_id)
@@ -82,7 +82,7 @@ def _block(content: object) -> schema.TextContentBlock | schema.ImageContentBloc
     return schema.TextContentBlock(type="text", text=f"{content}\n\n")
 
 
-def _update_in(notification: Message) -> Update | None:
+def _update_in(notification: RpcMessage) -> Update | None:
     match notification:
         case {"method": "session/update", "params": {"update": {"sessionUpdate": str(tag)} as given}} if tag in UPDATES:
             if len(str(given.get("toolCallId"))) > LONGEST_ID:

@@ -8,31 +8,31 @@ from typing import Any
 from executor.acp.event_loop import LONGEST_LINE
 from superagent.config.text import storable
 
-Message = dict[str, Any]
+RpcMessage = dict[str, Any]
 
 
 class Garbage(Exception):
-    """The argument is what was written."""
+    """The peer wrote something that is not the protocol. The argument is what it wrote."""
 
 
-class Lines:
+class RpcStream:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
 
     async def opens_with(self, token: str) -> bool:
-        """Without a sandbox, a door is a port that every local program can reach."""
+        """Whether the peer first sends the token. Without a sandbox, every local program can reach the port."""
         expected = f"{token}\n".encode()
         try:
             return secrets.compare_digest(await self._reader.readexactly(len(expected)), expected)
         except asyncio.IncompleteReadError:
             return False
 
-    async def send(self, message: Message) -> None:
+    async def send(self, message: RpcMessage) -> None:
         self._writer.write(json.dumps(message).encode() + b"\n")
         await self._writer.drain()
 
-    async def receive(self) -> Message | None:
-        """None at the end."""
+    async def receive(self) -> RpcMessage | None:
+        """Returns the next message, or None at the end of the stream. Raises Garbage."""
         await self._writer.drain()  # a peer that reads no answers gets to ask no more
         try:
             while (line := await self._reader.readline()).isspace():

@@ -1,7 +1,7 @@
 """Our tools as an MCP server. It speaks the part of the protocol that a server with only tools needs."""
 
-import asyncio
 import json
+from asyncio import StreamReader, StreamWriter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from importlib.metadata import version
 
 from pydantic_ai import ToolCallPart
 
-from executor.acp.event_loop import Desk
-from executor.acp.protocol.json_rpc import Garbage, Lines, Message
+from executor.acp.event_loop import TurnLoop
+from executor.acp.protocol.json_rpc import Garbage, RpcMessage, RpcStream
 from executor.llm.tool_arguments import schema_of
 from executor.tools.tool import Result, Tool
 
@@ -21,21 +21,21 @@ NO_SUCH_METHOD, BAD_PARAMETERS = -32601, -32602
 
 
 @dataclass(frozen=True)
-class Toolbox:
+class McpServer:
     tools: Mapping[str, type[Tool]]
     perform: Callable[[ToolCallPart], Result]
     before: Callable[[str], Awaitable[None]] | None = None  # is given the name of the tool about to be called
 
-    async def attend(self, desk: Desk, token: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        lines = Lines(reader, writer)
+    async def handle(self, loop: TurnLoop, token: str, reader: StreamReader, writer: StreamWriter) -> None:
+        lines = RpcStream(reader, writer)
         if not await lines.opens_with(token):
             return
         with suppress(Garbage):
             while message := await lines.receive():
                 if "method" in message and "id" in message:
-                    await lines.send({"jsonrpc": "2.0", "id": message["id"], **await self._answer(message, desk)})
+                    await lines.send({"jsonrpc": "2.0", "id": message["id"], **await self._answer(message, loop)})
 
-    async def _answer(self, request: Message, desk: Desk) -> Message:
+    async def _answer(self, request: RpcMessage, loop: TurnLoop) -> RpcMessage:
         match request["method"], request.get("params") or {}:
             case "initialize", {"protocolVersion": wanted}:
                 server = {"name": NAME, "version": version("superagent-server")}
@@ -49,12 +49,12 @@ class Toolbox:
                 if self.before:
                     await self.before(name)
                 call = ToolCallPart(name, json.dumps(rest.get("arguments") or {}))
-                result = await desk.do(partial(self.perform, call))
+                result = await loop.in_turn(partial(self.perform, call))
                 return {"result": {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}}
             case "tools/call", _:
                 return {"error": {"code": BAD_PARAMETERS, "message": f"The tools are: {', '.join(self.tools)}."}}
         return {"error": {"code": NO_SUCH_METHOD, "message": "Method not found"}}
 
 
-def _described(name: str, tool: type[Tool]) -> Message:
+def _described(name: str, tool: type[Tool]) -> RpcMessage:
     return {"name": name, "description": tool.description(), "inputSchema": schema_of(tool)}

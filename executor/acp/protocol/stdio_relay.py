@@ -44,7 +44,7 @@ def run(command: list[str], host: int) -> int:
 
 
 def serve(host: int) -> int:
-    """What was asked before the input ended is still answered, and the output ends when the host has hung up."""
+    """Join this process's own input and output to the host, until the host has answered everything and hung up."""
 
     def ask() -> None:
         copy(sys.stdin.fileno(), host)

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from executor.acp.event_loop import open_desk
+from executor.acp.event_loop import open_turn_loop
 from executor.acp.gateway.server import Gateway
-from executor.acp.gateway.usage_meter import Meter
+from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES
 from executor.llm.metered_calls import open_llm
 from superagent.core.tickets.models import Charge
@@ -37,17 +37,17 @@ def ask(db, model):
             socket.create_server(("127.0.0.1", 0)) as door,
             ThreadPoolExecutor() as pool,
             open_llm("worker", lease, share=Share.ALL) as llm,
-            open_desk(lease) as desk,
+            open_turn_loop(lease) as loop,
         ):
-            gateway = Gateway(llm, desk, TOKEN, lambda: asyncio.sleep(0))
-            desk.serve(door, gateway.attend, at_once=1)
+            gateway = Gateway(llm, loop, TOKEN, lambda: asyncio.sleep(0))
+            loop.serve(door, gateway.handle, at_once=1)
             url, data = f"http://127.0.0.1:{door.getsockname()[1]}{path}", data or json.dumps(body)
             reply = pool.submit(requests.request, method, url, data=data, headers={"x-api-key": key}, timeout=60)
             try:
-                desk.wait(reply.done)
+                loop.wait(reply.done)
             except DailyCapReached as cap:
                 ask.raised = cap
-                desk.wait(reply.done)
+                loop.wait(reply.done)
             return reply.result()
 
     return ask
@@ -160,7 +160,7 @@ def test_stream_is_counted_however_it_is_cut_into_chunks_and_only_once_it_is_com
         {"type": "message_start", "message": {"usage": opening}},
         {"type": "message_delta", "usage": {"input_tokens": None, "output_tokens": 40}},
     ]
-    meter = Meter(MESSAGES)
+    meter = UsageMeter(MESSAGES)
     for byte in "".join(f"event: x\r\ndata: {json.dumps(each)}\r\n\r\n" for each in events).encode():
         meter.read_stream(bytes([byte]))
     meter.end_stream()
@@ -170,7 +170,7 @@ def test_stream_is_counted_however_it_is_cut_into_chunks_and_only_once_it_is_com
 
 
 def test_streamed_response_is_counted_at_its_last_event():
-    meter = Meter(RESPONSES)
+    meter = UsageMeter(RESPONSES)
     meter.read_stream(b'data: {"type": "response.created", "response": {"usage": null}}\n\n')
     assert meter.usage is None
     last = {"type": "response.completed", "response": {"usage": {"input_tokens": 7, "output_tokens": 3}}}
@@ -180,6 +180,6 @@ def test_streamed_response_is_counted_at_its_last_event():
 
 @pytest.mark.parametrize("reply", [b"<html>", b"{}", b'{"usage": {"prompt_tokens": -5, "completion_tokens": 1}}'])
 def test_reply_without_a_usable_count_settles_nothing(reply):
-    meter = Meter(CHAT)
+    meter = UsageMeter(CHAT)
     meter.read_whole(reply)
     assert meter.usage is None

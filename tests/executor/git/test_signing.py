@@ -86,7 +86,8 @@ def test_commit_is_made_once_with_its_tree_message_and_date(tmp_path, make):
         remove_tree(tmp_path / "scratch")
         received = clone.receive(file)
         bundle.keep(received, kept=kept, mirror=clone.mirror)
-        return received.sha, authorship.make_agents(bundle.Received(kept, received.sha, received.upstream), committer)
+        commits = bundle.ReceivedCommits(kept, received.sha, received.upstream)
+        return received.sha, authorship.reauthor(commits, committer)
 
     _, first = publish("One")
     original, second = publish("二\n\n#2 is a body")

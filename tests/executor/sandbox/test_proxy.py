@@ -8,7 +8,7 @@ import pytest
 
 from executor.sandbox.proxy import MOST_CONNECTIONS, Proxy
 from executor.sandbox.proxy_request import ProxyRequest
-from executor.workspace.egress import MOST_REFUSED, Doorkeeper
+from executor.workspace.egress import MOST_REFUSED, EgressGuard
 from superagent.config.allowed_hosts import Endpoint
 from superagent.work.claim import claim_next
 from superagent.work.queues import Queue
@@ -96,7 +96,7 @@ def test_refusals_are_bounded_and_a_host_allowed_meanwhile_is_let_through(world)
     ticket = world.accept()
     lease = claim_next(Queue.TURNS)
     endpoints = [Endpoint("example.test", port) for port in range(1, MOST_REFUSED + 6)]
-    for keeper, tried in [(Doorkeeper("widgets", lease), endpoints), (Doorkeeper("widgets", lease), endpoints[-1:])]:
+    for keeper, tried in [(EgressGuard("widgets", lease), endpoints), (EgressGuard("widgets", lease), endpoints[-1:])]:
         assert not any(map(keeper.admits, tried))
     assert ticket.refused_hosts.count() == MOST_REFUSED
     configure('sources.widgets.allowed_hosts = "EXAMPLE.test:1"')

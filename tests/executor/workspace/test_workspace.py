@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from executor.directories import TicketDirectory, mirror_directory, tickets_on_disk
 from executor.git.command import git
-from executor.workspace import services
+from executor.workspace import services_command
 from superagent.core import operator_actions
 from superagent.core.tickets.models import Ticket
 from superagent.ops.health import system_problems
@@ -51,8 +51,8 @@ def test_prepare_is_ended_at_its_time_limit(world):
 
 
 def test_service_that_stays_in_the_foreground_is_left_running(start, sleeper, monkeypatch):
-    monkeypatch.setattr(services, "SERVICES_SECONDS", 0.1)
-    assert services.start_services(start(), f"sleep {sleeper}") is None
+    monkeypatch.setattr(services_command, "SERVICES_SECONDS", 0.1)
+    assert services_command.run(start(), f"sleep {sleeper}") is None
     assert until(lambda: with_argument(sleeper))
 
 

@@ -1,4 +1,4 @@
-"""The operator's `services` command, which starts at each turn."""
+"""Running the operator's `services` command, which starts a repository's services at each turn."""
 
 import shlex
 
@@ -7,7 +7,7 @@ from executor.sandbox.session import Sandbox
 LOG_CHARACTERS = 4000
 SERVICES_SECONDS = 5
 
-# A command that returns is waited for. One that stays in the foreground is the service itself, and is left running.
+# A command that returns is waited for. A command that stays in the foreground is the service, and is left running.
 SERVICES = """
 (cd repo && exec bash -c {command}) > ~/services.log 2>&1 &
 timeout {seconds} tail --pid=$! --sleep-interval=0.02 -f /dev/null || exit 0
@@ -19,8 +19,8 @@ SERVICES_NOTE = (
 )
 
 
-def start_services(sandbox: Sandbox, command: str) -> str | None:
-    """Returns a note for the worker if they failed."""
+def run(sandbox: Sandbox, command: str) -> str | None:
+    """Run the command, and return a note for the worker if it failed."""
     script = SERVICES.format(command=shlex.quote(command), seconds=SERVICES_SECONDS, characters=LOG_CHARACTERS)
     done = sandbox.run(script, timeout_seconds=SERVICES_SECONDS + 30, cwd=sandbox.layout.home)
     return None if done.code == 0 else SERVICES_NOTE.format(log=done.output)
