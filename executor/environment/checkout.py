@@ -1,4 +1,4 @@
-"""Making a clone, inside its sandbox."""
+"""Making a clone and checking out its branch, inside the sandbox."""
 
 import json
 import shlex
@@ -29,7 +29,7 @@ git cat-file -e "$start" || git fetch --quiet origin "$start"
 git update-index -q --refresh || true
 git -c core.hooksPath=/dev/null checkout --quiet --force -B {branch} "$start"
 """
-# A line for each, as "KIND PATH". `prepare` may have fetched some.
+# Prints "KIND PATH" for each empty submodule and Git LFS pointer. `prepare` may have fetched some of them.
 ABSENT = rf"""
 git ls-files -z --stage | grep -z ^160000 | cut -z -f2- |
     while IFS= read -rd '' path; do [ -e "$path/.git" ] || echo "submodules $path"; done | head -n {MOST_NAMED}
@@ -44,17 +44,17 @@ ABSENT_NOTE = (
 
 
 def clone(sandbox: Sandbox) -> None:
-    """Make the clone, or bring a layer's up to date. `switch` then checks its files out."""
-    _run(sandbox, CLONE.format(origin=shlex.quote(str(sandbox.layout.origin))), in_clone=False)
+    """Makes the clone, or brings a layer's clone up to date. `switch` then checks its files out."""
+    _run(sandbox, CLONE.format(origin=shlex.quote(str(sandbox.layout.origin))), cwd=sandbox.layout.home)
 
 
 def switch(sandbox: Sandbox, *, branch: str, base: str, is_pushed: bool = False) -> None:
-    """To the branch as it was pushed, or else to a new one at the base."""
+    """Checks out the branch as it was pushed, or else a new branch at the base."""
     _run(sandbox, SWITCH.format(branch=shlex.quote(branch), base=shlex.quote(base), is_pushed=str(is_pushed).lower()))
 
 
 def catch_up(sandbox: Sandbox, *, kept: Path, branch: str, mirror: Path) -> None:
-    """Where the host made HEAD anew and pushed that, move HEAD there. The tree is the same, so no file changes."""
+    """Moves HEAD to the commit that the host rewrote it as and pushed. The tree is the same, so no file changes."""
     if not (kept.exists() and (tip := resolve(mirror, f"refs/heads/{branch}"))):
         return
     head = sandbox.run("git rev-parse --verify HEAD", timeout_seconds=SECONDS).output.strip()
@@ -63,7 +63,7 @@ def catch_up(sandbox: Sandbox, *, kept: Path, branch: str, mirror: Path) -> None
 
 
 def fetch(sandbox: Sandbox) -> None:
-    """The clone is the worker's by now, so a failure is the worker's to find."""
+    """Fetches from the mirror and ignores a failure, since the worker may have changed its clone."""
     sandbox.run("git -C repo fetch --quiet --prune origin", timeout_seconds=SECONDS, cwd=sandbox.layout.home)
 
 
@@ -76,7 +76,7 @@ def note_on_what_is_absent(sandbox: Sandbox) -> str | None:
     return ABSENT_NOTE.format(most=MOST_NAMED, absent=json.dumps(absent, ensure_ascii=False)) if absent else None
 
 
-def _run(sandbox: Sandbox, script: str, *, in_clone: bool = True) -> None:
-    done = sandbox.run(script, timeout_seconds=SECONDS, cwd=None if in_clone else sandbox.layout.home)
+def _run(sandbox: Sandbox, script: str, *, cwd: Path | None = None) -> None:
+    done = sandbox.run(script, timeout_seconds=SECONDS, cwd=cwd)
     if done.code != 0:
         raise Refused(f"The repository could not be checked out: {done.output[-500:].strip()}")

@@ -24,7 +24,7 @@ class Repository:
 
     @classmethod
     def fetch(cls, workplace: Workplace, forge: Forge, lease: Lease) -> Self:
-        """Refresh the mirror. Raises the Forge's errors."""
+        """Refreshes the mirror and returns the repository. Raises the Forge's errors."""
         repository = cls(workplace, forge, forge.remote(), mirror_directory(workplace))
         mirror.refresh(repository.mirror, repository.remote, lease)
         return repository

@@ -10,7 +10,6 @@ from executor.environment.registries.downloads import Downloads
 from executor.environment.repository import Repository
 from executor.environment.toolchains import machine_toolchains
 from executor.sandbox import bubblewrap
-from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
@@ -21,6 +20,7 @@ from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 
 Opening = AbstractContextManager[Sandbox]
+Admits = Callable[[Endpoint], bool]
 
 
 def admit_none(endpoint: Endpoint) -> bool:
@@ -28,7 +28,7 @@ def admit_none(endpoint: Endpoint) -> bool:
 
 
 class Sandboxes:
-    """All show the machine's toolchains, and have the Source's `path` and `env`."""
+    """Opens a repository's sandboxes. Each shows the machine's toolchains, and has the Source's `path` and `env`."""
 
     def __init__(self, repository: Repository, execution: Execution, lease: Lease) -> None:
         self.repository, self.lease = repository, lease
@@ -38,51 +38,33 @@ class Sandboxes:
         self.is_isolated = execution.sandbox == "bubblewrap"
 
     def inside(self, directory: SandboxDirectory) -> Layout:
-        """The directory's paths as its commands see them."""
+        """Returns the directory's paths as commands in its sandbox see them."""
         return bubblewrap.INSIDE if self.is_isolated else directory.layout(self.repository.mirror)
 
     def for_set_up(self, directory: SandboxDirectory, environment: Environment) -> Opening:
-        """It can only download, and only from the registries and from public addresses."""
+        """Opens a sandbox that can only download, and only from the registries and from public addresses."""
         downloads = Downloads(self.registries, public=True, expected=environment.addresses)
-        proxy = Proxy([], admit_none, downloads=downloads)
-        return self._open(directory, environment, proxy=proxy)
+        return self._open(directory, environment, proxy=Proxy([], admit_none, downloads=downloads))
 
     def for_prepare(self, directory: SandboxDirectory, secrets: Mapping[str, str]) -> Opening:
-        """It has the whole of the machine's network."""
+        """Opens a sandbox that has the whole of the machine's network."""
         return self._open(directory, Environment(), secrets=secrets, online=True)
 
     def for_work(
-        self,
-        directory: SandboxDirectory,
-        environment: Environment,
-        ask: Callable[[Endpoint], bool] = admit_none,
-        *,
-        doors: int = 0,
+        self, directory: SandboxDirectory, environment: Environment, ask: Admits = admit_none, *, doors: int = 0
     ) -> Opening:
-        """It reaches the allowed hosts and those that `ask` admits, and may download unless the Source forbids it."""
+        """Opens a sandbox that reaches the allowed hosts, what `ask` admits and, if the Source permits, registries."""
         settings = self.repository.settings
         downloads = Downloads(self.registries, expected=environment.addresses) if settings.downloads else None
         proxy = Proxy([Endpoint.parse(entry) for entry in settings.allowed_hosts], ask, downloads=downloads)
         return self._open(directory, environment, proxy=proxy, doors=doors)
 
-    def _clients(self, proxy: Proxy | None) -> ClientSettings | None:
-        """Package managers keep to the registries that set-up used, also where the proxy serves no downloads."""
-        if proxy and not (self.is_isolated and proxy.serves_downloads):
-            return client_settings.settings_without_proxy(self.registries)
-        return None
-
     @cached_property
     def _git_variables(self) -> dict[str, str]:
         committer = self.repository.forge.committer()
-        return {
-            "GIT_AUTHOR_NAME": committer.name,
-            "GIT_AUTHOR_EMAIL": committer.email,
-            "GIT_COMMITTER_NAME": committer.name,
-            "GIT_COMMITTER_EMAIL": committer.email,
-            "GIT_EDITOR": "true",
-            "GIT_LFS_SKIP_SMUDGE": "1",
-            "GIT_TERMINAL_PROMPT": "0",
-        }
+        names = dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), committer.name)
+        emails = dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), committer.email)
+        return names | emails | {"GIT_EDITOR": "true", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_TERMINAL_PROMPT": "0"}
 
     def _open(
         self,
@@ -104,12 +86,14 @@ class Sandboxes:
             "PATH": ":".join(dict.fromkeys(path)),
             **(secrets or {}),
         }
+        # Package managers keep to the registries that set-up used, also where the proxy serves no downloads.
+        needs_settings = proxy and not (self.is_isolated and proxy.serves_downloads)
         return open_sandbox(
             directory.layout(self.repository.mirror),
             execution=self.execution,
             variables=variables,
             files=discovery.hidden_files(self.execution, settings.path),
-            clients=self._clients(proxy),
+            clients=client_settings.settings_without_proxy(self.registries) if needs_settings else None,
             lock_file=directory.lock_file,
             lease=self.lease,
             proxy=proxy,

@@ -16,7 +16,7 @@ State = Setup.State
 
 @transaction.atomic
 def request_rebuild(source: str) -> None:
-    """The next set-up starts from nothing. An executor does it now, and then tries the tests."""
+    """Makes the next set-up start from nothing, and asks for that set-up and a test run."""
     Setup.objects.get_or_create(source_id=source)
     Setup.objects.filter(source=source).update(rebuilds=F("rebuilds") + 1)
     request_trial(source)
@@ -24,7 +24,7 @@ def request_rebuild(source: str) -> None:
 
 @transaction.atomic
 def request_trial(source: str) -> None:
-    """An executor sets the repository up, unless that is done, and tries its tests."""
+    """Asks an executor for a test run, before which it sets the repository up unless that is done."""
     wake("setup", source)
 
 
@@ -43,13 +43,13 @@ def add_to_log(source: str, text: str) -> None:
 
 
 def break_off(source: str, started_at: datetime, state: State, why: str) -> None:
-    """The set-up has ended, and made nothing that a Ticket could use. The record of a later one is left alone."""
+    """Records that the set-up made nothing that a Ticket could use. The record of a later set-up is left alone."""
     own = Setup.objects.filter(source=source, started_at=started_at)
     own.update(state=state, ended_at=timezone.now(), log=Concat("log", Value(why)))
 
 
 def could_not_try(source: str, why: str) -> None:
-    """The repository could not be fetched, or the sandbox does not work."""
+    """Records a set-up that could not start, as the repository could not be fetched or the sandbox does not work."""
     now = timezone.now()
     _save(source, State.FAILED, Environment(), log=why, size_bytes=None, started_at=now, ended_at=now)
 
@@ -57,14 +57,14 @@ def could_not_try(source: str, why: str) -> None:
 def end(
     source: str, made: Environment, *, log: str, size_bytes: int | None, started_at: datetime, ended_at: datetime
 ) -> None:
-    """Saying so again changes nothing, and keeps the tests' results."""
+    """Records a finished set-up. A repeat changes nothing, and so keeps the test run's results."""
     if not Setup.objects.filter(source=source, ended_at=ended_at).exists():
         state = State.PARTIAL if made.is_partial else State.READY
         _save(source, state, made, log=log, size_bytes=size_bytes, started_at=started_at, ended_at=ended_at)
 
 
 def found_nothing(source: str, detected: Environment) -> None:
-    """Saying so again changes nothing."""
+    """Records that the repository has nothing to set up. A repeat changes nothing."""
     known = Setup.objects.filter(source=source, state=State.NOTHING).first()
     if not known or known.environment != detected:
         now = timezone.now()

@@ -29,7 +29,6 @@ PROXY = (
     "The variables `http_proxy`, `https_proxy` and `no_proxy` are set, in upper case too. Unset them for "
     "tests that expect no proxy."
 )
-MACHINES_NETWORK = "You have the machine's own network."
 
 
 def describe(environment: Environment, sandboxes: Sandboxes) -> str:
@@ -84,7 +83,7 @@ def _failure(result: CommandResult) -> str:
 
 def _network(sandboxes: Sandboxes) -> str:
     if not sandboxes.is_isolated:
-        return MACHINES_NETWORK
+        return "You have the machine's own network."
     settings = sandboxes.repository.settings
     kinds = dict.fromkeys(PACKAGES[each.ecosystem] for each in sandboxes.registries if settings.downloads)
     hosts = ", ".join(settings.allowed_hosts)

@@ -1,4 +1,4 @@
-"""Cargo packages and workspaces."""
+"""Detecting Cargo packages and workspaces."""
 
 import re
 import tomllib
@@ -37,7 +37,7 @@ def read(folder: Folder) -> Found:
         return Found(project, members)
     _compare_versions(folder, manifest, found)
     everything = " --workspace" if manifest.workspace else ""
-    # The second form serves when the lock file is out of date.
+    # The second command serves when the lock file is out of date.
     fetch = "cargo fetch --locked || cargo fetch" if folder.has("Cargo.lock") else "cargo fetch"
     commands = {
         "steps": (Step(command=fetch),),

@@ -1,8 +1,7 @@
-"""A repository's Plan, from the files of one commit."""
+"""Detecting a repository's projects in the files of one commit, and making its set-up Plan."""
 
 import posixpath
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from executor.causes import SetupNote
@@ -18,9 +17,9 @@ from executor.setup_plan import Plan, Project
 
 MOST_PROJECTS = 6
 DEEPEST = 3
-MOST_READ = 40  # directories, of which many may turn out to hold no project
-MOST_NAMED = 5
-# What lies in a directory with one of these names is not the repository's own software.
+MOST_READ = 40  # directories with a manifest, of which many may turn out to hold no project
+MOST_NAMED = 5  # directories that the note about left-out projects names
+# A directory with one of these names does not hold the repository's own software.
 NOT_PROJECTS = frozenset(
     {"example", "examples", "sample", "samples", "demo", "demos", "playground", "playgrounds", "tutorial", "tutorials"}
     | {"test", "tests", "testing", "testdata", "fixture", "fixtures", "e2e", "bench", "benches", "benchmark"}
@@ -29,28 +28,18 @@ NOT_PROJECTS = frozenset(
     | {"site-packages", "venv", "dist", "build", "target"}
 )
 
-
-@dataclass(frozen=True)
-class Reader:
-    manifests: Sequence[str]
-    read: Callable[[Folder], Found | None]  # None if the manifests there describe no project
-
-
-READERS = [Reader(module.MANIFESTS, module.read) for module in (python, node, go, cargo, maven)]
+# A reader returns None if the manifests in the folder describe no project.
+Reader = Callable[[Folder], Found | None]
+READERS: list[tuple[Sequence[str], Reader]] = [(each.MANIFESTS, each.read) for each in (python, node, go, cargo, maven)]
 
 
 def detect(tree: Tree, toolchains: Toolchains, registries: Sequence[Registry], layout: Layout) -> Plan:
-    """Runs nothing of the repository's. Whatever is wrong with its files becomes a note."""
+    """Returns the commit's Plan without running any of its code. A fault in its files becomes a note in the Plan."""
     survey = Survey(tree, toolchains, registries, layout)
-    projects = _projects(survey)
+    projects = tuple(_projects(survey))
     addresses = tuple(address for sample in survey.addresses.values() for address in sample)
-    return Plan(
-        projects=tuple(projects),
-        notes=tuple(survey.notes),
-        has_gaps=survey.has_gaps,
-        files=survey.files,
-        addresses=addresses,
-    )
+    notes = tuple(survey.notes)
+    return Plan(projects=projects, notes=notes, has_gaps=survey.has_gaps, files=survey.files, addresses=addresses)
 
 
 def _projects(survey: Survey) -> list[Project]:
@@ -65,8 +54,8 @@ def _projects(survey: Survey) -> list[Project]:
             left_out.append(directory)
         else:
             read += 1
-            if one := reader.read(Folder(survey, directory)):
-                found.append((reader, one))
+            if detected := reader(Folder(survey, directory)):
+                found.append((reader, detected))
     if names := list(dict.fromkeys(left_out if found else left_out + passed_over)):
         listed = ", ".join(names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED))
         survey.note(SetupNote.TOO_MANY_PROJECTS(names=listed))
@@ -74,8 +63,8 @@ def _projects(survey: Survey) -> list[Project]:
 
 
 def _candidates(tree: Tree) -> list[tuple[str, Reader]]:
-    """Each directory that has a manifest, the outermost first."""
-    readers = {name: number for number, reader in enumerate(READERS) for name in reader.manifests}
+    """Returns each directory that has a manifest, with that manifest's reader. The outermost comes first."""
+    readers = {name: number for number, (manifests, _reader) in enumerate(READERS) for name in manifests}
     places = set()
     for path in tree.files:
         # A manifest's name may hold one directory, as requirements/base.txt does.
@@ -83,7 +72,7 @@ def _candidates(tree: Tree) -> list[tuple[str, Reader]]:
             if name in readers:
                 places.add((path.removesuffix(name).rstrip("/"), readers[name]))
     ordered = sorted(places, key=lambda place: (place[0].count("/"), place))
-    return [(directory or ".", READERS[number]) for directory, number in ordered]
+    return [(directory or ".", READERS[number][1]) for directory, number in ordered]
 
 
 def _may_hold_a_project(directory: str) -> bool:
@@ -95,7 +84,7 @@ def _may_hold_a_project(directory: str) -> bool:
 
 
 def _is_member(directory: str, owner: Found) -> bool:
-    """What lies inside a member belongs to the owner as well."""
+    """Whether the directory is a member of the owner's workspace, or lies inside a member."""
     relative = posixpath.relpath(f"/{directory}", f"/{owner.project.directory}")
 
     def matches(pattern: str) -> bool:

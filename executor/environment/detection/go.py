@@ -1,4 +1,4 @@
-"""Go modules and workspaces."""
+"""Detecting Go modules and workspaces."""
 
 import re
 import shlex
@@ -14,7 +14,7 @@ MANIFESTS = ("go.work", "go.mod")
 def read(folder: Folder) -> Found:
     manifest = "go.work" if folder.has("go.work") else "go.mod"
     text = re.sub(r"//.*", "", folder.text(manifest))
-    members = _used(text) if manifest == "go.work" else []
+    members = _used_directories(text) if manifest == "go.work" else []
     project = Project(directory=folder.directory, ecosystem="go", manager="Go")
     if manifest == "go.mod" and not re.search(r"(?m)^[ \t]*module\b", text):
         folder.survey.note_gap(SetupNote.BROKEN_FILE(file=folder.path(manifest)))
@@ -27,7 +27,7 @@ def read(folder: Folder) -> Found:
     # In a workspace, `./...` stops at the first module's edge.
     packages = shlex.join(["./..." if each == "." else f"./{each}/..." for each in members or ["."]])
     commands = {
-        # Vendored modules are all there already.
+        # A project that vendors its modules has nothing to download.
         "steps": () if folder.has("vendor/modules.txt") else (Step(command="go mod download"),),
         "tests": (f"go test {packages}",),
         "linters": (f"go vet {packages}",),
@@ -38,8 +38,7 @@ def read(folder: Folder) -> Found:
     return Found(project.model_copy(update=commands), [each for each in members if each != "."])
 
 
-def _used(work: str) -> list[str]:
-    """The directories that a go.work file names."""
-    lists = re.findall(r"(?m)^[ \t]*use[ \t]*(?:\(([^()]*)\)|(.+))", work)
+def _used_directories(go_work: str) -> list[str]:
+    lists = re.findall(r"(?m)^[ \t]*use[ \t]*(?:\(([^()]*)\)|(.+))", go_work)
     names = (line.strip().strip('"') for block, single in lists for line in (block or single).splitlines())
     return [name.removeprefix("./").rstrip("/") or "." for name in names if name and name.isprintable()]

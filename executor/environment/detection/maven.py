@@ -1,4 +1,4 @@
-"""Maven projects and their modules."""
+"""Detecting Maven projects and their modules."""
 
 from xml.etree import ElementTree
 
@@ -11,7 +11,7 @@ from executor.setup_plan import Project, Step
 MANIFESTS = ("pom.xml",)
 MAVEN = "mvn --batch-mode --no-transfer-progress"
 # Surefire downloads its provider only once it has found a test class, so this selects every class and no method.
-# It needs no plugin that the tests themselves do not, as `dependency:go-offline` would.
+# Unlike `dependency:go-offline`, such a run needs only the plugins that the tests need.
 NO_TEST = "'-Dtest=*#noSuchTest' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
 JAVA_PROPERTIES = ("maven.compiler.release", "maven.compiler.source", "maven.compiler.target", "java.version")
 

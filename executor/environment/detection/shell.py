@@ -2,7 +2,7 @@
 
 import hashlib
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from executor.environment.detection.survey import Folder
@@ -13,15 +13,16 @@ def words(*each: str | Path) -> str:
 
 
 def rescued(folder: Folder, command: str, rescue: Sequence[str], outcome: str) -> str:
-    """If the command fails, the rescue's lines save what they can. The step has failed all the same, and says so last.
+    """Returns the command with a rescue script, which saves what it can, prints `outcome` and still fails the step.
 
-    They are in a file, so that people and the worker are shown a command that they can read.
+    The rescue's lines are in a file, so that people and the worker are shown a command that they can read.
     """
     name = f"rescue-{hashlib.sha256(command.encode()).hexdigest()[:6]}.sh"
     script = folder.write(name, ["set -e", *rescue, words("echo", outcome), "exit 1"])
     return f"{command} || {words('bash', script)}"
 
 
-def first_on_path(directory: str | Path, command: str) -> str:
-    """For a project whose programs have the same names as an earlier project's."""
-    return f'export PATH={words(directory)}:"$PATH"; {command}' if command else ""
+def path_prefixer(folder: Folder, program: str, directory: str) -> Callable[[str], str]:
+    """Returns a function that puts `directory` first on a command's PATH, if an earlier project has `program` too."""
+    is_shadowed = bool(directory) and not folder.survey.claim(program, directory)
+    return lambda command: f'export PATH={words(directory)}:"$PATH"; {command}' if command and is_shadowed else command

@@ -1,4 +1,4 @@
-"""One look at a repository: reading its directories, and collecting what the Plan holds besides its projects."""
+"""The state of one detection: a repository's directories, and what its Plan holds besides the projects."""
 
 import posixpath
 import re
@@ -52,17 +52,17 @@ class Survey:
         return self._texts[path]
 
     def note(self, sentence: Cause) -> None:
-        """The repository's own words may be in it."""
+        """Adds a note to the Plan once, cut to one short line because it may quote the repository."""
         if (fit := sentence.cleaned(lambda words: one_line(words, LONGEST_NOTE))) not in self.notes:
             self.notes.append(fit)
 
     def note_gap(self, sentence: Cause) -> None:
-        """The note tells of something that a project needs, and that set-up cannot install."""
+        """Adds a note about something that a project needs and set-up cannot install."""
         self.note(sentence)
         self.has_gaps = True
 
     def mirror(self, ecosystem: Ecosystem) -> str | None:
-        """The address of the main registry, unless that is the package manager's default."""
+        """Returns the address of the ecosystem's main registry, or None if that is the package manager's default."""
         main = next((each for each in self.registries if each.ecosystem == ecosystem), None)
         return main.url if main and not main.is_default else None
 
@@ -71,7 +71,7 @@ class Survey:
         return any(f"{address}/".startswith(f"{each.url.rstrip('/')}/") for each in self.registries)
 
     def claim(self, program: str, directory: str) -> bool:
-        """Whether PATH leads to the program in this directory. Earlier projects come earlier on it."""
+        """Claims the program's name for this directory. Returns False if an earlier project, ahead on PATH, has it."""
         return self._programs.setdefault(program, directory) == directory
 
     def sample_addresses(self, lock: str) -> None:
@@ -92,7 +92,7 @@ class Folder:
 
     @cached_property
     def files(self) -> list[str]:
-        """All files in it and below it."""
+        """The names of all files in the folder and below it, sorted."""
         prefix = "" if self.directory == "." else f"{self.directory}/"
         return sorted(path.removeprefix(prefix) for path in self.survey.tree.files if path.startswith(prefix))
 
@@ -104,20 +104,20 @@ class Folder:
         return posixpath.normpath(posixpath.join(self.directory, name))
 
     def has(self, *names: str) -> bool:
-        """Whether it has any of these files."""
+        """Whether the folder has any of these files."""
         return any(self.path(name) in self.survey.tree.files for name in names)
 
     def text(self, name: str) -> str:
         return self.survey.read(self.path(name)) or ""
 
     def nearest(self, *names: str) -> str | None:
-        """The first of these files here or in a directory above, which is how version managers look for theirs."""
+        """Returns the first of these files here or in a directory above, which is how version managers search."""
         depth = 0 if self.directory == "." else self.directory.count("/") + 1
         candidates = ("../" * up + name for up in range(depth + 1) for name in names)
         return next((name for name in candidates if self.has(name)), None)
 
     def parse(self, name: str, model: type[Model], load: Callable[[str], object]) -> Model | None:
-        """None if there is no such file, or if it is broken, which a note then says."""
+        """Returns the parsed file, or None if it is missing or broken. A broken file gets a note."""
         if not self.has(name):
             return None
         try:
@@ -133,18 +133,14 @@ class Folder:
         self.survey.note_gap(Cause(SetupNote.BROKEN_FILE(file=self.path(name)), reason))
         return None
 
-    def scratch(self, name: str) -> Path:
-        """Where set-up keeps a file of its own for this directory, outside the clone."""
-        return self.survey.layout.home / FILES_FOLDER / self.directory / name
-
     def write(self, name: str, lines: Iterable[str]) -> Path:
-        """Add a text to the Plan, and say where steps will find it."""
-        path = self.scratch(name)
-        self.survey.files[str(path.relative_to(self.survey.layout.home))] = "".join(f"{line}\n" for line in lines)
-        return path
+        """Adds a file to the Plan, and returns the path outside the clone at which steps will find it."""
+        in_home = Path(FILES_FOLDER, self.directory, name)
+        self.survey.files[str(in_home)] = "".join(f"{line}\n" for line in lines)
+        return self.survey.layout.home / in_home
 
 
 @dataclass(frozen=True)
 class Found:
     project: Project
-    members: Sequence[str] = ()  # patterns of the directories that it sets up too; `!` starts one that it does not
+    members: Sequence[str] = ()  # patterns of other directories that the project sets up; `!` excludes

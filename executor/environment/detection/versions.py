@@ -1,4 +1,4 @@
-"""Comparing a toolchain's version with the one that a repository asks for, and telling of a difference."""
+"""Comparing a toolchain's version with the version that a repository asks for, and noting a difference."""
 
 import re
 
@@ -13,7 +13,7 @@ _BOUND = re.compile(r"(\^|~=|~>?|[<>!=]=|[<>=])?\s*v?(\d{1,9}(?:\.\d{1,9})*)(\.[
 
 
 def meets(version: str, wanted: str) -> bool:
-    """`wanted` is a range as Python, Poetry or npm write it. One that names no number, such as `lts/*`, is met."""
+    """Whether the version is in a Python, Poetry or npm range. A range without a number, such as `lts/*`, is met."""
     try:
         return any(SpecifierSet(each).contains(Version(version), prereleases=True) for each in specifiers(wanted))
     except (InvalidSpecifier, InvalidVersion):
@@ -21,19 +21,19 @@ def meets(version: str, wanted: str) -> bool:
 
 
 def specifiers(wanted: str) -> list[str]:
-    """The range's alternatives, each as a Python version specifier."""
+    """Returns the range's alternatives, each as a Python version specifier."""
     alternatives = (_HYPHEN.sub(r">=\1 <=\2", each) for each in re.split(r"\|\|?", wanted[:500]))
     return [",".join(_specifier(*bound) for bound in _BOUND.findall(each)) for each in alternatives]
 
 
 def series(version: str, parts: int) -> str:
-    """The version's first numbers: a patch release of another number is no difference worth a note."""
+    """Returns the version's first `parts` numbers, so that another patch release does not count as a difference."""
     found = re.search(r"\d+(?:\.\d+)*", version)
     return ".".join(found[0].split(".")[:parts]) if found else ""
 
 
 def note_if_unmet(folder: Folder, file: str, tool: str, found: str, wanted: str, *, shown: str = "") -> bool:
-    """Whether `found` is outside the range. `shown` is the range in the file's own words, if those differ."""
+    """Returns whether `found` is outside the range, and notes it if so. `shown` is the range as the file spells it."""
     if meets(found, wanted):
         return False
     words = ", ".join(re.sub(r"(?<=[<>=~^])\s+", "", shown or wanted).replace(",", " ").split()).replace(", ||, ", "||")

@@ -26,7 +26,7 @@ _GUIDE = re.compile(r"contributing(\.(md|markdown|mdx|rst|txt|adoc|asciidoc|org|
 
 
 def template_section(tree: Tree) -> str:
-    """The one template that GitHub would offer, or else those in a directory of templates."""
+    """Returns the prompt's section with the template that GitHub would offer, or else a directory's templates."""
     named = list(_named(tree, _TEMPLATE))
     templates = dict(list(_texts(tree, named).items())[:1]) or _texts(tree, list(_below(tree, named)))
     if not templates:
@@ -42,7 +42,7 @@ def guide_section(tree: Tree) -> str:
 
 
 def _named(tree: Tree, pattern: re.Pattern[str]) -> Iterator[str]:
-    """The real paths of the files and directories in the usual places that have such a name."""
+    """Yields the real paths of the files and directories in GitHub's usual places whose name matches."""
     at_root = tree.names_in("")
     for place in PLACES:
         for spelling in [name for name in at_root if name.lower() == place] if place else [""]:
@@ -63,6 +63,6 @@ def _texts(tree: Tree, paths: list[str]) -> dict[str, str]:
 
 
 def _fenced(text: str) -> str:
-    """So that its headings are not taken for those of the prompt."""
+    """Returns the text in a code fence, so that its headings are not taken for the prompt's."""
     fence = "`" * 4 if "`" * 4 not in text else "~" * 8
     return f"{fence}markdown\n{text}\n{fence}"

@@ -1,4 +1,4 @@
-"""Which directories' own instructions a tool call brings up, whichever agent's tool it is."""
+"""Finding the instructions of the directories that a tool call works in, for any agent's tools."""
 
 import json
 import posixpath
@@ -14,7 +14,7 @@ MOST_PATHS = 2_000
 LONGEST_PATH = 1_000
 REMEMBERED_CALLS = 10_000
 
-# Names of arguments, as the built-in tools and those of common agents have them.
+# The names of arguments in the built-in tools and in common agents' tools.
 _COMMAND = re.compile(r"command|cmd|script|code", re.IGNORECASE)
 _WORKING_DIRECTORY = re.compile(r"cwd|work(ing)?_?dir(ectory)?", re.IGNORECASE)
 _PATH = re.compile(r".*(path|file|file_?name|dir|directory|directorie)s?", re.IGNORECASE)
@@ -35,7 +35,7 @@ class DirectoryNotes:
         return bool(self._instructions.directories)
 
     def for_call(self, arguments: object) -> tuple[str, ...]:
-        """A message for each directory in which it works. The arguments are a table, its JSON, or any other text."""
+        """Returns a message for each directory with instructions that a call works in, from its table or any text."""
         if not self.are_any:
             return ()
         return self._for_text(arguments if isinstance(arguments, str) else json.dumps(arguments))
@@ -45,7 +45,7 @@ class DirectoryNotes:
         return tuple(self._instructions.for_paths(filter(None, map(self._in_clone, named[:MOST_PATHS]))))
 
     def _in_clone(self, path: str) -> str:
-        """Relative to the clone's root. Empty if it is elsewhere."""
+        """Returns the path relative to the clone's root, or "" if it lies outside the clone."""
         clone, (first, _, rest) = f"{self._layout.clone}/", path.partition("/")
         start = {"~": self._layout.home, "$HOME": self._layout.home, "$PWD": self._layout.clone}.get(first)
         whole = posixpath.normpath(f"{start}/{rest}" if start else posixpath.join(clone, path))
@@ -53,7 +53,7 @@ class DirectoryNotes:
 
 
 def as_many_as_fit(notes: Iterable[str], known: Collection[str]) -> list[str]:
-    """Those that are new, within one step's room. The others come when the worker next works there."""
+    """Returns the new notes that fit in one step. The others come when the worker next works in their directory."""
     fitting, room = [], MOST_BYTES_AT_ONCE
     for text in dict.fromkeys(notes):
         if text not in known and (size := len(text.encode())) <= room:
@@ -84,7 +84,7 @@ def _texts(table: dict[str, object]) -> Iterator[tuple[str, str]]:
 
 
 def _in_command(command: str, start: str) -> Iterator[str]:
-    """Every word may be a path. After a `cd` it is tried from both places, as that may have been in a subshell."""
+    """Yields each word as a path. After a `cd`, which may be in a subshell, it is tried from both directories."""
     here, before = start, ""
     for word in (_QUOTING.sub("", each) for each in _WORD.findall(command)):
         if before in {"cd", "pushd", "-C"}:

@@ -1,7 +1,7 @@
 """All that one commit tells agents, in the words in which a worker gets it."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from executor.environment.instructions import contributing, notes, skills
@@ -19,14 +19,14 @@ DIRECTORY = (
 
 
 class Instructions:
-    """Every text that it gives is redacted and bounded in size."""
+    """One commit's instruction files and skills. Every text that it returns is redacted and bounded in size."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._messages: dict[str, str] = {}
+        self._cached_message = cache(self._message_for)
 
     def for_prompt(self) -> str:
-        """Markdown sections, which stay the same bytes until these files, or the names of the team's skills, change."""
+        """Returns Markdown sections, whose bytes change only with these files or the names of the team's skills."""
         teams = versions.current().skills
         sections = [
             ROOT.format(name=self._root.name, text=self._root.text) if self._root else "",
@@ -42,20 +42,17 @@ class Instructions:
 
     @cached_property
     def directories(self) -> frozenset[str]:
-        """Those below the root that have a file under one of the names for instructions."""
+        """The directories below the root that have an instruction file."""
         endings = tuple(f"/{name}" for name in notes.NAMES)
         found = [path for path in self._tree.files if path.endswith(endings)]
         return frozenset(path.removesuffix(ending) for path in found for ending in endings if path.endswith(ending))
 
     def for_paths(self, paths: Iterable[str]) -> Iterator[str]:
-        """A message for each directory with instructions that is, or holds, one of the paths. Outer ones come first."""
+        """Yields a message for each directory with instructions that is or holds one of the paths, outermost first."""
         real = (PurePosixPath(found) for path in paths if (found := self._tree.real_path(path)))
         around = {str(directory) for path in real for directory in (path, *path.parents)}
-        for directory in sorted(around & self.directories, key=lambda each: (each.count("/"), each)):
-            if directory not in self._messages:
-                self._messages[directory] = self._message_for(directory)
-            if message := self._messages[directory]:
-                yield message
+        directories = sorted(around & self.directories, key=lambda each: (each.count("/"), each))
+        yield from filter(None, map(self._cached_message, directories))
 
     @cached_property
     def _root(self) -> Notes | None:

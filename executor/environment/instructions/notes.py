@@ -29,11 +29,11 @@ _MARKDOWN = MarkdownIt("commonmark")
 class Notes:
     name: str
     text: str
-    files: frozenset[str]  # the real paths of all that the text shows
+    files: frozenset[str]  # the real paths of the files that the text shows
 
 
 def read(tree: Tree, directory: str, known: frozenset[str] = frozenset()) -> Notes | None:
-    """The `known` files are those that the worker has already, which are not shown again."""
+    """Returns the directory's instructions, if it has any. The worker has the `known` files, so they are left out."""
     for name in (posixpath.join(directory, each) for each in NAMES):
         if (path := tree.real_path(name)) in known:
             return None
@@ -43,12 +43,12 @@ def read(tree: Tree, directory: str, known: frozenset[str] = frozenset()) -> Not
 
 
 def fit(text: str, limit: int) -> str:
-    """Redacted before it is cut, so that no half of a secret is left."""
+    """Returns the text within the limit. It is redacted before it is cut, so that no half of a secret is left."""
     return head_and_tail(redact(storable(text.strip())), limit)
 
 
 def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset[str]) -> Notes:
-    """Level by level, so that the nearest files get the room."""
+    """Returns the file with its includes, added level by level so that the nearest files get the room."""
     sections, shown, left_out = [text], {path}, []
     seen, level, room = {path}, {path: text}, LONGEST_WITH_INCLUDES - len(text.encode())
     for _ in range(DEEPEST):
@@ -74,7 +74,7 @@ def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset
 
 
 def _included(tree: Tree, file: str, text: str) -> Iterator[str]:
-    """A reference is relative to the file that has it. One that names no file of the tree is only text."""
+    """Yields the files that the text includes, relative to `file`. A reference that names no file is only text."""
     for reference in _references(text):
         if reference.startswith(("/", "~/")):
             continue
@@ -85,7 +85,7 @@ def _included(tree: Tree, file: str, text: str) -> Iterator[str]:
 
 
 def _references(text: str) -> Iterator[str]:
-    """Those outside code blocks, code spans and comments."""
+    """Yields the `@path` references outside code blocks, code spans and comments."""
     for block in _MARKDOWN.parse(text) if "@" in text else []:
         # Lines that follow a tag such as `<rules>` are HTML to Markdown, but prose to their author.
         is_tagged = block.type == "html_block" and not block.content.lstrip().startswith(("<!--", "<pre", "<code"))

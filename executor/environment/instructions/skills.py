@@ -41,7 +41,7 @@ class Skill:
 
     @property
     def text(self) -> str:
-        """The body, after a line that says where the skill's other files are."""
+        """The skill's body, after a line that says where its other files are."""
         prefix = f"{self.directory}/"
         others = sorted({path.removeprefix(prefix) for path in self.tree.files if path.startswith(prefix)} - {FILE})
         if not others:
@@ -61,7 +61,7 @@ def find(tree: Tree) -> dict[str, Skill]:
 
 
 def index(skills: Sequence[Skill]) -> str:
-    """Each skill's name and description, under a heading. The more there are, the shorter each description is."""
+    """Returns the prompt's list of the skills. The more skills there are, the shorter each description is."""
     if not skills:
         return ""
     is_roomy = sum(len(skill.description) for skill in skills) <= ROOM_FOR_DESCRIPTIONS
@@ -71,7 +71,7 @@ def index(skills: Sequence[Skill]) -> str:
 
 
 def _files(tree: Tree) -> Iterator[tuple[str, str]]:
-    """The real paths of each skill's file and directory. One place, or one skill, is often a link to the other."""
+    """Yields the real paths of each skill's file and directory. One place, or one skill, often links to another."""
     for place in filter(None, map(tree.real_path, PLACES)):
         for name in tree.names_in(place):
             directory, file = tree.real_path(f"{place}/{name}"), tree.real_path(f"{place}/{name}/{FILE}")
@@ -80,7 +80,7 @@ def _files(tree: Tree) -> Iterator[tuple[str, str]]:
 
 
 def _parse(text: str, directory: str, tree: Tree) -> Skill | None:
-    """None for one that is empty, or that its author keeps for people to call."""
+    """Returns the skill, or None if it is empty or its author keeps it for people to call."""
     front = _FRONT_MATTER.match(text)
     fields, body = (_fields(front[1]), text[front.end() :].strip()) if front else ({}, text.strip())
     description = fields.get("description") or body.partition("\n")[0].lstrip("# ")
@@ -92,7 +92,7 @@ def _parse(text: str, directory: str, tree: Tree) -> Skill | None:
 
 def _fields(front_matter: str) -> dict[str, str]:
     with suppress(yaml.YAMLError, RecursionError, ValueError):
-        if isinstance(loaded := yaml.load(front_matter, yaml.BaseLoader), dict):  # which makes only texts of values
+        if isinstance(loaded := yaml.load(front_matter, yaml.BaseLoader), dict):  # this loader makes every value a text
             return {key: value.strip() for key, value in loaded.items() if isinstance(value, str)}
     # Many a description has a bare colon, which YAML refuses and other agents take.
     return {key: value.strip().strip("\"'") for key, value in _FIELD.findall(front_matter)}

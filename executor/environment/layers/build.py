@@ -3,7 +3,6 @@
 import subprocess
 import uuid
 from collections.abc import Callable
-from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
@@ -23,28 +22,23 @@ FROM_NOTHING = "That did not work on top of the last layer, so set-up starts aga
 
 
 def layer_for(directory: SandboxDirectory, set_up: SetUp, *, always_retries: bool) -> Layer:
-    """The directory holds the layer from now on. Raises what `SetUp.run` does."""
+    """Returns the layer for the default branch, which the directory holds from now on. Raises as `SetUpRunner.run`."""
     shelf = Shelf(layers_directory(set_up.sandboxes.repository.workplace), set_up.sandboxes.lease)
-    request = Request(
-        key=set_up.key,
-        remedies=set_up.remedies,
-        commit=set_up.commit,
-        asked_at=timezone.now(),
-        always_retries=always_retries,
-    )
-    if not (layer := shelf.lend(directory, request)):
-        try:
-            with shelf.building() as require_held:
-                if not (layer := shelf.lend(directory, request)):
-                    with shelf.sharing_failure(request), set_up.shown_as_running():
-                        shelf.add(layer := _build(shelf, set_up, require_held), lent_to=directory)
-                _show(layer)
-        finally:
-            with transaction.atomic():
-                wake("clean", "volume")  # for the layer that this one replaces, or what a failure left
-    else:
+    key, remedies, commit = set_up.key, set_up.remedies, set_up.commit
+    request = Request(key=key, remedies=remedies, commit=commit, asked_at=timezone.now(), always_retries=always_retries)
+    if layer := shelf.lend(directory, request):
         _show(layer)
-    return layer
+        return layer
+    try:
+        with shelf.building() as require_held:
+            if not (layer := shelf.lend(directory, request)):
+                with shelf.sharing_failure(request), set_up.shown_as_running():
+                    shelf.add(layer := _build(shelf, set_up, require_held), lent_to=directory)
+            _show(layer)
+            return layer
+    finally:
+        with transaction.atomic():
+            wake("clean", "volume")  # for the layer that this one replaces, or what a failure left
 
 
 def _show(layer: Layer) -> None:
@@ -62,11 +56,24 @@ def _build(shelf: Shelf, set_up: SetUp, require_held: Callable[[], None]) -> Lay
         _clear(directory, set_up)
         made, founded_at = set_up.run(directory), started_at
     require_held()
-    return _finish(directory, set_up, made, last, started_at=started_at, founded_at=founded_at)
+    size_bytes = _finish(directory, set_up)
+    build = Build(
+        source=set_up.source,
+        key=set_up.key,
+        remedies=set_up.remedies,
+        environment=made,
+        log=set_up.log,
+        size_bytes=size_bytes,
+        founded_at=founded_at,
+        started_at=started_at,
+        ended_at=timezone.now(),
+        has_failed_twice=bool(made.failures and last and last.build.environment.failures),
+    )
+    return Layer(directory, build)
 
 
 def _on_top_of(last: Layer, directory: SandboxDirectory, set_up: SetUp) -> Environment | None:
-    """None if something fails that did not fail for that layer."""
+    """Runs set-up on a copy of the last layer. Returns None if something fails that did not fail for that layer."""
     _clear(directory, set_up)
     ticket_views.copy(last.directory, directory, set_up.sandboxes.lease)
     try:
@@ -88,30 +95,11 @@ def _clear(directory: SandboxDirectory, set_up: SetUp) -> None:
         directory.clear()
 
 
-def _finish(
-    directory: SandboxDirectory,
-    set_up: SetUp,
-    made: Environment,
-    last: Layer | None,
-    *,
-    started_at: datetime,
-    founded_at: datetime,
-) -> Layer:
-    # Its sandbox holds the lock until its last process has gone.
+def _finish(directory: SandboxDirectory, set_up: SetUp) -> int:
+    """Readies the directory for use as a layer, and returns its size in bytes."""
+    # Set-up's sandbox holds the lock until its last process has gone.
     with exclusive(directory.lock_file, set_up.sandboxes.lease):
         remove_tree(directory.exchange)
         subprocess.run(["chmod", "-Rf", "u+rX", "--", directory.home], check=False)  # so that it can be copied
         usage = subprocess.run(["du", "-s", "--block-size=1", "--", directory.home], capture_output=True, check=False)
-    build = Build(
-        source=set_up.source,
-        key=set_up.key,
-        remedies=set_up.remedies,
-        environment=made,
-        log=set_up.log,
-        size_bytes=int(usage.stdout.split()[0]),
-        founded_at=founded_at,
-        started_at=started_at,
-        ended_at=timezone.now(),
-        has_failed_twice=bool(made.failures and last and last.build.environment.failures),
-    )
-    return Layer(directory, build)
+    return int(usage.stdout.split()[0])

@@ -4,11 +4,12 @@ from django.utils import timezone
 
 from executor.causes import SetupNote
 from executor.directories import SandboxDirectory
-from executor.environment import checkout, setup_status, submodules
+from executor.environment import checkout, setup_status
 from executor.environment.layers import build, ticket_views
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import prepare
 from executor.environment.setup.steps import SetUp
+from executor.environment.submodules import selection
 from executor.git.command import resolve
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
@@ -22,7 +23,7 @@ NEEDS_OVERLAYS = (
 
 
 def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: bool = False) -> Environment:
-    """Whatever the directory held is removed first. `check_out` finishes the clone. Raises PrepareFailed.
+    """Empties the directory and sets the repository up in it. `check_out` finishes the clone. Raises PrepareFailed.
 
     With `always_retries`, a set-up that has failed runs again however recently it did.
     """
@@ -32,7 +33,7 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     if not set_up.is_needed:
         setup_status.found_nothing(set_up.source, made := set_up.detected)
     elif sandboxes.is_isolated:
-        # Asked first: to unmount an overlay, the kernel would wait until a new layer is on the disk.
+        # This is asked first: to unmount the test's overlay, the kernel would wait until a new layer is on the disk.
         has_overlays = ticket_views.has_overlays()
         layer = build.layer_for(directory, set_up, always_retries=always_retries)
         if not has_overlays:
@@ -40,13 +41,12 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
             directory.release_layer()
         made = layer.build.environment
     else:
-        # Without a sandbox each directory has another path, which installed programs hold. So none can share a layer.
+        # Without a sandbox each directory has its own path, which installed programs record, so none can share a layer.
         started_at = timezone.now()
         with set_up.shown_as_running():
             made = set_up.run(directory)
-        setup_status.end(
-            set_up.source, made, log=set_up.log, size_bytes=None, started_at=started_at, ended_at=timezone.now()
-        )
+        times = {"started_at": started_at, "ended_at": timezone.now()}
+        setup_status.end(set_up.source, made, log=set_up.log, size_bytes=None, **times)
     directory.record(made)
     return made
 
@@ -54,18 +54,18 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
 def check_out(
     sandbox: Sandbox, directory: SandboxDirectory, sandboxes: Sandboxes, *, branch: str, base: str, is_pushed: bool
 ) -> None:
-    """In the directory's first sandbox, before anything else runs there."""
+    """Checks out the branch and its submodules. Call it in the directory's first sandbox, before anything else runs."""
     repository = sandboxes.repository
     checkout.clone(sandbox)
     if directory.layer:
         ticket_views.lift_tracked_directories(sandbox)
     checkout.switch(sandbox, branch=branch, base=base, is_pushed=is_pushed)
     head = (is_pushed and resolve(repository.mirror, f"refs/heads/{branch}")) or base
-    submodules.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
+    selection.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
 
 
 def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:
-    """For a directory that was made earlier. One of version 1 has no record, and gets one from what it holds."""
+    """Returns an existing directory's Environment. A directory of version 1 has no record, so one is made for it."""
     if directory.layer and not (sandboxes.is_isolated and ticket_views.has_overlays()):
         raise RetryLater(NEEDS_OVERLAYS.format(directory=directory.root))
     if not (found := directory.environment):

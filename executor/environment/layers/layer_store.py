@@ -28,7 +28,7 @@ FAILURE_LIFETIME = timedelta(hours=1)
 
 
 class Request(Record):
-    """What a layer is wanted for. `key` and `remedies` are those of `SetUp`."""
+    """What a layer is wanted for. `key` and `remedies` are the fingerprints that `SetUpRunner` gives."""
 
     key: str
     remedies: str
@@ -67,7 +67,7 @@ class Layer:
         return timezone.now() - self.build.founded_at < LIFETIME
 
     def serves(self, request: Request) -> bool:
-        """A failure may pass, as an outage does, so the next Ticket tries again. After that, one an hour does."""
+        """Whether the layer will do. A layer with failures is rebuilt once, as an outage may pass, then hourly."""
         build = self.build
         patience = FAILURE_LIFETIME if build.has_failed_twice and not request.always_retries else timedelta()
         would_fail_again = build.remedies == request.remedies and request.asked_at <= build.ended_at + patience
@@ -79,14 +79,15 @@ class Shelf:
 
     def __init__(self, root: Path, lease: Lease) -> None:
         self.root, self._lease = root, lease
+        self._build_lock, self._choice_lock = root / "build.lock", root / "choice.lock"
 
     def alike(self, key: str) -> list[Layer]:
-        """The fresh layers that were built with these commands and variables, newest first."""
+        """Returns the fresh layers that were built with this key, newest first."""
         return [layer for layer in self._finished() if layer.build.key == key and layer.is_fresh]
 
     def lend(self, to: SandboxDirectory, request: Request) -> Layer | None:
-        """The layer for this commit, if there is one. It stays until that directory releases it, or is gone."""
-        with self._choosing():
+        """Returns a layer that serves the request, if any. It is kept until the directory releases it or is gone."""
+        with exclusive(self._choice_lock, self._lease):
             layer = next((each for each in self.alike(request.key) if each.serves(request)), None)
             if layer:
                 to.hold_layer(layer.directory.root)
@@ -94,14 +95,14 @@ class Shelf:
 
     @contextmanager
     def building(self) -> Iterator[Callable[[], None]]:
-        """One build runs at a time, and no layer is discarded meanwhile. Yields a check that the lock is still held."""
-        with exclusive_unless_frozen(self.root / "build.lock", self._lease) as require_held:
+        """Holds the build lock, so that no layer is discarded. Yields a function that raises if it is lost."""
+        with exclusive_unless_frozen(self._build_lock, self._lease) as require_held:
             self._discard_unused()
             yield require_held
 
     @contextmanager
     def sharing_failure(self, request: Request) -> Iterator[None]:
-        """Around a build. If `prepare` fails, those who waited for the same layer get that failure, and run nothing."""
+        """Wraps a build. If `prepare` fails, requests that waited for the same layer get that failure at once."""
         record = self.root / FAILED_PREPARE
         with suppress(FileNotFoundError, ValidationError):
             last = FailedPrepare.model_validate_json(record.read_bytes())
@@ -120,14 +121,14 @@ class Shelf:
         layer.directory.write(RECORD, layer.build.model_dump_json())
 
     def discard_unused(self) -> None:
-        """Does nothing during a build."""
-        with if_free(self.root / "build.lock") as is_free:
+        """Discards the layers that nothing needs, unless a build is running."""
+        with if_free(self._build_lock) as is_free:
             if is_free:
                 self._discard_unused()
 
     def _discard_unused(self) -> None:
-        """The newest layer stays while it is fresh, for the next Ticket."""
-        with self._choosing():
+        """Discards each layer that no directory holds, but keeps the newest for the next Ticket while it is fresh."""
+        with exclusive(self._choice_lock, self._lease):
             finished = self._finished()
             needed = layers_in_use() | {layer.directory.root for layer in finished[:1] if layer.is_fresh}
             for layer in finished:
@@ -139,24 +140,14 @@ class Shelf:
                     if is_free:
                         discard(root)
 
-    @contextmanager
-    def _choosing(self) -> Iterator[None]:
-        with exclusive(self.root / "choice.lock", self._lease):
-            yield
-
     def _finished(self) -> list[Layer]:
-        layers = filter(None, map(_read, self.root.glob(f"*/{RECORD}")))
+        layers = []
+        for record in self.root.glob(f"*/{RECORD}"):
+            with suppress(ValidationError):  # a record that a power cut has damaged makes no layer
+                layers.append(Layer(SandboxDirectory(record.parent), Build.model_validate_json(record.read_bytes())))
         return sorted(layers, key=lambda layer: layer.build.ended_at, reverse=True)
 
 
 def discard_all_unused(lease: Lease) -> None:
     for root in Path(settings.WORK_DIRECTORY).glob("layers/*/"):
         Shelf(root, lease).discard_unused()
-
-
-def _read(record: Path) -> Layer | None:
-    """A record that a power cut has damaged makes no layer."""
-    try:
-        return Layer(SandboxDirectory(record.parent), Build.model_validate_json(record.read_bytes()))
-    except ValidationError:
-        return None

@@ -1,6 +1,6 @@
 """Replaces a clone's tracked directories with copies. It is run as a script in the sandbox, in the root of the clone.
 
-A directory that holds what set-up made, such as `node_modules`, stays where it is, and those below it are looked at.
+A directory that holds what set-up made, such as `node_modules`, stays in place, and its subdirectories are tried.
 Times are kept, so that nothing which set-up compiled looks out of date.
 """
 

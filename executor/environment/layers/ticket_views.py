@@ -20,13 +20,13 @@ from superagent.work.lease import Lease
 LIFT_SCRIPT = Path(__file__).with_name("lift_directories.py")
 LIFT_SECONDS = 900
 # Some file systems mount an overlay, and then cannot record that a directory was replaced.
-OVERLAY_TRIAL = "rm -r /tmp/view/old && mkdir /tmp/view/old && test ! -e /tmp/view/old/file"
+OVERLAY_TEST = "rm -r /tmp/view/old && mkdir /tmp/view/old && test ! -e /tmp/view/old/file"
 
 
 def copy(layer: SandboxDirectory, to: SandboxDirectory, lease: Lease) -> None:
-    """No file is shared with the layer, though the file system may share their unchanged blocks."""
+    """Copies the layer's home. No file is shared with the layer, though the file system may share unchanged blocks."""
     command = ["cp", "--archive", "--reflink=auto", "--no-target-directory", "--", str(layer.home), str(to.home)]
-    # `cp` inherits the lock, so that one which outlives this process never writes beside the next turn.
+    # `cp` inherits the lock, so that a `cp` which outlives this process never writes beside the next turn.
     with exclusive(to.lock_file, lease) as lock:
         done = subprocess.run(command, pass_fds=[lock.fileno()], capture_output=True, text=True, errors="replace")
     if done.returncode:
@@ -34,7 +34,7 @@ def copy(layer: SandboxDirectory, to: SandboxDirectory, lease: Lease) -> None:
 
 
 def lift_tracked_directories(sandbox: Sandbox) -> None:
-    """An overlay cannot rename a directory of its layer, which `git mv` would need. So the view gets its own."""
+    """Copies tracked directories into the view: an overlay cannot rename its layer's, which `git mv` would need."""
     sandbox.run(shlex.join([*PYTHON, "-c", LIFT_SCRIPT.read_text()]), timeout_seconds=LIFT_SECONDS)
 
 
@@ -51,7 +51,7 @@ def _has_overlays(volume: Path, isolation: tuple[str, ...]) -> bool:
             (root / name).mkdir(parents=True)
         (root / "layer/old/file").touch()
         mount = ["--overlay-src", root / "layer", "--overlay", root / "upper", root / "scratch", "/tmp/view"]
-        command = [*isolation, *map(str, mount), "/bin/sh", "-c", OVERLAY_TRIAL]
+        command = [*isolation, *map(str, mount), "/bin/sh", "-c", OVERLAY_TEST]
         return subprocess.run(command, env={}, capture_output=True).returncode == 0
     finally:
         remove_tree(root)

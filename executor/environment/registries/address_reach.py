@@ -7,7 +7,7 @@ from pathlib import Path
 
 from superagent.config.allowed_hosts import Endpoint
 
-# These carry an IPv4 address in their last 32 bits.
+# Addresses in these networks carry an IPv4 address in their last 32 bits.
 TRANSLATED = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 OWN_IPV6 = Path("/proc/net/if_inet6")
 
@@ -20,7 +20,7 @@ class Reach(IntEnum):
 
 
 def resolve(endpoint: Endpoint) -> dict[str, Reach]:
-    """Its addresses, in the order in which to try them. Raises OSError."""
+    """Returns the endpoint's IP addresses with their reach, in the order in which to try them. Raises OSError."""
     found = socket.getaddrinfo(endpoint.host, endpoint.port, type=socket.SOCK_STREAM)
     return {str(each[4][0]): reach_of(str(each[4][0])) for each in found}
 
@@ -40,7 +40,7 @@ def reach_of(text: str) -> Reach:
 
 
 def loopback_address(endpoint: Endpoint) -> Endpoint | None:
-    """Where a client in the sandbox connects to, if it takes this endpoint for its own machine."""
+    """Returns the loopback address at which a sandbox's client looks for this endpoint, or None if it is remote."""
     try:
         address = IPv4Address("127.0.0.1" if endpoint.host == "localhost" else endpoint.host)
     except ValueError:
@@ -53,9 +53,9 @@ def _is_own(address: IPv4Address | IPv6Address) -> bool:
         if isinstance(address, IPv6Address):
             return address.packed.hex() in OWN_IPV6.read_text()
         # Nothing is sent. A machine may be set to bind any address, but it has a route only from one of its own.
-        with socket.socket(type=socket.SOCK_DGRAM) as trial:
-            trial.bind((str(address), 0))
-            trial.connect(trial.getsockname())
+        with socket.socket(type=socket.SOCK_DGRAM) as connection:
+            connection.bind((str(address), 0))
+            connection.connect(connection.getsockname())
     except OSError:
         return False
     return True

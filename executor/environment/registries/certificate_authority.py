@@ -18,6 +18,9 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from cryptography.utils import CryptographyDeprecationWarning
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+Key = ec.EllipticCurvePrivateKey
+Extensions = list[x509.ExtensionType]
+
 NAME = x509.Name.from_rfc4514_string("CN=Superagent sandbox downloads")
 LIFETIME = timedelta(days=3650)  # longer than any process
 SYSTEM_BUNDLES = (Path("/etc/ssl/certs/ca-certificates.crt"), Path("/etc/pki/tls/certs/ca-bundle.crt"))
@@ -31,14 +34,14 @@ def own_certificate() -> bytes:
 
 
 def bundle() -> bytes:
-    """The machine's authorities too, for the hosts that a sandbox reaches through a plain tunnel."""
+    """Returns this authority's certificate and the machine's, which hosts behind a plain tunnel need."""
     files = [*SYSTEM_BUNDLES, Path(os.environ.get("SSL_CERT_FILE", ""))]
     return _bundle(tuple((file, file.stat().st_mtime_ns) for file in files if os.path.isfile(file)))  # noqa: PTH113
 
 
 @lru_cache(maxsize=2)
 def _bundle(files: tuple[tuple[Path, int], ...]) -> bytes:
-    # Only certificates, as such a file may also hold a key.
+    # Only certificates are copied, as such a file may also hold a key.
     found = [own_certificate().strip()]
     for file, _changed_at in files:
         with suppress(OSError):
@@ -48,7 +51,7 @@ def _bundle(files: tuple[tuple[Path, int], ...]) -> bytes:
 
 @lru_cache(maxsize=2)
 def for_java(certificates: bytes) -> bytes:
-    """The same certificates as a trust store, which needs no password."""
+    """Returns the certificates as a Java trust store that needs no password."""
     trusted = []
     # Some old authorities have a serial number that is no longer allowed.
     with warnings.catch_warnings(action="ignore", category=CryptographyDeprecationWarning):
@@ -60,7 +63,7 @@ def for_java(certificates: bytes) -> bytes:
 
 @lru_cache(maxsize=256)
 def server_context(hosts: tuple[str, ...]) -> ssl.SSLContext:
-    """With a certificate for these names and addresses."""
+    """Returns a server's TLS context with a certificate for these host names and addresses."""
     key = ec.generate_private_key(ec.SECP256R1())
     names = x509.SubjectAlternativeName([_general_name(host) for host in hosts])
     usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
@@ -68,7 +71,7 @@ def server_context(hosts: tuple[str, ...]) -> ssl.SSLContext:
     certificate = _signed(subject, key, _authority()[0], [x509.BasicConstraints(False, None)], [names, usage])
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.set_alpn_protocols(["http/1.1"])
-    # The library takes a key only from a file, and this one is on no disk.
+    # The library takes a key only from a file, so it gets a file in memory.
     with os.fdopen(os.memfd_create("certificate"), "wb", buffering=0) as file:
         file.write(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
         file.write(certificate.public_bytes(Encoding.PEM))
@@ -83,25 +86,19 @@ def _general_name(host: str) -> x509.GeneralName:
         return x509.DNSName(host)
 
 
-def _authority() -> tuple[ec.EllipticCurvePrivateKey, x509.Certificate]:
-    with _making:  # two sandboxes that start at once must not each make one
+def _authority() -> tuple[Key, x509.Certificate]:
+    with _making:  # two sandboxes that start at once must not each make an authority
         return _new_authority()
 
 
 @cache
-def _new_authority() -> tuple[ec.EllipticCurvePrivateKey, x509.Certificate]:
+def _new_authority() -> tuple[Key, x509.Certificate]:
     key = ec.generate_private_key(ec.SECP256R1())
     signs_certificates = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
     return key, _signed(NAME, key, key, [x509.BasicConstraints(True, 0), signs_certificates], [])
 
 
-def _signed(
-    subject: x509.Name,
-    key: ec.EllipticCurvePrivateKey,
-    signer: ec.EllipticCurvePrivateKey,
-    critical: list[x509.ExtensionType],
-    others: list[x509.ExtensionType],
-) -> x509.Certificate:
+def _signed(subject: x509.Name, key: Key, signer: Key, critical: Extensions, others: Extensions) -> x509.Certificate:
     now, serial = datetime.now(UTC), x509.random_serial_number()
     builder = x509.CertificateBuilder(NAME, subject, key.public_key(), serial, now - timedelta(days=1), now + LIFETIME)
     own = x509.SubjectKeyIdentifier.from_public_key(key.public_key())

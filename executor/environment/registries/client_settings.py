@@ -18,21 +18,14 @@ from superagent.config.allowed_hosts import Endpoint
 DIRECTORY = Path("/etc/downloads")
 OWN_CERTIFICATE, BUNDLE, JAVA_BUNDLE = (DIRECTORY / name for name in ("proxy.pem", "bundle.pem", "bundle.p12"))
 MAVEN_SETTINGS = DIRECTORY / "settings.xml"
-READ_THE_BUNDLE = (
-    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"),
-)
-# An audit is an upload, and the rest only nag.
-QUIET = {
-    "npm_config_audit": "false",
-    "npm_config_fund": "false",
-    "npm_config_update_notifier": "false",
-    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-    "COREPACK_ENABLE_DOWNLOAD_PROMPT": "0",
-}
+CA_FILES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO")
+# An audit is an upload, and the other features only nag.
+QUIET_NPM = {"npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
+QUIET = QUIET_NPM | {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "COREPACK_ENABLE_DOWNLOAD_PROMPT": "0"}
 
 
 def variables_without_proxy(registries: Sequence[Registry]) -> dict[str, str]:
-    """Addresses only. A default is not named, so that a project's own settings still count."""
+    """Returns the variables that name the registries. A default is left out, so that a project's settings count."""
     variables = {name: value for registry in registries for name, value in registry.variables}
     variables |= _python(registries) | _npm(registries)
     if (proxies := _of(registries, "go", "main", "extra")) and not (proxies[0].is_default and len(proxies) == 1):
@@ -44,19 +37,16 @@ def variables_without_proxy(registries: Sequence[Registry]) -> dict[str, str]:
 
 def settings_behind(proxy: Endpoint, registries: Sequence[Registry]) -> ClientSettings:
     bundle = certificate_authority.bundle()
-    variables = QUIET | dict.fromkeys(READ_THE_BUNDLE, str(BUNDLE)) | {"NODE_EXTRA_CA_CERTS": str(OWN_CERTIFICATE)}
+    variables = QUIET | dict.fromkeys(CA_FILES, str(BUNDLE)) | {"NODE_EXTRA_CA_CERTS": str(OWN_CERTIFICATE)}
     texts = _yarn(proxy, registries) | _cargo(registries) | _maven(proxy, registries)
-    files = {
-        OWN_CERTIFICATE: certificate_authority.own_certificate(),
-        BUNDLE: bundle,
-        JAVA_BUNDLE: certificate_authority.for_java(bundle),
-    }
+    files = {OWN_CERTIFICATE: certificate_authority.own_certificate(), BUNDLE: bundle}
+    files[JAVA_BUNDLE] = certificate_authority.for_java(bundle)
     files |= {path: text.encode() for path, text in texts.items()}
     return ClientSettings(variables | variables_without_proxy(registries), files)
 
 
 def settings_without_proxy(registries: Sequence[Registry]) -> ClientSettings:
-    """Where no proxy serves downloads. Cargo and Maven find what set-up fetched only under the mirror's name."""
+    """Returns settings for a sandbox without downloads. Cargo and Maven need the mirror's name to find their cache."""
     texts = _cargo(registries) | _maven(None, registries)
     return ClientSettings(variables_without_proxy(registries), {path: text.encode() for path, text in texts.items()})
 
@@ -88,7 +78,7 @@ def _npm(registries: Sequence[Registry]) -> dict[str, str]:
 
 
 def _yarn(proxy: Endpoint, registries: Sequence[Registry]) -> dict[Path, str]:
-    """Yarn reads the settings of every directory above a project. Its default is not npm's, so that is named too."""
+    """Returns Yarn's settings, in directories above every project. They name even npm's default, as Yarn's differs."""
     mains, scopes = _of(registries, "npm", "main")[:1], _of(registries, "npm", "named")
     modern = {
         "httpProxy": f"http://{proxy}",
@@ -104,7 +94,7 @@ def _yarn(proxy: Endpoint, registries: Sequence[Registry]) -> dict[Path, str]:
 
 
 def _cargo(registries: Sequence[Registry]) -> dict[Path, str]:
-    """A mirror replaces the default source, so that Cargo.lock goes on naming that."""
+    """Returns Cargo's settings. A mirror replaces the default source, so that Cargo.lock still names the default."""
     mirrors = [each for each in _of(registries, "cargo", "main") if not each.is_default]
     if not mirrors:
         return {}
@@ -113,7 +103,7 @@ def _cargo(registries: Sequence[Registry]) -> dict[Path, str]:
 
 
 def _maven(proxy: Endpoint | None, registries: Sequence[Registry]) -> dict[Path, str]:
-    """Maven's script and its wrapper's read /etc/mavenrc, so no other Java program is given these options."""
+    """Returns Maven's settings. Only Maven and its wrapper read /etc/mavenrc, so no other Java program is affected."""
     proxies, options = "", []
     if proxy:
         options.append(f"-Djavax.net.ssl.trustStore={JAVA_BUNDLE}")

@@ -1,4 +1,4 @@
-"""Taking a registry's credentials out of what it answers."""
+"""Removing a registry's credentials from its responses."""
 
 import re
 from collections.abc import Iterable
@@ -16,9 +16,10 @@ class Scrubber:
         self._secrets = sorted((each.encode(errors="replace") for each in spellings if each), key=len, reverse=True)
 
     def clean(self, content: bytes, *, is_error: bool = False) -> bytes:
-        """A link loses its user altogether, so that it still works and a lock file gets the plain address.
+        """Returns the content without credentials. A link loses its whole user part, so that it still works.
 
-        A very short password may also be part of a package's name, so an index loses it only where it is a password.
+        A lock file then gets the plain address. A very short password may also be part of a package's name, so outside
+        error pages it is removed only where it stands as a link's password.
         """
         before = content
         for secret in self._secrets:

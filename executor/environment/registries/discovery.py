@@ -25,14 +25,14 @@ MANAGERS: dict[Ecosystem, Manager] = {"python": python, "npm": npm, "go": go, "c
 
 
 def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
-    """The first of each ecosystem is its main one. Package managers are looked for in `path`, and then on PATH.
+    """Returns the registries, each ecosystem's main one first. Package managers are looked for in `path`, then PATH.
 
     Files are read at each call, and what a program printed is kept. Nothing is asked over the network.
     """
     tables = dict(store.current().registries)
     with ThreadPoolExecutor(len(MANAGERS)) as pool:
-        each_ones = list(pool.map(lambda name: _of(name, tables[name], path), MANAGERS))
-    found = tuple(dict.fromkeys(registry for each in each_ones for registry in each))
+        by_ecosystem = list(pool.map(lambda name: _of(name, tables[name], path), MANAGERS))
+    found = tuple(dict.fromkeys(registry for each in by_ecosystem for registry in each))
     for registry in found:
         for secret in registry.credentials.spellings if registry.credentials else ():
             redaction.remember(secret)
@@ -40,7 +40,7 @@ def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
 
 
 def hidden_files(execution: Execution, path: Sequence[Path] = ()) -> dict[Path, bytes]:
-    """What a sandbox shows in place of package managers' own settings, at each place where it would see them."""
+    """Returns what a sandbox shows in place of package managers' own settings, by each path where it would see them."""
     shown = [*map(Path, SYSTEM), Path(sys.base_prefix).resolve(), *execution.read_only_paths, *path]
     real = {directory: directory.resolve() for directory in shown}
     hidden: dict[Path, bytes] = {}
@@ -50,12 +50,8 @@ def hidden_files(execution: Execution, path: Sequence[Path] = ()) -> dict[Path, 
         except machine.UNREADABLE:
             machine.warn_of(f"the settings for {name}")
             continue
-        hidden |= {
-            directory / file.relative_to(target): text
-            for file, text in files.items()
-            for directory, target in real.items()
-            if file.is_relative_to(target)
-        }
+        for file, text in files.items():
+            hidden |= {place / file.relative_to(to): text for place, to in real.items() if file.is_relative_to(to)}
     return hidden
 
 

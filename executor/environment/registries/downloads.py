@@ -22,8 +22,8 @@ MOST_LISTENERS = 32  # a lock file may name any number of ports
 class Downloads:
     """A sandbox can read from these registries and their file hosts, and can neither write there nor see a credential.
 
-    If `public`, it can also read from any host that has only public addresses. `expected` are some addresses of files
-    from the repository's lock files, by which a file host is recognised before any client has read the index.
+    With `public`, a sandbox can also read from any host that has only public addresses. `expected` are addresses of
+    files from the repository's lock files, by which a file host is recognised before any client has read the index.
     """
 
     def __init__(self, registries: Sequence[Registry], *, public: bool = False, expected: Iterable[str] = ()) -> None:

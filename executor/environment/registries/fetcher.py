@@ -1,11 +1,11 @@
-"""One download on a sandbox's behalf: with the registry's credentials, through its redirects, and cleaned."""
+"""Making one download for a sandbox: adding the registry's credentials, following redirects, scrubbing the answer."""
 
 import gzip
 import ssl
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -34,20 +34,20 @@ PASSED_IN = {
     *("etag", "last-modified", "cache-control", "expires", "age", "date", "vary", "retry-after"),
     *("x-checksum-md5", "x-checksum-sha1", "x-checksum-sha256"),
 }
-# Files that a publisher made, and that clients check against a hash. They pass unread.
+# The endings of files that a publisher made, and that clients verify by a hash. Such files pass unread.
 PUBLISHED = (
     *(".whl", ".metadata", ".tgz", ".gz", ".bz2", ".xz", ".zip", ".mod", ".crate", "/download"),
     *(".jar", ".war", ".aar", ".pom", ".module", ".exe"),
 )
 
-# Pages wait on disk, and only this many of a process's are in memory.
+# Pages wait on disk, and a process holds only this many in memory.
 _reading = threading.Semaphore(2)
 
 
 @dataclass(frozen=True)
 class Route:
     location: Location
-    reach: Reach  # how near the hosts may be that it leads to
+    reach: Reach  # how near to this machine a host that the download leads to may be
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Download:
 
 
 class Fetcher:
-    """`listen` is told of each file host on the loopback before the client sees the page that names it."""
+    """Downloads for one sandbox. `listen` is told of a file host on the loopback before the client sees it named."""
 
     def __init__(self, registries: Sequence[Registry], upstream: Upstream, listen: Callable[[Endpoint], None]) -> None:
         self._registries = sorted(registries, key=lambda each: -len(each.base.target))
@@ -70,7 +70,7 @@ class Fetcher:
         return self._reach_at(registry.base.origin.endpoint)
 
     def credentials_for(self, location: Location) -> Credentials | None:
-        """Only under a registry's address, or for a file that it named. Its host may have account pages elsewhere."""
+        """Returns credentials only below a registry's address or for a file that it named, and for no account page."""
         for registry in self._registries:
             if registry.credentials and location.is_straight:
                 name = location.below(registry.base)
@@ -79,10 +79,10 @@ class Fetcher:
         return None
 
     def files_on(self, page: Page) -> list[Location]:
-        """Asks the index, and learns from it. Nothing if it cannot be asked."""
+        """Fetches the index page, remembers the files that it names and returns them. Returns none on a failure."""
         headers = {"accept": page.accept, "accept-encoding": "gzip", "user-agent": "superagent"}
         route = Route(page.location, self.reach_of(page.registry))
-        asking, files = self._following("GET", route, headers), []
+        asking, files = self._follow("GET", route, headers), []
         with suppress(Declined), asking as (response, found_at), _spooled(response) as spool, _reading:
             if response.status == HTTPStatus.OK:
                 files = self._learn(page, page.files(self._scrubber.clean(_decoded(spool, response)), found_at))
@@ -91,17 +91,17 @@ class Fetcher:
 
     @contextmanager
     def download(self, method: str, route: Route, given: Mapping[str, str]) -> Iterator[Download]:
-        """Raises Declined."""
+        """Yields the upstream's response, fit for the sandbox. Raises Declined."""
         location = route.location
         pages = [page for registry in self._registries if (page := Page.at(location, registry))]
         has_secrets = any(each.credentials and each.base.origin == location.origin for each in self._registries)
         is_read = bool(pages) or (has_secrets and not location.path.endswith(PUBLISHED))
-        # A page that comes in parts, or not at all because the client has it, could not be read.
+        # A page could not be read if it came in parts, or not at all because the client has it cached.
         dropped = [*(PARTIAL if is_read else ())]
         dropped += CONDITIONAL if any(page.name not in named_by(page.registry).pages for page in pages) else ()
         headers = {name: value for name, value in given.items() if name in PASSED_OUT and name not in dropped}
         headers["accept-encoding"] = "gzip" if "gzip" in given.get("accept-encoding", "") else "identity"
-        with self._following(method, route, headers) as (response, found_at):
+        with self._follow(method, route, headers) as (response, found_at):
             passed = self._headers_of(response)
             is_text = any(kind in passed.get("content-type", "") for kind in ("html", "json"))
             is_read = is_read or (has_secrets and (response.status >= HTTPStatus.BAD_REQUEST or is_text))
@@ -121,9 +121,7 @@ class Fetcher:
                 yield Download(response.status, passed, iter(partial(response.read, CHUNK), b""))
 
     @contextmanager
-    def _following(
-        self, method: str, route: Route, headers: Mapping[str, str]
-    ) -> Iterator[tuple[HTTPResponse, Location]]:
+    def _follow(self, method: str, route: Route, headers: Mapping[str, str]) -> Iterator[tuple[HTTPResponse, Location]]:
         first = location = route.location
         is_registry = any(each.base.origin == first.origin for each in self._registries)
         credentials, reach, has_left = self.credentials_for(first), route.reach, False
@@ -132,7 +130,7 @@ class Fetcher:
                 sent = {**headers, "authorization": credentials.header} if credentials else headers
                 # The operator chose the registry, so it is trusted wherever it resolves to.
                 nearest = max(Reach) if is_registry and not has_left else reach
-                with self._upstream.request(method, location, sent, nearest) as response:
+                with self._upstream.send(method, location, sent, nearest) as response:
                     if response.status not in REDIRECTS:
                         yield response, location
                         return
@@ -165,16 +163,13 @@ class Fetcher:
         given = {name.lower(): " ".join(value.split()) for name, value in response.getheaders()}
         if response.chunked or response.length is None:
             given.pop("content-length", None)
-        return {
-            name: value
-            for name, value in given.items()
-            if name in PASSED_IN and value.isascii() and self._scrubber.clean(value.encode()) == value.encode()
-        }
+        passed = {name: value for name, value in given.items() if name in PASSED_IN and value.isascii()}
+        return {name: value for name, value in passed.items() if self._scrubber.clean(value.encode()) == value.encode()}
 
     def _rewrite(
         self, spool: IO[bytes], response: HTTPResponse, pages: list[Page], found_at: Location, *, is_moved: bool
     ) -> bool:
-        """Learn from the spool, and make it fit for a sandbox. True if that changed it, and so decoded it."""
+        """Learns from the spooled page and scrubs it in place. Returns whether it changed, which also decodes it."""
         with _reading:
             given = _decoded(spool, response)
             content = self._scrubber.clean(given, is_error=response.status >= HTTPStatus.BAD_REQUEST)
@@ -210,14 +205,14 @@ def _spooled(response: HTTPResponse) -> Iterator[IO[bytes]]:
 
 def _decoded(spool: IO[bytes], response: HTTPResponse) -> bytes:
     spool.seek(0)
-    with ExitStack() as opened:
-        match response.headers.get("content-encoding", "identity").lower():
-            case "identity":
-                return spool.read()
-            case "gzip":
-                content = opened.enter_context(gzip.GzipFile(fileobj=spool, mode="rb")).read(LARGEST_PAGE + 1)
-                _require_bounded(len(content))
-                return content
+    match response.headers.get("content-encoding", "identity").lower():
+        case "identity":
+            return spool.read()
+        case "gzip":
+            with gzip.GzipFile(fileobj=spool, mode="rb") as unpacked:
+                content = unpacked.read(LARGEST_PAGE + 1)
+            _require_bounded(len(content))
+            return content
     raise Declined(502, "The registry answered in an encoding that it was not asked for")
 
 

@@ -74,7 +74,7 @@ class Page:
 
     @classmethod
     def naming(cls, file: Location, registry: Registry) -> Self | None:
-        """The page that would name this file, to judge by what the file is called."""
+        """Returns the page that would name this file, to judge by the file's name."""
         match registry.ecosystem:
             case "python" if found := _PYTHON_FILE.fullmatch(file.file_name.removesuffix(".metadata")):
                 return cls(registry, re.sub(r"[-_.]+", "-", found[1] or found[2]).lower() + "/")
@@ -96,7 +96,7 @@ class Page:
         return "application/vnd.npm.install-v1+json, application/json;q=0.8, */*;q=0.1"
 
     def may_name_more_than(self, content: bytes, origins: Iterable[Origin]) -> bool:
-        """A quick look, which spares nearly every page its parsing. It may be wrong only by saying yes."""
+        """Whether the page may name files elsewhere. This quick look spares most parsing, and errs only towards yes."""
         others = [re.escape(f"{each.scheme}://{each.authority}/") for each in origins]
         base = self.registry.base
         if self.registry.ecosystem == "npm":
@@ -108,11 +108,10 @@ class Page:
         return True
 
     def files(self, content: bytes, found_at: Location) -> list[Location]:
-        """Only from what the registry itself writes. Cargo's is a template, or a directory."""
-        try:
+        """Returns the files in fields that only the registry writes. For Cargo, that is a template or a directory."""
+        links = []
+        with suppress(ValidationError):
             links = self._links(content)
-        except ValidationError:
-            links = []
         if self.registry.ecosystem == "python" and not _is_json(content):
             anchors = _Anchors(content)
             links = anchors.links
@@ -125,7 +124,7 @@ class Page:
         return files
 
     def for_sandbox(self, content: bytes, moved_to: Location | None) -> bytes:
-        """The client knows of no redirect, so relative links must not depend on it, and it has no token to send."""
+        """Returns the page rewritten for a client that knows of no redirect and has no token to send."""
         with suppress(ValueError, LookupError, TypeError):
             if self.registry.ecosystem == "cargo":
                 return json.dumps({**json.loads(content), "auth-required": False}).encode()
@@ -149,7 +148,7 @@ class Page:
 
 
 def is_account_page(name: str, registry: Registry) -> bool:
-    """npm's protocol has pages about the user under the registry's own address, and some hand out tokens."""
+    """Whether the path is one of npm's pages about the user, which lie below the registry and may hand out tokens."""
     if registry.ecosystem != "npm" or re.fullmatch(r"-/(v1/search|npm/v1/keys|package/[^;]+/dist-tags)", name):
         return False
     return bool(re.match(r"(?i)[/\\\s]*(-|%|;|auth[/\\;](?!-/.+\.tgz$))", name))

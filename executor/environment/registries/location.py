@@ -20,7 +20,7 @@ class Origin:
 
     @property
     def authority(self) -> str:
-        """As the Host header has it."""
+        """The host and the port, as the Host header spells them."""
         host, port = self.endpoint.host, self.endpoint.port
         return (f"[{host}]" if ":" in host else host) + ("" if port == PORTS[self.scheme] else f":{port}")
 
@@ -32,7 +32,7 @@ class Location:
 
     @classmethod
     def parse(cls, url: str) -> Self:
-        """Drops a user, a password and a fragment. Raises ValueError."""
+        """Returns the address without its user, password and fragment. Raises ValueError."""
         parts = urlsplit(url)
         if parts.scheme not in PORTS:
             raise ValueError("not an http or https address")
@@ -45,7 +45,7 @@ class Location:
 
     @property
     def path(self) -> str:
-        """Decoded, and without the query."""
+        """The decoded path, without the query."""
         return unquote(self.target.partition("?")[0])
 
     @property
@@ -53,18 +53,18 @@ class Location:
         return self.path.rpartition("/")[2]
 
     def join(self, link: str) -> Self:
-        """Raises ValueError."""
+        """Returns the address to which a link on this page leads. Raises ValueError."""
         return self.parse(urljoin(str(self), link))
 
     def below(self, directory: Self) -> str | None:
-        """The rest of its path, if it lies under that directory."""
+        """Returns the rest of the path below the directory, or None if this address is not below it."""
         if self.origin != directory.origin or not self.path.startswith(directory.path):
             return None
         return self.path.removeprefix(directory.path)
 
     @property
     def is_straight(self) -> bool:
-        """Whether no server could read a dot segment in its path, however often and however loosely it decodes."""
+        """Whether no server could read a dot segment in the path, however often and however loosely it decodes."""
         path = self.target.partition("?")[0]
         try:
             for _ in range(DEEPEST_ENCODING):

@@ -1,4 +1,4 @@
-"""What a registry's index has named so far. All of a process's sandboxes share it, as only the registry adds to it."""
+"""The files and hosts that a registry's index has named. A process's sandboxes share them: only the index adds any."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.registry import Registry
 
 MOST_HOSTS = 64
-# What is forgotten beyond this is learnt again from the index.
+# Beyond this many paths and pages, all are forgotten and learnt again from the index.
 MOST_REMEMBERED = 100_000
 
 
@@ -18,15 +18,15 @@ class NamedFiles:
         self._hosts: dict[Origin, None] = {}
         self._paths: set[str] = set()  # on the registry's own host, kept only if there are credentials to send
         self._template: re.Pattern[str] | None = None
-        self.pages: set[str] = set()  # that have been read
+        self.pages: set[str] = set()  # the names of the pages that have been read
 
     @property
     def hosts(self) -> list[Origin]:
-        """Other than the registry's own."""
+        """The file hosts that the index has named, without the registry's own host."""
         return list(self._hosts)
 
     def has(self, file: Location) -> bool:
-        """Whether it named this file on the registry's own host."""
+        """Whether the index has named this file on the registry's own host."""
         path = file.path.removesuffix(".metadata")
         is_named = path in self._paths or bool(self._template and self._template.fullmatch(path))
         return is_named and file.origin == self._registry.base.origin

@@ -1,4 +1,4 @@
-"""The sandbox's side of a download: a connection, its TLS, and the requests on it, of which only reading ones pass."""
+"""The sandbox's side of a download: its connection, its TLS, and its requests, of which only GET and HEAD pass."""
 
 import re
 import socket
@@ -22,7 +22,7 @@ from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEA
 from superagent.config.allowed_hosts import Endpoint
 
 SILENCE_SECONDS = 300
-IDLE_SECONDS = 0.5  # after which a connection may lose its place to one that waits
+IDLE_SECONDS = 0.5  # after this, an idle connection may lose its place to a waiting client
 LINGER_SECONDS = 2
 LONGEST_VALUE = 4096  # of an address or a header
 TLS_HANDSHAKE = b"\x16"
@@ -30,7 +30,7 @@ DOWNLOADS_ONLY = "The sandbox allows downloads only, which are GET and HEAD with
 
 
 class Service:
-    """Serves one sandbox, in a thread for each connection."""
+    """Serves one sandbox's downloads, with a thread for each connection."""
 
     def __init__(self, router: Router, fetcher: Fetcher, gate: Gate, sockets: Sockets) -> None:
         self._router, self._fetcher, self._gate, self._sockets = router, fetcher, gate, sockets
@@ -61,7 +61,7 @@ class Service:
         self._converse(connection, [Endpoint(name, port) for name in (LOOPBACK if host in LOOPBACK else [host])])
 
     def make_room(self) -> None:
-        """Busy connections end with their next answer, and the one that has been idle longest ends now."""
+        """Ends the connection that has been idle longest. Busy connections end with their next answer."""
         now = time.monotonic()
         self._crowded_until = now + IDLE_SECONDS
         for connection, since in list(self._idle_since.items())[:1]:
@@ -73,7 +73,7 @@ class Service:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def _is_download(self, endpoint: Endpoint, head: bytes) -> bool:
-        """A plain request shows its address, so a file host is known by its file before anything is answered."""
+        """Whether a plain HTTP request is a download. It shows its address, so a file host is known by the file."""
         if self._router.serves(endpoint):
             return True
         with suppress(ValueError):
@@ -82,7 +82,7 @@ class Service:
         return False
 
     def _converse(self, connection: socket.socket, endpoints: Sequence[Endpoint]) -> None:
-        """With a client that believes that it has reached one of these."""
+        """Answers the requests of a client that believes that it has reached one of these endpoints."""
         with ExitStack() as opened:
             scheme = "https" if self._wait(connection, 1, socket.MSG_PEEK) == TLS_HANDSHAKE else "http"
             if scheme == "https":
@@ -97,7 +97,7 @@ class Service:
                     return
 
     def _next_request(self, connection: socket.socket, received: bytes) -> bytes:
-        """At least its head, unless that is too long. Nothing if the client has gone."""
+        """Returns at least the next request's head, unless that is too long. Returns b"" if the client has gone."""
         while END_OF_HEAD not in received and len(received) <= LONGEST_HEAD:
             if not (more := self._wait(connection, LONGEST_HEAD)):
                 return b""
@@ -112,7 +112,7 @@ class Service:
             self._idle_since.pop(connection, None)
 
     def _answer(self, connection: socket.socket, head: bytes, origins: Sequence[Origin]) -> bool:
-        """Whether the connection can take another request."""
+        """Answers one request, and returns whether the connection can take another."""
         http = h11.Connection(h11.SERVER)
         try:
             method, location, headers = _read(http, head, origins)
@@ -133,14 +133,13 @@ class Service:
             return route
         if not self._gate.admits(location.origin.endpoint):
             raise Declined(403, refusal_of(location.origin.endpoint))
-        return Route(location, max(Reach))  # it has been allowed since the turn began
+        return Route(location, max(Reach))  # the host has been allowed since the turn began
 
     def _send(self, connection: socket.socket, http: h11.Connection, download: Download) -> None:
+        status = download.status
         headers = download.headers | ({"connection": "close"} if time.monotonic() < self._crowded_until else {})
-        reason = responses.get(download.status, "")
-        connection.sendall(
-            http.send(h11.Response(status_code=download.status, reason=reason, headers=[*headers.items()]))
-        )
+        response = h11.Response(status_code=status, reason=responses.get(status, ""), headers=[*headers.items()])
+        connection.sendall(http.send(response))
         for chunk in download.body:
             connection.sendall(http.send(h11.Data(data=chunk)))
         if end := http.send(h11.EndOfMessage()):
@@ -148,7 +147,7 @@ class Service:
 
 
 def _read(http: h11.Connection, head: bytes, origins: Sequence[Origin]) -> tuple[str, Location, dict[str, str]]:
-    """The method, the address and the headers of a download from one of these origins. Raises Declined."""
+    """Returns the method, the address and the headers of a download from one of these origins. Raises Declined."""
     try:
         http.receive_data(head + END_OF_HEAD)
         if not isinstance(request := http.next_event(), h11.Request):
@@ -171,7 +170,7 @@ def _read(http: h11.Connection, head: bytes, origins: Sequence[Origin]) -> tuple
 
 
 def _linger(connection: socket.socket) -> None:
-    """A client that is still sending its upload would see a broken connection, and not why it was refused."""
+    """Reads on for a moment, so that a client which is still uploading sees the refusal and no broken connection."""
     deadline = time.monotonic() + LINGER_SECONDS
     connection.settimeout(LINGER_SECONDS)
     with suppress(OSError):

@@ -13,14 +13,14 @@ from urllib.parse import quote, quote_plus
 from executor.environment.registries.location import Location
 from executor.setup_plan import Ecosystem
 
-# An extra one is searched beside the main one. A named one serves only what asks for it: an npm scope, a Cargo
-# registry, a Maven repository. Any other is reachable, but no client is pointed to it.
+# An extra registry is searched beside the main one. A named registry serves only what asks for it: an npm scope, a
+# Cargo registry, a Maven repository. A registry with the role "other" is reachable, but no client is pointed to it.
 Role = Literal["main", "extra", "named", "other"]
 
 
 @dataclass(frozen=True)
 class Credentials:
-    """Without a user name, the password is a token, which is sent after the `token_prefix`."""
+    """A registry's login. Without a user name, the password is a token, which is sent after the `token_prefix`."""
 
     username: str = field(repr=False)
     password: str = field(repr=False)
@@ -48,7 +48,7 @@ class Credentials:
 class Registry:
     ecosystem: Ecosystem
     url: str  # never with credentials
-    is_default: bool = False  # it is the package manager's built-in public one
+    is_default: bool = False  # whether it is the package manager's built-in public registry
     credentials: Credentials | None = field(default=None, repr=False)
     role: Role = "main"
     name: str = ""  # an npm scope, a Cargo registry's name, or the repositories that a Maven mirror stands for

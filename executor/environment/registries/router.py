@@ -1,7 +1,7 @@
 """Which hosts a sandbox may download from, and where each of its requests goes."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from executor.environment.registries.address_reach import Reach, loopback_address, resolve
@@ -12,12 +12,12 @@ from executor.environment.registries.named_files import named_by
 from executor.environment.registries.registry import Registry
 from superagent.config.allowed_hosts import Endpoint
 
-# These download from a lock file's address without a look at the index, and name themselves when they want a tunnel.
+# These clients download from a lock file's address without reading the index, and name themselves in a CONNECT.
 SKIP_THE_INDEX = {"uv": "python", "yarn": "npm"}
 
 
 class Router:
-    """`expected` are some addresses from the repository's lock files. They allow nothing that an index does not."""
+    """Routes one sandbox's requests. `expected` addresses, from lock files, allow nothing that an index does not."""
 
     def __init__(
         self, registries: Sequence[Registry], fetcher: Fetcher, *, public: bool, expected: Sequence[Location]
@@ -29,7 +29,7 @@ class Router:
         self._learning = threading.Lock()
 
     def serves(self, endpoint: Endpoint) -> bool:
-        """Whether downloads from it are served. An index is asked only about a host that a lock file names."""
+        """Whether downloads from the endpoint are served. An index is asked only about a lock file's hosts."""
         return self._is_known(endpoint) or self._is_public(endpoint) or self._is_confirmed(endpoint)
 
     def may_serve(self, endpoint: Endpoint, user_agent: str) -> bool:
@@ -43,7 +43,7 @@ class Router:
         return any(each.ecosystem == SKIP_THE_INDEX.get(client) for each in self._registries)
 
     def route(self, location: Location) -> Route | None:
-        """None if it is no download."""
+        """Returns where the request goes, or None if it is no download."""
         endpoint = location.origin.endpoint
         if route := self._direct(location):
             self._find_credentials(location)
@@ -54,7 +54,7 @@ class Router:
             return route
         if self._is_public(endpoint):
             return Route(location, Reach.PUBLIC)
-        self._read(list(self._pages_naming(location)), endpoint)
+        self._read(self._pages_naming(location), endpoint)
         return self._direct(location)
 
     def _direct(self, location: Location) -> Route | None:
@@ -62,7 +62,7 @@ class Router:
         return Route(location, max(reaches)) if reaches else None
 
     def _find_credentials(self, location: Location) -> None:
-        """A file beside the registry's address gets the credentials only once the index has named it."""
+        """Reads the index where needed: a file beside a registry's address gets credentials only once it is named."""
         for registry in self._registries:
             if registry.base.origin != location.origin:
                 continue
@@ -75,12 +75,10 @@ class Router:
                 self._fetcher.files_on(page)
 
     def _from_registry(self, file: Location) -> Route | None:
-        """The registry's own copy of a file that a lock file names elsewhere. That other host is never contacted."""
-        registry = self._stood_in_for.get(file.origin.endpoint)
-        pages = [
-            page for page in self._pages_naming(file) if registry and page.registry.ecosystem == registry.ecosystem
-        ]
-        for page in pages:
+        """Returns the route to a registry's copy of a file that a lock file names on a host that is never contacted."""
+        if not (registry := self._stood_in_for.get(file.origin.endpoint)):
+            return None
+        for page in (each for each in self._pages_naming(file) if each.registry.ecosystem == registry.ecosystem):
             usual = page.registry.base.join(f"{page.name}/-/{file.file_name}")
             if page.registry.ecosystem == "npm" and page.registry.is_default:
                 return self._direct(usual)
@@ -92,7 +90,7 @@ class Router:
         return any(origin.endpoint == endpoint for each in self._registries for origin in _origins(each))
 
     def _is_public(self, endpoint: Endpoint) -> bool:
-        """Each connection checks the addresses again, so a name that changes them gains nothing."""
+        """Whether the endpoint counts as public. Each connection resolves it again, so changing it gains nothing."""
         if self._public and endpoint not in self._found_public:
             with suppress(OSError):
                 if max(resolve(endpoint).values()) == Reach.PUBLIC:
@@ -100,7 +98,7 @@ class Router:
         return endpoint in self._found_public
 
     def _is_confirmed(self, endpoint: Endpoint) -> bool:
-        """Whether a lock file names it, and an index either names it too or has the same files."""
+        """Whether a lock file names the endpoint, and an index either names it too or has the same files."""
         files = [each for each in self._expected if each.origin.endpoint == endpoint]
         if not files:
             return False
@@ -117,17 +115,17 @@ class Router:
         return self._is_known(endpoint) or endpoint in self._stood_in_for
 
     def _read(self, pages: list[Page], wanted: Endpoint) -> None:
-        """One at a time, since a client asks for dozens of files at once and one page names their host."""
+        """Reads pages until one names the wanted host. One thread reads, as a client asks for many files at once."""
         for page in pages:
             with self._learning:
                 if not self._is_known(wanted) and page.name not in named_by(page.registry).pages:
                     self._fetcher.files_on(page)
 
-    def _pages_naming(self, file: Location) -> Iterator[Page]:
-        """A scope that has a registry of its own is not looked for in any other."""
+    def _pages_naming(self, file: Location) -> list[Page]:
+        """Returns the pages that would name the file. A scope with a registry of its own is looked for only there."""
         pages = [page for each in self._registries if (page := Page.naming(file, each))]
         scoped = [page for page in pages if page.name.startswith(f"{page.registry.name}/")]
-        yield from scoped or (page for page in pages if not page.registry.name.startswith("@"))
+        return scoped or [page for page in pages if not page.registry.name.startswith("@")]
 
 
 def _origins(registry: Registry) -> list[Origin]:

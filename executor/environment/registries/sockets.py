@@ -30,6 +30,6 @@ class Sockets:
 
 
 def interrupt(connection: socket.socket) -> None:
-    """Wakes the thread that uses it, which then closes it. A TLS socket's own method would also drop its encryption."""
+    """Wakes the socket's thread, which then closes it. A TLS socket's own `shutdown` would drop its encryption."""
     with suppress(OSError):
         socket.socket.shutdown(connection, socket.SHUT_RDWR)

@@ -1,6 +1,6 @@
-"""Connections to registries and file hosts, each to an address that was checked, and kept open for the next request.
+"""Connections to registries and file hosts, each made to a vetted address and kept open for the next request.
 
-These are the standard library's, whose large reads cost a fraction of what an HTTP client's small chunks do.
+They use http.client, whose large reads cost a fraction of what the small chunks of other HTTP clients do.
 """
 
 import os
@@ -26,7 +26,7 @@ _loading = threading.Lock()
 
 
 class Declined(Exception):
-    """The client gets this status and this sentence in place of a download."""
+    """A download is refused or has failed. The client gets this status and this sentence instead."""
 
     def __init__(self, status: int, why: str) -> None:
         self.status, self.why = status, why
@@ -39,10 +39,8 @@ class Upstream:
         self._lock = threading.Lock()
 
     @contextmanager
-    def request(
-        self, method: str, location: Location, headers: Mapping[str, str], reach: Reach
-    ) -> Iterator[HTTPResponse]:
-        """Raises Declined if the host has an address beyond `reach`, and OSError or HTTPException if it fails."""
+    def send(self, method: str, location: Location, headers: Mapping[str, str], reach: Reach) -> Iterator[HTTPResponse]:
+        """Yields the response. Raises Declined if the host is nearer than `reach`, else OSError or HTTPException."""
         key, response = (location.origin, reach), None
         headers = {"host": location.origin.authority, **headers}
         with ExitStack() as opened:

@@ -1,4 +1,4 @@
-"""Running one of a project's commands, and telling of it."""
+"""Running one of a project's commands, and describing the command and its exit."""
 
 import shlex
 
@@ -7,7 +7,7 @@ from executor.setup_plan import CommandResult
 from superagent.config.redaction import redact
 
 KEPT_CHARACTERS = 4000
-NOT_STARTED = 126  # as a shell has it
+NOT_STARTED = 126  # a shell's exit code for a command that it cannot run
 
 
 def run(sandbox: Sandbox, directory: str, command: str, seconds: float) -> CommandResult:
@@ -17,13 +17,13 @@ def run(sandbox: Sandbox, directory: str, command: str, seconds: float) -> Comma
         done = sandbox.run(command, timeout_seconds=seconds, cwd=sandbox.layout.clone / directory)
     except Failed as error:
         return CommandResult(directory=directory, command=command, code=NOT_STARTED, output=str(error))
-    # Redacted first: a cut could leave part of a secret.
+    # The output is redacted first: a cut could leave part of a secret.
     output = redact(done.output)[-KEPT_CHARACTERS:].strip()
     return CommandResult(directory=directory, command=command, code=done.code, output=output)
 
 
 def as_typed(directory: str, command: str) -> str:
-    """The command as one would give it in the root of the clone."""
+    """Returns the command as a person would type it in the root of the clone."""
     return command if directory == "." else f"cd {shlex.quote(directory)} && {command}"
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 EXCLUDE = Path(".git/info/exclude")
 BEGIN, END = b"# What set-up left\n", b"# The end of what set-up left\n"
-INSTALLATIONS = ("node_modules", "__pycache__", ".egg-info")  # how such a directory's name ends
-MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")  # what such a directory holds
+INSTALLATIONS = ("node_modules", "__pycache__", ".egg-info")  # how the name of an installation's directory ends
+MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")  # what an installation's directory holds
 MOST_FILES = 200
 DEEPEST = 30
 
@@ -32,7 +32,7 @@ def pattern(path: Path) -> bytes:
 
 def main() -> None:
     before, _, rest = (EXCLUDE.read_bytes() if EXCLUDE.exists() else b"").partition(BEGIN)
-    others = before + rest.partition(END)[2]  # an earlier commit's list goes
+    others = before + rest.partition(END)[2]  # an earlier commit's list is dropped
     EXCLUDE.parent.mkdir(exist_ok=True)
     EXCLUDE.write_bytes(others)
     listing = ["git", "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--exclude-standard"]

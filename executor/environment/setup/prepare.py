@@ -3,14 +3,12 @@
 import os
 import re
 from pathlib import Path
-from typing import Self
 
 from executor.sandbox.layout import Layout
-from executor.setup_plan import CommandResult, Environment
+from executor.setup_plan import Environment
 from superagent.config import credential_shapes
 from superagent.config.redaction import redact
 from superagent.config.schema import RepositorySettings
-from superagent.core.tickets.speech import wording
 
 # Where commands usually leave programs, as patterns below the home directory. The first found comes first on PATH.
 VIRTUAL_ENVIRONMENTS = (
@@ -28,16 +26,11 @@ _MAY_HOLD_A_CREDENTIAL = re.compile(
 
 
 class PrepareFailed(Exception):
-    """The message is for the requester. The log, which may name internal addresses, is for operators."""
+    """`prepare` failed. The message is for the requester. The log, which may name internal hosts, is for operators."""
 
     def __init__(self, message: str, log: str) -> None:
         super().__init__(message)
         self.log = log
-
-    @classmethod
-    def after(cls, result: CommandResult, timeout_seconds: int) -> Self:
-        how = f"took more than {timeout_seconds} s" if result.code is None else f"exited with {result.code}"
-        return cls(wording.PREPARE_FAILED.format(how=how), result.output)
 
 
 def secrets_of(settings: RepositorySettings) -> dict[str, str]:
@@ -45,24 +38,21 @@ def secrets_of(settings: RepositorySettings) -> dict[str, str]:
 
 
 def fit_to_show(command: str) -> str:
-    """The worker and the panel are shown the command, and a team may have typed a credential into it."""
+    """Returns the command as the worker and the panel see it: without any line that may hold a credential."""
     lines = credential_shapes.masked(redact(command)).replace("\\\n", " ").splitlines()
     return "\n".join(LEFT_OUT if _MAY_HOLD_A_CREDENTIAL.search(line) else line for line in lines)
 
 
 def activated(environment: Environment, home: Path, inside: Layout) -> Environment:
-    """With the virtual environments and the programs that are in `home`, whatever command put them there."""
+    """Returns the environment with the virtual environments and programs found in `home` on its PATH."""
 
     def found(patterns: tuple[str, ...], marks: tuple[str, ...] = ()) -> list[Path]:
         matches = (each for pattern in patterns for each in sorted(home.glob(pattern)))
         marked = (each for each in matches if all(os.path.lexists(each / mark) for mark in marks))
-        return [inside.home / name for each in marked if _fits_path(name := str(each.relative_to(home)))]
+        names = (str(each.relative_to(home)) for each in marked)
+        return [inside.home / name for name in names if name.isprintable() and ":" not in name]  # as PATH requires
 
     pythons = found(VIRTUAL_ENVIRONMENTS, ("pyvenv.cfg", "bin/python"))
     path = [*(each / "bin" for each in pythons), *found(PROGRAMS)][:MOST_ON_PATH]
     variables = {"VIRTUAL_ENV": str(pythons[0])} if pythons else {}
     return environment.model_copy(update={"path": tuple(map(str, path)), "variables": variables})
-
-
-def _fits_path(name: str) -> bool:
-    return name.isprintable() and ":" not in name

@@ -12,15 +12,18 @@ from django.db import Error as DatabaseError
 from django.utils.crypto import salted_hmac
 
 from executor.directories import SandboxDirectory
-from executor.environment import checkout, setup_status, submodules
+from executor.environment import checkout, setup_status
 from executor.environment.detection.detect import detect
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands, prepare
+from executor.environment.submodules import selection
+from executor.environment.submodules.checkout import Submodules
 from executor.sandbox.session import Died, Failed, Sandbox
 from executor.sandbox.start import PYTHON
 from executor.setup_plan import CommandResult, Environment
 from superagent.config.redaction import redact
 from superagent.core.ports.failures import Refused
+from superagent.core.tickets.speech import wording
 
 TIDY_SECONDS = 300
 EXCLUDE_SCRIPT = Path(__file__).with_name("exclude_leftovers.py")
@@ -28,7 +31,7 @@ ENDED_EARLY = "The sandbox ended while this ran."
 
 
 class SetUp:
-    """What is to be done for the default branch as it is now. `directory` only tells the paths that commands see."""
+    """Runs set-up for the default branch as it is now. `directory` only tells the paths that commands will see."""
 
     def __init__(self, sandboxes: Sandboxes, directory: SandboxDirectory) -> None:
         self.sandboxes, self.log = sandboxes, ""
@@ -44,13 +47,9 @@ class SetUp:
     @cached_property
     def detected(self) -> Environment:
         """The environment as it will be if every step succeeds."""
-        plan = self._plan
+        plan, commit = self._plan, self.commit
         facts = Environment(
-            commit=self.commit,
-            projects=plan.projects,
-            notes=plan.notes,
-            has_gaps=plan.has_gaps,
-            addresses=plan.addresses,
+            commit=commit, projects=plan.projects, notes=plan.notes, has_gaps=plan.has_gaps, addresses=plan.addresses
         )
         if self._settings.prepare:
             return facts.model_copy(update={"prepare": prepare.fit_to_show(self._settings.prepare)})
@@ -60,7 +59,7 @@ class SetUp:
 
     @cached_property
     def key(self) -> str:
-        """Differs when set-up has to start from nothing."""
+        """A fingerprint that changes when set-up has to start from nothing."""
         sandboxes, settings = self.sandboxes, self._settings
         steps = [(each.directory, [step.command for step in each.steps]) for each in self._plan.projects]
         facts = [
@@ -73,14 +72,14 @@ class SetUp:
 
     @cached_property
     def remedies(self) -> str:
-        """Differs when a setting has changed that can mend a failure, but gives no reason to start from nothing."""
+        """A fingerprint of the settings whose change can mend a failure, but is no reason to start from nothing."""
         credentials = [sorted(each.credentials.spellings) for each in self.sandboxes.registries if each.credentials]
         execution = self.sandboxes.execution.model_dump(mode="json")
         return _fingerprint([credentials, self._settings.prepare_timeout_seconds, execution])
 
     @contextmanager
     def shown_as_running(self) -> Iterator[None]:
-        """Around all the attempts at one set-up. The caller records a good end."""
+        """Records set-up as running around all its attempts, and records an error. The caller records a success."""
         started_at = setup_status.begin(self.source, self.detected)
         try:
             yield
@@ -93,7 +92,7 @@ class SetUp:
             raise
 
     def run(self, directory: SandboxDirectory) -> Environment:
-        """The directory must hold nothing that a worker wrote. Raises PrepareFailed; a step's failure is a result."""
+        """Sets up a directory that holds nothing of a worker's. Raises PrepareFailed, but returns a step's failure."""
         if self._settings.prepare:
             return self._run_prepare(directory)
         failures: list[CommandResult] = []
@@ -112,8 +111,8 @@ class SetUp:
         setup_status.add_to_log(self.source, text)
 
     @cached_property
-    def _submodules(self) -> submodules.Submodules:
-        return submodules.find(self._repository, self.commit, self.sandboxes.lease)
+    def _submodules(self) -> Submodules:
+        return selection.find(self._repository, self.commit, self.sandboxes.lease)
 
     def _check_out(self, sandbox: Sandbox, directory: SandboxDirectory) -> None:
         checkout.clone(sandbox)
@@ -126,12 +125,13 @@ class SetUp:
             self._check_out(sandbox, directory)
             result = self._run_logged(sandbox, ".", self._settings.prepare, seconds, shown=self.detected.prepare)
             if result.code != 0:
-                raise prepare.PrepareFailed.after(result, seconds)
+                how = f"took more than {seconds} s" if result.code is None else commands.ending(result)
+                raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how=how), result.output)
             self._tidy(sandbox)
         return prepare.activated(self.detected, directory.home, sandbox.layout)
 
     def _run_steps(self, sandbox: Sandbox, failures: list[CommandResult]) -> None:
-        """The projects share one time limit. Those that it leaves no time for are among the failures."""
+        """Runs all projects' steps within one time limit. A step for which no time is left counts as a failure."""
         deadline = time.monotonic() + self._settings.prepare_timeout_seconds
         for name, text in self._plan.files.items():
             with suppress(Failed):  # the step that reads it will say so
@@ -154,13 +154,13 @@ class SetUp:
     ) -> CommandResult:
         self.add_to_log(f"$ {commands.as_typed(directory, shown or command)}\n")
         result = commands.run(sandbox, directory, command, seconds)
-        # Indented, so that only a command starts a line with a dollar sign.
+        # The output is indented, so that only a command starts a line with a dollar sign.
         lines = [*result.output.splitlines(), *([] if result.code == 0 else [f"It {commands.ending(result)}."])]
         self.add_to_log("".join(f"  {line}\n" for line in lines))
         return result
 
     def _tidy(self, sandbox: Sandbox) -> None:
-        """Whatever set-up left in the clone is no part of a worker's change, even after `git add -A`."""
+        """Resets the clone and hides set-up's leftovers, so that they join no worker's commit, even by `git add -A`."""
         reset = f"git -c core.hooksPath=/dev/null reset --quiet --hard {self.commit}"
         exclude = shlex.join([*PYTHON, "-c", EXCLUDE_SCRIPT.read_text()])
         with suppress(Failed):  # without a clone there is nothing to tidy, and each Ticket makes its own
@@ -168,5 +168,5 @@ class SetUp:
 
 
 def _fingerprint(facts: object) -> str:
-    """It is keyed, so it gives no secret away."""
+    """Returns a keyed hash of the facts, which gives away no secret among them."""
     return salted_hmac(__name__, json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""From an address in `.gitmodules`, however it is spelled, to the one over HTTP at which the host may ask for it."""
+"""Turning any address in `.gitmodules` into the HTTP address at which the host may ask for the submodule."""
 
 import posixpath
 import re
@@ -7,10 +7,10 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from executor.environment.registries import address_reach
+from executor.environment.registries.location import PORTS, Origin
 from superagent.config.allowed_hosts import Endpoint
 
-PORTS = {"http": 80, "https": 443}
-OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a host that serves a public repository so serves it there too
+OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a public repository at such a scheme is served over HTTPS too
 
 _SCP = re.compile(r"(?:[^@/:]+@)?([^@/:]+):(?!//|:)(.+)")
 _HOST = re.compile(r"[a-z0-9]([a-z0-9._-]{0,252})|[0-9a-f.]*:[0-9a-f:.]+")
@@ -18,12 +18,12 @@ _PATH = re.compile(r"(/(?!\.\.?(/|$))[\w.~+@-]+)+", re.ASCII)
 
 
 class Unavailable(Exception):
-    """A submodule cannot be had. The message says why, for the log."""
+    """A submodule cannot be fetched. The message says why, for the log."""
 
 
 @dataclass(frozen=True)
 class Address:
-    """It has no user, password or query, whatever was written."""
+    """A repository's HTTP address. It has no user, password or query, whatever `.gitmodules` says."""
 
     scheme: str
     host: str
@@ -51,17 +51,16 @@ class Address:
 
     @property
     def site(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"{self.scheme}://{host}" + ("" if self.port == PORTS[self.scheme] else f":{self.port}")
+        return f"{self.scheme}://{Origin(self.scheme, Endpoint(self.host, self.port)).authority}"
 
     @property
     def repository(self) -> str:
-        """Such as `acme/widgets`."""
+        """The repository's name on its server, such as `acme/widgets`."""
         return self.path.removeprefix("/").removesuffix(".git")
 
 
 def resolve(url: str, *, parent: Address, home: Address) -> Address:
-    """`parent` has the submodule, and `home` is the repository in which the Ticket works."""
+    """Returns a submodule's address. `parent` has the submodule, and `home` is the Ticket's own repository."""
     if url.startswith(("./", "../")):
         url = parent.site + posixpath.normpath(f"{parent.path}/{url}")
     address = Address.parse(url)
@@ -72,7 +71,7 @@ def resolve(url: str, *, parent: Address, home: Address) -> Address:
 
 
 def public_numbers(address: Address) -> list[str]:
-    """The IP addresses of its host. Raises Unavailable unless all of them are public."""
+    """Returns the IP addresses of the address's host. Raises Unavailable unless all of them are public."""
     try:
         numbers = address_reach.resolve(Endpoint(address.host, address.port))
     except (OSError, UnicodeError) as error:

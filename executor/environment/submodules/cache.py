@@ -21,7 +21,7 @@ from superagent.work.lease import Lease
 
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-PIN = "refs/pinned/{}"  # is there only once the commit and all its history are
+PIN = "refs/pinned/{}"  # this ref exists only once the commit and all its history are fetched
 MOST_REDIRECTS = 3
 UNUSED_SECONDS = 30 * 24 * 3600
 
@@ -33,11 +33,11 @@ _REDIRECTED = re.compile(r"returned error: 30[12378]")
 _LOCATION = re.compile(r"Recv header: location: *(\S+)/info/refs\b", re.IGNORECASE)
 _ONLY_BY_NAME = re.compile(r"unadvertised object|not our ref")
 
-Run = Callable[..., bytes]  # git in the copy, with some arguments
+Run = Callable[..., bytes]  # runs git in the copy with the given arguments
 
 
 def of_source(workplace: Workplace, forge: Forge, commit: str, lease: Lease) -> Path:
-    """A copy that has the commit. It is apart from the anonymous ones, so only a Source can lead to it."""
+    """Returns a Source's copy that has the commit. It is apart from the public copies, so only a Source leads to it."""
 
     def fetch(copy: Path) -> None:
         remote = forge.remote()
@@ -47,7 +47,7 @@ def of_source(workplace: Workplace, forge: Forge, commit: str, lease: Lease) -> 
 
 
 def of_public(address: Address, home: Address, commit: str, lease: Lease) -> Path:
-    """A copy that has the commit, and holds only what was given without any credential."""
+    """Returns a copy that has the commit, and holds only what the server gave without any credential."""
     return _having(f"public {address}", commit, partial(_fetch_anonymously, address, home, commit), lease)
 
 
@@ -68,11 +68,11 @@ def _having(key: str, commit: str, fetch: Callable[[Path], None], lease: Lease) 
 
 
 def _fetch_anonymously(address: Address, home: Address, commit: str, copy: Path) -> None:
-    """Each redirect is checked as the first address was."""
+    """Fetches the commit without credentials. The target of each redirect must pass the same guard as the address."""
     for _ in range(MOST_REDIRECTS + 1):
         config = {"http.followRedirects": "false"}
         if address.site != home.site:
-            # git connects to the addresses that were checked, whatever the name resolves to a moment later.
+            # git connects to the IP addresses that were vetted, whatever the name resolves to a moment later.
             numbers = ",".join(f"[{each}]" if ":" in each else each for each in public_numbers(address))
             if ":" not in address.host:
                 config["http.curloptResolve"] = f"{address.host}:{address.port}:{numbers}"
@@ -106,7 +106,7 @@ def _fetch(run: Run, url: str, commit: str) -> None:
 
 
 def _remove_unused(directory: Path, lease: Lease) -> None:
-    """Called after each fetch, which is the only time that the cache grows."""
+    """Removes the copies that have long been unused. It runs after each fetch, the only time that the cache grows."""
     for lock in filter(_is_unused, directory.glob("*.lock")):
         with exclusive(lock, lease):
             if _is_unused(lock):

@@ -16,12 +16,13 @@ log = logging.getLogger(__name__)
 
 SECONDS = 900
 PACK = "submodule.pack"
-# The paths of those that the host has put into this clone. Any other is the work of `prepare`, and is left alone.
+# Lists the submodules that the host has put into this clone. Any other is the work of `prepare`, and is left alone.
 RECORD = ".git/submodules-from-host"
 # A hook that set-up installed would run whatever the commit's author put in the tree.
 WITHOUT_HOOKS = 'git() { command git -c core.hooksPath=/dev/null "$@"; }'
 
-# What the host put there for another commit, and cannot give for this one, would show as a change. Inner ones go first.
+# Removes submodules that the host put there for another commit and cannot give for this one, inner ones first. They
+# would show as a change.
 REMOVE_OTHERS = rf"""
 touch {RECORD}
 printf '%s\0' "$@" | sort -z | comm -z -13 - <(sort -zu {RECORD}) | sort -zr | while IFS= read -rd '' path; do
@@ -34,7 +35,7 @@ printf '%s\0' "$@" | sort -z | comm -z -13 - <(sort -zu {RECORD}) | sort -zr | w
 done
 printf '%s\0' "$@" | sort -z | comm -z -12 - <(sort -zu {RECORD}) | sort -z -o {RECORD}
 """
-# The commit that each has checked out with its whole history, after its number.
+# Prints "head NUMBER COMMIT" for each given submodule that is checked out with its whole history.
 HEADS = """
 number=0
 for path; do
@@ -82,16 +83,16 @@ class Submodule:
 
 @dataclass(frozen=True)
 class Submodules:
-    found: tuple[Submodule, ...] = ()  # each before those inside it
-    are_declared: bool = False  # by the default branch, so a clone may have some from another commit
+    found: tuple[Submodule, ...] = ()  # each comes before the submodules inside it
+    are_declared: bool = False  # whether the default branch has any, so that a clone may have some from another commit
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The addresses of those that may be shown."""
+        """The sorted addresses of the submodules that may be shown."""
         return tuple(sorted({each.address for each in self.found}))
 
     def check_out(self, sandbox: Sandbox, host: Layout) -> None:
-        """In a clone that is at their commit, while only the host has used this sandbox. A failure is only logged."""
+        """Checks the submodules out in a clone at their commit, before any worker runs. A failure is only logged."""
         if not self.are_declared:
             return
         paths = [each.parent + each.path for each in self.found]
@@ -117,7 +118,7 @@ def _check_out(submodule: Submodule, head: str | None, sandbox: Sandbox, host: L
 
 
 def _write_pack(submodule: Submodule, head: str | None, file: Path) -> None:
-    """Without the history of `head`, which the clone has."""
+    """Writes a pack of the pinned commit's history, without the history of `head`, which the clone has."""
     revisions = [submodule.commit, *([f"^{head}"] if head and resolve(submodule.copy, head) else [])]
     packing = ("pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout")
     with tempfile.TemporaryFile() as wanted, file.open("xb") as pack:

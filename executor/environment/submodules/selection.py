@@ -1,4 +1,4 @@
-"""Which of a commit's submodules may be shown to a worker, and getting those onto the work volume."""
+"""Choosing which of a commit's submodules may be shown to a worker, and fetching them onto the work volume."""
 
 import logging
 from collections import defaultdict
@@ -23,7 +23,7 @@ MOST_TRIED = 200
 
 
 def find(repository: Repository, commit: str, lease: Lease) -> Submodules:
-    """Those of `commit` that may be shown and can be had. One that cannot is logged, and is no error."""
+    """Returns the commit's submodules that may be shown and can be fetched. Any other is logged, and is no error."""
     trusted = repository.tree.commit
     if not (urls := _declared(repository.mirror, trusted)):
         return Submodules()
@@ -52,7 +52,7 @@ class _Search:
         self._tried = 0
 
     def below(self, parent: _Parent, urls: dict[str, str], depth: int) -> Iterator[Submodule]:
-        """Each submodule comes before those inside it."""
+        """Yields the parent's submodules, each before the submodules inside it."""
         pins = Tree(parent.copy, parent.commit).submodules
         trusted = pins if parent.trusted == parent.commit else Tree(parent.copy, parent.trusted).submodules
         for path, commit in pins.items():
@@ -88,7 +88,7 @@ class _Search:
 
 
 def _declared(copy: Path, commit: str) -> dict[str, str]:
-    """The address for each path in the commit's `.gitmodules`, but for those that git itself would not check out."""
+    """Returns the address for each path in the commit's `.gitmodules`, except those that git would not check out."""
     try:
         listing = git(copy, "config", "--no-includes", "--null", "--list", "--blob", f"{commit}:.gitmodules")
     except GitError:  # there is no such file, or it is broken

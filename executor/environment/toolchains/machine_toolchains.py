@@ -21,7 +21,7 @@ from executor.sandbox.start import SYSTEM_PATH
 Probe = Callable[[Path], Installed]
 Question = tuple[Probe, Path]
 
-# By the name under which its version is given: the program that is looked for, and how it is asked.
+# For each name in `Toolchains.versions`: the program that is looked for, and the function that inspects it.
 TOOLS: dict[str, tuple[str, Probe]] = {
     "node": ("node", probes.node),
     "npm": ("npm", probes.node_package),
@@ -34,7 +34,7 @@ TOOLS: dict[str, tuple[str, Probe]] = {
     "poetry": ("poetry", probes.poetry),
     "uv": ("uv", probes.single_file),
 }
-# These often lie beside a python3, which must not come before the system's.
+# These programs often lie beside a python3, which must not come before the system's.
 AFTER_THE_SYSTEM = ("poetry", "uv")
 OLDEST_PYTHON = Version("3.8")
 RETRY_SECONDS = 600
@@ -44,14 +44,14 @@ SYSTEM_DIRECTORIES = tuple(Path(each) for each in SYSTEM_PATH.split(":"))
 @dataclass(frozen=True)
 class Toolchains:
     path: tuple[str, ...] = ()  # the sandbox's PATH, after the projects' own directories
-    shown: tuple[Path, ...] = ()  # read-only, at the same paths
+    shown: tuple[Path, ...] = ()  # what a sandbox sees read-only, at the same paths
     variables: dict[str, str] = field(default_factory=dict)
-    versions: dict[str, str] = field(default_factory=dict)  # "python", and the names in TOOLS
-    pythons: tuple[Installed, ...] = ()  # the preferred one first
+    versions: dict[str, str] = field(default_factory=dict)  # by "python" and the names in TOOLS
+    pythons: tuple[Installed, ...] = ()  # the preferred Python comes first
 
 
 def find(path: Sequence[Path]) -> Toolchains:
-    """`path` is the Source's. A program is asked once in this process, and again only when its file has changed."""
+    """Returns the toolchains in the Source's `path` and on the machine. A program is asked again only if it changed."""
     own = [each for each in path if visible_folders.may_show(each)]
     executors = [Path(each) for each in os.get_exec_path() if Path(each).is_absolute()]
     uv, base = Path(find_uv_bin()), Path(sys.base_prefix).resolve()
@@ -63,14 +63,12 @@ def find(path: Sequence[Path]) -> Toolchains:
     answers = _answers([*questions.values(), *python_questions])
 
     tools = {name: answers[question] for name, question in questions.items() if question in answers}
-    pythons = _usable(answers[question] for question in python_questions if question in answers)
+    found_pythons = (answers[question] for question in python_questions if question in answers)
+    pythons = tuple(dict.fromkeys(each for each in found_pythons if Version(each.version) >= OLDEST_PYTHON))
     shown = [path for each in own for path in visible_folders.needed_by(each)]
     shown += [uv, *(path for each in (*tools.values(), *pythons) for path in each.needs)]
     # A shim in one of the Source's directories does not work in the sandbox, so the real program comes before it.
-    behind = [(questions[name][1].parent, tool.program.parent) for name, tool in tools.items()]
-    behind += [
-        (question[1].parent, answers[question].program.parent) for question in python_questions if question in answers
-    ]
+    behind = [(program.parent, answer.program.parent) for (_, program), answer in answers.items()]
     directories = [
         *(each for entry in own for each in (*_elsewhere(entry, behind), entry)),
         *_outside_the_system(tool for name, tool in tools.items() if name not in AFTER_THE_SYSTEM),
@@ -95,7 +93,7 @@ def _which(program: str, directories: Sequence[Path]) -> Path | None:
 
 
 def _python_programs(own: Sequence[Path], search: Sequence[Path], base: Path) -> list[Path]:
-    """The Source's, the one on PATH, the product's, the system's, and those that pyenv and uv have installed."""
+    """Returns the Pythons to try: the Source's, PATH's, the product's, the system's, and pyenv's and uv's."""
 
     def within(directories: Iterable[Path]) -> list[Path]:
         found = (file for directory in directories for file in sorted(directory.glob("python3*")))
@@ -110,18 +108,13 @@ def _python_programs(own: Sequence[Path], search: Sequence[Path], base: Path) ->
     return [program for program in dict.fromkeys(programs) if program and by_real_path[program.resolve()] == program]
 
 
-def _usable(pythons: Iterable[Installed]) -> tuple[Installed, ...]:
-    return tuple(dict.fromkeys(each for each in pythons if Version(each.version) >= OLDEST_PYTHON))
-
-
 def _elsewhere(entry: Path, behind: Sequence[tuple[Path, Path]]) -> list[Path]:
-    return [
-        real for found, real in behind if found == entry and real != entry.resolve() and real not in SYSTEM_DIRECTORIES
-    ]
+    """Returns the directories of the real programs behind the shims in `entry`."""
+    return [real for found, real in behind if found == entry and real not in (entry.resolve(), *SYSTEM_DIRECTORIES)]
 
 
 def _outside_the_system(tools: Iterable[Installed]) -> list[Path]:
-    """The directories of those tools that the system's PATH would not lead to."""
+    """Returns the directories of the tools that the system's PATH would not lead to."""
     return [
         tool.program.parent
         for tool in tools
@@ -156,7 +149,7 @@ _asking = threading.Lock()
 
 
 def _answers(questions: Sequence[Question]) -> dict[Question, Installed]:
-    """Leaves out the programs that gave no answer, and those that a sandbox may not be shown."""
+    """Returns each program's answer, except for programs that gave none or that a sandbox may not be shown."""
     with _asking:
         new = [each for each in questions if each not in _remembered or not _remembered[each].holds_for(each[1])]
         with ThreadPoolExecutor(max(len(new), 1)) as pool:

@@ -3,11 +3,11 @@
 import os
 import re
 import signal
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT, CalledProcessError, Popen, SubprocessError, TimeoutExpired
 from zipfile import BadZipFile, ZipFile
 
 from pydantic import BaseModel
@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from executor.environment.toolchains.visible_folders import parts
 
 TIMEOUT_SECONDS = 10
-# A probe never makes a version manager download anything.
+# Asking a program never makes a version manager download anything.
 OFFLINE = {"GOTOOLCHAIN": "local", "RUSTUP_AUTO_INSTALL": "0", "COREPACK_ENABLE_NETWORK": "0"}
 ASK_PYTHON = """
 import importlib.util, os, sys
@@ -27,9 +27,9 @@ print(importlib.util.find_spec("ensurepip") is not None)
 @dataclass(frozen=True)
 class Installed:
     version: str
-    program: Path  # as the sandbox runs it
+    program: Path  # the path at which the sandbox runs it
     needs: tuple[Path, ...] = ()
-    has_pip: bool = False  # of a Python: whether it can put pip into a virtual environment without a download
+    has_pip: bool = False  # whether this Python can put pip into a virtual environment without a download
 
 
 class _Package(BaseModel):
@@ -48,7 +48,7 @@ def node(program: Path) -> Installed:
 
 
 def node_package(program: Path) -> Installed:
-    """npm, pnpm or Yarn. Each takes a good part of a second to start, so its package.json is read where it has one."""
+    """Inspects npm, pnpm or Yarn. Each is slow to start, so its package.json is read instead where it has one."""
     real = program.resolve()
     if not (manifest := real.parent.parent / "package.json").is_file():
         return single_file(program)
@@ -66,7 +66,7 @@ def single_file(program: Path) -> Installed:
 
 
 def poetry(program: Path) -> Installed:
-    """A script whose first line names the Python that has Poetry, often in a virtual environment of its own."""
+    """Inspects Poetry's script, whose first line names the Python that has Poetry, often in a virtual environment."""
     with program.open(errors="replace") as script:
         interpreter = Path(script.readline().removeprefix("#!").strip())
     folder = interpreter.parent.parent
@@ -91,7 +91,7 @@ def java(program: Path) -> Installed:
     real = program.resolve()
     if not (real.parent.parent / "release").is_file():
         # Only a shim, or the JRE inside an old JDK, costs the start of a JVM.
-        said = _ask(program, "-XshowSettings:properties", "-version", stderr=subprocess.STDOUT)
+        said = _ask(program, "-XshowSettings:properties", "-version", stderr=STDOUT)
         real = Path(_after("java.home = ", said).removesuffix("/jre"), "bin/java")
     version = _after("JAVA_VERSION=", (real.parent.parent / "release").read_text())
     return Installed(_version_in(version), real, _installation(real))
@@ -108,10 +108,10 @@ def maven(program: Path) -> Installed:
 
 
 def attempt(probe: Callable[[Path], Installed], program: Path) -> Installed | None:
-    """None if the program is broken, hangs, or answers something else."""
+    """Returns what inspecting the program finds, or None if the program is broken, hangs or answers nonsense."""
     try:
         found = probe(program)
-    except (OSError, ValueError, KeyError, BadZipFile, subprocess.SubprocessError):
+    except (OSError, ValueError, KeyError, BadZipFile, SubprocessError):
         return None
     return found if found.program.is_absolute() and found.program.is_file() else None
 
@@ -120,25 +120,18 @@ def _installation(program: Path) -> tuple[Path, ...]:
     return (program, *parts(program.parent.parent)) if program.parent.name == "bin" else (program,)
 
 
-def _ask(program: Path, *arguments: str, stderr: int = subprocess.DEVNULL) -> str:
-    with subprocess.Popen(
-        [program, *arguments],
-        # Version managers choose by the files of the current directory.
-        cwd="/",
-        env={**os.environ, **OFFLINE},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        start_new_session=True,
-    ) as process:
+def _ask(program: Path, *arguments: str, stderr: int = DEVNULL) -> str:
+    command, env = [program, *arguments], {**os.environ, **OFFLINE}
+    # It runs in the root directory, since version managers choose by the files of the current directory.
+    with Popen(command, cwd="/", env=env, stdin=DEVNULL, stdout=PIPE, stderr=stderr, start_new_session=True) as child:
         try:
-            said, _ = process.communicate(timeout=TIMEOUT_SECONDS)
-        except subprocess.TimeoutExpired:
+            said, _ = child.communicate(timeout=TIMEOUT_SECONDS)
+        except TimeoutExpired:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                os.killpg(child.pid, signal.SIGKILL)
             raise
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, program)
+    if child.returncode:
+        raise CalledProcessError(child.returncode, program)
     return said.decode(errors="replace").strip()
 
 

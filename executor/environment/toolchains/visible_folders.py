@@ -7,7 +7,7 @@ from django.conf import settings
 
 from executor.sandbox.bubblewrap import SYSTEM
 
-# Not `etc`, nor the folder's own files: an npmrc, a pip.conf or a .condarc there may hold a password.
+# `etc` and the folder's own files stay hidden: an npmrc, a pip.conf or a .condarc there may hold a password.
 PARTS = ("bin", "lib", "lib64", "libexec", "include", "share")
 # What else a folder needs, by a file that tells which toolchain it holds. Maven's `conf` holds its settings.xml.
 MORE_PARTS = {
@@ -20,7 +20,7 @@ MORE_PARTS = {
 
 
 def parts(folder: Path) -> list[Path]:
-    """What the programs in `folder/bin` need to run. Nothing if the folder is a person's and not a toolchain's."""
+    """Returns what the programs in `folder/bin` need to run, or nothing if the folder is the system's or a person's."""
     if is_system(folder) or _is_personal(folder):
         return []
     more = [pattern for sign, patterns in MORE_PARTS.items() if (folder / sign).exists() for pattern in patterns]
@@ -28,13 +28,13 @@ def parts(folder: Path) -> list[Path]:
 
 
 def needed_by(directory: Path) -> list[Path]:
-    """A directory of programs, and the rest of the installation if it is one's `bin`."""
+    """Returns a directory of programs, with the rest of the installation if the directory is its `bin`."""
     both = dict.fromkeys([directory, directory.resolve()])
     return [path for each in both for path in (each, *(parts(each.parent) if each.name == "bin" else []))]
 
 
 def is_system(path: Path) -> bool:
-    """Whether every sandbox shows it anyway."""
+    """Whether every sandbox shows the path anyway."""
     return any(path.is_relative_to(each) for each in SYSTEM)
 
 
@@ -45,13 +45,13 @@ def may_show(path: Path) -> bool:
 
 
 def outermost(paths: Iterable[Path]) -> tuple[Path, ...]:
-    """The paths that a sandbox may be shown and does not have already, less those that lie in another of them."""
+    """Returns the paths that a sandbox may be shown and does not have already, without any that lies in another."""
     kept = dict.fromkeys(path for path in paths if not is_system(path) and path.exists() and may_show(path))
     return tuple(path for path in kept if not any(parent in kept for parent in path.parents))
 
 
 def _is_personal(folder: Path) -> bool:
-    """A home directory, a folder above one, or a hidden folder in one, such as ~/.cargo and ~/.local."""
+    """Whether the folder is a home directory, lies above one, or is a hidden folder in one, such as ~/.cargo."""
     real = folder.resolve()
     return _holds_a_home(real) or (real.name.startswith(".") and _holds_a_home(real.parent))
 

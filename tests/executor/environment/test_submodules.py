@@ -5,12 +5,13 @@ import socket
 
 import pytest
 
-from executor.environment import checkout, submodules
+from executor.environment import checkout
 from executor.environment.registries import address_reach
 from executor.environment.registries.address_reach import Reach
 from executor.environment.repository import Repository
-from executor.environment.submodules import addresses
+from executor.environment.submodules import addresses, selection
 from executor.environment.submodules.addresses import Address, Unavailable
+from executor.environment.submodules.checkout import Submodules
 from executor.sandbox.layout import Layout
 from executor.sandbox.start import open_sandbox
 from sources.github.forge.forge import GitHubForge
@@ -63,7 +64,7 @@ def widgets():
 def found(sha=None):
     repository = widgets()
     return [
-        each.parent + each.path for each in submodules.find(repository, sha or repository.tree.commit, lease()).found
+        each.parent + each.path for each in selection.find(repository, sha or repository.tree.commit, lease()).found
     ]
 
 
@@ -80,7 +81,7 @@ def clone(world, tmp_path):
         with open_sandbox(host, **options) as sandbox:
             checkout.clone(sandbox)
             checkout.switch(sandbox, branch="work", base=sha)
-            submodules.find(repository, sha, lease()).check_out(sandbox, host)
+            selection.find(repository, sha, lease()).check_out(sandbox, host)
             assert not list(host.exchange.iterdir())
             return sandbox.run(command, timeout_seconds=30).output
 
@@ -134,7 +135,7 @@ def test_other_addresses_are_refused(url):
 
 def test_repository_without_submodules_asks_nobody(world):
     repository, before = widgets(), len(world.github.requests)
-    assert submodules.find(repository, repository.tree.commit, lease()) == submodules.Submodules()
+    assert selection.find(repository, repository.tree.commit, lease()) == Submodules()
     assert len(world.github.requests) == before
 
 
@@ -171,7 +172,7 @@ def test_private_submodules_are_kept_from_public_work_also_inside_a_public_one(w
     assert found() == ["direct", "outer", "outer/deep"]
     world.repository.private = False
     repository = widgets()
-    assert submodules.find(repository, repository.tree.commit, lease()).names == (outer.clone_url,)
+    assert selection.find(repository, repository.tree.commit, lease()).names == (outer.clone_url,)
     assert not [each for each in fetches(world.github, "no") if "Authorization" in each.headers]
 
 
@@ -181,7 +182,7 @@ def test_source_is_left_out_when_github_does_not_say_what_is_private(world):
     assert found() == ["lib"]
     lib.private, world.repository.private, repository = True, True, widgets()
     world.github.fail("GET", f"/repos/acme/widgets|/repositories/{world.repository.id}", 403, times=None)
-    assert submodules.find(repository, repository.tree.commit, lease()).names == ()
+    assert selection.find(repository, repository.tree.commit, lease()).names == ()
 
 
 def test_addresses_come_only_from_the_default_branch_also_for_inner_ones(world):

@@ -1,1 +1,1 @@
-"""Node projects, by npm, pnpm or Yarn."""
+"""Detecting Node projects that use npm, pnpm or Yarn."""

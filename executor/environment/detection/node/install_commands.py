@@ -1,18 +1,19 @@
 """The commands by which npm, pnpm and Yarn install a project's dependencies."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import assert_never
 
 from executor.environment.detection.node.managers import Choice, Manager
 from executor.environment.detection.shell import rescued, words
 from executor.environment.detection.survey import Folder
+from executor.environment.registries.client_settings import QUIET_NPM
 
 WITHOUT_SCRIPTS = "The packages were then installed without their install scripts."
 MOST_REGISTRIES = 10
 # Husky would make the project's git hooks run on the worker's commits.
-QUIET = {"HUSKY": "0", "npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
-# What comes before the package's name in the address of a registry's file.
+QUIET = {"HUSKY": "0"} | QUIET_NPM
+# Matches the registry in a file's address in yarn.lock: the part before the package's name.
 _REGISTRY = re.compile(r'(?m)^ +resolved "(https?://[\w.:/-]{1,200}?)/(?:@[\w.-]+(?:/|%2[fF]))?[\w.-]+/-/', re.ASCII)
 _CREDENTIAL = re.compile(r"(?i)token|auth|pass|secret|key|_pat$")
 
@@ -22,16 +23,17 @@ class Commands:
     set_up: str
     install: str
     add: str
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str]
 
 
 def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
-    """Each also copes with a lock file that is out of date. A worker's commands make none where there is none."""
+    """Returns commands that cope with a stale lock file. The worker's commands add no lock file to a project."""
+    variables = QUIET | ({"npm_config_engine_strict": "false"} if is_other_node else {})
     match choice.manager:
         case Manager.NPM:
-            return _npm(folder, choice, is_other_node=is_other_node)
+            return _npm(folder, choice, variables)
         case Manager.PNPM:
-            return _pnpm(folder, choice, is_other_node=is_other_node)
+            return _pnpm(folder, choice, variables)
         case Manager.YARN:
             return _yarn(folder, choice, is_other_node=is_other_node)
         case Manager.BERRY:
@@ -43,26 +45,22 @@ def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands
     assert_never(choice.manager)
 
 
-def _npm(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
-    # It installs the locked versions as `npm ci` does, but keeps what an earlier commit's set-up installed.
+def _npm(folder: Folder, choice: Choice, variables: dict[str, str]) -> Commands:
+    # This installs the locked versions as `npm ci` does, but keeps what an earlier commit's set-up installed.
     install = "npm install --no-save"
     lenient = f"{install} --legacy-peer-deps"
     usual = "npm install" if choice.lock else "npm install --no-package-lock"
     set_up = rescued(folder, f"{install} || {lenient}", [f"{lenient} --ignore-scripts"], WITHOUT_SCRIPTS)
-    return Commands(set_up, usual, f"{usual} NAME", _variables(is_other_node=is_other_node))
+    return Commands(set_up, usual, f"{usual} NAME", variables)
 
 
-def _pnpm(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
+def _pnpm(folder: Folder, choice: Choice, variables: dict[str, str]) -> Commands:
     install = "pnpm install --no-frozen-lockfile --config.confirmModulesPurge=false"
     unlocked = "" if choice.lock else " --no-lockfile"
-    # The release was chosen here, so pnpm is neither to fetch another nor to refuse.
+    # Set-up has chosen the release, so pnpm must neither fetch another nor refuse to run.
     chosen = {"npm_config_manage_package_manager_versions": "false", "COREPACK_ENABLE_STRICT": "0"}
-    return Commands(
-        rescued(folder, f"{install}{unlocked}", [f"{install}{unlocked} --ignore-scripts"], WITHOUT_SCRIPTS),
-        f"pnpm install{unlocked}",
-        f"pnpm add{unlocked} NAME",
-        _variables(is_other_node=is_other_node) | chosen,
-    )
+    set_up = rescued(folder, f"{install}{unlocked}", [f"{install}{unlocked} --ignore-scripts"], WITHOUT_SCRIPTS)
+    return Commands(set_up, f"pnpm install{unlocked}", f"pnpm add{unlocked} NAME", variables | chosen)
 
 
 def _yarn(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
@@ -72,25 +70,19 @@ def _yarn(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
         # Like any change to a tracked file, this is undone after set-up.
         set_up = f"sed -i -f {words(folder.write('mirror.sed', replacements))} yarn.lock; {set_up}"
     unlocked = "" if choice.lock else " --no-lockfile"
-    lenient = {"YARN_IGNORE_ENGINES": "true"} if is_other_node else {}
-    return Commands(
-        set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", QUIET | _unused_tokens(folder) | lenient
-    )
+    variables = QUIET | _unused_tokens(folder) | ({"YARN_IGNORE_ENGINES": "true"} if is_other_node else {})
+    return Commands(set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", variables)
 
 
 def _unused_tokens(folder: Folder) -> dict[str, str]:
-    """Yarn refuses to run while its settings name a variable that is not set. The proxy adds the real credentials."""
+    """Returns dummy tokens, as Yarn fails if its settings name an unset variable. The proxy adds the real ones."""
     settings = "\n".join(folder.text(file) for name in (".npmrc", ".yarnrc.yml") if (file := folder.nearest(name)))
     names = [name for name in re.findall(r"\$\{([A-Za-z_]\w{0,99})\}", settings, re.ASCII) if _CREDENTIAL.search(name)]
     return dict.fromkeys(names[:MOST_REGISTRIES], "unused")
 
 
-def _variables(*, is_other_node: bool) -> dict[str, str]:
-    return QUIET | ({"npm_config_engine_strict": "false"} if is_other_node else {})
-
-
 def _to_mirror(folder: Folder) -> list[str]:
-    """sed's commands that give the mirror's address to each registry in yarn.lock that nobody has configured."""
+    """Returns sed commands that point yarn.lock at the mirror instead of each registry that nobody configured."""
     if not (mirror := folder.survey.mirror("npm")):
         return []
     configured = folder.text(".npmrc") + folder.text(".yarnrc")

@@ -1,4 +1,4 @@
-"""Which of npm, pnpm and Yarn a project is for, and how that one is got."""
+"""Choosing npm, pnpm or Yarn for a project, and installing the release that the project needs."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from executor.environment.detection.shell import words
 from executor.environment.detection.survey import Folder
 
 _DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
-# By the first number of a lock file's own version: the newest release that still writes that format.
+# The newest release that still writes a lock file's format, by the first number of that format's version.
 PNPM_FOR_LOCK = {"5": "7", "6": "8"}
 YARN_FOR_LOCK = {"4": "2", "5": "3", "6": "3"}
 USUAL_PNPM, USUAL_BERRY = "10", "4"
@@ -42,7 +42,7 @@ class Choice:
     manager: Manager
     lock: str | None
     fetch: str = ""  # the command that installs the manager, if the machine has none that fits
-    programs: Path | None = None  # where that puts it
+    programs: Path | None = None  # the directory into which `fetch` installs the manager
 
 
 def choose(folder: Folder, package: Package) -> Choice:
@@ -63,11 +63,8 @@ def choose(folder: Folder, package: Package) -> Choice:
 
 def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
     found = folder.survey.toolchains.versions
-    if (
-        wanted
-        and versions.meets(wanted, f">{USUAL_PNPM}.999")
-        and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM)
-    ):
+    is_newer = wanted and versions.meets(wanted, f">{USUAL_PNPM}.999")
+    if is_newer and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM):
         folder.survey.note(SetupNote.OLDER_PNPM(file=folder.path("package.json"), wanted=wanted, used=USUAL_PNPM))
         wanted = USUAL_PNPM
     format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
@@ -93,7 +90,7 @@ def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
 
 
 def _fetched(folder: Folder, manager: Manager, lock: str | None, name: str, version: str) -> Choice:
-    """Each release has a folder of its own, as projects side by side may need different ones."""
+    """Returns a choice that installs the release in its own folder, as projects may need different releases."""
     prefix = folder.survey.layout.home / ".local/share" / f"{manager.program}-{version}"
     install = words("npm", "install", "--global", "--prefix", prefix, f"{name}@{version}")
     return Choice(manager, lock, f"test -x {words(prefix / 'bin' / manager.program)} || {install}", prefix / "bin")

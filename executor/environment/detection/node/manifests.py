@@ -5,13 +5,12 @@ from typing import Annotated
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
-from pydantic_core import from_json
 
 from executor.environment.detection.survey import Folder
 
 
 def _only_texts(value: object) -> object:
-    """npm passes over a comment written as a list, and the list that `engines` once was."""
+    """Keeps only a table's strings. npm ignores a comment written as a list, and the old list form of `engines`."""
     if isinstance(value, dict):
         return {name: each for name, each in value.items() if isinstance(each, str)}
     return {} if value is None or isinstance(value, list) else value
@@ -38,10 +37,6 @@ class Package(BaseModel):
 
 class PnpmWorkspace(BaseModel):
     packages: Patterns = []
-
-
-def read_package(folder: Folder) -> Package | None:
-    return folder.parse("package.json", Package, from_json)
 
 
 def members(folder: Folder, package: Package) -> list[str]:

@@ -19,19 +19,18 @@ _CHANGES_FILES = re.compile(r"--(?:fix|write|apply|updateSnapshot)\b(?![=-])|(?:
 _WATCHES = re.compile(
     r"--watch(?:All)?\b(?![=-])|\b(?:vitest (?:watch|dev)|nodemon|cypress open)\b|(?:mocha|ava)\b[^&|;]* -w\b"
 )
-# These watch unless they believe that they are in CI.
+# These runners watch for changes unless they believe that they are in CI.
 _WATCHES_OUTSIDE_CI = re.compile(r"\b(?:vitest(?! run)|(?:react-scripts|craco|react-app-rewired) test)\b")
+_CALLED_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|run-[sp]|npm-run-all)(?: run(?:-script)?)?(?: -\S+)* ([\w:.-]+)")
 _TEST_FILE = re.compile(r"(?:tests?/.*|.*[._-]test|test(?:-[^/]*)?)\.[cm]?js")
 
 
 def tests(folder: Folder, scripts: Mapping[str, str], manager: Manager, *, has_members: bool) -> tuple[str, ...]:
-    real = {
-        name: _with_called(scripts, name) for name in TEST_SCRIPTS if not _PLACEHOLDER.search(scripts.get(name, ""))
-    }
-    harmless = {name: text for name, text in real.items() if not _CHANGES_FILES.search(text)}
-    for name, text in harmless.items():
-        if not _WATCHES.search(text):
-            once = _options(manager, "--watch=false") if re.search(r"\bng test\b", text) else ""
+    real = [name for name in TEST_SCRIPTS if not _PLACEHOLDER.search(scripts.get(name, ""))]
+    for name in real:
+        if _is_safe(text := _with_called(scripts, name)):
+            no_watch = " -- --watch=false" if manager is Manager.NPM else " --watch=false"
+            once = no_watch if re.search(r"\bng test\b", text) else ""
             return (f"{'CI=true ' if _WATCHES_OUTSIDE_CI.search(text) else ''}{_run(manager, name)}{once}",)
     for name in real:
         if direct := _runner_alone(scripts[name]):
@@ -43,8 +42,7 @@ def tests(folder: Folder, scripts: Mapping[str, str], manager: Manager, *, has_m
 
 
 def linters(scripts: Mapping[str, str], manager: Manager) -> tuple[str, ...]:
-    found = {name: _with_called(scripts, name) for name in LINT_SCRIPTS if name in scripts}
-    safe = [name for name, text in found.items() if not _CHANGES_FILES.search(text) and not _WATCHES.search(text)]
+    safe = [name for name in LINT_SCRIPTS if name in scripts and _is_safe(_with_called(scripts, name))]
     return tuple(_run(manager, name) for name in safe)
 
 
@@ -52,26 +50,20 @@ def _run(manager: Manager, script: str) -> str:
     return f"{manager.program} {'test' if script == 'test' else f'run {script}'}"
 
 
-def _options(manager: Manager, options: str) -> str:
-    return f" -- {options}" if manager is Manager.NPM else f" {options}"
+def _is_safe(script: str) -> bool:
+    return not _CHANGES_FILES.search(script) and not _WATCHES.search(script)
 
 
 def _with_called(scripts: Mapping[str, str], name: str) -> str:
-    """The script's text, and that of each script that runs with it."""
+    """Returns the script's text, followed by the text of each script that runs with it."""
     names = [name]
     for each in names:
-        called = re.findall(
-            r"\b(?:npm|pnpm|yarn|run-[sp]|npm-run-all)(?: run(?:-script)?)?(?: -\S+)* ([\w:.-]+)", scripts[each]
-        )
-        names += [
-            other
-            for other in dict.fromkeys([f"pre{each}", f"post{each}", *called])
-            if other in scripts and other not in names
-        ]
+        called = dict.fromkeys([f"pre{each}", f"post{each}", *_CALLED_SCRIPT.findall(scripts[each])])
+        names += [other for other in called if other in scripts and other not in names]
     return "\n".join(scripts[each] for each in names)
 
 
 def _runner_alone(script: str) -> str:
-    """For a script that watches or changes files: the test runner that it names, which reads its own settings."""
+    """Returns the bare command of the script's test runner, to replace a script that watches or changes files."""
     runners = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha", "ava": "ava"}
     return next((command for name, command in runners.items() if re.search(rf"\b{name}\b", script)), "")

@@ -1,1 +1,1 @@
-"""Python projects, by uv, Poetry or pip."""
+"""Detecting Python projects that use uv, Poetry or pip."""

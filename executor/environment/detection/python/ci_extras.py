@@ -12,7 +12,7 @@ _NAMED = re.compile(r"""(?:--extras?[ =]["']?|[\s"']\.\[)([\w,-]+)""")
 
 
 def extras(manifests: Manifests) -> set[str]:
-    """Their names, or EVERY."""
+    """Returns the names of the extras that CI installs, and EVERY if it installs all extras."""
     folder = manifests.folder
     workflows = [name for name in folder.files if _WORKFLOW.fullmatch(name)][:MOST_WORKFLOWS]
     text = "\n".join(folder.text(name) for name in (*TASK_FILES, *workflows))

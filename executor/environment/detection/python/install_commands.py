@@ -22,7 +22,7 @@ WRITE_LINK = 'import site, sys; print(sys.argv[1], file=open(site.getsitepackage
 
 @dataclass(frozen=True)
 class Recipe:
-    """What a package manager adds to a Project."""
+    """The part of a Project that depends on its package manager."""
 
     manager: str
     steps: Sequence[Step]
@@ -31,50 +31,42 @@ class Recipe:
     variables: dict[str, str] = field(default_factory=dict)
 
 
-def new_environment(interpreter: Interpreter) -> Step:
+def create_environment(interpreter: Interpreter) -> str:
     python = words(interpreter.python.program)
-    return Step(command=f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv")
+    return f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv"
 
 
-def dropping_removed(manifests: Manifests, lists: Sequence[Listed], create: Step) -> Step:
-    """For installers that never uninstall: the environment is made anew once a requirement has gone from the lists."""
-    names = manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names}))
-    script = [
-        f"if grep -qsvxFf {words(names)} .venv/names.txt; then rm -rf .venv; fi",
-        f"{{ {create.command}; }} && cp {words(names)} .venv/names.txt",
-    ]
-    return Step(command="; ".join(script))
+def dropping_removed(manifests: Manifests, lists: Sequence[Listed], create: str) -> Step:
+    """Returns a step that makes the environment, anew once a requirement has gone: some installers never uninstall."""
+    names = words(manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names})))
+    remove_if_stale = f"if grep -qsvxFf {names} .venv/names.txt; then rm -rf .venv; fi"
+    return Step(command=f"{remove_if_stale}; {{ {create}; }} && cp {names} .venv/names.txt")
 
 
 def one_file(manifests: Manifests, lists: Sequence[Listed]) -> Path:
     return manifests.folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
 
 
-def list_file(manifests: Manifests, listed: Listed) -> Path:
-    name = "main" if listed.kind is Kind.MAIN else f"{listed.kind.name.lower()}-{listed.name.replace('/', '-')}"
-    return manifests.folder.write(f"{name.removesuffix('.txt')}.txt", map(str, listed.requirements))
-
-
 def one_by_one(installer: str, file: Path) -> str:
-    """It succeeds even if some of the file's requirements fail."""
+    """Returns a command that installs each requirement in the file alone, and succeeds even if some fail."""
     return f"xargs -r -d '\\n' -n 1 {installer} -- < {words(file)} || true"
 
 
 def list_steps(manifests: Manifests, lists: Sequence[Listed], installer: str) -> list[Step]:
-    """A step for each list, so that neither a list nor a requirement that fails loses the others."""
-    commands = []
+    """Returns a step for each list, so that a list or a requirement that fails does not lose the others."""
+    steps = []
     for listed in lists:
         if listed.kind is Kind.FILE or listed.requirements:
-            file = list_file(manifests, listed)
+            name = "main" if listed.kind is Kind.MAIN else f"{listed.kind.name.lower()}-{listed.name.replace('/', '-')}"
+            file = manifests.folder.write(f"{name.removesuffix('.txt')}.txt", map(str, listed.requirements))
             whole = words("-r", f"./{listed.name}" if listed.kind is Kind.FILE else file)
-            commands.append(
-                rescued(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
-            )
-    return [Step(command=command, required=False) for command in commands]
+            command = rescued(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
+            steps.append(Step(command=command, required=False))
+    return steps
 
 
 def link_source(manifests: Manifests) -> str:
-    """Makes the project importable without building it."""
+    """Returns a command that makes the project importable without building it."""
     folder = manifests.folder
     has_src = any(name.startswith("src/") and name.endswith(".py") for name in folder.files)
     source = folder.in_sandbox / "src" if has_src and not folder.has("src/__init__.py") else folder.in_sandbox
@@ -82,16 +74,15 @@ def link_source(manifests: Manifests) -> str:
 
 
 def project_step(manifests: Manifests, install: str) -> Step:
-    """A project that names no build system may never have been meant to be built, so there a failure is none."""
+    """Returns the step that installs the project itself. A failed build counts only if it names a build system."""
     link = link_source(manifests)
-    command = (
-        rescued(manifests.folder, install, [link], LINKED) if manifests.names_its_builder else f"{install} || {link}"
-    )
-    return Step(command=command, required=False)
+    if not manifests.names_its_builder:  # it may never have been meant to be built
+        return Step(command=f"{install} || {link}", required=False)
+    return Step(command=rescued(manifests.folder, install, [link], LINKED), required=False)
 
 
 def is_out_of_date(manifests: Manifests, name: str, lock: Lock, lists: Sequence[Listed]) -> bool:
-    """Whether the manifest asks for something that the lock file does not have, which a note then says."""
+    """Returns whether the manifest asks for something that the lock file lacks, and notes it if so."""
     locked: dict[str, list[str]] = {}
     for package in lock.package:
         locked.setdefault(canonicalize_name(package.name), []).append(package.version)

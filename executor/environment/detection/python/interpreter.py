@@ -13,12 +13,12 @@ from executor.environment.toolchains.probes import Installed
 @dataclass(frozen=True)
 class Interpreter:
     python: Installed
-    is_supported: bool  # by the project's `requires-python`
-    is_as_pinned: bool  # true also where nothing pins one
+    is_supported: bool  # whether the project's `requires-python` allows this Python
+    is_as_pinned: bool  # whether it matches .python-version; true also without that file
 
 
 def choose(manifests: Manifests) -> Interpreter | None:
-    """The machine's preferred Python if it fits, else the nearest that does. None if the machine has none."""
+    """Returns the machine's preferred Python if it fits, else the nearest that does, or None if there is none."""
     folder = manifests.folder
     if not (pythons := folder.survey.toolchains.pythons):
         return None
@@ -38,7 +38,7 @@ def choose(manifests: Manifests) -> Interpreter | None:
 
 
 def _required(manifests: Manifests) -> tuple[str, str]:
-    """The file that says which Pythons the project supports, and its range."""
+    """Returns the name of the file that says which Pythons the project supports, and the range that it gives."""
     project, poetry = manifests.pyproject.project, manifests.pyproject.tool.poetry
     if project and project.requires_python:
         return "pyproject.toml", project.requires_python

@@ -32,7 +32,7 @@ class Workspace(Table):
 
 class Index(Table):
     url: str = ""
-    priority: str = "primary"  # Poetry's
+    priority: str = "primary"  # only Poetry has this
 
 
 class Uv(Table):
@@ -107,32 +107,32 @@ class Ini(RootModel[dict[str, dict[str, str]]]):
 
 
 class LockedSource(Table):
-    registry: str = ""  # uv's
-    type: str = ""  # Poetry's
+    registry: str = ""  # only in uv.lock
+    type: str = ""  # only in poetry.lock
 
 
 class Locked(Table):
     name: str
     version: str = ""
     source: LockedSource = LockedSource()
-    markers: str | dict[str, str] = ""  # Poetry's, which may differ by group
+    markers: str | dict[str, str] = ""  # only in poetry.lock, where they may differ by group
 
 
 class Lock(Table):
-    """uv.lock and poetry.lock agree in this much."""
+    """The fields that uv.lock and poetry.lock have in common."""
 
     package: list[Locked] = []
 
 
 @dataclass(frozen=True)
 class Manifests:
-    """A directory's, each empty if it is missing or broken."""
+    """A directory's parsed Python manifests. A manifest that is missing or broken is empty."""
 
     folder: Folder
     pyproject: Pyproject
     setup_cfg: Ini
     tox: Ini
-    is_broken: bool  # its pyproject.toml, which then stops every installer that reads it
+    is_broken: bool  # whether pyproject.toml is broken, which stops every installer that reads it
 
     @classmethod
     def read(cls, folder: Folder) -> Self:
@@ -143,9 +143,8 @@ class Manifests:
     @property
     def name(self) -> str:
         project, poetry = self.pyproject.project, self.pyproject.tool.poetry
-        return (
-            (project and project.name) or (poetry and poetry.name) or self.setup_cfg.section("metadata").get("name", "")
-        )
+        in_pyproject = (project and project.name) or (poetry and poetry.name)
+        return in_pyproject or self.setup_cfg.section("metadata").get("name", "")
 
     @property
     def is_package(self) -> bool:

@@ -16,24 +16,19 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     # Debian's Python has no pip of its own without the package python3-venv.
     create = f"{python} -m venv .venv" if interpreter.python.has_pip else f"uv venv --clear --seed --python {python}"
     pip = ".venv/bin/pip install" + ("" if interpreter.is_supported else " --ignore-requires-python")
-    steps = [install_commands.dropping_removed(manifests, lists, Step(command=f"test -x .venv/bin/pip || {create}"))]
+    steps = [install_commands.dropping_removed(manifests, lists, f"test -x .venv/bin/pip || {create}")]
     steps += install_commands.list_steps(manifests, lists, pip)
     files = [word for each in lists if each.kind is Kind.FILE for word in ("-r", f"./{each.name}")]
     editable = []
     if manifests.is_package:
         extras = [each for each in lists if each.kind is Kind.EXTRA]
         editable = _editable(extras)
-        # Only a build tells what these hold.
+        # Only a build tells what these extras require.
         unread = [each for each in extras if not each.requirements]
         steps.append(install_commands.project_step(manifests, f"{pip} -e ."))
         steps += [Step(command=f"{pip} {words(*_editable(unread))}", required=False)] if unread else []
-    return Recipe(
-        manager="pip",
-        steps=steps,
-        install=words("pip", "install", *files, *editable) if files or editable else "",
-        add="pip install NAME",
-        variables={"PIP_DISABLE_PIP_VERSION_CHECK": "1"},
-    )
+    install = words("pip", "install", *files, *editable) if files or editable else ""
+    return Recipe("pip", steps, install, add="pip install NAME", variables={"PIP_DISABLE_PIP_VERSION_CHECK": "1"})
 
 
 def _editable(extras: Sequence[Listed]) -> list[str]:

@@ -21,7 +21,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
     if lock and install_commands.is_out_of_date(manifests, "poetry.lock", lock, lists):
         lock = None
     locked = f"{UV_PIP} -c {words(folder.write('locked.txt', _pins(lock or Lock())))}"
-    steps = [install_commands.dropping_removed(manifests, lists, install_commands.new_environment(interpreter))]
+    steps = [install_commands.dropping_removed(manifests, lists, install_commands.create_environment(interpreter))]
     # Poetry knows no mirror: only a source that the project itself names takes the public registry's place.
     has_own_source = any(each.url and each.priority in ("primary", "default") for each in settings.source)
     if folder.survey.mirror("python") and not has_own_source:
@@ -45,7 +45,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
 
 
 def _pins(lock: Lock) -> list[str]:
-    """The locked versions as constraints. A package with several is pinned only where the file says which applies."""
+    """Returns the locked versions as constraints. Of a package's several versions, only those with a marker count."""
     packages = [each for each in lock.package if each.source.type in ("", "legacy")]
     counts = Counter(each.name for each in packages)
     lines = [f"{each.name}=={each.version}" for each in packages if counts[each.name] == 1]

@@ -1,4 +1,4 @@
-"""Poetry's own way of writing dependencies, as the standard requirements that other installers take."""
+"""Translating Poetry's own notation for dependencies into the standard requirements that other installers take."""
 
 import posixpath
 
@@ -57,7 +57,5 @@ def _marker(pythons: str) -> str:
         alternatives = [sorted(SpecifierSet(each), key=str) for each in versions.specifiers(pythons) if each]
     except InvalidSpecifier:
         return ""
-    return " or ".join(
-        " and ".join(f"python_full_version {bound.operator} '{bound.version}'" for bound in each)
-        for each in alternatives
-    )
+    conditions = ([f"python_full_version {each.operator} '{each.version}'" for each in one] for one in alternatives)
+    return " or ".join(map(" and ".join, conditions))

@@ -8,7 +8,7 @@ from executor.environment.detection.python import interpreter, pip, poetry, requ
 from executor.environment.detection.python.install_commands import Recipe
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.python.requirements import Kind, Listed
-from executor.environment.detection.shell import first_on_path
+from executor.environment.detection.shell import path_prefixer
 from executor.environment.detection.survey import Folder, Found
 from executor.setup_plan import Project
 
@@ -40,11 +40,7 @@ def read(folder: Folder) -> Found | None:
     recipe = manager(manifests, python, lists)
     installed = {name for each in lists for name in each.names}
     programs = str(folder.in_sandbox / ".venv/bin")
-    is_active = folder.survey.claim("python", programs)
-
-    def activated(command: str) -> str:
-        return command if is_active else first_on_path(programs, command)
-
+    activated = path_prefixer(folder, "python", programs)
     project = Project(
         directory=folder.directory,
         ecosystem="python",
@@ -71,7 +67,7 @@ def _manager(manifests: Manifests) -> Manager:
 
 
 def _is_project(manifests: Manifests, lists: Sequence[Listed]) -> bool:
-    """A pyproject.toml or a setup.cfg may hold only a linter's settings, and a setup.py may be an ordinary module."""
+    """Whether the folder holds a project. A manifest may hold only a linter's settings, and setup.py be any module."""
     folder, pyproject = manifests.folder, manifests.pyproject
     if folder.directory != "." and folder.has("__init__.py") and not folder.has("pyproject.toml", "requirements.txt"):
         return False

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -13,13 +14,15 @@ from executor.environment.detection.python import ci_extras, poetry_requirements
 from executor.environment.detection.python.manifests import Include, Manifests
 from executor.environment.detection.survey import Folder
 
+Entries = list[str | Include]
+
 MOST_INCLUDED = 30
 MOST_CHOSEN = 12
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _WANTED = re.compile(r"(unit|py)?test(s|ing)?|dev(el|elop|elopment)?|lint(ers?|ing)?|typ(es|ing|echeck(ing)?)|mypy")
-# These may stand beside a wanted word. Any other, as in `test-gpu` or `dev-docs`, makes the list a special one.
+# These words may stand beside a wanted word. Any other, as in `test-gpu` or `dev-docs`, makes a list unwanted.
 _PLAIN = re.compile(r"requirements?|deps|dependencies|unit|core|base|common|local|check(ing)?")
-# Each of these takes gigabytes.
+# Each of these packages takes gigabytes.
 _HEAVY = re.compile(r"torch|tensorflow|jax|cupy|nvidia-|vllm|pyspark|sentence-transformers|paddlepaddle|mxnet")
 _REQUIREMENTS_FILE = re.compile(
     r"(?:tests?/|dev/|ci/)?(?:[\w-]+[-_.])?requirements(?:[-_.][\w-]+)?\.(?:txt|pip)|requirements/[\w-]+\.(?:txt|pip)"
@@ -31,7 +34,7 @@ class Kind(Enum):
     MAIN = auto()
     EXTRA = auto()
     GROUP = auto()
-    FILE = auto()  # its name is its path
+    FILE = auto()  # the list's name is the file's path
     OTHER = auto()  # what no manifest installs: tox's `deps`, or only the test runner
 
 
@@ -47,7 +50,7 @@ class Listed:
 
 
 def chosen(manifests: Manifests, *, for_pip: bool) -> list[Listed]:
-    """The main requirements, the test and development lists, one that alone names pytest, and the extras of CI."""
+    """Returns the lists to install: main, test and development lists, one with pytest if they lack it, CI's extras."""
     lists = [*_files(manifests.folder), *_declared(manifests), *_pdm(manifests)] if for_pip else _declared(manifests)
     wanted = [each for each in lists if each.kind is Kind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
     if not any("pytest" in each.names for each in wanted):
@@ -60,14 +63,12 @@ def chosen(manifests: Manifests, *, for_pip: bool) -> list[Listed]:
 
 
 def parsed(lines: Iterable[str]) -> tuple[Requirement, ...]:
-    """Whatever is no requirement is left out, so that none of them can be an option."""
+    """Returns the requirements in the lines. Any other line is left out, so that none can act as an option."""
     found = []
     for line in lines:
         text = re.split(r"\s(?:#|--hash|\\$)", line.strip(), maxsplit=1)[0].strip()
-        try:
+        with suppress(InvalidRequirement, RecursionError):
             found += [Requirement(text)] if text.isprintable() else []
-        except (InvalidRequirement, RecursionError):
-            continue
     return tuple(found)
 
 
@@ -75,7 +76,7 @@ def _is_wanted(name: str) -> bool:
     words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
     if telling := [word for word in words if not _PLAIN.fullmatch(word)]:
         return all(_WANTED.fullmatch(word) for word in telling)
-    return {"requirements", "local"} <= set(words)  # Django's projects call their list for development so
+    return {"requirements", "local"} <= set(words)  # Django projects give their development list this name
 
 
 def _is_light(listed: Listed) -> bool:
@@ -87,7 +88,7 @@ def _declared(manifests: Manifests) -> list[Listed]:
     own = canonicalize_name(manifests.name)
 
     def expanded(entries: list[str | Include], seen: set[str]) -> Iterator[Requirement]:
-        """With the groups, and the project's own extras, that the entries refer to. Those for the docs stay out."""
+        """Yields the entries' requirements, with the groups and own extras that they refer to, except for docs."""
         for entry in entries:
             referred = [(groups, entry.include_group)] if isinstance(entry, Include) else []
             for requirement in parsed([entry] if isinstance(entry, str) else []):
@@ -107,11 +108,8 @@ def _declared(manifests: Manifests) -> list[Listed]:
     return lists
 
 
-Entries = list[str | Include]
-
-
 def _tables(manifests: Manifests) -> tuple[Entries, dict[str, Entries], dict[str, Entries]]:
-    """The main requirements, the extras and the groups, from whichever manifests have them."""
+    """Returns the main requirements, the extras and the groups, from whichever manifests have them."""
     pyproject, setup_cfg = manifests.pyproject, manifests.setup_cfg
     main: Entries = [*setup_cfg.section("options").get("install_requires", "").splitlines()]
     extras: dict[str, Entries] = {name: [] for name in _extras_in_code(manifests)}
@@ -131,7 +129,7 @@ def _tables(manifests: Manifests) -> tuple[Entries, dict[str, Entries], dict[str
 
 
 def _extras_in_code(manifests: Manifests) -> list[str]:
-    """The names that setup.py seems to give extras. A wrong guess costs nothing but a warning of pip's."""
+    """Returns the names that setup.py seems to give its extras. A wrong guess costs only a warning from pip."""
     code = manifests.folder.text("setup.py")
     if "extras_require" not in code:
         return []
@@ -162,6 +160,6 @@ def _pdm(manifests: Manifests) -> list[Listed]:
 
 
 def _tox(manifests: Manifests) -> Listed:
-    """Lines for only some of tox's environments, such as `py38: mock`, are no requirements and so stay out."""
+    """Returns tox's `deps`, without lines for only some of its environments, such as `py38: mock`."""
     deps = manifests.tox.section("testenv").get("deps", "").replace("{toxinidir}/", "")
     return Listed(Kind.OTHER, "tox", parsed(_with_included(manifests.folder, deps, "", set())))

@@ -27,16 +27,11 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Liste
         command = _from_lock(manifests, options, can_sync=interpreter.is_supported and not is_foreign)
     else:
         command = _by_resolving(manifests, options, lists)
-    steps = [install_commands.new_environment(interpreter), Step(command=command, required=False)]
+    steps = [Step(command=install_commands.create_environment(interpreter)), Step(command=command, required=False)]
     steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is Kind.OTHER], UV_PIP)
-    return Recipe(
-        manager="uv",
-        steps=steps,
-        install=words("uv", "sync", "--inexact", *selection),
-        add="uv add NAME",
-        # Otherwise every command of uv's would look for the pinned Python, and fail.
-        variables={} if interpreter.is_as_pinned else {"UV_PYTHON": versions.series(interpreter.python.version, 2)},
-    )
+    # Without this variable, every uv command would look for the pinned Python, and fail.
+    variables = {} if interpreter.is_as_pinned else {"UV_PYTHON": versions.series(interpreter.python.version, 2)}
+    return Recipe("uv", steps, words("uv", "sync", "--inexact", *selection), add="uv add NAME", variables=variables)
 
 
 def _is_foreign(manifests: Manifests, settings: Uv, lock: Lock) -> bool:
@@ -49,7 +44,7 @@ def _is_foreign(manifests: Manifests, settings: Uv, lock: Lock) -> bool:
 
 
 def _from_lock(manifests: Manifests, selection: Sequence[str], *, can_sync: bool) -> str:
-    """An export holds the locked versions and hashes without the addresses."""
+    """Returns the command that installs the locked versions: by `uv sync`, or from an export that has no addresses."""
     exported = manifests.folder.write("locked.txt", [])
     export = words("uv", "export", "--quiet", "--frozen", *selection, "-o", exported)
     from_export = f"{export} && uv pip sync --python .venv --allow-empty-requirements {words(exported)}"
@@ -63,9 +58,7 @@ def _from_lock(manifests: Manifests, selection: Sequence[str], *, can_sync: bool
 
 
 def _by_resolving(manifests: Manifests, selection: Sequence[str], lists: Sequence[Listed]) -> str:
-    """uv writes the lock file anew, which is undone afterwards, and keeps what it can of the locked versions."""
-    rescue = [
-        install_commands.one_by_one(UV_PIP, install_commands.one_file(manifests, lists)),
-        install_commands.link_source(manifests),
-    ]
+    """Returns the command by which uv locks anew, keeping what versions it can. Set-up then restores the lock file."""
+    declared = install_commands.one_file(manifests, lists)
+    rescue = [install_commands.one_by_one(UV_PIP, declared), install_commands.link_source(manifests)]
     return rescued(manifests.folder, words("uv", "sync", *selection), rescue, install_commands.ONE_BY_ONE)

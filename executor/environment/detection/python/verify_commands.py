@@ -20,7 +20,7 @@ def test_files(folder: Folder) -> list[str]:
 
 
 def needs_pytest(folder: Folder) -> bool:
-    """Whether its tests are written for pytest, even though no manifest may say so."""
+    """Whether the folder's tests are written for pytest, even if no manifest says so."""
     if not (files := test_files(folder)):
         return False
     if folder.has("pytest.ini", "conftest.py", "tests/conftest.py", "test/conftest.py"):
@@ -51,7 +51,7 @@ def tests(folder: Folder, installed: Set[str]) -> tuple[str, ...]:
 
 
 def linters(manifests: Manifests, installed: Set[str]) -> tuple[str, ...]:
-    """Only those that are installed, in a form that changes no file."""
+    """Returns the command of each linter that is installed, in a form that changes no file."""
     mypy = manifests.pyproject.tool.mypy
     commands = {
         "ruff": "ruff check --no-fix .",

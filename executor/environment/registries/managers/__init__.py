@@ -1,1 +1,1 @@
-"""What the executor's own package managers use as their registries. One module reads each one's settings."""
+"""Reading which registries the executor's own package managers use, with one module for each ecosystem."""

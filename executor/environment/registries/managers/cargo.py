@@ -39,7 +39,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
 
 
 def hidden_files(_path: Sequence[Path]) -> dict[Path, bytes]:
-    """A sandbox that is shown Cargo's home for its programs would see these too."""
+    """Returns blanks for Cargo's settings, which a sandbox would see if it is shown Cargo's home for its programs."""
     return {_home() / f"{name}{suffix}": b"" for name in ("config", "credentials") for suffix in ("", ".toml")}
 
 
@@ -52,7 +52,7 @@ def _named(name: str, index: str, settings: dict[str, Any]) -> Registry | None:
         *(each.get("registries", {}).get(name, {}).get("token") for each in (_read("credentials"), settings)),
     ]
     if registry and (token := next(filter(None, tokens), None)):
-        # Cargo sends a token as it is, so one that needs a scheme holds it.
+        # Cargo sends a token unchanged, so a token that needs a scheme already starts with it.
         return replace(registry, credentials=Credentials("", str(token), token_prefix=""))
     return registry
 
@@ -66,7 +66,7 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _default(path: Sequence[Path]) -> str:
-    """No command prints it, so it is read from the program itself."""
+    """Returns Cargo's default index. No command prints it, so it is read from the program's file."""
     if not (cargo := machine.program("cargo", path)):
         return ""
     if (rustup := cargo.with_name("rustup")).exists() and rustup.samefile(cargo):

@@ -18,7 +18,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
     listed = (machine.registry_at("go", each, "extra") for each in re.split("[,|]", settings.get("GOPROXY", "")))
     if not (found := [configured] if configured else [machine.with_netrc(each) for each in listed if each]):
         return []
-    # The database's name, perhaps with its key, and then perhaps its address.
+    # GOSUMDB holds the database's name, perhaps with its key, and then perhaps its address.
     name, _, address = settings.get("GOSUMDB", "").strip().partition(" ")
     database = None
     if name not in {"", "off"}:
@@ -49,7 +49,7 @@ def _default(path: Sequence[Path]) -> str:
 def _ask(path: Sequence[Path], variables: Mapping[str, str]) -> dict[str, str]:
     if not (go := machine.program("go", path)):
         return {}
-    # Another GOTOOLCHAIN could make it download a toolchain.
+    # Another GOTOOLCHAIN could make Go download a toolchain.
     own = {"PATH": machine.search_path(path), "HOME": str(Path.home()), "GOTOOLCHAIN": "local", "GOFLAGS": ""}
     file = Path(os.environ.get("GOENV") or machine.config_home() / "go/env")
     printed = machine.output([go, "env", "-json", *ASKED], {**variables, **own}, depends_on=[file])

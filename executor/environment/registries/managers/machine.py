@@ -1,4 +1,4 @@
-"""What reading any package manager's settings needs: its program, its files and the addresses in them."""
+"""Access to the machine's programs, settings files and registry addresses, shared by the package managers' readers."""
 
 import logging
 import netrc
@@ -19,7 +19,7 @@ from executor.setup_plan import Ecosystem
 
 log = logging.getLogger(__name__)
 
-PROBE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 # What a file of the wrong shape raises in the code that reads it.
 UNREADABLE = (OSError, ValueError, TypeError, AttributeError, LookupError, SyntaxError)
 
@@ -34,7 +34,7 @@ def search_path(path: Sequence[Path]) -> str:
 
 
 def output(command: Sequence[str | Path], variables: Mapping[str, str], *, depends_on: Sequence[Path] = ()) -> str:
-    """What it prints, or nothing if it fails. It runs again only when its program or one of those files changes."""
+    """Returns the command's output, or "" if it fails. It is cached until the program or `depends_on` changes."""
     times = tuple(changed_at(file) for file in (Path(command[0]), *depends_on))
     try:
         return _output(tuple(map(str, command)), tuple(variables.items()), times)
@@ -44,9 +44,9 @@ def output(command: Sequence[str | Path], variables: Mapping[str, str], *, depen
 
 @lru_cache(maxsize=64)
 def _output(command: tuple[str, ...], variables: tuple[tuple[str, str], ...], _times: tuple[int, ...]) -> str:
-    # In the root directory, where no repository's settings apply.
+    # The command runs in the root directory, where no repository's settings apply.
     done = subprocess.run(
-        command, env=dict(variables), cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS
+        command, env=dict(variables), cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
     )
     return "" if done.returncode else done.stdout.decode(errors="replace")
 
@@ -71,7 +71,7 @@ def config_directories() -> list[Path]:
 
 
 def text_of(file: Path) -> str:
-    """Nothing if it cannot be read."""
+    """Returns the file's text, or "" if it cannot be read."""
     try:
         return file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
@@ -88,7 +88,7 @@ def toml_of(file: Path) -> dict[str, Any]:
 
 @lru_cache(maxsize=64)
 def warn_of(settings: str) -> None:
-    """Once, and without the parser's words, which may quote a password."""
+    """Logs once that the settings are unreadable, without the parser's error, which may quote a password."""
     log.warning("The registries in %s could not be read, and are left out.", settings)
 
 
@@ -97,7 +97,7 @@ def files_named(*names: str | None) -> tuple[Path, ...]:
 
 
 def registry_at(ecosystem: Ecosystem, address: str, role: Role = "main", name: str = "") -> Registry | None:
-    """With the credentials that the address holds. None if it is no http or https address."""
+    """Returns the registry at an address, with the credentials in it, or None if it is no http or https address."""
     try:
         parts, location = urlsplit(address.strip()), Location.parse(address.strip())
     except ValueError:
@@ -108,7 +108,7 @@ def registry_at(ecosystem: Ecosystem, address: str, role: Role = "main", name: s
 
 
 def compared_with(default: Callable[[], str], registry: Registry) -> Registry:
-    """It says whether it is the default. No default is plain http or has a port, so then no program has to be asked."""
+    """Returns the registry with `is_default` set. No default is plain http or has a port, which saves asking."""
     could_be = registry.url.startswith("https://") and not urlsplit(registry.url).port
     return replace(registry, is_default=could_be and registry.url.rstrip("/") == default().rstrip("/"))
 

@@ -24,7 +24,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
     servers = {_text(each, "id"): each for root in documents[::-1] for each in root.iterfind("{*}servers/{*}server")}
     mirrors = [each for root in documents for each in root.iterfind("{*}mirrors/{*}mirror")]
     mirrors = [each for each in mirrors if _text(each, "blocked") != "true"]
-    # As in Maven, a mirror of that one repository comes before a pattern.
+    # As in Maven, a mirror of `central` alone comes before a mirror whose pattern covers it.
     central = [each for each in mirrors if _text(each, "mirrorOf") == CENTRAL]
     central += [each for each in mirrors if _covers_central(_text(each, "mirrorOf"))]
     main = _mirror(central[0], servers) if central else machine.registry_at("maven", default(), name=CENTRAL)
@@ -58,7 +58,7 @@ def _text(element: Element, child: str) -> str:
 
 
 def _documents(path: Sequence[Path]) -> Iterator[Element]:
-    """The user's settings, and then the global ones."""
+    """Yields the user's settings, and then the global settings."""
     user = _argument("-s|--settings") or [Path.home() / ".m2/settings.xml"]
     for file in (*user, *(_argument("-gs|--global-settings") or list(hidden_files(path))[:1])):
         try:
@@ -72,7 +72,7 @@ def _argument(names: str) -> list[Path]:
 
 
 def _homes(path: Sequence[Path]) -> list[Path]:
-    """The one that is in use comes first."""
+    """Returns the directories of the machine's Maven installations, the one in use first."""
     programs = [machine.program("mvn", path), *(each / "mvn" for each in (*path, Path("/usr/bin")))]
     return list(dict.fromkeys(each.resolve().parent.parent for each in programs if each and each.exists()))
 
@@ -84,7 +84,7 @@ def _default(path: Sequence[Path]) -> str:
 
 @lru_cache(maxsize=8)
 def _central_in(jar: Path, _changed_at: int) -> str:
-    """The POM that every project inherits from names it."""
+    """Returns the central repository's address, from the POM in the jar that every project inherits from."""
     try:
         with zipfile.ZipFile(jar) as archive:
             pom = ElementTree.fromstring(archive.read("org/apache/maven/model/pom-4.0.0.xml"))

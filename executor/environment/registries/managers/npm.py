@@ -3,7 +3,7 @@
 import os
 import re
 from base64 import b64decode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,40 +11,32 @@ from pathlib import Path
 from executor.environment.registries.managers import machine
 from executor.environment.registries.registry import Credentials, Registry
 
-# Distributions put these in npm's own files to say where things are. They hold no secret.
+# Distributions put these keys in npm's own files to say where things are. Their values hold no secret.
 HARMLESS = ("prefix", "globalconfig", "globalignorefile", "nodedir", "python")
 
 
 def registries(path: Sequence[Path], configured: Registry | None) -> list[Registry]:
-    settings, default = _settings(path), partial(_default, path)
+    settings, default = _settings(_files(path)), partial(_default, path)
     authorities = machine.files_named(settings.get("cafile"), os.environ.get("NODE_EXTRA_CA_CERTS"))
     main = configured or machine.registry_at("npm", settings.get("registry") or default())
-    scoped = [
-        machine.registry_at("npm", address, "named", key.removesuffix(":registry"))
-        for key, address in settings.items()
-        if re.fullmatch(r"@[\w.~-]+:registry", key)
-    ]
-    return [
-        replace(
-            machine.compared_with(default, each),
-            credentials=each.credentials or _credentials(each, settings, is_main=each is main and not configured),
-            authorities=authorities,
-        )
-        for each in (main, *scoped)
-        if each
-    ]
+    scopes = [key.removesuffix(":registry") for key in settings if re.fullmatch(r"@[\w.~-]+:registry", key)]
+    scoped = [machine.registry_at("npm", settings[f"{scope}:registry"], "named", scope) for scope in scopes]
+    found = []
+    for each in filter(None, (main, *scoped)):
+        credentials = each.credentials or _credentials(each, settings, is_main=each is main and not configured)
+        found.append(replace(machine.compared_with(default, each), credentials=credentials, authorities=authorities))
+    return found
 
 
 def hidden_files(path: Sequence[Path]) -> dict[Path, bytes]:
     prefixes = [Path("/usr"), Path("/usr/local"), *(each.parent for each in path)]
     files = [*_files(path), *(prefix / "etc" / name for prefix in prefixes for name in ("npmrc", "yarnrc"))]
-    return {
-        file: "".join(f"{key}={value}\n" for key, value in _lines(file) if key in HARMLESS).encode() for file in files
-    }
+    harmless = {file: [f"{key}={value}\n" for key, value in _lines(file) if key in HARMLESS] for file in files}
+    return {file: "".join(lines).encode() for file, lines in harmless.items()}
 
 
 def _credentials(registry: Registry, settings: Mapping[str, str], *, is_main: bool) -> Credentials | None:
-    """Those for the longest part of its address. Old files also have some for no address, which are the main one's."""
+    """Returns the credentials for the longest prefix of the address. Those for no address are the main registry's."""
     address = f"//{registry.base.origin.authority}{registry.base.target}"
     directories = [address[: found.start()] for found in re.finditer("/", address)][:1:-1]
     prefixes = [f"{directory}{end}:" for directory in directories for end in ("/", "")]
@@ -62,28 +54,24 @@ def _credentials(registry: Registry, settings: Mapping[str, str], *, is_main: bo
     return None
 
 
-def _settings(path: Sequence[Path]) -> dict[str, str]:
-    return {key: value for file in _files(path) for key, value in _read(file).items()} | _variables()
+def _settings(files: Iterable[Path]) -> dict[str, str]:
+    return {_expanded(key): _expanded(value) for file in files for key, value in _lines(file)} | _variables()
 
 
 def _variables() -> dict[str, str]:
-    """npm takes them in any case. The lower case wins, as it does in a script that npm runs."""
+    """Returns the settings in `npm_config_` variables of any case. Lower case wins, as in a script that npm runs."""
     found = ((re.fullmatch(r"(?i)npm_config_(.+)", name), value) for name, value in sorted(os.environ.items()))
     return {name[1] if name[1].startswith("//") else name[1].lower(): value for name, value in found if name and value}
 
 
 def _files(path: Sequence[Path]) -> list[Path]:
-    """The built-in file, the global one and the user's. A later one wins."""
+    """Returns npm's built-in, global and user's settings files, of which a later file wins."""
     npm, node = machine.program("npm", path), machine.program("node", path)
     built_in = [npm.resolve().parent.parent / "npmrc"] if npm else []
     user = Path(_variables().get("userconfig") or Path.home() / ".npmrc").expanduser()
-    given = {key: value for file in (*built_in, user) for key, value in _read(file).items()} | _variables()
+    given = _settings([*built_in, user])
     prefix = given.get("prefix") or (node.resolve().parent.parent if node else "/usr")
     return [*built_in, Path(given.get("globalconfig") or Path(prefix, "etc/npmrc")).expanduser(), user]
-
-
-def _read(file: Path) -> dict[str, str]:
-    return {_expanded(key): _expanded(value) for key, value in _lines(file)}
 
 
 def _lines(file: Path) -> Iterator[tuple[str, str]]:
@@ -99,7 +87,7 @@ def _expanded(text: str) -> str:
 def _default(path: Sequence[Path]) -> str:
     if not (npm := machine.program("npm", path)):
         return ""
-    # With none of the machine's settings, and nothing that would make it write a log or look for its own update.
+    # npm runs without the machine's settings, and neither writes a log nor looks for its own update.
     unset = ["--userconfig=/dev/null/user", "--globalconfig=/dev/null/global", "--logs-max=0", "--no-update-notifier"]
     variables = {"PATH": machine.search_path(path), "HOME": str(Path.home())}
     return machine.output([npm, "config", "get", "registry", *unset], variables).strip()

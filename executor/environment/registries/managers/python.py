@@ -13,7 +13,7 @@ import uv
 from executor.environment.registries.managers import machine
 from executor.environment.registries.registry import Credentials, Registry, Role
 
-# An index's name, which only uv's have, and its address.
+# An index's name, which is empty unless it comes from uv's settings, and its address.
 Index = tuple[str, str]
 
 
@@ -29,13 +29,11 @@ def hidden_files(path: Sequence[Path]) -> dict[Path, bytes]:
 
 
 def _discovered(pip: dict[str, str]) -> Iterator[Registry]:
-    """Variables come before files, and uv's before pip's. Where the two differ, both indexes can be reached."""
+    """Yields the indexes: variables before files, uv's before pip's. If uv and pip differ, both are reachable."""
     uv_main, uv_extra = _uv_indexes()
-    main = [
-        *(_variable("UV_DEFAULT_INDEX") or _variable("UV_INDEX_URL") or []),
-        *_variable("PIP_INDEX_URL"),
-    ] or [*uv_main[:1], *_indexes(pip.get("index-url", ""))]
-    first, *others = main or [("", _default())]
+    in_variables = (_variable("UV_DEFAULT_INDEX") or _variable("UV_INDEX_URL")) + _variable("PIP_INDEX_URL")
+    in_files = [*uv_main[:1], *_indexes(pip.get("index-url", ""))]
+    first, *others = in_variables or in_files or [("", _default())]
     extra = [*_variable("UV_INDEX"), *_variable("UV_EXTRA_INDEX_URL"), *uv_extra]
     extra += _variable("PIP_EXTRA_INDEX_URL") or _indexes(pip.get("extra-index-url", ""))
     by_role: dict[Role, list[Index]] = {"main": [first], "extra": extra, "other": others}
@@ -61,7 +59,7 @@ def _indexes(words: str) -> list[Index]:
 
 
 def _uv_indexes() -> tuple[list[Index], list[Index]]:
-    """The default indexes and the extra ones, the user's before the system's."""
+    """Returns uv's default indexes and its extra indexes, the user's before the system's."""
     files = [each / "uv/uv.toml" for each in (machine.config_home(), *machine.config_directories(), Path("/etc"))]
     if os.environ.get("UV_NO_CONFIG", "").lower() in {"1", "true"}:
         files = []
@@ -82,7 +80,7 @@ def _uv_indexes() -> tuple[list[Index], list[Index]]:
 
 
 def _pip_settings(path: Sequence[Path]) -> dict[str, str]:
-    """In pip's own order, in which a later file wins."""
+    """Returns pip's settings, read in pip's own order, in which a later file wins."""
     named = os.environ.get("PIP_CONFIG_FILE")
     if named == os.devnull:
         return {}
