@@ -28,7 +28,7 @@ def request_trial(source: str) -> None:
     wake("setup", source)
 
 
-def rebuilds(source: str) -> int:
+def rebuild_count(source: str) -> int:
     return Setup.objects.filter(source=source).values_list("rebuilds", flat=True).first() or 0
 
 
@@ -42,7 +42,7 @@ def add_to_log(source: str, text: str) -> None:
     Setup.objects.filter(source=source).update(log=Concat("log", Value(text)))
 
 
-def break_off(source: str, started_at: datetime, state: State, why: str) -> None:
+def record_abort(source: str, started_at: datetime, state: State, why: str) -> None:
     """Records that the set-up made nothing that a Ticket could use. The record of a later set-up is left alone."""
     own = Setup.objects.filter(source=source, started_at=started_at)
     own.update(state=state, ended_at=timezone.now(), log=Concat("log", Value(why)))
@@ -54,7 +54,7 @@ def could_not_try(source: str, why: str) -> None:
     _save(source, State.FAILED, Environment(), log=why, size_bytes=None, started_at=now, ended_at=now)
 
 
-def end(
+def record_end(
     source: str, made: Environment, *, log: str, size_bytes: int | None, started_at: datetime, ended_at: datetime
 ) -> None:
     """Records a finished set-up. A repeat changes nothing, and so keeps the test run's results."""
@@ -63,7 +63,7 @@ def end(
         _save(source, state, made, log=log, size_bytes=size_bytes, started_at=started_at, ended_at=ended_at)
 
 
-def found_nothing(source: str, detected: Environment) -> None:
+def record_nothing_to_do(source: str, detected: Environment) -> None:
     """Records that the repository has nothing to set up. A repeat changes nothing."""
     known = Setup.objects.filter(source=source, state=State.NOTHING).first()
     if not known or known.environment != detected:

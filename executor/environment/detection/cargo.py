@@ -6,7 +6,7 @@ import tomllib
 from pydantic import BaseModel, Field
 
 from executor.environment.detection import versions
-from executor.environment.detection.survey import Folder, Found
+from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project, Step
 
 MANIFESTS = ("Cargo.toml",)
@@ -26,15 +26,15 @@ class Manifest(BaseModel):
     workspace: Workspace | None = None
 
 
-def read(folder: Folder) -> Found:
+def read(folder: Folder) -> Detected:
     project = Project(directory=folder.directory, ecosystem="cargo", manager="Cargo")
     if not (manifest := folder.parse("Cargo.toml", Manifest, tomllib.loads)):
-        return Found(project, ["*"])
+        return Detected(project, ["*"])
     # Cargo refuses a package below a workspace that is neither a member nor excluded.
     members = ["*", *(f"!{each}" for each in manifest.workspace.exclude)] if manifest.workspace else ["*"]
     if not (found := folder.survey.toolchains.versions.get("rust")):
         versions.note_missing(folder, "Cargo.toml", "Rust")
-        return Found(project, members)
+        return Detected(project, members)
     _compare_versions(folder, manifest, found)
     everything = " --workspace" if manifest.workspace else ""
     # The second command serves when the lock file is out of date.
@@ -46,7 +46,7 @@ def read(folder: Folder) -> Found:
         "add": "cargo add NAME",
         "path": (str(folder.survey.layout.home / ".cargo/bin"),),
     }
-    return Found(project.model_copy(update=commands), members)
+    return Detected(project.model_copy(update=commands), members)
 
 
 def _compare_versions(folder: Folder, manifest: Manifest, found: str) -> None:

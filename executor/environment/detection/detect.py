@@ -8,7 +8,7 @@ from executor.causes import SetupNote
 from executor.environment.detection import cargo, go, maven
 from executor.environment.detection.node import project as node
 from executor.environment.detection.python import project as python
-from executor.environment.detection.survey import Folder, Found, Survey
+from executor.environment.detection.survey import Detected, Folder, Survey
 from executor.environment.registries.registry import Registry
 from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
@@ -29,7 +29,7 @@ NOT_PROJECTS = frozenset(
 )
 
 # A reader returns None if the manifests in the folder describe no project.
-Reader = Callable[[Folder], Found | None]
+Reader = Callable[[Folder], Detected | None]
 READERS: list[tuple[Sequence[str], Reader]] = [(each.MANIFESTS, each.read) for each in (python, node, go, cargo, maven)]
 
 
@@ -43,7 +43,7 @@ def detect(tree: Tree, toolchains: Toolchains, registries: Sequence[Registry], l
 
 
 def _projects(survey: Survey) -> list[Project]:
-    found: list[tuple[Reader, Found]] = []
+    found: list[tuple[Reader, Detected]] = []
     left_out, passed_over, read = [], [], 0
     for directory, reader in _candidates(survey.tree):
         if any(_is_member(directory, each) for other, each in found if other is reader):
@@ -83,7 +83,7 @@ def _may_hold_a_project(directory: str) -> bool:
     return not any(part in NOT_PROJECTS or part.startswith((".", "_", "{{")) for part in parts)
 
 
-def _is_member(directory: str, owner: Found) -> bool:
+def _is_member(directory: str, owner: Detected) -> bool:
     """Whether the directory is a member of the owner's workspace, or lies inside a member."""
     relative = posixpath.relpath(f"/{directory}", f"/{owner.project.directory}")
 

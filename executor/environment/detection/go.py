@@ -5,23 +5,23 @@ import shlex
 
 from executor.causes import SetupNote
 from executor.environment.detection import versions
-from executor.environment.detection.survey import Folder, Found
+from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project, Step
 
 MANIFESTS = ("go.work", "go.mod")
 
 
-def read(folder: Folder) -> Found:
+def read(folder: Folder) -> Detected:
     manifest = "go.work" if folder.has("go.work") else "go.mod"
     text = re.sub(r"//.*", "", folder.text(manifest))
     members = _used_directories(text) if manifest == "go.work" else []
     project = Project(directory=folder.directory, ecosystem="go", manager="Go")
     if manifest == "go.mod" and not re.search(r"(?m)^[ \t]*module\b", text):
         folder.survey.note_gap(SetupNote.BROKEN_FILE(file=folder.path(manifest)))
-        return Found(project)
+        return Detected(project)
     if not (found := folder.survey.toolchains.versions.get("go")):
         versions.note_missing(folder, manifest, "Go")
-        return Found(project, members)
+        return Detected(project, members)
     if wanted := re.search(r"(?m)^[ \t]*go[ \t]+(\d[\d.]*)", text):
         versions.note_if_unmet(folder, manifest, "Go", found, f">={wanted[1]}", shown=wanted[1])
     # In a workspace, `./...` stops at the first module's edge.
@@ -35,7 +35,7 @@ def read(folder: Folder) -> Found:
         "add": "go get NAME",
         "path": (str(folder.survey.layout.home / "go/bin"),),
     }
-    return Found(project.model_copy(update=commands), [each for each in members if each != "."])
+    return Detected(project.model_copy(update=commands), [each for each in members if each != "."])
 
 
 def _used_directories(go_work: str) -> list[str]:

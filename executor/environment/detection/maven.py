@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from pydantic import BaseModel
 
 from executor.environment.detection import versions
-from executor.environment.detection.survey import Folder, Found
+from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project, Step
 
 MANIFESTS = ("pom.xml",)
@@ -21,14 +21,14 @@ class Pom(BaseModel):
     properties: dict[str, str]
 
 
-def read(folder: Folder) -> Found:
+def read(folder: Folder) -> Detected:
     project = Project(directory=folder.directory, ecosystem="maven", manager="Maven")
     if not (pom := folder.parse("pom.xml", Pom, _load)):
-        return Found(project, ["*"])
+        return Detected(project, ["*"])
     found = folder.survey.toolchains.versions
     if missing := [tool for tool in ("Java", "Maven") if tool.lower() not in found]:
         versions.note_missing(folder, "pom.xml", missing[0])
-        return Found(project, pom.modules)
+        return Detected(project, pom.modules)
     named = (pom.properties.get(name, "") for name in JAVA_PROPERTIES)
     if least := next((each.removeprefix("1.") for each in named if each[:1].isdecimal()), None):
         versions.note_if_unmet(folder, "pom.xml", "Java", found["java"].removeprefix("1."), f">={least}", shown=least)
@@ -37,7 +37,7 @@ def read(folder: Folder) -> Found:
         "tests": (f"{MAVEN} test",),
         "install": f"{MAVEN} test-compile",
     }
-    return Found(project.model_copy(update=commands), pom.modules)
+    return Detected(project.model_copy(update=commands), pom.modules)
 
 
 def _load(text: str) -> dict[str, object]:

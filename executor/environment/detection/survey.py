@@ -141,6 +141,6 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Found:
+class Detected:
     project: Project
     members: Sequence[str] = ()  # patterns of other directories that the project sets up; `!` excludes

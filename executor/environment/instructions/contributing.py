@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from executor.environment.instructions.notes import fit
+from executor.environment.instructions.notes import redact_and_cut
 from executor.git.tree import Tree
 
 PLACES = (".github", "", "docs")  # in GitHub's order
@@ -33,7 +33,7 @@ def template_section(tree: Tree) -> str:
         return ""
     which = "the repository's template" if len(templates) == 1 else "the one of these templates that fits your change"
     room = LONGEST_TEMPLATES // len(templates)
-    shown = [f"`{path}`:\n\n{_fenced(fit(text, room))}" for path, text in templates.items()]
+    shown = [f"`{path}`:\n\n{_fenced(redact_and_cut(text, room))}" for path, text in templates.items()]
     return "\n\n".join([TEMPLATE.format(which=which), *shown])
 
 

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from executor.environment.instructions import contributing, notes, skills
-from executor.environment.instructions.notes import Notes
+from executor.environment.instructions.notes import InstructionFile
 from executor.environment.instructions.skills import Skill
 from executor.git.tree import Tree
 from prompts import versions
@@ -55,7 +55,7 @@ class Instructions:
         yield from filter(None, map(self._cached_message, directories))
 
     @cached_property
-    def _root(self) -> Notes | None:
+    def _root(self) -> InstructionFile | None:
         return notes.read(self._tree, "")
 
     def _message_for(self, directory: str) -> str:

@@ -26,28 +26,28 @@ _MARKDOWN = MarkdownIt("commonmark")
 
 
 @dataclass(frozen=True)
-class Notes:
+class InstructionFile:
     name: str
     text: str
     files: frozenset[str]  # the real paths of the files that the text shows
 
 
-def read(tree: Tree, directory: str, known: frozenset[str] = frozenset()) -> Notes | None:
+def read(tree: Tree, directory: str, known: frozenset[str] = frozenset()) -> InstructionFile | None:
     """Returns the directory's instructions, if it has any. The worker has the `known` files, so they are left out."""
     for name in (posixpath.join(directory, each) for each in NAMES):
         if (path := tree.real_path(name)) in known:
             return None
-        if path and (text := fit(tree.read_all([path]).get(path, ""), LONGEST_FILE)):
+        if path and (text := redact_and_cut(tree.read_all([path]).get(path, ""), LONGEST_FILE)):
             return _with_includes(tree, name, path, text, known)
     return None
 
 
-def fit(text: str, limit: int) -> str:
+def redact_and_cut(text: str, limit: int) -> str:
     """Returns the text within the limit. It is redacted before it is cut, so that no half of a secret is left."""
     return head_and_tail(redact(storable(text.strip())), limit)
 
 
-def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset[str]) -> Notes:
+def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset[str]) -> InstructionFile:
     """Returns the file with its includes, added level by level so that the nearest files get the room."""
     sections, shown, left_out = [text], {path}, []
     seen, level, room = {path}, {path: text}, LONGEST_WITH_INCLUDES - len(text.encode())
@@ -59,7 +59,7 @@ def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset
         for file in wanted:
             if "\0" in texts.get(file, ""):
                 continue
-            words = fit(texts.get(file, ""), LONGEST_FILE)
+            words = redact_and_cut(texts.get(file, ""), LONGEST_FILE)
             section = f"### Included: {redact(file)}\n\n{words}"
             if file not in texts or len(section.encode()) > room:
                 left_out.append(file)
@@ -70,7 +70,7 @@ def _with_includes(tree: Tree, name: str, path: str, text: str, known: frozenset
         shown.update(level)
     if left_out:
         sections.append(shorten(redact(LEFT_OUT.format(paths=", ".join(left_out))), 2_000))
-    return Notes(name, "\n\n".join(sections), frozenset(shown))
+    return InstructionFile(name, "\n\n".join(sections), frozenset(shown))
 
 
 def _included(tree: Tree, file: str, text: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from executor.environment import checkout, setup_status
 from executor.environment.layers import build, ticket_views
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import prepare
-from executor.environment.setup.steps import SetUp
+from executor.environment.setup.steps import SetUpRunner
 from executor.environment.submodules import selection
 from executor.git.command import resolve
 from executor.locks import exclusive
@@ -29,9 +29,9 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     """
     with exclusive(directory.lock_file, sandboxes.lease):
         directory.clear()
-    set_up = SetUp(sandboxes, directory)
+    set_up = SetUpRunner(sandboxes, directory)
     if not set_up.is_needed:
-        setup_status.found_nothing(set_up.source, made := set_up.detected)
+        setup_status.record_nothing_to_do(set_up.source, made := set_up.detected)
     elif sandboxes.is_isolated:
         # This is asked first: to unmount the test's overlay, the kernel would wait until a new layer is on the disk.
         has_overlays = ticket_views.has_overlays()
@@ -43,10 +43,10 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     else:
         # Without a sandbox each directory has its own path, which installed programs record, so none can share a layer.
         started_at = timezone.now()
-        with set_up.shown_as_running():
+        with set_up.recorded_as_running():
             made = set_up.run(directory)
         times = {"started_at": started_at, "ended_at": timezone.now()}
-        setup_status.end(set_up.source, made, log=set_up.log, size_bytes=None, **times)
+        setup_status.record_end(set_up.source, made, log=set_up.log, size_bytes=None, **times)
     directory.record(made)
     return made
 
@@ -69,8 +69,8 @@ def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environ
     if directory.layer and not (sandboxes.is_isolated and ticket_views.has_overlays()):
         raise RetryLater(NEEDS_OVERLAYS.format(directory=directory.root))
     if not (found := directory.environment):
-        detected = SetUp(sandboxes, directory).detected
-        found = prepare.activated(detected, directory.home, sandboxes.inside(directory))
+        detected = SetUpRunner(sandboxes, directory).detected
+        found = prepare.with_installed_programs(detected, directory.home, sandboxes.inside(directory))
         if not found.prepare:
             projects = tuple(each.model_copy(update={"steps": ()}) for each in found.projects)
             found = found.model_copy(update={"projects": projects, "notes": (*found.notes, SetupNote.NOT_INSTALLED())})

@@ -27,7 +27,7 @@ LIFETIME = timedelta(days=7)
 FAILURE_LIFETIME = timedelta(hours=1)
 
 
-class Request(Record):
+class LayerRequest(Record):
     """What a layer is wanted for. `key` and `remedies` are the fingerprints that `SetUpRunner` gives."""
 
     key: str
@@ -38,13 +38,13 @@ class Request(Record):
 
 
 class FailedPrepare(Record):
-    request: Request
+    request: LayerRequest
     ended_at: datetime
     message: str
     log: str
 
 
-class Build(Record):
+class BuildRecord(Record):
     source: str
     key: str
     remedies: str
@@ -60,13 +60,13 @@ class Build(Record):
 @dataclass(frozen=True)
 class Layer:
     directory: SandboxDirectory
-    build: Build
+    build: BuildRecord
 
     @property
     def is_fresh(self) -> bool:
         return timezone.now() - self.build.founded_at < LIFETIME
 
-    def serves(self, request: Request) -> bool:
+    def serves(self, request: LayerRequest) -> bool:
         """Whether the layer will do. A layer with failures is rebuilt once, as an outage may pass, then hourly."""
         build = self.build
         patience = FAILURE_LIFETIME if build.has_failed_twice and not request.always_retries else timedelta()
@@ -74,21 +74,21 @@ class Layer:
         return build.environment.commit == request.commit and (not build.environment.failures or would_fail_again)
 
 
-class Shelf:
+class LayerStore:
     """One repository's layers. Every executor that has the work volume shares them, through file locks."""
 
     def __init__(self, root: Path, lease: Lease) -> None:
         self.root, self._lease = root, lease
         self._build_lock, self._choice_lock = root / "build.lock", root / "choice.lock"
 
-    def alike(self, key: str) -> list[Layer]:
+    def with_key(self, key: str) -> list[Layer]:
         """Returns the fresh layers that were built with this key, newest first."""
         return [layer for layer in self._finished() if layer.build.key == key and layer.is_fresh]
 
-    def lend(self, to: SandboxDirectory, request: Request) -> Layer | None:
+    def lend(self, to: SandboxDirectory, request: LayerRequest) -> Layer | None:
         """Returns a layer that serves the request, if any. It is kept until the directory releases it or is gone."""
         with exclusive(self._choice_lock, self._lease):
-            layer = next((each for each in self.alike(request.key) if each.serves(request)), None)
+            layer = next((each for each in self.with_key(request.key) if each.serves(request)), None)
             if layer:
                 to.hold_layer(layer.directory.root)
             return layer
@@ -101,7 +101,7 @@ class Shelf:
             yield require_held
 
     @contextmanager
-    def sharing_failure(self, request: Request) -> Iterator[None]:
+    def sharing_failure(self, request: LayerRequest) -> Iterator[None]:
         """Wraps a build. If `prepare` fails, requests that waited for the same layer get that failure at once."""
         record = self.root / FAILED_PREPARE
         with suppress(FileNotFoundError, ValidationError):
@@ -144,10 +144,11 @@ class Shelf:
         layers = []
         for record in self.root.glob(f"*/{RECORD}"):
             with suppress(ValidationError):  # a record that a power cut has damaged makes no layer
-                layers.append(Layer(SandboxDirectory(record.parent), Build.model_validate_json(record.read_bytes())))
+                build = BuildRecord.model_validate_json(record.read_bytes())
+                layers.append(Layer(SandboxDirectory(record.parent), build))
         return sorted(layers, key=lambda layer: layer.build.ended_at, reverse=True)
 
 
 def discard_all_unused(lease: Lease) -> None:
     for root in Path(settings.WORK_DIRECTORY).glob("layers/*/"):
-        Shelf(root, lease).discard_unused()
+        LayerStore(root, lease).discard_unused()

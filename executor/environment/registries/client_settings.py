@@ -28,9 +28,9 @@ def variables_without_proxy(registries: Sequence[Registry]) -> dict[str, str]:
     """Returns the variables that name the registries. A default is left out, so that a project's settings count."""
     variables = {name: value for registry in registries for name, value in registry.variables}
     variables |= _python(registries) | _npm(registries)
-    if (proxies := _of(registries, "go", "main", "extra")) and not (proxies[0].is_default and len(proxies) == 1):
+    if (proxies := _select(registries, "go", "main", "extra")) and not (proxies[0].is_default and len(proxies) == 1):
         variables["GOPROXY"] = ",".join(each.url for each in proxies)
-    for each in _of(registries, "cargo", "named"):
+    for each in _select(registries, "cargo", "named"):
         variables[f"CARGO_REGISTRIES_{each.name.upper().replace('-', '_')}_INDEX"] = f"{SPARSE}{each.base}"
     return variables
 
@@ -51,26 +51,26 @@ def settings_without_proxy(registries: Sequence[Registry]) -> ClientSettings:
     return ClientSettings(variables_without_proxy(registries), {path: text.encode() for path, text in texts.items()})
 
 
-def _of(registries: Sequence[Registry], ecosystem: Ecosystem, *roles: Role) -> list[Registry]:
+def _select(registries: Sequence[Registry], ecosystem: Ecosystem, *roles: Role) -> list[Registry]:
     return [each for each in registries if each.ecosystem == ecosystem and each.role in roles]
 
 
 def _python(registries: Sequence[Registry]) -> dict[str, str]:
     variables = {}
-    for main in _of(registries, "python", "main")[:1]:
+    for main in _select(registries, "python", "main")[:1]:
         # uv writes the address into its lock file as it is given, and takes one with another ending for another index.
         variables = {} if main.is_default else dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), main.url)
-    if extra := " ".join(each.url for each in _of(registries, "python", "extra")):
+    if extra := " ".join(each.url for each in _select(registries, "python", "extra")):
         variables |= dict.fromkeys(("PIP_EXTRA_INDEX_URL", "UV_INDEX"), extra)
-    origins = [each.base.origin for each in _of(registries, "python", "main", "extra")]
+    origins = [each.base.origin for each in _select(registries, "python", "main", "extra")]
     if plain := " ".join(each.authority for each in origins if each.scheme == "http"):
         variables["PIP_TRUSTED_HOST"] = plain  # without it, pip ignores such an index
     return variables
 
 
 def _npm(registries: Sequence[Registry]) -> dict[str, str]:
-    variables = {f"npm_config_{each.name}:registry": each.url for each in _of(registries, "npm", "named")}
-    for main in _of(registries, "npm", "main")[:1]:
+    variables = {f"npm_config_{each.name}:registry": each.url for each in _select(registries, "npm", "named")}
+    for main in _select(registries, "npm", "main")[:1]:
         variables["COREPACK_NPM_REGISTRY"] = main.url.rstrip("/")
         if not main.is_default:
             variables |= dict.fromkeys(("npm_config_registry", "pnpm_config_registry"), main.url)
@@ -79,7 +79,7 @@ def _npm(registries: Sequence[Registry]) -> dict[str, str]:
 
 def _yarn(proxy: Endpoint, registries: Sequence[Registry]) -> dict[Path, str]:
     """Returns Yarn's settings, in directories above every project. They name even npm's default, as Yarn's differs."""
-    mains, scopes = _of(registries, "npm", "main")[:1], _of(registries, "npm", "named")
+    mains, scopes = _select(registries, "npm", "main")[:1], _select(registries, "npm", "named")
     modern = {
         "httpProxy": f"http://{proxy}",
         "httpsProxy": f"http://{proxy}",
@@ -95,7 +95,7 @@ def _yarn(proxy: Endpoint, registries: Sequence[Registry]) -> dict[Path, str]:
 
 def _cargo(registries: Sequence[Registry]) -> dict[Path, str]:
     """Returns Cargo's settings. A mirror replaces the default source, so that Cargo.lock still names the default."""
-    mirrors = [each for each in _of(registries, "cargo", "main") if not each.is_default]
+    mirrors = [each for each in _select(registries, "cargo", "main") if not each.is_default]
     if not mirrors:
         return {}
     sources = {DEFAULT_SOURCE: {"replace-with": "executor"}, "executor": {"registry": f"{SPARSE}{mirrors[0].base}"}}
@@ -116,7 +116,7 @@ def _maven(proxy: Endpoint | None, registries: Sequence[Registry]) -> dict[Path,
     mirrors = "".join(
         f"<mirror><id>mirror-{number}</id><mirrorOf>{escape(each.name or 'central')}</mirrorOf>"
         f"<url>{escape(each.url)}</url></mirror>"
-        for number, each in enumerate(_of(registries, "maven", "main", "named"))
+        for number, each in enumerate(_select(registries, "maven", "main", "named"))
         if not each.is_default
     )
     script = (

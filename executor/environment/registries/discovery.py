@@ -31,7 +31,7 @@ def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
     """
     tables = dict(store.current().registries)
     with ThreadPoolExecutor(len(MANAGERS)) as pool:
-        by_ecosystem = list(pool.map(lambda name: _of(name, tables[name], path), MANAGERS))
+        by_ecosystem = list(pool.map(lambda name: _discover(name, tables[name], path), MANAGERS))
     found = tuple(dict.fromkeys(registry for each in by_ecosystem for registry in each))
     for registry in found:
         for secret in registry.credentials.spellings if registry.credentials else ():
@@ -46,25 +46,22 @@ def hidden_files(execution: Execution, path: Sequence[Path] = ()) -> dict[Path, 
     hidden: dict[Path, bytes] = {}
     for name, manager in MANAGERS.items():
         try:
-            files = {file.resolve(): text for file, text in manager.hidden_files(path).items() if _is_file(file)}
+            named = manager.hidden_files(path).items()
+            files = {file.resolve(): text for file, text in named if machine.changed_at(file) and file.is_file()}
         except machine.UNREADABLE:
-            machine.warn_of(f"the settings for {name}")
+            machine.warn_unreadable(f"the settings for {name}")
             continue
         for file, text in files.items():
             hidden |= {place / file.relative_to(to): text for place, to in real.items() if file.is_relative_to(to)}
     return hidden
 
 
-def _is_file(file: Path) -> bool:
-    return bool(machine.changed_at(file)) and file.is_file()
-
-
-def _of(ecosystem: Ecosystem, table: RegistrySettings, path: Sequence[Path]) -> list[Registry]:
+def _discover(ecosystem: Ecosystem, table: RegistrySettings, path: Sequence[Path]) -> list[Registry]:
     password = table.password.get_secret_value()
     credentials = Credentials(table.username, password) if table.username or password else None
     configured = Registry(ecosystem, table.url, credentials=credentials) if table.url else None
     try:
         return MANAGERS[ecosystem].registries(path, configured)
     except machine.UNREADABLE:
-        machine.warn_of(f"the settings for {ecosystem}")
+        machine.warn_unreadable(f"the settings for {ecosystem}")
         return [configured] if configured else []

@@ -8,11 +8,11 @@ from executor.environment.registries.address_reach import loopback_address
 from executor.environment.registries.fetcher import Fetcher
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
-from executor.environment.registries.read_only_server import Service
+from executor.environment.registries.read_only_server import ReadOnlyServer
 from executor.environment.registries.registry import Registry
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets
-from executor.environment.registries.upstream import Upstream
+from executor.environment.registries.upstream import ConnectionPool
 from executor.sandbox.downloader import ClientSettings, Gate
 from superagent.config.allowed_hosts import Endpoint
 
@@ -44,12 +44,12 @@ class Downloads:
         return client_settings.settings_behind(proxy, self._registries)
 
     @contextmanager
-    def serving(self, gate: Gate) -> Iterator[Service]:
-        sockets = Sockets()
-        with closing(Upstream([file for each in self._registries for file in each.authorities], sockets)) as upstream:
-            fetcher = Fetcher(self._registries, upstream, gate.listen)
+    def serving(self, gate: Gate) -> Iterator[ReadOnlyServer]:
+        sockets, authorities = Sockets(), [file for each in self._registries for file in each.authorities]
+        with closing(ConnectionPool(authorities, sockets)) as pool:
+            fetcher = Fetcher(self._registries, pool, gate)
             router = Router(self._registries, fetcher, public=self._public, expected=self._expected)
             try:
-                yield Service(router, fetcher, gate, sockets)
+                yield ReadOnlyServer(router, fetcher, gate, sockets)
             finally:
                 sockets.end()

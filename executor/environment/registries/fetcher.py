@@ -4,7 +4,7 @@ import gzip
 import ssl
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,11 +15,12 @@ from typing import IO
 
 from executor.environment.registries.address_reach import Reach, loopback_address, resolve
 from executor.environment.registries.credential_scrubber import Scrubber
-from executor.environment.registries.indexes import Page, is_account_page
+from executor.environment.registries.indexes import IndexPage, is_account_page
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
 from executor.environment.registries.registry import Credentials, Registry
-from executor.environment.registries.upstream import Declined, Upstream
+from executor.environment.registries.upstream import ConnectionPool, NotServed
+from executor.sandbox.downloader import Gate
 from superagent.config.allowed_hosts import Endpoint
 
 CHUNK = 1 << 18
@@ -58,11 +59,11 @@ class Download:
 
 
 class Fetcher:
-    """Downloads for one sandbox. `listen` is told of a file host on the loopback before the client sees it named."""
+    """Downloads for one sandbox. The gate listens at a loopback file host before the client sees it named."""
 
-    def __init__(self, registries: Sequence[Registry], upstream: Upstream, listen: Callable[[Endpoint], None]) -> None:
+    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, gate: Gate) -> None:
         self._registries = sorted(registries, key=lambda each: -len(each.base.target))
-        self._upstream, self._listen = upstream, listen
+        self._pool, self._gate = pool, gate
         self._scrubber = Scrubber(registries)
         self._reaches: dict[Endpoint, Reach] = {}
 
@@ -72,18 +73,18 @@ class Fetcher:
     def credentials_for(self, location: Location) -> Credentials | None:
         """Returns credentials only below a registry's address or for a file that it named, and for no account page."""
         for registry in self._registries:
-            if registry.credentials and location.is_straight:
+            if registry.credentials and location.has_safe_path:
                 name = location.below(registry.base)
                 if named_by(registry).has(location) if name is None else not is_account_page(name, registry):
                     return registry.credentials
         return None
 
-    def files_on(self, page: Page) -> list[Location]:
+    def read_index(self, page: IndexPage) -> list[Location]:
         """Fetches the index page, remembers the files that it names and returns them. Returns none on a failure."""
         headers = {"accept": page.accept, "accept-encoding": "gzip", "user-agent": "superagent"}
         route = Route(page.location, self.reach_of(page.registry))
         asking, files = self._follow("GET", route, headers), []
-        with suppress(Declined), asking as (response, found_at), _spooled(response) as spool, _reading:
+        with suppress(NotServed), asking as (response, found_at), _spooled(response) as spool, _reading:
             if response.status == HTTPStatus.OK:
                 files = self._learn(page, page.files(self._scrubber.clean(_decoded(spool, response)), found_at))
         self._listen_for([page])
@@ -91,9 +92,9 @@ class Fetcher:
 
     @contextmanager
     def download(self, method: str, route: Route, given: Mapping[str, str]) -> Iterator[Download]:
-        """Yields the upstream's response, fit for the sandbox. Raises Declined."""
+        """Yields the upstream's response, fit for the sandbox. Raises NotServed."""
         location = route.location
-        pages = [page for registry in self._registries if (page := Page.at(location, registry))]
+        pages = [page for registry in self._registries if (page := IndexPage.at(location, registry))]
         has_secrets = any(each.credentials and each.base.origin == location.origin for each in self._registries)
         is_read = bool(pages) or (has_secrets and not location.path.endswith(PUBLISHED))
         # A page could not be read if it came in parts, or not at all because the client has it cached.
@@ -130,7 +131,7 @@ class Fetcher:
                 sent = {**headers, "authorization": credentials.header} if credentials else headers
                 # The operator chose the registry, so it is trusted wherever it resolves to.
                 nearest = max(Reach) if is_registry and not has_left else reach
-                with self._upstream.send(method, location, sent, nearest) as response:
+                with self._pool.send(method, location, sent, nearest) as response:
                     if response.status not in REDIRECTS:
                         yield response, location
                         return
@@ -139,14 +140,14 @@ class Fetcher:
                 location = location.join(response.headers.get("location", ""))
                 has_left = has_left or location.origin != first.origin
                 # A redirect to a package's file names that file, as an index would.
-                if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.is_straight):
+                if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.has_safe_path):
                     credentials = None if has_left else self.credentials_for(location)
         except ssl.SSLCertVerificationError as error:
             why = f"The executor's machine does not trust the certificate of {first.origin.endpoint}"
-            raise Declined(502, f"{why}: {error.verify_message}") from error
+            raise NotServed(502, f"{why}: {error.verify_message}") from error
         except (OSError, HTTPException, ValueError, EOFError, zlib.error) as error:
-            raise Declined(502, f"The download from {first.origin.endpoint} failed: {type(error).__name__}") from error
-        raise Declined(502, f"{first.origin.endpoint} redirects without end")
+            raise NotServed(502, f"The download from {first.origin.endpoint} failed: {type(error).__name__}") from error
+        raise NotServed(502, f"{first.origin.endpoint} redirects without end")
 
     def _reach_at(self, endpoint: Endpoint) -> Reach:
         if endpoint not in self._reaches:
@@ -154,10 +155,10 @@ class Fetcher:
                 self._reaches[endpoint] = min(resolve(endpoint).values())
         return self._reaches.get(endpoint, Reach.PUBLIC)
 
-    def _listen_for(self, pages: Iterable[Page]) -> None:
+    def _listen_for(self, pages: Iterable[IndexPage]) -> None:
         hosts = [origin.endpoint for page in pages for origin in named_by(page.registry).hosts]
         for address in filter(None, map(loopback_address, hosts)):
-            self._listen(address)
+            self._gate.listen(address)
 
     def _headers_of(self, response: HTTPResponse) -> dict[str, str]:
         given = {name.lower(): " ".join(value.split()) for name, value in response.getheaders()}
@@ -167,7 +168,7 @@ class Fetcher:
         return {name: value for name, value in passed.items() if self._scrubber.clean(value.encode()) == value.encode()}
 
     def _rewrite(
-        self, spool: IO[bytes], response: HTTPResponse, pages: list[Page], found_at: Location, *, is_moved: bool
+        self, spool: IO[bytes], response: HTTPResponse, pages: list[IndexPage], found_at: Location, *, is_moved: bool
     ) -> bool:
         """Learns from the spooled page and scrubs it in place. Returns whether it changed, which also decodes it."""
         with _reading:
@@ -184,7 +185,7 @@ class Fetcher:
             spool.write(content)
             return True
 
-    def _learn(self, page: Page, files: list[Location]) -> list[Location]:
+    def _learn(self, page: IndexPage, files: list[Location]) -> list[Location]:
         if files and self.reach_of(page.registry) < Reach.MACHINE:
             near = {origin for origin in {each.origin for each in files} if loopback_address(origin.endpoint)}
             files = [each for each in files if each.origin not in near]
@@ -213,9 +214,9 @@ def _decoded(spool: IO[bytes], response: HTTPResponse) -> bytes:
                 content = unpacked.read(LARGEST_PAGE + 1)
             _require_bounded(len(content))
             return content
-    raise Declined(502, "The registry answered in an encoding that it was not asked for")
+    raise NotServed(502, "The registry answered in an encoding that it was not asked for")
 
 
 def _require_bounded(size: int) -> None:
     if size > LARGEST_PAGE:
-        raise Declined(502, f"The registry's page has more than {LARGEST_PAGE >> 20} MB")
+        raise NotServed(502, f"The registry's page has more than {LARGEST_PAGE >> 20} MB")

@@ -58,7 +58,7 @@ class _Anchors(HTMLParser):
 
 
 @dataclass(frozen=True)
-class Page:
+class IndexPage:
     """A page of an index that names files. Go and Maven have none, as their files lie under the registry."""
 
     registry: Registry

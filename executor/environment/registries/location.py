@@ -63,7 +63,7 @@ class Location:
         return self.path.removeprefix(directory.path)
 
     @property
-    def is_straight(self) -> bool:
+    def has_safe_path(self) -> bool:
         """Whether no server could read a dot segment in the path, however often and however loosely it decodes."""
         path = self.target.partition("?")[0]
         try:

@@ -15,7 +15,7 @@ from executor.environment.registries.fetcher import CHUNK, Download, Fetcher, Ro
 from executor.environment.registries.location import PORTS, Location, Origin
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets, interrupt
-from executor.environment.registries.upstream import Declined
+from executor.environment.registries.upstream import NotServed
 from executor.sandbox.downloader import Gate
 from executor.sandbox.proxy import LOOPBACK
 from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEAD, ProxyRequest, declined, refusal_of
@@ -29,7 +29,7 @@ TLS_HANDSHAKE = b"\x16"
 DOWNLOADS_ONLY = "The sandbox allows downloads only, which are GET and HEAD without a body"
 
 
-class Service:
+class ReadOnlyServer:
     """Serves one sandbox's downloads, with a thread for each connection."""
 
     def __init__(self, router: Router, fetcher: Fetcher, gate: Gate, sockets: Sockets) -> None:
@@ -46,7 +46,7 @@ class Service:
                 if rest or not self._router.may_serve(request.endpoint, client[1] if client else ""):
                     break
                 connection.sendall(ESTABLISHED)
-                self._converse(connection, [request.endpoint])
+                self._serve_as(connection, [request.endpoint])
                 return b""
             if not self._is_download(request.endpoint, head):
                 break
@@ -58,7 +58,7 @@ class Service:
     def serve_directly(self, connection: socket.socket) -> None:
         self._take(connection)
         host, port = connection.getsockname()
-        self._converse(connection, [Endpoint(name, port) for name in (LOOPBACK if host in LOOPBACK else [host])])
+        self._serve_as(connection, [Endpoint(name, port) for name in (LOOPBACK if host in LOOPBACK else [host])])
 
     def make_room(self) -> None:
         """Ends the connection that has been idle longest. Busy connections end with their next answer."""
@@ -81,7 +81,7 @@ class Service:
             return method in {"GET", "HEAD"} and bool(self._router.route(Location.parse(address)))
         return False
 
-    def _converse(self, connection: socket.socket, endpoints: Sequence[Endpoint]) -> None:
+    def _serve_as(self, connection: socket.socket, endpoints: Sequence[Endpoint]) -> None:
         """Answers the requests of a client that believes that it has reached one of these endpoints."""
         with ExitStack() as opened:
             scheme = "https" if self._wait(connection, 1, socket.MSG_PEEK) == TLS_HANDSHAKE else "http"
@@ -118,7 +118,7 @@ class Service:
             method, location, headers = _read(http, head, origins)
             with self._fetcher.download(method, self._route(location), headers) as download:
                 self._send(connection, http, download)
-        except Declined as refusal:
+        except NotServed as refusal:
             # An answer that has begun can only be broken off, which tells the client that it is not whole.
             if http.our_state in {h11.IDLE, h11.SEND_RESPONSE}:
                 connection.sendall(declined(refusal.status, refusal.why))
@@ -132,7 +132,7 @@ class Service:
         if route := self._router.route(location):
             return route
         if not self._gate.admits(location.origin.endpoint):
-            raise Declined(403, refusal_of(location.origin.endpoint))
+            raise NotServed(403, refusal_of(location.origin.endpoint))
         return Route(location, max(Reach))  # the host has been allowed since the turn began
 
     def _send(self, connection: socket.socket, http: h11.Connection, download: Download) -> None:
@@ -147,7 +147,7 @@ class Service:
 
 
 def _read(http: h11.Connection, head: bytes, origins: Sequence[Origin]) -> tuple[str, Location, dict[str, str]]:
-    """Returns the method, the address and the headers of a download from one of these origins. Raises Declined."""
+    """Returns the method, the address and the headers of a download from one of these origins. Raises NotServed."""
     try:
         http.receive_data(head + END_OF_HEAD)
         if not isinstance(request := http.next_event(), h11.Request):
@@ -155,17 +155,17 @@ def _read(http: h11.Connection, head: bytes, origins: Sequence[Origin]) -> tuple
         headers = {name.decode(): value.decode("ascii", "ignore") for name, value in request.headers}
         has_body = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
         if request.method not in {b"GET", b"HEAD"} or has_body:
-            raise Declined(405, DOWNLOADS_ONLY)
+            raise NotServed(405, DOWNLOADS_ONLY)
         http.next_event()
         scheme, target = origins[0].scheme, request.target.decode()
         host = Origin(scheme, Endpoint.parse(headers.get("host", origins[0].authority), PORTS[scheme]))
         location = Location.parse(f"{scheme}://{host.authority}{target}" if target.startswith("/") else target)
     except (h11.RemoteProtocolError, ValueError) as error:
-        raise Declined(400, "The sandbox's proxy could not read this request") from error
+        raise NotServed(400, "The sandbox's proxy could not read this request") from error
     if host not in origins or location.origin != host:
-        raise Declined(403, f"The sandbox refused a request to {origins[-1].endpoint} that names another host")
-    if not location.is_straight or max(map(len, [target, *headers.values()])) > LONGEST_VALUE:
-        raise Declined(403, "The sandbox refused a request that has a dot segment in its path, or is too long")
+        raise NotServed(403, f"The sandbox refused a request to {origins[-1].endpoint} that names another host")
+    if not location.has_safe_path or max(map(len, [target, *headers.values()])) > LONGEST_VALUE:
+        raise NotServed(403, "The sandbox refused a request that has a dot segment in its path, or is too long")
     return request.method.decode(), location, headers
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from executor.environment.registries.address_reach import Reach, loopback_address, resolve
 from executor.environment.registries.fetcher import Fetcher, Route
-from executor.environment.registries.indexes import CARGO_SETTINGS, Page
+from executor.environment.registries.indexes import CARGO_SETTINGS, IndexPage
 from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.named_files import named_by
 from executor.environment.registries.registry import Registry
@@ -38,7 +38,8 @@ class Router:
             return True
         client = user_agent.partition("/")[0].partition(" ")[0].lower()
         if client == "cargo":
-            self._read([Page(each, CARGO_SETTINGS) for each in self._registries if each.ecosystem == "cargo"], endpoint)
+            pages = [IndexPage(each, CARGO_SETTINGS) for each in self._registries if each.ecosystem == "cargo"]
+            self._read(pages, endpoint)
             return self._is_known(endpoint)
         return any(each.ecosystem == SKIP_THE_INDEX.get(client) for each in self._registries)
 
@@ -69,10 +70,10 @@ class Router:
             # Cargo keeps the settings that name its file host, and would not ask for them again.
             is_crate = registry.ecosystem == "cargo" and location.below(registry.base) not in {None, CARGO_SETTINGS}
             if is_crate and CARGO_SETTINGS not in named_by(registry).pages:
-                self._fetcher.files_on(Page(registry, CARGO_SETTINGS))
-            page = Page.naming(location, registry) if registry.credentials else None
+                self._fetcher.read_index(IndexPage(registry, CARGO_SETTINGS))
+            page = IndexPage.naming(location, registry) if registry.credentials else None
             if page and not self._fetcher.credentials_for(location):
-                self._fetcher.files_on(page)
+                self._fetcher.read_index(page)
 
     def _from_registry(self, file: Location) -> Route | None:
         """Returns the route to a registry's copy of a file that a lock file names on a host that is never contacted."""
@@ -82,7 +83,7 @@ class Router:
             usual = page.registry.base.join(f"{page.name}/-/{file.file_name}")
             if page.registry.ecosystem == "npm" and page.registry.is_default:
                 return self._direct(usual)
-            if copy := _same_file(file, self._fetcher.files_on(page)):
+            if copy := _same_file(file, self._fetcher.read_index(page)):
                 return self._direct(copy)
         return None
 
@@ -107,23 +108,23 @@ class Router:
             for file, page in pages:
                 if self._is_known(endpoint) or endpoint in self._stood_in_for:
                     break
-                if named := self._fetcher.files_on(page):
+                if named := self._fetcher.read_index(page):
                     self._checked.add(endpoint)
                 # A server on the loopback is no other name of a registry.
                 if _same_file(file, named) and not self._is_known(endpoint) and not loopback_address(endpoint):
                     self._stood_in_for[endpoint] = page.registry
         return self._is_known(endpoint) or endpoint in self._stood_in_for
 
-    def _read(self, pages: list[Page], wanted: Endpoint) -> None:
+    def _read(self, pages: list[IndexPage], wanted: Endpoint) -> None:
         """Reads pages until one names the wanted host. One thread reads, as a client asks for many files at once."""
         for page in pages:
             with self._learning:
                 if not self._is_known(wanted) and page.name not in named_by(page.registry).pages:
-                    self._fetcher.files_on(page)
+                    self._fetcher.read_index(page)
 
-    def _pages_naming(self, file: Location) -> list[Page]:
+    def _pages_naming(self, file: Location) -> list[IndexPage]:
         """Returns the pages that would name the file. A scope with a registry of its own is looked for only there."""
-        pages = [page for each in self._registries if (page := Page.naming(file, each))]
+        pages = [page for each in self._registries if (page := IndexPage.naming(file, each))]
         scoped = [page for page in pages if page.name.startswith(f"{page.registry.name}/")]
         return scoped or [page for page in pages if not page.registry.name.startswith("@")]
 

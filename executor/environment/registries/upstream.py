@@ -25,14 +25,14 @@ MOST_IDLE = 64
 _loading = threading.Lock()
 
 
-class Declined(Exception):
+class NotServed(Exception):
     """A download is refused or has failed. The client gets this status and this sentence instead."""
 
     def __init__(self, status: int, why: str) -> None:
         self.status, self.why = status, why
 
 
-class Upstream:
+class ConnectionPool:
     def __init__(self, authorities: Sequence[Path], sockets: Sockets) -> None:
         self._authorities, self._sockets = authorities, sockets
         self._idle: list[tuple[tuple[Origin, Reach], HTTPConnection]] = []
@@ -40,7 +40,7 @@ class Upstream:
 
     @contextmanager
     def send(self, method: str, location: Location, headers: Mapping[str, str], reach: Reach) -> Iterator[HTTPResponse]:
-        """Yields the response. Raises Declined if the host is nearer than `reach`, else OSError or HTTPException."""
+        """Yields the response. Raises NotServed if the host is nearer than `reach`, or OSError or HTTPException."""
         key, response = (location.origin, reach), None
         headers = {"host": location.origin.authority, **headers}
         with ExitStack() as opened:
@@ -81,7 +81,7 @@ class Upstream:
     def _connect(self, origin: Origin, reach: Reach) -> HTTPConnection:
         endpoint, addresses = origin.endpoint, resolve(origin.endpoint)
         if max(addresses.values()) > reach:
-            raise Declined(403, f"The sandbox refused {endpoint}: a download may not lead to such a private address")
+            raise NotServed(403, f"The sandbox refused {endpoint}: a download may not lead to such a private address")
         with ExitStack() as opened:
             line = self._sockets.watch(opened.enter_context(_first_that_answers(list(addresses), endpoint.port)))
             line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)

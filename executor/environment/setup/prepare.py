@@ -37,13 +37,13 @@ def secrets_of(settings: RepositorySettings) -> dict[str, str]:
     return {name: value for name, secret in settings.prepare_env.items() if (value := secret.get_secret_value())}
 
 
-def fit_to_show(command: str) -> str:
+def without_credentials(command: str) -> str:
     """Returns the command as the worker and the panel see it: without any line that may hold a credential."""
     lines = credential_shapes.masked(redact(command)).replace("\\\n", " ").splitlines()
     return "\n".join(LEFT_OUT if _MAY_HOLD_A_CREDENTIAL.search(line) else line for line in lines)
 
 
-def activated(environment: Environment, home: Path, inside: Layout) -> Environment:
+def with_installed_programs(environment: Environment, home: Path, inside: Layout) -> Environment:
     """Returns the environment with the virtual environments and programs found in `home` on its PATH."""
 
     def found(patterns: tuple[str, ...], marks: tuple[str, ...] = ()) -> list[Path]:

@@ -30,7 +30,7 @@ EXCLUDE_SCRIPT = Path(__file__).with_name("exclude_leftovers.py")
 ENDED_EARLY = "The sandbox ended while this ran."
 
 
-class SetUp:
+class SetUpRunner:
     """Runs set-up for the default branch as it is now. `directory` only tells the paths that commands will see."""
 
     def __init__(self, sandboxes: Sandboxes, directory: SandboxDirectory) -> None:
@@ -52,7 +52,7 @@ class SetUp:
             commit=commit, projects=plan.projects, notes=plan.notes, has_gaps=plan.has_gaps, addresses=plan.addresses
         )
         if self._settings.prepare:
-            return facts.model_copy(update={"prepare": prepare.fit_to_show(self._settings.prepare)})
+            return facts.model_copy(update={"prepare": prepare.without_credentials(self._settings.prepare)})
         path = tuple(each for project in plan.projects for each in project.path)
         variables = {name: value for project in reversed(plan.projects) for name, value in project.variables.items()}
         return facts.model_copy(update={"path": path, "variables": variables})
@@ -66,7 +66,7 @@ class SetUp:
             [settings.prepare, prepare.secrets_of(settings)] if settings.prepare else [steps, self.detected.variables],
             [] if settings.prepare else [each.url for each in sandboxes.registries],
             [settings.env, list(map(str, settings.path)), sandboxes.toolchains.versions],
-            [self._submodules.names, setup_status.rebuilds(self.source)],
+            [self._submodules.names, setup_status.rebuild_count(self.source)],
         ]
         return _fingerprint(facts)
 
@@ -78,7 +78,7 @@ class SetUp:
         return _fingerprint([credentials, self._settings.prepare_timeout_seconds, execution])
 
     @contextmanager
-    def shown_as_running(self) -> Iterator[None]:
+    def recorded_as_running(self) -> Iterator[None]:
         """Records set-up as running around all its attempts, and records an error. The caller records a success."""
         started_at = setup_status.begin(self.source, self.detected)
         try:
@@ -88,7 +88,7 @@ class SetUp:
             state = setup_status.State.FAILED if has_failed else setup_status.State.INTERRUPTED
             with suppress(DatabaseError):
                 why = redact(str(error)) if isinstance(error, Refused) else ""
-                setup_status.break_off(self.source, started_at, state, why)
+                setup_status.record_abort(self.source, started_at, state, why)
             raise
 
     def run(self, directory: SandboxDirectory) -> Environment:
@@ -128,7 +128,7 @@ class SetUp:
                 how = f"took more than {seconds} s" if result.code is None else commands.ending(result)
                 raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how=how), result.output)
             self._tidy(sandbox)
-        return prepare.activated(self.detected, directory.home, sandbox.layout)
+        return prepare.with_installed_programs(self.detected, directory.home, sandbox.layout)
 
     def _run_steps(self, sandbox: Sandbox, failures: list[CommandResult]) -> None:
         """Runs all projects' steps within one time limit. A step for which no time is left counts as a failure."""

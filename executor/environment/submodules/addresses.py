@@ -70,7 +70,7 @@ def resolve(url: str, *, parent: Address, home: Address) -> Address:
     return address
 
 
-def public_numbers(address: Address) -> list[str]:
+def public_ips(address: Address) -> list[str]:
     """Returns the IP addresses of the address's host. Raises Unavailable unless all of them are public."""
     try:
         numbers = address_reach.resolve(Endpoint(address.host, address.port))

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from django.conf import settings
 
 from executor.directories import remove_tree
-from executor.environment.submodules.addresses import Address, Unavailable, public_numbers
+from executor.environment.submodules.addresses import Address, Unavailable, public_ips
 from executor.git.command import GitError, create_bare, git, git_bytes, resolve
 from executor.locks import exclusive
 from superagent.core.ports.forge import Forge, Workplace
@@ -36,22 +36,22 @@ _ONLY_BY_NAME = re.compile(r"unadvertised object|not our ref")
 Run = Callable[..., bytes]  # runs git in the copy with the given arguments
 
 
-def of_source(workplace: Workplace, forge: Forge, commit: str, lease: Lease) -> Path:
+def source_copy(workplace: Workplace, forge: Forge, commit: str, lease: Lease) -> Path:
     """Returns a Source's copy that has the commit. It is apart from the public copies, so only a Source leads to it."""
 
     def fetch(copy: Path) -> None:
         remote = forge.remote()
         _fetch(partial(git_bytes, copy, remote=remote, config={"http.followRedirects": "false"}), remote.url, commit)
 
-    return _having(f"source {workplace.source} {workplace.repository.lower()}", commit, fetch, lease)
+    return _copy_with(f"source {workplace.source} {workplace.repository.lower()}", commit, fetch, lease)
 
 
-def of_public(address: Address, home: Address, commit: str, lease: Lease) -> Path:
+def public_copy(address: Address, home: Address, commit: str, lease: Lease) -> Path:
     """Returns a copy that has the commit, and holds only what the server gave without any credential."""
-    return _having(f"public {address}", commit, partial(_fetch_anonymously, address, home, commit), lease)
+    return _copy_with(f"public {address}", commit, partial(_fetch_anonymously, address, home, commit), lease)
 
 
-def _having(key: str, commit: str, fetch: Callable[[Path], None], lease: Lease) -> Path:
+def _copy_with(key: str, commit: str, fetch: Callable[[Path], None], lease: Lease) -> Path:
     copy = Path(settings.WORK_DIRECTORY, "submodules", f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.git")
     with exclusive(lock := copy.with_suffix(".lock"), lease):
         lock.touch()  # its time is that of the copy's last use
@@ -73,7 +73,7 @@ def _fetch_anonymously(address: Address, home: Address, commit: str, copy: Path)
         config = {"http.followRedirects": "false"}
         if address.site != home.site:
             # git connects to the IP addresses that were vetted, whatever the name resolves to a moment later.
-            numbers = ",".join(f"[{each}]" if ":" in each else each for each in public_numbers(address))
+            numbers = ",".join(f"[{each}]" if ":" in each else each for each in public_ips(address))
             if ":" not in address.host:
                 config["http.curloptResolve"] = f"{address.host}:{address.port}:{numbers}"
         run = partial(git_bytes, copy, config=config, variables=ANONYMOUS)

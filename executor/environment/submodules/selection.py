@@ -73,11 +73,11 @@ class _Search:
 
     def _copy(self, address: Address, commit: str) -> Path:
         if not (source := self._repository.forge.source_at(address.site, address.repository)):
-            return cache.of_public(address, self._home, commit, self._lease)
+            return cache.public_copy(address, self._home, commit, self._lease)
         workplace, forge = source
         if not self._is_private_work and not forge.is_public():
             raise Unavailable("It may be private, and this repository may be public.")
-        return cache.of_source(workplace, forge, commit, self._lease)
+        return cache.source_copy(workplace, forge, commit, self._lease)
 
     @cached_property
     def _is_private_work(self) -> bool:

@@ -14,25 +14,25 @@ from pathlib import Path
 from packaging.version import Version
 from uv import find_uv_bin
 
-from executor.environment.toolchains import probes, visible_folders
-from executor.environment.toolchains.probes import Installed
+from executor.environment.toolchains import inspectors, visible_folders
+from executor.environment.toolchains.inspectors import InstalledProgram
 from executor.sandbox.start import SYSTEM_PATH
 
-Probe = Callable[[Path], Installed]
-Question = tuple[Probe, Path]
+Inspector = Callable[[Path], InstalledProgram]
+Question = tuple[Inspector, Path]
 
 # For each name in `Toolchains.versions`: the program that is looked for, and the function that inspects it.
-TOOLS: dict[str, tuple[str, Probe]] = {
-    "node": ("node", probes.node),
-    "npm": ("npm", probes.node_package),
-    "pnpm": ("pnpm", probes.node_package),
-    "yarn": ("yarn", probes.node_package),
-    "go": ("go", probes.go),
-    "rust": ("rustc", probes.rust),
-    "java": ("java", probes.java),
-    "maven": ("mvn", probes.maven),
-    "poetry": ("poetry", probes.poetry),
-    "uv": ("uv", probes.single_file),
+TOOLS: dict[str, tuple[str, Inspector]] = {
+    "node": ("node", inspectors.node),
+    "npm": ("npm", inspectors.node_package),
+    "pnpm": ("pnpm", inspectors.node_package),
+    "yarn": ("yarn", inspectors.node_package),
+    "go": ("go", inspectors.go),
+    "rust": ("rustc", inspectors.rust),
+    "java": ("java", inspectors.java),
+    "maven": ("mvn", inspectors.maven),
+    "poetry": ("poetry", inspectors.poetry),
+    "uv": ("uv", inspectors.single_file),
 }
 # These programs often lie beside a python3, which must not come before the system's.
 AFTER_THE_SYSTEM = ("poetry", "uv")
@@ -47,7 +47,7 @@ class Toolchains:
     shown: tuple[Path, ...] = ()  # what a sandbox sees read-only, at the same paths
     variables: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)  # by "python" and the names in TOOLS
-    pythons: tuple[Installed, ...] = ()  # the preferred Python comes first
+    pythons: tuple[InstalledProgram, ...] = ()  # the preferred Python comes first
 
 
 def find(path: Sequence[Path]) -> Toolchains:
@@ -59,7 +59,7 @@ def find(path: Sequence[Path]) -> Toolchains:
     programs = {name: _which(program, search) for name, (program, _) in TOOLS.items()}
     programs["uv"] = _which("uv", [*own, *SYSTEM_DIRECTORIES]) or uv
     questions = {name: (TOOLS[name][1], program) for name, program in programs.items() if program}
-    python_questions = [(probes.python, program) for program in _python_programs(own, search, base)]
+    python_questions = [(inspectors.python, program) for program in _python_programs(own, search, base)]
     answers = _answers([*questions.values(), *python_questions])
 
     tools = {name: answers[question] for name, question in questions.items() if question in answers}
@@ -70,7 +70,7 @@ def find(path: Sequence[Path]) -> Toolchains:
     # A shim in one of the Source's directories does not work in the sandbox, so the real program comes before it.
     behind = [(program.parent, answer.program.parent) for (_, program), answer in answers.items()]
     directories = [
-        *(each for entry in own for each in (*_elsewhere(entry, behind), entry)),
+        *(each for entry in own for each in (*_behind_shims(entry, behind), entry)),
         *_outside_the_system(tool for name, tool in tools.items() if name not in AFTER_THE_SYSTEM),
         *SYSTEM_DIRECTORIES,
         base / "bin",
@@ -108,21 +108,18 @@ def _python_programs(own: Sequence[Path], search: Sequence[Path], base: Path) ->
     return [program for program in dict.fromkeys(programs) if program and by_real_path[program.resolve()] == program]
 
 
-def _elsewhere(entry: Path, behind: Sequence[tuple[Path, Path]]) -> list[Path]:
+def _behind_shims(entry: Path, behind: Sequence[tuple[Path, Path]]) -> list[Path]:
     """Returns the directories of the real programs behind the shims in `entry`."""
     return [real for found, real in behind if found == entry and real not in (entry.resolve(), *SYSTEM_DIRECTORIES)]
 
 
-def _outside_the_system(tools: Iterable[Installed]) -> list[Path]:
+def _outside_the_system(tools: Iterable[InstalledProgram]) -> list[Path]:
     """Returns the directories of the tools that the system's PATH would not lead to."""
-    return [
-        tool.program.parent
-        for tool in tools
-        if not (system := _which(tool.program.name, SYSTEM_DIRECTORIES)) or system.resolve() != tool.program.resolve()
-    ]
+    pairs = ((tool.program, _which(tool.program.name, SYSTEM_DIRECTORIES)) for tool in tools)
+    return [program.parent for program, on_path in pairs if not on_path or on_path.resolve() != program.resolve()]
 
 
-def _variables(tools: Mapping[str, Installed]) -> dict[str, str]:
+def _variables(tools: Mapping[str, InstalledProgram]) -> dict[str, str]:
     # Nothing fetches another toolchain: the worker is told of the difference instead.
     variables = {"UV_PYTHON_DOWNLOADS": "never"}
     if "go" in tools:
@@ -133,9 +130,9 @@ def _variables(tools: Mapping[str, Installed]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class _Remembered:
+class _CachedAnswer:
     file: tuple[Path, float] | None
-    answer: Installed | None
+    answer: InstalledProgram | None
     at: float
 
     def holds_for(self, program: Path) -> bool:
@@ -144,18 +141,18 @@ class _Remembered:
         return self.answer.program.exists() if self.answer else time.monotonic() - self.at < RETRY_SECONDS
 
 
-_remembered: dict[Question, _Remembered] = {}
+_cache: dict[Question, _CachedAnswer] = {}
 _asking = threading.Lock()
 
 
-def _answers(questions: Sequence[Question]) -> dict[Question, Installed]:
+def _answers(questions: Sequence[Question]) -> dict[Question, InstalledProgram]:
     """Returns each program's answer, except for programs that gave none or that a sandbox may not be shown."""
     with _asking:
-        new = [each for each in questions if each not in _remembered or not _remembered[each].holds_for(each[1])]
+        new = [each for each in questions if each not in _cache or not _cache[each].holds_for(each[1])]
         with ThreadPoolExecutor(max(len(new), 1)) as pool:
-            for question, answer in zip(new, pool.map(lambda each: probes.attempt(*each), new), strict=True):
-                _remembered[question] = _Remembered(_identity(question[1]), answer, time.monotonic())
-        found = {each: _remembered[each].answer for each in questions}
+            for question, answer in zip(new, pool.map(lambda each: inspectors.attempt(*each), new), strict=True):
+                _cache[question] = _CachedAnswer(_identity(question[1]), answer, time.monotonic())
+        found = {each: _cache[each].answer for each in questions}
     return {each: answer for each, answer in found.items() if answer and visible_folders.may_show(answer.program)}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from executor.environment.setup.prepare import fit_to_show
+from executor.environment.setup.prepare import without_credentials
 from superagent.ops.configuration.config_file import BadConfiguration
 from tests.support.world import configure
 
@@ -77,4 +77,4 @@ def test_bad_variable_or_directory_is_refused_with_its_cause(keys, cause):
     ],
 )
 def test_credential_typed_into_prepare_is_not_shown(command):
-    assert "hunter2" not in fit_to_show(command)
+    assert "hunter2" not in without_credentials(command)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from executor.directories import TicketDirectory
 from executor.environment import setup_status
 from executor.environment.layers import layer_store, ticket_views
-from executor.environment.layers.layer_store import Shelf
+from executor.environment.layers.layer_store import LayerStore
 from executor.models import Setup
 from superagent.core.tickets.models import Ticket
 from superagent.work.models import Work
@@ -69,7 +69,7 @@ def contents(directory):
 
 def waiting_to_build():
     stacks = [[frame.f_code for frame, _ in traceback.walk_stack(top)] for top in sys._current_frames().values()]
-    return sum(Shelf.building.__wrapped__.__code__ in stack for stack in stacks)
+    return sum(LayerStore.building.__wrapped__.__code__ in stack for stack in stacks)
 
 
 def clean(world):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from executor.environment.detection.detect import detect
 from executor.environment.registries.registry import Registry
+from executor.environment.toolchains.inspectors import InstalledProgram
 from executor.environment.toolchains.machine_toolchains import Toolchains
-from executor.environment.toolchains.probes import Installed
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
 from tests.support.user_repository import git
@@ -21,7 +21,7 @@ MIRRORS = (Registry("python", f"{MIRROR}/simple/"), Registry("npm", f"{MIRROR}/n
 
 def machine(pythons=("3.11.7",), **versions):
     """A version of None takes the toolchain away."""
-    found = tuple(Installed(each, Path(f"/opt/python{each}/bin/python3"), has_pip=True) for each in pythons)
+    found = tuple(InstalledProgram(each, Path(f"/opt/python{each}/bin/python3"), has_pip=True) for each in pythons)
     return Toolchains(versions={name: each for name, each in (VERSIONS | versions).items() if each}, pythons=found)
 
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import assert_never
 
-from executor.environment.detection.node.managers import Choice, Manager
-from executor.environment.detection.shell import rescued, words
+from executor.environment.detection.node.managers import ChosenManager, Manager
+from executor.environment.detection.shell import quoted, with_rescue
 from executor.environment.detection.survey import Folder
 from executor.environment.registries.client_settings import QUIET_NPM
 
@@ -19,14 +19,14 @@ _CREDENTIAL = re.compile(r"(?i)token|auth|pass|secret|key|_pat$")
 
 
 @dataclass(frozen=True)
-class Commands:
+class InstallCommands:
     set_up: str
     install: str
     add: str
     variables: dict[str, str]
 
 
-def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
+def commands(folder: Folder, choice: ChosenManager, *, is_other_node: bool) -> InstallCommands:
     """Returns commands that cope with a stale lock file. The worker's commands add no lock file to a project."""
     variables = QUIET | ({"npm_config_engine_strict": "false"} if is_other_node else {})
     match choice.manager:
@@ -39,39 +39,39 @@ def commands(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands
         case Manager.BERRY:
             install = "yarn install --no-immutable"
             # Unlike `--mode=skip-build`, the variable is known to Yarn 2.
-            set_up = rescued(folder, install, [f"YARN_ENABLE_SCRIPTS=0 {install}"], WITHOUT_SCRIPTS)
+            set_up = with_rescue(folder, install, [f"YARN_ENABLE_SCRIPTS=0 {install}"], WITHOUT_SCRIPTS)
             variables = QUIET | _unused_tokens(folder) | {"YARN_ENABLE_TELEMETRY": "0"}
-            return Commands(set_up, "yarn install", "yarn add NAME", variables)
+            return InstallCommands(set_up, "yarn install", "yarn add NAME", variables)
     assert_never(choice.manager)
 
 
-def _npm(folder: Folder, choice: Choice, variables: dict[str, str]) -> Commands:
+def _npm(folder: Folder, choice: ChosenManager, variables: dict[str, str]) -> InstallCommands:
     # This installs the locked versions as `npm ci` does, but keeps what an earlier commit's set-up installed.
     install = "npm install --no-save"
     lenient = f"{install} --legacy-peer-deps"
     usual = "npm install" if choice.lock else "npm install --no-package-lock"
-    set_up = rescued(folder, f"{install} || {lenient}", [f"{lenient} --ignore-scripts"], WITHOUT_SCRIPTS)
-    return Commands(set_up, usual, f"{usual} NAME", variables)
+    set_up = with_rescue(folder, f"{install} || {lenient}", [f"{lenient} --ignore-scripts"], WITHOUT_SCRIPTS)
+    return InstallCommands(set_up, usual, f"{usual} NAME", variables)
 
 
-def _pnpm(folder: Folder, choice: Choice, variables: dict[str, str]) -> Commands:
+def _pnpm(folder: Folder, choice: ChosenManager, variables: dict[str, str]) -> InstallCommands:
     install = "pnpm install --no-frozen-lockfile --config.confirmModulesPurge=false"
     unlocked = "" if choice.lock else " --no-lockfile"
     # Set-up has chosen the release, so pnpm must neither fetch another nor refuse to run.
     chosen = {"npm_config_manage_package_manager_versions": "false", "COREPACK_ENABLE_STRICT": "0"}
-    set_up = rescued(folder, f"{install}{unlocked}", [f"{install}{unlocked} --ignore-scripts"], WITHOUT_SCRIPTS)
-    return Commands(set_up, f"pnpm install{unlocked}", f"pnpm add{unlocked} NAME", variables | chosen)
+    set_up = with_rescue(folder, f"{install}{unlocked}", [f"{install}{unlocked} --ignore-scripts"], WITHOUT_SCRIPTS)
+    return InstallCommands(set_up, f"pnpm install{unlocked}", f"pnpm add{unlocked} NAME", variables | chosen)
 
 
-def _yarn(folder: Folder, choice: Choice, *, is_other_node: bool) -> Commands:
+def _yarn(folder: Folder, choice: ChosenManager, *, is_other_node: bool) -> InstallCommands:
     install = "yarn install --pure-lockfile --non-interactive --ignore-engines"
-    set_up = rescued(folder, install, [f"{install} --ignore-scripts"], WITHOUT_SCRIPTS)
-    if replacements := _to_mirror(folder):
+    set_up = with_rescue(folder, install, [f"{install} --ignore-scripts"], WITHOUT_SCRIPTS)
+    if replacements := _mirror_replacements(folder):
         # Like any change to a tracked file, this is undone after set-up.
-        set_up = f"sed -i -f {words(folder.write('mirror.sed', replacements))} yarn.lock; {set_up}"
+        set_up = f"sed -i -f {quoted(folder.write('mirror.sed', replacements))} yarn.lock; {set_up}"
     unlocked = "" if choice.lock else " --no-lockfile"
     variables = QUIET | _unused_tokens(folder) | ({"YARN_IGNORE_ENGINES": "true"} if is_other_node else {})
-    return Commands(set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", variables)
+    return InstallCommands(set_up, f"yarn install{unlocked}", f"yarn add{unlocked} NAME", variables)
 
 
 def _unused_tokens(folder: Folder) -> dict[str, str]:
@@ -81,7 +81,7 @@ def _unused_tokens(folder: Folder) -> dict[str, str]:
     return dict.fromkeys(names[:MOST_REGISTRIES], "unused")
 
 
-def _to_mirror(folder: Folder) -> list[str]:
+def _mirror_replacements(folder: Folder) -> list[str]:
     """Returns sed commands that point yarn.lock at the mirror instead of each registry that nobody configured."""
     if not (mirror := folder.survey.mirror("npm")):
         return []

@@ -8,7 +8,7 @@ from pathlib import Path
 from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.node.manifests import Package
-from executor.environment.detection.shell import words
+from executor.environment.detection.shell import quoted
 from executor.environment.detection.survey import Folder
 
 _DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
@@ -38,14 +38,14 @@ LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "package-lock.json": "np
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenManager:
     manager: Manager
     lock: str | None
     fetch: str = ""  # the command that installs the manager, if the machine has none that fits
     programs: Path | None = None  # the directory into which `fetch` installs the manager
 
 
-def choose(folder: Folder, package: Package) -> Choice:
+def choose(folder: Folder, package: Package) -> ChosenManager:
     declared = _DECLARED.fullmatch(package.package_manager)
     usual = "pnpm" if folder.has("pnpm-workspace.yaml") else "yarn" if folder.has(".yarnrc.yml") else "npm"
     program = declared[1] if declared else next((LOCKS[name] for name in LOCKS if folder.has(name)), usual)
@@ -58,10 +58,10 @@ def choose(folder: Folder, package: Package) -> Choice:
         return _yarn(folder, lock, wanted, text)
     found = folder.survey.toolchains.versions.get("npm", "")
     versions.note_if_unmet(folder, "package.json", "npm", found, versions.series(wanted, 1), shown=wanted)
-    return Choice(Manager.NPM, lock)
+    return ChosenManager(Manager.NPM, lock)
 
 
-def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
+def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> ChosenManager:
     found = folder.survey.toolchains.versions
     is_newer = wanted and versions.meets(wanted, f">{USUAL_PNPM}.999")
     if is_newer and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM):
@@ -70,11 +70,11 @@ def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
     format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
     wanted = wanted or (PNPM_FOR_LOCK.get(format_[1], "") if format_ else "")
     if "pnpm" in found and versions.meets(found["pnpm"], versions.series(wanted, 1) or ">=9"):
-        return Choice(Manager.PNPM, lock)
+        return ChosenManager(Manager.PNPM, lock)
     return _fetched(folder, Manager.PNPM, lock, "pnpm", wanted or USUAL_PNPM)
 
 
-def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
+def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> ChosenManager:
     found = folder.survey.toolchains.versions.get("yarn", "")
     format_ = re.search(r"(?m)^__metadata:\n +version: (\d+)", text)
     if not wanted and (format_ or (not lock and folder.has(".yarnrc.yml"))):
@@ -83,14 +83,15 @@ def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> Choice:
     # Any Yarn hands over to the release that the repository holds.
     holds_its_own = bool(re.search(r"(?m)^yarnPath:", folder.text(".yarnrc.yml")))
     if found and (holds_its_own or versions.meets(found, versions.series(wanted, 1) or "1")):
-        return Choice(manager, lock)
+        return ChosenManager(manager, lock)
     if manager is Manager.YARN or holds_its_own:
         return _fetched(folder, manager, lock, "yarn", wanted if wanted.startswith("1.") else "1")
     return _fetched(folder, manager, lock, "@yarnpkg/cli-dist", wanted)
 
 
-def _fetched(folder: Folder, manager: Manager, lock: str | None, name: str, version: str) -> Choice:
+def _fetched(folder: Folder, manager: Manager, lock: str | None, name: str, version: str) -> ChosenManager:
     """Returns a choice that installs the release in its own folder, as projects may need different releases."""
     prefix = folder.survey.layout.home / ".local/share" / f"{manager.program}-{version}"
-    install = words("npm", "install", "--global", "--prefix", prefix, f"{name}@{version}")
-    return Choice(manager, lock, f"test -x {words(prefix / 'bin' / manager.program)} || {install}", prefix / "bin")
+    install = quoted("npm", "install", "--global", "--prefix", prefix, f"{name}@{version}")
+    program = prefix / "bin" / manager.program
+    return ChosenManager(manager, lock, f"test -x {quoted(program)} || {install}", program.parent)

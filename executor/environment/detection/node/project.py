@@ -6,16 +6,16 @@ from executor.environment.detection import versions
 from executor.environment.detection.node import install_commands, managers, manifests, verify_commands
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import path_prefixer
-from executor.environment.detection.survey import Folder, Found
+from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project, Step
 
 MANIFESTS = ("package.json",)
 
 
-def read(folder: Folder) -> Found | None:
+def read(folder: Folder) -> Detected | None:
     not_set_up = Project(directory=folder.directory, ecosystem="npm", manager="npm")
     if not (package := folder.parse("package.json", Package, from_json)):
-        return Found(not_set_up)
+        return Detected(not_set_up)
     members = manifests.members(folder, package)
     # A package.json with none of these only says how the modules beside it are loaded.
     if folder.directory != "." and not (members or package.scripts or package.dependencies or package.dev_dependencies):
@@ -23,11 +23,11 @@ def read(folder: Folder) -> Found | None:
     found = folder.survey.toolchains.versions
     if "node" not in found:
         versions.note_missing(folder, "package.json", "Node")
-        return Found(not_set_up, members)
+        return Detected(not_set_up, members)
     choice = managers.choose(folder, package)
     if "npm" not in found and (choice.fetch or choice.manager is managers.Manager.NPM):
         versions.note_missing(folder, "package.json", "npm")
-        return Found(not_set_up, members)
+        return Detected(not_set_up, members)
     is_other_node = _note_node_mismatch(folder, package, found["node"])
     commands = install_commands.commands(folder, choice, is_other_node=is_other_node)
     programs = [str(choice.programs)] if choice.programs else []
@@ -45,7 +45,7 @@ def read(folder: Folder) -> Found | None:
         path=(*programs, str(folder.in_sandbox / "node_modules/.bin")),
         variables=commands.variables,
     )
-    return Found(project, members)
+    return Detected(project, members)
 
 
 def _note_node_mismatch(folder: Folder, package: Package, found: str) -> bool:

@@ -1,7 +1,7 @@
 """The steps that put lists of requirements, and then the project itself, into a virtual environment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -9,9 +9,9 @@ from packaging.utils import canonicalize_name
 from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.python.interpreter import Interpreter
-from executor.environment.detection.python.manifests import Lock, Manifests
-from executor.environment.detection.python.requirements import Kind, Listed
-from executor.environment.detection.shell import rescued, words
+from executor.environment.detection.python.manifests import LockFile, Manifests
+from executor.environment.detection.python.requirements import ListKind, RequirementList
+from executor.environment.detection.shell import quoted, with_rescue
 from executor.setup_plan import Step
 
 UV_PIP = "uv pip install --python .venv"
@@ -28,39 +28,40 @@ class Recipe:
     steps: Sequence[Step]
     install: str
     add: str
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str]
 
 
 def create_environment(interpreter: Interpreter) -> str:
-    python = words(interpreter.python.program)
+    python = quoted(interpreter.python.program)
     return f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv"
 
 
-def dropping_removed(manifests: Manifests, lists: Sequence[Listed], create: str) -> Step:
+def environment_step(manifests: Manifests, lists: Sequence[RequirementList], create: str) -> Step:
     """Returns a step that makes the environment, anew once a requirement has gone: some installers never uninstall."""
-    names = words(manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names})))
+    names = quoted(manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names})))
     remove_if_stale = f"if grep -qsvxFf {names} .venv/names.txt; then rm -rf .venv; fi"
     return Step(command=f"{remove_if_stale}; {{ {create}; }} && cp {names} .venv/names.txt")
 
 
-def one_file(manifests: Manifests, lists: Sequence[Listed]) -> Path:
+def write_all_requirements(manifests: Manifests, lists: Sequence[RequirementList]) -> Path:
     return manifests.folder.write("declared.txt", (str(each) for listed in lists for each in listed.requirements))
 
 
 def one_by_one(installer: str, file: Path) -> str:
     """Returns a command that installs each requirement in the file alone, and succeeds even if some fail."""
-    return f"xargs -r -d '\\n' -n 1 {installer} -- < {words(file)} || true"
+    return f"xargs -r -d '\\n' -n 1 {installer} -- < {quoted(file)} || true"
 
 
-def list_steps(manifests: Manifests, lists: Sequence[Listed], installer: str) -> list[Step]:
+def list_steps(manifests: Manifests, lists: Sequence[RequirementList], installer: str) -> list[Step]:
     """Returns a step for each list, so that a list or a requirement that fails does not lose the others."""
     steps = []
     for listed in lists:
-        if listed.kind is Kind.FILE or listed.requirements:
-            name = "main" if listed.kind is Kind.MAIN else f"{listed.kind.name.lower()}-{listed.name.replace('/', '-')}"
-            file = manifests.folder.write(f"{name.removesuffix('.txt')}.txt", map(str, listed.requirements))
-            whole = words("-r", f"./{listed.name}" if listed.kind is Kind.FILE else file)
-            command = rescued(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
+        if listed.kind is ListKind.FILE or listed.requirements:
+            name = f"{listed.kind.name.lower()}-{listed.name.replace('/', '-').removesuffix('.txt')}.txt"
+            lines = map(str, listed.requirements)
+            file = manifests.folder.write("main.txt" if listed.kind is ListKind.MAIN else name, lines)
+            whole = quoted("-r", f"./{listed.name}" if listed.kind is ListKind.FILE else file)
+            command = with_rescue(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
             steps.append(Step(command=command, required=False))
     return steps
 
@@ -70,7 +71,7 @@ def link_source(manifests: Manifests) -> str:
     folder = manifests.folder
     has_src = any(name.startswith("src/") and name.endswith(".py") for name in folder.files)
     source = folder.in_sandbox / "src" if has_src and not folder.has("src/__init__.py") else folder.in_sandbox
-    return words(".venv/bin/python", "-c", WRITE_LINK, source)
+    return quoted(".venv/bin/python", "-c", WRITE_LINK, source)
 
 
 def project_step(manifests: Manifests, install: str) -> Step:
@@ -78,17 +79,17 @@ def project_step(manifests: Manifests, install: str) -> Step:
     link = link_source(manifests)
     if not manifests.names_its_builder:  # it may never have been meant to be built
         return Step(command=f"{install} || {link}", required=False)
-    return Step(command=rescued(manifests.folder, install, [link], LINKED), required=False)
+    return Step(command=with_rescue(manifests.folder, install, [link], LINKED), required=False)
 
 
-def is_out_of_date(manifests: Manifests, name: str, lock: Lock, lists: Sequence[Listed]) -> bool:
+def note_if_stale(manifests: Manifests, name: str, lock: LockFile, lists: Sequence[RequirementList]) -> bool:
     """Returns whether the manifest asks for something that the lock file lacks, and notes it if so."""
     locked: dict[str, list[str]] = {}
     for package in lock.package:
         locked.setdefault(canonicalize_name(package.name), []).append(package.version)
     uv = manifests.pyproject.tool.uv
     overridden = " ".join(uv.override_dependencies).lower() if uv else ""
-    declared = [each for listed in lists if listed.kind is not Kind.OTHER for each in listed.requirements]
+    declared = [each for listed in lists if listed.kind is not ListKind.OTHER for each in listed.requirements]
     if all(
         any(versions.meets(version, str(each.specifier)) for version in locked.get(canonicalize_name(each.name), []))
         for each in declared

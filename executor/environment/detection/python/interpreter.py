@@ -7,12 +7,12 @@ from packaging.version import Version
 
 from executor.environment.detection import versions
 from executor.environment.detection.python.manifests import Manifests
-from executor.environment.toolchains.probes import Installed
+from executor.environment.toolchains.inspectors import InstalledProgram
 
 
 @dataclass(frozen=True)
 class Interpreter:
-    python: Installed
+    python: InstalledProgram
     is_supported: bool  # whether the project's `requires-python` allows this Python
     is_as_pinned: bool  # whether it matches .python-version; true also without that file
 
@@ -27,7 +27,7 @@ def choose(manifests: Manifests) -> Interpreter | None:
     pin = re.search(r"(?m)^[ \t]*(?:c?python-?)?(\d+\.\d+)", folder.text(pin_file)) if pin_file else None
     pinned, preferred = pin[1] if pin else "", Version(pythons[0].version).minor
 
-    def rank(python: Installed) -> tuple[bool, bool, int, bool]:
+    def rank(python: InstalledProgram) -> tuple[bool, bool, int, bool]:
         fits = (versions.meets(python.version, required), versions.meets(python.version, pinned))
         return *fits, -abs(Version(python.version).minor - preferred), python.has_pip
 

@@ -10,32 +10,32 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel
 from executor.environment.detection.survey import Folder
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"))
 
 
-class Metadata(Table):
+class Metadata(TomlTable):
     name: str = ""
     requires_python: str = ""
     dependencies: list[str] = []
     optional_dependencies: dict[str, list[str]] = {}
 
 
-class Include(Table):
+class Include(TomlTable):
     include_group: str
 
 
-class Workspace(Table):
+class Workspace(TomlTable):
     members: list[str] = []
     exclude: list[str] = []
 
 
-class Index(Table):
+class Index(TomlTable):
     url: str = ""
     priority: str = "primary"  # only Poetry has this
 
 
-class Uv(Table):
+class Uv(TomlTable):
     workspace: Workspace | None = None
     dev_dependencies: list[str] = []
     override_dependencies: list[str] = []
@@ -44,7 +44,7 @@ class Uv(Table):
     extra_index_url: list[str] = []
 
 
-class PoetryDependency(Table):
+class PoetryDependency(TomlTable):
     version: str = "*"
     extras: list[str] = []
     optional: bool = False
@@ -65,11 +65,11 @@ def _alternatives(value: object) -> object:
 PoetryDependencies = dict[str, Annotated[list[PoetryDependency], BeforeValidator(_alternatives)]]
 
 
-class PoetryGroup(Table):
+class PoetryGroup(TomlTable):
     dependencies: PoetryDependencies = {}
 
 
-class Poetry(Table):
+class Poetry(TomlTable):
     name: str = ""
     package_mode: bool = True
     dependencies: PoetryDependencies = {}
@@ -79,22 +79,22 @@ class Poetry(Table):
     source: list[Index] = []
 
 
-class Pdm(Table):
+class Pdm(TomlTable):
     dev_dependencies: dict[str, list[str]] = {}
 
 
-class Mypy(Table):
+class Mypy(TomlTable):
     files: str | list[str] = ""
 
 
-class Tools(Table):
+class Tools(TomlTable):
     uv: Uv | None = None
     poetry: Poetry | None = None
     pdm: Pdm = Pdm()
-    mypy: Mypy | None = None
+    mypy: Mypy = Mypy()
 
 
-class Pyproject(Table):
+class Pyproject(TomlTable):
     project: Metadata | None = None
     build_system: dict[str, object] | None = None
     dependency_groups: dict[str, list[str | Include]] = {}
@@ -106,19 +106,19 @@ class Ini(RootModel[dict[str, dict[str, str]]]):
         return self.root.get(name, {})
 
 
-class LockedSource(Table):
+class LockedSource(TomlTable):
     registry: str = ""  # only in uv.lock
     type: str = ""  # only in poetry.lock
 
 
-class Locked(Table):
+class Locked(TomlTable):
     name: str
     version: str = ""
     source: LockedSource = LockedSource()
     markers: str | dict[str, str] = ""  # only in poetry.lock, where they may differ by group
 
 
-class Lock(Table):
+class LockFile(TomlTable):
     """The fields that uv.lock and poetry.lock have in common."""
 
     package: list[Locked] = []
@@ -158,9 +158,9 @@ class Manifests:
         return self.pyproject.build_system is not None or self.folder.has("setup.py")
 
 
-def read_lock(folder: Folder, name: str) -> Lock | None:
+def read_lock(folder: Folder, name: str) -> LockFile | None:
     folder.survey.sample_addresses(folder.text(name))
-    return folder.parse(name, Lock, tomllib.loads)
+    return folder.parse(name, LockFile, tomllib.loads)
 
 
 def _load_ini(text: str) -> dict[str, dict[str, str]]:

@@ -7,26 +7,25 @@ from executor.environment.detection import versions
 from executor.environment.detection.python import interpreter, pip, poetry, requirements, uv, verify_commands
 from executor.environment.detection.python.install_commands import Recipe
 from executor.environment.detection.python.manifests import Manifests
-from executor.environment.detection.python.requirements import Kind, Listed
+from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import path_prefixer
-from executor.environment.detection.survey import Folder, Found
+from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project
 
-Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[Listed]], Recipe]
+Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[RequirementList]], Recipe]
 
-PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 REQUIREMENTS_FILES = (
     *("requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt"),
     *("requirements-test.txt", "requirements_test.txt", "test-requirements.txt", "requirements/base.txt"),
     *("requirements/dev.txt", "requirements/test.txt", "requirements/tests.txt", "requirements/common.txt"),
 )
-MANIFESTS = (*PROJECT_FILES, *REQUIREMENTS_FILES, "Pipfile")
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", *REQUIREMENTS_FILES, "Pipfile")
 
 
-def read(folder: Folder) -> Found | None:
+def read(folder: Folder) -> Detected | None:
     manifests = Manifests.read(folder)
     manager = _manager(manifests)
-    lists = requirements.chosen(manifests, for_pip=manager is pip.recipe)
+    lists = requirements.choose_lists(manifests, for_pip=manager is pip.recipe)
     if manager is pip.recipe and folder.has("Pipfile") and not any(each.requirements for each in lists):
         folder.survey.note_gap(SetupNote.PIPENV(file=folder.path("Pipfile")))
     if not _is_project(manifests, lists):
@@ -34,9 +33,9 @@ def read(folder: Folder) -> Found | None:
     members = _members(manifests)
     if not (python := interpreter.choose(manifests)):
         versions.note_missing(folder, next(name for name in MANIFESTS if folder.has(name)), "Python")
-        return Found(Project(directory=folder.directory, ecosystem="python", manager="pip"), members)
+        return Detected(Project(directory=folder.directory, ecosystem="python", manager="pip"), members)
     if not any("pytest" in each.names for each in lists) and verify_commands.needs_pytest(folder):
-        lists.append(Listed(Kind.OTHER, "pytest", requirements.parsed(["pytest"])))
+        lists.append(RequirementList(ListKind.OTHER, "pytest", requirements.parsed(["pytest"])))
     recipe = manager(manifests, python, lists)
     installed = {name for each in lists for name in each.names}
     programs = str(folder.in_sandbox / ".venv/bin")
@@ -53,7 +52,7 @@ def read(folder: Folder) -> Found | None:
         path=(programs,),
         variables=recipe.variables,
     )
-    return Found(project, members)
+    return Detected(project, members)
 
 
 def _manager(manifests: Manifests) -> Manager:
@@ -66,14 +65,14 @@ def _manager(manifests: Manifests) -> Manager:
     return uv.recipe if suits_uv and pyproject.tool.uv else pip.recipe
 
 
-def _is_project(manifests: Manifests, lists: Sequence[Listed]) -> bool:
+def _is_project(manifests: Manifests, lists: Sequence[RequirementList]) -> bool:
     """Whether the folder holds a project. A manifest may hold only a linter's settings, and setup.py be any module."""
     folder, pyproject = manifests.folder, manifests.pyproject
     if folder.directory != "." and folder.has("__init__.py") and not folder.has("pyproject.toml", "requirements.txt"):
         return False
     if manifests.is_package or pyproject.tool.poetry or (pyproject.tool.uv and pyproject.tool.uv.workspace):
         return True
-    if any(each.kind is Kind.FILE or each.requirements for each in lists):
+    if any(each.kind is ListKind.FILE or each.requirements for each in lists):
         return True
     return any(name.startswith(("test", "tests/")) for name in verify_commands.test_files(folder))
 

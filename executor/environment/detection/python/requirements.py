@@ -10,7 +10,7 @@ from enum import Enum, auto
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from executor.environment.detection.python import ci_extras, poetry_requirements
+from executor.environment.detection.python import poetry_requirements
 from executor.environment.detection.python.manifests import Include, Manifests
 from executor.environment.detection.survey import Folder
 
@@ -18,6 +18,9 @@ Entries = list[str | Include]
 
 MOST_INCLUDED = 30
 MOST_CHOSEN = 12
+MOST_WORKFLOWS = 4
+TASK_FILES = ("Makefile", "justfile", "noxfile.py")
+EVERY_EXTRA = "*"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
 _WANTED = re.compile(r"(unit|py)?test(s|ing)?|dev(el|elop|elopment)?|lint(ers?|ing)?|typ(es|ing|echeck(ing)?)|mypy")
 # These words may stand beside a wanted word. Any other, as in `test-gpu` or `dev-docs`, makes a list unwanted.
@@ -27,10 +30,12 @@ _HEAVY = re.compile(r"torch|tensorflow|jax|cupy|nvidia-|vllm|pyspark|sentence-tr
 _REQUIREMENTS_FILE = re.compile(
     r"(?:tests?/|dev/|ci/)?(?:[\w-]+[-_.])?requirements(?:[-_.][\w-]+)?\.(?:txt|pip)|requirements/[\w-]+\.(?:txt|pip)"
 )
+_WORKFLOW = re.compile(r"\.github/workflows/[\w.-]*(?:test|ci|main|python)[\w.-]*\.ya?ml", re.IGNORECASE)
+_NAMED_EXTRAS = re.compile(r"""(?:--extras?[ =]["']?|[\s"']\.\[)([\w,-]+)""")
 _MAIN_FILES = ("requirements.txt", *(f"requirements/{name}.txt" for name in ("base", "common", "main", "requirements")))
 
 
-class Kind(Enum):
+class ListKind(Enum):
     MAIN = auto()
     EXTRA = auto()
     GROUP = auto()
@@ -39,8 +44,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Listed:
-    kind: Kind
+class RequirementList:
+    kind: ListKind
     name: str
     requirements: tuple[Requirement, ...] = ()  # as far as they can be read without running anything
 
@@ -49,16 +54,16 @@ class Listed:
         return {canonicalize_name(each.name) for each in self.requirements}
 
 
-def chosen(manifests: Manifests, *, for_pip: bool) -> list[Listed]:
+def choose_lists(manifests: Manifests, *, for_pip: bool) -> list[RequirementList]:
     """Returns the lists to install: main, test and development lists, one with pytest if they lack it, CI's extras."""
     lists = [*_files(manifests.folder), *_declared(manifests), *_pdm(manifests)] if for_pip else _declared(manifests)
-    wanted = [each for each in lists if each.kind is Kind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
+    wanted = [each for each in lists if each.kind is ListKind.MAIN or each.name in _MAIN_FILES or _is_wanted(each.name)]
     if not any("pytest" in each.names for each in wanted):
         others = [each for each in lists if "pytest" in each.names] or [_tox(manifests)]
         wanted += [each for each in [min(others, key=lambda each: len(each.requirements))] if "pytest" in each.names]
-    if others := [each for each in lists if each.kind is Kind.EXTRA and each not in wanted and _is_light(each)]:
-        used = ci_extras.extras(manifests)
-        wanted += [each for each in others if used & {each.name, ci_extras.EVERY}]
+    if others := [each for each in lists if each.kind is ListKind.EXTRA and each not in wanted and _is_light(each)]:
+        used = _extras_in_ci(manifests)
+        wanted += [each for each in others if used & {each.name, EVERY_EXTRA}]
     return wanted[:MOST_CHOSEN]
 
 
@@ -72,6 +77,15 @@ def parsed(lines: Iterable[str]) -> tuple[Requirement, ...]:
     return tuple(found)
 
 
+def _extras_in_ci(manifests: Manifests) -> set[str]:
+    """Returns the extras that CI and task files install, as the tests often need them. EVERY_EXTRA means all extras."""
+    folder = manifests.folder
+    workflows = [name for name in folder.files if _WORKFLOW.fullmatch(name)][:MOST_WORKFLOWS]
+    text = "\n".join(folder.text(name) for name in (*TASK_FILES, *workflows))
+    named = " ".join([*_NAMED_EXTRAS.findall(text), manifests.tox.section("testenv").get("extras", "")])
+    return {*named.replace(",", " ").split(), *([EVERY_EXTRA] if "--all-extras" in text else [])}
+
+
 def _is_wanted(name: str) -> bool:
     words = re.split(r"[-_./]", name.lower().removesuffix(".txt").removesuffix(".pip"))
     if telling := [word for word in words if not _PLAIN.fullmatch(word)]:
@@ -79,11 +93,11 @@ def _is_wanted(name: str) -> bool:
     return {"requirements", "local"} <= set(words)  # Django projects give their development list this name
 
 
-def _is_light(listed: Listed) -> bool:
+def _is_light(listed: RequirementList) -> bool:
     return "doc" not in listed.name and not any(_HEAVY.match(name) for name in listed.names)
 
 
-def _declared(manifests: Manifests) -> list[Listed]:
+def _declared(manifests: Manifests) -> list[RequirementList]:
     main, extras, groups = _tables(manifests)
     own = canonicalize_name(manifests.name)
 
@@ -101,10 +115,10 @@ def _declared(manifests: Manifests) -> list[Listed]:
                     seen.add(key)
                     yield from expanded(table.get(name, []), seen)
 
-    lists = [Listed(Kind.MAIN, "main", tuple(expanded(main, set())))]
-    for kind, table in ((Kind.EXTRA, extras), (Kind.GROUP, groups)):
+    lists = [RequirementList(ListKind.MAIN, "main", tuple(expanded(main, set())))]
+    for kind, table in ((ListKind.EXTRA, extras), (ListKind.GROUP, groups)):
         named = {name: entries for name, entries in table.items() if _NAME.fullmatch(name)}
-        lists += [Listed(kind, name, tuple(expanded(entries, set()))) for name, entries in named.items()]
+        lists += [RequirementList(kind, name, tuple(expanded(entries, set()))) for name, entries in named.items()]
     return lists
 
 
@@ -137,10 +151,11 @@ def _extras_in_code(manifests: Manifests) -> list[str]:
     return [name for quoted, keyword in keys if _is_wanted(name := quoted or keyword)]
 
 
-def _files(folder: Folder) -> list[Listed]:
+def _files(folder: Folder) -> list[RequirementList]:
     names = [name for name in folder.files if _REQUIREMENTS_FILE.fullmatch(name)][:MOST_INCLUDED]
     names.sort(key=lambda name: name not in _MAIN_FILES)
-    return [Listed(Kind.FILE, name, parsed(_with_included(folder, f"-r {name}", "", set()))) for name in names]
+    lines = {name: _with_included(folder, f"-r {name}", "", set()) for name in names}
+    return [RequirementList(ListKind.FILE, name, parsed(lines[name])) for name in names]
 
 
 def _with_included(folder: Folder, text: str, directory: str, seen: set[str]) -> Iterator[str]:
@@ -154,12 +169,12 @@ def _with_included(folder: Folder, text: str, directory: str, seen: set[str]) ->
             yield from _with_included(folder, folder.text(name), posixpath.dirname(name), seen)
 
 
-def _pdm(manifests: Manifests) -> list[Listed]:
+def _pdm(manifests: Manifests) -> list[RequirementList]:
     groups = manifests.pyproject.tool.pdm.dev_dependencies.items()
-    return [Listed(Kind.GROUP, name, parsed(entries)) for name, entries in groups if _NAME.fullmatch(name)]
+    return [RequirementList(ListKind.GROUP, name, parsed(entries)) for name, entries in groups if _NAME.fullmatch(name)]
 
 
-def _tox(manifests: Manifests) -> Listed:
+def _tox(manifests: Manifests) -> RequirementList:
     """Returns tox's `deps`, without lines for only some of its environments, such as `py38: mock`."""
     deps = manifests.tox.section("testenv").get("deps", "").replace("{toxinidir}/", "")
-    return Listed(Kind.OTHER, "tox", parsed(_with_included(manifests.folder, deps, "", set())))
+    return RequirementList(ListKind.OTHER, "tox", parsed(_with_included(manifests.folder, deps, "", set())))

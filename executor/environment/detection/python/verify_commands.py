@@ -5,10 +5,9 @@ import re
 from collections.abc import Set
 
 from executor.environment.detection.python.manifests import Manifests
-from executor.environment.detection.shell import words
+from executor.environment.detection.shell import quoted
 from executor.environment.detection.survey import Folder
 
-PYTEST = "python -m pytest"
 MOST_SAMPLED = 5
 _TEST_FILE = re.compile(r"(?:.*/)?(?:test[^/]*|[^/]*_test)\.py")
 _NOT_ITS_TESTS = re.compile(r"(?:^|/)(?:\.[^/]*|node_modules|site-packages|examples?|docs?|vendor|third_party)/")
@@ -38,7 +37,7 @@ def tests(folder: Folder, installed: Set[str]) -> tuple[str, ...]:
     if is_django and "pytest-django" not in installed and not needs_pytest(folder):
         return ("python manage.py test",)
     if "pytest" in installed or any(name.startswith("pytest-") for name in installed):
-        return (PYTEST,)
+        return ("python -m pytest",)
     if not (files := test_files(folder)):
         return ()
     # Discovery enters only packages, so a plain directory of tests has to be where it starts.
@@ -47,16 +46,15 @@ def tests(folder: Folder, installed: Set[str]) -> tuple[str, ...]:
     if not start or folder.has(f"{top}/__init__.py"):
         return ("python -m unittest",)
     start = top if top == "src" and folder.has(f"{start}/__init__.py") else start
-    return (words("python", "-m", "unittest", "discover", "-s", start if start[0].isalnum() else f"./{start}"),)
+    return (quoted("python", "-m", "unittest", "discover", "-s", start if start[0].isalnum() else f"./{start}"),)
 
 
 def linters(manifests: Manifests, installed: Set[str]) -> tuple[str, ...]:
     """Returns the command of each linter that is installed, in a form that changes no file."""
-    mypy = manifests.pyproject.tool.mypy
     commands = {
         "ruff": "ruff check --no-fix .",
         "flake8": "git ls-files -z '*.py' | xargs -0r flake8 --",
         "black": "black --check .",
-        "mypy": "mypy" if mypy and mypy.files else "",
+        "mypy": "mypy" if manifests.pyproject.tool.mypy.files else "",
     }
     return tuple(command for name, command in commands.items() if command and name in installed)

@@ -33,7 +33,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
         index = sources.get(source, {}).get("registry", "")
         same = next((name for name, each in indexes.items() if each == index), source)
         main = configured or named.get(same) or _named(source, index, settings)
-    everything = [main and replace(machine.compared_with(default, main), role="main", name=""), *named.values()]
+    everything = [main and replace(machine.mark_if_default(default, main), role="main", name=""), *named.values()]
     authorities = machine.files_named(os.environ.get("CARGO_HTTP_CAINFO") or settings.get("http", {}).get("cainfo"))
     return [replace(each, authorities=authorities) for each in everything if each]
 
@@ -47,10 +47,8 @@ def _named(name: str, index: str, settings: dict[str, Any]) -> Registry | None:
     if not index.startswith(SPARSE):
         return None
     registry = machine.registry_at("cargo", index.removeprefix(SPARSE), "named", name)
-    tokens = [
-        os.environ.get(f"CARGO_REGISTRIES_{name.upper().replace('-', '_')}_TOKEN"),
-        *(each.get("registries", {}).get(name, {}).get("token") for each in (_read("credentials"), settings)),
-    ]
+    in_files = [each.get("registries", {}).get(name, {}).get("token") for each in (_read("credentials"), settings)]
+    tokens = [os.environ.get(f"CARGO_REGISTRIES_{name.upper().replace('-', '_')}_TOKEN"), *in_files]
     if registry and (token := next(filter(None, tokens), None)):
         # Cargo sends a token unchanged, so a token that needs a scheme already starts with it.
         return replace(registry, credentials=Credentials("", str(token), token_prefix=""))

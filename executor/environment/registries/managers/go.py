@@ -25,7 +25,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
         database = machine.registry_at("go", address or f"https://{name.partition('+')[0]}", "other")
     variables = {"GOSUMDB": f"{name} {database.url}" if database and address else name}
     variables["GONOSUMDB"] = settings.get("GONOSUMDB", "")
-    main = machine.compared_with(lambda: _default(path), found[0])
+    main = machine.mark_if_default(lambda: _default(path), found[0])
     main = replace(main, role="main", variables=tuple(each for each in variables.items() if each[1]))
     return [main, *found[1:], *([replace(database, is_default=not address)] if database else [])]
 

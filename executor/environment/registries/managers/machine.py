@@ -82,12 +82,12 @@ def toml_of(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text_of(file))
     except tomllib.TOMLDecodeError:
-        warn_of(str(file))
+        warn_unreadable(str(file))
         return {}
 
 
 @lru_cache(maxsize=64)
-def warn_of(settings: str) -> None:
+def warn_unreadable(settings: str) -> None:
     """Logs once that the settings are unreadable, without the parser's error, which may quote a password."""
     log.warning("The registries in %s could not be read, and are left out.", settings)
 
@@ -107,7 +107,7 @@ def registry_at(ecosystem: Ecosystem, address: str, role: Role = "main", name: s
     return Registry(ecosystem, str(location).partition("?")[0], credentials=credentials, role=role, name=name)
 
 
-def compared_with(default: Callable[[], str], registry: Registry) -> Registry:
+def mark_if_default(default: Callable[[], str], registry: Registry) -> Registry:
     """Returns the registry with `is_default` set. No default is plain http or has a port, which saves asking."""
     could_be = registry.url.startswith("https://") and not urlsplit(registry.url).port
     return replace(registry, is_default=could_be and registry.url.rstrip("/") == default().rstrip("/"))
@@ -121,7 +121,7 @@ def with_netrc(registry: Registry) -> Registry:
     try:
         entries = netrc.netrc(file).hosts
     except (OSError, ValueError, netrc.NetrcParseError):
-        warn_of(str(file))
+        warn_unreadable(str(file))
         return registry
     fallback = entries.get("default") if registry.ecosystem == "python" else None  # pip and uv use it, Go does not
     entry = entries.get(registry.base.origin.endpoint.host, fallback)

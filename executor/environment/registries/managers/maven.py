@@ -19,7 +19,7 @@ CENTRAL = "central"
 def registries(path: Sequence[Path], configured: Registry | None) -> list[Registry]:
     default = partial(_default, path)
     if configured:
-        return [machine.compared_with(default, replace(configured, name=CENTRAL))]
+        return [machine.mark_if_default(default, replace(configured, name=CENTRAL))]
     documents = list(_documents(path))
     servers = {_text(each, "id"): each for root in documents[::-1] for each in root.iterfind("{*}servers/{*}server")}
     mirrors = [each for root in documents for each in root.iterfind("{*}mirrors/{*}mirror")]
@@ -29,7 +29,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
     central += [each for each in mirrors if _covers_central(_text(each, "mirrorOf"))]
     main = _mirror(central[0], servers) if central else machine.registry_at("maven", default(), name=CENTRAL)
     others = [_mirror(each, servers) for each in mirrors if each not in central[:1]]
-    return [*([machine.compared_with(default, replace(main, role="main"))] if main else []), *filter(None, others)]
+    return [*([machine.mark_if_default(default, replace(main, role="main"))] if main else []), *filter(None, others)]
 
 
 def hidden_files(path: Sequence[Path]) -> dict[Path, bytes]:
@@ -64,7 +64,7 @@ def _documents(path: Sequence[Path]) -> Iterator[Element]:
         try:
             yield ElementTree.fromstring(machine.text_of(file).strip() or "<settings/>")
         except ElementTree.ParseError:
-            machine.warn_of(str(file))
+            machine.warn_unreadable(str(file))
 
 
 def _argument(names: str) -> list[Path]:

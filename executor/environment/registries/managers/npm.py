@@ -24,7 +24,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
     found = []
     for each in filter(None, (main, *scoped)):
         credentials = each.credentials or _credentials(each, settings, is_main=each is main and not configured)
-        found.append(replace(machine.compared_with(default, each), credentials=credentials, authorities=authorities))
+        found.append(replace(machine.mark_if_default(default, each), credentials=credentials, authorities=authorities))
     return found
 
 
@@ -50,7 +50,7 @@ def _credentials(registry: Registry, settings: Mapping[str, str], *, is_main: bo
             if (name := settings.get(f"{prefix}username")) and (encoded := settings.get(f"{prefix}_password")):
                 return Credentials(name, b64decode(encoded + "==").decode())
         except ValueError:
-            machine.warn_of("npm's credentials")
+            machine.warn_unreadable("npm's credentials")
     return None
 
 

@@ -21,7 +21,7 @@ def registries(path: Sequence[Path], configured: Registry | None) -> list[Regist
     pip = _pip_settings(path)
     authorities = machine.files_named(*map(os.environ.get, ("PIP_CERT", "REQUESTS_CA_BUNDLE")), pip.get("cert"))
     found = [configured] if configured else list(_discovered(pip))
-    return [replace(machine.compared_with(_default, each), authorities=authorities) for each in found]
+    return [replace(machine.mark_if_default(_default, each), authorities=authorities) for each in found]
 
 
 def hidden_files(path: Sequence[Path]) -> dict[Path, bytes]:
@@ -75,7 +75,7 @@ def _uv_indexes() -> tuple[list[Index], list[Index]]:
                 main += _indexes(table.get("index-url", ""))
                 extra += _indexes(" ".join(table.get("extra-index-url", [])))
         except machine.UNREADABLE:
-            machine.warn_of(str(file))
+            machine.warn_unreadable(str(file))
     return main, extra
 
 
@@ -92,7 +92,7 @@ def _pip_settings(path: Sequence[Path]) -> dict[str, str]:
         try:
             parser.read_string(machine.text_of(file))
         except configparser.Error:
-            machine.warn_of(str(file))
+            machine.warn_unreadable(str(file))
             continue
         for name in sections.keys() & parser.sections():
             sections[name] |= {key.replace("_", "-"): value for key, value in parser.items(name)}

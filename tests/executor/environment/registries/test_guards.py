@@ -133,12 +133,12 @@ def test_npm_registrys_account_pages_get_no_credentials(db, serve, enter):
     ["..", ".", "%2e%2E", ".%2e", "%252e%252e", "..;x", "a%2f..", "a%5c..", "a\\..", "%c0%ae", "%u002e", "..%00"],
 )
 def test_dot_segment_is_known_in_any_spelling(segment):
-    assert not Location.parse(f"https://registry.invalid/simple/{segment}/account").is_straight
+    assert not Location.parse(f"https://registry.invalid/simple/{segment}/account").has_safe_path
 
 
 @pytest.mark.parametrize("path", ["@team%2fui", "a/.config/b..c", "torch-2.0%2Bcpu.whl", "!big/@v/list?x=.."])
-def test_ordinary_path_is_straight(path):
-    assert Location.parse(f"https://registry.invalid/{path}").is_straight
+def test_ordinary_path_is_safe(path):
+    assert Location.parse(f"https://registry.invalid/{path}").has_safe_path
 
 
 def test_redirect_is_followed_and_takes_no_credentials_to_another_origin(index, serve, enter):

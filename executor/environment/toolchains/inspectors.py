@@ -25,7 +25,7 @@ print(importlib.util.find_spec("ensurepip") is not None)
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstalledProgram:
     version: str
     program: Path  # the path at which the sandbox runs it
     needs: tuple[Path, ...] = ()
@@ -37,17 +37,17 @@ class _Package(BaseModel):
     version: str
 
 
-def python(program: Path) -> Installed:
+def python(program: Path) -> InstalledProgram:
     version, executable, has_pip = _ask(program, "-I", "-S", "-c", ASK_PYTHON).splitlines()
-    return Installed(version, Path(executable), _installation(Path(executable)), has_pip == "True")
+    return InstalledProgram(version, Path(executable), _installation(Path(executable)), has_pip == "True")
 
 
-def node(program: Path) -> Installed:
+def node(program: Path) -> InstalledProgram:
     version, executable = _ask(program, "-p", r"process.versions.node + '\n' + process.execPath").splitlines()
-    return Installed(version, Path(executable), _installation(Path(executable)))
+    return InstalledProgram(version, Path(executable), _installation(Path(executable)))
 
 
-def node_package(program: Path) -> Installed:
+def node_package(program: Path) -> InstalledProgram:
     """Inspects npm, pnpm or Yarn. Each is slow to start, so its package.json is read instead where it has one."""
     real = program.resolve()
     if not (manifest := real.parent.parent / "package.json").is_file():
@@ -55,17 +55,17 @@ def node_package(program: Path) -> Installed:
     package = _Package.model_validate_json(manifest.read_bytes())
     if package.name == "corepack":
         raise ValueError("Corepack's shim holds no package manager.")
-    return Installed(package.version, program, (program.parent, manifest.parent))
+    return InstalledProgram(package.version, program, (program.parent, manifest.parent))
 
 
-def single_file(program: Path) -> Installed:
+def single_file(program: Path) -> InstalledProgram:
     with program.open("rb") as file:
         if file.read(2) == b"#!" and program.parent.name == "shims":
             raise ValueError("A version manager's shim does not work without the version manager.")
-    return Installed(_version_in(_ask(program, "--version")), program, (program, program.resolve()))
+    return InstalledProgram(_version_in(_ask(program, "--version")), program, (program, program.resolve()))
 
 
-def poetry(program: Path) -> Installed:
+def poetry(program: Path) -> InstalledProgram:
     """Inspects Poetry's script, whose first line names the Python that has Poetry, often in a virtual environment."""
     with program.open(errors="replace") as script:
         interpreter = Path(script.readline().removeprefix("#!").strip())
@@ -74,43 +74,43 @@ def poetry(program: Path) -> Installed:
         raise ValueError("This is not the script that Poetry's package installs.")
     linked = interpreter.parent / interpreter.readlink() if interpreter.is_symlink() else interpreter
     needs = (program, *_installation(interpreter), *_installation(linked), *_installation(interpreter.resolve()))
-    return Installed(_version_in(found[-1].name), program, needs)
+    return InstalledProgram(_version_in(found[-1].name), program, needs)
 
 
-def go(program: Path) -> Installed:
+def go(program: Path) -> InstalledProgram:
     root, version = _ask(program, "env", "GOROOT", "GOVERSION").splitlines()
-    return Installed(_version_in(version), Path(root, "bin/go"), tuple(parts(Path(root))))
+    return InstalledProgram(_version_in(version), Path(root, "bin/go"), tuple(parts(Path(root))))
 
 
-def rust(program: Path) -> Installed:
+def rust(program: Path) -> InstalledProgram:
     real = Path(_ask(program, "--print", "sysroot"), "bin/rustc")
-    return Installed(_version_in(_ask(real, "--version")), real, _installation(real))
+    return InstalledProgram(_version_in(_ask(real, "--version")), real, _installation(real))
 
 
-def java(program: Path) -> Installed:
+def java(program: Path) -> InstalledProgram:
     real = program.resolve()
     if not (real.parent.parent / "release").is_file():
         # Only a shim, or the JRE inside an old JDK, costs the start of a JVM.
         said = _ask(program, "-XshowSettings:properties", "-version", stderr=STDOUT)
         real = Path(_after("java.home = ", said).removesuffix("/jre"), "bin/java")
     version = _after("JAVA_VERSION=", (real.parent.parent / "release").read_text())
-    return Installed(_version_in(version), real, _installation(real))
+    return InstalledProgram(_version_in(version), real, _installation(real))
 
 
-def maven(program: Path) -> Installed:
+def maven(program: Path) -> InstalledProgram:
     real = program.resolve()
     if not (real.parent.parent / "boot").is_dir():
         real = Path(_after("Maven home: ", _ask(program, "--batch-mode", "--version")), "bin/mvn")
     # Debian's jar has no version in its name.
     with ZipFile(max(real.parent.parent.glob("lib/maven-core-*.jar"))) as core:
         facts = core.read("META-INF/maven/org.apache.maven/maven-core/pom.properties").decode()
-    return Installed(_version_in(_after("version=", facts)), real, _installation(real))
+    return InstalledProgram(_version_in(_after("version=", facts)), real, _installation(real))
 
 
-def attempt(probe: Callable[[Path], Installed], program: Path) -> Installed | None:
+def attempt(inspector: Callable[[Path], InstalledProgram], program: Path) -> InstalledProgram | None:
     """Returns what inspecting the program finds, or None if the program is broken, hangs or answers nonsense."""
     try:
-        found = probe(program)
+        found = inspector(program)
     except (OSError, ValueError, KeyError, BadZipFile, SubprocessError):
         return None
     return found if found.program.is_absolute() and found.program.is_file() else None
@@ -121,7 +121,7 @@ def _installation(program: Path) -> tuple[Path, ...]:
 
 
 def _ask(program: Path, *arguments: str, stderr: int = DEVNULL) -> str:
-    command, env = [program, *arguments], {**os.environ, **OFFLINE}
+    command, env = [str(program), *arguments], {**os.environ, **OFFLINE}
     # It runs in the root directory, since version managers choose by the files of the current directory.
     with Popen(command, cwd="/", env=env, stdin=DEVNULL, stdout=PIPE, stderr=stderr, start_new_session=True) as child:
         try:
