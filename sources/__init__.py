@@ -1,1 +1,1 @@
-"""The kinds of Source. Each is one folder here and one line of `SOURCE_KINDS` in the settings."""
+"""The kinds of Source, each in a folder of its own. `docs/internals/adding-a-source.md` lists what a kind needs."""

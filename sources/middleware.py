@@ -1,4 +1,4 @@
-"""The short way from a webhook's request to its Source's view."""
+"""The middleware that takes a webhook's request straight to its Source's view."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from superagent.config.request_body import refusal_if_too_large
 
 
 class WebhookMiddleware:
-    """Takes a webhook straight to its view. A signature stands in for all that the later layers do for people.
+    """A webhook skips the later middleware: its signature stands in for all that those layers do for people.
 
     The host and the size of the body are checked as for any other request.
     """

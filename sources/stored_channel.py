@@ -1,3 +1,5 @@
+"""The base of Channels whose Thread lives only in our database, so that nothing is sent. A subclass adds `read`."""
+
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -7,8 +9,6 @@ from superagent.core.threads.models import Thread
 
 
 class StoredChannel:
-    """For a Thread that lives only in our database, so that nothing is sent anywhere. A subclass adds `read`."""
-
     timeout_seconds: float = 0
 
     def __init__(self, source: str, thread_key: str) -> None:

@@ -39,10 +39,8 @@ class FeishuKind:
                 continue
             # Feishu gives each event to just one of an app's connections.
             if (first := connected.setdefault((source.domain, source.app_id), name)) != name:
-                yield (
-                    f"sources.{name}.app_id",
-                    _("the Source {first} already has this app's long connection").format(first=first),
-                )
+                cause = _("the Source {first} already has this app's long connection").format(first=first)
+                yield f"sources.{name}.app_id", cause
 
     def scopes(self, source: FeishuSettings) -> Sequence[str]:
         return [*(chat.id for chat in source.chats), OTHER_CHATS, DIRECT]
@@ -99,7 +97,7 @@ class FeishuKind:
         return Source.objects.get(name=name).port.workplace(name, "")
 
     def references(self, text: str, workplace: Workplace) -> list[Place]:
-        """None: a chat is for its members, so no link elsewhere may open it to a model."""
+        """Returns no Threads: a chat is for its members, so no link elsewhere may open it to a model."""
         return []
 
     def channel(self, source: str, thread_key: str) -> Channel:

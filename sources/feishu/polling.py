@@ -9,7 +9,7 @@ from django.db.models import Max, Q
 from django.utils import timezone
 from pydantic import BaseModel
 
-from sources.feishu.channel.history import History, known_topics
+from sources.feishu.channel.history import ChatHistory, known_topics
 from sources.feishu.client.api import Api
 from sources.feishu.client.bot import Bot
 from sources.feishu.names.requests import ask_for_name
@@ -17,7 +17,8 @@ from sources.feishu.payloads.addresses import chat_and_root, thread_key
 from sources.feishu.payloads.objects import ChatMessage
 from sources.feishu.settings import DIRECT
 from sources.feishu.webhook import thread_choice
-from sources.feishu.webhook.translate import Filtered, scope_of, translate
+from sources.feishu.webhook.translate import scope_of, translate
+from sources.webhooks import Filtered
 from superagent.core import intake, polling
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
@@ -32,11 +33,11 @@ REMEDY = "Give the app the scopes im:message:readonly and im:message.group_msg, 
 
 class Cursor(BaseModel):
     at: datetime
-    behind: dict[str, datetime] = {}  # chats that were not read up to then
+    behind: dict[str, datetime] = {}  # for each chat that was not read up to `at`, how far it was read
 
 
 def catch_up(bot: Bot, started_at: datetime, cursor: str) -> Polled:
-    """A chat that cannot be read keeps its place, and holds up no other."""
+    """Reads every chat from the cursor on. A chat that cannot be read keeps its place, and holds up no other."""
     if not bot.open_id:
         raise RetryLater("The bot's open_id has not been looked up yet.")
     before = Cursor.model_validate_json(cursor) if cursor else Cursor(at=started_at)
@@ -48,14 +49,14 @@ def catch_up(bot: Bot, started_at: datetime, cursor: str) -> Polled:
                 after.behind[chat] = stopped_at + OVERLAP
         except OutsideError as error:
             after.behind[chat] = reached
-            # That the bot has left a chat which nobody listed is no problem.
+            # It is no problem if the bot has left a chat that nobody listed.
             if bot.settings.chat(chat) or not isinstance(error, Gone):
                 failure = _explained(chat, error)
     return Polled(after.model_dump_json(), failure)
 
 
 def _chats(bot: Bot) -> Iterator[tuple[str, str]]:
-    """With their scopes. Feishu lists no direct chats, so those are read in which something was heard lately."""
+    """Yields each listed or lately heard chat with its scope. Feishu itself lists no direct chats."""
     chats = {chat.id: False for chat in bot.settings.chats}
     busy = thread_choice.under_way(Thread.objects.filter(source=bot.source)).order_by().values("id")
     lately = Q(received_at__gt=timezone.now() - LONGEST_GAP) | Q(thread__in=busy)
@@ -69,8 +70,8 @@ def _chats(bot: Bot) -> Iterator[tuple[str, str]]:
 
 
 def _read(bot: Bot, chat: str, scope: str, since: datetime) -> datetime | None:
-    """Returns where it stopped, if there was too much for one go."""
-    history = History(Api(bot.settings), chat)
+    """Takes in a chat's messages. Returns the time at which it stopped, if there were too many for one poll."""
+    history = ChatHistory(Api(bot.settings), chat)
     in_chat = list(islice(history.of_chat(since), MOST_AT_ONCE))
     busy = thread_choice.under_way(Thread.objects.filter(source=bot.source, key__startswith=thread_key(chat)))
     topics = {each.topic for each in in_chat} | {t for each in busy for t in known_topics(bot.source.name, each.key)}

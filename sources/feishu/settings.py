@@ -120,9 +120,6 @@ def all_settings() -> dict[str, FeishuSettings]:
 
 
 def long_connections() -> dict[str, object]:
-    """The Sources that need one, each with a value that changes when it has to be made again."""
-    return {
-        name: (settings.domain, settings.app_id, settings.app_secret)
-        for name, settings in all_settings().items()
-        if settings.needs_connection
-    }
+    """Maps each Source that needs a long connection to a value that changes when it must connect again."""
+    connected = {name: each for name, each in all_settings().items() if each.needs_connection}
+    return {name: (each.domain, each.app_id, each.app_secret) for name, each in connected.items()}

@@ -5,7 +5,7 @@ from superagent.config.fields import gettext_noop as _
 
 
 class EventCause(Code):
-    """What became of a webhook."""
+    """Why a GitHub webhook's Delivery had its outcome."""
 
     UNUSED_EVENT = _("this kind of event is not used")
     UNKNOWN_REPOSITORY = _("no Source of this account has the repository {repository}")

@@ -12,7 +12,8 @@ from sources.github.client.app import App
 from sources.github.payloads.objects import User
 from sources.github.settings import AccountSettings, settings_of
 from sources.github.webhook import deliveries
-from superagent.core.ports.failures import Gone, OutsideError, Refused
+from sources.webhooks import replay_deferred
+from superagent.core.ports.failures import OutsideError
 from superagent.core.source_connection import remember
 
 
@@ -24,10 +25,12 @@ def connect(source: str) -> None:
         App(account).forget_tokens()  # the installation, or its permissions, may have changed
     if not account.login:
         remember(source, login=look_up_login(account))
-    deliveries.take_deferred(source)
+    replay_deferred(source, deliveries.replay)
     api.repository_name()
     with suppress(OutsideError):  # a name that is not pinned here is pinned by its first message
-        _pin_listed(source, api)
+        for name in standing.unpinned(versions.current().policy, source):
+            if user := _user(api, name):
+                standing.pin(source, name, str(user.id))
 
 
 def look_up_login(account: AccountSettings) -> str:
@@ -35,8 +38,8 @@ def look_up_login(account: AccountSettings) -> str:
 
 
 def noreply_address(account: AccountSettings) -> str:
-    """GitHub ties a commit to an App only by an address that has the id of its bot."""
-    login, host = login_of(account.source, account), urlsplit(account.api_url)
+    """Returns the address for commits. GitHub ties a commit to an App only by an address with its bot's id."""
+    login, host = login_of(account), urlsplit(account.api_url)
     domain = f"users.noreply.{host.hostname if host.path.endswith('/api/v3') else 'github.com'}"
     if not account.app_id:
         return f"{login}@{domain}"
@@ -44,15 +47,6 @@ def noreply_address(account: AccountSettings) -> str:
     return f"{bot.id}+{login}[bot]@{domain}" if bot else f"{login}[bot]@{domain}"
 
 
-def _pin_listed(source: str, api: Api) -> None:
-    for name in standing.unpinned(versions.current().policy, source):
-        if user := _user(api, name):
-            standing.pin(source, name, str(user.id))
-
-
 def _user(api: Api, login: str) -> User | None:
-    try:
-        user = api.get(User, f"/users/{quote(login, safe='')}")
-    except (Gone, Refused):
-        return None
-    return user if handle(user.login) == handle(login) else None
+    user = api.find(User, f"/users/{quote(login, safe='')}")
+    return user if user and handle(user.login) == handle(login) else None

@@ -37,18 +37,13 @@ class GitHubKind:
         heard: dict[tuple[str, str], str] = {}
         for name, source in sources.items():
             if source.account not in accounts:
-                yield (
-                    f"sources.{name}.account",
-                    _("there is no table [github.{account}]").format(account=source.account),
-                )
+                cause = _("there is no table [github.{account}]").format(account=source.account)
+                yield f"sources.{name}.account", cause
             if not source.enabled:  # its name may have gone to another repository
                 continue
-            first = heard.setdefault((source.account, source.repository.lower()), name)
-            if first != name:
-                yield (
-                    f"sources.{name}.repository",
-                    _("the Source {first} already has {repository}").format(first=first, repository=source.repository),
-                )
+            if (first := heard.setdefault((source.account, source.repository.lower()), name)) != name:
+                cause = _("the Source {first} already has {repository}")
+                yield f"sources.{name}.repository", cause.format(first=first, repository=source.repository)
 
     def scopes(self, source: GitHubSettings) -> Sequence[str]:
         return SCOPES
@@ -107,9 +102,8 @@ class GitHubKind:
     def channel(self, source: str, thread_key: str) -> Channel:
         from sources.github.channel.channel import GitHubChannel
 
-        return (default_branch_ci.RunChannel if default_branch_ci.is_thread(thread_key) else GitHubChannel)(
-            source, thread_key
-        )
+        channel = default_branch_ci.RunChannel if default_branch_ci.is_thread(thread_key) else GitHubChannel
+        return channel(source, thread_key)
 
     def forge(self, workplace: Workplace) -> Forge:
         from sources.github.forge.forge import GitHubForge

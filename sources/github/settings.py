@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Literal, Self, get_args
 
@@ -38,18 +39,14 @@ def _repository(value: str) -> str:
 
 class AccountSettings(Table):
     api_url: Address = Field(
-        default="https://api.github.com",
-        title=_("API address"),
-        description=_("For Enterprise Server, https://HOST/api/v3."),
+        "https://api.github.com", title=_("API address"), description=_("For Enterprise Server, https://HOST/api/v3.")
     )
-    token: Secret = Field(
-        default=NO_SECRET, title=_("Token"), description=_("Of the agent's own account. An App needs none.")
-    )
+    token: Secret = Field(NO_SECRET, title=_("Token"), description=_("Of the agent's own account. An App needs none."))
     login: Annotated[str, AfterValidator(_login)] = Field(
-        default="", title=_("Login"), description=_("The name that people mention. Looked up if left empty.")
+        "", title=_("Login"), description=_("The name that people mention. Looked up if left empty.")
     )
     webhook_secret: Secret = Field(
-        default=NO_SECRET,
+        NO_SECRET,
         title=_("Webhook secret"),
         description=_("Without one, webhooks are refused and only polls bring events."),
     )
@@ -61,10 +58,8 @@ class AccountSettings(Table):
         title=_("Opening line"),
         description=_("Begins each comment and pull request."),
     )
-    commit_name: str = Field(default="", title=_("Name in commits"), description=_("The login, if left empty."))
-    commit_email: str = Field(
-        default="", title=_("Email in commits"), description=_("The no-reply address, if left empty.")
-    )
+    commit_name: str = Field("", title=_("Name in commits"), description=_("The login, if left empty."))
+    commit_email: str = Field("", title=_("Email in commits"), description=_("The no-reply address, if left empty."))
     poll_seconds: int = Field(
         60,
         ge=0,
@@ -74,15 +69,15 @@ class AccountSettings(Table):
     )
     app_id: int = Field(0, ge=0, title=_("App ID"), description=_("0 for an account with a token."))
     private_key: Secret = Field(
-        default=NO_SECRET, title=_("Private key"), description=_("The whole .pem file."), json_schema_extra=MULTILINE
+        NO_SECRET, title=_("Private key"), description=_("The whole .pem file."), json_schema_extra=MULTILINE
     )
     merge_token: Secret = Field(
-        default=NO_SECRET,
+        NO_SECRET,
         title=_("Merge token"),
         description=_("A second account's. With it, small approved pull requests are merged."),
     )
     signing_key: Annotated[Secret, AfterValidator(usable_for_signing)] = Field(
-        default=NO_SECRET,
+        NO_SECRET,
         title=_("Signing key"),
         description=_("An OpenSSH private key without a passphrase."),
         json_schema_extra=MULTILINE,
@@ -99,7 +94,7 @@ class AccountSettings(Table):
         ),
     }
 
-    # Not keys of the table: which one this is, and for whom it is used.
+    # These are not keys of the table. They say which account this is, and for which Source it is used.
     _name: str = PrivateAttr("")
     _source: str = PrivateAttr("")
     _repository: str = PrivateAttr("")
@@ -129,23 +124,20 @@ class AccountSettings(Table):
             yield "token", f"{cause} {remedy}"
         elif not (token or self.app_id or key):
             yield "token", gettext("is required, unless app_id and private_key are given")
-        elif not token and not (self.app_id and key):
-            yield (
-                ("app_id", _("is required with private_key")) if key else ("private_key", _("is required with app_id"))
-            )
+        elif key and not self.app_id:
+            yield "app_id", _("is required with private_key")
+        elif self.app_id and not key:
+            yield "private_key", _("is required with app_id")
 
     @field_validator("private_key")
     @classmethod
     def _signs(cls, key: SecretStr) -> SecretStr:
         # In an environment file the line ends are often written out.
         pem = key.get_secret_value().replace("\\n", "\n")
-        try:
-            if not pem or isinstance(
-                load_pem_private_key(pem.encode(), None, unsafe_skip_rsa_key_validation=True), RSAPrivateKey
-            ):
+        with suppress(ValueError, TypeError, UnsupportedAlgorithm):
+            loaded = pem and load_pem_private_key(pem.encode(), None, unsafe_skip_rsa_key_validation=True)
+            if not pem or isinstance(loaded, RSAPrivateKey):
                 return SecretStr(pem)
-        except (ValueError, TypeError, UnsupportedAlgorithm):
-            pass
         raise ValueError(gettext('must be the RSA key from the App\'s .pem file, like { file = "app.pem" }'))
 
     @field_validator("token", "merge_token")
@@ -162,12 +154,10 @@ class GitHubSettings(RepositorySettings):
         title=_("Repository"), description=_("OWNER/NAME, like acme/widgets.")
     )
     receive_all: Annotated[tuple[Annotated[Scope, AnyCase], ...], Words] = Field(
-        default=(),
-        title=_("Receive everything in"),
-        description=_("Elsewhere, only what addresses the agent is heard."),
+        (), title=_("Receive everything in"), description=_("Elsewhere, only what addresses the agent is heard.")
     )
     label: Annotated[str, AfterValidator(str.strip)] = Field(
-        default="superagent", title=_("Label"), description=_("Applying it is a request. Empty turns that off.")
+        "superagent", title=_("Label"), description=_("Applying it is a request. Empty turns that off.")
     )
 
 
@@ -182,12 +172,12 @@ def _account(stored: store.Stored, name: str) -> AccountSettings:
 
 
 def as_configured(source: str) -> GitHubSettings:
-    """For all but the repository's name, which `settings_of` has to look up."""
+    """Returns the Source's table as written. Use `settings_of` for the repository's name, which must be looked up."""
     return store.current().table(GitHubSettings, "sources", source)
 
 
 def settings_of(source: str) -> tuple[GitHubSettings, AccountSettings]:
-    """The repository has the name by which it was first known here, also after a rename. `Api` finds it by that."""
+    """Returns a Source's table and account. The repository keeps its first known name, by which `Api` finds it."""
     stored = store.current()
     settings = stored.table(GitHubSettings, "sources", source)
     account = stored.table(AccountSettings, "github", settings.account)
@@ -198,20 +188,22 @@ def settings_of(source: str) -> tuple[GitHubSettings, AccountSettings]:
 
 
 def sources_of(account: str) -> Iterator[tuple[str, GitHubSettings, str]]:
-    """The name, the settings and the API's address of each Source of this account."""
+    """Yields the name, the settings and the API's address of each Source of this account."""
     stored = store.current()
-    for name, settings in _sources():
-        if settings.account == account:
-            yield name, settings, stored.table(AccountSettings, "github", account).api_url
+    for name in stored.names("sources"):
+        if stored.document["sources"][name]["kind"] == "github":
+            settings = stored.table(GitHubSettings, "sources", name)
+            if settings.account == account:
+                yield name, settings, stored.table(AccountSettings, "github", account).api_url
 
 
 def repositories() -> dict[str, str]:
-    """For each repository that is heard, in lower case, a Source that has it."""
+    """Maps each lower-case name that an enabled Source's repository has or had to that Source."""
     return {spelling: name for spelling, (name, _) in spellings().items()}
 
 
 def spellings() -> dict[str, tuple[str, str]]:
-    """For each name that a heard repository has or had, in lower case: its Source, and its name in Thread keys."""
+    """Maps each lower-case name that an enabled Source's repository has or had to the Source and its name in keys."""
     former: dict[str, tuple[str, str]] = {}
     present: dict[str, tuple[str, str]] = {}
     for account in store.current().names("github"):
@@ -226,7 +218,7 @@ def spellings() -> dict[str, tuple[str, str]]:
 
 
 def source_with(site: str, repository: str) -> str | None:
-    """The enabled Source whose repository on the server at `https://HOST` has this name, or else has had it."""
+    """Returns the enabled Source whose repository on the server at `https://HOST` has this name, or else had it."""
     servers, wanted = (site, f"{site}/api/v3", site.replace("://", "://api.", 1)), repository.lower()
     former = None
     for account in store.current().names("github"):
@@ -238,10 +230,3 @@ def source_with(site: str, repository: str) -> str | None:
                 if known and wanted in known.names:
                     former = name
     return former
-
-
-def _sources() -> Iterator[tuple[str, GitHubSettings]]:
-    stored = store.current()
-    for name in stored.names("sources"):
-        if stored.document["sources"][name]["kind"] == "github":
-            yield name, stored.table(GitHubSettings, "sources", name)

@@ -1,4 +1,4 @@
-"""Which values of `signing_key` can sign a commit with nobody at hand."""
+"""Validating that a `signing_key` can sign a commit without a person at hand."""
 
 from functools import lru_cache
 
@@ -9,12 +9,11 @@ from pydantic import SecretStr
 
 from superagent.config.fields import gettext_noop as _
 
-MAKE_ONE = _('Make one with: ssh-keygen -t ed25519 -N "" -f FILE')
-
 
 def usable_for_signing(key: SecretStr) -> SecretStr:
     if key and (fault := _fault(key.get_secret_value())):
-        raise ValueError(f"{gettext(fault)} {gettext(MAKE_ONE)}")
+        remedy = gettext('Make one with: ssh-keygen -t ed25519 -N "" -f FILE')
+        raise ValueError(f"{gettext(fault)} {remedy}")
     return key
 
 
@@ -27,7 +26,6 @@ def _fault(key: str) -> str | None:
     try:
         load_ssh_private_key(key.encode(), password=None)
     except (TypeError, ValueError, UnsupportedAlgorithm) as error:
-        return (
-            _("must have no passphrase.") if "password" in str(error) else _("is damaged, or of an unsupported type.")
-        )
+        is_locked = "password" in str(error)  # the library has no type of its own for that
+        return _("must have no passphrase.") if is_locked else _("is damaged, or of an unsupported type.")
     return None

@@ -1,3 +1,5 @@
+"""The Channel of an operator's Thread. The conversation is the stored Triggers and sent Effects, so nothing is sent."""
+
 from sources.stored_channel import StoredChannel
 from superagent.core.effects.actions import Say
 from superagent.core.effects.models import Effect
@@ -7,8 +9,6 @@ AGENT = Actor(id="", name="agent", is_agent=True)
 
 
 class OperatorChannel(StoredChannel):
-    """The conversation is the Thread's own Triggers and sent Effects, so sending has nothing more to do."""
-
     def read(self, limit: int) -> list[Message]:
         thread = self._thread.get()
         messages = [trigger.message for trigger in thread.triggers.order_by("-id")[:limit]]

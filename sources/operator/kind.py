@@ -1,3 +1,5 @@
+"""The operators as a SourceKind. It is built in and has no settings: whoever signs in or has a token is allowed."""
+
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -17,8 +19,6 @@ from superagent.core.threads.models import Source
 
 
 class OperatorKind:
-    """Built in, and without settings: signing in, or a token, is its allowed list."""
-
     settings_schema: type[SourceSettings] | None = None
     account_schema: type[Table] | None = None
     is_chat = False
@@ -52,7 +52,7 @@ class OperatorKind:
         raise Refused("The operators are not synced.")
 
     def replay(self, delivery: int) -> None:
-        """It has no webhook, and so no Deliveries."""
+        """The operators have no webhook, and so no Deliveries."""
 
     def polling(self, source: str) -> Polling | None:
         return None
@@ -68,7 +68,7 @@ class OperatorKind:
         return Source.objects.get(name=name).port.workplace(name, "")
 
     def references(self, text: str, workplace: Workplace) -> list[Place]:
-        """None: nobody outside the panel can see these Threads."""
+        """Returns no Threads, because nobody outside the panel can see the operators' Threads."""
         return []
 
     def channel(self, source: str, thread_key: str) -> Channel:

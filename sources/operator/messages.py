@@ -1,4 +1,4 @@
-"""From an operator's words to an Event. From there they go the way of any other."""
+"""Turning an operator's words into an Event, which intake then treats like any other."""
 
 import uuid
 
@@ -17,7 +17,7 @@ from superagent.core.tickets.models import Ticket
 
 
 def workplaces() -> list[str]:
-    """The Sources that a request may name: those that are switched on, and are a repository."""
+    """Returns the Sources that a request may name: those that are switched on and are a repository."""
     sources = Source.objects.filter(enabled=True, name__in=store.current().names("sources")).order_by("name")
     return [each.name for each in sources if issubclass(each.port.settings_schema or object, RepositorySettings)]
 
@@ -30,7 +30,7 @@ def request(workplace: str, text: str, by: Actor) -> Trigger:
 
 @transaction.atomic
 def reply(ticket: Ticket, text: str, by: Actor) -> Trigger:
-    """Write where only this Ticket listens. Raises Declined."""
+    """Write to a Thread to which only this Ticket listens. Raises Declined."""
     fresh = new_thread(ticket.mandate.workplace_id, ticket.title)
     return _take(operator_actions.thread_for_replies(ticket.id, operator_source(), fresh), text, by)
 

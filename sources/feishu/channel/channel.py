@@ -1,3 +1,5 @@
+"""The Channel of one reply chain or topic. A key without a root means the whole chat, which can only be written to."""
+
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,14 +8,14 @@ from itertools import islice, takewhile
 
 from django.utils import timezone
 
-from sources.feishu.channel.history import MESSAGES, History, known_topics
+from sources.feishu.channel.history import MESSAGES, ChatHistory, known_topics
 from sources.feishu.client import rate_limit
 from sources.feishu.client.api import TIMEOUT_SECONDS, Api, NoTopicHere
 from sources.feishu.client.bot import Bot
 from sources.feishu.payloads import markup
 from sources.feishu.payloads.addresses import chat_and_root, message_url, topic_and_message
 from sources.feishu.payloads.content import content_of, images_in
-from sources.feishu.payloads.objects import Anything, ChatMessage, Payload, Sent
+from sources.feishu.payloads.objects import ChatMessage, IgnoredAnswer, Payload, SentMessage
 from sources.feishu.settings import DIRECT
 from sources.feishu.webhook.translate import as_message
 from superagent.core.effects.actions import Say
@@ -34,21 +36,19 @@ LARGEST_IMAGE = 20 * 1024 * 1024
 
 
 class FeishuChannel:
-    """One reply chain or topic. With no root in its key it is the chat itself, which can only be told things."""
-
     timeout_seconds: float = TIMEOUT_SECONDS
 
     def __init__(self, source: str, thread_key: str) -> None:
         self._bot, self._key = Bot.of(source), thread_key
         self._chat, self._root = chat_and_root(thread_key)
         self._api = Api(self._bot.settings)
-        self._history = History(self._api, self._chat)
+        self._history = ChatHistory(self._api, self._chat)
         self._thread = Thread.objects.filter(source=source, key=thread_key)
         self._heard = Trigger.objects.filter(thread__in=self._thread)
         self._said = Effect.objects.filter(thread__in=self._thread, state=Effect.State.SENT, payload__do="say")
 
     def send(self, message: Outgoing) -> str:
-        """As a reply. If what it answers was recalled, to another message of the Thread, and at last to the chat."""
+        """Replies to the message that is answered. If that is gone, to another in the Thread, or else to the chat."""
         body = {"msg_type": "text", "content": markup.content_of(message), "uuid": message.key}
         latest = self._heard.order_by("-happened_at").values_list("handle", flat=True)[:1]
         for target in dict.fromkeys(filter(None, [message.answers, self._root, *latest])):
@@ -57,7 +57,7 @@ class FeishuChannel:
         return self._post(MESSAGES, {}, body | {"receive_id": self._chat}, receive_id_type="chat_id")
 
     def _reply(self, target: str, body: Payload) -> str:
-        """In a topic, which keeps a group quiet. In a direct chat only if the person wrote in one."""
+        """Replies in a topic, which keeps a group quiet. In a direct chat it does so only if the person used one."""
         direct = self._heard.filter(scope=DIRECT, handle=target).first()
         path, ids = f"{MESSAGES}/:message/reply", {"message": target}
         if not direct or topic_and_message(direct.url)[0]:
@@ -66,12 +66,12 @@ class FeishuChannel:
         return self._post(path, ids, body)
 
     def _post(self, path: str, ids: dict[str, str], body: Payload, **query: str) -> str:
-        with rate_limit.turn(self._chat):
-            sent = self._api.post(Sent, path, ids, body, **query)
+        with rate_limit.paced(self._chat):
+            sent = self._api.post(SentMessage, path, ids, body, **query)
         return message_url(self._bot.settings, self._chat, sent.thread_id, sent.message_id)
 
     def find(self, message: Outgoing, since: datetime) -> str | None:
-        """For an hour Feishu takes a repeat for the first message, by its uuid. Later only the words can be sought."""
+        """For an hour Feishu drops a repeat by its uuid. After that, the history is searched for the same words."""
         if timezone.now() - since < UUID_LASTS:
             return None
         words = markup.words_of(markup.content_of(message))
@@ -97,10 +97,10 @@ class FeishuChannel:
 
     def react(self, handle: str, reaction: Reaction) -> None:
         body = {"reaction_type": {"emoji_type": REACTIONS[reaction]}}
-        self._api.post(Anything, f"{MESSAGES}/:message/reactions", {"message": handle}, body)
+        self._api.post(IgnoredAnswer, f"{MESSAGES}/:message/reactions", {"message": handle}, body)
 
     def read(self, limit: int) -> list[Message]:
-        """What is stored, with what the history adds. So a history that cannot be read holds nothing up."""
+        """Returns the stored messages and what the history adds, so an unreadable history holds nothing up."""
         messages: dict[str, Message | None] = {}
         try:
             for each in self._in_history(limit):
@@ -115,7 +115,7 @@ class FeishuChannel:
         return sorted(filter(None, messages.values()), key=lambda message: message.at)[-limit:]
 
     def _in_history(self, limit: int) -> Iterator[ChatMessage]:
-        """Only this Thread's messages: the rest of the chat is not for whoever works on it."""
+        """Yields only this Thread's messages: the rest of the chat is not for whoever works on the Thread."""
         if not self._root:
             return
         topics, since = set(known_topics(self._bot.source.name, self._key)), None

@@ -5,19 +5,19 @@ from datetime import datetime
 
 from sources.feishu.client.api import Api
 from sources.feishu.payloads.addresses import topic_and_message
-from sources.feishu.payloads.objects import ChatMessage, Item, Page
+from sources.feishu.payloads.objects import ChatMessage, HistoryItem, ItemPage
 from superagent.core.effects.models import Effect
 from superagent.core.threads.models import Trigger
 
 MESSAGES = "im/v1/messages"
 
 
-class History:
+class ChatHistory:
     def __init__(self, api: Api, chat: str) -> None:
         self._api, self._chat = api, chat
 
     def message(self, message: str) -> ChatMessage | None:
-        items = self._api.get(Page[Item], f"{MESSAGES}/:message", {"message": message}).items
+        items = self._api.get(ItemPage[HistoryItem], f"{MESSAGES}/:message", {"message": message}).items
         return items[0].message_in(self._chat) if items else None
 
     def of_chat(self, since: datetime | None, *, newest_first: bool = False) -> Iterator[ChatMessage]:
@@ -25,19 +25,17 @@ class History:
         return self._list("chat", self._chat, newest_first, **period)
 
     def of_topic(self, topic: str) -> Iterator[ChatMessage]:
-        """Newest first: Feishu takes no time range here."""
+        """Yields a topic's messages, newest first, because Feishu takes no time range for a topic."""
         return (each for each in self._list("thread", topic, True) if each.topic in {topic, ""})
 
-    def _list(self, container: str, name: str, newest_first: bool, **query: int) -> Iterator[ChatMessage]:
+    def _list(self, container: str, name: str, newest_first: bool, **period: int) -> Iterator[ChatMessage]:
         order = "ByCreateTimeDesc" if newest_first else "ByCreateTimeAsc"
-        items = self._api.pages(
-            Item, MESSAGES, None, container_id_type=container, container_id=name, sort_type=order, **query
-        )
-        return (item.message_in(self._chat) for item in items)
+        query = {"container_id_type": container, "container_id": name, "sort_type": order, **period}
+        return (item.message_in(self._chat) for item in self._api.pages(HistoryItem, MESSAGES, None, **query))
 
 
 def known_topics(source: str, thread_key: str) -> list[str]:
-    """Those in which something of this Thread was heard or said."""
+    """Returns the topics in which a message of this Thread was heard or said."""
     there = {"thread__source": source, "thread__key": thread_key}
     urls = [*Trigger.objects.filter(**there).values_list("url"), *Effect.objects.filter(**there).values_list("url")]
     return sorted({topic_and_message(url)[0] for (url,) in urls} - {""})

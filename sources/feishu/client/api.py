@@ -1,4 +1,4 @@
-"""Feishu's API through lark-oapi, which returns most errors. Here they are raised, as the ports' four failures."""
+"""Calls to Feishu through lark-oapi. The SDK returns most errors; here they are raised as the ports' four failures."""
 
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
@@ -15,13 +15,14 @@ from lark_oapi.core.http import Transport
 from lark_oapi.core.model import Config
 
 from sources.feishu.client import tokens
-from sources.feishu.payloads.objects import Page, Payload, json_object
+from sources.feishu.payloads.objects import ItemPage, Payload, json_object
 from sources.feishu.settings import FeishuSettings
 from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
 
 M = TypeVar("M", bound=BaseModel)
+Parameters = Mapping[str, object]
 
 TIMEOUT_SECONDS = 10
 PAGE_SIZE = 50
@@ -48,18 +49,18 @@ class Api:
 
     def get(self, shape: type[M], path: str, ids: Mapping[str, str] | None = None, **query: object) -> M:
         """`:name` in the path stands for `ids[name]`."""
-        return _parsed(shape, self._call("GET", path, ids, query), RetryLater)
+        return _parsed(shape, self._call(path, ids, query), RetryLater)
 
     def post(self, shape: type[M], path: str, ids: Mapping[str, str], body: Payload, **query: object) -> M:
-        return _parsed(shape, self._call("POST", path, ids, query, body), OutcomeUnknown)
+        return _parsed(shape, self._call(path, ids, query, body), OutcomeUnknown)
 
     def download(self, path: str, ids: Mapping[str, str], **query: object) -> bytes:
-        return bytes(self._call("GET", path, ids, query).content)
+        return bytes(self._call(path, ids, query).content)
 
     def pages(self, shape: type[M], path: str, ids: Mapping[str, str] | None = None, **query: object) -> Iterator[M]:
         seen: set[str] = set()
         while True:
-            page = self.get(Page[shape], path, ids, page_size=PAGE_SIZE, **query)  # type: ignore[valid-type]
+            page = self.get(ItemPage[shape], path, ids, page_size=PAGE_SIZE, **query)  # type: ignore[valid-type]
             yield from page.items
             if not page.has_more:
                 return
@@ -68,16 +69,10 @@ class Api:
             seen.add(page.page_token)
             query["page_token"] = page.page_token
 
-    def _call(
-        self,
-        method: str,
-        path: str,
-        ids: Mapping[str, str] | None,
-        query: Mapping[str, object],
-        body: Payload | None = None,
-    ) -> RawResponse:
-        request = BaseRequest()
-        request.http_method, request.uri, request.body = HttpMethod[method], f"/open-apis/{path}", body
+    def _call(self, path: str, ids: Parameters | None, query: Parameters, body: Payload | None = None) -> RawResponse:
+        """Makes a POST if there is a body, and otherwise a GET."""
+        request, method = BaseRequest(), HttpMethod.GET if body is None else HttpMethod.POST
+        request.http_method, request.uri, request.body = method, f"/open-apis/{path}", body
         request.paths, request.queries = dict(ids or {}), [(name, str(value)) for name, value in query.items()]
         request.token_types = {AccessTokenType.TENANT}
         request.headers = {"Content-Type": "application/json; charset=utf-8"}
@@ -94,7 +89,7 @@ class Api:
         try:
             option = tokens.authorized(self._config, request)
         except ObtainAccessTokenException as error:
-            # It waits as in an outage: once the secret is put right, everything goes out.
+            # The call waits as in an outage: once the secret is put right, everything goes out.
             why = f"{shorten(storable(str(error.msg)), 200)} ({error.code})"
             raise RetryLater(f"Feishu gave no token for this app_id and app_secret: {why}") from error
         except (requests.RequestException, UnmarshalException, ValueError, TypeError) as error:

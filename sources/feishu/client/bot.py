@@ -1,4 +1,4 @@
-"""One Source's bot: its settings, and who it is."""
+"""One Source's bot: its settings, and the ids by which Feishu names it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -18,10 +18,10 @@ class Bot:
 
     @property
     def open_id(self) -> str:
-        """Empty until it has been looked up for this app."""
+        """The bot's open_id, which is empty until it is configured or has been looked up for this app."""
         return self.settings.bot_open_id or str(self.source.state.get("bots", {}).get(self.settings.app_id, ""))
 
     @property
     def ids(self) -> set[str]:
-        """Events name it by its open_id, and the history by its app's id."""
+        """Both ids of the bot: events name it by its open_id, and the history by its app's id."""
         return {self.open_id, self.settings.app_id} - {""}

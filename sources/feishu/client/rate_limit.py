@@ -16,8 +16,8 @@ PATIENCE_SECONDS = 5
 
 
 @contextmanager
-def turn(chat: str) -> Iterator[None]:
-    """Holds one of the chat's places until a second after the call, as nobody knows when in it Feishu counts."""
+def paced(chat: str) -> Iterator[None]:
+    """Holds one of the chat's five places until a second after the call: Feishu may count the call at any moment."""
     place = None
     with suppress(redis.RedisError):  # Feishu refuses what is too much, and that is sent again
         place = _take_place(chat)

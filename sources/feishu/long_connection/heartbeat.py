@@ -1,4 +1,4 @@
-"""Whether a Source's long connection is up. Its process keeps saying so in Redis."""
+"""The note in Redis by which a long connection's process keeps saying whether the connection is up."""
 
 from contextlib import suppress
 
@@ -17,7 +17,7 @@ def record(source: str, why_down: str) -> None:
 
 
 def why_down(source: str) -> str:
-    """Empty while it is up, and while Redis is down, which is a problem of its own."""
+    """Returns why the connection is down. Returns "" while it is up, and while Redis is down, a problem of its own."""
     try:
         note = broker.client().get(_key(source))
     except redis.RedisError:

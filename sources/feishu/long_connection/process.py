@@ -1,4 +1,4 @@
-"""One Source's long connection. The SDK's client has one event loop for its whole process, and loads all of the SDK."""
+"""The process that holds one Source's long connection. The SDK's client has one event loop for a whole process."""
 
 import logging
 import threading
@@ -29,7 +29,7 @@ GIVE_UP_SECONDS = 60
 
 
 class _Receiver:
-    """In the place of the SDK's dispatcher, which answers 500 to every type of event that it was not told of."""
+    """Replaces the SDK's dispatcher, which answers 500 to every type of event that it was not told of."""
 
     def __init__(self, source: str) -> None:
         self._source = source
@@ -81,7 +81,7 @@ class _Connection(Client):  # type: ignore[misc]
 
 
 def hold(source: str) -> None:
-    """Returns once it has been down for a minute, so that the process is started again.
+    """Holds the connection, and returns once it has been down for a minute, so that the process is started again.
 
     The SDK reconnects by itself, but stops after some refusals, and asks for its address with no timeout.
     """

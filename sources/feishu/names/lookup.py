@@ -20,12 +20,12 @@ from superagent.core.threads.models import Trigger
 
 log = logging.getLogger(__name__)
 
-LATELY = timedelta(days=1)
+RECENT = timedelta(days=1)
 MOST_AT_ONCE = 50
 
 
 def members(bot: Bot, chat: str) -> list[Actor]:
-    """The people in a chat, whose names are kept. Feishu lists no bots."""
+    """Returns the people in a chat, and stores their names. Feishu lists no bots."""
     pages = Api(bot.settings).pages(Member, "im/v1/chats/:chat/members", {"chat": chat}, member_id_type="open_id")
     found = {member.member_id: member.name for member in pages if member.member_id}
     aliases.learn(bot.source.name, {open_id: name for open_id, name in found.items() if name})
@@ -33,7 +33,7 @@ def members(bot: Bot, chat: str) -> list[Actor]:
 
 
 def learn_names(bot: Bot) -> None:
-    """Of the listed chats' members, the allowed people and whoever wrote lately. Without one the open_id is shown."""
+    """Stores the names of listed chats' members, allowed people and recent senders. Others are shown by open_id."""
     try:
         for chat in dict.fromkeys([*(chat.id for chat in bot.settings.chats), *_nameless(bot).values()]):
             if chat:
@@ -49,9 +49,9 @@ def learn_names(bot: Bot) -> None:
 
 
 def _nameless(bot: Bot) -> dict[str, str]:
-    """Each with the chat in which they wrote, if any. Those come first that Feishu was never asked about."""
+    """Maps each person without a name to the chat where they wrote, if any. People never asked about come first."""
     source = bot.source.name
-    lately = Trigger.objects.filter(source=source, received_at__gt=timezone.now() - LATELY, actor_is_bot=False)
+    lately = Trigger.objects.filter(source=source, received_at__gt=timezone.now() - RECENT, actor_is_bot=False)
     written = lately.filter(actor_name=F("actor_id")).order_by().values_list("actor_id", "thread__key").distinct()
     people = dict.fromkeys(versions.current().policy.of(source).allowed, "")
     people |= {sender: chat_and_root(key)[0] for sender, key in written if sender}

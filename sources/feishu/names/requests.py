@@ -1,4 +1,4 @@
-"""Having a sender's name looked up. This makes no call, so a webhook can do it."""
+"""Asking for a sender's name to be looked up later. This makes no call to Feishu, so a webhook can do it."""
 
 from django.db import transaction
 
@@ -8,7 +8,7 @@ from superagent.work.wake import wake
 
 
 def ask_for_name(source: str, sender: Actor) -> None:
-    """Once for a person, however much they write."""
+    """Wakes the lookup unless Feishu has already been asked about this person."""
     if sender.id and not sender.is_bot and not aliases.names(source, [sender.id]):
         with transaction.atomic():
             wake("connect", source)

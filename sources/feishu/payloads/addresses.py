@@ -6,7 +6,7 @@ from sources.feishu.settings import FeishuSettings
 
 
 def thread_key(chat: str, root: str = "") -> str:
-    """Without a root, the chat itself, and the prefix of all its Threads' keys."""
+    """Without a root, returns the key of the chat itself, which is the prefix of all its Threads' keys."""
     return f"{chat}/{root}"
 
 

@@ -18,7 +18,7 @@ _IMAGE_SLOT = re.compile("\0([^\0]*)\0")
 
 
 class Unreadable(ValueError):
-    pass
+    """A message's content has the wrong shape."""
 
 
 class _Element(BaseModel):
@@ -43,7 +43,7 @@ _LOCALES = TypeAdapter(dict[str, _Post])
 @dataclass(frozen=True)
 class Content:
     text: str
-    remainder: str  # without the agent's name
+    remainder: str  # the text without the agent's name
     mentions_agent: bool
 
     @property
@@ -76,7 +76,7 @@ def content_of(message: ChatMessage, agent: Collection[str]) -> Content:
 
 
 def images_in(texts: Iterable[str]) -> list[tuple[str, str]]:
-    """The message and the key of each."""
+    """Returns the message id and the image key of each image that the texts refer to."""
     return list(dict.fromkeys(image for text in texts for image in _IMAGE.findall(text)))
 
 

@@ -23,7 +23,7 @@ def content_of(message: Outgoing) -> str:
 
 
 def words_of(content: str) -> list[str]:
-    """What is the same in a message as it was sent and as the history gives it back."""
+    """Returns a message's words without mentions. They are the same as sent and as the history gives them back."""
     try:
         return re.findall(r"\w+", _MENTION.sub("", json.loads(content)["text"]))
     except (ValueError, KeyError, TypeError):

@@ -1,7 +1,7 @@
 """The parts of Feishu's JSON that are used. An event and the history give one message in two shapes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -11,6 +11,7 @@ from superagent.config.text import Text
 
 T = TypeVar("T")
 
+Payload = dict[str, Any]
 Id = Annotated[Text, Field(pattern=r"^[^\s/#]{1,200}$")]
 OptionalId = Annotated[Text, Field(pattern=r"^[^\s/#]{0,200}$")]
 Milliseconds = Annotated[int, Field(ge=0, lt=10**14)]
@@ -20,9 +21,6 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def _open_id(value: object) -> object:
     return value.get("open_id") if isinstance(value, dict) else value
-
-
-Payload = dict[str, Any]
 
 
 def json_object(data: bytes) -> Payload | None:
@@ -43,7 +41,7 @@ class Mention(BaseModel):
 class ChatMessage:
     id: str
     chat: str
-    root: str  # empty unless it is a reply
+    root: str  # the first message of the reply chain; empty unless this is a reply
     parent: str
     topic: str
     type: str
@@ -55,7 +53,7 @@ class ChatMessage:
     recalled: bool = False
 
 
-class _Shared(BaseModel):
+class _MessageFields(BaseModel):
     message_id: Id
     root_id: OptionalId = ""
     parent_id: OptionalId = ""
@@ -63,9 +61,7 @@ class _Shared(BaseModel):
     create_time: Milliseconds
     mentions: Annotated[list[Mention], NullAsEmpty] = []
 
-    def _message(
-        self, chat: str, kind: str, content: str, sender: str, sender_type: str, *, recalled: bool = False
-    ) -> ChatMessage:
+    def read_as(self, chat: str, kind: str, content: str, sender: str, sender_type: str) -> ChatMessage:
         return ChatMessage(
             id=self.message_id,
             chat=chat,
@@ -78,22 +74,18 @@ class _Shared(BaseModel):
             sender=sender,
             by_bot=sender_type != "user",
             at=EPOCH + timedelta(milliseconds=self.create_time),
-            recalled=recalled,
         )
 
 
-class _EventMessage(_Shared):
+class _EventMessage(_MessageFields):
     chat_id: Id
     chat_type: Text
     message_type: Text
     content: Text = ""
 
-    def sent_by(self, sender: str, sender_type: str) -> ChatMessage:
-        return self._message(self.chat_id, self.message_type, self.content, sender, sender_type)
 
-
-class Received(BaseModel):
-    """`im.message.receive_v1`"""
+class MessageEvent(BaseModel):
+    """The payload of an `im.message.receive_v1` event."""
 
     body: _EventMessage = Field(validation_alias=AliasPath("event", "message"))
     sender: OptionalId = Field("", validation_alias=AliasPath("event", "sender", "sender_id", "open_id"))
@@ -101,14 +93,15 @@ class Received(BaseModel):
 
     @property
     def message(self) -> ChatMessage:
-        return self.body.sent_by(self.sender, self.sender_type)
+        body = self.body
+        return body.read_as(body.chat_id, body.message_type, body.content, self.sender, self.sender_type)
 
     @property
     def is_direct(self) -> bool:
         return self.body.chat_type == "p2p"
 
 
-class Item(_Shared):
+class HistoryItem(_MessageFields):
     """A message in the history. A bot is named there by its app's id."""
 
     msg_type: Text = ""
@@ -119,11 +112,11 @@ class Item(_Shared):
     sender_type: Text = Field("", validation_alias=AliasPath("sender", "sender_type"))
 
     def message_in(self, chat: str) -> ChatMessage:
-        sender = self.sender_bot or self.sender
-        return self._message(chat, self.msg_type, self.content, sender, self.sender_type, recalled=bool(self.deleted))
+        message = self.read_as(chat, self.msg_type, self.content, self.sender_bot or self.sender, self.sender_type)
+        return replace(message, recalled=bool(self.deleted))
 
 
-class Sent(BaseModel):
+class SentMessage(BaseModel):
     message_id: Text = ""
     thread_id: Text = ""
 
@@ -142,11 +135,11 @@ class BotInfo(BaseModel):
     name: Text = Field("", validation_alias=AliasPath("bot", "app_name"))
 
 
-class Anything(BaseModel):
-    pass
+class IgnoredAnswer(BaseModel):
+    """An answer of which nothing is read."""
 
 
-class Page(BaseModel, Generic[T]):
+class ItemPage(BaseModel, Generic[T]):
     items: Annotated[list[T], NullAsEmpty] = []
     has_more: bool | None = False
     page_token: Text = ""

@@ -1,4 +1,4 @@
-"""What keeps a Feishu Source from working, as far as that can be told with no call."""
+"""What keeps a Feishu Source from working, as far as that can be told without calling Feishu."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,5 @@ def troubles() -> Iterator[Trouble]:
     for source, settings in all_settings().items():
         never_seen = standing.unpinned(versions.current().policy, source) if settings.enabled else []
         if names := [entry for entry in never_seen if not entry.startswith(("ou_", "cli_"))]:
-            yield Trouble(
-                FeishuCause.NAMES_IN_LISTS(source=source, names=", ".join(names)),
-                FeishuCause.LIST_OPEN_IDS(),
-            )
+            what = FeishuCause.NAMES_IN_LISTS(source=source, names=", ".join(names))
+            yield Trouble(what, FeishuCause.LIST_OPEN_IDS())

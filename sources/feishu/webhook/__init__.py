@@ -1,1 +1,1 @@
-"""An event's way from its verification to the core."""
+"""Verifying Feishu's events, translating them and handing them to intake."""

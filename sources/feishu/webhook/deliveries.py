@@ -1,4 +1,4 @@
-"""A verified event's way to the core, from the webhook or from the long connection."""
+"""Handing a verified event to intake, whether it came by webhook or over the long connection."""
 
 import json
 
@@ -8,10 +8,11 @@ from sources.feishu.causes import FeishuCause
 from sources.feishu.client.bot import Bot
 from sources.feishu.names.requests import ask_for_name
 from sources.feishu.payloads.content import Unreadable
-from sources.feishu.payloads.objects import Payload, Received
+from sources.feishu.payloads.objects import MessageEvent, Payload
 from sources.feishu.settings import KIND
-from sources.feishu.webhook.translate import Filtered, scope_of, translate
+from sources.feishu.webhook.translate import scope_of, translate
 from sources.feishu.webhook.verification import without_token
+from sources.webhooks import Filtered
 from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
@@ -34,14 +35,8 @@ def replay(delivery: Delivery) -> None:
     _take(delivery, json.loads(bytes(delivery.payload or b"")))
 
 
-def take_deferred(source: str) -> None:
-    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False)
-    for delivery in deferred.order_by("id"):
-        replay(delivery)
-
-
 def _take(delivery: Delivery, payload: Payload) -> Delivery:
-    """Record the delivery and store its message. What cannot be translated now is kept."""
+    """Record the Delivery and store its message. A payload that cannot be translated now is kept."""
     bot = Bot.of(delivery.receiver)
     delivery.source = source = bot.source
     try:
@@ -49,16 +44,16 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
             raise Filtered(DeliveryCause.SOURCE_OFF(source=source.name))
         if delivery.event != MESSAGE_EVENT:
             raise Filtered(FeishuCause.UNUSED_FEISHU_EVENT(message_event=MESSAGE_EVENT))
-        received = Received.model_validate(payload)
+        received = MessageEvent.model_validate(payload)
         scope = scope_of(bot.settings, received.message.chat, direct=received.is_direct)
         if not (bot.open_id or received.is_direct):
-            return intake.defer(delivery, source, FeishuCause.AWAITS_OPEN_ID(), _whole(payload))
+            return intake.defer(delivery, source, FeishuCause.AWAITS_OPEN_ID(), without_token(payload))
         event = translate(bot, received.message, scope)
     except Filtered as reason:
         return intake.record(delivery, Outcome.FILTERED, Cause(reason))
     except (ValidationError, Unreadable) as error:
         why = describe_errors(error) if isinstance(error, ValidationError) else str(error)
-        return intake.record(delivery, Outcome.FAILED, storable(why), keep=_whole(payload))
+        return intake.record(delivery, Outcome.FAILED, storable(why), keep=without_token(payload))
     if intake.receive(delivery, source, event).outcome == Outcome.STORED:
         ask_for_name(source.name, event.message.actor)
     return delivery
@@ -68,7 +63,3 @@ def _text_at(value: object, *path: str) -> str:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return shorten(storable(value), 100) if isinstance(value, str) else ""
-
-
-def _whole(payload: Payload) -> bytes:
-    return json.dumps(without_token(payload)).encode()

@@ -16,11 +16,11 @@ WAITS_FOR_A_WORD = (Stage.ANSWER, Stage.BLOCKED, Stage.FAILED)
 
 
 def thread_of(source: Source, message: ChatMessage, *, direct: bool, says_stop: bool) -> Thread | None:
-    """None if the message, or the one that it replies to, opens a new one."""
-    whole_chat = thread_key(message.chat)  # where alerts go. A reply to one is a conversation of its own.
+    """Returns the message's Thread, or None if the message, or the one that it replies to, opens a new Thread."""
+    whole_chat = thread_key(message.chat)  # alerts go there, and a reply to an alert is a Thread of its own
     chat = Thread.objects.filter(source=source, key__startswith=whole_chat).exclude(key=whole_chat)
     for known in filter(None, [message.id, message.root, message.parent]):
-        if thread := _holding(source, chat, known):
+        if thread := _with_message(source, chat, known):
             return thread
     if message.root or message.parent:
         return None
@@ -28,21 +28,21 @@ def thread_of(source: Source, message: ChatMessage, *, direct: bool, says_stop: 
         return thread
     senders = chat.filter(id__in=Trigger.objects.filter(thread__in=chat, actor_id=message.sender).values("thread"))
     if says_stop:
-        # Outside any topic it means its sender's latest work in the chat, or else the only work there.
+        # Outside any topic a stop means its sender's latest work in the chat, or else the only work there.
         return under_way(senders).first() or _only(under_way(chat))
-    return _going_on(senders, message) if direct else None
+    return _continued(senders, message) if direct else None
 
 
 def under_way(threads: QuerySet[Thread]) -> QuerySet[Thread]:
-    """Those with an open Ticket or a message that waits for its Eval, the one last written in first."""
+    """Returns the Threads with an open Ticket or a message that waits for its Eval, the last written in first."""
     working = Subscription.objects.filter(own=True, ticket__outcome="").values("thread")
     waiting = Candidate.objects.filter(state=Candidate.State.WAITING).values("thread")
     busy = threads.filter(Q(id__in=working) | Q(id__in=waiting))
     return busy.alias(written_at=Max("triggers__happened_at")).order_by("-written_at", "-id")
 
 
-def _holding(source: Source, chat: QuerySet[Thread], message: str) -> Thread | None:
-    """A topic can be started on any message, and a reply to one of the agent's need not name the chain's root."""
+def _with_message(source: Source, chat: QuerySet[Thread], message: str) -> Thread | None:
+    """Finds the Thread of any message: a topic can start anywhere, and a reply to the agent need not name the root."""
     if trigger := Trigger.objects.filter(source=source, key=message).select_related("thread").first():
         return trigger.thread
     said = Effect.objects.filter(thread__in=chat, url__endswith=f"/{message}").values("thread")
@@ -60,8 +60,8 @@ def _only(threads: QuerySet[Thread]) -> Thread | None:
     return first_two[0] if len(first_two) == 1 else None
 
 
-def _going_on(chat: QuerySet[Thread], message: ChatMessage) -> Thread | None:
-    """In a direct chat people just write on: to whoever last asked them, or else about what they were talking about."""
+def _continued(chat: QuerySet[Thread], message: ChatMessage) -> Thread | None:
+    """Finds the Thread that a direct message continues: the latest with an open question, or else the current one."""
     own = Subscription.objects.filter(thread__in=chat, own=True, ticket__outcome="").select_related("thread")
     waiting = own.filter(ticket__stage__in=WAITS_FOR_A_WORD).order_by("-ticket__since")
     if asking := waiting.filter(ticket__stage=Stage.ANSWER).first():

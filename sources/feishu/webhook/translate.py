@@ -1,4 +1,4 @@
-"""From a chat message to an Event, with no network call. Events and the history both come through here."""
+"""Translating a chat message into an Event, with no network call. Events and the history both come through here."""
 
 from policy.gate import Addressing
 from sources.feishu.causes import FeishuCause
@@ -8,6 +8,7 @@ from sources.feishu.payloads.content import READABLE, Content, content_of
 from sources.feishu.payloads.objects import ChatMessage
 from sources.feishu.settings import DIRECT, OTHER_CHATS, FeishuSettings
 from sources.feishu.webhook import thread_choice
+from sources.webhooks import Filtered
 from superagent.config.text import shorten
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals.stop_requests import is_bare_stop
@@ -15,10 +16,6 @@ from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
 from superagent.core.threads import aliases
 
 LONGEST_TITLE = 120
-
-
-class Filtered(Exception):
-    """Of no interest, for the reason given."""
 
 
 def scope_of(settings: FeishuSettings, chat: str, *, direct: bool) -> str:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import json
 from collections.abc import Mapping
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -10,51 +11,45 @@ from cryptography.hazmat.primitives.padding import PKCS7
 
 from sources.feishu.payloads.objects import Payload, json_object
 from sources.feishu.settings import FeishuSettings
+from sources.webhooks import Rejected
 
 BLOCK_BYTES = 16
 
 
-class Forged(Exception):
-    pass
-
-
-class NoJsonObject(Exception):
-    pass
-
-
-def opened(body: bytes, headers: Mapping[str, str], settings: FeishuSettings) -> Payload:
-    """The verified payload. An unsigned body is refused in the same words whatever it decrypts to."""
+def verified_payload(body: bytes, headers: Mapping[str, str], settings: FeishuSettings) -> Payload:
+    """Returns the payload or raises Rejected. An unsigned body gets the same words whatever it decrypts to."""
     key, token = settings.encrypt_key.get_secret_value(), settings.verification_token.get_secret_value()
     unsigned = bool(key) and not _is_signed(body, headers, key)
     if (payload := json_object(body)) is None and not unsigned:
-        raise NoJsonObject
+        raise Rejected(400, "The body must be a JSON object.")
     if payload and "encrypt" in payload:
         payload = _decrypted(payload["encrypt"], key) if key else None
     has_token = bool(payload and token) and _same(token, _token_in(payload or {}))
-    # Feishu does not sign the URL check.
-    if unsigned and not (payload and has_token and is_url_check(payload)):
-        raise Forged("X-Lark-Signature is missing, or the event does not match the Source's encrypt_key and token.")
+    # Feishu does not sign the URL verification.
+    if unsigned and not (payload and has_token and is_url_verification(payload)):
+        why = "X-Lark-Signature is missing, or the event does not match the Source's encrypt_key and token."
+        raise Rejected(401, why)
     if payload is None:
-        raise Forged("The event cannot be decrypted. The Source's encrypt_key must be the app's.")
+        raise Rejected(401, "The event cannot be decrypted. The Source's encrypt_key must be the app's.")
     if not has_token:
-        raise Forged("The event's token is missing, or does not match the Source's verification_token.")
+        raise Rejected(401, "The event's token is missing, or does not match the Source's verification_token.")
     return payload
 
 
-def is_url_check(payload: Payload) -> bool:
+def is_url_verification(payload: Payload) -> bool:
     return payload.get("type") == "url_verification"
 
 
-def without_token(payload: Payload) -> Payload:
-    """Fit to be kept: the token would let whoever reads it forge events."""
+def without_token(payload: Payload) -> bytes:
+    """Returns the payload as JSON that is fit to be kept: the token would let whoever reads it forge events."""
     kept = {name: value for name, value in payload.items() if name != "token"}
     if isinstance(header := kept.get("header"), dict):
         kept["header"] = {name: value for name, value in header.items() if name != "token"}
-    return kept
+    return json.dumps(kept).encode()
 
 
 def decrypt(encrypted: str, key: str) -> bytes:
-    """Raises ValueError."""
+    """Raises ValueError if the text was not encrypted with this key."""
     data = base64.b64decode(encrypted)
     cipher = Cipher(algorithms.AES(hashlib.sha256(key.encode()).digest()), modes.CBC(data[:BLOCK_BYTES])).decryptor()
     unpadder = PKCS7(BLOCK_BYTES * 8).unpadder()

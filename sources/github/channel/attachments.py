@@ -1,13 +1,16 @@
 """Files attached to messages. An address in a message is fetched only if it is one of GitHub's own for attachments."""
 
+import html
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
 import requests
+from pydantic import BaseModel, JsonValue
 
+from sources.github.client.api import Api
 from superagent.core.ports.failures import OutsideError
 
 LARGEST_BYTES = 10_000_000  # GitHub's own limit for an image
@@ -20,10 +23,26 @@ _ON_THE_SITE = (
     r"/user-attachments/files/\d+/[\w.-]+\.(?i:png|jpe?g|gif|webp)",
 )
 _SIGNATURE = r"(?:\?(?:jwt|token)=[\w.-]+)?"
+RENDERED = """query Rendered($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issueOrPullRequest(number: $number) {
+      ... on Issue { bodyHTML comments(last: 50) { nodes { bodyHTML } } }
+      ... on PullRequest {
+        bodyHTML
+        comments(last: 50) { nodes { bodyHTML } }
+        reviews(last: 10) { nodes { bodyHTML comments(first: 30) { nodes { bodyHTML } } } }
+      }
+    }
+  }
+}"""
+
+
+class _Rendered(BaseModel):
+    repository: JsonValue = None
 
 
 def site_of(api_url: str) -> str:
-    """The origin of the web pages: that of the API, without a leading `api.`."""
+    """Returns the origin of GitHub's web pages, which is the API's origin without a leading `api.`."""
     api = urlsplit(api_url)
     return f"{api.scheme}://{api.netloc if api.path.strip('/') else api.netloc.removeprefix('api.')}"
 
@@ -38,14 +57,30 @@ def addresses(texts: Iterable[str], api_url: str) -> list[str]:
     return list(dict.fromkeys(address for text in texts for address in pattern.findall(text)))
 
 
-def as_signed(plain: Sequence[str], rendered: Iterable[str], api_url: str) -> list[str]:
-    """Each address, or the signed one that has the same file's name in it."""
-    signed = [each for each in addresses(rendered, api_url) if "?" in each]
+def as_signed(plain: list[str], api: Api, number: int, api_url: str) -> list[str]:
+    """Returns each address, or else the signed address of the same file in the Thread's rendered messages.
+
+    A private repository's attachments do not open to an App's token, but their signed addresses do.
+    """
+    try:
+        owner, _, name = api.repository_name().partition("/")
+        found = api.graphql(_Rendered, RENDERED, owner=owner, name=name, number=number)
+    except OutsideError:
+        return plain
+    signed = [each for each in addresses(map(html.unescape, _strings(found.repository)), api_url) if "?" in each]
     return [next((each for each in signed if address.rpartition("/")[2] in each), address) for address in plain]
 
 
+def _strings(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)
+
+
 def fetch(wanted: Iterable[str], api_url: str, token: Callable[[], str]) -> list[bytes]:
-    """The token goes only to the site itself, and neither with a signed address nor after a redirect."""
+    """Downloads the files. The token goes only to the site itself, never with a signed address or after a redirect."""
     deadline, files = time.monotonic() + SECONDS_FOR_ALL, []
     for address in wanted:
         with suppress(requests.RequestException, ValueError, OutsideError):

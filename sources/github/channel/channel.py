@@ -1,3 +1,5 @@
+"""The Channel of one issue or pull request."""
+
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,9 +9,9 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from sources.github.channel import attachments, review_threads
-from sources.github.channel.signed_addresses import rendered_messages
 from sources.github.client.agent_login import login_of
-from sources.github.client.api import TIMEOUT_SECONDS, Api
+from sources.github.client.api import Api
+from sources.github.client.transport import TIMEOUT_SECONDS
 from sources.github.payloads.bodies import body_of, marker
 from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User, timestamp
 from sources.github.payloads.reviews import InlineComment, Review
@@ -25,14 +27,11 @@ CLOCK_MARGIN = timedelta(hours=1)
 
 
 class GitHubChannel:
-    """The conversation of one issue or pull request."""
-
     timeout_seconds: float = TIMEOUT_SECONDS
 
     def __init__(self, source: str, thread_key: str) -> None:
         repository, _, number = thread_key.partition("#")
         settings, self._account = settings_of(source)
-        self._source = source
         self._api = Api(self._account)
         spelling = settings.repository if settings.repository.lower() == repository else repository
         self._repository = f"/repos/{spelling}"
@@ -47,7 +46,7 @@ class GitHubChannel:
         return self._api.write(Created, "POST", path, body=body_of(message, self._account)).html_url
 
     def find(self, message: Outgoing, since: datetime) -> str | None:
-        login = login_of(self._source, self._account)
+        login = login_of(self._account)
         earliest = timestamp(since - CLOCK_MARGIN)
         path = f"{self._pull}/comments" if message.strand else self._comments
         for comment in self._api.pages(Post, path, since=earliest):
@@ -57,11 +56,9 @@ class GitHubChannel:
         return None
 
     def _is_by_tokens_owner(self, comment: Post) -> bool:
-        """The configured login need not be the token's."""
-        try:
-            return comment.is_by(self._api.get(User, "/user").login)
-        except (Gone, Refused):
-            return False
+        """Asks GitHub who owns the token, because the configured login may be another account's."""
+        owner = self._api.find(User, "/user")
+        return owner is not None and comment.is_by(owner.login)
 
     def react(self, handle: str, reaction: Reaction) -> None:
         if "/reviews/" in handle:
@@ -73,7 +70,7 @@ class GitHubChannel:
         self._api.tell("POST", f"{self._repository}/{handle}/reactions", content=REACTIONS[reaction])
 
     def read(self, limit: int) -> list[Message]:
-        login = login_of(self._source, self._account)
+        login = login_of(self._account)
         comments = [each.message(login) for each in deque(self._api.pages(Post, self._comments), maxlen=limit)]
         return sorted([*comments, *self._reviews(login)], key=lambda message: message.at)[-limit:]
 
@@ -84,12 +81,10 @@ class GitHubChannel:
             reviews = {each.id: each for each in self._api.pages(Review, f"{self._pull}/reviews") if each.is_submitted}
             comments = list(self._api.pages(InlineComment, f"{self._pull}/comments")) if reviews else []
         except OutsideError:
-            return []  # it is an issue, or the conversation has to do without them
+            return []  # the Thread is an issue, or the conversation has to do without its reviews
         # Nothing shows when a review's body was edited, so it may have been just now.
         bodies = [each.model_copy(update={"updated_at": timezone.now()}) for each in reviews.values() if each.body]
-        inline = [
-            each.submitted(reviews[each.review_id]) for each in comments if each.review_id and each.review_id in reviews
-        ]
+        inline = [each.submitted(reviews[each.review_id]) for each in comments if each.review_id in reviews]
         return [each.message(login) for each in (*bodies, *inline)]
 
     def resolve(self, strand: str) -> None:
@@ -99,12 +94,12 @@ class GitHubChannel:
                 review_threads.resolve(self._api, int(self._number), top.node_id)
 
     def attachments(self, texts: Sequence[str], most: int) -> list[bytes]:
-        """In public no token is used: it could fetch a private repository's file for whoever pastes its address."""
+        """A public Thread uses no token: that could fetch a private file for whoever pastes the file's address."""
         server = self._account.api_url
         wanted = attachments.addresses(texts, server)[:most]
         if not (wanted and self._thread.filter(private=True).exists()):
             return attachments.fetch(wanted, server, token=str)
-        signed = attachments.as_signed(wanted, rendered_messages(self._api, int(self._number)), server)
+        signed = attachments.as_signed(wanted, self._api, int(self._number), server)
         return attachments.fetch(signed, server, self._api.token)
 
     def describe(self) -> ThreadFacts:
@@ -112,5 +107,5 @@ class GitHubChannel:
         # GitHub redirects to an issue that was transferred, and the agent may be able to read more than this Source.
         if not issue.is_in(repository):
             raise Gone("The issue has moved to another repository.")
-        facts = issue.thread(repository, opening=issue.message(login_of(self._source, self._account)))
+        facts = issue.thread(repository, opening=issue.message(login_of(self._account)))
         return replace(facts, closed_at=issue.closed_at or issue.changed_at) if issue.state == "closed" else facts

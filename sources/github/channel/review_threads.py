@@ -1,4 +1,4 @@
-"""What only GraphQL can do to a review."""
+"""Resolving a review thread, which only GraphQL can do."""
 
 from pydantic import AliasPath, BaseModel, Field
 
@@ -32,7 +32,7 @@ class _Page(BaseModel):
 
 
 def resolve(api: Api, number: int, top_node_id: str) -> None:
-    """Safe to repeat."""
+    """Resolves the review thread that starts with this comment. A repeat changes nothing."""
     owner, _, name = api.repository_name().partition("/")
     after = None
     while True:

@@ -9,7 +9,7 @@ def known_login(source: Source, account: AccountSettings) -> str:
     return account.login or str(source.state.get("login", ""))
 
 
-def login_of(source: str, account: AccountSettings) -> str:
-    if login := known_login(Source.objects.get(name=source), account):
+def login_of(account: AccountSettings) -> str:
+    if login := known_login(Source.objects.get(name=account.source), account):
         return login
     raise RetryLater("The agent's GitHub login has not been looked up yet.")

@@ -10,9 +10,11 @@ from pydantic import AwareDatetime, BaseModel, Field, RootModel
 
 from sources.github import repository_identity
 from sources.github.causes import AccessCause
-from sources.github.client import lost_access, rate_limits
-from sources.github.client.token_permissions import OF_THE_APP, Purpose, narrowed
-from sources.github.client.transport import BadCredentials, RateLimited, calling
+from sources.github.client import lost_access
+from sources.github.client.failures import BadCredentials, Suspended
+from sources.github.client.rate_limits import Quota, respecting
+from sources.github.client.token_permissions import APP_PERMISSIONS, Purpose, narrowed
+from sources.github.client.transport import calling
 from sources.github.settings import AccountSettings
 from superagent.config import issued_secrets
 from superagent.config.causes import Cause
@@ -21,7 +23,7 @@ from superagent.core.ports.failures import Gone, Refused, RetryLater
 
 M = TypeVar("M", bound=BaseModel)
 
-# Long enough for the slowest fetch or push that starts with it.
+# A kept token is used only while it lasts this long, which is enough for the slowest fetch or push.
 LEAST_LIFE = timedelta(minutes=15)
 
 
@@ -31,12 +33,8 @@ class _Profile(BaseModel):
 
 class _Installation(BaseModel):
     id: int
-    permissions: dict[str, str] = OF_THE_APP
+    permissions: dict[str, str] = APP_PERMISSIONS
     suspended_at: str | None = None
-
-
-class _Installations(RootModel[list[_Installation]]):
-    pass
 
 
 class _Token(BaseModel):
@@ -52,7 +50,7 @@ class App:
         return self._call(_Profile, "GET", "/app").slug
 
     def token(self, purpose: Purpose) -> str:
-        """For the repository of the account's Source, and nothing else."""
+        """Returns a token that opens the repository of the account's Source, and nothing else."""
         name = self._name(purpose)
         if kept := issued_secrets.lasting(name, LEAST_LIFE):
             return kept
@@ -64,17 +62,17 @@ class App:
         issued_secrets.retire(*map(self._name, Purpose))
 
     def installation_token(self, installation: int) -> str:
-        """One that can list an installation's repositories, and no more. It is used once and not kept."""
+        """Returns a token that can only list an installation's repositories. It is used once and not kept."""
         path = f"/app/installations/{installation}/access_tokens"
         return self._call(_Token, "POST", path, permissions={"metadata": "read"}).token
 
     def installations(self) -> list[int]:
         found: list[_Installation] = []
         while len(found) % 100 == 0:
-            page = self._call(_Installations, "GET", f"/app/installations?per_page=100&page={len(found) // 100 + 1}")
-            found += page.root
-            if not page.root:
+            path = f"/app/installations?per_page=100&page={len(found) // 100 + 1}"
+            if not (page := self._call(RootModel[list[_Installation]], "GET", path).root):
                 break
+            found += page
         return [each.id for each in found if not each.suspended_at]
 
     def _name(self, purpose: Purpose) -> str:
@@ -93,13 +91,13 @@ class App:
                 installation = self._call(_Installation, "GET", f"{place}/installation")
                 if not installation.suspended_at:
                     path = f"/app/installations/{installation.id}/access_tokens"
-                    return self._call(
-                        _Token, "POST", path, permissions=narrowed(purpose, installation.permissions), **only
-                    )
+                    permissions = narrowed(purpose, installation.permissions)
+                    return self._call(_Token, "POST", path, permissions=permissions, **only)
+            except Suspended:
+                pass
             except (Gone, Refused) as error:
                 said = str(error)
-                if "suspended" not in said:
-                    continue
+                continue
             what = AccessCause.APP_SUSPENDED(account=account.name, owner=name.split("/")[0])
             raise RetryLater(lost_access.lost(account.source, what, AccessCause.UNSUSPEND()))
         what = AccessCause.APP_NOT_INSTALLED(account=account.name, name=name)
@@ -107,17 +105,13 @@ class App:
         raise RetryLater(lost_access.lost(account.source, what, Cause(remedy, said)))
 
     def _call(self, shape: type[M], method: str, path: str, **fields: object) -> M:
-        """Making a token twice does no harm, so none of these counts as a write."""
+        """Calls GitHub as the App itself. Making a token twice does no harm, so no such call counts as a write."""
         account = self._account
-        rate_limits.check(account, rate_limits.Quota.CORE)
         auth = Auth.AppAuth(str(account.app_id), account.private_key.get_secret_value())
         try:
-            with calling(account.api_url, auth, writes=False) as requester:
+            with respecting(account, Quota.CORE), calling(account.api_url, auth, writes=False) as requester:
                 return shape.model_validate(requester.requestJsonAndCheck(method, path, input=fields or None)[1])
-        except RateLimited as error:
-            raise rate_limits.spent(account, rate_limits.Quota.CORE, error) from error
         except BadCredentials as error:
-            what = AccessCause.BAD_APP(account=account.name)
-            remedy = AccessCause.CHECK_THE_APP()
+            what, remedy = AccessCause.BAD_APP(account=account.name), AccessCause.CHECK_THE_APP()
             said = lost_access.lost(account.source, what, remedy) if account.source else Cause(what, remedy)
             raise RetryLater(said) from error

@@ -21,35 +21,35 @@ QUIET_SECONDS = 30
 _quiet_until = 0.0
 
 
-class Reply(BaseModel):
+class CachedReply(BaseModel):
     body: Any
     etag: str = ""
     next_page: str | None = None
 
 
-class Slot:
-    """The place of one address's reply. What one credential was shown is never given to another."""
+class CacheEntry:
+    """The cached reply to one address. What one credential was shown is never given to another."""
 
     def __init__(self, account: str, token: str, address: str) -> None:
         self._index = f"{settings.REDIS_PREFIX}github:{account}:etags"
         self._key = f"{self._index}:{hashlib.sha256(f'{token} {address}'.encode()).hexdigest()}"
 
-    def read(self) -> Reply | None:
+    def read(self) -> CachedReply | None:
         if time.monotonic() < _quiet_until:
             return None
-        with _optional():
+        with _ignoring_redis_errors():
             steps = broker.client().pipeline(transaction=False)
             steps.getex(self._key, ex=KEPT_SECONDS)
             steps.zadd(self._index, {self._key: time.time()}, xx=True)
             steps.expire(self._index, KEPT_SECONDS)
             if packed := steps.execute()[0]:
-                return Reply.model_validate_json(zlib.decompress(packed))
+                return CachedReply.model_validate_json(zlib.decompress(packed))
         return None
 
-    def keep(self, reply: Reply) -> None:
+    def keep(self, reply: CachedReply) -> None:
         if not reply.etag or time.monotonic() < _quiet_until:
             return
-        with _optional():
+        with _ignoring_redis_errors():
             if len(packed := zlib.compress(reply.model_dump_json().encode())) > LARGEST_REPLY:
                 return
             steps = broker.client().pipeline()
@@ -64,7 +64,7 @@ class Slot:
 
 
 @contextmanager
-def _optional() -> Iterator[None]:
+def _ignoring_redis_errors() -> Iterator[None]:
     global _quiet_until
     try:
         yield

@@ -12,7 +12,7 @@ from superagent.work.wake import wake
 
 
 def lost(source: str, what: Cause, remedy: Cause) -> Cause:
-    """Returns the message to fail with. Connecting is tried until it works, so the problem goes by itself."""
+    """Stores the problem, and returns the Cause to fail with. Connecting is retried, which clears the problem."""
     trouble = {"what": what.clauses, "remedy": remedy.clauses}
     if _kept(source) != trouble:
         remember(source, trouble=trouble)

@@ -1,9 +1,10 @@
-"""What the account may not read in a repository. A refusal costs quota, and every pull request would get its own."""
+"""Remembering which reads GitHub refuses in a repository. Each refusal costs quota, once for every pull request."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sources.github.client.failures import NotAccessible
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.source_connection import remember
 from superagent.core.threads.models import Source
@@ -13,15 +14,14 @@ REMEMBERED_SECONDS = 300
 
 @contextmanager
 def remembered(source: str, what: str) -> Iterator[None]:
-    """Around a read that is refused for the whole repository or not at all. Raises a recent refusal again."""
+    """Wraps a read that is refused for the whole repository or not at all. Raises a recent refusal again."""
     until, reason = _kept(source).get(what, (0, ""))
     if time.time() < until:
         raise Refused(reason)
     try:
         yield
-    except (Gone, Refused) as error:
-        if isinstance(error, Gone) or "not accessible" in str(error):
-            remember(source, refusals=_kept(source) | {what: (time.time() + REMEMBERED_SECONDS, str(error))})
+    except (Gone, NotAccessible) as error:
+        remember(source, refusals=_kept(source) | {what: (time.time() + REMEMBERED_SECONDS, str(error))})
         raise
 
 

@@ -1,4 +1,4 @@
-"""What an App's token may do. Each is made for one repository and one of these purposes."""
+"""What an App's token may do. Each token is made for one repository and one purpose."""
 
 from enum import StrEnum
 
@@ -29,11 +29,11 @@ NEEDED = {
     Purpose.MUTATE: {"contents": "write", "pull_requests": "write"},
     Purpose.MEMBERS: {"metadata": "read", "members": "read"},
 }
-OF_THE_APP = _API | {"contents": "write"}
+APP_PERMISSIONS = _API | {"contents": "write"}
 
 
 def narrowed(purpose: Purpose, granted: dict[str, str]) -> dict[str, str]:
-    """GitHub refuses the whole token if it asks for more than was granted. Asking for nothing would give everything."""
+    """Returns what to ask for. GitHub refuses more than was granted, and an empty request would give everything."""
     wanted = NEEDED[purpose].items()
     allowed = {name: "read" if granted[name] == "read" else level for name, level in wanted if name in granted}
     return allowed or {"metadata": "read"}

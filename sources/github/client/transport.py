@@ -1,5 +1,6 @@
 """One exchange with GitHub. Every failure becomes one of the four that the ports know."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from github import Auth, Github, GithubException
 from github.Requester import Requester
 
 from sources.github.causes import AccessCause
+from sources.github.client import failures
 from superagent.config.causes import Cause
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
@@ -17,14 +19,15 @@ from superagent.work.lease import require_held
 
 # GitHub itself gives up on a request after 10 s.
 TIMEOUT_SECONDS = 15
-
-
-class RateLimited(RetryLater):
-    pass
-
-
-class BadCredentials(RetryLater):
-    pass
+# GitHub gives these refusals no code, so they are told by its words. The first pattern that is found decides.
+REFUSALS: dict[str, type[Refused]] = {
+    "not accessible by integration": failures.NotAccessibleToApp,
+    "not accessible": failures.NotAccessible,
+    "suspended": failures.Suspended,
+    "(clean|has_hooks) status": failures.NothingToWaitFor,
+    "unstable status": failures.OptionalChecksNotGreen,
+    "(?i)draft": failures.DraftRefused,
+}
 
 
 @contextmanager
@@ -42,7 +45,7 @@ def calling(api_url: str, auth: Auth.Auth | None, *, writes: bool) -> Iterator[R
     if writes:
         require_held()
     try:
-        with understanding(writes=writes), client:
+        with parsing_reply(writes=writes), client:
             yield client.requester
     except GithubException as error:
         raise _failure(error, unsure) from error
@@ -54,7 +57,7 @@ def calling(api_url: str, auth: Auth.Auth | None, *, writes: bool) -> Iterator[R
 
 
 @contextmanager
-def understanding(*, writes: bool) -> Iterator[None]:
+def parsing_reply(*, writes: bool) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -69,14 +72,14 @@ def _failure(error: GithubException, unsure: type[OutsideError]) -> OutsideError
     named = "rate limit" in said.lower() and error.status in {400, 403}
     spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
     if error.status == 429 or named or (error.status == 403 and spent):
-        return RateLimited(reason, _seconds_until_allowed(headers))
+        return failures.RateLimited(reason, _seconds_until_allowed(headers))
     if error.status == 401:
-        return BadCredentials(reason)
-    if error.status == 501:  # the server lacks this, and no retry will change that
-        return Refused(reason)
+        return failures.BadCredentials(reason)
     if error.status in {404, 410}:
         return Gone(f"{reason}. It was deleted, or the agent's account has no access to it.")
-    return unsure(Cause(AccessCause.GITHUB_DOWN(), reason)) if error.status >= 500 else Refused(reason)
+    if error.status >= 500 and error.status != 501:  # with a 501 the server lacks this, and no retry will change that
+        return unsure(Cause(AccessCause.GITHUB_DOWN(), reason))
+    return next((refusal for pattern, refusal in REFUSALS.items() if re.search(pattern, said)), Refused)(reason)
 
 
 def _explanation(data: Any) -> str:

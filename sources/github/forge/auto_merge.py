@@ -1,4 +1,4 @@
-"""Reviews as the merge rule needs them, and auto-merge. The agent's account reads; only the second one merges."""
+"""Reviews as the merge rule needs them, and auto-merge. The agent's account reads; only the second account merges."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -7,8 +7,9 @@ from urllib.parse import quote
 from pydantic import AfterValidator, AliasPath, BaseModel, Field
 
 from sources.github.client.api import Api
+from sources.github.client.failures import NothingToWaitFor, OptionalChecksNotGreen
 from sources.github.payloads.objects import User, actor_of, is_account
-from sources.github.payloads.pull_state import OwnPull, pull_path
+from sources.github.payloads.pull_state import Pull, pull_path
 from superagent.config.text import Text
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.ports.merger import Requirements, Verdict
@@ -25,8 +26,6 @@ query Requirements($id: ID!) {
 }
 """
 UNKNOWN = "unknown"
-NOTHING_TO_WAIT_FOR = ("clean status", "has_hooks status")
-OPTIONAL_CHECKS_NOT_GREEN = "unstable status"
 
 
 class _Review(BaseModel):
@@ -68,53 +67,47 @@ class _Methods(BaseModel):
 class GitHubMerger:
     api: Api
     second: Api
-    path: str  # of the repository
-    login: str  # the agent's
+    login: str  # the agent's login
 
     def verdicts(self, thread_key: str) -> list[Verdict]:
-        reviews = self.api.pages(_Review, f"{pull_path(self.path, thread_key)}/reviews")
+        reviews = self.api.pages(_Review, f"{pull_path(self.api.path, thread_key)}/reviews")
         # A review that only comments leaves its author's verdict standing.
         deciding = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
         latest = {actor_of(each.user).id: each for each in reviews if each.state in deciding}
         return [self._verdict(each) for each in latest.values() if each.state != "DISMISSED"]
 
     def requirements(self, thread_key: str) -> Requirements:
-        pull = self.api.get(OwnPull, pull_path(self.path, thread_key))
+        pull = self.api.get(Pull, pull_path(self.api.path, thread_key))
         try:
             found = self.second.graphql(_Decision, REQUIREMENTS, id=pull.node_id)
         except (Gone, Refused):
             found = _Decision.model_validate({})
         protection = found.protection or _Protection.model_validate({})
         try:
-            rules = list(self.api.pages(_Rule, f"{self.path}/rules/branches/{quote(pull.base.ref)}"))
+            rules = list(self.api.pages(_Rule, f"{self.api.path}/rules/branches/{quote(pull.base.ref)}"))
         except (Gone, Refused):  # older servers, and some plans, have no rulesets
             rules = []
         named = protection.code_owners or any(each.code_owners or each.teams for each in rules)
         return Requirements(
             approvals=max([protection.approvals or 0, *(each.approvals for each in rules)]),
-            # GitHub enforces what it will not tell. If no approval is stale, none that it counts can be.
+            # GitHub also enforces rules that it hides. No approval may then be stale, so GitHub counts no stale one.
             of_named_people=named or found.decision == UNKNOWN,
             met=found.decision in {None, "APPROVED", UNKNOWN},
         )
 
     def enable(self, thread_key: str, sha: str) -> None:
-        path = pull_path(self.path, thread_key)
-        pull = self.api.get(OwnPull, path)
+        path = pull_path(self.api.path, thread_key)
+        pull = self.api.get(Pull, path)
         if pull.auto_merge or pull.state != "open":
             return
-        method = self.second.get(_Methods, self.path).preferred
+        method = self.second.get(_Methods, self.api.path).preferred
+        fields = {"pullRequestId": pull.node_id, "expectedHeadOid": sha, "mergeMethod": method.upper()}
         try:
-            self.second.mutate(
-                "enablePullRequestAutoMerge",
-                pullRequestId=pull.node_id,
-                expectedHeadOid=sha,
-                mergeMethod=method.upper(),
-            )
-        except Refused as error:
-            if any(words in str(error) for words in NOTHING_TO_WAIT_FOR):
-                self.second.tell("PUT", f"{path}/merge", sha=sha, merge_method=method)
-            elif OPTIONAL_CHECKS_NOT_GREEN not in str(error):  # a change in the checks brings another try
-                raise
+            self.second.mutate("enablePullRequestAutoMerge", **fields)
+        except NothingToWaitFor:
+            self.second.tell("PUT", f"{path}/merge", sha=sha, merge_method=method)
+        except OptionalChecksNotGreen:
+            pass  # a change in the checks brings another try
 
     def _verdict(self, review: _Review) -> Verdict:
         reviewer = actor_of(review.user)
@@ -123,27 +116,22 @@ class GitHubMerger:
         return Verdict(reviewer, review.state == "APPROVED", review.commit_id, self._can_write(reviewer.name))
 
     def _is_second(self, reviewer: str) -> bool:
-        try:
-            return reviewer == str(self.second.get(User, "/user").id)
-        except (Gone, Refused):
-            return False  # an App's token has no user, and its approval is a bot's
+        user = self.second.find(User, "/user")  # an App's token has no user, and its approval is a bot's
+        return user is not None and reviewer == str(user.id)
 
     def _can_write(self, login: str) -> bool:
-        try:
-            found = self.api.get(_Permission, f"{self.path}/collaborators/{quote(login)}/permission")
-        except (Gone, Refused):
-            return False
-        return found.permission in {"write", "admin"}
+        found = self.api.find(_Permission, f"{self.api.path}/collaborators/{quote(login)}/permission")
+        return found is not None and found.permission in {"write", "admin"}
 
 
 def withdraw(api: Api, second: Api | None, path: str) -> None:
-    """Without a `merge_token`, which may have been taken away since, the agent's own account does it."""
-    pull = api.get(OwnPull, path)
+    """Turns auto-merge off. If the `merge_token` has been taken away since, the agent's own account does so."""
+    pull = api.get(Pull, path)
     if pull.state != "open":
         return
     try:
         (second or api).mutate("disablePullRequestAutoMerge", pullRequestId=pull.node_id)
     except OutsideError:
-        # It is an error, too, that it was off already.
-        if api.get(OwnPull, path).auto_merge:
+        # GitHub also answers with an error if auto-merge was off already.
+        if api.get(Pull, path).auto_merge:
             raise

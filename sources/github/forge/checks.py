@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
-from pydantic import AliasChoices, BaseModel, Field, model_validator
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, model_validator
 
 from sources.github.client import refused_reads
-from sources.github.client.api import Api
+from sources.github.client.api import PAGE_SIZE, Api
 from sources.github.forge.job_logs import tail_of
 from superagent.config.redaction import redact
 from superagent.config.text import Text, shorten
 from superagent.core.ports.checks import Check, CheckList, CheckState
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 
-PAGE_SIZE = 100
 MOST_PAGES = 10
 MOST_ANNOTATIONS = 30
 STATES = {
@@ -24,14 +23,8 @@ STATES = {
 }
 
 
-class _Output(BaseModel):
-    title: Text = ""
-    summary: Text = ""
-    text: Text = ""
-
-
 class _Result(BaseModel):
-    """A check run or a status. Only a run has a name, and more to read."""
+    """A check run or a commit status. Only a check run has a name, an output and annotations."""
 
     id: int = 0
     name: Text = ""
@@ -39,15 +32,16 @@ class _Result(BaseModel):
     outcome: Text = Field("", validation_alias=AliasChoices("conclusion", "state"))
     url: Text = Field("", validation_alias=AliasChoices("html_url", "target_url"))
     description: Text = ""
-    output: _Output | None = None
+    title: Text = Field("", validation_alias=AliasPath("output", "title"))
+    summary: Text = Field("", validation_alias=AliasPath("output", "summary"))
+    text: Text = Field("", validation_alias=AliasPath("output", "text"))
 
     def check(self) -> Check:
-        output = self.output or _Output()
         return Check(
             name=self.name or self.context,
             state=STATES.get(self.outcome, CheckState.SKIPPED),
             url=self.url,
-            output="\n".join(filter(None, [self.description, output.title, output.summary, output.text])),
+            output="\n".join(filter(None, [self.description, self.title, self.summary, self.text])),
             handle=str(self.id) if self.name else "",
         )
 
@@ -69,15 +63,15 @@ class _Annotation(BaseModel):
 
 
 class GitHubChecks:
-    def __init__(self, api: Api, repository_path: str, source: str) -> None:
-        self._api, self._path, self._source = api, repository_path, source
+    def __init__(self, api: Api, source: str) -> None:
+        self._api, self._source = api, source
 
     def of(self, sha: str) -> CheckList:
         found = CheckList([], [])
         for what, resource in (("check runs", "check-runs"), ("commit statuses", "status")):
             try:
                 with refused_reads.remembered(self._source, resource):
-                    found.checks.extend(self._read(f"{self._path}/commits/{quote(sha, safe='')}/{resource}"))
+                    found.checks.extend(self._read(f"{self._api.path}/commits/{quote(sha, safe='')}/{resource}"))
             except (Gone, Refused) as error:
                 found.gaps.append(f"The {what} cannot be read. {error}")
         return found
@@ -88,7 +82,7 @@ class GitHubChecks:
         annotations = shorten(redact(self._annotations(check.handle)), longest // 3)
         try:
             # A job of GitHub Actions has the id of its check run. Other services keep their logs themselves.
-            address = self._api.location(f"{self._path}/actions/jobs/{check.handle}/logs")
+            address = self._api.location(f"{self._api.path}/actions/jobs/{check.handle}/logs")
             log = f"The end of its log:\n{tail_of(address, longest - len(annotations))}" if address else ""
         except OutsideError as error:
             log = f"Its log cannot be read. {error}"
@@ -103,7 +97,7 @@ class GitHubChecks:
                 return
 
     def _annotations(self, run: str) -> str:
-        found = islice(self._api.pages(_Annotation, f"{self._path}/check-runs/{run}/annotations"), MOST_ANNOTATIONS)
+        found = islice(self._api.pages(_Annotation, f"{self._api.path}/check-runs/{run}/annotations"), MOST_ANNOTATIONS)
         try:
             return "\n".join(f"{each.path}:{each.start_line or 1}: {each.message}" for each in found)
         except OutsideError as error:

@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from sources.github.client.api import Api
 from sources.github.payloads.mentions import text_outside_code
-from sources.github.payloads.objects import User, is_account
+from sources.github.payloads.objects import BranchRepository, is_account
+from sources.github.payloads.pull_state import Pull
 from superagent.config.text import Text
 from superagent.core.ports.events import ThreadFacts
-from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Contribution, PullState
 
 MOST_SEARCHED = 1_000
@@ -24,18 +24,14 @@ _CLOSING = re.compile(
 )
 
 
-class Home(BaseModel):
-    full_name: Text = ""
-
-
-class End(BaseModel):
+class _Side(BaseModel):
     ref: Text
-    repo: Home | None = None  # null once a fork is deleted
+    repo: BranchRepository | None = None  # null once a fork is deleted
 
 
-class Ends(BaseModel):
-    head: End
-    base: End
+class _Sides(BaseModel):
+    head: _Side
+    base: _Side
     state: Text = "open"
     merged: bool | None = None
     merged_at: Text | None = None
@@ -45,43 +41,37 @@ class Branch(BaseModel):
     protected: bool | None = None
 
 
-class Listed(BaseModel):
-    html_url: Text
-    title: Text = ""
-    body: Text = ""
-    user: User | None = None
-
-
 def contribution(api: Api, repository: str, thread: ThreadFacts) -> Contribution | None:
     if not _is_pull_request(thread):
         return None
     number = thread.key.partition("#")[2]
-    pull = api.get(Ends, f"/repos/{repository}/pulls/{number}")
+    pull = api.get(_Sides, f"{api.path}/pulls/{number}")
     ended = PullState.MERGED if pull.merged or pull.merged_at else PullState.CLOSED
     here = (pull.base.repo and pull.base.repo.full_name) or repository
     branch = pull.head.ref if pull.head.repo and pull.head.repo.full_name.lower() == here.lower() else ""
+    found = api.find(Branch, f"{api.path}/branches/{quote(branch)}") if branch else None
     return Contribution(
         state=PullState.OPEN if pull.state == "open" else ended,
         base=pull.base.ref,
         ref=f"refs/pull/{number}/head",
         branch=branch,
-        is_protected=bool(branch) and _is_protected(api, repository, branch),
+        is_protected=bool(found and found.protected),  # where that cannot be read, GitHub still judges the push
     )
 
 
-def competitor(api: Api, repository: str, thread: ThreadFacts, *, login: str) -> str | None:
-    """`login` is the agent's. The plain list works with every token and server, which search and timelines do not."""
+def competitor(api: Api, thread: ThreadFacts, *, login: str) -> str | None:
+    """Searches the plain list of pull requests: unlike search and timelines, it works with every token and server."""
     if _is_pull_request(thread):
         return None
     issue, name = thread.key.partition("#")[2], api.repository_name()
-    for pull in islice(api.pages(Listed, f"/repos/{repository}/pulls", state="open"), MOST_SEARCHED):
+    for pull in islice(api.pages(Pull, f"{api.path}/pulls", state="open"), MOST_SEARCHED):
         if not is_account(pull.user, login) and closes(f"{pull.title}\n\n{pull.body}", name, issue):
             return pull.html_url
     return None
 
 
 def closes(markdown: str, repository: str, issue: str) -> bool:
-    """Whether a text in this repository names the issue after one of GitHub's closing keywords."""
+    """Returns whether a text in this repository names the issue after one of GitHub's closing keywords."""
     if issue not in markdown:
         return False
     return any(
@@ -92,10 +82,3 @@ def closes(markdown: str, repository: str, issue: str) -> bool:
 
 def _is_pull_request(thread: ThreadFacts) -> bool:
     return bool(re.search(r"/pull/[0-9]+$", thread.url))
-
-
-def _is_protected(api: Api, repository: str, branch: str) -> bool:
-    try:
-        return bool(api.get(Branch, f"/repos/{repository}/branches/{quote(branch)}").protected)
-    except (Gone, Refused):
-        return False  # GitHub still judges the push

@@ -36,6 +36,6 @@ def tail_of(address: str, longest: int) -> str:
 
 
 def _without_cleanup(text: str) -> str:
-    """After a step has failed, the runner tidies up at length."""
+    """Cuts off the runner's long clean-up that follows the last failed step."""
     cleanup = text.find("\nPost job cleanup.", text.rfind(FAILED_STEP)) if FAILED_STEP in text else -1
     return text if cleanup < 0 else text[:cleanup]

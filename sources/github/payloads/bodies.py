@@ -1,8 +1,9 @@
-"""The text of a comment or a pull request, as GitHub gets it."""
+"""The text of the agent's comments and pull requests, and how to recognise such a text."""
 
 import re
 
 from sources.github.payloads.mentions import defuse
+from sources.github.payloads.objects import Post
 from sources.github.settings import AccountSettings
 from superagent.config.text import shorten
 from superagent.core.ports.channel import Outgoing
@@ -12,9 +13,10 @@ LONGEST_BODY = 65_000  # GitHub refuses more than 65,536 characters
 _AGENTS_OPENING = re.compile(r"[^\n]*\n<!-- superagent:[0-9a-f]{32} -->\r?\n")
 
 
-def opens_like_the_agents(body: str) -> bool:
-    """Anyone can fake this, so it may only ever make a message count for less."""
-    return bool(_AGENTS_OPENING.match(body))
+def is_the_agents(post: Post, login: str) -> bool:
+    """Anyone can fake the agent's opening line, so this may only ever make a message count for less."""
+    # The token may be that of a listed person, whom the agent would then take its own words for.
+    return post.is_by(login) or bool(_AGENTS_OPENING.match(post.body))
 
 
 def marker(message: Outgoing) -> str:

@@ -9,7 +9,6 @@ from datetime import datetime
 from enum import StrEnum
 
 from policy.gate import Addressing
-from sources.github.payloads.bodies import opens_like_the_agents
 from sources.github.payloads.mentions import mentions, without_mention
 from sources.github.payloads.objects import Issue, Post, RepositoryName
 from sources.github.settings import Scope
@@ -19,19 +18,14 @@ from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
 ROUTES_DIFFER_SECONDS = 2
 
 
-def is_the_agents(post: Post, login: str) -> bool:
-    # The token may be that of a listed person, whom the agent would then take its own words for.
-    return post.is_by(login) or opens_like_the_agents(post.body)
-
-
 class Handover(StrEnum):
-    """The ways to ask without writing anything."""
+    """The ways to hand work to the agent without writing a message."""
 
     LABELLED = "labelled"
     ASSIGNED = "assigned"
 
 
-# Without the label's name, which a model could take for the sender's word.
+# These texts leave out the label's name, which a model could take for the sender's word.
 _DESCRIPTIONS = {
     Handover.LABELLED: "(Applied the agent's label, which asks it to take on what this thread is about.)",
     Handover.ASSIGNED: "(Assigned the agent, which asks it to take on what this thread is about.)",
@@ -39,8 +33,8 @@ _DESCRIPTIONS = {
 
 
 @dataclass(frozen=True)
-class Scene:
-    """Where something happened. `login` is the agent's."""
+class IssueContext:
+    """The issue or pull request on which something happened, and the Events for that. `login` is the agent's."""
 
     repository: RepositoryName
     issue: Issue
@@ -64,23 +58,21 @@ class Scene:
         )
 
     def mention_added(self, post: Post, at: datetime | None = None) -> Event:
-        """At most once for a message, at the time of the edit."""
+        """Returns the Event of an edit that added a mention, dated at the edit. A message has at most one."""
         event = self.created(post)
         message = event.message.model_copy(update={"at": at or post.changed_at})
         return replace(event, key=f"{self._subject(post)}:mentioned", twins=(event.key,), message=message)
 
     def edited(self, post: Post, editor: Actor) -> Event:
-        """The new text, as the editor's. That of an opening starts with the title."""
-        event = self.created(post)
+        """Returns the Event of an edit: the new text, sent by the editor. An opening's text starts with the title."""
+        event = replace(self.created(post), twins=(), addressing=Addressing.NONE, remainder="", is_edit=True)
         text = f"{self.issue.title}\n\n{post.body}" if post is self.issue else post.body
         message = Message(actor=editor, text=text, url=post.html_url, at=post.changed_at)
         key = f"{self._subject(post)}:edited:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
-        return replace(
-            event, key=key, twins=(), message=message, addressing=Addressing.NONE, remainder="", is_edit=True
-        )
+        return replace(event, key=key, message=message)
 
     def handed_over(self, how: Handover, actor: Actor, at: datetime) -> Event:
-        """A webhook gives the act no id, so who did it and when tell it from a later one of its kind."""
+        """Returns the Event of a label or an assignment. A webhook gives it no id, so its key is the actor and time."""
         # A stored Trigger with the issue's own address would count as a version of the issue's text.
         url = f"{self.issue.html_url}#{how}"
         act, second = f"{self.thread.key}:{how}:{actor.id}", int(at.timestamp())

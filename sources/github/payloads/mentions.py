@@ -47,7 +47,7 @@ def _text(markdown: str, *, outside: frozenset[str]) -> str:
     parser = _TextOutside(outside)
     # The parser raises on a reference of thousands of digits. Eight are past every character already.
     html = _DECIMAL_REFERENCE.sub(r"&#\1", _MARKDOWN.render(markdown))
-    # Never closed: that would turn an unfinished comment, which readers do not see, into text.
+    # The parser is never closed: that would turn an unfinished comment, which readers do not see, into text.
     parser.feed(html + "<br>")
     return _URL.sub(" ", " ".join(parser.pieces))
 
@@ -67,7 +67,7 @@ def without_mention(markdown: str, login: str) -> str:
 
 
 def mentions(markdown: str, login: str) -> bool:
-    """Whether the author's own prose mentions the login: not a quote, code, a link or hidden markup."""
+    """Returns whether the author's own prose mentions the login: not a quote, code, a link or hidden markup."""
     login = login.lower()
     if (first := _FIRST_WORD.match(markdown)) and first[1].lower() == login:
         return True  # the usual request: no markup can have begun yet, so there is no need to render

@@ -15,7 +15,7 @@ Moment = Annotated[AwareDatetime, Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=
 
 
 def timestamp(at: datetime) -> str:
-    """As a query takes it."""
+    """Formats a time for a query to GitHub."""
     return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
@@ -55,7 +55,7 @@ class Post(BaseModel):
 
     @property
     def changed_at(self) -> datetime:
-        """In a webhook, the time of the act that it announces."""
+        """When the post last changed. In a webhook, that is the time of the act that the webhook announces."""
         return self.updated_at or self.created_at
 
     @property
@@ -64,7 +64,7 @@ class Post(BaseModel):
 
     @property
     def subject(self) -> str:
-        """Its name in keys. Each kind of post has ids of its own."""
+        """The post's name in Trigger keys. It includes the kind of post, as each kind has ids of its own."""
         return f"comment/{self.id}"
 
     @property
@@ -76,11 +76,11 @@ class Post(BaseModel):
         return ""
 
     def handle(self, number: int) -> str:
-        """Its path within the repository, given the number of its issue."""
+        """Returns the post's path within the repository, given the number of its issue."""
         return f"issues/comments/{self.id}"
 
     def message(self, login: str) -> Message:
-        """`login` is the agent's."""
+        """Returns the post as a Message. `login` is the agent's."""
         return Message(
             actor=actor_of(self.user, is_agent=self.is_by(login)),
             text=self.body,
@@ -95,7 +95,7 @@ class Post(BaseModel):
 
 
 class ListedComment(Post):
-    """From the list of a whole repository's comments."""
+    """A comment from the list of a whole repository's comments."""
 
     issue_url: Text
 
@@ -121,7 +121,7 @@ class Numbered(BaseModel):
 
 
 class Issue(Numbered, Post):
-    """With its opening post."""
+    """An issue or a pull request, with its opening post."""
 
     state: Text = "open"
     closed_at: Moment | None = None
@@ -139,17 +139,19 @@ class Issue(Numbered, Post):
         return replace(facts, url=re.sub(r"/issues/([0-9]+)$", r"/pull/\1", facts.url))
 
 
-class Found(BaseModel):
-    """What a search finds."""
-
+class SearchResults(BaseModel):
     items: list[Issue]
+
+
+class BranchRepository(BaseModel):
+    full_name: Text = ""
 
 
 class RepositoryName(BaseModel):
     full_name: Text
     private: bool | None = None
     id: int | None = None
-    known_as: Text = ""  # not GitHub's: its name in Thread keys, which a rename does not change
+    known_as: Text = ""  # added by us: the repository's name in Thread keys, which a rename does not change
 
 
 class Repository(RepositoryName):

@@ -12,7 +12,7 @@ class _Branch(BaseModel):
     sha: Text = ""
 
 
-class OwnPull(Numbered):
+class Pull(Numbered):
     node_id: Text = ""
     body: Text = ""
     user: User | None = None
@@ -29,7 +29,7 @@ class OwnPull(Numbered):
     requested_reviewers: list[User | None] | None = None
 
     def facts(self, repository: RepositoryName, login: str) -> PullRequestFacts:
-        """`login` is the agent's."""
+        """Returns the pull request as the Forge port describes it. `login` is the agent's."""
         ended = PullState.MERGED if self.merged or self.merged_at else PullState.CLOSED
         return PullRequestFacts(
             thread=self.thread(repository),

@@ -9,13 +9,13 @@ from superagent.core.ports.forge import Workplace
 
 _REPOSITORY = r"[\w-]{1,100}/[\w.-]{1,100}"
 _NUMBER = r"([1-9][0-9]{0,9})(?!\w)"
-# Any host: the address of the web pages cannot be told from that of the API, and a wrong match only adds context.
+# Any host matches: the web pages' address cannot be told from the API's, and a wrong match only adds context.
 _ADDRESS = re.compile(rf"https?://[^/\s]{{1,255}}/({_REPOSITORY})/(?:issues|pull)/{_NUMBER}", re.ASCII)
 _SHORT = re.compile(rf"(?<![\w/.&-])({_REPOSITORY})?#{_NUMBER}", re.ASCII)
 
 
 def references(text: str, workplace: Workplace) -> list[Place]:
-    """Only those of repositories that a Source has. In code, `#123` is more likely a colour."""
+    """Finds only Threads in repositories that a Source has. `#123` in code is skipped: it is more likely a colour."""
     found = _ADDRESS.findall(text)
     if _SHORT.search(text):
         found += _SHORT.findall(text_outside_code(text))

@@ -44,7 +44,7 @@ class Review(Post):
         return f"pulls/{number}/reviews/{self.id}"
 
     def on(self, pull: Post) -> "Review":
-        """REST shows no trace of an edit to a review, so whatever happened on its pull request since may be one."""
+        """Returns the review dated as edited when its pull request last changed: REST shows no edit to a review."""
         is_latest = pull.changed_at <= self.created_at + SUBMITTING
         return self.model_copy(update={"updated_at": self.created_at if is_latest else pull.changed_at})
 
@@ -63,7 +63,7 @@ class InlineComment(Post):
 
     @property
     def about(self) -> str:
-        """A hunk ends at the line that is meant."""
+        """Where the comment is attached, with the end of its hunk: a hunk ends at the line that is meant."""
         line = self.line or self.original_line
         hunk = "\n".join(self.diff_hunk.splitlines()[-HUNK_LINES:])[-LONGEST_HUNK:]
         kind = "A reply in the review thread" if self.in_reply_to_id else "An inline comment"
@@ -77,21 +77,21 @@ class InlineComment(Post):
         return f"pulls/comments/{self.id}"
 
     def submitted(self, review: Review | None) -> "InlineComment":
-        """Dated when others could first see it: it may have been drafted days before."""
+        """Returns the comment dated when others could first see it: it may have been drafted days before."""
         at = max(self.created_at, review.created_at) if review else self.changed_at
         changed_at = self.changed_at if self.changed_at > at + SUBMITTING else at
         return self.model_copy(update={"created_at": at, "updated_at": changed_at})
 
 
-Part = Review | InlineComment
+ReviewPart = Review | InlineComment
 
 
-def group_of(part: Part) -> str:
+def group_of(part: ReviewPart) -> str:
     return f"review/{part.review_id}" if part.review_id else part.subject
 
 
 def as_one_request(source: Source, group: str, parts: Sequence[Event]) -> list[Event]:
-    """A mention in any part addresses them all, also one that comes late."""
+    """Returns a review's Events as one group. A mention in any part addresses all parts, even a late one."""
     if not parts:
         return []
     in_thread = Trigger.objects.filter(thread__source=source, thread__key=parts[0].thread.key)
@@ -99,9 +99,6 @@ def as_one_request(source: Source, group: str, parts: Sequence[Event]) -> list[E
     addressed = any(part.is_addressed and not part.unconfirmed for part in parts)
     addressed = addressed or stored.exclude(addressing=Addressing.NONE).exists()
     # Without a remainder, a part that borrows the mention is never taken for a bare stop.
-    return [
-        replace(part, group=group, addressing=Addressing.MENTION, remainder="")
-        if addressed and not part.is_addressed
-        else replace(part, group=group)
-        for part in parts
-    ]
+    if addressed:
+        parts = [e if e.is_addressed else replace(e, addressing=Addressing.MENTION, remainder="") for e in parts]
+    return [replace(part, group=group) for part in parts]

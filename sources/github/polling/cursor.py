@@ -11,36 +11,36 @@ from sources.github.payloads.objects import timestamp
 OVERLAP = timedelta(minutes=2)
 
 
-class Mark(BaseModel):
+class Position(BaseModel):
     at: datetime
-    seen: dict[str, datetime] = {}  # what is within the overlap, and has been dealt with
+    seen: dict[str, datetime] = {}  # the items within the overlap that have been dealt with
 
 
 class Cursor(BaseModel):
-    marks: dict[str, Mark] = {}
+    marks: dict[str, Position] = {}
 
 
 class Window:
     """One reading of one list. It moves only with what it finds, so a quiet list is asked for at the same address."""
 
-    def __init__(self, mark: Mark | None, started_at: datetime) -> None:
+    def __init__(self, mark: Position | None, started_at: datetime) -> None:
         self.started_at = started_at.replace(microsecond=0)
         self.previous = max(mark.at, self.started_at) if mark else self.started_at
         self.since = max(self.previous - OVERLAP, self.started_at)
-        self._before = Mark(at=self.previous, seen=mark.seen if mark else {})
+        self._before = Position(at=self.previous, seen=mark.seen if mark else {})
         self._is_held = False
         self._found: dict[str, datetime] = {}
         self._newest = self.previous
 
     @property
     def query(self) -> dict[str, str]:
-        """Newest first: what changes during the reading then repeats an item, and skips none."""
+        """The query asks for newest first: a change during the reading then repeats an item and skips none."""
         # `since` is documented as "after", and the clock counts whole seconds.
         since = timestamp(self.since - timedelta(seconds=1))
         return {"sort": "updated", "direction": "desc", "since": since}
 
     def is_news(self, at: datetime, *identity: object, moves: bool = True) -> bool:
-        """Notes the item as seen. Only the list's own items move the mark, and not what is read along with them."""
+        """Notes the item as seen, and returns whether it is new. Only the list's own items may move the mark."""
         if at < self.since:
             return False
         digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
@@ -50,12 +50,12 @@ class Window:
         return digest not in self._before.seen
 
     def hold(self) -> None:
-        """Something could not be dealt with now, so the next reading finds the same news again."""
+        """Keeps the mark where it was, so that the next reading finds again what could not be dealt with now."""
         self._is_held = True
 
     @property
-    def mark(self) -> Mark:
+    def mark(self) -> Position:
         if self._is_held:
             return self._before
         seen = {digest: at for digest, at in (self._before.seen | self._found).items() if at >= self._newest - OVERLAP}
-        return Mark(at=self._newest, seen=seen)
+        return Position(at=self._newest, seen=seen)

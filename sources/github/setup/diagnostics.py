@@ -14,7 +14,7 @@ from superagent.core.ports.diagnostics import Diagnostics, NamedThread, ProbeFin
 
 _REPOSITORY = r"(?P<repository>[\w-]{1,100}/[\w.-]{1,100})"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
-# Any host, as GitHub's web address cannot be told from that of its API.
+# Any host matches, as GitHub's web address cannot be told from that of its API.
 _LINK = re.compile(
     rf"/{_REPOSITORY}/(?:issues|pull)/{_NUMBER}(?!\w)[^#\s]*(?:#(?P<anchor>[\w-]+))?", re.ASCII | re.IGNORECASE
 )
@@ -46,15 +46,11 @@ class GitHubDiagnostics(Diagnostics):
         return f"github.{as_configured(source).account}"
 
     def threads_named(self, words: str, states: Mapping[str, dict[str, Any]]) -> list[NamedThread]:
-        """Unlike `references`, this knows a Source that is switched off, as that may be the answer."""
+        """Unlike `references`, this also finds Threads of a Source that is off, as that may be why nothing happened."""
         if not (found := _LINK.search(words) or _SHORT.fullmatch(words)):
             return []
-        parts, anchor, threads = found.groupdict(), "", []
-        repository, short, number = (
-            (parts["repository"] or "").lower(),
-            (parts.get("name") or "").lower(),
-            parts["number"],
-        )
+        parts, number, anchor, threads = found.groupdict(), found["number"], "", []
+        repository, short = (parts["repository"] or "").lower(), (parts.get("name") or "").lower()
         if re.fullmatch(r"(issuecomment-|pullrequestreview-|(discussion_)?r)\d+", given := parts.get("anchor") or ""):
             anchor = f"#discussion_{given}" if given.startswith("r") else f"#{given}"
         for source, state in states.items():
@@ -67,7 +63,7 @@ class GitHubDiagnostics(Diagnostics):
 
 
 def _names(configured: str, state: dict[str, Any]) -> tuple[str, frozenset[str]]:
-    """The repository's name in Thread keys, and all the names that it has had."""
+    """Returns the repository's name in Thread keys, and all the names that it has had."""
     known = repository_identity.in_state(state)
     if known and configured.lower() in known.names:
         return known.known_as, known.names

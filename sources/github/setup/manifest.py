@@ -5,26 +5,16 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import BaseModel
 
-from sources.github.client.token_permissions import OF_THE_APP
+from sources.github.client.token_permissions import APP_PERMISSIONS
 from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings
+from sources.github.webhook.head_events import CHECK_EVENTS
 from sources.github.webhook.routing import ABOUT_PEOPLE
+from sources.github.webhook.translate import REQUEST_EVENTS
 from superagent.config.text import Text
 
 PUBLIC = "https://github.com"
-EVENTS = (
-    "issues",
-    "issue_comment",
-    "pull_request",
-    "pull_request_review",
-    "pull_request_review_comment",
-    "check_run",
-    "check_suite",
-    "status",
-    "workflow_run",
-    "push",
-    "repository",
-)
+EVENTS = (*REQUEST_EVENTS, *CHECK_EVENTS, "status", "push", "repository")
 
 
 class Conversion(BaseModel):
@@ -63,7 +53,7 @@ class Registration:
             "redirect_url": created,
             "setup_url": installed,
             "setup_on_update": True,
-            "default_permissions": OF_THE_APP | ({"members": "read"} if self.organization else {}),
+            "default_permissions": APP_PERMISSIONS | ({"members": "read"} if self.organization else {}),
             **({"hook_attributes": {"url": webhook}, "default_events": events} if webhook else {}),
         }
 
@@ -94,9 +84,8 @@ def installed_repositories(account: AccountSettings) -> list[RepositoryName]:
     for installation in app.installations():
         with calling(account.api_url, Auth.Token(app.installation_token(installation)), writes=False) as requester:
             for page in range(1, 51):
-                reply = requester.requestJsonAndCheck(
-                    "GET", "/installation/repositories", {"per_page": 100, "page": page}
-                )[1]
+                query = {"per_page": 100, "page": page}
+                reply = requester.requestJsonAndCheck("GET", "/installation/repositories", query)[1]
                 found += (listed := _Installed.model_validate(reply).repositories)
                 if len(listed) < 100:
                     break

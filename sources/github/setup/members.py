@@ -1,6 +1,6 @@
 """The people of a group that an allowed list is synced from."""
 
-from pydantic import BaseModel
+from pydantic import AliasPath, Field
 
 from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
@@ -10,22 +10,17 @@ from sources.github.settings import settings_of
 from superagent.core.ports.events import Actor
 
 
-class _Rights(BaseModel):
-    push: bool
-
-
 class _Collaborator(User):
-    # Required: a list that does not say who may write is a failed sync, not an empty one.
-    permissions: _Rights
+    # The field is required: a list that does not say who may write is a failed sync, not an empty one.
+    can_push: bool = Field(validation_alias=AliasPath("permissions", "push"))
 
 
 def members(source: str, group: str) -> list[Actor]:
-    settings, account = settings_of(source)
-    api, login = Api(account, Purpose.MEMBERS), login_of(source, account)
+    _, account = settings_of(source)
+    api, login = Api(account, Purpose.MEMBERS), login_of(account)
     users: list[User]
     if group == "writers":
-        everyone = api.pages(_Collaborator, f"/repos/{settings.repository}/collaborators")
-        users = [each for each in everyone if each.permissions.push]
+        users = [each for each in api.pages(_Collaborator, f"{api.path}/collaborators") if each.can_push]
     else:
         organization, slug = group.removeprefix("team:").split("/")
         users = list(api.pages(User, f"/orgs/{organization}/teams/{slug}/members"))

@@ -1,7 +1,5 @@
-"""Calls that show whether a GitHub Source's settings work."""
+"""The probes that show whether a GitHub Source's settings work."""
 
-import hashlib
-import hmac
 from collections.abc import Iterator
 from urllib.parse import quote
 
@@ -12,10 +10,11 @@ from pydantic import BaseModel
 from policy import versions
 from sources.github.causes import AccessCause
 from sources.github.client.api import Api
-from sources.github.client.app import App
+from sources.github.connect import look_up_login
 from sources.github.forge.contributions import Branch
 from sources.github.payloads.objects import Repository, User
 from sources.github.settings import account_named, settings_of
+from sources.github.webhook.views import signature_of
 from superagent.config.causes import Cause
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, Topic
 from superagent.core.ports.failures import Gone, OutsideError
@@ -28,12 +27,11 @@ class _Repository(BaseModel):
 
 
 def access(source: str) -> Iterator[ProbeFinding]:
-    """This goes only as far as a read shows: a token can be narrower than its account."""
+    """Probes access to the repository, as far as a read shows it: a token can be narrower than its account."""
     table, account = settings_of(source)
-    api = Api(account)
     try:
-        permissions = api.get(_Repository, f"/repos/{table.repository}").permissions
-        login = account.login or (App(account).slug() if account.app_id else api.get(User, "/user").login)
+        permissions = Api(account).get(_Repository, f"/repos/{table.repository}").permissions
+        login = account.login or look_up_login(account)
     except OutsideError as error:
         yield ProbeFinding(Grade.FAILED, Cause(f"{source}:", error))
         return
@@ -60,11 +58,10 @@ def allowed_list(source: str) -> Iterator[ProbeFinding]:
 
 
 def protection(source: str) -> Iterator[ProbeFinding]:
-    table, account = settings_of(source)
-    api, path = Api(account), f"/repos/{table.repository}"
+    api = Api(settings_of(source)[1])
     try:
-        branch = api.get(Repository, path).default_branch
-        is_protected = api.get(Branch, f"{path}/branches/{quote(branch)}").protected
+        branch = api.get(Repository, api.path).default_branch
+        is_protected = api.get(Branch, f"{api.path}/branches/{quote(branch)}").protected
     except OutsideError as error:
         yield ProbeFinding(Grade.WARNING, f"{source}: it cannot be read, so look at the repository's settings. {error}")
         return
@@ -91,9 +88,9 @@ def webhook(name: str) -> ProbeFinding:
 
 
 def _ping(url: str, secret: str) -> ProbeFinding:
-    """Signed as GitHub would, so an answer shows that the address leads to this installation, through any proxy."""
+    """Sends a ping signed as GitHub would. An answer shows that the address leads here, through any proxy."""
     body = b'{"zen": "superagent doctor"}'
-    signature = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    signature = signature_of(body, secret)
     headers = {"X-Hub-Signature-256": signature, "X-GitHub-Event": "ping", "Content-Type": "application/json"}
     remedy = "Start the web role, and check SUPERAGENT_URL and the proxy in front of it."
     try:

@@ -1,1 +1,1 @@
-"""A webhook's way from its signature to the core."""
+"""Verifying GitHub's webhooks, translating them and handing them to intake."""

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from superagent.config.text import Text, shorten
 from superagent.core.threads.models import Delivery
 
-LONGEST_KEY = 300  # it is indexed
+LONGEST_KEY = 300  # a Delivery's thread_key is indexed
 
 
 class _Page(BaseModel):
@@ -30,7 +30,7 @@ class _Located(BaseModel):
 
 
 def note_address(delivery: Delivery, payload: object) -> None:
-    with suppress(ValidationError):  # it is about no issue and no pull request
+    with suppress(ValidationError):  # the webhook is about no issue and no pull request
         found = _Located.model_validate(payload)
         delivery.thread_key = shorten(f"{found.repository.name.lower()}#{found.issue.number}", LONGEST_KEY)
         delivery.url = (found.comment or found.issue).html_url

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from policy.gate import Addressing
 from sources.github.causes import EventCause
-from sources.github.payloads.objects import Moment, RepositoryName
+from sources.github.payloads.objects import BranchRepository, Moment, RepositoryName
 from sources.github.settings import settings_of
 from sources.stored_channel import StoredChannel
 from superagent.config.text import Text
@@ -23,12 +23,8 @@ FAILURES = ("failure", "timed_out", "startup_failure")
 _IN_A_KEY = "@ci/"
 
 
-class Home(RepositoryName):
+class RepositoryInfo(RepositoryName):
     default_branch: Text = ""
-
-
-class _Named(BaseModel):
-    full_name: Text = ""
 
 
 class Run(BaseModel):
@@ -39,24 +35,24 @@ class Run(BaseModel):
     conclusion: Text = ""
     head_branch: Text = ""
     head_sha: Text = ""
-    head_repository: _Named | None = None
+    head_repository: BranchRepository | None = None
     html_url: Text = ""
     created_at: Moment
     updated_at: Moment
 
-    def is_on_default_branch(self, home: Home) -> bool:
-        """A fork's branch may have the same name."""
-        is_foreign = self.head_repository and self.head_repository.full_name.lower() != home.full_name.lower()
+    def is_on_default_branch(self, repository: RepositoryInfo) -> bool:
+        """Returns whether the run is on the repository's own default branch, not on a fork's of the same name."""
+        is_foreign = self.head_repository and self.head_repository.full_name.lower() != repository.full_name.lower()
         is_own = not is_foreign and not self.event.startswith("pull_request")
-        return is_own and bool(self.head_branch) and self.head_branch == home.default_branch
+        return is_own and bool(self.head_branch) and self.head_branch == repository.default_branch
 
 
 class _Completed(BaseModel):
-    repository: Home
+    repository: RepositoryInfo
     workflow_run: Run
 
 
-def completed_run(event: str, payload: dict[str, Any]) -> tuple[Home, Run] | None:
+def completed_run(event: str, payload: dict[str, Any]) -> tuple[RepositoryInfo, Run] | None:
     if (event, payload.get("action")) != ("workflow_run", "completed"):
         return None
     told = _Completed.model_validate(payload)
@@ -68,8 +64,8 @@ def is_heard(source: str) -> bool:
 
 
 @transaction.atomic
-def take(source: Source, home: Home, run: Run) -> tuple[Outcome, str]:
-    """Runs are compared by their numbers, so it does not matter how often or how late one is seen."""
+def take(source: Source, repository: RepositoryInfo, run: Run) -> tuple[Outcome, str]:
+    """Notes a pass, or stores a streak's first failure. Runs go by their numbers, so repeats and delays do no harm."""
     if not is_heard(source.name):
         return Outcome.FILTERED, EventCause.CI_NOT_RECEIVED()
     passed = Source.objects.select_for_update(no_key=True).get(name=source.name).state.get("passed", {})
@@ -78,10 +74,10 @@ def take(source: Source, home: Home, run: Run) -> tuple[Outcome, str]:
         remember(source.name, passed=passed | {str(run.workflow_id): run.run_number})
     if run.conclusion not in FAILURES or run.run_number <= last_passed:
         return Outcome.FILTERED, EventCause.RUN_PASSED()
-    workflow = f"{home.known_as or home.full_name}{_IN_A_KEY}{run.workflow_id}/".lower()
+    workflow = f"{repository.known_as or repository.full_name}{_IN_A_KEY}{run.workflow_id}/".lower()
     if Trigger.objects.filter(source=source, key__startswith=workflow, sequence__gt=last_passed).exists():
         return Outcome.DUPLICATE, EventCause.STREAK_STORED()
-    intake.take(source, _event(f"{workflow}{run.run_number}", home, run))
+    intake.take(source, _event(f"{workflow}{run.run_number}", repository, run))
     return Outcome.STORED, ""
 
 
@@ -89,13 +85,13 @@ def is_thread(key: str) -> bool:
     return _IN_A_KEY in key
 
 
-def _event(key: str, home: Home, run: Run) -> Event:
-    """Without the commit's message or title, which anyone may have written."""
+def _event(key: str, repository: RepositoryInfo, run: Run) -> Event:
+    """Returns the failure's Event. It leaves out the commit's message and title, which anyone may have written."""
     title = f"The workflow {run.name!r} failed on {run.head_branch}"
-    name = f"{home.full_name} {run.name} run {run.run_number}"
+    name = f"{repository.full_name} {run.name} run {run.run_number}"
     return Event(
         key=f"{key}:failed",
-        thread=ThreadFacts(key, name, title, run.html_url, bool(home.private), opening=None),
+        thread=ThreadFacts(key, name, title, run.html_url, bool(repository.private), opening=None),
         message=Message(actor=NOBODY, text=f"{title}, at commit {run.head_sha}.", url=run.html_url, at=run.updated_at),
         scope="ci",
         addressing=Addressing.NONE,

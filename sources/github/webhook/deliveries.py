@@ -1,4 +1,4 @@
-"""A verified webhook's way to the core."""
+"""Handing a verified webhook to intake, by the kind of its event."""
 
 import json
 from typing import Any
@@ -12,7 +12,8 @@ from sources.github.settings import AccountSettings, account_named, as_configure
 from sources.github.webhook import default_branch_ci, review_deliveries, routing
 from sources.github.webhook.addresses import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
-from sources.github.webhook.translate import Filtered, changed_pull, closed_issue, scope_of, translate
+from sources.github.webhook.translate import changed_thread, scope_of, translate
+from sources.webhooks import Filtered
 from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
 from superagent.config.text import storable
@@ -21,23 +22,23 @@ from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery, Source
 
 Outcome = Delivery.Outcome
-# Why there is no Source matters only to an event that is of any use.
+# The Source, or why there is none. That error is raised only for an event that needs a Source.
 Routed = Source | Filtered | ValidationError
 
 
 def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) -> Delivery:
-    """Record the delivery and store its message. What cannot be translated now is kept whole."""
+    """Record the Delivery and store its message. A payload that cannot be translated now is kept whole."""
     routed = _route(delivery, payload)  # before any Thread key is made from the payload
     note_address(delivery, payload)
     try:
         if delivery.event in routing.ABOUT_ACCESS + routing.ABOUT_PEOPLE:
-            return routing.take_news(delivery, payload, account)
+            return routing.take_access_event(delivery, payload, account)
         head, base = checked_commit(delivery.event, payload), moved_branch(delivery.event, payload)
         if head:
             refused_reads.forget(_source(delivery, routed).name)
         if (head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base):
             return intake.record(delivery, Outcome.STORED, EventCause.PULL_WILL_BE_READ())
-        if thread := changed_pull(delivery.event, payload) or closed_issue(delivery.event, payload):
+        if thread := changed_thread(delivery.event, payload):
             return intake.notice_change(delivery, _source(delivery, routed), thread)
         if run := default_branch_ci.completed_run(delivery.event, payload):
             return intake.record(delivery, *default_branch_ci.take(_source(delivery, routed), *run))
@@ -60,12 +61,6 @@ def replay(delivery: Delivery) -> None:
     account = account_named(delivery.receiver)
     assert account, "an account is never removed"
     take(delivery, json.loads(bytes(delivery.payload or b"")), account)
-
-
-def take_deferred(source: str) -> None:
-    deferred = Delivery.objects.filter(source=source, outcome=Outcome.STORED, payload__isnull=False, group="")
-    for delivery in deferred.order_by("id"):
-        replay(delivery)
 
 
 def _route(delivery: Delivery, payload: dict[str, Any]) -> Routed:

@@ -1,11 +1,11 @@
-"""Whose words a message holds. Anyone with write access can edit anyone's, and REST does not say who did."""
+"""Finding out who last edited a post. Anyone with write access can edit any post, and REST does not say who did."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.utils import timezone
-from pydantic import BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field
 
 from sources.github.client.api import Api
 from sources.github.payloads.mentions import mentions
@@ -38,32 +38,28 @@ class _Version(BaseModel):
     text: Text = Field("", alias="diff")
 
 
-class _Versions(BaseModel):
-    nodes: list[_Version | None] | None = None
-
-
-class History(BaseModel):
+class EditHistory(BaseModel):
     id: Text
     body: Text
     edited_at: Moment | None = Field(alias="lastEditedAt")
     editor: _Editor | None = None
-    versions: _Versions | None = Field(None, alias="userContentEdits")
+    versions: list[_Version | None] | None = Field(None, validation_alias=AliasPath("userContentEdits", "nodes"))
 
     def mentioned_at(self, login: str) -> datetime | None:
-        versions = (self.versions.nodes if self.versions else None) or []
-        return min((each.at for each in versions if each and mentions(each.text, login)), default=self.edited_at)
+        times = (each.at for each in self.versions or [] if each and mentions(each.text, login))
+        return min(times, default=self.edited_at)
 
 
 class _Found(BaseModel):
-    nodes: list[History | None] = []
+    nodes: list[EditHistory | None] = []
 
 
 class Editors:
-    """What GraphQL knows of these posts. Where it gives no answer, only a post that was never changed is trusted."""
+    """Who edited these posts, as GraphQL tells. Without its answer, only a post that was never changed is trusted."""
 
     def __init__(self, api: Api, posts: Sequence[Post]) -> None:
         ids = [post.node_id for post in posts if post.node_id]
-        self._histories: dict[str, History] = {}
+        self._histories: dict[str, EditHistory] = {}
         self._is_down = False
         for start in range(0, len(ids), MOST_AT_ONCE):
             try:
@@ -76,26 +72,29 @@ class Editors:
             self._histories |= {each.id: each for each in found.nodes if each}
 
     def may_know_later(self, post: Post) -> bool:
-        """A passing outage is waited out, rather than put a person to the trouble."""
+        """Returns whether a recent edit's author is unknown because of an outage. Waiting spares a person the doubt."""
         is_unknown = self._is_down and post.may_be_edited and not self.history(post)
         return is_unknown and timezone.now() - post.changed_at < PATIENCE
 
-    def history(self, post: Post) -> History | None:
+    def history(self, post: Post) -> EditHistory | None:
         return self._histories.get(post.node_id)
 
-    def catch_up(self, post: Post) -> None:
-        """The editor vouches for the text as it is now, which may be newer than the one that REST gave."""
+    def refresh_body(self, post: Post) -> None:
+        """Gives the post its present text, which the editor vouches for and which may be newer than REST's."""
         if history := self.history(post):
             post.body = history.body
 
     def editor_of(self, post: Post) -> Actor | None:
-        """None if it was never edited, and nobody in particular if that is unknown."""
+        """Returns the last editor: None if the post was never edited, and an Actor without an id if that is unknown."""
         if history := self.history(post):
             return actor_of(history.editor) if history.edited_at else None
         return actor_of(None) if post.may_be_edited or _was_touched(post) else None
 
-    def vouched(self, post: Post, event: Event) -> Event:
-        """An event in doubt has a key of its own, so that a late webhook can still bring the real one."""
+    def with_doubt(self, post: Post, event: Event) -> Event:
+        """Returns the Event, as unconfirmed if someone else may have edited the post.
+
+        An unconfirmed Event has a key of its own, so that a late webhook can still bring the real one.
+        """
         editor = self.editor_of(post)
         if editor is None or (editor.id and editor.id == post.actor.id):
             return event
@@ -103,5 +102,5 @@ class Editors:
 
 
 def _was_touched(post: Post) -> bool:
-    """By someone else, as a webhook has told. A post's own times do not show an edit within its first second."""
+    """Returns whether a webhook told of someone else's act on the post. Its times hide an edit in its first second."""
     return Delivery.objects.filter(url=post.html_url).exclude(sender__in=["", post.actor.name]).exists()

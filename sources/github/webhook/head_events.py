@@ -9,8 +9,8 @@ from superagent.config.text import Text
 CHECK_EVENTS = ("check_run", "check_suite", "workflow_run")
 
 
-class _Checked(BaseModel):
-    """Those from forks list no pull request, so only the commit is used."""
+class _CheckEvent(BaseModel):
+    """An event about a check. Checks of a fork list no pull request, so only the commit is used."""
 
     sha: Text = Field(validation_alias=AliasChoices(*(AliasPath(each, "head_sha") for each in CHECK_EVENTS), "sha"))
 
@@ -20,11 +20,11 @@ class _Pushed(BaseModel):
 
 
 def checked_commit(event: str, payload: dict[str, Any]) -> str:
-    """The commit on which a check has ended, if that is what happened."""
+    """Returns the commit on which a check has ended, or "" for any other event."""
     has_ended = payload.get("action") == "completed" if event in CHECK_EVENTS else event == "status"
-    return _Checked.model_validate(payload).sha if has_ended and payload.get("state") != "pending" else ""
+    return _CheckEvent.model_validate(payload).sha if has_ended and payload.get("state") != "pending" else ""
 
 
 def moved_branch(event: str, payload: dict[str, Any]) -> str:
-    """A pull request gets no event of its own when its base moves."""
+    """Returns the branch that a push moved, or "". A pull request gets no event of its own when its base moves."""
     return _Pushed.model_validate(payload).ref.removeprefix("refs/heads/") if event == "push" else ""

@@ -1,4 +1,4 @@
-"""A review comes as 1+N deliveries, in any order and not always all. They are kept until the rest has been read."""
+"""Keeping a review's Deliveries until the rest has been read. They come as 1+N, in any order and not always all."""
 
 import json
 from dataclasses import replace
@@ -8,10 +8,12 @@ from django.db import transaction
 from pydantic import Field
 
 from sources.github.causes import EventCause
-from sources.github.payloads.events import Scene, is_the_agents
+from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.events import IssueContext
 from sources.github.payloads.objects import Issue
-from sources.github.payloads.reviews import InlineComment, Part, Review, group_of
-from sources.github.webhook.translate import Envelope, Filtered
+from sources.github.payloads.reviews import InlineComment, Review, ReviewPart, group_of
+from sources.github.webhook.translate import Envelope
+from sources.webhooks import Filtered
 from superagent.core import intake
 from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery, Source
@@ -39,18 +41,18 @@ def is_part(event: str, payload: dict[str, Any]) -> bool:
     return (event, str(payload.get("action"))) in ANNOUNCEMENTS
 
 
-def parse(event: str, payload: object, login: str) -> tuple[Scene, Part]:
+def parse(event: str, payload: object, login: str) -> tuple[IssueContext, ReviewPart]:
     told = (_OfReview if event == "pull_request_review" else _OfComment).model_validate(payload)
-    return Scene(told.repository, told.pull_request, "comments", login), told.part
+    return IssueContext(told.repository, told.pull_request, "comments", login), told.part
 
 
 @transaction.atomic
 def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str) -> Delivery:
-    """Only a bare stop does not wait for the other parts. Raises Filtered, or pydantic's ValidationError."""
-    scene, part = parse(delivery.event, payload, login)
+    """Keeps one part of a review for `gather_review`, but takes a bare stop now. Raises Filtered or ValidationError."""
+    context, part = parse(delivery.event, payload, login)
     if is_the_agents(part, login):
         raise Filtered(DeliveryCause.OWN_MESSAGE())
-    event = replace(scene.created(part if isinstance(part, Review) else part.submitted(None)), group=group_of(part))
+    event = replace(context.created(part if isinstance(part, Review) else part.submitted(None)), group=group_of(part))
     if intake.is_stop(event) or is_stored(source, event):
         return intake.receive(delivery, source, event)
     delivery.group = event.group

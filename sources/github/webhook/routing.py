@@ -8,7 +8,8 @@ from sources.github import repository_identity
 from sources.github.causes import EventCause
 from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings, sources_of
-from sources.github.webhook.translate import Envelope, Filtered
+from sources.github.webhook.translate import Envelope
+from sources.webhooks import Filtered
 from superagent.core import allowed_list_sync, intake
 from superagent.core.threads.models import Delivery, Source
 from superagent.work.wake import wake
@@ -18,7 +19,7 @@ ABOUT_PEOPLE = ("member", "membership", "team")
 
 
 def source_of(account: str, payload: dict[str, Any]) -> Source:
-    """Also writes into the payload the name that a renamed repository has in Thread keys. Raises Filtered."""
+    """Returns the Source or raises Filtered. Writes a renamed repository's name in Thread keys into the payload."""
     repository = Envelope.model_validate(payload).repository
     if not (found := _find(account, repository)):
         raise Filtered(EventCause.UNKNOWN_REPOSITORY(repository=repository.full_name))
@@ -29,10 +30,10 @@ def source_of(account: str, payload: dict[str, Any]) -> Source:
 
 
 def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None:
-    """With the repository's name in Thread keys. Raises Filtered."""
+    """Returns the repository's Source and its name in Thread keys. Raises Filtered if the name has changed hands."""
     rows, by_id, by_name, impostor = Source.objects.in_bulk(), [], [], False
     for name, settings, server in sources_of(account):
-        known = repository_identity.of_row(rows[name], server, settings.repository)
+        known = repository_identity.matching(rows[name].state, server, settings.repository)
         has_name = repository.full_name.lower() in (known.names if known else {settings.repository.lower()})
         if known and known.id == repository.id:
             by_id.append((not settings.enabled, name, known.known_as))
@@ -40,16 +41,16 @@ def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None
             impostor = True
         elif has_name:
             by_name.append((not settings.enabled, name, known.known_as if known else settings.repository))
-    if impostor and not (by_id or by_name):
+    if matches := by_id + by_name:
+        _is_off, name, known_as = min(matches, key=lambda found: found[0])
+        return rows[name], known_as
+    if impostor:
         raise Filtered(EventCause.NAME_CHANGED_HANDS(full_name=repository.full_name))
-    if not (by_id or by_name):
-        return None
-    _rank, name, known_as = min(by_id + by_name, key=lambda found: found[0])
-    return rows[name], known_as
+    return None
 
 
 @transaction.atomic
-def take_news(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) -> Delivery:
+def take_access_event(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) -> Delivery:
     """An event about access or people may be late or out of order, so it only prompts a fresh look."""
     names = [name for name, *_rest in sources_of(account.name)]
     if delivery.event == "repository":
