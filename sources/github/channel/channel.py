@@ -14,7 +14,7 @@ from sources.github.client.api import Api
 from sources.github.client.transport import TIMEOUT_SECONDS
 from sources.github.payloads.bodies import body_of, marker
 from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User, timestamp
-from sources.github.payloads.reviews import InlineComment, Review
+from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.settings import settings_of
 from superagent.core.ports.channel import Outgoing, Reaction
 from superagent.core.ports.events import Message, ThreadFacts
@@ -63,7 +63,7 @@ class GitHubChannel:
     def react(self, handle: str, reaction: Reaction) -> None:
         if "/reviews/" in handle:
             with suppress(Gone, Refused):
-                review = self._api.get(Review, f"{self._repository}/{handle}")
+                review = self._api.get(PullReview, f"{self._repository}/{handle}")
                 self._api.mutate("addReaction", subjectId=review.node_id, content=IN_GRAPHQL[REACTIONS[reaction]])
                 return
             handle = f"issues/{self._number}"  # REST has no reactions to a review
@@ -78,7 +78,7 @@ class GitHubChannel:
         if self._thread.filter(url__regex=r"/issues/[0-9]+$").exists():
             return []
         try:
-            reviews = {each.id: each for each in self._api.pages(Review, f"{self._pull}/reviews") if each.is_submitted}
+            reviews = {r.id: r for r in self._api.pages(PullReview, f"{self._pull}/reviews") if r.is_submitted}
             comments = list(self._api.pages(InlineComment, f"{self._pull}/comments")) if reviews else []
         except OutsideError:
             return []  # the Thread is an issue, or the conversation has to do without its reviews

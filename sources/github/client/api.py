@@ -22,7 +22,7 @@ from sources.github.client import etags, lost_access, rate_limits
 from sources.github.client.app import App
 from sources.github.client.failures import BadCredentials, NotAccessibleToApp
 from sources.github.client.rate_limits import Quota
-from sources.github.client.token_permissions import Purpose
+from sources.github.client.token_permissions import TokenUse
 from sources.github.client.transport import calling, parsing_reply
 from sources.github.settings import AccountSettings
 from superagent.config.causes import Cause
@@ -42,7 +42,7 @@ class _Identity(BaseModel):
 
 
 class Api:
-    def __init__(self, account: AccountSettings, purpose: Purpose = Purpose.API) -> None:
+    def __init__(self, account: AccountSettings, purpose: TokenUse = TokenUse.API) -> None:
         """`account` must come from `settings_of`, so that it knows its Source and repository."""
         self._account = account
         self.path = f"/repos/{account.repository}"  # the path of the Source's repository
@@ -118,12 +118,12 @@ class Api:
         address = self._address(path, {})
         return self._call(lambda to, _: to.requestJsonAndCheck("GET", address)[0].get("location"), writes=False)
 
-    def token(self, purpose: Purpose | None = None) -> str:
+    def token(self, purpose: TokenUse | None = None) -> str:
         """Returns a token for git or a download. An App's token may last only 15 minutes, so ask again each time."""
         return self._app.token(purpose or self._purpose) if self._app else self._account.token.get_secret_value()
 
     def repository_name(self) -> str:
-        """Returns the present name of the Source's repository, for a query or a filter. Paths are renamed by `Api`."""
+        """Returns the present name of the Source's repository, for a query or a filter. A path needs no such care."""
         locator = self._locator
         if not locator._located or time.monotonic() - locator._located[0] > TRUSTED_SECONDS:
             locator._locate()
@@ -204,7 +204,7 @@ class Api:
     def _call(self, ask: Callable[[Requester, str], T], *, writes: bool, quota: Quota = Quota.CORE) -> T:
         def attempt() -> T:
             with rate_limits.respecting(self._account, quota):
-                token = self.token(Purpose.MUTATE if writes and quota is Quota.GRAPHQL else None)
+                token = self.token(TokenUse.MUTATE if writes and quota is Quota.GRAPHQL else None)
                 with calling(self._account.api_url, Auth.Token(token), writes=writes) as requester:
                     return ask(requester, token)
 

@@ -13,7 +13,7 @@ from sources.github.causes import AccessCause
 from sources.github.client import lost_access
 from sources.github.client.failures import BadCredentials, Suspended
 from sources.github.client.rate_limits import Quota, respecting
-from sources.github.client.token_permissions import APP_PERMISSIONS, Purpose, narrowed
+from sources.github.client.token_permissions import APP_PERMISSIONS, TokenUse, narrowed
 from sources.github.client.transport import calling
 from sources.github.settings import AccountSettings
 from superagent.config import issued_secrets
@@ -49,7 +49,7 @@ class App:
     def slug(self) -> str:
         return self._call(_Profile, "GET", "/app").slug
 
-    def token(self, purpose: Purpose) -> str:
+    def token(self, purpose: TokenUse) -> str:
         """Returns a token that opens the repository of the account's Source, and nothing else."""
         name = self._name(purpose)
         if kept := issued_secrets.lasting(name, LEAST_LIFE):
@@ -59,7 +59,7 @@ class App:
         return made.token
 
     def forget_tokens(self) -> None:
-        issued_secrets.retire(*map(self._name, Purpose))
+        issued_secrets.retire(*map(self._name, TokenUse))
 
     def installation_token(self, installation: int) -> str:
         """Returns a token that can only list an installation's repositories. It is used once and not kept."""
@@ -75,12 +75,12 @@ class App:
             found += page
         return [each.id for each in found if not each.suspended_at]
 
-    def _name(self, purpose: Purpose) -> str:
+    def _name(self, purpose: TokenUse) -> str:
         account = self._account
         whose = f"{account.api_url} {account.app_id} {account.private_key.get_secret_value()} {account.repository}"
         return f"github:{account.source}:{purpose}:{hashlib.sha256(whose.encode()).hexdigest()[:16]}"
 
-    def _new_token(self, purpose: Purpose) -> _Token:
+    def _new_token(self, purpose: TokenUse) -> _Token:
         account = self._account
         known = repository_identity.of(account.source, account.api_url, account.repository)
         name = known.name if known else account.repository

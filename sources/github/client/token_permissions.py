@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Purpose(StrEnum):
+class TokenUse(StrEnum):
     FETCH = "fetch"
     PUSH = "push"
     API = "api"
@@ -21,18 +21,18 @@ _API = {
     "actions": "read",
 }
 NEEDED = {
-    Purpose.FETCH: {"contents": "read"},
+    TokenUse.FETCH: {"contents": "read"},
     # The manifest does not ask for workflows. A team that lets the agent change them grants it by hand.
-    Purpose.PUSH: {"contents": "write", "workflows": "write"},
-    Purpose.API: _API,
+    TokenUse.PUSH: {"contents": "write", "workflows": "write"},
+    TokenUse.API: _API,
     # GitHub wants write access to the contents for marking a pull request ready and for resolving a review thread.
-    Purpose.MUTATE: {"contents": "write", "pull_requests": "write"},
-    Purpose.MEMBERS: {"metadata": "read", "members": "read"},
+    TokenUse.MUTATE: {"contents": "write", "pull_requests": "write"},
+    TokenUse.MEMBERS: {"metadata": "read", "members": "read"},
 }
 APP_PERMISSIONS = _API | {"contents": "write"}
 
 
-def narrowed(purpose: Purpose, granted: dict[str, str]) -> dict[str, str]:
+def narrowed(purpose: TokenUse, granted: dict[str, str]) -> dict[str, str]:
     """Returns what to ask for. GitHub refuses more than was granted, and an empty request would give everything."""
     wanted = NEEDED[purpose].items()
     allowed = {name: "read" if granted[name] == "read" else level for name, level in wanted if name in granted}

@@ -9,15 +9,15 @@ from itertools import zip_longest
 from sources.github.client.agent_login import known_login, login_of
 from sources.github.client.api import Api
 from sources.github.client.failures import DraftRefused
-from sources.github.client.token_permissions import Purpose
+from sources.github.client.token_permissions import TokenUse
 from sources.github.connect import look_up_login, noreply_address
 from sources.github.forge import auto_merge, contributions
 from sources.github.forge.checks import GitHubChecks
 from sources.github.forge.history import PastIssue, read_history
 from sources.github.payloads.bodies import body_of, marker
-from sources.github.payloads.objects import Repository, RepositoryName, SearchResults
+from sources.github.payloads.objects import GitRepository, RepositoryName, SearchResults
 from sources.github.payloads.pull_state import Pull, pull_path
-from sources.github.payloads.reviews import Review
+from sources.github.payloads.reviews import PullReview
 from sources.github.settings import settings_of, source_with
 from superagent.config.text import shorten
 from superagent.core.ports.events import ThreadFacts
@@ -45,8 +45,8 @@ class GitHubForge:
         return auto_merge.GitHubMerger(self._api, second, login_of(self._account))
 
     def remote(self, *, pushing: bool = False) -> Remote:
-        repository = self._api.get(Repository, self._path)
-        token = self._api.token(Purpose.PUSH if pushing else Purpose.FETCH)
+        repository = self._api.get(GitRepository, self._path)
+        token = self._api.token(TokenUse.PUSH if pushing else TokenUse.FETCH)
         return Remote(repository.clone_url, "x-access-token", token, repository.default_branch)
 
     def committer(self) -> Committer:
@@ -58,7 +58,7 @@ class GitHubForge:
         )
 
     def propose(self, proposal: Proposal) -> PullRequestFacts:
-        repository = self._api.get(Repository, self._path)
+        repository = self._api.get(GitRepository, self._path)
         pull = self._open_or_update(proposal)
         if pull.draft and not proposal.draft and pull.state == "open":
             try:
@@ -77,7 +77,7 @@ class GitHubForge:
         asked = self._api.get(Pull, path).requested_reviewers or []
         if any(each and each.login.lower() == reviewer.lower() for each in asked):
             return True
-        return any(each.is_by(reviewer) for each in self._api.pages(Review, f"{path}/reviews"))
+        return any(each.is_by(reviewer) for each in self._api.pages(PullReview, f"{path}/reviews"))
 
     def request_review(self, thread_key: str, reviewer: str) -> None:
         self._api.tell("POST", f"{pull_path(self._path, thread_key)}/requested_reviewers", reviewers=[reviewer])

@@ -154,7 +154,7 @@ class RepositoryName(BaseModel):
     known_as: Text = ""  # added by us: the repository's name in Thread keys, which a rename does not change
 
 
-class Repository(RepositoryName):
+class GitRepository(RepositoryName):
     clone_url: Text
     default_branch: Text
 

@@ -20,7 +20,7 @@ SUBMITTING = timedelta(seconds=2)
 _VERDICTS = {"approved": "A review that approves.", "changes_requested": "A review that requests changes."}
 
 
-class Review(Post):
+class PullReview(Post):
     state: Text = ""
     created_at: Moment = Field(datetime(1970, 1, 1, tzinfo=UTC), validation_alias="submitted_at")  # none if pending
 
@@ -43,7 +43,7 @@ class Review(Post):
     def handle(self, number: int) -> str:
         return f"pulls/{number}/reviews/{self.id}"
 
-    def on(self, pull: Post) -> "Review":
+    def on(self, pull: Post) -> "PullReview":
         """Returns the review dated as edited when its pull request last changed: REST shows no edit to a review."""
         is_latest = pull.changed_at <= self.created_at + SUBMITTING
         return self.model_copy(update={"updated_at": self.created_at if is_latest else pull.changed_at})
@@ -76,14 +76,14 @@ class InlineComment(Post):
     def handle(self, number: int) -> str:
         return f"pulls/comments/{self.id}"
 
-    def submitted(self, review: Review | None) -> "InlineComment":
+    def submitted(self, review: PullReview | None) -> "InlineComment":
         """Returns the comment dated when others could first see it: it may have been drafted days before."""
         at = max(self.created_at, review.created_at) if review else self.changed_at
         changed_at = self.changed_at if self.changed_at > at + SUBMITTING else at
         return self.model_copy(update={"created_at": at, "updated_at": changed_at})
 
 
-ReviewPart = Review | InlineComment
+ReviewPart = PullReview | InlineComment
 
 
 def group_of(part: ReviewPart) -> str:

@@ -9,7 +9,7 @@ from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.objects import Issue, ListedComment
-from sources.github.payloads.reviews import InlineComment, Review
+from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.polling import issue_events, posts
 from sources.github.polling.cursor import Cursor, Window
 from sources.github.polling.posts import PolledPost
@@ -36,7 +36,7 @@ class Poll:
         self._source = Source.objects.get(name=source)
         self._login = login_of(account)
         self._api = Api(account)
-        self._repository = self._api.get(ci.RepositoryInfo, self._api.path)
+        self._repository = self._api.get(ci.CiRepository, self._api.path)
         self._issues: dict[int, Issue] = {}
         self._listed: dict[datetime, list[Issue]] = {}
         self._changed: set[str] = set()
@@ -116,7 +116,7 @@ class Poll:
 
     def _reviews_of(self, number: int, updated: Issue | None, window: Window) -> Iterator[RequestEvents]:
         path = f"{self._api.path}/pulls/{number}"
-        reviews = [each for each in self._api.pages(Review, f"{path}/reviews") if each.is_submitted]
+        reviews = [each for each in self._api.pages(PullReview, f"{path}/reviews") if each.is_submitted]
         if not any(updated or each.created_at >= window.since for each in reviews):
             return
         context = IssueContext(self._repository, updated or self._api.get(Issue, path), "comments", self._login)

@@ -4,7 +4,7 @@ from pydantic import AliasPath, Field
 
 from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
-from sources.github.client.token_permissions import Purpose
+from sources.github.client.token_permissions import TokenUse
 from sources.github.payloads.objects import User, actor_of, is_account
 from sources.github.settings import settings_of
 from superagent.core.ports.events import Actor
@@ -17,7 +17,7 @@ class _Collaborator(User):
 
 def members(source: str, group: str) -> list[Actor]:
     _, account = settings_of(source)
-    api, login = Api(account, Purpose.MEMBERS), login_of(account)
+    api, login = Api(account, TokenUse.MEMBERS), login_of(account)
     users: list[User]
     if group == "writers":
         users = [each for each in api.pages(_Collaborator, f"{api.path}/collaborators") if each.can_push]

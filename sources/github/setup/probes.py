@@ -12,7 +12,7 @@ from sources.github.causes import AccessCause
 from sources.github.client.api import Api
 from sources.github.connect import look_up_login
 from sources.github.forge.contributions import Branch
-from sources.github.payloads.objects import Repository, User
+from sources.github.payloads.objects import GitRepository, User
 from sources.github.settings import account_named, settings_of
 from sources.github.webhook.views import signature_of
 from superagent.config.causes import Cause
@@ -60,7 +60,7 @@ def allowed_list(source: str) -> Iterator[ProbeFinding]:
 def protection(source: str) -> Iterator[ProbeFinding]:
     api = Api(settings_of(source)[1])
     try:
-        branch = api.get(Repository, api.path).default_branch
+        branch = api.get(GitRepository, api.path).default_branch
         is_protected = api.get(Branch, f"{api.path}/branches/{quote(branch)}").protected
     except OutsideError as error:
         yield ProbeFinding(Grade.WARNING, f"{source}: it cannot be read, so look at the repository's settings. {error}")

@@ -23,7 +23,7 @@ FAILURES = ("failure", "timed_out", "startup_failure")
 _IN_A_KEY = "@ci/"
 
 
-class RepositoryInfo(RepositoryName):
+class CiRepository(RepositoryName):
     default_branch: Text = ""
 
 
@@ -40,7 +40,7 @@ class Run(BaseModel):
     created_at: Moment
     updated_at: Moment
 
-    def is_on_default_branch(self, repository: RepositoryInfo) -> bool:
+    def is_on_default_branch(self, repository: CiRepository) -> bool:
         """Returns whether the run is on the repository's own default branch, not on a fork's of the same name."""
         is_foreign = self.head_repository and self.head_repository.full_name.lower() != repository.full_name.lower()
         is_own = not is_foreign and not self.event.startswith("pull_request")
@@ -48,11 +48,11 @@ class Run(BaseModel):
 
 
 class _Completed(BaseModel):
-    repository: RepositoryInfo
+    repository: CiRepository
     workflow_run: Run
 
 
-def completed_run(event: str, payload: dict[str, Any]) -> tuple[RepositoryInfo, Run] | None:
+def completed_run(event: str, payload: dict[str, Any]) -> tuple[CiRepository, Run] | None:
     if (event, payload.get("action")) != ("workflow_run", "completed"):
         return None
     told = _Completed.model_validate(payload)
@@ -64,7 +64,7 @@ def is_heard(source: str) -> bool:
 
 
 @transaction.atomic
-def take(source: Source, repository: RepositoryInfo, run: Run) -> tuple[Outcome, str]:
+def take(source: Source, repository: CiRepository, run: Run) -> tuple[Outcome, str]:
     """Notes a pass, or stores a streak's first failure. Runs go by their numbers, so repeats and delays do no harm."""
     if not is_heard(source.name):
         return Outcome.FILTERED, EventCause.CI_NOT_RECEIVED()
@@ -85,7 +85,7 @@ def is_thread(key: str) -> bool:
     return _IN_A_KEY in key
 
 
-def _event(key: str, repository: RepositoryInfo, run: Run) -> Event:
+def _event(key: str, repository: CiRepository, run: Run) -> Event:
     """Returns the failure's Event. It leaves out the commit's message and title, which anyone may have written."""
     title = f"The workflow {run.name!r} failed on {run.head_branch}"
     name = f"{repository.full_name} {run.name} run {run.run_number}"

@@ -11,7 +11,7 @@ from sources.github.causes import EventCause
 from sources.github.payloads.bodies import is_the_agents
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.objects import Issue
-from sources.github.payloads.reviews import InlineComment, Review, ReviewPart, group_of
+from sources.github.payloads.reviews import InlineComment, PullReview, ReviewPart, group_of
 from sources.github.webhook.translate import Envelope
 from sources.webhooks import Filtered
 from superagent.core import intake
@@ -30,7 +30,7 @@ class _Announcement(Envelope):
 
 
 class _OfReview(_Announcement):
-    part: Review = Field(alias="review")
+    part: PullReview = Field(alias="review")
 
 
 class _OfComment(_Announcement):
@@ -52,7 +52,8 @@ def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str
     context, part = parse(delivery.event, payload, login)
     if is_the_agents(part, login):
         raise Filtered(DeliveryCause.OWN_MESSAGE())
-    event = replace(context.created(part if isinstance(part, Review) else part.submitted(None)), group=group_of(part))
+    dated = part if isinstance(part, PullReview) else part.submitted(None)
+    event = replace(context.created(dated), group=group_of(part))
     if intake.is_stop(event) or is_stored(source, event):
         return intake.receive(delivery, source, event)
     delivery.group = event.group

@@ -10,7 +10,7 @@ from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.payloads.bodies import is_the_agents
 from sources.github.payloads.events import IssueContext
-from sources.github.payloads.reviews import InlineComment, Review, ReviewPart, as_one_request, group_of
+from sources.github.payloads.reviews import InlineComment, PullReview, ReviewPart, as_one_request, group_of
 from sources.github.settings import settings_of
 from sources.github.webhook import review_deliveries
 from sources.github.webhook.editors import Editors
@@ -60,8 +60,8 @@ def events_of(
 
     The `signed` parts came by webhook, as their author wrote them.
     """
-    review = next((part for part in parts if isinstance(part, Review)), None)
-    dated = [part.on(context.issue) if isinstance(part, Review) else part.submitted(review) for part in parts]
+    review = next((part for part in parts if isinstance(part, PullReview)), None)
+    dated = [part.on(context.issue) if isinstance(part, PullReview) else part.submitted(review) for part in parts]
     spoken = [part for part in dated if part.body.strip() and not is_the_agents(part, context.login)]
     spoken.sort(key=lambda part: (isinstance(part, InlineComment), part.id))
     new = [part for part in spoken if not is_stored(source, context.created(part))]
@@ -78,7 +78,7 @@ def _read(api: Api, pull: str, part: ReviewPart) -> list[ReviewPart] | None:
     if not part.review_id:
         return []
     try:
-        reviews = [each for each in api.pages(Review, f"{pull}/reviews") if each.id == part.review_id]
+        reviews = [each for each in api.pages(PullReview, f"{pull}/reviews") if each.id == part.review_id]
         comments = [each for each in api.pages(InlineComment, f"{pull}/comments") if each.review_id == part.review_id]
     except OutsideError:
         return None

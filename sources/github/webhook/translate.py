@@ -9,7 +9,7 @@ from sources.github.payloads.bodies import is_the_agents
 from sources.github.payloads.events import Handover, IssueContext
 from sources.github.payloads.mentions import mentions
 from sources.github.payloads.objects import Issue, Numbered, Post, RepositoryName, User, actor_of, is_account
-from sources.github.payloads.reviews import InlineComment, Review
+from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.settings import Scope
 from sources.webhooks import Filtered
 from superagent.config.text import Text
@@ -71,7 +71,7 @@ class _InlineAct(_CommentAct):
 
 
 class _ReviewAct(_IssueAct):
-    review: Review
+    review: PullReview
 
     @property
     def post(self) -> Post:

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 
 from sources.github.client import lost_access
-from sources.github.client.token_permissions import Purpose
+from sources.github.client.token_permissions import TokenUse
 from sources.github.payloads.objects import Post
 from superagent.config.models import IssuedSecret
 from superagent.config.redaction import redact
@@ -90,7 +90,7 @@ def app(post, redis_server, github, issue):
 
 @pytest.mark.parametrize("old_token_reads", [False, True], ids=["private", "public"])
 def test_transfer_to_another_installation_is_followed_with_that_ones_tokens(app, issue, old_token_reads):
-    api().token(Purpose.PUSH)
+    api().token(TokenUse.PUSH)
     issue.repository.move("globex/widgets")
     new = app.install(issue.repository)
     old = app.installations.pop(0)
@@ -98,7 +98,7 @@ def test_transfer_to_another_installation_is_followed_with_that_ones_tokens(app,
         old.repositories.clear()
     app.installations.append(old)
     api().write(Post, "POST", COMMENTS, body="Hello")
-    assert (len(issue.comments), app.token(api().token(Purpose.PUSH)).installation) == (1, new)
+    assert (len(issue.comments), app.token(api().token(TokenUse.PUSH)).installation) == (1, new)
     assert not list(lost_access.troubles())
 
 
