@@ -1,4 +1,4 @@
-"""People's accounts, and the accounts behind API tokens. Each change is on the record."""
+"""People's accounts, and the accounts behind API tokens. Each change goes into the audit record."""
 
 from axes.utils import reset
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -30,12 +30,12 @@ def someone_has_an_account() -> bool:
 
 
 def actor_of(account: AbstractBaseUser | AnonymousUser) -> Actor:
-    """An operator, as the sender of a message."""
+    """Returns the account as the sender of an operator's message."""
     return Actor(id=str(account.pk), name=account.get_username())
 
 
 def setup_token() -> str:
-    """Derived from the secret key, so every process knows it. It works only until a person has an account."""
+    """Returns the one-time link's token, derived from the secret key. It works only until a person has an account."""
     return salted_hmac("panel.accounts.setup", "", algorithm="sha256").hexdigest()[:40]
 
 
@@ -68,7 +68,7 @@ def set_access(person_id: int, role: Role, *, active: bool, by: str) -> None:
 
 @transaction.atomic
 def set_password(person: User, password: str, *, by: str) -> None:
-    """It ends their sessions, and lifts a lock after failed sign-ins."""
+    """Set the password, which ends the person's sessions, and lift any lock after failed sign-ins."""
     person.set_password(password)
     person.save(update_fields=["password"])
     reset(username=person.username)
@@ -77,10 +77,9 @@ def set_password(person: User, password: str, *, by: str) -> None:
 
 @transaction.atomic
 def create_token(name: str, role: Role = Role.OPERATOR, *, by: str = "token create") -> str:
-    """Only its hash is stored."""
-    account, _created = User.objects.update_or_create(
-        username=TOKEN_ACCOUNTS[role].format(name=name), defaults={"password": make_password(None), **role.flags}
-    )
+    """Returns a new API token, of which only the hash is stored."""
+    username, fields = TOKEN_ACCOUNTS[role].format(name=name), {"password": make_password(None), **role.flags}
+    account, _created = User.objects.update_or_create(username=username, defaults=fields)
     token: str = AuthToken.objects.create(account)[1]
     audit.record(by, "create-token", account.username)
     return token
@@ -88,7 +87,7 @@ def create_token(name: str, role: Role = Role.OPERATOR, *, by: str = "token crea
 
 @transaction.atomic
 def revoke_token(digest: str, *, by: str) -> None:
-    """A repeat changes nothing."""
+    """Delete the token that has this digest. A repeat changes nothing."""
     if token := AuthToken.objects.filter(digest=digest).select_related("user").first():
         audit.record(by, "revoke-token", token.user.username)
         token.delete()

@@ -1,3 +1,5 @@
+"""The panel's Django app, which connects Django's sign-in signals to the audit record."""
+
 from django.apps import AppConfig
 from django.contrib.auth import signals
 

@@ -1,4 +1,4 @@
-"""Puts sign-ins, and every request that may change something, on the record. No view has to remember to."""
+"""Writes sign-ins, and every request that may change something, to the audit record, so that no view has to."""
 
 from typing import Any
 
@@ -35,11 +35,11 @@ class AuditMiddleware(MiddlewareMixin):
 def _outcome(request: HttpRequest, response: HttpResponse) -> Outcome:
     if response.status_code == 403:
         return Outcome.FORBIDDEN
-    return Outcome.DECLINED if response.status_code >= 400 or _says_no(request) else Outcome.DONE
+    return Outcome.DECLINED if response.status_code >= 400 or _has_error_message(request) else Outcome.DONE
 
 
-def _says_no(request: HttpRequest) -> bool:
-    """A button that was declined goes back to its page, with an error to show there."""
+def _has_error_message(request: HttpRequest) -> bool:
+    """Whether the view left an error message, as a declined button does before it goes back to its page."""
     notices: Any = messages.get_messages(request)
     if not notices.added_new:
         return False
@@ -60,10 +60,9 @@ def signed_out(user: User | None, **_: Any) -> None:
 
 
 def sign_in_failed(credentials: dict[str, str], **_: Any) -> None:
-    """Not for an unknown name, which may be a password in the wrong field, and not so often as to fill the disk."""
+    """Record a failed sign-in, but not for an unknown name, which may be a password, nor so often as to fill a disk."""
     name = credentials.get("username", "")
-    lately = AuditEntry.objects.filter(
-        actor=name, action="sign-in", outcome=Outcome.FORBIDDEN, at__gt=timezone.now() - settings.AXES_COOLOFF_TIME
-    )
+    since = timezone.now() - settings.AXES_COOLOFF_TIME
+    lately = AuditEntry.objects.filter(actor=name, action="sign-in", outcome=Outcome.FORBIDDEN, at__gt=since)
     if User.objects.filter(username=name).exists() and lately.count() < settings.AXES_FAILURE_LIMIT:
         audit.record(name, "sign-in", outcome=Outcome.FORBIDDEN)

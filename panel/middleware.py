@@ -1,3 +1,5 @@
+"""The middleware that chooses the language, limits a request's body, and requires a sign-in and a role."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -29,7 +31,7 @@ class LanguageMiddleware(LocaleMiddleware):
 
 
 class BodyLimitMiddleware(MiddlewareMixin):
-    """Refuses a body that is too large. One that is declared so is not read at all."""
+    """Refuses a body that is too large, and does so without reading it if its declared length is too large."""
 
     def process_view(self, request: HttpRequest, view: Callable[..., object], *_: Any) -> HttpResponse | None:
         return refusal_if_too_large(request, view)

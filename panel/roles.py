@@ -24,7 +24,7 @@ class Role(models.IntegerChoices):
 
     @property
     def flags(self) -> dict[str, bool]:
-        """How Django's user holds it, so that `createsuperuser` makes an admin and a bare account is a viewer."""
+        """The role as fields of Django's user, so that `createsuperuser` makes an admin and a bare account a viewer."""
         return {"is_staff": self >= Role.OPERATOR, "is_superuser": self is Role.ADMIN}
 
 
@@ -46,6 +46,6 @@ def role_needed(request: HttpRequest, view: object) -> Role:
 
 
 def flags(request: HttpRequest) -> dict[str, bool]:
-    """The context processor. These only hide buttons; the middleware refuses."""
+    """The context processor for `can_operate` and `can_administer`, which only hide buttons. The middleware refuses."""
     role = role_of(request.user) if hasattr(request, "user") else Role.VIEWER
     return {"can_operate": role >= Role.OPERATOR, "can_administer": role is Role.ADMIN}

@@ -1,22 +1,16 @@
+"""The panel's routes."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
-from django.urls import path, re_path
+from django.urls import path
 from django.views.i18n import set_language
 
-from panel.views import (
-    actions,
-    decisions,
-    first_account,
-    github_app,
-    health,
-    overview,
-    requests,
-    search,
-    sources,
-    threads,
-    tickets,
-)
+from panel.views import account, actions, decisions, github_app, overview, requests, search, sources, threads, tickets
 from panel.views.quality import review, trials, value
+
+ON_SOURCE = ["sync", "rebuild", "try-tests"]
+ON_TICKET = ["stop", "retry", "allow-host"]
+ON_TRIGGER = ["evaluate", "release", "dismiss"]
 
 urlpatterns = [
     path("", overview.overview, name="overview"),
@@ -36,11 +30,9 @@ urlpatterns = [
     path("tickets/value/", value.value, name="value"),
     path("sources/", sources.sources, name="sources"),
     path("sources/<name>/", sources.source, name="source"),
-    path("sources/<name>/sync/", actions.sync, name="sync"),
-    path("sources/<name>/rebuild/", actions.rebuild, name="rebuild"),
-    path("sources/<name>/try-tests/", actions.try_tests, name="try-tests"),
-    path("deliveries/<int:pk>/replay/", actions.replay, name="replay"),
-    path("deliveries/<int:pk>/dismiss/", actions.dismiss_delivery, name="dismiss-delivery"),
+    *(path(f"sources/<name>/{each}/", actions.on_source, {"action": each}, each) for each in ON_SOURCE),
+    path("deliveries/<int:pk>/replay/", actions.on_delivery, {"action": "replay"}, "replay"),
+    path("deliveries/<int:pk>/dismiss/", actions.on_delivery, {"action": "dismiss"}, "dismiss-delivery"),
     path("messages/<int:pk>/dismiss/", actions.dismiss_unsent, name="dismiss-unsent"),
     path("tickets/", tickets.tickets, name="tickets"),
     path("tickets/<int:pk>/", tickets.ticket, name="ticket"),
@@ -49,14 +41,8 @@ urlpatterns = [
     path("tickets/<int:pk>/changes/", tickets.changes, name="changes"),
     path("tickets/<int:pk>/changes/after/<slug:shown>/", tickets.later_changes, name="later-changes"),
     path("tickets/<int:pk>/reply/", actions.reply, name="reply"),
-    *(
-        path(f"tickets/<int:pk>/{name}/", actions.on_ticket, {"action": name}, name)
-        for name in ["stop", "retry", "allow-host"]
-    ),
-    *(
-        path(f"triggers/<int:pk>/{name}/", actions.on_trigger, {"action": name}, name)
-        for name in ["evaluate", "release", "dismiss"]
-    ),
+    *(path(f"tickets/<int:pk>/{each}/", actions.on_ticket, {"action": each}, each) for each in ON_TICKET),
+    *(path(f"triggers/<int:pk>/{each}/", actions.on_trigger, {"action": each}, each) for each in ON_TRIGGER),
     path("triggers/<int:pk>/allow-sender/", actions.allow_sender, name="allow-sender"),
     path("pause/", actions.pause_work, name="pause"),
     path("resume/", actions.resume_work, name="resume"),
@@ -65,7 +51,5 @@ urlpatterns = [
     path("connect/github/<slug:account>/sources/", github_app.sources, name="github-app-sources"),
     path("sign-in/", LoginView.as_view(template_name="panel/sign_in.html"), name="sign-in"),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("setup/<str:token>/", first_account.setup, name="setup"),
-    re_path(r"^healthz/?$", health.healthz),
-    re_path(r"^readyz/?$", health.readyz),
+    path("setup/<str:token>/", account.setup, name="setup"),
 ]

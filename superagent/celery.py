@@ -1,4 +1,4 @@
-"""The Celery application. Its messages carry no work and no result: each only wakes a worker."""
+"""The Celery application. Its messages carry no work and no result: each only wakes a Celery process."""
 
 import re
 

@@ -36,7 +36,7 @@ def state_directory() -> Path:
 
 
 def secret_key(home: Path) -> str:
-    """The given key, else the generated one. Processes that start together end up with the same key."""
+    """Returns SUPERAGENT_SECRET_KEY, or else a generated key. Processes that start together get the same key."""
     if given := os.environ.get("SUPERAGENT_SECRET_KEY"):
         return given
     path = home / "secret_key"
@@ -80,7 +80,7 @@ def shared_redis_url() -> str | None:
 
 
 def private_redis_socket(home: Path) -> Path:
-    """In the state directory, unless that would make the path too long for a socket."""
+    """Returns a path in the state directory, or in /tmp if that path would be too long for a socket."""
     path = home / "run" / "redis.sock"
     if len(os.fsencode(path)) <= LONGEST_SOCKET_PATH:
         return path

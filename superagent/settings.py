@@ -169,11 +169,11 @@ CONTENT_SECURITY_POLICY = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["panel.api.authentication.BearerToken"],
-    "DEFAULT_PERMISSION_CLASSES": ["panel.api.permissions.ByRole"],
+    "DEFAULT_PERMISSION_CLASSES": ["panel.api.authentication.ByRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "panel.api.pagination.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "panel.api.errors.respond",
+    "EXCEPTION_HANDLER": "panel.api.errors.handle_exception",
 }
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {"TITLE": "Superagent", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 
 from panel.admin import differences
 from panel.admin.forms import inputs, tables
-from panel.admin.forms.node import ABSENT, Form, Node, Spot
+from panel.admin.forms.node import ABSENT, FormState, Node, Spot
 from superagent.config.fields import Table
 from superagent.config.store import Document
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import Basis, Stale
+from superagent.ops.configuration.documents import EditBasis, EditConflict
 from superagent.ops.setup import probe_runs
 
 T = TypeVar("T")
@@ -44,9 +44,9 @@ class Editor:
         self.is_posted = request.method == "POST"
         self._schema, self._given = schema, given or {}
         stored = documents.table_at(document, path) if shown is None else shown
-        self._fresh = Basis.of(document, path)
-        self.basis = Basis(self.path, request.POST.get("basis", "")) if self.is_posted else self._fresh
-        self._spot = Spot(Form(document, None, rows or {}), self.key, prefix or self.key, stored=stored)
+        self._fresh = EditBasis.of(document, path)
+        self.basis = EditBasis(self.path, request.POST.get("basis", "")) if self.is_posted else self._fresh
+        self._spot = Spot(FormState(document, None, rows or {}), self.key, prefix or self.key, stored=stored)
         self.root = self._root_for(request.POST if self.is_posted else None)
         self.errors: list[tuple[Node | None, str, str]] = []
         self.conflict: list[differences.Difference] | None = None
@@ -62,25 +62,26 @@ class Editor:
 
     def save(self) -> bool:
         author = self.request.user.get_username()
-        return bool(self.hand_to(lambda changes, basis: config_change.apply(changes, author=author, replacing=basis)))
+        return bool(self.submit_to(lambda changes, basis: config_change.apply(changes, author=author, replacing=basis)))
 
-    def hand_to(self, operation: Callable[[Document, Basis], T]) -> T | None:
-        """What the operation makes of the posted draft. If that is refused, the page says why."""
+    def submit_to(self, operation: Callable[[Document, EditBasis], T]) -> T | None:
+        """Returns the operation's result for the posted draft, or None, with any refusal noted for the page."""
         if not self.is_posted:
             return None
-        self.refuse([each for node in self.root.walk() if isinstance(node, tables.Named) for each in node.mistakes()])
+        named = [node for node in self.root.walk() if isinstance(node, tables.FreeNames)]
+        self.refuse([each for node in named for each in node.mistakes()])
         if self.errors:
             return None
         try:
             return operation(reduce(lambda inner, name: {name: inner}, reversed(self.path), self.draft), self.basis)
         except BadKeys as bad:
             self.refuse(bad.errors)
-        except Stale:
+        except EditConflict:
             self._note_conflict()
         return None
 
     def refuse(self, errors: Sequence[tuple[str, str]]) -> None:
-        self.errors += [(self.root.place(key, cause), key, cause) for key, cause in errors]
+        self.errors += [(self.root.add_error(key, cause), key, cause) for key, cause in errors]
 
     def saved(self, to: str = "") -> HttpResponse:
         messages.success(self.request, _("Saved. It is in force now."))
@@ -94,7 +95,7 @@ class Editor:
         return render(self.request, template, {"editor": self, **context}, status=status)
 
     def _note_conflict(self) -> None:
-        """The person now sees what their draft would overwrite, so a second save is based on that."""
+        """Show what the draft would overwrite, and base a second save on the table as it is stored at this moment."""
         self.conflict = differences.between(self._root_for(None).showing, self.root.showing, "")
         self.basis = self._fresh
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 
 def url_of(key: str) -> str:
-    """For example of `policy.sources.widgets.allowed`. In a template: {% url "admin:setting" key %}."""
+    """Returns the address of the field for a key like `policy.mode`. In a template: {% url "admin:setting" key %}."""
     match key.split("."):
         case ["policy" | "prompts" | "models" | "execution" | "registries" as page, *_]:
             path = reverse(f"admin:{page}")

@@ -1,3 +1,5 @@
+"""The admin's routes. No page of the admin is ever cached."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -5,6 +7,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 
 from panel.admin.views import audit, first_run, history, people, prompts, sources, tables, tokens
+from panel.admin.views.history import VERSIONED
 
 
 def _page(route: str, view: Callable[..., Any], name: str, **arguments: str) -> URLPattern:
@@ -17,15 +20,12 @@ urlpatterns = [
     _page("setting/<path:key>/", tables.setting, "setting"),
     _page("policy/", tables.policy, "policy"),
     _page("models/", tables.models, "models"),
-    _page("execution/", tables.execution, "execution"),
-    _page("registries/", tables.registries, "registries"),
+    _page("execution/", tables.plain_table, "execution", section="execution"),
+    _page("registries/", tables.plain_table, "registries", section="registries"),
     _page("prompts/", prompts.prompts, "prompts"),
-    _page("prompts/defaults/<slug:part>/", prompts.settle, "settle-default"),
-    *(_page(f"{name}/history/", history.history, f"{name}-history", table=name) for name in history.TABLES),
-    *(
-        _page(f"{name}/history/<int:number>/", history.version, f"{name}-version", table=name)
-        for name in history.TABLES
-    ),
+    _page("prompts/defaults/<slug:part>/", prompts.choose_default, "settle-default"),
+    *(_page(f"{name}/history/", history.history, f"{name}-history", table=name) for name in VERSIONED),
+    *(_page(f"{name}/history/<int:number>/", history.version, f"{name}-version", table=name) for name in VERSIONED),
     _page("sources/", sources.sources, "sources"),
     _page("sources/<name>/", sources.source, "source"),
     _page("sources/new/<slug:kind>/", sources.new_source, "new-source"),

@@ -1,3 +1,5 @@
+"""The view behind /metrics, which needs an API token."""
+
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -11,7 +13,7 @@ from superagent.ops.health.metrics import exposition
 
 class _WhateverIsAccepted(DefaultContentNegotiation):
     def select_renderer(self, *arguments: object, **keywords: object) -> tuple[BaseRenderer, str]:
-        return JSONRenderer(), JSONRenderer.media_type  # for a refusal
+        return JSONRenderer(), JSONRenderer.media_type  # only a refusal goes through the renderer
 
 
 @extend_schema(exclude=True)

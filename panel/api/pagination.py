@@ -20,15 +20,12 @@ class _ResultsAndNext(BasePagination):
         return Response({"results": data, "next": self.get_next_link()})
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "required": ["results", "next"],
-            "properties": {"results": schema, "next": {"type": "string", "format": "uri", "nullable": True}},
-        }
+        properties = {"results": schema, "next": {"type": "string", "format": "uri", "nullable": True}}
+        return {"type": "object", "required": ["results", "next"], "properties": properties}
 
 
 class NewestFirst(_ResultsAndNext, CursorPagination):
-    """By cursor, so that rows which arrive during a walk neither repeat others nor hide them."""
+    """Pages by cursor, so that rows which arrive during a walk neither repeat other rows nor hide them."""
 
     ordering = "-id"
     page_size = DEFAULT_LIMIT
@@ -42,8 +39,8 @@ class NewestFirst(_ResultsAndNext, CursorPagination):
         return cursor
 
 
-class AsListed(_ResultsAndNext, LimitOffsetPagination):
-    """For a list that is not one table's."""
+class ByOffset(_ResultsAndNext, LimitOffsetPagination):
+    """Pages by offset, for a list that is computed and not read from one table."""
 
     default_limit = DEFAULT_LIMIT
     max_limit = LARGEST_LIMIT

@@ -1,44 +1,13 @@
-"""Reviews, the figures that come of them, and the attention ledger."""
+"""The figures that come of reviews, and the attention ledger."""
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.viewsets import GenericViewSet
 
-from panel.accounts import actor_of
-from panel.api.actions import DECLINED, Acting, created, valid
-from panel.api.pagination import AsListed
-from panel.api.serializers import TriggerSerializer
+from panel.api.views import ComputedList
 from policy.intervals import Proportion
-from superagent.core.quality import attention_ledger, figures, reviews
-from superagent.core.quality.models import Review
-from superagent.ops import quality_actions
-
-
-class VerdictSerializer(serializers.Serializer[Any]):
-    verdict = serializers.ChoiceField(Review.Verdict.choices)
-    rule = serializers.SlugField(default="", help_text="For a wrong ignore: the rule that should have matched.")
-
-
-class DecisionActions(Acting):
-    @extend_schema(request=VerdictSerializer)
-    @action(detail=True, methods=["post"])
-    def review(self, request: Request, pk: str) -> Response:
-        """Say whether the Decision was right. A later verdict replaces an earlier one."""
-        decision, given = self.get_object(), valid(VerdictSerializer, request)
-        reviews.review(decision, Review.Verdict(given["verdict"]), by=actor_of(request.user).name, rule=given["rule"])
-        return Response(self.get_serializer(self.get_object()).data)
-
-    @extend_schema(request=None, responses={201: TriggerSerializer, 409: DECLINED})
-    @action(detail=True, methods=["post"])
-    def start(self, request: Request, pk: str) -> Response:
-        """Make an explicit request for work that was assessed and not started. A repeat makes no second one."""
-        return created(quality_actions.start_now(self.get_object(), actor_of(request.user)))
+from superagent.core.quality import attention_ledger, figures
 
 
 @extend_schema_field({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
@@ -69,11 +38,10 @@ class FiguresSerializer(EstimateSerializer):
     versions = OfVersionSerializer(many=True)
 
 
-class Quality(ListModelMixin, GenericViewSet[Any]):
+class Quality(ComputedList):
     """Precision and missed work in the last 90 days, with 95% intervals."""
 
     serializer_class = FiguresSerializer
-    pagination_class = AsListed
 
     def get_queryset(self) -> Any:
         return figures.figures()
@@ -100,11 +68,10 @@ class LineSerializer(serializers.Serializer[Any]):
     per_merged = PriceSerializer(source="tally.per_merged", allow_null=True)
 
 
-class Ledger(ListModelMixin, GenericViewSet[Any]):
+class Ledger(ComputedList):
     """What the Tickets that ended in the last 12 weeks cost: the whole, then by week, by Source and by rule."""
 
     serializer_class = LineSerializer
-    pagination_class = AsListed
 
     def get_queryset(self) -> Any:
         return attention_ledger.lines()

@@ -15,12 +15,12 @@ from superagent.core.tickets.models import Mandate, Ticket
 from superagent.core.tickets.turn.spend import MICRO
 from superagent.ops.health.needs_a_person import Need
 
-# With all that TriggerSerializer shows.
+# Triggers, with everything that TriggerSerializer shows.
 TRIGGERS = Trigger.objects.select_related("thread", "candidate").annotate(sender=sender_name())
 
 
 class TextOrNull(serializers.CharField):
-    """Where the database keeps an empty string."""
+    """A text field that gives null where the database keeps an empty string."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(allow_null=True, read_only=True, **kwargs)
@@ -120,7 +120,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
 
     @cached_property
     def _stored(self) -> store.Stored:
-        """One serializer does all the rows of a list."""
+        """The settings, read once for a whole list, since one serializer does all its rows."""
         return store.current()
 
 

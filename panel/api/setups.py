@@ -5,14 +5,12 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import api_view
-from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import GenericViewSet
 
 from panel.api.actions import DECLINED
-from panel.api.pagination import AsListed
 from panel.api.serializers import TextOrNull
+from panel.api.views import ComputedList
 from sources.operator.messages import workplaces
 from superagent.ops.setup import project_tests
 
@@ -30,7 +28,7 @@ class CommandResultSerializer(serializers.Serializer[Any]):
     output = serializers.CharField(help_text="Its end.")
 
 
-class SetupSerializer(serializers.Serializer[project_tests.Standing]):
+class SetupSerializer(serializers.Serializer[project_tests.TestRunStatus]):
     source = serializers.CharField()  # type: ignore[assignment]
     state = serializers.CharField(source="setup.state")
     commit = TextOrNull(source="setup.environment.commit")
@@ -45,14 +43,13 @@ class SetupSerializer(serializers.Serializer[project_tests.Standing]):
     test_results = CommandResultSerializer(many=True)
 
 
-class Setups(ListModelMixin, GenericViewSet[Any]):
+class Setups(ComputedList):
     """The latest set-up of each repository whose Source is switched on, by the Source's name."""
 
     serializer_class = SetupSerializer
-    pagination_class = AsListed
 
     def get_queryset(self) -> Any:
-        return project_tests.standings(workplaces())
+        return project_tests.statuses(workplaces())
 
 
 @extend_schema(request=None, responses={202: None, 409: DECLINED})
@@ -67,5 +64,5 @@ def rebuild(request: Request, name: str) -> Response:
 @api_view(["POST"])
 def try_tests(request: Request, name: str) -> Response:
     """Have the repository's tests tried, after a set-up if it needs one."""
-    project_tests.request_trial(name)
+    project_tests.request_test_run(name)
     return Response(status=status.HTTP_202_ACCEPTED)

@@ -1,4 +1,4 @@
-"""Spend, as people read it."""
+"""Money, tokens, shares and spans of time as people read them, and the gauges that show spend against its caps."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -55,7 +55,7 @@ def of_trial(trial: Trial) -> Gauge:
 
 
 def of_days(caps: Execution) -> tuple[list[Gauge], Chart]:
-    """Today against its caps, and the last days. A model of unknown price costs no money, so its tokens stand in."""
+    """Returns today's gauges and a chart of the last days. Tokens stand in for money if a model's price is unknown."""
     today = timezone.now().date()
     dates = [today - timedelta(days=back) for back in reversed(range(DAYS_SHOWN))]
     stored = Day.objects.in_bulk(dates)
@@ -80,3 +80,21 @@ def _tokens(tokens: int, cap: int) -> Gauge:
 
 def _percent(used: float, cap: float) -> int:
     return min(int(100 * used / cap), 100) if cap else 100
+
+
+def percent(share: float | None) -> str:
+    """Returns the share in percent. Rounding never makes it look like none, or like all."""
+    if share is None:
+        return "–"
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def span(seconds: float) -> str:
+    for size, words in ((86_400, _("%(n)s d")), (3600, _("%(n)s h")), (60, _("%(n)s min"))):
+        if seconds >= size:
+            return words % {"n": tenths(seconds / size)}
+    return _("%(n)s s") % {"n": round(seconds)}
+
+
+def tenths(number: float) -> str:
+    return f"{number:,.1f}".removesuffix(".0")

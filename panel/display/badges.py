@@ -81,3 +81,8 @@ BADGES: dict[str, dict[str, tuple[object, str]]] = {
 
 def badge(kind: str, value: str) -> tuple[object, str]:
     return BADGES[kind].get(value, (value, ""))
+
+
+def filter_options(kind: str) -> list[tuple[str, object, None]]:
+    """Returns the `options` of `_filters.html` for a list that is filtered by this kind of badge."""
+    return [("", _("All"), None), *((name, label, None) for name, (label, _tone) in BADGES[kind].items())]

@@ -6,25 +6,25 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Bar:
-    label: str  # where it stands, such as a day
+    label: str  # the bar's place on the axis, such as a day
     value: float
-    text: str  # its value, as people read it
+    text: str  # the value as people read it
 
 
 @dataclass(frozen=True)
 class Chart:
-    """The last bar is the present one, and stands out."""
+    """A titled series of bars. The last bar is the present period, and is highlighted."""
 
     title: str
     bars: Sequence[Bar]
 
     @property
     def highest(self) -> Bar | None:
-        """None if there is nothing to draw."""
+        """The highest bar, or None if no bar is above zero."""
         return max((bar for bar in self.bars if bar.value > 0), key=lambda bar: bar.value, default=None)
 
     @property
     def heights(self) -> list[tuple[Bar, int]]:
-        """In percent of the highest. Anything above zero can be seen."""
+        """Each bar with its height in percent of the highest. Any bar above zero is high enough to be seen."""
         top = self.highest.value if self.highest else 1
         return [(bar, max(round(100 * bar.value / top), 3) if bar.value > 0 else 0) for bar in self.bars]

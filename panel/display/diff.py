@@ -1,4 +1,4 @@
-"""git's patch, file by file and with line numbers. It may be cut off anywhere."""
+"""Parses git's patch into files with numbered lines. The patch may be cut off anywhere."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ _KINDS = {"+": "added", "-": "removed", " ": "kept"}
 
 
 @dataclass(frozen=True)
-class Line:
+class PatchLine:
     kind: str  # added, removed, kept or note
     text: str
     old: str = ""
@@ -18,7 +18,7 @@ class Line:
 @dataclass
 class File:
     name: str
-    lines: list[Line] = field(default_factory=list)
+    lines: list[PatchLine] = field(default_factory=list)
 
     @property
     def added(self) -> int:
@@ -36,18 +36,18 @@ def files_of(patch: str) -> list[File]:
 
 
 def _file(names: str, *lines: str) -> File:
-    """`names` is `a/NAME b/NAME`, in which a name may have spaces."""
+    """Parse one file's part of the patch. `names` is `a/NAME b/NAME`, in which a name may have spaces."""
     file, old, new, in_hunk = File(names[len(names) // 2 + 1 :].strip('"').removeprefix("b/")), 0, 0, False
     for line in lines:
         if hunk := _HUNK.match(line):
             old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
-            file.lines.append(Line("note", line))
+            file.lines.append(PatchLine("note", line))
         elif in_hunk and (kind := _KINDS.get(line[:1])):
             was, stays = kind != "added", kind != "removed"
-            file.lines.append(Line(kind, line, str(old) if was else "", str(new) if stays else ""))
+            file.lines.append(PatchLine(kind, line, str(old) if was else "", str(new) if stays else ""))
             old, new = old + was, new + stays
         elif line.startswith("rename to "):
             file.name = line.removeprefix("rename to ").strip('"')
         elif not line.startswith(("index ", "--- ", "+++ ", "similarity index ")):
-            file.lines.append(Line("note", line))
+            file.lines.append(PatchLine("note", line))
     return file

@@ -17,8 +17,8 @@ WINDOW = 10_000  # ids that one page looks through, for a filter that no index s
 class Page(Generic[T]):
     rows: list[T]
     older: str  # the query string of the next page, if there is one
-    newest: str  # that of the first, unless this is it
-    window: int = 0  # if it stopped looking after this many, with room left
+    newest: str  # the query string of the first page, or empty on the first page
+    window: int = 0  # how many ids were searched, if the search stopped there before the page was full
 
 
 def page_of(
@@ -41,7 +41,7 @@ def page_of(
 
 
 def number(request: HttpRequest, name: str) -> int:
-    """0 for anything but a whole number that a database can hold."""
+    """Returns the query parameter as a number, or 0 unless it is a whole number that a database can hold."""
     given = request.GET.get(name, "")
     return int(given) if given.isdecimal() and len(given) < 19 else 0
 

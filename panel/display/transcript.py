@@ -41,7 +41,7 @@ class Passage:
     kind: str  # input, summary, said, thought, call or result
     tool: str
     text: str
-    gist: str  # one line, for while it is folded
+    gist: str  # one line, shown while the passage is folded
 
 
 def passages(steps: Iterable[Step]) -> Iterator[Passage]:
@@ -56,7 +56,7 @@ def passages(steps: Iterable[Step]) -> Iterator[Passage]:
 
 
 def _arguments(given: object) -> tuple[str, str]:
-    """All of them, and the first one's value. A model may have sent anything."""
+    """Returns a tool call's arguments as text, and the first argument's value. A model may have sent anything."""
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):
             given = json.loads(given)

@@ -1,4 +1,4 @@
-"""Filters for what came from outside."""
+"""Filters that make text and links from outside safe to show."""
 
 from django import template
 
@@ -10,5 +10,5 @@ register.filter("markdown", markdown.render)
 
 @register.filter
 def web_address(url: str) -> str:
-    """Escaping does not disarm a `javascript:` link."""
+    """Returns the URL only if it is http or https, since escaping does not disarm a `javascript:` link."""
     return url if url.startswith(("https://", "http://")) else "#"

@@ -1,4 +1,4 @@
-"""The small things that every page shows alike."""
+"""The tags and filters of the panel's pages: the header's links, the checklist's offer, icons, badges and times."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,6 +19,7 @@ from panel.admin.setting_urls import url_of
 from panel.display import amounts, badges, setting_values
 from panel.why_ignored import reasons
 from superagent.config.causes import Cause
+from superagent.ops.setup import first_run
 
 # The header's links: the name of each route, and its label.
 SECTIONS = {
@@ -28,7 +29,7 @@ SECTIONS = {
     "decisions": gettext_lazy("Decisions"),
     "sources": gettext_lazy("Sources"),
 }
-# Marked again, as Django's Chinese for it is the word for a date, not for a length of time.
+# "day" is translated anew, as Django's Chinese for it is the word for a date, not for a length of time.
 UNITS: dict[str, Any] = {**TIME_STRINGS, "day": ngettext_lazy("%(num)d day", "%(num)d days", "num")}
 
 register = template.Library()
@@ -41,17 +42,21 @@ register.filter("named", setting_values.named)
 
 @register.simple_tag
 def sections(request: HttpRequest) -> list[tuple[str, object, bool]]:
-    """Each with its address, its label, and whether this page is in it."""
+    """Returns the header's links, each with its address, its label, and whether this page is in its section."""
     urls = {reverse(name): label for name, label in SECTIONS.items()}
     current = max((url for url in urls if request.path.startswith(url) and url != "/"), key=len, default=request.path)
     return [(url, label, url == current) for url, label in urls.items()]
 
 
+@register.inclusion_tag("admin/_offer.html", takes_context=True)
+def offer_checklist(context: template.Context) -> dict[str, bool]:
+    return {"is_offered": bool(context.get("can_administer")) and first_run.is_offered()}
+
+
 @register.simple_tag
 def icon(name: str) -> str:
-    return format_html(
-        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("panel/icons.svg"), name
-    )
+    sprite = static("panel/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
 
 
 @register.simple_tag

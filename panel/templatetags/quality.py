@@ -1,14 +1,14 @@
-"""What the pages about the agent's judgement and its cost share."""
+"""The tags and filters of the Review, Trial and Value pages."""
 
 from django import template
 
-from panel.display import shares
+from panel.display import amounts
 from policy.intervals import Proportion
 from superagent.core.quality import reviews
 
 register = template.Library()
-register.filter("percent", shares.percent)
-register.filter("span", shares.span)
+register.filter("percent", amounts.percent)
+register.filter("span", amounts.span)
 
 
 @register.simple_tag
@@ -18,6 +18,6 @@ def waiting_for_review() -> int:
 
 @register.inclusion_tag("panel/quality/_share.html")
 def share(of: Proportion, reviewed: int, among: int) -> dict[str, object]:
-    """With its interval, in words and drawn, and the size of its sample."""
+    """Show a proportion with its interval, in words and drawn, and the size of its sample."""
     places = {"start": of.low, "width": of.high - of.low, "point": of.value or 0}
     return {"of": of, "reviewed": reviewed, "among": among} | {name: f"{at:.1%}" for name, at in places.items()}

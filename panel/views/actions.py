@@ -25,13 +25,13 @@ from superagent.ops.setup import project_tests
 from superagent.work import pause
 
 K = TypeVar("K")
-Operations = dict[str, tuple[Callable[[int], None], str]]  # each with the words for its success
+Operations = dict[str, tuple[Callable[[K], None], str]]  # by action: the operation, and the message for its success
 
 
 @require_POST
 def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     by, host = actor_of(request.user).name, request.POST.get("host", "")
-    operations: Operations = {
+    operations: Operations[int] = {
         "stop": (partial(operator_actions.stop, by=by), _("The Ticket is stopped.")),
         "retry": (operator_actions.retry, _("The Ticket goes on.")),
         "allow-host": (partial(refused_hosts.allow_and_go_on, host=host, by=by), _("The host is allowed.")),
@@ -41,7 +41,7 @@ def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
 
 @require_POST
 def on_trigger(request: HttpRequest, pk: int, action: str) -> HttpResponse:
-    operations: Operations = {
+    operations: Operations[int] = {
         "evaluate": (operator_actions.evaluate, _("The message will be evaluated again.")),
         "release": (operator_actions.release, _("The message is released.")),
         "dismiss": (partial(operator_actions.dismiss, by=actor_of(request.user).name), _("Dismissed.")),
@@ -63,36 +63,29 @@ def dismiss_unsent(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-def replay(request: HttpRequest, pk: int) -> HttpResponse:
-    def translate_again(delivery: int) -> None:
-        operator_actions.replay(delivery)
-        if Delivery.objects.filter(id=delivery, outcome=Delivery.Outcome.FAILED).exists():
-            raise Declined(_("It still cannot be understood, and is kept."))
-
-    delivery = get_object_or_404(Delivery.objects.only("id"), pk=pk)
-    return _act(request, delivery.pk, translate_again, _("The delivery is replayed."))
+def on_delivery(request: HttpRequest, pk: int, action: str) -> HttpResponse:
+    operations: Operations[int] = {
+        "replay": (_replay, _("The delivery is replayed.")),
+        "dismiss": (partial(operator_actions.dismiss_delivery, by=actor_of(request.user).name), _("Dismissed.")),
+    }
+    return _act(request, get_object_or_404(Delivery.objects.only("id"), pk=pk).pk, *operations[action])
 
 
-@require_POST
-def dismiss_delivery(request: HttpRequest, pk: int) -> HttpResponse:
-    dismiss = partial(operator_actions.dismiss_delivery, by=actor_of(request.user).name)
-    return _act(request, get_object_or_404(Delivery.objects.only("id"), pk=pk).pk, dismiss, _("Dismissed."))
+def _replay(delivery: int) -> None:
+    operator_actions.replay(delivery)
+    if Delivery.objects.filter(id=delivery, outcome=Delivery.Outcome.FAILED).exists():
+        raise Declined(_("It still cannot be understood, and is kept."))
 
 
 @require_POST
-def sync(request: HttpRequest, name: str) -> HttpResponse:
-    return _act(request, storable(name), allowed_list_sync.request, _("The allowed list will be synced in a moment."))
-
-
-@require_POST
-def rebuild(request: HttpRequest, name: str) -> HttpResponse:
-    done = _("The repository will be set up from nothing, and its tests tried.")
-    return _act(request, name, project_tests.request_rebuild, done)
-
-
-@require_POST
-def try_tests(request: HttpRequest, name: str) -> HttpResponse:
-    return _act(request, name, project_tests.request_trial, _("The repository's tests will be tried."))
+def on_source(request: HttpRequest, name: str, action: str) -> HttpResponse:
+    rebuilding = _("The repository will be set up from nothing, and its tests tried.")
+    operations: Operations[str] = {
+        "sync": (allowed_list_sync.request, _("The allowed list will be synced in a moment.")),
+        "rebuild": (project_tests.request_rebuild, rebuilding),
+        "try-tests": (project_tests.request_test_run, _("The repository's tests will be tried.")),
+    }
+    return _act(request, storable(name), *operations[action])
 
 
 @require_POST
@@ -133,8 +126,5 @@ def _act(request: HttpRequest, key: K, operation: Callable[[K], None], done: str
 
 def _back(request: HttpRequest) -> HttpResponse:
     page = request.headers.get("Referer", "")
-    return (
-        HttpResponseRedirect(page)
-        if url_has_allowed_host_and_scheme(page, request.get_host())
-        else redirect("overview")
-    )
+    is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
+    return HttpResponseRedirect(page) if is_ours else redirect("overview")

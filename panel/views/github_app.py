@@ -6,7 +6,6 @@ import re
 import secrets
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 from urllib.parse import urlsplit
 
 from csp.decorators import csp_update
@@ -58,10 +57,6 @@ class SourcesForm(forms.Form):
     repositories = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, label=_("Repositories"))
     writers = forms.BooleanField(required=False, initial=True, label=_("Everyone with write access may start work"))
 
-    def __init__(self, data: Any, names: list[str]) -> None:
-        super().__init__(data)
-        self.fields["repositories"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
-
 
 @needs(Role.ADMIN)
 @never_cache
@@ -76,7 +71,7 @@ def start(request: HttpRequest) -> HttpResponseBase:
     described = registration.manifest(
         home=home,
         webhook=webhook,
-        # Back to where this browser is signed in.
+        # These two lead back to the address at which this browser is signed in.
         created=request.build_absolute_uri(reverse("github-app-created")),
         installed=request.build_absolute_uri(reverse("github-app-sources", args=[registration.account])),
     )
@@ -97,7 +92,8 @@ def created(request: HttpRequest) -> HttpResponse:
         messages.error(request, _("Someone has made an account of this name meanwhile. Start again with another."))
         return redirect("github-app")
     try:
-        _apply(request, {"github": {registration.account: registration.convert(request.GET.get("code", ""))}})
+        table = registration.convert(request.GET.get("code", ""))
+        config_change.apply({"github": {registration.account: table}}, author=request.user.get_username())
     except (OutsideError, BadConfiguration) as error:
         # The code lasts an hour, and so reloading this page may still work.
         return render(request, "panel/github_app.html", {"failure": str(error)}, status=502)
@@ -114,9 +110,10 @@ def sources(request: HttpRequest, account: str) -> HttpResponse:
     try:
         heard = repositories()
         names = [each.full_name for each in manifest.installed_repositories(app) if each.full_name.lower() not in heard]
-        form = SourcesForm(request.POST if request.method == "POST" else None, names)
+        form = SourcesForm(request.POST if request.method == "POST" else None)
+        form.fields["repositories"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
         if form.is_valid():
-            _apply(request, _tables(account, **form.cleaned_data))
+            config_change.apply(_tables(account, **form.cleaned_data), author=request.user.get_username())
             if form.cleaned_data["writers"]:
                 messages.success(request, _("Connected. Mention @%(login)s on an issue.") % {"login": app.login})
             else:
@@ -140,12 +137,8 @@ def _tables(account: str, repositories: list[str], writers: bool) -> Document:
     return {"sources": tables, "policy": {"sources": {name: {"sync": "writers" if writers else ""} for name in tables}}}
 
 
-def _apply(request: HttpRequest, changes: Document) -> None:
-    config_change.apply(changes, author=request.user.get_username())
-
-
 def _is_local(address: str) -> bool:
-    """GitHub refuses a manifest whose webhook is on loopback."""
+    """Whether the address is on loopback, in which case GitHub would refuse a manifest that has a webhook."""
     host = urlsplit(address).hostname or ""
     try:
         return ipaddress.ip_address(host).is_loopback

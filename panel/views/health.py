@@ -1,4 +1,6 @@
-"""For probes: no sign-in, and no detail."""
+"""/healthz and /readyz, for monitors. They need no sign-in and give no detail."""
+
+import logging
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -17,7 +19,12 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
     text, status = ("ok\n", 200) if is_ready() else ("not ready\n", 503)
-    response = HttpResponse(text, content_type="text/plain", status=status)
-    # A probe may ask every second, and Django would log each 503 as an error.
-    vars(response)["_has_been_logged"] = True
-    return response
+    return HttpResponse(text, content_type="text/plain", status=status)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A monitor may ask /readyz every second, and Django would log each 503 as an error."""
+    return getattr(record, "status_code", 0) != 503 or not vars(record)["request"].path_info.startswith("/readyz")
+
+
+logging.getLogger("django.request").addFilter(_is_worth_logging)

@@ -1,8 +1,10 @@
+"""The overview page: what needs a person, what is wrong, what is under way and what was spent."""
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from panel.display import amounts
-from panel.views.read_only import reads
+from panel.views.read_only import read_only
 from superagent.config import store
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
@@ -14,7 +16,7 @@ MOST_NEEDS = 40
 MOST_UNDER_WAY = 6
 
 
-@reads
+@read_only
 def overview(request: HttpRequest) -> HttpResponse:
     most = None if "all" in request.GET else MOST_NEEDS
     needs, total = needs_a_person.newest(most)

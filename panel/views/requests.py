@@ -1,4 +1,4 @@
-"""Asking the agent for something without a repository's issue."""
+"""The page on which an operator asks the agent for something without opening an issue."""
 
 from typing import Any
 

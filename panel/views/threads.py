@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from panel.display.paging import page_of
 from panel.views import timeline
-from panel.views.read_only import reads
+from panel.views.read_only import read_only
 from panel.why_ignored import messages
 from sources.operator.threads import NAME as OPERATOR
 from superagent.core.threads.models import Source, Thread, Trigger
@@ -16,24 +16,21 @@ from superagent.core.tickets.models import Ticket
 MOST_TICKETS = 20
 
 
-@reads
+@read_only
 def threads(request: HttpRequest) -> HttpResponse:
-    """By their latest message, whose id pages the list."""
+    """List the Threads in the order of their latest messages, whose ids page the list."""
     names = list(Source.objects.order_by("name").values_list("name", flat=True))
     chosen = given if (given := request.GET.get("source", "")) in {*names, OPERATOR} else ""
     latest = Trigger.objects.filter(~Exists(Trigger.objects.filter(thread=OuterRef("thread"), id__gt=OuterRef("id"))))
     page = page_of(request, messages.explainable(latest.filter(source=chosen) if chosen else latest))
-    verdicts = messages.verdicts(page.rows)
-    context = {
-        "page": page,
-        "latest": [(each, verdicts[each.id]) for each in page.rows],
-        "chosen": chosen,
-        "sources": [("", _("All"), None), *((name, name, None) for name in names)],
-    }
+    diagnoses = messages.diagnoses(page.rows)
+    rows = [(each, diagnoses[each.id]) for each in page.rows]
+    options = [("", _("All"), None), *((name, name, None) for name in names)]
+    context = {"page": page, "latest": rows, "chosen": chosen, "sources": options}
     return render(request, "panel/threads.html", context)
 
 
-@reads
+@read_only
 def thread(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Thread, pk=pk)
     own = Ticket.objects.filter(subscriptions__thread=shown, subscriptions__own=True).select_related("mandate__end")

@@ -16,7 +16,7 @@ from panel.display.paging import page_of
 from panel.display.senders import sender_name
 from panel.display.transcript import passages
 from panel.views import timeline
-from panel.views.read_only import reads
+from panel.views.read_only import read_only
 from superagent.config import store
 from superagent.core.quality import attention_ledger
 from superagent.core.tickets.models import Ticket
@@ -28,11 +28,11 @@ GROUPS = {"open": (_("Open"), Stage.values), "person": (_("Needs a person"), NEE
 
 
 def listed(rows: QuerySet[Ticket]) -> QuerySet[Ticket]:
-    """With all that `_ticket.html` shows."""
+    """Returns the Tickets with everything that `_ticket.html` shows."""
     return rows.select_related("thread").annotate(sender=sender_name("mandate__trigger__"))
 
 
-@reads
+@read_only
 def tickets(request: HttpRequest) -> HttpResponse:
     filters = {
         **{name: Q(stage__in=stages) for name, (_label, stages) in GROUPS.items()},
@@ -58,46 +58,45 @@ def tickets(request: HttpRequest) -> HttpResponse:
     return render(request, "panel/tickets.html", context)
 
 
-@reads
+@read_only
 def ticket(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _frame(pk, "timeline")
-    return render(
-        request, "panel/ticket_timeline.html", context | {"page": timeline.of_ticket(request, context["ticket"])}
-    )
+    context = _page_context(pk, "timeline")
+    context["page"] = timeline.of_ticket(request, context["ticket"])
+    return render(request, "panel/ticket_timeline.html", context)
 
 
-@reads
+@read_only
 def transcript(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _frame(pk, "transcript")
+    context = _page_context(pk, "transcript")
     if not getattr(request, "htmx", False):  # a refresh leaves the transcript as it is, to grow by itself
         page = page_of(request, Step.objects.filter(ticket=pk), size=STEPS_SHOWN)
         context |= {"page": page, **_steps(pk, page.rows[::-1]), "is_past": bool(page.newest)}
     return render(request, "panel/ticket_transcript.html", context)
 
 
-@reads
+@read_only
 def later_steps(request: HttpRequest, pk: int, after: int) -> HttpResponse:
     if not (steps := list(get_object_or_404(Ticket, pk=pk).history.filter(id__gt=after).order_by("id")[:STEPS_SHOWN])):
         return HttpResponse(status=204)
     return render(request, "panel/_steps.html", _steps(pk, steps))
 
 
-@reads
+@read_only
 def changes(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _frame(pk, "changes")
+    context = _page_context(pk, "changes")
     if not getattr(request, "htmx", False):
         context |= _changes(pk, Diff.objects.filter(ticket=pk).first())
     return render(request, "panel/ticket_changes.html", context)
 
 
-@reads
+@read_only
 def later_changes(request: HttpRequest, pk: int, shown: str) -> HttpResponse:
     if not (stored := Diff.objects.filter(ticket=get_object_or_404(Ticket, pk=pk)).exclude(sha=shown).first()):
         return HttpResponse(status=204)
     return render(request, "panel/_diff.html", _changes(pk, stored))
 
 
-def _frame(pk: int, tab: str) -> dict[str, Any]:
+def _page_context(pk: int, tab: str) -> dict[str, Any]:
     rows = attention_ledger.counted(listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end")))
     shown = get_object_or_404(rows.prefetch_related("pull_requests__thread", "refused_hosts"), pk=pk)
     stored = store.current()

@@ -1,4 +1,4 @@
-"""One story, from the rows of several tables. A page has its latest entries, oldest first."""
+"""The timeline of a Thread or a Ticket, merged from several tables. A page has the latest entries, oldest first."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,7 +12,7 @@ from django.http import HttpRequest
 
 from panel.display.paging import Page, number, with_query
 from panel.why_ignored import messages
-from panel.why_ignored.verdict import Verdict
+from panel.why_ignored.diagnosis import Diagnosis
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
 from superagent.core.quality import backtest
@@ -21,9 +21,9 @@ from superagent.core.tickets.models import Input, Ticket
 
 MOST_SHOWN = 60
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-_TRIFLES = [Purpose.REACTION, Purpose.RESOLUTION]
+_MINOR_PURPOSES = [Purpose.REACTION, Purpose.RESOLUTION]
 
-Table = tuple[str, QuerySet[Any], str]  # the kind of its entries, its rows, and their field with the time
+EntryRows = tuple[str, QuerySet[Any], str]  # the kind of its entries, its rows, and their field with the time
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Entry:
     at: datetime
     kind: str  # names its template in panel/timeline/
     row: Any
-    verdict: Verdict | None = None
+    diagnosis: Diagnosis | None = None
 
     @property
     def template(self) -> str:
@@ -39,12 +39,9 @@ class Entry:
 
 
 def of_thread(request: HttpRequest, thread: Thread) -> Page[Entry]:
-    tables = [
-        _triggers(Trigger.objects.filter(thread=thread)),
-        _decisions(Decision.objects.filter(thread=thread)),
-        _effects(Effect.objects.filter(thread=thread, payload__do="say")),
-    ]
-    return _merged(request, tables)
+    triggers, decisions = Trigger.objects.filter(thread=thread), Decision.objects.filter(thread=thread)
+    said = Effect.objects.filter(thread=thread, payload__do="say")
+    return _merged(request, [_triggers(triggers), _decisions(decisions), _effects(said)])
 
 
 def of_ticket(request: HttpRequest, ticket: Ticket) -> Page[Entry]:
@@ -54,7 +51,7 @@ def of_ticket(request: HttpRequest, ticket: Ticket) -> Page[Entry]:
         _decisions(ticket.decisions.all()),
         ("report", ticket.reports.all(), "created_at"),
         ("notice", ticket.inputs.exclude(kind=Input.Kind.MESSAGE), "created_at"),
-        _effects(ticket.effects.exclude(purpose__in=_TRIFLES)),
+        _effects(ticket.effects.exclude(purpose__in=_MINOR_PURPOSES)),
     ]
     # The accept's Decision is stored last in its transaction, but comes first in the story.
     accepted = ticket.decisions.filter(kind=Decision.Kind.ACCEPT).values_list("created_at", flat=True).first()
@@ -66,11 +63,11 @@ def of_ticket(request: HttpRequest, ticket: Ticket) -> Page[Entry]:
     return _merged(request, tables, others)
 
 
-def _triggers(rows: QuerySet[Trigger]) -> Table:
+def _triggers(rows: QuerySet[Trigger]) -> EntryRows:
     return "message", messages.explainable(rows), "received_at"
 
 
-def _decisions(rows: QuerySet[Decision]) -> Table:
+def _decisions(rows: QuerySet[Decision]) -> EntryRows:
     """A backtest stores no Trigger, so its Decision brings the message that it judged."""
     message = F("evidence__case__snapshot__requests__0")
     judged = {
@@ -81,11 +78,11 @@ def _decisions(rows: QuerySet[Decision]) -> Table:
     return "decision", rows.annotate(**judged), "created_at"
 
 
-def _effects(rows: QuerySet[Effect]) -> Table:
+def _effects(rows: QuerySet[Effect]) -> EntryRows:
     return "effect", rows.exclude(state=Effect.State.CANCELLED).select_related("thread"), "created_at"
 
 
-def _merged(request: HttpRequest, tables: list[Table], others: Iterable[Entry] = ()) -> Page[Entry]:
+def _merged(request: HttpRequest, tables: list[EntryRows], others: Iterable[Entry] = ()) -> Page[Entry]:
     until = _until(request)
     entries = []
     for kind, rows, time in tables:
@@ -94,9 +91,9 @@ def _merged(request: HttpRequest, tables: list[Table], others: Iterable[Entry] =
     entries += [entry for entry in others if not until or entry.at <= until]
     entries.sort(key=lambda entry: entry.at)
     earlier, shown = entries[:-MOST_SHOWN], entries[-MOST_SHOWN:]
-    verdicts = messages.verdicts([entry.row for entry in shown if entry.kind == "message"])
+    diagnoses = messages.diagnoses([entry.row for entry in shown if entry.kind == "message"])
     return Page(
-        [replace(entry, verdict=verdicts[entry.row.id]) if entry.kind == "message" else entry for entry in shown],
+        [replace(entry, diagnosis=diagnoses[entry.row.id]) if entry.kind == "message" else entry for entry in shown],
         older=with_query(request, until=(earlier[-1].at - _EPOCH) // _TICK) if earlier else "",
         newest=with_query(request, until=None) if until else "",
     )

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
 from panel.why_ignored import deliveries, messages, named_threads, reasons
-from panel.why_ignored.verdict import Verdict
+from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals.models import Decision
@@ -20,12 +20,12 @@ from superagent.core.ports.diagnostics import NamedThread, diagnostics_of, title
 from superagent.core.threads.models import Delivery, Position, Source, Thread, Trigger
 from superagent.work.models import Work
 
-MOST_FINDINGS = 5  # for one conversation
+MOST_HITS = 5  # for one conversation
 
 
 @dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
+class Hit:
+    diagnosis: Diagnosis
     trigger: Trigger | None = None
     delivery: Delivery | None = None
     backtested: Decision | None = None
@@ -40,8 +40,8 @@ class Finding:
 class Answer:
     subject: NamedThread
     thread: Thread | None
-    findings: list[Finding]  # newest first
-    is_silence: bool = False  # nothing of it has arrived
+    hits: list[Hit]  # newest first
+    is_silence: bool = False  # no message or webhook of the conversation has arrived
 
 
 def answers(words: str) -> list[Answer]:
@@ -63,71 +63,70 @@ def answers(words: str) -> list[Answer]:
         thread = threads.get((source, subject.key))
         later = [tried[thread.id]] if thread and thread.id in tried else []
         if own := [each for each in found if _is_about(each, subject, thread)]:
-            return Answer(subject, thread, [*own[:MOST_FINDINGS], *later])
+            return Answer(subject, thread, [*own[:MOST_HITS], *later])
         silence = _silence(rows.get(source), positions.get(source), errors.get(source, ""))
-        return Answer(subject, thread, [Finding(silence), *later], is_silence=not later)
+        return Answer(subject, thread, [Hit(silence), *later], is_silence=not later)
 
     every = [answer(each) for each in named]
     return [each for each in every if not each.is_silence] or every
 
 
-def _messages(threads: list[Thread], anchor: str) -> list[Finding]:
+def _messages(threads: list[Thread], anchor: str) -> list[Hit]:
     rows = messages.explainable(Trigger.objects.filter(thread__in=threads, url__endswith=anchor))
     rank = Window(RowNumber(), partition_by=F("thread"), order_by="-id")
-    triggers = list(rows.annotate(rank=rank).filter(rank__lte=MOST_FINDINGS))
-    verdicts = messages.verdicts(triggers)
-    return [Finding(verdicts[each.id], trigger=each) for each in triggers]
+    triggers = list(rows.annotate(rank=rank).filter(rank__lte=MOST_HITS))
+    diagnoses = messages.diagnoses(triggers)
+    return [Hit(diagnoses[each.id], trigger=each) for each in triggers]
 
 
-def _backtested(threads: list[Thread]) -> dict[int, Finding]:
-    """The latest for each Thread. Only a backtest's Decisions have no Trigger."""
+def _backtested(threads: list[Thread]) -> dict[int, Hit]:
+    """Returns each Thread's latest backtest Decision, by the Thread's id. Only those Decisions have no Trigger."""
     latest = Decision.objects.filter(thread__in=threads, triggers=None).values("thread").annotate(last=Max("id"))
     found = {}
     for decision in Decision.objects.filter(id__in=latest.values("last")).defer("answer"):
         label, tone = badge("decision", "would_accept" if decision.would_accept else decision.kind)
-        found[decision.thread_id] = Finding(Verdict(str(label), reasons.in_words(decision), tone), backtested=decision)
+        found[decision.thread_id] = Hit(Diagnosis(str(label), reasons.in_words(decision), tone), backtested=decision)
     return found
 
 
-def _dropped(keys: set[str], anchor: str) -> list[Finding]:
-    """Deliveries that could have been a request. The agent's own words and changes of state are no answer."""
+def _dropped(keys: set[str], anchor: str) -> list[Hit]:
+    """Returns the dropped Deliveries that could have been a request, so not the agent's words or changes of state."""
     rows = Delivery.objects.filter(thread_key__in=keys, url__endswith=anchor).defer("payload")
     rows = rows.exclude(outcome__in=[Delivery.Outcome.STORED, Delivery.Outcome.DUPLICATE])
     if not anchor:
         of_kinds = [code for kind in settings.SOURCE_KINDS for code in diagnostics_of(kind).never_requests]
         codes = [each.name.lower() for each in (DeliveryCause.OF_NO_TICKET, DeliveryCause.OWN_MESSAGE, *of_kinds)]
-        rows = rows.alias(code=Coalesce(KT("reason__0__code"), Value(""), output_field=TextField())).exclude(
-            code__in=codes
-        )
+        first_code = Coalesce(KT("reason__0__code"), Value(""), output_field=TextField())
+        rows = rows.alias(code=first_code).exclude(code__in=codes)
     rank = Window(RowNumber(), partition_by=F("thread_key"), order_by="-id")
-    latest = rows.annotate(rank=rank).filter(rank__lte=MOST_FINDINGS)
-    return [Finding(deliveries.verdict_of(each), delivery=each) for each in latest]
+    latest = rows.annotate(rank=rank).filter(rank__lte=MOST_HITS)
+    return [Hit(deliveries.diagnose(each), delivery=each) for each in latest]
 
 
-def _is_about(finding: Finding, subject: NamedThread, thread: Thread | None) -> bool:
-    if finding.trigger:
-        return bool(thread and finding.trigger.thread_id == thread.id)
-    return bool(finding.delivery and finding.delivery.thread_key == subject.key)
+def _is_about(hit: Hit, subject: NamedThread, thread: Thread | None) -> bool:
+    if hit.trigger:
+        return bool(thread and hit.trigger.thread_id == thread.id)
+    return bool(hit.delivery and hit.delivery.thread_key == subject.key)
 
 
-def _silence(source: Source | None, position: Position | None, error: str) -> Verdict:
+def _silence(source: Source | None, position: Position | None, error: str) -> Diagnosis:
     label = _("Nothing arrived")
     if not source:
-        return Verdict(label, _("No Source has this repository."), "warn", _("Add a Source for it."), "sources")
+        return Diagnosis(label, _("No Source has this repository."), "warn", _("Add a Source for it."), "sources")
     if not source.enabled:
         text = _("The Source %(source)s is switched off.") % {"source": source.name}
-        return Verdict(label, text, "warn", _("Switch the Source on."), f"sources.{source.name}.enabled")
+        return Diagnosis(label, text, "warn", _("Switch the Source on."), f"sources.{source.name}.enabled")
     kind = diagnostics_of(source.kind)
     connection = kind.connection_table(source.name)
     if error:
         text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": Cause(error).worded()}
-        return Verdict(label, text, "bad", _("Check its credentials."), connection)
+        return Diagnosis(label, text, "bad", _("Check its credentials."), connection)
     if not (position and position.seconds):
         advice = _(
             "Check the webhook's address and secret in its recent deliveries on %(service)s, or turn polling on."
         )
         text = _("No signed webhook came, and polling is off.")
-        return Verdict(label, text, "warn", advice % {"service": title_of(source.kind)}, f"{connection}.poll_seconds")
+        return Diagnosis(label, text, "warn", advice % {"service": title_of(source.kind)}, f"{connection}.poll_seconds")
     text = _(
         "No signed webhook came, and polling has found nothing that addresses the agent. "
         "It looks every %(seconds)d seconds, at what was written since %(start)s."
@@ -135,4 +134,4 @@ def _silence(source: Source | None, position: Position | None, error: str) -> Ve
     advice = _(
         "Mention the agent in a new comment, outside any quote or code, or have the Source receive every message."
     )
-    return Verdict(label, text, "", advice, kind.receiving_setting(source.name))
+    return Diagnosis(label, text, "", advice, kind.receiving_setting(source.name))

@@ -4,7 +4,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from panel.display.badges import badge
-from panel.why_ignored.verdict import Verdict
+from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config.causes import Code
 from superagent.config.text import shorten
 from superagent.core.causes import DeliveryCause
@@ -13,7 +13,7 @@ from superagent.core.threads.models import Delivery
 
 LONGEST_REASON = 600
 
-# For a reason that any kind of Source can have: what would change it, and that setting's key.
+# For each reason that any kind of Source can have: the advice that would change it, and its setting's key.
 _ADVICE: dict[Code, tuple[object, str]] = {
     DeliveryCause.NOT_ADDRESSED: (
         _("Mention the agent, outside any quote or code, or have the Source receive every message here."),
@@ -25,16 +25,16 @@ _ADVICE: dict[Code, tuple[object, str]] = {
 }
 
 
-def verdict_of(delivery: Delivery) -> Verdict:
+def diagnose(delivery: Delivery) -> Diagnosis:
     label, tone = badge("delivery", delivery.outcome)
     reason = shorten(delivery.reason.worded(), LONGEST_REASON)
     if delivery.outcome == Delivery.Outcome.FAILED:
         text = _("It was signed, but could not be understood: %(reason)s") % {"reason": reason}
-        return Verdict(str(label), text, tone, str(_("It is kept whole. Replay it after an upgrade.")))
+        return Diagnosis(str(label), text, tone, str(_("It is kept whole. Replay it after an upgrade.")))
     text, kind = _("%(sentence)s.") % {"sentence": capfirst(reason)} if reason else "", diagnostics_of(delivery.kind)
     for code, (advice, key) in {**_ADVICE, **kind.advice}.items():
         if found := delivery.reason.parameters_of(code):
             source = found.get("source") or delivery.source_id or ""
             setting = key.format(source=source, receiving=kind.receiving_setting(source))
-            return Verdict(str(label), text, tone, str(advice), setting)
-    return Verdict(str(label), text, tone)
+            return Diagnosis(str(label), text, tone, str(advice), setting)
+    return Diagnosis(str(label), text, tone)

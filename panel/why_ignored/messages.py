@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from panel.display.badges import badge
 from panel.display.senders import sender_name
 from panel.why_ignored import reasons
-from panel.why_ignored.verdict import Verdict
+from panel.why_ignored.diagnosis import Diagnosis
 from policy import versions
 from policy.gate import Basis
 from policy.models import PolicyVersion
@@ -31,8 +31,8 @@ def explainable(triggers: QuerySet[Trigger]) -> QuerySet[Trigger]:
     return triggers.select_related("candidate", "source", "thread").annotate(sender=sender_name())
 
 
-def verdicts(triggers: Sequence[Trigger]) -> dict[int, Verdict]:
-    """For each of these `explainable` Triggers, by its id."""
+def diagnoses(triggers: Sequence[Trigger]) -> dict[int, Diagnosis]:
+    """Returns what became of each Trigger, by its id. The Triggers must come from `explainable`."""
     if not triggers:
         return {}
     version = versions.current()
@@ -44,7 +44,7 @@ def verdicts(triggers: Sequence[Trigger]) -> dict[int, Verdict]:
     errors, paused = dict(evals.values_list("key", "error")), is_paused()
     unlisted = refused_senders.unlisted(triggers, version.policy)
 
-    def verdict(trigger: Trigger) -> Verdict:
+    def diagnosis(trigger: Trigger) -> Diagnosis:
         state, decision, held = trigger.candidate.state, decisions.get(trigger.id), inputs.get(trigger.id)
         if state == Candidate.State.WITHHELD or (held and held.state == Input.State.WITHHELD and held.ticket.is_open):
             return _withheld(trigger)
@@ -54,63 +54,55 @@ def verdicts(triggers: Sequence[Trigger]) -> dict[int, Verdict]:
             return _delivered(held)
         if decision:
             return _decided(trigger, decision, version, is_unlisted=trigger.id in unlisted)
-        return Verdict(_("Stored"), _("No Decision has been made about it."))
+        return Diagnosis(_("Stored"), _("No Decision has been made about it."))
 
-    return {each.id: verdict(each) for each in triggers}
+    return {each.id: diagnosis(each) for each in triggers}
 
 
 def _outweighs(decision: Decision | None, candidate: Candidate, given: Input) -> bool:
-    """A message that a Ticket got can have a Decision too: its stop check's, or for a bot that of an Eval beside."""
+    """Whether to show the Decision, from a stop check or a bot's Eval, although a Ticket got the message too."""
     if not decision or Reason.FOLLOW_UP in decision.reasons:
         return False
     return decision.kind not in _NOTHING or not (candidate.state == Candidate.State.OWNED or given.party)
 
 
-def _withheld(trigger: Trigger) -> Verdict:
-    return Verdict(
-        _("Withheld"),
-        _("The sender is not on the allowed list, so no model sees this until an operator releases it."),
-        "warn",
-        _("To let all such follow-ups through, set this to deliver."),
-        f"policy.sources.{trigger.source_id}.unlisted_followups",
-        can_release=True,
-    )
+def _withheld(trigger: Trigger) -> Diagnosis:
+    text = _("The sender is not on the allowed list, so no model sees this until an operator releases it.")
+    advice = _("To let all such follow-ups through, set this to deliver.")
+    setting = f"policy.sources.{trigger.source_id}.unlisted_followups"
+    return Diagnosis(_("Withheld"), text, "warn", advice, setting, can_release=True)
 
 
-def _waiting(error: str, *, paused: bool) -> Verdict:
+def _waiting(error: str, *, paused: bool) -> Diagnosis:
     if paused:
-        return Verdict(_("Waiting"), _("Work is paused, so it has not been evaluated."), "warn", _("Resume the work."))
+        text = _("Work is paused, so it has not been evaluated.")
+        return Diagnosis(_("Waiting"), text, "warn", _("Resume the work."))
     if error:
-        return Verdict(
-            _("Waiting"), _("Its Eval is being tried again: %(error)s") % {"error": Cause(error).worded()}, "warn"
-        )
-    return Verdict(_("Waiting"), _("It is stored, and waits for its Eval."), "accent")
+        text = _("Its Eval is being tried again: %(error)s") % {"error": Cause(error).worded()}
+        return Diagnosis(_("Waiting"), text, "warn")
+    return Diagnosis(_("Waiting"), _("It is stored, and waits for its Eval."), "accent")
 
 
-def _delivered(given: Input) -> Verdict:
+def _delivered(given: Input) -> Diagnosis:
     if awaited_replies.was_read(given):
         text = _("The Ticket's worker has read it.")
     elif given.state == Input.State.UNREAD:
         text = _("It went to the Ticket, whose worker has not read it yet.")
     else:
         text = _("The Ticket ended before its worker read it.")
-    return Verdict(_("Delivered"), text, "good", ticket=given.ticket, is_heard=True)
+    return Diagnosis(_("Delivered"), text, "good", ticket=given.ticket, is_heard=True)
 
 
-def _decided(trigger: Trigger, decision: Decision, version: PolicyVersion, *, is_unlisted: bool) -> Verdict:
+def _decided(trigger: Trigger, decision: Decision, version: PolicyVersion, *, is_unlisted: bool) -> Diagnosis:
     label, tone = badge("decision", "would_accept" if decision.would_accept else decision.kind)
-    verdict = Verdict(str(label), reasons.in_words(decision), tone, ticket=decision.ticket)
+    diagnosis = Diagnosis(str(label), reasons.in_words(decision), tone, ticket=decision.ticket)
     if decision.kind not in _NOTHING or Reason.FOLLOW_UP in decision.reasons:
-        return replace(verdict, is_heard=True)
+        return replace(diagnosis, is_heard=True)
     advice, setting = reasons.advice_on(decision, trigger, version.policy)
     was_unlisted = bool(trigger.actor_id and _UNLISTED.intersection(decision.reasons))
     if was_unlisted and not is_unlisted:
         advice, setting = _("The sender is listed now. Evaluate the message again, or have them write again."), ""
     is_refused_again = was_unlisted and decision.policy_version_id == version.number
-    return replace(
-        verdict,
-        advice=advice,
-        setting=setting,
-        can_allow=was_unlisted and is_unlisted,
-        can_evaluate=not (is_refused_again or _FINAL.intersection(decision.reasons)),
-    )
+    can_allow = was_unlisted and is_unlisted
+    can_evaluate = not (is_refused_again or _FINAL.intersection(decision.reasons))
+    return replace(diagnosis, advice=advice, setting=setting, can_allow=can_allow, can_evaluate=can_evaluate)

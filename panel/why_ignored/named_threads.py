@@ -11,7 +11,7 @@ from superagent.core.threads.models import Source, Thread, Trigger
 
 
 def named_by(words: str, sources: dict[str, Source]) -> list[NamedThread]:
-    """Each kind of Source reads its own links. Any other single word is looked for among what is stored."""
+    """Returns the Threads that the words name. Each Source kind reads its links; any other single word is looked up."""
     names, named = store.current().names("sources"), []
     configured = sorted((each for each in sources.values() if each.name in names), key=lambda each: not each.enabled)
     for kind in settings.SOURCE_KINDS:

@@ -38,7 +38,7 @@ WORDS = {
 
 _ASK = _("To ask for the work, mention the agent and say what it should do.")
 _LET_IN = _("Mention the agent, or set this cell of the admission table to inferred.")
-# What would change it, and that setting's key.
+# By reason code: the advice that would change the Decision, and the key of the setting that it is about.
 _ADVICE = {
     "unlisted_addressed": (_("Add the sender to the allowed list."), "policy.sources.{source}.allowed"),
     "unlisted_bot": (_("Add it to the bot list."), "policy.sources.{source}.bots"),
@@ -64,7 +64,7 @@ _ADVICE = {
 
 
 def codes_of(decision: Decision) -> list[str]:
-    """`gate_refused` says nothing beside the gate's rule that follows it."""
+    """Returns the reason codes without `gate_refused`, which adds nothing to the gate's rule that follows it."""
     return [code for code in decision.reasons if code != Reason.GATE_REFUSED]
 
 

@@ -1,8 +1,10 @@
-"""`superagent`, and `manage.py`."""
+"""The `superagent` command and its subcommands' options. Django's own commands are passed on to Django."""
 
+import math
 import os
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,24 +14,17 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
 
-from superagent.cli.commands.score import score
-from superagent.cli.commands.try_request import try_
 from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
 
-host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-port_option = click.option(
-    "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
-)
+shown_option = partial(click.option, show_default=True)  # an option whose help shows its default
+host_option = shown_option("--host", default="127.0.0.1", help="The address to listen on.")
+port_option = shown_option("--port", default=8000, type=click.IntRange(0, 65535), help="0 picks a free one.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]}, epilog="Django's own commands work too.")
 @click.version_option(package_name="superagent-server", prog_name="superagent")
 def cli() -> None:
     """A self-hosted coding agent for teams."""
-
-
-cli.add_command(score)
-cli.add_command(try_)
 
 
 def _start() -> None:
@@ -169,18 +164,72 @@ def sync(source: str) -> None:
 
 @cli.command()
 @click.argument("source")
-@click.option(
-    "--days", default=USUAL_DAYS, show_default=True, type=click.IntRange(1, MOST_DAYS), help="How far back to read."
-)
-@click.option(
-    "--max-usd", default=USUAL_USD, show_default=True, type=click.FloatRange(0, MOST_USD), help="The spend limit."
-)
+@shown_option("--days", default=USUAL_DAYS, type=click.IntRange(1, MOST_DAYS), help="How far back to read.")
+@shown_option("--max-usd", default=USUAL_USD, type=click.FloatRange(0, MOST_USD), help="The spend limit.")
 def backtest(source: str, days: int, max_usd: float) -> None:
     """Show what the Policy would have done with a repository's recent history. It starts no work."""
     _start()
     from superagent.cli.commands.backtest import run
 
     run(source, days, max_usd)
+
+
+@cli.command()
+@shown_option("--max-usd", default=2.0, type=click.FloatRange(0, 1e6), help="The most to spend.")
+@shown_option(
+    "--max-tokens",
+    default=1_000_000,
+    type=click.IntRange(0),
+    help="The most to use. Only this bounds a model of unknown price.",
+)
+@click.option("--only", default="", metavar="TEXT", help="Only the cases with this in their id, like zh/ or /assess/.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")
+def score(max_usd: float, max_tokens: int, only: str, as_json: bool) -> None:
+    """Score the model for Evals on the starter set. Starts no work.
+
+    Exits with 0 if every case was answered, however well.
+    """
+    if math.isnan(max_usd):
+        raise click.BadParameter("must be a number", param_hint="--max-usd")
+    _start()
+    from superagent.cli.commands.score import run
+
+    run(max_usd=max_usd, max_tokens=max_tokens, only=only, as_json=as_json)
+
+
+@cli.command("try")
+@click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("request")
+@shown_option("--max-usd", default=5.0, type=click.FloatRange(0, 1e6), help="The worker's limit.")
+@click.option("--prepare", default="", metavar="COMMAND", help="Sets the repository up, in place of what is detected.")
+@click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="HOST",
+    help="A host that the worker may reach. Package registries need none. Repeatable.",
+)
+@click.option(
+    "--read-only",
+    multiple=True,
+    type=click.Path(exists=True, resolve_path=True),
+    help="A toolchain outside the system's directories that the sandbox may see. Repeatable.",
+)
+def try_(
+    path: Path, request: str, max_usd: float, prepare: str, allow_host: tuple[str, ...], read_only: tuple[str, ...]
+) -> None:
+    """Have a real model do REQUEST on the git repository at PATH.
+
+    A copy is set up from its own manifests, so that the worker can run its tests. The result is a new branch at PATH.
+    Your files, index and HEAD are not touched. Exits with 0 only if the change is ready for review, or the request
+    was a question and has its answer.
+    """
+    if not request.strip():
+        raise click.BadParameter("is empty. Say what is to be done.", param_hint="REQUEST")
+    from superagent.demo.try_command.run import run
+
+    # The day's cap is out of the way, as nobody could raise it while the work waits.
+    execution = {"ticket_usd": max_usd, "daily_usd": 1e6, "read_only_paths": list(read_only)}
+    run(path, request, execution=execution, source={"prepare": prepare, "allowed_hosts": list(allow_host)})
 
 
 @cli.command()

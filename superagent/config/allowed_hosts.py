@@ -21,7 +21,7 @@ class Endpoint:
 
     @classmethod
     def parse(cls, text: str, default_port: int = HTTPS_PORT) -> Self:
-        """Raises ValueError, worded for whoever wrote the configuration."""
+        """Parse HOST or HOST:PORT. Raises ValueError, worded for whoever wrote the configuration."""
         if "*" in text:
             raise ValueError(_("must name one host, as there are no wildcards"))
         if not (found := _ENTRY.fullmatch(text.lower())) or len(found["name"] or "") > LONGEST_NAME:
@@ -35,5 +35,5 @@ class Endpoint:
         return host if self.port == HTTPS_PORT else f"{host}:{self.port}"
 
 
-# In its one spelling, so that entries can be compared as text.
+# An entry is stored in one canonical spelling, so that entries can be compared as text.
 HostEntry = Annotated[str, AfterValidator(lambda text: str(Endpoint.parse(text)))]

@@ -54,7 +54,7 @@ class Cause(str):
         return next((each for each in coded if each["code"] == code.name.lower()), None)
 
     def includes(self, other: str) -> bool:
-        """Whether all of the other's clauses are in this. Plain words have no code, so they are looked for as text."""
+        """Whether this Cause has all of the other's clauses. Plain words have no code, so they are compared as text."""
         return all(each in (self.clauses if isinstance(each, dict) else self) for each in Cause(other).clauses)
 
     def cleaned(self, clean: Callable[[str], str]) -> "Cause":
@@ -66,7 +66,7 @@ class Cause(str):
         return Cause([within(each) if isinstance(each, dict) else clean(each) for each in self.clauses])
 
     def worded(self) -> str:
-        """Word it in the active language."""
+        """Returns the Cause's sentences in the active language."""
         return _words(self.clauses, gettext)
 
     @classmethod

@@ -22,7 +22,7 @@ TOKENS = [
 ]
 _TOKENS = [(kind, re.compile(rf"{prefix}({rest})(?![A-Za-z0-9])".encode())) for kind, prefix, rest in TOKENS]
 _PLACEHOLDER = re.compile(rb"example|dummy|placeholder|redacted|1234567|abcdefg|(.)\1{6}", re.IGNORECASE)
-# With key material after it: code that reads or writes keys has the header alone.
+# Key material must follow the header, since code that reads or writes keys has the header alone.
 _PRIVATE_KEY = re.compile(
     rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     rb"((?:(?!-----).){0,300}?[A-Za-z0-9+/]{60}(?:(?!-----).){0,15000})",
@@ -41,14 +41,14 @@ def find(data: bytes) -> Iterator[Credential]:
         yield Credential("a private key", tuple(re.findall(rb"[A-Za-z0-9+/]{16,}", re.sub(rb"\\[rn]", b" ", key[1]))))
     for kind, shape in _TOKENS:
         for token in shape.finditer(data):
-            # Not in the pattern, which is searched many times faster when it starts with its prefix.
+            # This test is not in the pattern, which is searched many times faster when it starts with its prefix.
             is_inside_a_word = data[max(token.start() - 1, 0) : token.start()].isalnum()
             if not is_inside_a_word and not _PLACEHOLDER.search(token[1]):
                 yield Credential(kind, (token[0],))
 
 
 def masked(text: str) -> str:
-    """For what is posted. A worker's own view is not masked: it may have to edit a project's test keys."""
+    """Redact credentials in text to be posted or logged. What a worker reads is not masked: it may edit test keys."""
     for piece in [piece for found in find(text.encode()) for piece in found.pieces]:
         text = text.replace(piece.decode(), "[redacted]")
     return text

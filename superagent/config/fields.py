@@ -22,12 +22,12 @@ class Table(BaseModel):
 
 
 def names_in(section: str) -> JsonDict:
-    """For the `json_schema_extra` of a field that names a table of this section. The form offers those."""
+    """Returns the `json_schema_extra` of a field that names a table of this section. The form offers those tables."""
     return {"names_in": section}
 
 
 def explained(**meanings: str) -> JsonDict:
-    """For the `json_schema_extra` of a choice. The form shows every value, with its meaning."""
+    """Returns the `json_schema_extra` of a choice whose form shows every value with its meaning."""
     return {"explained": {**meanings}}
 
 
@@ -37,7 +37,7 @@ def gettext_noop(text: str) -> str:
 
 
 def describe_errors(error: ValidationError) -> str:
-    """What is wrong, field by field, in one line. Never shows a value."""
+    """Returns what is wrong, field by field, in one line that never shows a value."""
     return "; ".join(f"{'.'.join(map(str, each['loc'])) or 'the whole'}: {each['msg']}" for each in error.errors()[:10])
 
 

@@ -25,7 +25,7 @@ def lasting(name: str, at_least: timedelta) -> str | None:
 
 
 def retire(*names: str) -> None:
-    """They are not handed out again, but may still work, and so stay known."""
+    """Stop handing out the secrets of these names. They may still work, so they are still redacted."""
     IssuedSecret.objects.filter(name__in=names).update(name="")
 
 

@@ -27,7 +27,7 @@ def about(**fields: object) -> Iterator[None]:
 
 
 def conceal(secret: str) -> str:
-    """A process logs no secret that it has once read. The formatter cannot ask the database, which may be down."""
+    """Returns the secret, and keeps it out of this process's logs. The formatter cannot ask a database that is down."""
     _secrets.add(secret)
     return secret
 

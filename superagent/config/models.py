@@ -1,3 +1,5 @@
+"""The tables for the stored settings and for short-lived secrets."""
+
 import uuid
 
 from django.db import models

@@ -5,14 +5,15 @@ from typing import Any
 from django.conf import settings
 
 from superagent.config import issued_secrets, store
+from superagent.config.causes import Cause
 from superagent.config.logs import conceal, keys_in_environment
-from superagent.config.text import SHORTEST_SECRET, without
+from superagent.config.text import SHORTEST_SECRET, shorten, storable, without
 
 _found: set[str] = set()
 
 
 def remember(secret: str) -> None:
-    """This process redacts a secret that it found outside the configuration, such as in a package manager's."""
+    """Have this process redact a secret that it found outside the configuration, as in a package manager's settings."""
     _found.add(conceal(secret))
 
 
@@ -25,8 +26,13 @@ def redact(text: str) -> str:
     return without(known_secrets(), text)
 
 
+def fit_to_store(reason: str | Exception) -> Cause:
+    """Returns the reason as a Cause whose every part is storable, redacted and short."""
+    return Cause(reason).cleaned(lambda words: shorten(redact(storable(words)), 1000))
+
+
 def redact_within(document: Any) -> Any:
-    """Every text in nested tables and lists."""
+    """Returns a copy of nested tables and lists in which every text is redacted."""
     secrets = known_secrets()
 
     def walk(value: Any) -> Any:

@@ -13,7 +13,7 @@ from superagent.config.secrets import NO_SECRET, Secret
 
 
 def _as_typed(value: object, check: ValidatorFunctionWrapHandler) -> str:
-    """With its last slash, since lock files hold the address as it is given. Cargo's `sparse+` may come first."""
+    """Validate an address but keep its last slash, which lock files hold. Cargo's `sparse+` prefix is dropped."""
     value = value.strip().removeprefix("sparse+") if isinstance(value, str) else value
     url = str(value) if check(value) else ""
     parts = urlsplit(url)

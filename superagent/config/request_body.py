@@ -30,7 +30,7 @@ def body_limit(limit: int) -> Callable[[V], V]:
 
 
 def read_body(request: HttpRequest, limit: int) -> bytes:
-    """The raw bytes, of which at most one past the limit is ever held."""
+    """Returns the raw body or raises TooLarge. At most one byte past the limit is ever held."""
     try:
         body: bytes = (request.META["wsgi.input"] if _is_chunked(request) else request).read(limit + 1)
     except OSError as error:
@@ -41,7 +41,7 @@ def read_body(request: HttpRequest, limit: int) -> bytes:
 
 
 def refusal_if_too_large(request: HttpRequest, view: Callable[..., object]) -> HttpResponse | None:
-    """Runs before the view. A view with a limit of its own reads a chunked body itself, if it wants it."""
+    """Returns a 413 response for a body over the limit. A view with a limit of its own reads a chunked body itself."""
     limit, length = getattr(view, "body_limit", DEFAULT_LIMIT), request.META.get("CONTENT_LENGTH", "")
     try:
         if length.isdecimal() and int(length) > limit:
@@ -55,6 +55,6 @@ def refusal_if_too_large(request: HttpRequest, view: Callable[..., object]) -> H
 
 
 def _is_chunked(request: HttpRequest) -> bool:
-    """Django takes such a request, which has no Content-Length, for an empty one."""
+    """Whether the body is chunked. Such a request has no Content-Length, so Django takes its body for empty."""
     unmeasured = "CONTENT_LENGTH" not in request.META and "HTTP_TRANSFER_ENCODING" in request.META
     return unmeasured and bool(request.META.get("wsgi.input_terminated"))

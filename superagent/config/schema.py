@@ -42,7 +42,7 @@ class ModelSettings(Table):
     context_tokens: int | None = Field(None, ge=1024, title=_("Context window"), description=_("In tokens."))
 
     def over(self, default: Self) -> Self:
-        """These keys over the default's. Its API key goes to no other provider, and its price to no other model."""
+        """Lay these keys over the default's, whose API key goes to no other provider and price to no other model."""
         own = {key: getattr(self, key) for key in self.model_fields_set}
         if self.provider not in {"", default.provider}:
             return self
@@ -54,9 +54,7 @@ class ModelSettings(Table):
 class Models(Table):
     default: ModelSettings = Field(default=ModelSettings(), title=_("Default model"))
     eval: ModelSettings = Field(default=ModelSettings(), title=_("Another model for Evals"), json_schema_extra=OVERRIDE)
-    worker: ModelSettings = Field(
-        default=ModelSettings(), title=_("Another model for workers"), json_schema_extra=OVERRIDE
-    )
+    worker: ModelSettings = Field(ModelSettings(), title=_("Another model for workers"), json_schema_extra=OVERRIDE)
 
     def for_role(self, role: ModelRole) -> ModelSettings | None:
         model = (self.eval if role == "eval" else self.worker).over(self.default)
@@ -99,7 +97,7 @@ def _plain_variable(name: str) -> str:
 
 
 def _as_text(value: object) -> object:
-    """People write `PORT = 8080` and `CI = true`."""
+    """Turn a number or a boolean into text, since people write `PORT = 8080` and `CI = true`."""
     if isinstance(value, dict):
         raise ValueError(gettext("must be plain text, which the worker can read; use prepare_env for a secret"))
     return str(value).lower() if isinstance(value, bool | int) else value
@@ -118,6 +116,7 @@ def _command(value: object) -> object:
 
 
 Executor = Literal["builtin", "acp"]
+Dollars = Annotated[float, Field(ge=0, le=1e6)]
 # TOML has no null, so an empty text is what unsets a key.
 Unsettable = BeforeValidator(lambda value: None if value == "" else value)
 
@@ -129,9 +128,7 @@ class AgentKeys(Table):
         default=None, title=_("Agent preset"), description=_("For the acp Executor. dsh is DeepSeek Harness.")
     )
     acp_command: Annotated[tuple[str, ...], BeforeValidator(_command)] = Field(
-        default=(),
-        title=_("Agent command"),
-        description=_("In place of a preset: the program and its arguments, one a line."),
+        (), title=_("Agent command"), description=_("In place of a preset: the program and its arguments, one a line.")
     )
 
     @property
@@ -161,9 +158,7 @@ class Execution(AgentKeys):
         120, ge=30, le=600, title=_("Time for an Eval"), description=_("In seconds, 30 to 600.")
     )
     sandbox: Annotated[Literal["bubblewrap", "none"], AnyCase] = Field(
-        default="bubblewrap",
-        title=_("Sandbox"),
-        description=_("With none, a worker can read every secret on the machine."),
+        "bubblewrap", title=_("Sandbox"), description=_("With none, a worker can read every secret on the machine.")
     )
     read_only_paths: tuple[Annotated[Path, AfterValidator(_showable)], ...] = Field(
         default=(), title=_("Read-only paths"), description=_("Toolchains outside the system directories, one a line.")
@@ -174,21 +169,13 @@ class Execution(AgentKeys):
     min_free_mb: int = Field(
         1024, ge=0, le=10**12, title=_("Free disk space in MB"), description=_("With less than this, turns wait.")
     )
-    ticket_usd: float = Field(
-        5,
-        ge=0,
-        le=1e6,
-        title=_("US dollars per Ticket"),
-        description=_("A Ticket at a cap is blocked until someone grants more."),
+    ticket_usd: Dollars = Field(
+        5, title=_("US dollars per Ticket"), description=_("A Ticket at a cap is blocked until someone grants more.")
     )
     ticket_tokens: int = Field(20_000_000, ge=0, le=10**12, title=_("Tokens per Ticket"))
     ticket_steps: int = Field(300, ge=0, le=10**6, title=_("Steps per Ticket"))
-    daily_usd: float = Field(
-        50,
-        ge=0,
-        le=1e6,
-        title=_("US dollars per day"),
-        description=_("By UTC. Work that nobody asked for may use half."),
+    daily_usd: Dollars = Field(
+        50, title=_("US dollars per day"), description=_("By UTC. Work that nobody asked for may use half.")
     )
     daily_tokens: int = Field(200_000_000, ge=0, le=10**12, title=_("Tokens per day"))
     keep_deliveries_days: int = Field(
@@ -209,7 +196,7 @@ class Execution(AgentKeys):
     }
 
     def agent_for(self, repository: "RepositorySettings") -> AgentKeys | None:
-        """The table that names its outside agent, or None for the built-in worker."""
+        """Returns the table that names the repository's outside agent, or None for the built-in worker."""
         if (repository.executor or self.executor) == "builtin":
             return None
         return repository if repository.names_an_agent else self
@@ -225,7 +212,7 @@ class SourceSettings(Table):
     )
 
     def workplaces(self) -> dict[str, str]:
-        """The Sources in whose repositories its Tickets work, by the key that names each."""
+        """Returns the Sources in whose repositories this Source's Tickets work, by the key that names each."""
         return {}
 
 
@@ -245,14 +232,10 @@ class RepositorySettings(AgentKeys, SourceSettings):
     )
     prepare_timeout_seconds: int = Field(600, ge=1, le=86_400, title=_("Time to prepare"), description=_("In seconds."))
     prepare_env: dict[Annotated[str, AfterValidator(_variable)], Secret] = Field(
-        default={},
-        title=_("Variables for preparing"),
-        description=_("They are secrets, and the worker never gets them."),
+        {}, title=_("Variables for preparing"), description=_("They are secrets, and the worker never gets them.")
     )
     env: dict[Annotated[str, AfterValidator(_plain_variable)], Annotated[str, BeforeValidator(_as_text)]] = Field(
-        default={},
-        title=_("Variables"),
-        description=_("For set-up and the worker, so they must hold no secret."),
+        default={}, title=_("Variables"), description=_("For set-up and the worker, so they must hold no secret.")
     )
     path: tuple[Annotated[Path, AfterValidator(_searchable)], ...] = Field(
         default=(),

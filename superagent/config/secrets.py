@@ -29,7 +29,7 @@ def _seal(secret: SecretStr) -> dict[str, str]:
 
 
 def unseal(sealed: str, secret_key: str | None = None) -> str:
-    """Under this installation's key, unless another's is given."""
+    """Decrypt a sealed secret with `secret_key`, or by default with this installation's key."""
     try:
         return conceal(_cipher(secret_key).decrypt(sealed).decode())
     except InvalidToken:

@@ -42,14 +42,14 @@ class Stored:
 
     @cached_property
     def secrets(self) -> frozenset[str]:
-        """Raises ImproperlyConfigured if the secret key cannot read them."""
+        """Every stored secret, decrypted. Raises ImproperlyConfigured if the secret key cannot read them."""
         return frozenset(secrets_in(self.document))
 
     def names(self, section: str) -> list[str]:
         return list(self.document.get(section, {}))
 
     def table(self, schema: type[T], section: str, name: str) -> T:
-        """The table `[section.name]`."""
+        """Returns the table `[section.name]`, parsed with the schema."""
         key = (schema, section, name)
         if key not in self._tables:
             self._tables[key] = schema.model_validate(self.document[section][name])
@@ -68,7 +68,7 @@ _shared: ContextVar[_Reading | None] = ContextVar("the reading that a block shar
 
 @contextmanager
 def steady() -> Iterator[None]:
-    """Around a short job that changes no setting: its reads share one query. If it is held up, it reads again."""
+    """Let the reads of a short job that changes no setting share one query. A job that is held up reads again."""
     before = _shared.set(_Reading())
     try:
         yield
@@ -92,7 +92,7 @@ def _load(revision: uuid.UUID | None) -> Stored:
 
 
 def lock() -> Document:
-    """The stored document, which nobody else can change until the transaction ends."""
+    """Returns the stored document, which nobody else can change until the transaction ends."""
     row, _ = Configuration.objects.select_for_update().get_or_create(id=1)
     document: Document = row.document
     return document

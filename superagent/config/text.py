@@ -24,12 +24,12 @@ Text = Annotated[str, BeforeValidator(_outside)]
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, from the start."""
+    """Returns at most `limit` characters from the start of the text, with an ellipsis if it was cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
 def without(secrets: Iterable[str], text: str) -> str:
-    """Longest first, so that a secret inside another leaves no part of that one behind."""
+    """Returns the text with the secrets redacted, longest first, so that none that holds another is left in part."""
     for secret in sorted((each for each in secrets if len(each) >= SHORTEST_SECRET), key=len, reverse=True):
         # A key of several lines is often shown with each line numbered, indented or quoted.
         lines = re.findall(r"[A-Za-z0-9+/]{40,}", secret) if "\n" in secret else []
@@ -39,12 +39,12 @@ def without(secrets: Iterable[str], text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    """For a terminal, where a control character could rewrite what is shown."""
+    """Returns the text as one short line without control characters, which could rewrite what a terminal shows."""
     return shorten("".join(each if each.isprintable() else "\ufffd" for each in " ".join(text.split())), limit)
 
 
 def head_and_tail(text: str, limit: int) -> str:
-    """At most `limit` bytes, from both ends: errors tend to come last."""
+    """Returns at most `limit` bytes from both ends of the text, since errors tend to come last."""
     data = text.encode()
     if len(data) <= limit:
         return text

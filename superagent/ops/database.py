@@ -16,14 +16,14 @@ ADVISORY_LOCK = 0x5355_5045  # any number, the same in every process
 
 
 def prepare() -> None:
-    """Raises ImproperlyConfigured if the key cannot read the secrets."""
+    """Migrate the database. Raises ImproperlyConfigured if the secret key cannot read the stored secrets."""
     migrate()
     _ = store.current().secrets
 
 
 def migrate() -> None:
-    """If needed, one process at a time."""
-    with _alone():
+    """Run any pending migrations, one process at a time."""
+    with _migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
@@ -31,7 +31,7 @@ def migrate() -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])

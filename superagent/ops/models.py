@@ -1,3 +1,5 @@
+"""The tables for the audit record, problems that were seen, probes' results and the end of the first run."""
+
 from django.db import models
 
 from superagent.config.causes import CauseField

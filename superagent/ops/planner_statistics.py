@@ -4,7 +4,7 @@ from django.db import connection, transaction
 
 from superagent.core.threads.models import Thread, Trigger
 
-# Of a million rows a tenth have the same Source, and the next column tells them apart.
+# The estimate: of a million rows a tenth have the same Source, and the next column tells them apart.
 BY_SOURCE = "1000000 100000 1"
 
 

@@ -26,14 +26,15 @@ def backtest(source: str, *, days: int, max_usd: float, by: str) -> Trial:
 
 
 def why_nothing_is_assessed(name: str) -> str:
-    """Empty if the Source's messages can get as far as an assessment."""
-    silence = unassessed_sources.obstacle(Source.objects.get(name=name), versions.current().policy, store.current())
-    return silence.text if silence else ""
+    """Returns why the Source's messages cannot get as far as an assessment, or an empty string if they can."""
+    source, policy = Source.objects.get(name=name), versions.current().policy
+    obstacle = unassessed_sources.obstacle_in_settings(source, policy, store.current())
+    return obstacle.text if obstacle else ""
 
 
 @transaction.atomic
 def start_now(decision: Decision, by: Actor) -> Trigger:
-    """Ask, as an operator, for the work that an assessment left. It says that the work was worth taking."""
+    """Request, as an operator, the work that an assessment left, and review the work as worth taking."""
     thread = lock_threads([decision.thread_id])[decision.thread_id]
     evidence = Evidence.objects.filter(decision=decision).first()
     if not evidence or decision.kind != Decision.Kind.IGNORE:

@@ -1,4 +1,4 @@
-"""Removing the bulky records that have had their day. Triggers, Decisions, Tickets and what was said all stay."""
+"""Removing bulky records after their time is up. Triggers, Decisions, Tickets and what was said all stay."""
 
 from datetime import timedelta
 from typing import Any
@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 500
 
 
 def prune(lease: Lease) -> float:
-    """In short transactions, so that no webhook waits for it."""
+    """Delete what is past its retention time, in short transactions so that no webhook has to wait."""
     kept, now = store.current().execution, timezone.now()
     long_ago = now - timedelta(days=kept.keep_deliveries_days)
     _remove(Delivery.objects.filter(received_at__lt=long_ago, payload=None), lease)
@@ -30,7 +30,7 @@ def prune(lease: Lease) -> float:
     ended = Ticket.objects.filter(stage="", since__lt=now - timedelta(days=kept.keep_transcripts_days))
     for ticket in list(ended.filter(Exists(Step.objects.filter(ticket=OuterRef("pk")))).values_list("id", flat=True)):
         with lease.atomic():
-            # All of a history or none: one that resumes now starts a new conversation from its Mandate.
+            # A history goes whole or not at all: a Ticket that resumes later starts anew from its Mandate.
             if locked_tickets().get(id=ticket) and ended.filter(id=ticket).exists():
                 Step.objects.filter(ticket=ticket).delete()
                 Diff.objects.filter(ticket=ticket).delete()

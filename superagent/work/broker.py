@@ -31,7 +31,7 @@ def client() -> redis.Redis:
 
 
 def notify_queue(queue: Queue) -> None:
-    """Tell one worker to look at the queue. After a failure the next messages are left to the sweep."""
+    """Tell one Celery process to look at the queue. After a failure the next messages are left to the sweep."""
     global _quiet_until
     if time.monotonic() < _quiet_until:
         return
@@ -57,14 +57,14 @@ def record_pulse(queue: Queue) -> None:
 
 
 def silent_queues() -> list[Queue]:
-    """Queues on which no message went all the way from the sweep to a worker lately."""
+    """Returns the queues on which no message has lately gone all the way from the sweep to a Celery process."""
     pulses = client().mget([_pulse_key(queue) for queue in Queue])
     return [queue for queue, pulse in zip(Queue, pulses, strict=True) if pulse is None]
 
 
 @contextmanager
 def lock(name: str, lease: Lease) -> Iterator[bool]:
-    """Try to take a lock that lasts as long as the lease does. Redis may lose it, so writes still check the lease."""
+    """Try to take a lock that lasts as long as the lease does. Redis may lose it, so writes still test the lease."""
     held = client().lock(f"{settings.REDIS_PREFIX}lock:{name}", timeout=LEASE.total_seconds(), thread_local=False)
     try:
         taken = held.acquire(blocking=False)

@@ -14,7 +14,7 @@ RESUMED_FIRST = Case(When(priority=Priority.WAKE, attempt__gt=0, then=LPad("key"
 
 
 def claim_next(queue: Queue) -> Lease | None:
-    """The most urgent row that is due and can run now, or None."""
+    """Claim the most urgent row that is due and can run, and return its lease. Returns None if there is no such row."""
     if queue is Queue.TURNS:
         _free_expired_slots()
     resumed = [RESUMED_FIRST] if queue is Queue.TURNS else []
@@ -28,19 +28,18 @@ def claim_next(queue: Queue) -> Lease | None:
 
 
 def claim_row(kind: str, key: object) -> Lease | None:
-    """That very row, if it can run now. Not for a turn, which needs a slot."""
+    """Claim one given row if it can run, and return its lease. It takes no slot, so it must not be used for a turn."""
     work = Work.objects.claimable().filter(kind=kind, key=str(key)).first()
     return Lease(work) if work and _take(work, None) else None
 
 
 def _take(work: Work, slot: int | None) -> bool:
     unchanged = Work.objects.claimable().filter(id=work.id, attempt=work.attempt, wakes=work.wakes)
+    until = Now() + LEASE
     try:
         with transaction.atomic():
             # The priority is spent: only another explicit message earns the extra slot again.
-            taken = unchanged.update(
-                attempt=work.attempt + 1, lease_until=Now() + LEASE, slot=slot, priority=Priority.WAKE
-            )
+            taken = unchanged.update(attempt=work.attempt + 1, lease_until=until, slot=slot, priority=Priority.WAKE)
     except IntegrityError:  # a rival took the slot
         return False
     work.attempt, work.slot = work.attempt + 1, slot
@@ -48,7 +47,7 @@ def _take(work: Work, slot: int | None) -> bool:
 
 
 def _free_slot(work: Work) -> int | None:
-    """Slots are unique numbers on the claimed rows, so the limit holds across machines and without Redis."""
+    """Returns a free slot, if any. Slots are unique numbers on rows, so the limit spans machines and needs no Redis."""
     limit = store.current().execution.max_workers + (work.priority == Priority.PERSON)
     taken = set(Work.objects.exclude(slot=None).values_list("slot", flat=True))
     # Holders above a limit that was just lowered still count against it.
@@ -56,7 +55,7 @@ def _free_slot(work: Work) -> int | None:
 
 
 def _free_expired_slots() -> None:
-    """A holder that loses its slot loses its attempt with it, so it cannot come back and pass the limit."""
+    """Free the slots of expired leases. Their holders lose the attempt too, so none can return and pass the limit."""
     expired = Work.objects.exclude(slot=None).filter(lease_until__lt=Now())
     if expired.exists():
         expired.update(slot=None, lease_until=None, attempt=F("attempt") + 1)

@@ -1,4 +1,4 @@
-"""Work that counts its own failures is not to blame for a database that restarts, or is too busy to answer."""
+"""Excusing work that counts its own failures when the database restarts, or is too busy to answer."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,16 +14,16 @@ TRIES, SECONDS_BETWEEN_TRIES = 10, 1
 
 @contextmanager
 def excusing(lease: Lease, excuse: Callable[[], None]) -> Iterator[None]:
-    """If the database fails in the block, calls `excuse` as soon as it answers again. The error goes on."""
+    """If the database fails in the block, call `excuse` as soon as it answers again, and then raise the error."""
     try:
         yield
     except OUTAGES:
         if lease.work.failures < MOST_EXCUSED:
-            _insist(excuse)
+            _retry_write(excuse)
         raise
 
 
-def _insist(write: Callable[[], None]) -> None:
+def _retry_write(write: Callable[[], None]) -> None:
     for _ in range(TRIES):
         if not connection.is_usable():
             connection.close()

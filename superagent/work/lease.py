@@ -1,4 +1,4 @@
-"""A holder's right to one row of work."""
+"""Leases: one process's hold on a row of stored work, which runs out unless the process renews it."""
 
 import logging
 import threading
@@ -31,7 +31,7 @@ class Interrupted(Exception):
 
 
 class Lease:
-    """Lasts 20 s on the database's clock unless renewed. The attempt number fences out an earlier holder."""
+    """A hold that lasts 20 s on the database's clock unless renewed. Its attempt number fences out earlier holders."""
 
     def __init__(self, work: Work) -> None:
         self.work = work
@@ -64,7 +64,7 @@ class Lease:
 
     @contextmanager
     def atomic(self) -> Iterator[None]:
-        """A transaction that commits only for the current holder. The check is last, as work is locked last."""
+        """A transaction that commits only for the current holder. The lease is tested last, as work is locked last."""
         with transaction.atomic():
             yield
             self._renew()
@@ -74,7 +74,7 @@ class Lease:
 
     @contextmanager
     def unless(self, is_pointless: Callable[[], bool]) -> Iterator[None]:
-        """Interrupt the block once this is true. The heartbeat asks."""
+        """Interrupt the block once `is_pointless` returns true. The heartbeat thread calls it."""
         self._is_pointless = is_pointless
         try:
             yield
@@ -95,7 +95,7 @@ class Lease:
             heartbeat.join()
 
     def finish(self) -> None:
-        """The work is done, unless something woke it during the run."""
+        """Delete the row, or release it to run again if something woke it during the run."""
         deleted, _ = self._row.filter(wakes=self.work.wakes).delete()
         if not deleted:
             self.release()
@@ -142,13 +142,13 @@ class Lease:
 
 
 def require_held() -> None:
-    """For the last moment before a write that no database can fence: a holder may have been frozen since it looked."""
+    """Raise Interrupted if this thread has lost its lease. Call it just before a write that no database can fence."""
     if lease := _held.get():
         lease.check()
 
 
 class Unheld(Lease):
-    """For a model call that changes nothing, and so needs no row of work. A command can make one too."""
+    """A lease without a row of work, for a model call that changes nothing. A command can make such a call too."""
 
     def __init__(self, purpose: str) -> None:
         super().__init__(Work(kind=purpose))

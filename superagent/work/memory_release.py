@@ -15,7 +15,7 @@ _idle_since: float | None = None  # None while there is nothing to give back
 
 
 @contextmanager
-def interrupted() -> Iterator[None]:
+def busy() -> Iterator[None]:
     global _running, _idle_since
     with _lock:
         _running += 1
@@ -27,7 +27,7 @@ def interrupted() -> Iterator[None]:
 
 
 def give_memory_back() -> None:
-    """Does so once after each spell of work, and never in its midst: a collection holds up every thread."""
+    """Free memory once after each spell of work, and never in its midst: a collection holds up every thread."""
     global _idle_since
     with _lock:
         if _running or _idle_since is None or time.monotonic() - _idle_since < QUIET_SECONDS:

@@ -1,3 +1,5 @@
+"""The tables for stored work, the pause and shared waits."""
+
 from typing import Self
 
 from django.conf import settings
@@ -7,7 +9,7 @@ from django.db.models.functions import Now
 
 from superagent.config.causes import CauseField
 
-# Fewer are a hiccup, and no problem to show.
+# This many failures in a row are shown as a problem. Fewer are a hiccup.
 FAILURES_IN_A_ROW = 3
 
 
@@ -30,7 +32,7 @@ class Pause(models.Model):
 
 
 class Hold(models.Model):
-    """An outside service has said to wait."""
+    """A wait that an outside service has asked for, and that every process keeps to."""
 
     name = models.CharField(max_length=200, primary_key=True)
     until = models.DateTimeField()

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-if TYPE_CHECKING:
-    from superagent.work.lease import Lease
+from superagent.work.lease import Lease
 
 # Does the work that `lease.key` names. Returns None when done, or the seconds after which to run again.
-Handler = Callable[["Lease"], float | None]
+Handler = Callable[[Lease], float | None]
 
 
 class Queue(StrEnum):

@@ -5,8 +5,7 @@ import threading
 
 from superagent.config import logs
 from superagent.config.causes import Cause
-from superagent.config.redaction import redact
-from superagent.config.text import shorten, storable
+from superagent.config.redaction import fit_to_store
 from superagent.work import memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
@@ -18,7 +17,7 @@ FIRST_RETRY_SECONDS = 2
 LONGEST_RETRY_SECONDS = 60
 
 # One process may serve two queues; neither may take the other's threads.
-_room = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
+_threads = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
 
 
 class Postponed(Exception):
@@ -31,47 +30,39 @@ class Postponed(Exception):
 
 def drain(queue: Queue) -> None:
     """Run the queue's due rows, one after another, until there is none that can run."""
-    if not _room[queue].acquire(blocking=False):
+    if not _threads[queue].acquire(blocking=False):
         return
     try:
         while not stopping.is_set() and (lease := claim_next(queue)):
-            _run(queue, lease)
+            _run(lease)
     finally:
-        _room[queue].release()
+        _threads[queue].release()
 
 
 def run_row(kind: str, key: object) -> None:
-    """For a command, which cannot count on a worker. Does nothing while someone else holds the row."""
+    """Run one row here, for a command that cannot count on the worker role. Does nothing if the row is held."""
     if lease := claim_row(kind, key):
-        _run(Queue(lease.work.queue), lease)
+        _run(lease)
 
 
-def _run(queue: Queue, lease: Lease) -> None:
+def _run(lease: Lease) -> None:
     ticket = {"ticket": int(lease.key)} if lease.work.kind == "turn" else {}
-    with memory_release.interrupted(), logs.about(work=str(lease.work), **ticket):
-        _run_to_its_end(queue, lease)
-
-
-def _run_to_its_end(queue: Queue, lease: Lease) -> None:
     backoff = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 10), LONGEST_RETRY_SECONDS)
-    try:
-        with lease.kept_alive():
-            again_in = queue.handlers()[lease.work.kind](lease)
-    except Interrupted:
-        lease.release()
-    except Postponed as reason:
-        why = _fit_to_store(reason)
-        log.warning("%s must wait: %s", lease.work, why)
-        lease.release(reason.seconds or backoff, error=why)
-    except Exception as error:
-        log.exception("%s failed", lease.work)
-        lease.release(backoff, error=_fit_to_store(f"{type(error).__name__}: {error}"))
-    else:
-        if again_in is None:
-            lease.finish()
+    with memory_release.busy(), logs.about(work=str(lease.work), **ticket):
+        try:
+            with lease.kept_alive():
+                again_in = Queue(lease.work.queue).handlers()[lease.work.kind](lease)
+        except Interrupted:
+            lease.release()
+        except Postponed as reason:
+            why = fit_to_store(reason)
+            log.warning("%s must wait: %s", lease.work, why)
+            lease.release(reason.seconds or backoff, error=why)
+        except Exception as error:
+            log.exception("%s failed", lease.work)
+            lease.release(backoff, error=fit_to_store(f"{type(error).__name__}: {error}"))
         else:
-            lease.release(again_in)
-
-
-def _fit_to_store(error: str | Exception) -> Cause:
-    return Cause(error).cleaned(lambda words: shorten(redact(storable(words)), 1000))
+            if again_in is None:
+                lease.finish()
+            else:
+                lease.release(again_in)

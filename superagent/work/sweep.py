@@ -1,4 +1,4 @@
-"""Wakes workers for rows that no message will: delayed ones, expired ones, and those whose message was lost."""
+"""Wakes Celery processes for rows that no message announces: delayed or expired rows, and those of lost messages."""
 
 import logging
 
@@ -17,7 +17,7 @@ INTERVAL_SECONDS = 2
 
 
 def sweep() -> None:
-    """Every queue gets at least one message, whose arrival shows that its workers are alive. Messages never pile up."""
+    """Send each queue at least one message, whose arrival shows that its processes live. Messages never pile up."""
     for queue in Queue:
         due = Work.objects.claimable().filter(queue=queue)[: queue.width].count()
         for _ in range(max(due, 1) - broker.unread(queue)):

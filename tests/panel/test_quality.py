@@ -147,12 +147,12 @@ def test_setting_that_lets_nothing_be_assessed_is_linked(ada, toml, setting):
 
 def test_week_without_an_assessment_is_noticed(ada):
     configure(HEARING)
-    assert not unassessed_sources.silences()
+    assert not unassessed_sources.obstacles()
     Source.objects.update(created_at=timezone.now() - timedelta(days=8))
     assessment(mode="backtest")
     assert "Nothing from widgets has been assessed for a week" in ada.get(QUEUE).text
     assessment()
-    assert not unassessed_sources.silences()
+    assert not unassessed_sources.obstacles()
 
 
 def test_backtest_is_started_and_stopped_by_its_buttons(ada):

@@ -21,8 +21,8 @@ def garbage(monkeypatch):
 
 
 def test_memory_is_given_back_once_after_work_and_not_in_its_midst(garbage):
-    with memory_release.interrupted():
-        with memory_release.interrupted():
+    with memory_release.busy():
+        with memory_release.busy():
             first = garbage()
         memory_release.give_memory_back()
         assert first()

@@ -1,1 +1,1 @@
-"""Forms derived from the configuration's pydantic schemas. They only translate; `configuration.apply` validates."""
+"""Forms derived from the configuration's pydantic schemas. They only translate; `config_change.apply` validates."""

@@ -13,8 +13,8 @@ from panel.display.setting_values import named
 from superagent.config.secrets import unseal
 
 
-class Input(Node):
-    """Shows the stored value or the default. A default that nobody stored stays unstored, and follows upgrades."""
+class SingleValue(Node):
+    """An input that shows the stored value or the default. An unstored default stays unstored, and follows upgrades."""
 
     def __init__(self, spot: Spot) -> None:
         super().__init__(spot)
@@ -24,7 +24,7 @@ class Input(Node):
         self.given = self.read() if self.was_sent() else initial
 
     def was_sent(self) -> bool:
-        """One that the page did not have yet, such as a new Source's, keeps what is stored."""
+        """Whether the posted form had this input. If it did not, as for a new Source, the stored value is kept."""
         return self.spot.form.data is not None and self.name in self.spot.form.data
 
     def read(self) -> Any:
@@ -43,7 +43,7 @@ class Input(Node):
         return "" if self.given is ABSENT or self.given is None else str(self.given)
 
 
-class Text(Input):
+class Text(SingleValue):
     template = "admin/fields/text.html"
 
     def read(self) -> Any:
@@ -52,7 +52,7 @@ class Text(Input):
 
     @property
     def lines(self) -> int:
-        """0 for a single line."""
+        """The height of the text area, or 0 for a one-line input."""
         if not self.spot.hint("multiline") and "\n" not in self.shown:
             return 0
         return min(max(sum(len(line) // 90 + 1 for line in self.shown.split("\n")) + 1, 3), 24)
@@ -62,19 +62,19 @@ class Text(Input):
         return self.spot.info.examples or []
 
 
-class Plain(Text):
+class NamedText(Text):
     """The text that a name stands for, such as a variable's value. It may be empty."""
 
     def read(self) -> Any:
         return self.spot.posted().strip()
 
 
-class Number(Input):
+class Number(SingleValue):
     template = "admin/fields/number.html"
 
     def read(self) -> Any:
         text = self.spot.posted().strip()
-        # Only as `shown` groups them, so that a decimal comma is refused and not misread.
+        # Commas count only where `shown` would put them, so that a decimal comma is refused and not misread.
         digits = text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3}){2,}", text) else text
         for kind in (int, float):
             with contextlib.suppress(ValueError):
@@ -87,13 +87,13 @@ class Number(Input):
         return f"{self.given:,}" if is_long else super().shown.removesuffix(".0")
 
 
-class Ticks(Input):
+class Checkboxes(SingleValue):
     def was_sent(self) -> bool:
-        """A browser leaves out a box that is not ticked."""
+        """A posted form always counts, since a browser leaves out a box that is not ticked."""
         return self.spot.form.data is not None
 
 
-class Switch(Ticks):
+class Switch(Checkboxes):
     template = "admin/fields/switch.html"
 
     def read(self) -> bool:
@@ -104,7 +104,7 @@ class Switch(Ticks):
         return "true" if self.given is True else "false"
 
 
-class Choice(Input):
+class Choice(SingleValue):
     template = "admin/fields/choice.html"
 
     def __init__(self, spot: Spot, values: Sequence[str], *, optional: bool) -> None:
@@ -116,7 +116,7 @@ class Choice(Input):
             self.choices = [(value, _(meanings[value])) for value in values]
 
 
-class Choices(Ticks):
+class Choices(Checkboxes):
     template = "admin/fields/choices.html"
 
     def __init__(self, spot: Spot, values: Sequence[str]) -> None:
@@ -157,13 +157,13 @@ class Lines(Text):
 
 
 class Secret(Node):
-    """Write-only. Neither the stored value nor a typed one is ever shown, so a refused save asks for it again."""
+    """A write-only input. Neither the stored nor a typed secret is ever shown, so a refused save asks for it again."""
 
     template = "admin/fields/secret.html"
 
     def __init__(self, spot: Spot, *, removable: bool = True) -> None:
         super().__init__(spot)
-        self.is_stored = spot.stored is not ABSENT and _holds_something(spot.stored)
+        self.is_stored = spot.stored is not ABSENT and bool(unseal(spot.stored["sealed"]))
         self.removable = removable and self.is_stored
         self.removed = bool(spot.posted(":remove"))
         self.was_typed = bool(spot.posted().strip())
@@ -172,7 +172,3 @@ class Secret(Node):
     @property
     def value(self) -> Any:
         return self.spot.posted().strip() or (ABSENT if self.removed else self.spot.stored)
-
-
-def _holds_something(stored: dict[str, str]) -> bool:
-    return bool(unseal(stored["sealed"]))

@@ -1,4 +1,4 @@
-"""What every part of a form has."""
+"""`Node`, the base of every part of a form, and `Spot`, which says where in the form a part is."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,20 +15,20 @@ ABSENT: Any = object()
 
 
 @dataclass(frozen=True)
-class Form:
+class FormState:
     document: Document  # the whole configuration
     data: QueryDict | None  # None until it is posted
-    # For a table whose names the person does not choose: by its key, each name with its label.
+    # For each table whose names the person does not choose, by the table's key: its names, each with a label.
     rows: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Spot:
-    """One place in a form."""
+    """One place in a form: its key in the configuration, its input's name, and what is stored there."""
 
-    form: Form
-    key: str  # in the configuration: the anchor, and where errors go
-    name: str  # of the input. It differs from the key where a row has moved or was just named.
+    form: FormState
+    key: str  # the key in the configuration, which is the part's anchor and tells where errors go
+    name: str  # the input's name, which differs from the key where a row has moved or was just named
     label: str = ""
     stored: Any = ABSENT
     info: FieldInfo = field(default_factory=FieldInfo)
@@ -58,12 +58,12 @@ class Node:
 
     @property
     def value(self) -> Any:
-        """What the configuration file would say here, or ABSENT."""
+        """The value that the configuration file would have for this part, or ABSENT."""
         raise NotImplementedError
 
     @property
     def showing(self) -> dict[str, Any]:
-        """What its inputs hold, by key, defaults included and secrets left out."""
+        """The text in this part's inputs by key, with defaults and without secrets."""
         return {key: value for child in self.children for key, value in child.showing.items()}
 
     @property
@@ -75,7 +75,7 @@ class Node:
         for child in self.children:
             yield from child.walk()
 
-    def place(self, key: str, cause: str) -> "Node | None":
+    def add_error(self, key: str, cause: str) -> "Node | None":
         """Show an error at the innermost part that its key lies in, and return that part."""
         around = [node for node in self.walk() if key == node.key or key.startswith((f"{node.key}.", f"{node.key}["))]
         if not around:

@@ -23,7 +23,7 @@ def build(annotation: Any, spot: Spot) -> Node:
     if _is_a(kind, Table):
         return Group(kind, spot)
     if origin is dict:
-        return (Fixed if spot.key in spot.form.rows else Named)(arguments[1], spot)
+        return (FixedNames if spot.key in spot.form.rows else FreeNames)(arguments[1], spot)
     if origin in {tuple, list, set, frozenset}:
         item, _ = _plain(arguments[0])
         if _is_a(item, Table):
@@ -57,21 +57,18 @@ class Group(Node):
         super().__init__(spot)
         spots = {name: spot.below(name, _title(name, info), info) for name, info in schema.model_fields.items()}
         self.fields = {name: build(at.info.annotation, at) for name, at in spots.items() if not at.hint("computed")}
-        self._sections = schema.form_sections
+        self._sections = schema.form_sections.items()
         self.is_override, self.is_stored = spot.hint("override"), spot.stored is not ABSENT and bool(spot.stored)
         self.removed = bool(self.is_override and spot.posted(":remove"))
 
     @property
     def children(self) -> list[Node]:  # type: ignore[override]
-        """What must be given comes first."""
+        """The table's fields, with the required fields first."""
         return sorted(self.fields.values(), key=lambda node: not node.spot.info.is_required())
 
     @property
     def sections(self) -> list[Section]:
-        headed = [
-            Section(gettext(heading), [self.fields[name] for name in names])
-            for heading, names in self._sections.items()
-        ]
+        headed = [Section(gettext(title), [self.fields[name] for name in names]) for title, names in self._sections]
         others = [child for child in self.children if not any(child in section.nodes for section in headed)]
         return [Section("", others), *headed]
 
@@ -84,15 +81,14 @@ class Group(Node):
         return self.has_errors or self.removed or self.value not in (ABSENT, {})
 
 
-class Fixed(Node):
-    """A table whose names the page gives. Where each holds only choices, it is a grid."""
+class FixedNames(Node):
+    """A table whose names the page gives. If every row holds only choices, the table is shown as a grid."""
 
     def __init__(self, annotation: Any, spot: Spot) -> None:
         super().__init__(spot)
         info = FieldInfo(json_schema_extra=spot.info.json_schema_extra)
-        self.fields = {
-            name: build(annotation, spot.below(name, label, info)) for name, label in spot.form.rows[spot.key].items()
-        }
+        labels = spot.form.rows[spot.key]
+        self.fields = {name: build(annotation, spot.below(name, label, info)) for name, label in labels.items()}
         self.children = list(self.fields.values())
         cells = [cell for row in self.children for cell in row.children]
         is_grid = cells and all(isinstance(cell, inputs.Choice) for cell in cells)
@@ -104,7 +100,7 @@ class Fixed(Node):
 
 
 class Row(Node):
-    """One entry of a list or of a table of names. The last is blank, for adding one."""
+    """One entry of a list or of a table of names. The last row is blank, for adding an entry."""
 
     template = "admin/fields/row.html"
 
@@ -129,7 +125,7 @@ class Row(Node):
 
     @property
     def gist(self) -> str:
-        """A hint of the rest, while it is folded."""
+        """The longest text in the row besides its title, which is shown while the row is folded."""
         nodes = self.content.children or [self.content]
         texts = [node.shown for node in nodes if isinstance(node, inputs.Text | inputs.Choice)]
         return max((text for text in texts if text != self.title), key=len, default="")
@@ -179,7 +175,7 @@ class Rows(Node):
         return ABSENT if items == self.default and self.spot.stored is ABSENT else items
 
 
-class Named(Node):
+class FreeNames(Node):
     """A table whose names the person chooses."""
 
     template = "admin/fields/rows.html"
@@ -197,7 +193,7 @@ class Named(Node):
             self.rows.append(Row(at, _named_value(annotation, at), is_new=is_new, naming=name))
 
     def mistakes(self) -> Iterator[tuple[str, str]]:
-        """What a file cannot say, and so the schema cannot refuse."""
+        """Yields a key and a message for each mistake that a file cannot make, and so the schema does not catch."""
         used = [row for row in self.rows if row.is_used]
         for number, row in enumerate(used):
             if not row.naming:
@@ -216,11 +212,11 @@ class Named(Node):
 def _named_value(annotation: Any, spot: Spot) -> Node:
     if (kind := _plain(annotation)[0]) is SecretStr:
         return inputs.Secret(spot, removable=False)
-    return inputs.Plain(spot) if kind is str else build(annotation, spot)
+    return inputs.NamedText(spot) if kind is str else build(annotation, spot)
 
 
 def _slots(spot: Spot, stored: int) -> Iterator[tuple[int, bool]]:
-    """Each row's number, and whether it is new. A posted form has the rows that it was sent with."""
+    """Yields each row's number, and whether the row is new. A posted form has the rows that it was sent with."""
     if (data := spot.form.data) is None:
         yield from ((slot, slot == stored) for slot in range(stored + 1))
         return
@@ -245,7 +241,7 @@ def _title(name: str, info: FieldInfo) -> str:
 
 
 def _plain(annotation: Any) -> tuple[Any, bool]:
-    """The type without its annotations, and whether it may be None."""
+    """Returns the type without its annotations, and whether the value may be None."""
     if get_origin(annotation) is Annotated:
         return _plain(get_args(annotation)[0])
     if get_origin(annotation) in {Union, UnionType}:

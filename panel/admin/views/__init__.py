@@ -1,1 +1,1 @@
-"""The admin's pages. They only translate."""
+"""The admin's pages. They only translate requests into operations."""

@@ -1,4 +1,4 @@
-"""Who did what."""
+"""The page of the audit record, which says who did what."""
 
 from django.core.paginator import Paginator
 from django.db.models import Q
@@ -51,14 +51,12 @@ ACTIONS = {
 @require_safe
 def audit(request: HttpRequest) -> HttpResponse:
     words = storable(request.GET.get("q", "")).strip()
-    entries = AuditEntry.objects.filter(
-        Q(actor__icontains=words) | Q(action__icontains=words) | Q(subject__icontains=words)
-    )
-    page = Paginator(entries.order_by("-id"), PER_PAGE).get_page(request.GET.get("page"))
+    matching = Q(actor__icontains=words) | Q(action__icontains=words) | Q(subject__icontains=words)
+    page = Paginator(AuditEntry.objects.filter(matching).order_by("-id"), PER_PAGE).get_page(request.GET.get("page"))
     listed = [(entry, _label(entry.action)) for entry in page]
     return render(request, "admin/audit.html", {"page": page, "entries": listed, "words": words})
 
 
 def _label(action: str) -> object:
-    """The API's routes have their resource in front, as in `ticket-stop`."""
+    """Returns the action's label. The API's routes have their resource in front, as in `ticket-stop`."""
     return ACTIONS.get(action) or ACTIONS.get(action.partition("-")[2], action)

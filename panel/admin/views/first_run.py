@@ -60,7 +60,7 @@ def probe(request: HttpRequest, name: str) -> HttpResponse:
 def try_tests(request: HttpRequest) -> HttpResponse:
     audit.record(request.user.get_username(), "probe", "tests")
     for source in probes.repositories():
-        project_tests.request_trial(source)
+        project_tests.request_test_run(source)
     return redirect("admin:first-run")
 
 

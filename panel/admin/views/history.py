@@ -20,7 +20,7 @@ from prompts.schema import Prompts
 from superagent.config.store import Document
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import Basis, Stale
+from superagent.ops.configuration.documents import EditBasis, EditConflict
 
 PER_PAGE = 20
 
@@ -32,7 +32,7 @@ class Versioned:
     title: object
 
 
-TABLES = {
+VERSIONED = {
     "policy": Versioned(PolicyVersion, Policy, gettext_lazy("Policy")),
     "prompts": Versioned(PromptVersion, Prompts, gettext_lazy("Prompts")),
 }
@@ -40,7 +40,7 @@ TABLES = {
 
 @require_safe
 def history(request: HttpRequest, table: str) -> HttpResponse:
-    versions = TABLES[table].model.objects.order_by("-number")
+    versions = VERSIONED[table].model.objects.order_by("-number")
     page = Paginator(versions, PER_PAGE).get_page(request.GET.get("page"))
     start = (page.number - 1) * PER_PAGE
     found = list(versions[start : start + PER_PAGE + 1])
@@ -48,19 +48,19 @@ def history(request: HttpRequest, table: str) -> HttpResponse:
         (each, differences.between(_content(table, before), _content(table, each), table))
         for each, before in pairwise([*found, None])
     ]
-    context = {"table": table, "title": TABLES[table].title, "page": page, "entries": entries[:PER_PAGE]}
+    context = {"table": table, "title": VERSIONED[table].title, "page": page, "entries": entries[:PER_PAGE]}
     return render(request, "admin/history.html", context)
 
 
 def version(request: HttpRequest, table: str, number: int) -> HttpResponse:
-    found = get_object_or_404(TABLES[table].model, number=number)
+    found = get_object_or_404(VERSIONED[table].model, number=number)
     # A synced group stays as it is today.
     content = found.typed if isinstance(found, PolicyVersion) else _content(table, found)
     if request.method == "POST":
-        basis = Basis((table,), request.POST.get("basis", ""))
+        basis = EditBasis((table,), request.POST.get("basis", ""))
         try:
             config_change.apply({table: content}, author=request.user.get_username(), replacing=basis)
-        except Stale:
+        except EditConflict:
             messages.error(request, _("Someone saved meanwhile, so nothing was restored. Look at the changes again."))
         except BadKeys as bad:
             messages.error(request, _("This version no longer fits the configuration: %(why)s") % {"why": bad})
@@ -70,17 +70,12 @@ def version(request: HttpRequest, table: str, number: int) -> HttpResponse:
         return redirect(request.path)
     document = documents.current()
     changes = differences.between(document[table], content, table)
-    context = {
-        "table": table,
-        "title": TABLES[table].title,
-        "version": found,
-        "changes": changes,
-        "basis": Basis.of(document, [table]),
-    }
+    title, basis = VERSIONED[table].title, EditBasis.of(document, [table])
+    context = {"table": table, "title": title, "version": found, "changes": changes, "basis": basis}
     return render(request, "admin/version.html", context)
 
 
 def _content(table: str, version: PolicyVersion | PromptVersion | None) -> Document:
-    """Before the first version, the defaults held."""
-    content = getattr(version, table) if version else TABLES[table].schema()
+    """Returns the table as that version had it. With no version, returns the defaults."""
+    content = getattr(version, table) if version else VERSIONED[table].schema()
     return content.model_dump(mode="json")

@@ -1,4 +1,4 @@
-"""Who can sign in, and as what."""
+"""The pages that say who can sign in, and in which role."""
 
 from django import forms
 from django.contrib import messages

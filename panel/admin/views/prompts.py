@@ -1,4 +1,6 @@
-"""The team's prompts."""
+"""The page that edits and previews the team's prompts."""
+
+from dataclasses import asdict
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -13,7 +15,7 @@ from prompts import builtin, upgrades, versions
 from prompts.schema import Prompts
 from superagent.ops.configuration import documents, prompt_review
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import Basis, Stale
+from superagent.ops.configuration.documents import EditBasis, EditConflict
 
 
 def prompts(request: HttpRequest) -> HttpResponse:
@@ -23,11 +25,11 @@ def prompts(request: HttpRequest) -> HttpResponse:
     # Each part shows the text in force. Saving drops an override that only copies its default.
     shown = document["prompts"] | {"overrides": {**builtin.parts(), **overrides}}
     editor = Editor(request, Prompts, document, ["prompts"], rows={"prompts.overrides": labels}, shown=shown)
-    in_force = prompt_review.assembled()
+    in_force = prompt_review.instructions()
     texts, is_draft = in_force, False
     if "preview" in request.POST:
         try:
-            texts, is_draft = prompt_review.rehearse(editor.draft), True
+            texts, is_draft = prompt_review.preview(editor.draft), True
         except BadKeys as bad:
             editor.refuse(bad.errors)
     elif editor.save():
@@ -42,36 +44,23 @@ def prompts(request: HttpRequest) -> HttpResponse:
         "compaction": _("The summary of a long history"),
     }
     changed = [
-        {
-            "part": each.part,
-            "upgrade": differences.of_texts(each.old_default, each.new_default),
-            "mine": each.mine,
-            "new": each.new_default,
-        }
+        asdict(each) | {"upgrade": differences.of_texts(each.old_default, each.new_default)}
         for each in upgrades.changed_defaults()
     ]
     previews = [(readers[name], text, differences.of_texts(in_force[name], text)) for name, text in texts.items()]
-    parts = [
-        (node, node.value not in (ABSENT, builtin.parts()[node.label]))
-        for node in editor.root.fields["overrides"].children
-    ]
-    return editor.page(
-        "admin/prompts.html",
-        parts=parts,
-        previews=previews,
-        is_draft=is_draft,
-        changed=changed,
-        version=versions.latest(),
-    )
+    nodes = editor.root.fields["overrides"].children
+    parts = [(node, node.value not in (ABSENT, builtin.parts()[node.label])) for node in nodes]
+    context = {"parts": parts, "previews": previews, "is_draft": is_draft, "changed": changed}
+    return editor.page("admin/prompts.html", version=versions.latest(), **context)
 
 
 @require_POST
-def settle(request: HttpRequest, part: str) -> HttpResponse:
+def choose_default(request: HttpRequest, part: str) -> HttpResponse:
     keep_mine = request.POST.get("choice") != "new"
-    basis = Basis(("prompts",), request.POST.get("basis", ""))
+    basis = EditBasis(("prompts",), request.POST.get("basis", ""))
     try:
-        prompt_review.settle(part, keep_mine=keep_mine, basis=basis, author=request.user.get_username())
-    except Stale:
+        prompt_review.choose_default(part, keep_mine=keep_mine, basis=basis, author=request.user.get_username())
+    except EditConflict:
         messages.error(request, _("Someone changed the prompts meanwhile. Compare them again."))
     else:
         said = _("Your text stays.") if keep_mine else _("The new default is in force. Your text is in the history.")

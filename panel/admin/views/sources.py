@@ -1,4 +1,4 @@
-"""Sources and their accounts, of whatever kinds are installed."""
+"""The pages that edit Sources and their accounts, of whatever kinds are installed."""
 
 from dataclasses import dataclass
 
@@ -18,24 +18,21 @@ from superagent.core.ports.diagnostics import title_of
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import Basis, Stale
+from superagent.ops.configuration.documents import EditBasis, EditConflict
 
 
 @dataclass(frozen=True)
-class Kind:
+class KindInfo:
     name: str
     title: object
     settings_schema: type[Table]
     account_schema: type[Table] | None
 
 
-def kinds() -> dict[str, Kind]:
+def kinds() -> dict[str, KindInfo]:
     ports = {name: source_kind(name) for name in settings.SOURCE_KINDS}
-    return {
-        name: Kind(name, title_of(name), port.settings_schema, port.account_schema)
-        for name, port in ports.items()
-        if port.settings_schema
-    }
+    schemas = {name: schema for name, port in ports.items() if (schema := port.settings_schema)}
+    return {name: KindInfo(name, title_of(name), each, ports[name].account_schema) for name, each in schemas.items()}
 
 
 @require_safe
@@ -99,9 +96,9 @@ def remove_account(request: HttpRequest, kind: str, name: str) -> HttpResponse:
     if not _kind(kind).account_schema or name not in documents.current().get(kind, {}):
         raise Http404
     try:
-        basis = Basis((kind, name), request.POST.get("basis", ""))
+        basis = EditBasis((kind, name), request.POST.get("basis", ""))
         config_change.apply({}, author=request.user.get_username(), replacing=basis)
-    except Stale:
+    except EditConflict:
         messages.error(request, _("Someone changed this account meanwhile, so it was not removed."))
     except BadKeys as bad:
         keys = ", ".join(key for key, _cause in bad.errors)
@@ -112,7 +109,7 @@ def remove_account(request: HttpRequest, kind: str, name: str) -> HttpResponse:
     return redirect("admin:account", kind, name)
 
 
-def _kind(name: str) -> Kind:
+def _kind(name: str) -> KindInfo:
     if not (kind := kinds().get(name)):
         raise Http404
     return kind
@@ -125,14 +122,14 @@ def _webhook(request: HttpRequest, kind: str, name: str) -> str:
 def _new(request: HttpRequest, schema: type[Table], section: str, given: Document) -> Editor:
     document, name = documents.current(), request.POST.get("name", "").strip()
     editor = Editor(request, schema, document, [section, name], shown={}, given=given, prefix="new")
-    # Based on there being no such table, so that it never replaces one.
-    editor.basis = Basis.of({}, editor.path)
+    # The edit is based on there being no such table, so that saving never replaces an existing table.
+    editor.basis = EditBasis.of({}, editor.path)
     if editor.is_posted and (not name or name in document.get(section, {})):
         editor.refuse([(editor.key, _("This name is taken.") if name else _("Give it a name."))])
     return editor
 
 
-def _about(kind: Kind, table: Document) -> list[str]:
-    """The values that had to be given, which tell one Source from another."""
+def _about(kind: KindInfo, table: Document) -> list[str]:
+    """Returns the values of the required keys, which tell one Source from another."""
     required = [name for name, field in kind.settings_schema.model_fields.items() if field.is_required()]
     return [table[name] for name in required if name != "kind" and isinstance(table.get(name), str)]

@@ -1,4 +1,4 @@
-"""The tables of which there is exactly one."""
+"""The pages that edit the Policy, the models, the execution settings and the registries."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -31,7 +31,7 @@ def policy(request: HttpRequest) -> HttpResponse:
     editor = Editor(request, Policy, document, ["policy"], rows=rows)
     draft = None
     if "preview" in request.POST:
-        draft = editor.hand_to(config_change.drafted_policy)
+        draft = editor.submit_to(config_change.drafted_policy)
     elif editor.save():
         return editor.saved()
     version, tables = versions.latest(), editor.root.fields["sources"].children
@@ -46,7 +46,7 @@ def policy(request: HttpRequest) -> HttpResponse:
         preview=draft and (preview(draft) if version else Preview(0, [], [])),
         figures=record,
         has_reviews=any(each.estimate.reviewed for each in record),
-        silences=unassessed_sources.silences(),
+        obstacles=unassessed_sources.obstacles(),
     )
 
 
@@ -56,14 +56,10 @@ def models(request: HttpRequest) -> HttpResponse:
     return editor.saved() if editor.save() else editor.page("admin/models.html", fallback=fallback)
 
 
-def execution(request: HttpRequest) -> HttpResponse:
-    editor = Editor(request, Execution, documents.current(), ["execution"])
-    return editor.saved() if editor.save() else editor.page("admin/execution.html")
-
-
-def registries(request: HttpRequest) -> HttpResponse:
-    editor = Editor(request, Registries, documents.current(), ["registries"])
-    return editor.saved() if editor.save() else editor.page("admin/registries.html")
+def plain_table(request: HttpRequest, section: str) -> HttpResponse:
+    schema = Execution if section == "execution" else Registries
+    editor = Editor(request, schema, documents.current(), [section])
+    return editor.saved() if editor.save() else editor.page(f"admin/{section}.html")
 
 
 def setting(request: HttpRequest, key: str) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""API tokens."""
+"""The page that lists, creates and revokes API tokens."""
 
 from django import forms
 from django.contrib import messages
@@ -26,7 +26,7 @@ class TokenForm(forms.Form):
 def tokens(request: HttpRequest) -> HttpResponse:
     form, made = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
-        # Shown in this answer, not after a redirect: that would need it stored somewhere meanwhile.
+        # The token is shown in this response: a redirect would need it stored somewhere meanwhile.
         made = accounts.create_token(**form.cleaned_data, by=request.user.get_username())
         form = TokenForm()
     listed = [

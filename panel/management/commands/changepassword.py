@@ -1,4 +1,4 @@
-"""The way back in when nobody can sign in, which usually follows five failed tries."""
+"""`superagent changepassword`: the way back in when nobody can sign in, so it also lifts the lock."""
 
 import getpass
 from typing import Any

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from panel.accounts import actor_of
 from panel.display.paging import number
-from panel.views.quality.trials import offer
-from panel.views.read_only import reads
+from panel.views.quality.trials import trials_context
+from panel.views.read_only import read_only
 from superagent.core.declined import Declined
 from superagent.core.evals.models import Decision, Evidence
 from superagent.core.quality import figures, reviews
@@ -23,20 +23,20 @@ _CASES = Evidence.objects.select_related(
 )
 
 
-@reads
+@read_only
 def queue(request: HttpRequest) -> HttpResponse:
     return _page(request, _CASES.filter(pk=reviews.next_waiting(after=number(request, "after"))).first())
 
 
-@reads
+@read_only
 def case(request: HttpRequest, pk: int) -> HttpResponse:
-    """Any assessment, whether or not it waits."""
+    """Show one assessment, whether or not it waits for a review."""
     return _page(request, get_object_or_404(_CASES, pk=_assessed(pk).pk))
 
 
 @require_POST
 def judge(request: HttpRequest, pk: int) -> HttpResponse:
-    """Naming a rule says that an ignore was wrong."""
+    """Store a verdict on the Decision. Naming a rule means that an ignore was wrong."""
     decision, rule = _assessed(pk), request.POST.get("rule", "")
     verdict = Review.Verdict.WRONG if rule else request.POST.get("verdict", "")
     try:
@@ -45,7 +45,7 @@ def judge(request: HttpRequest, pk: int) -> HttpResponse:
         reviews.review(decision, Review.Verdict(verdict), by=actor_of(request.user).name, rule=rule)
     except Declined as why:
         return _declined(request, pk, why)
-    return _onward(request, decision)
+    return _next_page(request, decision)
 
 
 @require_POST
@@ -56,7 +56,7 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
     except Declined as why:
         return _declined(request, pk, why)
     messages.success(request, _("Your request was sent."))
-    return _onward(request, decision)
+    return _next_page(request, decision)
 
 
 @require_POST
@@ -73,8 +73,8 @@ def _page(request: HttpRequest, evidence: Evidence | None) -> HttpResponse:
         "evidence": evidence,
         "last": reviews.latest_by(actor_of(request.user).name),
         "figures": figures.figures(),
-        "silences": unassessed_sources.silences(),
-        **offer(),
+        "obstacles": unassessed_sources.obstacles(),
+        **trials_context(),
     }
     if evidence:
         decision = evidence.decision
@@ -92,7 +92,7 @@ def _declined(request: HttpRequest, pk: int, why: Declined) -> HttpResponse:
     return redirect("review-case", pk)
 
 
-def _onward(request: HttpRequest, decision: Decision) -> HttpResponse:
+def _next_page(request: HttpRequest, decision: Decision) -> HttpResponse:
     match request.POST.get("from"):
         case "thread":
             page = f"{reverse('thread', args=[decision.thread_id])}#decision-{decision.id}"

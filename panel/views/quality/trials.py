@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from panel.accounts import actor_of
 from panel.display import amounts
 from panel.display.paging import PAGE_SIZE, with_query
-from panel.views.read_only import reads
+from panel.views.read_only import read_only
 from sources.operator.messages import workplaces
 from superagent.core.declined import Declined
 from superagent.core.quality import reviews, trial_limits, trials
@@ -39,14 +39,13 @@ class BacktestForm(RerunForm):
     field_order = ["source", "days", "max_usd"]
 
 
-def offer() -> dict[str, Any]:
-    """All that `_trials.html` shows."""
+def trials_context() -> dict[str, Any]:
+    """Returns the context of `_trials.html`: the forms that start a Trial, and the latest Trials."""
+    usual = {"days": trial_limits.USUAL_DAYS, "max_usd": trial_limits.USUAL_USD}
     return {
         "workplaces": workplaces(),
-        "backtest": BacktestForm(
-            initial={"days": trial_limits.USUAL_DAYS, "max_usd": trial_limits.USUAL_USD}, auto_id="backtest-%s"
-        ),
-        "rerun": RerunForm(initial={"max_usd": trial_limits.USUAL_USD}, auto_id="rerun-%s"),
+        "backtest": BacktestForm(initial=usual, auto_id="backtest-%s"),
+        "rerun": RerunForm(initial=usual, auto_id="rerun-%s"),
         "rerunnable": reviews.rerunnable()[:MOST_CASES].count(),
         "trials": Trial.objects.order_by("-id")[:MOST_LISTED],
     }
@@ -73,7 +72,7 @@ def stop(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("trial", pk)
 
 
-@reads
+@read_only
 def trial(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Trial, pk=pk)
     counts = dict(shown.findings.values_list("outcome").annotate(Count("id")).order_by())

@@ -7,10 +7,10 @@ from django.shortcuts import render
 from django.utils import formats
 from django.utils.translation import gettext_lazy as _
 
-from panel.display import amounts, shares
+from panel.display import amounts
 from panel.display.chart import Bar, Chart
 from panel.display.paging import with_query
-from panel.views.read_only import reads
+from panel.views.read_only import read_only
 from superagent.config.text import storable
 from superagent.core.quality import attention_ledger
 from superagent.core.quality.attention_ledger import Line, Tally
@@ -18,16 +18,16 @@ from superagent.core.tickets.turn.spend import MICRO
 
 # Each cost in the ledger, with its label and its way of being written.
 COSTS: dict[str, tuple[object, Callable[[float], str]]] = {
-    "agent_messages": (_("Agent's messages"), shares.tenths),
-    "questions": (_("Questions"), shares.tenths),
-    "people_messages": (_("People's messages"), shares.tenths),
-    "waited_seconds": (_("Waiting for a person"), shares.span),
+    "agent_messages": (_("Agent's messages"), amounts.tenths),
+    "questions": (_("Questions"), amounts.tenths),
+    "people_messages": (_("People's messages"), amounts.tenths),
+    "waited_seconds": (_("Waiting for a person"), amounts.span),
     "usd": (_("Money"), lambda usd: amounts.money(usd * MICRO)),
 }
 UNITS = {"merged": _("Per merged pull request"), "ticket": _("Per Ticket")}
 
 
-@reads
+@read_only
 def value(request: HttpRequest) -> HttpResponse:
     source, rule = (storable(request.GET[name]) if name in request.GET else None for name in ("source", "rule"))
     whole, *lines = attention_ledger.lines(source=source, rule=rule)
@@ -53,9 +53,9 @@ def value(request: HttpRequest) -> HttpResponse:
         "everything": with_query(request, source=None, rule=None),
         "units": [(with_query(request, per=name), label, name == unit) for name, label in UNITS.items()],
         "unit": UNITS[unit],
-        "ended": _chart(weeks, [each.tally.tickets for each in weeks], shares.tenths),
-        "merged": _chart(weeks, [each.tally.merged for each in weeks], shares.tenths),
-        "merge_rate": _chart(weeks, [each.tally.merge_rate for each in weeks], shares.percent),
+        "ended": _chart(weeks, [each.tally.tickets for each in weeks], amounts.tenths),
+        "merged": _chart(weeks, [each.tally.merged for each in weeks], amounts.tenths),
+        "merge_rate": _chart(weeks, [each.tally.merge_rate for each in weeks], amounts.percent),
         "costs": list(zip([label for label, _write in COSTS.values()], written(whole.tally), charts, strict=True)),
         "by_source": rows("source"),
         "by_rule": rows("rule"),

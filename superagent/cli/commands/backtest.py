@@ -1,8 +1,9 @@
-"""`superagent backtest`. It does the work itself unless a worker has taken it, and prints what is found."""
+"""`superagent backtest`: runs the Trial, unless the worker role has taken it, and prints what is found."""
 
 import threading
 import time
 from collections import Counter
+from functools import partial
 
 import click
 from django.db import connection
@@ -17,6 +18,8 @@ from superagent.work.run import run_row
 
 LOOK_SECONDS = 0.25
 LONGEST_TITLE = 80
+
+_tell = partial(click.echo, err=True)
 
 
 def run(source: str, days: int, max_usd: float) -> None:
@@ -56,12 +59,12 @@ def _follow(trial: Trial) -> Counter[str]:
         if not trial.is_running:
             return outcomes
         if not (holder and holder.is_alive()):
-            holder = threading.Thread(target=_hold, args=[trial.id], daemon=True)
+            holder = threading.Thread(target=_run_trial, args=[trial.id], daemon=True)
             holder.start()
         time.sleep(LOOK_SECONDS)
 
 
-def _hold(trial_id: int) -> None:
+def _run_trial(trial_id: int) -> None:
     try:
         run_row(trials.KIND, trial_id)
     finally:
@@ -72,7 +75,3 @@ def _line(finding: Finding) -> str:
     why = finding.explanation if finding.outcome == Finding.Outcome.NO_ANSWER else ", ".join(finding.codes)
     what = f"{finding.get_outcome_display().lower()} ({one_line(why, 200)})"
     return f"{finding.thread}  {what}  {one_line(finding.title, LONGEST_TITLE)}"
-
-
-def _tell(text: str) -> None:
-    click.echo(text, err=True)

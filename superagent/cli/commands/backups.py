@@ -1,4 +1,4 @@
-"""`superagent backup` and `superagent restore`"""
+"""`superagent backup` and `superagent restore`: their files, and what they print."""
 
 import shutil
 import sys

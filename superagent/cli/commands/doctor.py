@@ -1,4 +1,4 @@
-"""`superagent doctor`"""
+"""`superagent doctor`: runs every probe and prints its findings."""
 
 import click
 

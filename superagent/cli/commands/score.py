@@ -1,32 +1,63 @@
-"""`superagent score`: how the model that judges does on the starter set."""
+"""What `superagent score` shows: each case on standard error as it is marked, and the figures on standard output."""
 
-import math
+import json
+from dataclasses import asdict
 
 import click
-import django
+
+from superagent.config import store
+from superagent.config.text import one_line
+from superagent.core.ports.budget import Budget
+from superagent.core.tickets.turn.spend import MICRO
+from superagent.ops.scoring import marking
+from superagent.ops.scoring.figures import Figure, figures
+from superagent.ops.scoring.marking import Mark
+from superagent.ops.scoring.starter import starter_set
+
+LONGEST_LINE = 300
 
 
-@click.command()
-@click.option("--max-usd", default=2.0, show_default=True, type=click.FloatRange(0, 1e6), help="The most to spend.")
-@click.option(
-    "--max-tokens",
-    default=1_000_000,
-    show_default=True,
-    type=click.IntRange(0),
-    help="The most to use. Only this bounds a model of unknown price.",
-)
-@click.option("--only", default="", metavar="TEXT", help="Only the cases with this in their id, like zh/ or /assess/.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")
-def score(max_usd: float, max_tokens: int, only: str, as_json: bool) -> None:
-    """Score the model for Evals on the starter set. Starts no work.
+def run(*, max_usd: float, max_tokens: int, only: str, as_json: bool) -> None:
+    if not (model := store.current().models.for_role("eval")):
+        raise click.ClickException("No model is configured. Add [models.default], or set SUPERAGENT_MODEL.")
+    if not (cases := [each for each in starter_set() if only in each.id]):
+        raise click.BadParameter(f"no case has {only!r} in its id", param_hint="--only")
+    name, budget = f"{model.provider}:{model.name}", Budget(round(max_usd * MICRO), max_tokens)
+    click.echo(f"Scoring {name} on {len(cases)} model-labelled cases, for at most ${max_usd:g}.", err=True)
+    marks, cut_short = [], ""
+    try:
+        for mark in marking.marks(cases, budget):
+            marks.append(mark)
+            _show(mark)
+    except (marking.CutShort, KeyboardInterrupt) as error:
+        cut_short = str(error) or "Interrupted."
+    found, usd = figures(marks), budget.micro_usd / MICRO
+    if as_json:
+        shares = {key: {"hits": each.hits, "total": each.total, **asdict(each.share)} for key, each in found.items()}
+        run = {"model": name, "usd": usd, "tokens": budget.tokens, "cut_short": cut_short or None}
+        click.echo(json.dumps(run | {"figures": shares, "cases": [_row(mark) for mark in marks]}, indent=1))
+    elif found["valid"].total:
+        click.echo("\n".join([f"\n{'':30}{'Cases':>9}{'Share':>7}   95% interval", *map(_line, found.values())]))
+        click.echo(f"\nSpent: {f'${usd:.4f}' if usd else 'no known price'}, {budget.tokens:,} tokens.")
+    if unanswered := len(cases) - found["valid"].total:
+        raise click.ClickException(f"{unanswered} of {len(cases)} cases got no answer. {cut_short}".strip())
 
-    Exits with 0 if every case was answered, however well.
-    """
-    if math.isnan(max_usd):
-        raise click.BadParameter("must be a number", param_hint="--max-usd")
-    django.setup()
-    from superagent.cli.commands.score_output import run
-    from superagent.ops.database import prepare
 
-    prepare()
-    run(max_usd=max_usd, max_tokens=max_tokens, only=only, as_json=as_json)
+def _show(mark: Mark) -> None:
+    got, expected = f"{mark.got} {mark.ticket}".strip(), f"{mark.labelled.expect} {mark.labelled.ticket}".strip()
+    if mark.is_right:
+        click.echo(f"ok  {mark.labelled.id}: {got}", err=True)
+    else:
+        click.secho(f"NO  {mark.labelled.id}: {got}, expected {expected}", bold=True, err=True)
+        click.secho(f"    {one_line(mark.explanation, LONGEST_LINE)}", dim=True, err=True)
+
+
+def _row(mark: Mark) -> dict[str, object]:
+    label = {"id": mark.labelled.id, "topic": mark.labelled.topic, "expected": mark.labelled.expect}
+    got = {"got": mark.got, "ticket": mark.ticket or None, "right": mark.is_right, "explanation": mark.explanation}
+    return {**label, **got}
+
+
+def _line(figure: Figure) -> str:
+    share, counted = figure.share, f"{figure.label:30}{f'{figure.hits}/{figure.total}':>9}"
+    return counted if share.value is None else f"{counted}{share.value:7.0%}   {share.low:.0%} to {share.high:.0%}"

@@ -1,4 +1,4 @@
-"""Every role on one machine, kept running."""
+"""The second half of `superagent serve`: keeps every role running on one machine."""
 
 import os
 

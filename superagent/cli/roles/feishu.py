@@ -19,7 +19,7 @@ LOOK_SECONDS = 2
 
 
 class LongConnections:
-    """Follows the settings, so a change of them needs no restart."""
+    """Keeps a process for each long connection. It follows the settings, so changing them needs no restart."""
 
     def __init__(self) -> None:
         self._wanted: dict[str, object] = {}

@@ -14,7 +14,7 @@ MOST_DISCARDED_MEGABYTES = 64
 
 
 def _discard_unread_body(worker: Any, request: Any, environ: dict[str, Any], response: Any) -> None:
-    """After a refusal. Closing on a client that is still sending would reset it before it has read the answer."""
+    """Read what is left of a refused body: closing on a client that still sends would reset it before the answer."""
     if connection := environ.get("gunicorn.socket"):
         with suppress(OSError):
             connection.settimeout(5)
@@ -44,8 +44,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        # Imported before the fork, the views are shared by the workers, and the first webhook is as quick as any.
+        # Imported before the fork, the views are shared by gunicorn's processes, and the first webhook is not slow.
         _ = get_resolver().url_patterns
         connections.close_all()
-        gc.freeze()  # or a worker's first collection would write to, and so copy, every page that it shares
+        gc.freeze()  # or a process's first collection would write to, and so copy, every page that it shares
         return self._application

@@ -1,4 +1,4 @@
-"""The scheduler role."""
+"""The scheduler role, which starts the recurring work and then sweeps for work that is due."""
 
 import signal
 import threading

@@ -1,4 +1,4 @@
-"""`superagent serve`, until all is ready for the roles to start."""
+"""The first half of `superagent serve`: refuses what cannot work, takes the port, and starts the supervisor."""
 
 import fcntl
 import os
@@ -17,12 +17,12 @@ from superagent.machine_settings import SUPERAGENT
 
 
 def run(host: str, port: int) -> None:
-    """Goes on as a new program under the same process id: watching over the roles needs none of the 70 MB loaded."""
+    """Ends by replacing this program with the supervisor, which needs none of the 70 MB that are loaded here."""
     model_from_environment()  # a misspelt SUPERAGENT_MODEL is refused now, not at the first request
     if settings.PRIVATE_REDIS_SOCKET:
         redis_command(settings.PRIVATE_REDIS_SOCKET)  # and so is a missing Redis
     # The socket stays open in this process, so webhooks wait instead of failing while the web role restarts.
-    with _only_one(), listen(host, port) as listener:
+    with _serve_lock(), listen(host, port) as listener:
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the new program can take them
         announce(host, listener)
         listener.set_inheritable(True)
@@ -30,13 +30,12 @@ def run(host: str, port: int) -> None:
 
 
 @contextmanager
-def _only_one() -> Iterator[None]:
-    with (settings.STATE_DIRECTORY / "serve.lock").open("ab") as file:
+def _serve_lock() -> Iterator[None]:
+    home = settings.STATE_DIRECTORY
+    with (home / "serve.lock").open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise click.ClickException(
-                f"SUPERAGENT_HOME: another `serve` is using {settings.STATE_DIRECTORY}"
-            ) from None
+            raise click.ClickException(f"SUPERAGENT_HOME: another `serve` is using {home}") from None
         os.set_inheritable(file.fileno(), True)
         yield

@@ -33,7 +33,7 @@ class Child:
     _pause: float = 0
 
     def keep_running(self) -> None:
-        """Start it, or start it again. One that keeps dying is given longer and longer pauses."""
+        """Start the child unless it is running. A child that keeps dying is given longer and longer pauses."""
         now = time.monotonic()
         if self._process and (code := self._process.poll()) is not None:
             self._reap()
@@ -61,7 +61,7 @@ class Child:
             self._reap()
 
     def _reap(self) -> None:
-        """Whatever the child left in its group goes with it."""
+        """Kill whatever is left in the child's process group, and wait for the child."""
         assert self._process
         with suppress(ProcessLookupError), self._process:
             os.killpg(self._process.pid, signal.SIGKILL)
@@ -69,10 +69,10 @@ class Child:
 
 
 def stop_signal() -> threading.Event:
-    """Is set when this process is told to end."""
+    """Returns an event that is set when this process is told to end."""
     done = threading.Event()
     for number in STOP_SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
+        if signal.getsignal(number) != signal.SIG_IGN:  # a signal that is ignored, as under nohup, stays ignored
             signal.signal(number, lambda *_: done.set())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     return done

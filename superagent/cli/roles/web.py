@@ -1,4 +1,4 @@
-"""The web role."""
+"""The web role, which serves the webhooks, the panel and the API."""
 
 from superagent.cli.roles.gunicorn_server import Server
 from superagent.cli.roles.web_port import announce, listen

@@ -9,10 +9,9 @@ from panel.accounts import setup_path
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        return socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise click.ClickException(f"--host, --port: cannot listen on {host}:{port}: {error.strerror}") from error
 

@@ -1,4 +1,4 @@
-"""The roles that do stored work."""
+"""The worker role and the executor role: Celery processes that do stored work."""
 
 import gc
 import socket
@@ -32,23 +32,11 @@ def _consume(role: str, *queues: Queue) -> None:
     connections.close_all()
     gc.freeze()  # what is loaded stays, so no collection need look at it
     gc.collect()  # and from here on it does not count in deciding when a full one is worth while
-    worker_shutting_down.connect(_stop)
-    setup_logging.connect(_keep_djangos_logging)
+    worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    setup_logging.connect(lambda **_: None, weak=False)  # Celery leaves Django's logging alone if anything listens
     warnings.simplefilter("ignore", SecurityWarning)  # about pickle under root; messages are JSON
-    # Threads, not processes: the work waits on models and commands, and a process costs over 100 MB.
-    app.worker_main(
-        [
-            *("--quiet", "worker", "--pool=threads", "--without-gossip", "--without-mingle", "--without-heartbeat"),
-            f"--hostname={role}@{socket.gethostname()}",
-            f"--queues={','.join(queues)}",
-            f"--concurrency={sum(queue.width for queue in queues) + SPARE_THREADS}",
-        ]
-    )
-
-
-def _stop(*args: object, **kwargs: object) -> None:
-    stopping.set()
-
-
-def _keep_djangos_logging(**kwargs: object) -> None:
-    """Celery leaves logging alone if anything listens to its signal."""
+    # The pool has threads, not processes: the work waits on models and commands, and a process costs over 100 MB.
+    threads = sum(queue.width for queue in queues) + SPARE_THREADS
+    pool = ["--pool=threads", f"--concurrency={threads}", f"--queues={','.join(queues)}"]
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--hostname={role}@{socket.gethostname()}", *pool, *alone])

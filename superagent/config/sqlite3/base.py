@@ -1,3 +1,5 @@
+"""The database wrapper that closes the cursor with which a transaction begins."""
+
 from django.db.backends.sqlite3 import base
 
 

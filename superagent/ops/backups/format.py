@@ -1,4 +1,4 @@
-"""The file: gzip of JSON lines. A header; for each table its heading, then a list per row; and the count of rows."""
+"""The backup's format, gzipped JSON lines: a header, each table's heading and a list per row, and the rows' count."""
 
 import base64
 import gzip
@@ -29,8 +29,8 @@ class Header(BaseModel):
     superagent_backup: int = FORMAT
     version: str
     made_at: str
-    key: str  # a fingerprint
-    migrations: list[tuple[str, str]]  # the latest of each app
+    key: str  # the fingerprint of the secret key
+    migrations: list[tuple[str, str]]  # each app's latest migration
 
 
 class Heading(BaseModel):
@@ -61,7 +61,7 @@ def line(record: BaseModel | tuple[Any, ...]) -> bytes:
 
 
 def _as_text(value: object) -> str:
-    """As the field's `to_python` reads it. Django's own encoder would cut times to milliseconds."""
+    """Returns the value as its field's `to_python` reads it. Django's own encoder would cut times to milliseconds."""
     match value:
         case date():
             return value.isoformat()
@@ -73,7 +73,7 @@ def _as_text(value: object) -> str:
 
 
 def read(file: IO[bytes]) -> Iterator[Header | Heading | list[Any]]:
-    """From the start. A file that is damaged or cut raises BadBackup, at the latest in place of ending."""
+    """Yields the file's records from its start. A damaged or cut file raises BadBackup, at the latest at its end."""
     file.seek(0)
     try:
         with gzip.open(file) as text:

@@ -1,4 +1,4 @@
-"""Restoring a backup. The whole file is checked before anything changes."""
+"""Restoring a backup. The whole file is verified before anything changes."""
 
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -36,8 +36,8 @@ ANOTHER_KEY = (
 
 
 def restore(file: IO[bytes], *, replace: bool = False) -> Header:
-    """Into the tables as the backup's version had them, and from there through the migrations. It ends paused."""
-    header = _check(file)
+    """Load the backup into the tables as its version had them, and then migrate. Work is left paused."""
+    header = _verify(file)
     database.migrate()
     if _is_in_use():
         raise Declined("This installation is running. Stop it first, and wait 20 s.")
@@ -54,12 +54,12 @@ def restore(file: IO[bytes], *, replace: bool = False) -> Header:
         _load(read(file), state.apps)
         state.apps.get_model("work", "Pause").objects.get_or_create(id=1, defaults={"by": BY})
     database.migrate()
-    _allow_for_the_time_since()
+    _reset_work_in_progress()
     audit.record(BY, "restore", header.made_at)
     return header
 
 
-def _check(file: IO[bytes]) -> Header:
+def _verify(file: IO[bytes]) -> Header:
     records = read(file)
     header = next(records)
     assert isinstance(header, Header)
@@ -96,7 +96,7 @@ def _load(records: Iterable[Header | Heading | list[Any]], known: Apps) -> None:
 
 
 def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any]) -> None:
-    """Not `bulk_create`, which would stamp each row with today's time."""
+    """Insert the rows with plain SQL, since `bulk_create` would stamp each row with today's time."""
     by_name: dict[str, Any] = {field.attname: field for field in model._meta.concrete_fields}
     fields, quote = [by_name[name] for name in columns], connection.ops.quote_name
     names, places = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
@@ -108,10 +108,10 @@ def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any]) -> 
         cursor.executemany(f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})", values)
 
 
-def _allow_for_the_time_since() -> None:
-    """What waited then may have been sent since, so it is looked for first. Later Tickets' numbers are given anew."""
-    unsent = Effect.objects.filter(state=Effect.State.PENDING, attempts=0)
-    unsent.update(attempts=1)
+def _reset_work_in_progress() -> None:
+    """Allow for what happened after the backup: a pending Effect may have been sent, and later Ticket numbers used."""
+    # An Effect that has had an attempt is looked for before it is sent.
+    Effect.objects.filter(state=Effect.State.PENDING, attempts=0).update(attempts=1)
     Work.objects.update(lease_until=None, slot=None)
     Setup.objects.filter(state=Setup.State.RUNNING).update(state=Setup.State.INTERRUPTED)
     cleanup.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])

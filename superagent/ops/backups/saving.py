@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 200
 
 
 def save(path: Path) -> int:
-    """Only its owner can read it, and an earlier file there stays until this one is whole. Returns the rows' count."""
+    """Write a backup that only its owner can read, and return the row count. An older file stays until it is whole."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as directory:
         draft = Path(directory, "draft")
         draft.touch(0o600)
@@ -34,14 +34,10 @@ def save(path: Path) -> int:
 
 
 def write(file: IO[bytes]) -> int:
-    header = Header(
-        version=version("superagent-server"),
-        made_at=timezone.now().isoformat(),
-        key=key_fingerprint(),
-        migrations=MigrationLoader(None).graph.leaf_nodes(),
-    )
+    made_at, migrations = timezone.now().isoformat(), MigrationLoader(None).graph.leaf_nodes()
+    header = Header(version=version("superagent-server"), made_at=made_at, key=key_fingerprint(), migrations=migrations)
     rows = 0
-    with gzip.GzipFile("", "wb", 6, file) as out, _one_moment():
+    with gzip.GzipFile("", "wb", 6, file) as out, _snapshot():
         out.write(line(header))
         for table, model in tables(apps).items():
             if model is Session:  # its keys are stored plain, and would sign in whoever reads the file
@@ -56,8 +52,8 @@ def write(file: IO[bytes]) -> int:
 
 
 @contextmanager
-def _one_moment() -> Iterator[None]:
-    """A transaction that holds up no writer."""
+def _snapshot() -> Iterator[None]:
+    """Read the database as of one moment, in a transaction that holds up no writer."""
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():

@@ -20,9 +20,9 @@ from superagent.core.source_connection import register_source
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import Basis
-from superagent.ops.configuration.secret_destinations import redirected
-from superagent.ops.configuration.validation import Checked, check
+from superagent.ops.configuration.documents import EditBasis
+from superagent.ops.configuration.secret_destinations import redirected_secrets
+from superagent.ops.configuration.validation import Validated, validate
 
 
 @dataclass(frozen=True)
@@ -31,52 +31,46 @@ class Applied:
 
 
 @transaction.atomic
-def apply(changes: Document, *, author: str, directory: Path = Path(), replacing: Basis | None = None) -> Applied:
+def apply(changes: Document, *, author: str, directory: Path = Path(), replacing: EditBasis | None = None) -> Applied:
     """Lay the changes over what is stored, all or nothing. What they omit stays as it is.
 
-    A form is `replacing` one table whole, and gets Stale if that table is no longer what it showed.
+    A form is `replacing` one table whole, and gets EditConflict if that table is no longer what it showed.
     """
     before, version = documents.whole(store.lock()), versions.latest()
-    checked = _replaced(before, changes, replacing) if replacing else check(_merged(before, changes), directory)
-    sections: dict[str, Mapping[str, Table]] = {"sources": checked.sources, **checked.accounts}
-    store.replace(
-        {
-            "models": _dump(checked.models),
-            "execution": _dump(checked.execution),
-            "registries": _dump(checked.registries),
-            **{section: {name: _dump(table) for name, table in tables.items()} for section, tables in sections.items()},
-        }
-    )
-    prompt_versions.save(checked.prompts, author=author)
-    for name in sorted(checked.sources):
-        register_source(name, checked.sources[name])
-    adopted = adopt(_with_synced(checked.policy, version), author=author)
-    for name in sorted(checked.sources):
+    parsed = _replaced(before, changes, replacing) if replacing else validate(_merged(before, changes), directory)
+    single = {"models": parsed.models, "execution": parsed.execution, "registries": parsed.registries}
+    named = {section: _dump(tables) for section, tables in parsed.named_tables.items()}
+    store.replace(_dump(single) | named)
+    prompt_versions.save(parsed.prompts, author=author)
+    for name in sorted(parsed.sources):
+        register_source(name, parsed.sources[name])
+    adopted = adopt(_with_synced(parsed.policy, version), author=author)
+    for name in sorted(parsed.sources):
         allowed_list_sync.schedule(name)
     if keys := documents.changed_keys(before, documents.current()):
         audit.record(author, "configure", ", ".join(keys))
     return Applied(adopted.number)
 
 
-def drafted_policy(changes: Document, replacing: Basis) -> Policy:
-    """The Policy that `apply` would adopt. It refuses what that would, and stores nothing."""
+def drafted_policy(changes: Document, replacing: EditBasis) -> Policy:
+    """Returns the Policy that `apply` would adopt. It raises what `apply` would, and stores nothing."""
     return _with_synced(_replaced(documents.current(), changes, replacing).policy, versions.latest())
 
 
 def _with_synced(policy: Policy, version: PolicyVersion | None) -> Policy:
-    """The last list stands until the next sync."""
+    """Returns the Policy with the earlier version's synced lists, which stand until the next sync."""
     for name, lists in policy.sources.items():
         if version and lists.sync:
             policy = policy.with_synced(name, version.policy.of(name).synced)
     return policy
 
 
-def _replaced(before: Document, changes: Document, basis: Basis) -> Checked:
+def _replaced(before: Document, changes: Document, basis: EditBasis) -> Validated:
     basis.require_fresh(before)
-    checked = check(_merged(documents.without(before, basis.path), changes), Path(), prune=True)
-    if refused := list(redirected(before, checked, changes)):
+    parsed = validate(_merged(documents.without(before, basis.path), changes), Path(), prune=True)
+    if refused := list(redirected_secrets(before, parsed, changes)):
         raise BadKeys(refused)
-    return checked
+    return parsed
 
 
 def _merged(stored: object, given: Document) -> Document:
@@ -86,6 +80,6 @@ def _merged(stored: object, given: Document) -> Document:
     return merged
 
 
-def _dump(table: Table) -> Document:
-    # Only what was given, so that the rest follows the defaults of whatever version is installed.
-    return table.model_dump(mode="json", exclude_unset=True)
+def _dump(tables: Mapping[str, Table]) -> Document:
+    """Returns only the keys that were given, so that the rest follow the defaults of whatever version is installed."""
+    return {name: table.model_dump(mode="json", exclude_unset=True) for name, table in tables.items()}

@@ -13,7 +13,7 @@ STANDARD_INPUT = Path("-")
 
 
 class BadConfiguration(Exception):
-    """Each line names a key, or the file, and the cause."""
+    """A configuration was refused. Each line of the message names a key, or the file, and what is wrong."""
 
 
 class BadKeys(BadConfiguration):

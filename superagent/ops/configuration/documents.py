@@ -15,12 +15,12 @@ from superagent.config.secrets import unseal
 from superagent.config.store import Document
 
 
-class Stale(Exception):
+class EditConflict(Exception):
     """The table was changed after it was read."""
 
 
 @dataclass(frozen=True)
-class Basis:
+class EditBasis:
     """One table, as it was when a person began to edit it. Changes to other tables leave it fresh."""
 
     path: tuple[str, ...]
@@ -32,11 +32,11 @@ class Basis:
 
     def require_fresh(self, document: Document) -> None:
         if self != self.of(document, self.path):
-            raise Stale
+            raise EditConflict
 
 
 def whole(stored: Document) -> Document:
-    """The stored settings, with the Policy and the prompts in force."""
+    """Returns the stored settings together with the Policy and the prompts in force."""
     version = versions.latest()
     policy = version.typed if version else Policy().model_dump(mode="json")
     return stored | {"policy": policy, "prompts": prompt_versions.current().model_dump()}
@@ -60,7 +60,7 @@ def without(document: Document, path: Sequence[str]) -> Document:
 
 
 def fingerprint(value: object) -> str:
-    """The same for the same secrets, however often they were sealed anew. It is keyed, so it gives none away."""
+    """Returns a digest that sealing the secrets anew does not change. It is keyed, so it gives no secret away."""
     text = json.dumps(dict(leaves(value)), sort_keys=True)
     return salted_hmac("superagent.ops.configuration.documents", text, algorithm="sha256").hexdigest()[:32]
 
@@ -75,7 +75,7 @@ def changed_keys(before: Document, after: Document) -> list[str]:
 
 
 def leaves(value: object, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value that is no table, under its full key. A secret is its keyed digest."""
+    """Yields each value that is no table, with its full key. A secret is replaced by its keyed digest."""
     match value:
         case {"sealed": str(sealed), **rest} if not rest:
             yield key, {"secret": salted_hmac("superagent.ops.secret", unseal(sealed), algorithm="sha256").hexdigest()}

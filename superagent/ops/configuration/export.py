@@ -12,7 +12,7 @@ from superagent.config.store import Document
 
 @transaction.atomic
 def as_toml() -> str:
-    """Without secrets. What a file omits stays as it is, so applying it here again changes nothing."""
+    """Returns the configuration without its secrets. Applying the result to this installation changes nothing."""
     stored, version = store.lock(), versions.latest()
     document = stored | {
         "policy": version.typed if version else {},
@@ -23,7 +23,7 @@ def as_toml() -> str:
 
 
 def _shown(table: Document) -> Document:
-    """An empty secret is shown: it is what keeps the default model's key from an override's address."""
+    """Drop unset keys and secrets. An empty secret stays, to keep the default model's key from another address."""
     return {
         key: "" if is_reference(value) else _shown(value) if isinstance(value, dict) else value
         for key, value in table.items()

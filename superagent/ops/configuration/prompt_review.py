@@ -8,11 +8,11 @@ from superagent.config import store
 from superagent.config.store import Document
 from superagent.ops import audit
 from superagent.ops.configuration import config_change, documents
-from superagent.ops.configuration.documents import Basis
+from superagent.ops.configuration.documents import EditBasis
 
 
-def assembled() -> dict[str, str]:
-    """The instructions in force, by who reads them."""
+def instructions() -> dict[str, str]:
+    """Returns the instructions in force, by who reads them."""
     rules = Policy.model_validate(documents.current()["policy"]).enabled_rules
     return {
         "worker": assembly.worker_instructions(),
@@ -26,18 +26,18 @@ def assembled() -> dict[str, str]:
 
 
 @transaction.atomic
-def rehearse(prompts: Document) -> dict[str, str]:
-    """What `assembled` would give after saving these. Nothing is stored. Raises BadKeys as the save would."""
-    basis = Basis.of(documents.whole(store.lock()), ["prompts"])
+def preview(prompts: Document) -> dict[str, str]:
+    """Returns the instructions that saving these prompts would give. It stores nothing, and raises as a save would."""
+    basis = EditBasis.of(documents.whole(store.lock()), ["prompts"])
     config_change.apply({"prompts": prompts}, author="preview", replacing=basis)
-    texts = assembled()
+    texts = instructions()
     transaction.set_rollback(True)
     return texts
 
 
 @transaction.atomic
-def settle(part: str, *, keep_mine: bool, basis: Basis, author: str) -> None:
-    """Choose between an override and its new default. Raises Stale if the prompts are not those that were compared."""
+def choose_default(part: str, *, keep_mine: bool, basis: EditBasis, author: str) -> None:
+    """Choose between an override and its new default. Raises EditConflict if the prompts have changed meanwhile."""
     basis.require_fresh(documents.whole(store.lock()))
     if part in [changed.part for changed in upgrades.changed_defaults()]:
         (upgrades.keep_mine if keep_mine else upgrades.use_new_default)(part, author=author)

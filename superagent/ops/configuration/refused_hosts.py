@@ -18,7 +18,7 @@ ALLOWED_NOTE = "The team has allowed {host}. You can reach it now."
 
 @transaction.atomic
 def allow(ticket_id: int, host: str, *, by: str) -> None:
-    """Add it to the `allowed_hosts` of the Ticket's repository. A repeat changes nothing, and it wakes nobody."""
+    """Add the host to the `allowed_hosts` of the Ticket's repository. A repeat changes nothing; no worker is woken."""
     ticket, host = Ticket.objects.select_related("mandate").get(id=ticket_id), host.strip().lower()
     source = ticket.mandate.workplace_id
     store.lock()
@@ -36,7 +36,7 @@ def allow(ticket_id: int, host: str, *, by: str) -> None:
 
 @transaction.atomic
 def allow_and_go_on(ticket_id: int, host: str, *, by: str) -> None:
-    """A Ticket that had given up is retried. One that works, or waits for an answer, learns of it at its next step."""
+    """Allow the host, and retry the Ticket if it had given up. Any other Ticket learns of it at its next step."""
     allow(ticket_id, host, by=by)
     if Ticket.objects.filter(id=ticket_id, stage__in=[Stage.BLOCKED, Stage.FAILED, Stage.IDLE]).exists():
         operator_actions.retry(ticket_id)

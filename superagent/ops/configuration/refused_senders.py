@@ -18,7 +18,7 @@ from superagent.ops.configuration.config_file import BadConfiguration
 
 @transaction.atomic
 def allow(trigger_id: int, *, by: str) -> None:
-    """List the very account that wrote it, whoever has its name by now. It starts no work; a repeat changes nothing."""
+    """List the account that wrote the Trigger, whoever has its name today. No work starts; a repeat changes nothing."""
     trigger = Trigger.objects.select_related("source").get(id=trigger_id)
     source = trigger.source
     store.lock()
@@ -40,7 +40,7 @@ def allow(trigger_id: int, *, by: str) -> None:
 
 
 def unlisted(triggers: Sequence[Trigger], policy: Policy) -> set[int]:
-    """The ids of those whose sender `allow` would list. One query, and unlike `standing` it pins nobody."""
+    """Returns the ids of the Triggers whose sender `allow` would list. Unlike `Source.standing_of`, it pins nobody."""
     theirs = Q(actor_id__in=[each.actor_id for each in triggers]) | Q(handle__in=[_entry(each) for each in triggers])
     pins = list(Pin.objects.filter(theirs))
 
@@ -55,5 +55,5 @@ def unlisted(triggers: Sequence[Trigger], policy: Policy) -> set[int]:
 
 
 def _entry(trigger: Trigger) -> str:
-    """In a chat anyone can take any name, so its lists hold ids."""
+    """Returns the sender as a list names them: by id in a chat, where anyone can take any name, and else by name."""
     return handle(trigger.actor_id if trigger.source.port.is_chat else trigger.actor_name)

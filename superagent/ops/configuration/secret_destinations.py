@@ -1,6 +1,6 @@
 """A secret that a form cannot show must not be readable by pointing it at one's own server."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 from pydantic import SecretStr
@@ -11,14 +11,14 @@ from superagent.config.schema import Models
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import documents
-from superagent.ops.configuration.validation import Checked
+from superagent.ops.configuration.validation import Validated
 
 # A key, its secret, and the addresses to which that may be sent.
 Use = tuple[str, str, tuple[object, ...]]
 
 
-def redirected(before: Document, after: Checked, changes: Document) -> Iterator[tuple[str, str]]:
-    """The keys, with the cause, whose secret would go somewhere new and was not typed in these changes."""
+def redirected_secrets(before: Document, after: Validated, changes: Document) -> Iterator[tuple[str, str]]:
+    """Yields a key and a message for each secret that would go somewhere new and was not typed in these changes."""
     typed = {value.strip() for _key, value in documents.leaves(changes) if isinstance(value, str)}
     old = list(_uses(_parsed(before)))
     stored, known = {secret for _key, secret, _to in old}, {(secret, to) for _key, secret, to in old}
@@ -33,8 +33,8 @@ def redirected(before: Document, after: Checked, changes: Document) -> Iterator[
         refused.add((secret, to))
 
 
-def _parsed(document: Document) -> Checked:
-    parsed = Checked(
+def _parsed(document: Document) -> Validated:
+    parsed = Validated(
         models=Models.model_validate(document.get("models", {})),
         registries=Registries.model_validate(document.get("registries", {})),
     )
@@ -47,15 +47,14 @@ def _parsed(document: Document) -> Checked:
     return parsed
 
 
-def _uses(checked: Checked) -> Iterator[Use]:
-    for role, own in checked.models:
-        model = own.over(checked.models.default)
+def _uses(parsed: Validated) -> Iterator[Use]:
+    for role, own in parsed.models:
+        model = own.over(parsed.models.default)
         # Without a key of its own, any other provider's client takes the one in the environment.
         if model.api_key or (model.base_url and model.provider != "openai-compatible" and own.model_fields_set):
             yield f"models.{role}.api_key", model.api_key.get_secret_value(), (model.provider, model.base_url)
-    yield from _in_table("registries", checked.registries)
-    sections: dict[str, Mapping[str, Table]] = {"sources": checked.sources, **checked.accounts}
-    for section, tables in sections.items():
+    yield from _in_table("registries", parsed.registries)
+    for section, tables in parsed.named_tables.items():
         for name, table in tables.items():
             yield from _in_table(f"{section}.{name}", table)
 

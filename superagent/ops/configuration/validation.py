@@ -1,8 +1,8 @@
-"""Checking a whole configuration: each table against its schema, then the tables against each other."""
+"""Validating a whole configuration: each table against its schema, then the tables against each other."""
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,14 +16,7 @@ from policy.schema import Policy
 from prompts.schema import Prompts
 from superagent.config.fields import Name, Table, gettext_noop
 from superagent.config.registries import Registries
-from superagent.config.schema import (
-    COMMON_PROVIDERS,
-    Execution,
-    Models,
-    ModelSettings,
-    RepositorySettings,
-    SourceSettings,
-)
+from superagent.config.schema import COMMON_PROVIDERS, Execution, Models, RepositorySettings, SourceSettings
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration.config_file import BadKeys
@@ -51,7 +44,7 @@ PYDANTIC_ERRORS = {
 
 
 @dataclass
-class Checked:
+class Validated:
     models: Models = field(default_factory=Models)
     execution: Execution = field(default_factory=Execution)
     registries: Registries = field(default_factory=Registries)
@@ -60,44 +53,46 @@ class Checked:
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     accounts: dict[str, dict[str, Table]] = field(default_factory=dict)  # by kind, then by name
 
+    @property
+    def named_tables(self) -> dict[str, Mapping[str, Table]]:
+        return {"sources": self.sources, **self.accounts}
 
-def check(document: Document, directory: Path, *, prune: bool = False) -> Checked:
-    """Raises BadKeys with everything that is wrong. Secret files are looked for in `directory`.
+
+def validate(document: Document, directory: Path, *, prune: bool = False) -> Validated:
+    """Returns the parsed tables, or raises BadKeys with all that is wrong. Secret files are looked for in `directory`.
 
     With `prune`, admission rows for scopes that a Source no longer has are dropped, since no form shows them.
     """
-    checker = _Checker(directory)
-    checked = checker.tables(document)
-    if not checker.errors:
-        if prune:
-            _prune(checked)
-        checker.links(checked)
-    if checker.errors:
-        raise BadKeys(checker.errors)
-    return checked
+    parser = _TableParser(directory)
+    parsed = parser.parse(document)
+    if prune and not parser.errors:
+        _prune(parsed)
+    if errors := parser.errors or list(_errors_between_tables(parsed)):
+        raise BadKeys(errors)
+    return parsed
 
 
-def _prune(checked: Checked) -> None:
-    tables = dict(checked.policy.sources)
-    for name in tables.keys() & checked.sources.keys():
-        source = checked.sources[name]
+def _prune(parsed: Validated) -> None:
+    tables = dict(parsed.policy.sources)
+    for name in tables.keys() & parsed.sources.keys():
+        source = parsed.sources[name]
         scopes = source_kind(source.kind).scopes(source)
         rows = {scope: row for scope, row in tables[name].admission.items() if scope in scopes}
         tables[name] = tables[name].model_copy(update={"admission": rows})
-    checked.policy = checked.policy.model_copy(update={"sources": tables})
+    parsed.policy = parsed.policy.model_copy(update={"sources": tables})
 
 
-class _Checker:
+class _TableParser:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self.errors: list[tuple[str, str]] = []
 
-    def tables(self, document: Document) -> Checked:
+    def parse(self, document: Document) -> Validated:
         schemas = {name: schema for name in settings.SOURCE_KINDS if (schema := source_kind(name).account_schema)}
         sections = ["models", "execution", "registries", "policy", "prompts", "sources", *schemas]
         self.errors += [(key, _unknown(key, sections)) for key in document if key not in sections]
         self.errors += [(key.lstrip("."), _("must not hold a NUL character")) for key in _with_nul("", document)]
-        checked = Checked(
+        parsed = Validated(
             models=self._table(Models, "models", document.get("models", {})) or Models(),
             execution=self._table(Execution, "execution", document.get("execution", {})) or Execution(),
             registries=self._table(Registries, "registries", document.get("registries", {})) or Registries(),
@@ -106,55 +101,17 @@ class _Checker:
         )
         for kind, schema in schemas.items():
             tables = {name: self._table(schema, f"{kind}.{name}", raw) for name, raw in self._named(kind, document)}
-            checked.accounts[kind] = {name: table for name, table in tables.items() if table}
+            parsed.accounts[kind] = {name: table for name, table in tables.items() if table}
         kinds = {name: shape for name in settings.SOURCE_KINDS if (shape := source_kind(name).settings_schema)}
         for name, raw in self._named("sources", document):
             if name in settings.SOURCE_KINDS.keys() - kinds.keys():
                 self.errors.append((f"sources.{name}", _("this name is that of a built-in Source; choose another")))
             elif (kind := str(raw.get("kind", "")).strip().lower()) not in kinds:
-                self.errors.append(
-                    (f"sources.{name}.kind", _("must be one of: {names}").format(names=", ".join(kinds)))
-                )
+                message = _("must be one of: {names}").format(names=", ".join(kinds))
+                self.errors.append((f"sources.{name}.kind", message))
             elif source := self._table(kinds[kind], f"sources.{name}", raw):
-                checked.sources[name] = source
-        return checked
-
-    def links(self, checked: Checked) -> None:
-        for kind in settings.SOURCE_KINDS:
-            sources = {name: source for name, source in checked.sources.items() if source.kind == kind}
-            self.errors += source_kind(kind).problems(sources, checked.accounts.get(kind, {}))
-        self.errors += _unknown_workplaces(checked.sources)
-        for name, lists in checked.policy.sources.items():
-            if not (source := checked.sources.get(name)):
-                self.errors.append(
-                    (f"policy.sources.{name}", _("there is no table [sources.{name}]").format(name=name))
-                )
-                continue
-            if lists.sync and (cause := source_kind(source.kind).group_problem(lists.sync)):
-                self.errors.append((f"policy.sources.{name}.sync", cause))
-            if lists.synced:
-                self.errors.append(
-                    (f"policy.sources.{name}.synced", _("is filled by a sync; list people under allowed"))
-                )
-            scopes = source_kind(source.kind).scopes(source)
-            for scope in lists.admission.keys() - set(scopes):
-                self.errors.append((f"policy.sources.{name}.admission.{scope}", _unknown(scope, scopes)))
-        for role, own in checked.models:
-            if own.model_fields_set:
-                self._model(f"models.{role}", own.over(checked.models.default))
-        self.errors += _without_an_agent(checked)
-        self.errors += _without_an_address(checked.registries)
-
-    def _model(self, key: str, model: ModelSettings) -> None:
-        required = ["provider", "name", *(["base_url"] if model.provider == "openai-compatible" else [])]
-        self.errors += [(f"{key}.{name}", _("is required")) for name in required if not getattr(model, name)]
-        if model.provider and model.provider not in COMMON_PROVIDERS:
-            from executor.llm import providers  # takes seconds
-
-            try:
-                providers.provider_class(model.provider)
-            except providers.Unusable as error:
-                self.errors.append((f"{key}.provider", str(error)))
+                parsed.sources[name] = source
+        return parsed
 
     def _named(self, section: str, document: Document) -> Iterable[tuple[str, dict[str, Any]]]:
         try:
@@ -171,11 +128,46 @@ class _Checker:
             return None
 
 
-def _without_an_agent(checked: Checked) -> Iterator[tuple[str, str]]:
-    if checked.execution.names_an_agent:
+def _errors_between_tables(parsed: Validated) -> Iterator[tuple[str, str]]:
+    for kind in settings.SOURCE_KINDS:
+        sources = {name: source for name, source in parsed.sources.items() if source.kind == kind}
+        yield from source_kind(kind).problems(sources, parsed.accounts.get(kind, {}))
+    yield from _unknown_workplaces(parsed.sources)
+    for name, lists in parsed.policy.sources.items():
+        if not (source := parsed.sources.get(name)):
+            yield f"policy.sources.{name}", _("there is no table [sources.{name}]").format(name=name)
+            continue
+        if lists.sync and (cause := source_kind(source.kind).group_problem(lists.sync)):
+            yield f"policy.sources.{name}.sync", cause
+        if lists.synced:
+            yield f"policy.sources.{name}.synced", _("is filled by a sync; list people under allowed")
+        scopes = source_kind(source.kind).scopes(source)
+        for scope in lists.admission.keys() - set(scopes):
+            yield f"policy.sources.{name}.admission.{scope}", _unknown(scope, scopes)
+    yield from _unusable_models(parsed.models)
+    yield from _without_an_agent(parsed)
+    yield from _without_an_address(parsed.registries)
+
+
+def _unusable_models(models: Models) -> Iterator[tuple[str, str]]:
+    given = {f"models.{role}": own.over(models.default) for role, own in models if own.model_fields_set}
+    for key, model in given.items():
+        required = ["provider", "name", *(["base_url"] if model.provider == "openai-compatible" else [])]
+        yield from ((f"{key}.{name}", _("is required")) for name in required if not getattr(model, name))
+        if model.provider and model.provider not in COMMON_PROVIDERS:
+            from executor.llm import providers  # takes seconds
+
+            try:
+                providers.provider_class(model.provider)
+            except providers.Unusable as error:
+                yield f"{key}.provider", str(error)
+
+
+def _without_an_agent(parsed: Validated) -> Iterator[tuple[str, str]]:
+    if parsed.execution.names_an_agent:
         return
-    repositories = {f"sources.{name}": each for name, each in checked.sources.items()}
-    for key, table in ({"execution": checked.execution} | repositories).items():
+    repositories = {f"sources.{name}": each for name, each in parsed.sources.items()}
+    for key, table in ({"execution": parsed.execution} | repositories).items():
         if isinstance(table, Execution | RepositorySettings) and table.executor == "acp" and not table.names_an_agent:
             yield f"{key}.executor", _('acp needs an agent: give acp_preset = "dsh", or acp_command')
 
@@ -198,10 +190,9 @@ def _unknown_workplaces(sources: dict[str, SourceSettings]) -> Iterator[tuple[st
 
 
 def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
-    """Never shows the value, which may be a secret."""
-    key = prefix + "".join(
-        f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"] if part != "[key]"
-    )
+    """Returns the key and our message for pydantic's error. It never shows the value, which may be a secret."""
+    path = [part for part in error["loc"] if part != "[key]"]
+    key = prefix + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
     if error["type"] == "extra_forbidden":
         return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
     if sentence := PYDANTIC_ERRORS.get(error["type"]):
@@ -211,7 +202,7 @@ def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
 
 
 def _with_nul(key: str, value: object) -> Iterator[str]:
-    """PostgreSQL, an environment and a command line all refuse it."""
+    """Yields the keys that hold a NUL, which PostgreSQL, an environment and a command line all refuse."""
     match value:
         case str() if "\0" in value:
             yield key
@@ -228,11 +219,9 @@ def _unknown(key: str, known: Iterable[str], *, list_all: bool = True) -> str:
     others = [each for each in known if each != key]
     if close := difflib.get_close_matches(key.lower(), others, n=1, cutoff=0.8):
         return _("unknown key; did you mean {key}?").format(key=close[0])
-    return (
-        _("unknown key; there are: {names}").format(names=", ".join(others))
-        if list_all
-        else _("unknown key in this table")
-    )
+    if not list_all:
+        return _("unknown key in this table")
+    return _("unknown key; there are: {names}").format(names=", ".join(others))
 
 
 def _keys_of(schema: type[Table]) -> set[str]:

@@ -46,12 +46,11 @@ def tell_of_problems(lease: Lease) -> float | None:
 
 
 def _newly_lasting(present: Collection[str], now: datetime) -> list[str]:
-    """Records what is there now. Each is returned once, by the transaction that stores its alerts."""
+    """Record the problems that are present, and return the keys of those to tell of. Each key is returned only once."""
     Sighting.objects.exclude(key__in=present).filter(Q(told=False) | Q(last_at__lt=now - OVER_AFTER)).delete()
+    seen = {"last_at": now}
     for key in present:
-        Sighting.objects.update_or_create(
-            key=key, defaults={"last_at": now}, create_defaults={"first_at": now, "last_at": now}
-        )
+        Sighting.objects.update_or_create(key=key, defaults=seen, create_defaults=seen | {"first_at": now})
     lasting = Sighting.objects.filter(told=False, first_at__lte=now - TOLD_AFTER).order_by("first_at", "key")
     keys = [sighting.key for sighting in lasting]
     lasting.update(told=True)

@@ -64,9 +64,8 @@ def _work() -> Iterator[Metric]:
     yield _by("queue", "work_due_oldest_seconds", "Its longest wait.", {each: ages.get(each, 0) for each in Queue})
     failing = Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).count()
     yield _gauge("work_failing", "Work that has failed three times in a row.", failing)
-    yield _gauge(
-        "slots_used", "Turns, and trials of a set-up, that are running.", Work.objects.exclude(slot=None).count()
-    )
+    slots_used = Work.objects.exclude(slot=None).count()
+    yield _gauge("slots_used", "Turns, and trials of a set-up, that are running.", slots_used)
     yield _gauge("slots", "The limit on them.", store.current().execution.max_workers)
     yield _gauge("paused", "1 during a pause.", is_paused())
 

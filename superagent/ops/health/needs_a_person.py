@@ -23,7 +23,7 @@ from superagent.work.models import Work
 IDLE_SHOWN_AFTER = timedelta(hours=1)
 UNSENT_SHOWN_FOR = timedelta(days=7)
 LONGEST_EXCERPT = 400
-# Of a Ticket. Its Mandate's request and its Thread's openings are long, and every refresh would parse them.
+# The Ticket's fields to load. Its Mandate's request and its Thread's openings are too long to parse at each refresh.
 _SHOWN = ["title", "stage", "since", "question", "start_error", "at_cap", "mandate__workplace"]
 _SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail"]
 
@@ -38,23 +38,23 @@ class Need:
     thread: Thread
     url: str  # where a person goes to deal with it
     ticket: int | None = None
-    trigger: int | None = None  # to evaluate again, or to dismiss
-    refused_hosts: Sequence[str] = ()  # that may be why its Ticket cannot go on
+    trigger: int | None = None  # the Trigger that can be evaluated again or dismissed
+    refused_hosts: Sequence[str] = ()  # the hosts whose refusal may be why the Ticket cannot go on
     at_cap: bool = False  # a retry lets its Ticket spend its caps once more
-    effect: int | None = None  # to dismiss
+    effect: int | None = None  # the Effect that can be dismissed
 
 
 def needs() -> list[Need]:
-    """Newest first."""
+    """Returns the whole queue, newest first."""
     return newest(None)[0]
 
 
 def newest(most: int | None) -> tuple[list[Need], int]:
-    """With the length of the whole queue."""
+    """Returns the newest `most` Needs, and the length of the whole queue."""
     kinds = [
         (_tickets, waiting_tickets),
         (_unavailable, _could_not_start),
-        (_unanswered, _owed_for_long),
+        (_unanswered, _long_unanswered),
         (_unsent, _failed_effects),
     ]
     found: list[Need] = []
@@ -101,52 +101,39 @@ def _unavailable(most: int | None) -> Iterator[Need]:
     latest = Decision.objects.filter(triggers=OuterRef("pk")).order_by("-id")
     candidates = _could_not_start().select_related("thread", "trigger").order_by("-trigger__received_at")
     for candidate in candidates.annotate(why=Subquery(latest.values("explanation")[:1]))[:most]:
-        yield Need(
-            kind="unavailable",
-            label=_("Could not start"),
-            title=candidate.thread.title,
-            summary=candidate.why,
-            since=candidate.trigger.received_at,
-            thread=candidate.thread,
-            url=candidate.trigger.url,
-            trigger=candidate.pk,
-        )
+        yield _need_of_request(candidate, "unavailable", _("Could not start"), candidate.why)
 
 
-def _held() -> QuerySet[Input]:
+def _need_of_request(candidate: Candidate, kind: str, label: str, summary: str, ticket: int | None = None) -> Need:
+    thread, trigger = candidate.thread, candidate.trigger
+    return Need(kind, label, thread.title, summary, trigger.received_at, thread, trigger.url, ticket, candidate.pk)
+
+
+def _owning_inputs() -> QuerySet[Input]:
     return Input.objects.filter(trigger=OuterRef("pk"), owned=True, state__in=HELD)
 
 
-def _owed_for_long() -> QuerySet[Candidate]:
-    """What an open Ticket owes is under way, or in the queue with that Ticket, unless it cannot get a turn."""
+def _long_unanswered() -> QuerySet[Candidate]:
+    """Returns the requests that are long unanswered, but not those of an open Ticket, unless it cannot get a turn."""
     cannot_run = Work.objects.filter(kind="turn", key=Cast(OuterRef("ticket"), CharField()), failures__gt=0)
-    in_hand = _held().exclude(ticket__stage="").exclude(Exists(cannot_run), ticket__stage=Stage.QUEUED)
+    in_hand = _owning_inputs().exclude(ticket__stage="").exclude(Exists(cannot_run), ticket__stage=Stage.QUEUED)
     long_ago = timezone.now() - IDLE_SHOWN_AFTER
     owed = awaited_replies.all_owed().filter(~Exists(in_hand), trigger__received_at__lt=long_ago)
     return owed.exclude(state=Candidate.State.UNAVAILABLE)
 
 
 def _unanswered(most: int | None) -> Iterator[Need]:
-    owed = _owed_for_long().select_related("thread", "trigger").order_by("-trigger__received_at")
-    for candidate in owed.annotate(owner=Subquery(_held().values("ticket")[:1]))[:most]:
-        yield Need(
-            kind="unanswered",
-            label=_("Unanswered for over an hour"),
-            title=candidate.thread.title,
-            summary=shorten(candidate.trigger.text, LONGEST_EXCERPT),
-            since=candidate.trigger.received_at,
-            thread=candidate.thread,
-            url=candidate.trigger.url,
-            ticket=candidate.owner,
-            trigger=candidate.pk,
-        )
+    owed = _long_unanswered().select_related("thread", "trigger").order_by("-trigger__received_at")
+    for candidate in owed.annotate(owner=Subquery(_owning_inputs().values("ticket")[:1]))[:most]:
+        excerpt = shorten(candidate.trigger.text, LONGEST_EXCERPT)
+        yield _need_of_request(candidate, "unanswered", _("Unanswered for over an hour"), excerpt, candidate.owner)
 
 
 def _failed_effects() -> QuerySet[Effect]:
     # A failed publication blocks its Ticket, which is in the queue already. A lost reaction is worth nobody's time.
     failed = Effect.objects.filter(state=Effect.State.FAILED, ended_at__gt=timezone.now() - UNSENT_SHOWN_FOR)
-    trifles = [Purpose.PUBLICATION, Purpose.REACTION, Purpose.REVIEW_REQUEST]
-    return failed.filter(dismissed=False).exclude(purpose__in=trifles)
+    left_out = [Purpose.PUBLICATION, Purpose.REACTION, Purpose.REVIEW_REQUEST]
+    return failed.filter(dismissed=False).exclude(purpose__in=left_out)
 
 
 def _unsent(most: int | None) -> Iterator[Need]:

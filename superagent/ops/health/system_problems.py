@@ -20,7 +20,7 @@ from superagent.work import broker
 from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
 
-DECISIONS_LOOKED_AT = 2000  # the latest; most may have needed no model
+DECISIONS_LOOKED_AT = 2000  # how many of the latest Decisions are searched, as most may have needed no model
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Problem:
 
 
 def is_ready() -> bool:
-    """The database answers, and on every queue a message went from the scheduler through Redis to a worker."""
+    """Whether the database answers, and the scheduler's messages reach a Celery process on every queue."""
     try:
         Work.objects.exists()
         return not broker.silent_queues()
@@ -46,7 +46,7 @@ def problems() -> list[Problem]:
     return [
         *_pause(),
         *_roles(),
-        *of_settings(),
+        *in_settings(),
         *map(_as_problem, troubles.values()),
         *_failing_work(list(troubles)),
         *_failing_evals(),
@@ -61,47 +61,36 @@ def _as_problem(trouble: Trouble) -> Problem:
 
 def _pause() -> Iterator[Problem]:
     if pause := Pause.objects.first():
-        yield Problem(
-            "paused",
-            _("Work is paused, by %(by)s.") % {"by": pause.by},
-            _("Requests are stored meanwhile. Resume to go on."),
-            action="resume",
-        )
+        what = _("Work is paused, by %(by)s.") % {"by": pause.by}
+        yield Problem("paused", what, _("Requests are stored meanwhile. Resume to go on."), action="resume")
 
 
 def _roles() -> Iterator[Problem]:
     try:
         silent = broker.silent_queues()
     except redis.RedisError:
-        yield Problem(
-            "redis", _("Redis does not answer."), _("Start it. Requests are stored meanwhile, and nothing is lost.")
-        )
+        remedy = _("Start it. Requests are stored meanwhile, and nothing is lost.")
+        yield Problem("redis", _("Redis does not answer."), remedy)
         return
     if len(silent) == len(Queue):
-        yield Problem(
-            "no roles", _("No background work is being done."), _("Start the scheduler, a worker and an executor.")
-        )
+        remedy = _("Start the scheduler, a worker and an executor.")
+        yield Problem("no roles", _("No background work is being done."), remedy)
     elif Queue.TURNS in silent:
-        yield Problem(
-            "no executor", _("No executor is running, so Tickets wait."), _("Start one with: superagent executor")
-        )
+        remedy = _("Start one with: superagent executor")
+        yield Problem("no executor", _("No executor is running, so Tickets wait."), remedy)
     elif silent:
         yield Problem("no worker", _("No worker is running, so requests wait."), _("Start one with: superagent worker"))
 
 
-def of_settings() -> Iterator[Problem]:
+def in_settings() -> Iterator[Problem]:
     stored = store.current()
     if not (stored.models.for_role("eval") and stored.models.for_role("worker")):
         yield Problem("no model", _("No model is configured."), _("Set one under models.default."), "models.default")
     if not stored.names("sources"):
         yield Problem("no source", _("No Source is configured."), _("Connect a repository."), "sources")
     if stored.execution.sandbox == "none":
-        yield Problem(
-            "no sandbox",
-            _("Workers run without a sandbox. They can read every secret on this machine."),
-            _('Set execution.sandbox to "bubblewrap".'),
-            "execution.sandbox",
-        )
+        what = _("Workers run without a sandbox. They can read every secret on this machine.")
+        yield Problem("no sandbox", what, _('Set execution.sandbox to "bubblewrap".'), "execution.sandbox")
 
 
 def _failing_work(explained: list[str]) -> Iterator[Problem]:
@@ -127,7 +116,7 @@ def _failing_work(explained: list[str]) -> Iterator[Problem]:
 
 
 def _failing_evals() -> Iterator[Problem]:
-    """Those of inferred messages and stop checks fail without a word to anyone."""
+    """Yields a Problem if the latest Evals all failed, as assessments and stop checks fail without a word to anyone."""
     last = Decision.objects.aggregate(last=Max("id"))["last"] or 0
     recent = Decision.objects.filter(id__gt=last - DECISIONS_LOOKED_AT).exclude(reasons__0=Reason.BACKTEST)
     asked = recent.filter(Q(answer__isnull=False) | Q(reasons=[Reason.EVAL_FAILED]))
@@ -140,9 +129,6 @@ def _failing_evals() -> Iterator[Problem]:
 def _failed_deliveries() -> Iterator[Problem]:
     failed = Delivery.objects.filter(outcome=Delivery.Outcome.FAILED, payload__isnull=False)
     if count := failed.count():
-        yield Problem(
-            "deliveries",
-            _("Signed deliveries that could not be understood: %(count)d.") % {"count": count},
-            _("They are kept whole. The list of deliveries gives the reasons, and can replay them."),
-            action="replay",
-        )
+        what = _("Signed deliveries that could not be understood: %(count)d.") % {"count": count}
+        remedy = _("They are kept whole. The list of deliveries gives the reasons, and can replay them.")
+        yield Problem("deliveries", what, remedy, action="replay")

@@ -17,13 +17,13 @@ QUIET_FOR = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Silence:
+class Obstacle:
     text: str
-    setting: str  # the key that would change it
+    setting: str  # the key of the setting that would remove the obstacle
 
 
-def silences() -> list[Silence]:
-    """Of the Sources that are switched on. What they have in common is said once."""
+def obstacles() -> list[Obstacle]:
+    """Returns why each Source that is switched on has nothing assessed. A reason that several share is given once."""
     stored, since = store.current(), timezone.now() - QUIET_FOR
     if not (sources := list(Source.objects.filter(enabled=True, name__in=stored.names("sources")).order_by("name"))):
         return []
@@ -32,23 +32,23 @@ def silences() -> list[Silence]:
     heard = set(assessed.values_list("decision__thread__source", flat=True).distinct())
     found = []
     for source in sources:
-        if silence := obstacle(source, policy, stored):
-            found.append(silence)
+        if obstacle := obstacle_in_settings(source, policy, stored):
+            found.append(obstacle)
         elif source.created_at < since and source.name not in heard:
             text = _("Nothing from %(source)s has been assessed for a week. Check its deliveries, and who is allowed.")
-            found.append(Silence(text % {"source": source.name}, f"policy.sources.{source.name}.allowed"))
+            found.append(Obstacle(text % {"source": source.name}, f"policy.sources.{source.name}.allowed"))
     return list(dict.fromkeys(found))
 
 
-def obstacle(source: Source, policy: Policy, stored: store.Stored) -> Silence | None:
-    """In the settings."""
+def obstacle_in_settings(source: Source, policy: Policy, stored: store.Stored) -> Obstacle | None:
+    """Returns the setting that keeps the Source's messages from being assessed, if there is one."""
     name, port, lists = source.name, source.port, policy.of(source.name)
     assert port.settings_schema, "a built-in Source infers nothing"
     rows = [lists.row(scope) for scope in port.full_scopes(stored.table(port.settings_schema, "sources", name))]
     if not lists.mode and policy.mode is Mode.OFF:
-        return Silence(_("The mode is off, so nothing is assessed."), "policy.mode")
+        return Obstacle(_("The mode is off, so nothing is assessed."), "policy.mode")
     if not policy.enabled_rules:
-        return Silence(_("No rule is enabled, so nothing is assessed."), "policy.rules")
+        return Obstacle(_("No rule is enabled, so nothing is assessed."), "policy.rules")
     if lists.mode is Mode.OFF:
         text, key = _("The mode of %(source)s is off, so nothing is assessed."), f"policy.sources.{name}.mode"
     elif not rows:
@@ -64,4 +64,4 @@ def obstacle(source: Source, policy: Policy, stored: store.Stored) -> Silence | 
         key = f"policy.sources.{name}.allowed"
     else:
         return None
-    return Silence(text % {"source": name}, key)
+    return Obstacle(text % {"source": name}, key)

@@ -43,6 +43,6 @@ def figures(marks: Sequence[Mark]) -> dict[str, Figure]:
     return found
 
 
-def _count(label: str, trials: Iterable[bool]) -> Figure:
-    results = list(trials)
+def _count(label: str, outcomes: Iterable[bool]) -> Figure:
+    results = list(outcomes)
     return Figure(label, sum(results), len(results))

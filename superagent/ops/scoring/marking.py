@@ -10,7 +10,7 @@ from superagent.core.evals.model_verdict import Judge, Outcome, Verdict
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, Routing
 from superagent.core.ports.budget import Budget, BudgetSpent
 from superagent.core.tickets.turn.spend import DailyCapReached
-from superagent.ops.scoring.starter import Labelled
+from superagent.ops.scoring.starter import LabelledCase
 from superagent.work.lease import Unheld
 
 MOST_FAILURES_IN_A_ROW = 3
@@ -19,12 +19,12 @@ FAILED = "failed"  # the call gave no answer, which says nothing about the model
 
 
 class CutShort(Exception):
-    """The remaining cases were not put."""
+    """The scoring ended before every case was put to the model."""
 
 
 @dataclass(frozen=True)
 class Mark:
-    labelled: Labelled
+    labelled: LabelledCase
     got: str  # an Outcome, INVALID or FAILED
     explanation: str
     ticket: str = ""
@@ -34,8 +34,8 @@ class Mark:
         return self.got == self.labelled.expect and self.labelled.ticket in {"", self.ticket}
 
 
-def marks(cases: Iterable[Labelled], budget: Budget) -> Iterator[Mark]:
-    """One call each, never repeated. Raises CutShort."""
+def marks(cases: Iterable[LabelledCase], budget: Budget) -> Iterator[Mark]:
+    """Yields a Mark for each case, from one call that is never repeated. Raises CutShort at a limit or an outage."""
     failures = 0
     for labelled in cases:
         if failures >= MOST_FAILURES_IN_A_ROW:
@@ -48,7 +48,7 @@ def marks(cases: Iterable[Labelled], budget: Budget) -> Iterator[Mark]:
         yield mark
 
 
-def _mark(labelled: Labelled, budget: Budget) -> Mark:
+def _mark(labelled: LabelledCase, budget: Budget) -> Mark:
     try:
         verdict = _verdict(labelled, Judge(labelled.case, Unheld("score"), budget=budget))
     except NoAnswer as error:
@@ -57,11 +57,11 @@ def _mark(labelled: Labelled, budget: Budget) -> Mark:
     return Mark(labelled, verdict.outcome, redact(verdict.answer.reason) + codes, verdict.ticket)
 
 
-def _verdict(labelled: Labelled, judge: Judge) -> Verdict[Routing] | Verdict[Assessment]:
+def _verdict(labelled: LabelledCase, judge: Judge) -> Verdict[Routing] | Verdict[Assessment]:
     match labelled.task:
         case "route":
             return judge.route()
         case "stop_check":
             return judge.check_for_stop()
         case "assess":
-            return judge.assess(DEFAULT_RULES)  # which the labels are for, whatever the team's are
+            return judge.assess(DEFAULT_RULES)  # the labels are for the default rules, whatever the team's are

@@ -1,6 +1,7 @@
 """The starter set: model-labelled cases, in a file for each language."""
 
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Literal, get_args
@@ -19,14 +20,14 @@ AGENT = "agent"
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledCase:
     id: str
     language: str
     task: Task
     topic: str
     case: Case
     expect: Outcome
-    ticket: str  # the one that a right answer names, if it has to name one
+    ticket: str  # the Ticket that a right answer names, if it has to name one
 
 
 class _Ticket(Table):
@@ -47,26 +48,17 @@ class _Entry(Table):
     message: tuple[str, str]  # its author and its text
 
 
-def starter_set() -> list[Labelled]:
+def starter_set() -> list[LabelledCase]:
     return [each for language in LANGUAGES for each in _read(language)]
 
 
-def _read(language: str) -> list[Labelled]:
+def _read(language: str) -> Iterator[LabelledCase]:
     document = tomllib.loads(files(__package__).joinpath(f"{language}.toml").read_text(encoding="utf-8"))
     known = {name: _known(name, _Ticket(**table)) for name, table in document["tickets"].items()}
-    entries = [(task, _Entry(**table)) for task in get_args(Task) for table in document[task]]
-    return [
-        Labelled(
-            f"{language}/{task}/{each.id}",
-            language,
-            task,
-            each.topic,
-            _case(each, task, known),
-            each.expect,
-            each.ticket,
-        )
-        for task, each in entries
-    ]
+    for task in get_args(Task):
+        for entry in (_Entry(**table) for table in document[task]):
+            name, case = f"{language}/{task}/{entry.id}", _case(entry, task, known)
+            yield LabelledCase(name, language, task, entry.topic, case, entry.expect, entry.ticket)
 
 
 def _known(name: str, ticket: _Ticket) -> KnownTicket:

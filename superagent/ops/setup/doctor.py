@@ -1,4 +1,4 @@
-"""Trying each part of the set-up for real."""
+"""The probes that `superagent doctor` runs, each of which tries one part of the installation for real."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -36,7 +36,7 @@ TEST_REMEDIES = {
 
 
 def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
-    """Each probe under its label, in the order in which they run."""
+    """Returns each probe under its label, in the order in which they run."""
     kinds = probes.repository_kinds()
     chats = [each for each in settings.SOURCE_KINDS if source_kind(each).is_chat]
     return {
@@ -56,7 +56,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
 
 
 def _allowed() -> Iterator[ProbeFinding]:
-    """A fault here is only a warning, as operators can still make requests."""
+    """Probe the allowed lists. A fault is only a warning, as operators can still make requests."""
     return (each if each.grade is Grade.OK else replace(each, grade=Grade.WARNING) for each in probes.allowed())
 
 
@@ -76,9 +76,8 @@ def _disk() -> Iterator[ProbeFinding]:
     free = shutil.disk_usage(settings.WORK_DIRECTORY).free >> 20
     found = f"{settings.WORK_DIRECTORY} has {free:,} MB free."
     if free < floor:
-        yield ProbeFinding(
-            Grade.FAILED, f"{found} Turns wait for {floor:,}. Free some, or lower execution.min_free_mb."
-        )
+        remedy = "Free some, or lower execution.min_free_mb."
+        yield ProbeFinding(Grade.FAILED, f"{found} Turns wait for {floor:,}. {remedy}")
     else:
         yield ProbeFinding(Grade.OK, found)
 
@@ -103,14 +102,13 @@ def _agents() -> Iterator[ProbeFinding]:
     wanted = [*filter(None, agents), *([execution] if execution.executor == "acp" else [])]
     for name, keys in {each.acp_preset or " ".join(each.acp_command): each for each in wanted}.items():
         why = executor_probes.why_agent_fails(keys)
-        yield ProbeFinding(
-            Grade.FAILED if why else Grade.OK, f"{name}: {why or 'It reached the model and called a tool.'}"
-        )
+        detail = why or "It reached the model and called a tool."
+        yield ProbeFinding(Grade.FAILED if why else Grade.OK, f"{name}: {detail}")
 
 
 def _system() -> Iterator[ProbeFinding]:
-    """The checks above have tried the settings, and the roles need not be running yet."""
-    tried = list(system_problems.of_settings())
+    """Warn of the problems that no other probe covers. None is a failure, as the roles need not be running yet."""
+    tried = list(system_problems.in_settings())
     shown = [each for each in system_problems.problems() if each not in tried]
     yield from (ProbeFinding(Grade.WARNING, f"{each.what} {each.remedy}") for each in shown)
     if not shown:
@@ -118,30 +116,25 @@ def _system() -> Iterator[ProbeFinding]:
 
 
 def _tests() -> Iterator[ProbeFinding]:
-    """Never a failure: Tickets go on whether or not a project's tests run."""
+    """Run each repository's tests. The result is never a failure: Tickets go on whether or not the tests run."""
     for name in probes.repositories():
         try:
             yield _graded_tests(project_tests.try_now(name))
         except (OutsideError, CannotStart, Died) as error:
-            yield ProbeFinding(
-                Grade.WARNING, f"{name}: they were not tried. Put right what failed above first. {error}"
-            )
+            remedy = "Put right what failed above first."
+            yield ProbeFinding(Grade.WARNING, f"{name}: they were not tried. {remedy} {error}")
 
 
-def _graded_tests(standing: project_tests.Standing) -> ProbeFinding:
-    made, results = standing.setup.environment, standing.test_results
-    if standing.outcome is Outcome.PASSED and not made.is_partial:
-        sentences = [standing.sentence, f"They are {', '.join(map(_quoted, results))}.", *made.notes]
-        return ProbeFinding(Grade.OK, f"{standing.source}: {' '.join(sentences)}")
-    remedy = TEST_REMEDIES.get(standing.outcome, "The Source's page has the log.").format(source=standing.source)
-    sentences = [
-        standing.sentence,
-        *(f"{_quoted(each)} {commands.ending(each)}." for each in results if each.code != 0),
-        *(f"In set-up, {_quoted(each)} {commands.ending(each)}." for each in made.failures[:1]),
-        remedy,
-        *made.notes,
-    ]
-    return ProbeFinding(Grade.WARNING, f"{standing.source}: {' '.join(sentences)}")
+def _graded_tests(status: project_tests.TestRunStatus) -> ProbeFinding:
+    made, results = status.setup.environment, status.test_results
+    if status.outcome is Outcome.PASSED and not made.is_partial:
+        sentences = [status.sentence, f"They are {', '.join(map(_quoted, results))}.", *made.notes]
+        return ProbeFinding(Grade.OK, f"{status.source}: {' '.join(sentences)}")
+    remedy = TEST_REMEDIES.get(status.outcome, "The Source's page has the log.").format(source=status.source)
+    failed_tests = [f"{_quoted(each)} {commands.ending(each)}." for each in results if each.code != 0]
+    failed_setup = [f"In set-up, {_quoted(each)} {commands.ending(each)}." for each in made.failures[:1]]
+    sentences = [status.sentence, *failed_tests, *failed_setup, remedy, *made.notes]
+    return ProbeFinding(Grade.WARNING, f"{status.source}: {' '.join(sentences)}")
 
 
 def _quoted(result: CommandResult) -> str:

@@ -23,12 +23,12 @@ class Step:
 
     @property
     def is_done(self) -> bool:
-        """A repository without tests leaves nothing to put right."""
+        """Whether the step needs no more attention. A repository without tests leaves nothing to put right."""
         return self.state in {"passed", Outcome.NONE_FOUND}
 
 
 def steps() -> dict[str, Step]:
-    """A result counts only while the settings are those that were tried."""
+    """Returns the checklist's steps by name. A probe's result counts only while its settings are unchanged."""
     document = documents.current()
     # Read first: a probe stores its result before its work goes.
     work = list(Work.objects.filter(kind__in=["probe", "eval", "turn"]).values_list("kind", "key", "error"))
@@ -50,7 +50,7 @@ def latest_ticket() -> Ticket | None:
 
 
 def is_offered() -> bool:
-    """Until the agent is known to work, with whatever settings, or an admin has had enough of it.
+    """Whether to offer the checklist: until the agent has worked, with whatever settings, or an admin hides it.
 
     The project's tests do not count: their result goes with each new set-up, which would bring the offer back.
     """
@@ -66,10 +66,10 @@ def end(*, by: str) -> None:
 
 
 def _tests() -> Step:
-    if not (standings := project_tests.standings(probes.repositories())):
+    if not (statuses := project_tests.statuses(probes.repositories())):
         return Step("untested")
-    outcomes = {each.outcome for each in standings}
-    lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in standings)
+    outcomes = {each.outcome for each in statuses}
+    lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in statuses)
     detail = "" if outcomes == {Outcome.UNTESTED} else Cause.of_lines(lines)
     return Step(next(each for each in Outcome if each in outcomes), detail)
 

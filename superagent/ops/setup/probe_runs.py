@@ -7,9 +7,8 @@ from functools import partial
 from django.db import transaction
 
 from superagent.config.causes import Cause
-from superagent.config.redaction import redact
+from superagent.config.redaction import fit_to_store
 from superagent.config.store import Document
-from superagent.config.text import shorten, storable
 from superagent.core.ports.diagnostics import Grade, ProbeFinding
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
@@ -21,14 +20,14 @@ from superagent.work.wake import wake
 @dataclass(frozen=True)
 class Probe:
     run: Callable[[], Iterable[ProbeFinding]]
-    reads: tuple[tuple[str, ...], ...]  # the tables, a change to which outdates its result
+    reads: tuple[tuple[str, ...], ...]  # the tables of the configuration whose change outdates the probe's result
 
     def basis(self, document: Document) -> str:
         return documents.fingerprint_of_tables(document, self.reads)
 
 
 def by_name() -> dict[str, Probe]:
-    """The checklist's probes, in its order. One that tries repositories has the name of their kind."""
+    """Returns the checklist's probes in its order. A probe of repositories has the name of their Source kind."""
     access = {kind: Probe(partial(probes.access, kind), ((kind,), ("sources",))) for kind in probes.repository_kinds()}
     allowed = Probe(probes.allowed, (("policy", "sources"),))
     return {"model": Probe(probes.model, (("models",),)), **access, "allowed": allowed}
@@ -40,13 +39,11 @@ def request(name: str) -> None:
 
 
 def run_probe(lease: Lease) -> None:
-    """A failure is a result, and is not retried: someone is waiting to see it."""
+    """Run a probe and store its result. A failure is a result too, and is not retried: someone is waiting to see it."""
     probe = by_name()[lease.key]
     basis = probe.basis(documents.current())
     findings = list(probe.run())
-    detail = Cause.of_lines(each.detail for each in findings).cleaned(
-        lambda words: shorten(redact(storable(words)), 1000)
-    )
+    detail = fit_to_store(Cause.of_lines(each.detail for each in findings))
     result = {"basis": basis, "passed": all(each.grade is Grade.OK for each in findings), "detail": detail}
     with lease.atomic():
         ProbeResult.objects.update_or_create(name=lease.key, defaults=result)

@@ -20,7 +20,7 @@ def repository_kinds() -> list[str]:
 
 
 def sources_of(*kinds: str) -> dict[str, str]:
-    """The Sources of these kinds that are switched on, each with its kind."""
+    """Returns the names of the Sources of these kinds that are switched on, each with its kind."""
     tables = sorted(store.current().document.get("sources", {}).items())
     return {name: table["kind"] for name, table in tables if table["kind"] in kinds and table.get("enabled", True)}
 
@@ -34,7 +34,7 @@ def each_source(topic: Topic, *kinds: str) -> list[ProbeFinding]:
 
 
 def model() -> Iterator[ProbeFinding]:
-    """Each role's model answers, and can call a tool."""
+    """Probe whether each role's model answers, and can call a tool."""
     from executor.probes import why_it_fails  # the web process imports this module, and must not load pydantic-ai
 
     models = store.current().models
@@ -49,12 +49,12 @@ def model() -> Iterator[ProbeFinding]:
 
 
 def access(kind: str) -> list[ProbeFinding]:
-    """The agent may push to each repository of this kind."""
+    """Probe whether the agent may push to each repository of this kind."""
     return each_source(Topic.ACCESS, kind) or [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
 
 
 def allowed() -> list[ProbeFinding]:
-    """Somebody may start work in a repository, and every listed name is someone."""
+    """Probe whether somebody may start work in a repository, and whether every listed name exists."""
     findings: list[ProbeFinding] = []
     for name, kind in sources_of(*repository_kinds()).items():
         findings += diagnostics_of(kind).probe(Topic.ALLOWED_LIST, name)

@@ -1,4 +1,4 @@
-"""Whether each repository's own tests run in what was set up: asking for a trial, and what the last one showed."""
+"""Test runs of each repository's own tests: asking for one, and what the last one showed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from superagent.work.models import Work
 
 
 class Outcome(StrEnum):
-    """Of several repositories' outcomes, the one that is listed first stands for all."""
+    """How a test run ended. Among several repositories' outcomes, the outcome that is listed first stands for all."""
 
     RUNNING = "running"
     NOT_SET_UP = "not_set_up"
@@ -43,11 +43,11 @@ SENTENCES = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class TestRunStatus:
     source: str
     setup: Setup
     outcome: Outcome
-    error: str = ""  # why a trial that was asked for has to be run again
+    error: str = ""  # why a test run that was asked for has to be repeated
 
     @property
     def sentence(self) -> str:
@@ -55,24 +55,24 @@ class Standing:
 
     @property
     def test_results(self) -> list[CommandResult]:
-        """None of those that no longer count."""
+        """The results of the test commands, or an empty list if they no longer count."""
         return [] if self.outcome is Outcome.UNTESTED else self.setup.test_results
 
 
-def standings(sources: Sequence[str]) -> list[Standing]:
-    """A result counts only while the settings are those that were tried."""
-    # Read first: a trial stores its result before its work goes.
+def statuses(sources: Sequence[str]) -> list[TestRunStatus]:
+    """Returns each Source's set-up and test run. A result counts only while its settings are unchanged."""
+    # Read first: a test run stores its result before its work goes.
     asked = dict(Work.objects.filter(kind="setup", key__in=sources).values_list("key", "error"))
     stored, document = Setup.objects.in_bulk(sources), store.current().document
     setups = {name: stored.get(name) or Setup(source_id=name) for name in sources}
     return [
-        Standing(name, setup, Outcome.RUNNING if name in asked else _outcome(setup, document), asked.get(name, ""))
+        TestRunStatus(name, setup, Outcome.RUNNING if name in asked else _outcome(setup, document), asked.get(name, ""))
         for name, setup in setups.items()
     ]
 
 
 @transaction.atomic
-def request_trial(source: str) -> None:
+def request_test_run(source: str) -> None:
     """Have an executor try the tests. Raises Declined."""
     _start_over(source)
     setup_status.request_trial(source)
@@ -85,13 +85,13 @@ def request_rebuild(source: str) -> None:
     setup_status.request_rebuild(source)
 
 
-def try_now(source: str) -> Standing:
-    """In this process, which needs the sandbox and the work volume. Raises Declined, or what `trial.run` does."""
+def try_now(source: str) -> TestRunStatus:
+    """Run the tests here, which needs the sandbox and the work volume. Raises Declined, or what the executor raises."""
     from executor import project_tests  # not for the web process
 
     _start_over(source)
     setup = project_tests.run(source, Unheld("probe"))
-    return Standing(source, setup, _outcome(setup, store.current().document))
+    return TestRunStatus(source, setup, _outcome(setup, store.current().document))
 
 
 def _start_over(source: str) -> None:

@@ -31,7 +31,7 @@ def install():
 
 def tried(*codes, source="widgets", output="", state="ready", made=None, **fields):
     """A Source's set-up, as a trial leaves it whose test commands have ended with these codes."""
-    project_tests.request_trial(source)
+    project_tests.request_test_run(source)
     Work.objects.filter(kind="setup", key=source).delete()
     made = made or Environment(projects=[Project(directory=".", ecosystem="python", manager="uv", tests=["pytest"])])
     commands = cycle([(each.directory, command) for each in made.projects for command in each.tests])

@@ -1,17 +1,19 @@
-"""The one-time link that creates the first account."""
+"""A person's own account: the one-time link that creates the first account, and changing a password."""
 
-from django.contrib.auth import login
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from panel.accounts import add_person, setup_token, someone_has_an_account
-from panel.roles import Role
+from panel.accounts import add_person, people, setup_token, someone_has_an_account
+from panel.roles import Role, needs
 from superagent.config import store
 
 
@@ -31,3 +33,15 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         add_person(user, Role.ADMIN, by=user.username)
     login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     return redirect("admin:first-run")
+
+
+@needs(Role.VIEWER)
+@never_cache
+def change_password(request: HttpRequest) -> HttpResponse:
+    person = people().get(username=request.user.get_username())
+    form = PasswordChangeForm(person, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "panel/password.html", {"form": form}, status=400 if form.is_bound else 200)
+    update_session_auth_hash(request, form.save())
+    messages.success(request, _("Your password is changed."))
+    return redirect("overview")
