@@ -67,16 +67,15 @@ def _play(story: Story, *scenes: Callable[[Story], None]) -> None:
 
 def _model_and_sandbox_tables(model: ScriptedModel | None) -> str:
     obstacle = why_it_cannot_start()
-    if not model:
+    if real := model_from_environment():
         if obstacle:
             raise click.ClickException(
                 f"A real model needs the sandbox, which cannot start here: {obstacle}\n"
                 "Unset SUPERAGENT_MODEL to see the demo with a scripted one."
             )
-        real = model_from_environment()
-        assert real
         note(f"The model is real: {real.provider}:{real.name}. Its worker runs in a bubblewrap sandbox.")
         return ""
+    assert model
     note("The model is scripted, at a made-up price. Set SUPERAGENT_MODEL and its provider's key to watch a real one.")
     toml = model_table(model) + MADE_UP_PRICE
     if obstacle:

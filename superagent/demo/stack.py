@@ -15,6 +15,7 @@ from superagent.machine_settings import SUPERAGENT
 T = TypeVar("T")
 
 NOT_INHERITED = ("DATABASE_URL", "REDIS_URL", "SUPERAGENT_SECRET_KEY", "SUPERAGENT_URL")
+WAIT_SECONDS = 120
 
 
 class StackError(Exception):
@@ -52,9 +53,8 @@ class Stack:
 
     def run(self, *arguments: str, **variables: str) -> str:
         """Run a command to its end and return what it printed."""
-        done = subprocess.run(
-            self.command(*arguments), env=self.environment | variables, capture_output=True, text=True
-        )
+        environment = self.environment | variables
+        done = subprocess.run(self.command(*arguments), env=environment, capture_output=True, text=True)
         if done.returncode:
             raise StackError(done.stderr.strip())
         return done.stdout.strip()
@@ -94,7 +94,7 @@ class Stack:
             url = page["next"]
         return rows
 
-    def until(self, what: str, look: Callable[[], T | None], seconds: float = 120) -> T:
+    def until(self, what: str, look: Callable[[], T | None], seconds: float = WAIT_SECONDS) -> T:
         """What `look` returns, once that is something."""
         deadline = time.monotonic() + seconds
         while not (found := look()):

@@ -1,10 +1,11 @@
 """What the scenes share. Whatever they tell of the agent is read back from the API or from the stand-in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from superagent.demo.printing import note, quote
-from superagent.demo.stack import Stack
+from superagent.demo.stack import WAIT_SECONDS, Stack
 from superagent.demo.standins.github import GitHub, Repository
 from superagent.demo.standins.github.issues import Comment, Issue, Pull
 
@@ -40,12 +41,13 @@ class Story:
         quote(f"{comment.user.login}: {comment.body}")
         return comment
 
-    def decision_on(self, message: Issue | Comment) -> Row:
-        def decided() -> Row | None:
-            trigger = self.trigger_of(message)["id"]
-            return next((each for each in self.stack.list("decisions") if trigger in each["triggers"]), None)
+    def wait_for(self, what: str, resource: str, matches: Callable[[Row], bool], seconds: float = WAIT_SECONDS) -> Row:
+        """Returns the newest row of the API's list `resource` that `matches`, as soon as there is such a row."""
+        return self.stack.until(what, lambda: next(filter(matches, self.stack.list(resource)), None), seconds)
 
-        return self.stack.until("a Decision", decided, WORK_SECONDS)
+    def decision_on(self, message: Issue | Comment) -> Row:
+        trigger = self.trigger_of(message)["id"]
+        return self.wait_for("a Decision", "decisions", lambda each: trigger in each["triggers"], WORK_SECONDS)
 
     def judgement_of(self, message: Issue | Comment) -> Row:
         """Waits for the message's Decision, tells it and returns it."""
@@ -67,10 +69,7 @@ class Story:
         return ticket
 
     def trigger_of(self, message: Issue | Comment) -> Row:
-        def stored() -> Row | None:
-            return next((each for each in self.stack.list("triggers") if each["url"] == message.html_url), None)
-
-        return self.stack.until("the message to be stored", stored)
+        return self.wait_for("the message to be stored", "triggers", lambda each: each["url"] == message.html_url)
 
     def reaction_to(self, message: Issue | Comment) -> str:
         return f":{self.stack.until('the reaction', lambda: message.reactions)[0].content}:"

@@ -1,7 +1,7 @@
 """The end that a Ticket works toward."""
 
 from superagent.demo.printing import heading, note
-from superagent.demo.story import Row, Story, standing
+from superagent.demo.story import Story, standing
 
 
 def play(story: Story) -> None:
@@ -11,10 +11,6 @@ def play(story: Story) -> None:
         note("Its pull request is not ready.")
         return
     story.github.deliver(pull.merge(story.github.user("alice")))
-
-    def ended() -> Row | None:
-        now = story.ticket(first["id"])
-        return now if now["outcome"] else None
-
-    note(standing(story.stack.until("the Ticket to end", ended)))
+    ended = story.wait_for("the Ticket to end", "tickets", lambda each: each["id"] == first["id"] and each["outcome"])
+    note(standing(ended))
     note(f"What it cost people is on {story.stack.url}/tickets/value/")

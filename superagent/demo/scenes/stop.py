@@ -22,11 +22,10 @@ def play(story: Story) -> None:
     if not (accepted := story.ticket_for(issue)):
         return
 
-    def begun() -> Row | None:
-        now = story.ticket(accepted["id"])
-        return now if now["spend"]["steps"] or not is_working(now) else None
+    def has_begun(ticket: Row) -> bool:
+        return bool(ticket["id"] == accepted["id"] and (ticket["spend"]["steps"] or not is_working(ticket)))
 
-    ticket = story.stack.until("the worker's first step", begun, WORK_SECONDS)
+    ticket = story.wait_for("the worker's first step", "tickets", has_begun, WORK_SECONDS)
     note(f"{standing(ticket)} Steps so far: {ticket['spend']['steps']}.")
     stop = story.follow_up(issue, f"{story.mention} stop")
     if story.judgement_of(stop)["ticket"]:

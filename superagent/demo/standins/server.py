@@ -76,15 +76,13 @@ class StandIn(ABC):
         """Answer with an error where `pattern` is found in the path; with `times=None`, until cleared."""
         self._faults.add(Fault(method, pattern, Refusal(status, message, headers=headers), times, after, containing))
 
-    def drop(
-        self, method: str, pattern: str, *, times: int | None = 1, after: bool = False, containing: str = ""
-    ) -> None:
+    def drop(self, method: str, pattern: str, *, after: bool = False, containing: str = "") -> None:
         """Close the connection with no reply. `containing` is sought in the body, to tell GraphQL calls apart."""
-        self._faults.add(Fault(method, pattern, Drop(), times, after, containing))
+        self._faults.add(Fault(method, pattern, Drop(), times=1, after=after, containing=containing))
 
-    def stall(self, method: str, pattern: str, seconds: float, *, times: int | None = 1, after: bool = False) -> None:
+    def stall(self, method: str, pattern: str, seconds: float, *, after: bool = False) -> None:
         """Wait, then carry on as usual, even if the client has given up. Clearing the faults ends the wait."""
-        self._faults.add(Fault(method, pattern, Stall(seconds), times, after))
+        self._faults.add(Fault(method, pattern, Stall(seconds), times=1, after=after))
 
     def requests_to(self, method: str, pattern: str, containing: str = "") -> list[Request]:
         """Those so far that such a fault would have met."""

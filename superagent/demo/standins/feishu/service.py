@@ -15,9 +15,9 @@ from superagent.demo.standins.server import StandIn
 class Feishu(StandIn):
     """People write from Python and wait for their event, which goes to `webhook_url` or an open long connection."""
 
-    def __init__(self, bot_name: str = "agent") -> None:
+    def __init__(self) -> None:
         self.app_id = f"cli_{secrets.token_hex(8)}"
-        self.bot = Person(bot_name, self.app_id)
+        self.bot = Person("agent", self.app_id)
         self.tenant = Tenant(self.bot)
         self.verification_token = secrets.token_hex(16)
         self.encrypt_key = ""
@@ -48,7 +48,9 @@ class Feishu(StandIn):
         return chat
 
     def event(self, event_type: str, event: Json) -> Json:
-        return shapes.envelope(event_type, event, app_id=self.app_id, token=self.verification_token)
+        app = {"app_id": self.app_id, "tenant_key": shapes.TENANT, "token": self.verification_token}
+        header = {"event_id": secrets.token_hex(16), "event_type": event_type, **app}
+        return {"schema": "2.0", "header": header, "event": event}
 
     def event_of(self, message: Message) -> Json:
         """With a new `event_id` each time, as when Feishu repeats one."""

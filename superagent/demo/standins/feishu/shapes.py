@@ -1,28 +1,17 @@
 """A message as an event gives it, and as the API does. The two differ in most of their names."""
 
-import secrets
-
 from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.feishu.chats import Message, Person
 
 TENANT = "736588c9260f175e"
 
 
-def envelope(event_type: str, event: Json, *, app_id: str, token: str) -> Json:
-    header = {"event_id": secrets.token_hex(16), "event_type": event_type, "app_id": app_id, "tenant_key": TENANT}
-    return {"schema": "2.0", "header": header | {"token": token}, "event": event}
-
-
 def received(message: Message) -> Json:
-    sender = message.sender
+    sender, chat_type = message.sender, "p2p" if message.chat.is_direct else "group"
+    shape = _shared(message, [{"id": _ids(person)} for person in message.mentions])
     return {
         "sender": {"sender_id": _ids(sender), "sender_type": "bot" if sender.app_id else "user", "tenant_key": TENANT},
-        "message": _shared(message, [{"id": _ids(person)} for person in message.mentions])
-        | {
-            "chat_type": "p2p" if message.chat.is_direct else "group",
-            "message_type": message.type,
-            "content": message.encoded,
-        },
+        "message": shape | {"chat_type": chat_type, "message_type": message.type, "content": message.encoded},
     }
 
 

@@ -25,8 +25,8 @@ _GUARDS = {
 
 def answer(site: Site, request: Request) -> Response:
     scheme, secret = _credentials(request)
-    if smart_http.is_git(request):
-        return _serve_git(site, request, secret if scheme == "basic" else "")
+    if path := smart_http.PATH.fullmatch(request.path):
+        return _serve_git(site, request, path["repo"], path["service"], secret if scheme == "basic" else "")
     request = _without_prefix(site, request)
     with site.lock:
         if request.path.startswith("/app-manifests/"):
@@ -40,32 +40,25 @@ def answer(site: Site, request: Request) -> Response:
         request = _by_name(site, request)
         if is_app:
             return apps.routes.dispatch(site, request)
-        _check(site, request, token)
+        if token:
+            _require_permission(site, request, token)
         with site.called_by(site.tokens.get(secret), token):
             return site.quota.meter(request, lambda: api.routes.dispatch(site, request))
 
 
-def _serve_git(site: Site, request: Request, secret: str) -> Response:
-    token = site.app.token(secret) if site.app else None
-    if not token and secret not in site.tokens and not _is_open_to_all(site, request):
-        raise Refusal(401, "Invalid username or token.", headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
-    if token and (match := smart_http.PATH.fullmatch(request.path)):
-        repository = site.repositories.get(match["repo"].lower())
-        if not repository or not token.sees(repository):
-            raise Refusal(404, "Repository not found.")
-        pushes = "git-receive-pack" in {match["service"], request.query.get("service")}
-        token.require("write" if pushes else "read", "contents")
-    return smart_http.serve(site, request)
-
-
-def _is_open_to_all(site: Site, request: Request) -> bool:
+def _serve_git(site: Site, request: Request, repo: str, service: str, secret: str) -> Response:
     """Anyone may fetch a public repository, but wrong credentials are refused even there."""
-    match = smart_http.PATH.fullmatch(request.path)
-    if not match or "Authorization" in request.headers:
-        return False
-    repository = site.repositories.get(match["repo"].lower())
-    fetches = "git-upload-pack" in {match["service"], request.query.get("service")}
-    return bool(repository and not repository.private and fetches and match["service"] != "git-receive-pack")
+    token = site.app.token(secret) if site.app else None
+    repository, services = site.repositories.get(repo.lower()), {service, request.query.get("service")}
+    fetches = "git-upload-pack" in services and service != "git-receive-pack"
+    is_open_to_all = repository and not repository.private and fetches and "Authorization" not in request.headers
+    if not (token or secret in site.tokens or is_open_to_all):
+        raise Refusal(401, "Invalid username or token.", headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
+    if not repository or (token and not token.sees(repository)):
+        raise Refusal(404, "Repository not found.")
+    if token:
+        token.require("write" if "git-receive-pack" in services else "read", "contents")
+    return smart_http.serve(repository, service, request)
 
 
 def _without_prefix(site: Site, request: Request) -> Request:
@@ -97,9 +90,7 @@ def _by_name(site: Site, request: Request) -> Request:
     return request
 
 
-def _check(site: Site, request: Request, token: Token | None) -> None:
-    if not token:
-        return
+def _require_permission(site: Site, request: Request, token: Token) -> None:
     if request.path == "/user":
         raise Refusal(403, "Resource not accessible by integration")
     if request.path.startswith("/orgs/"):

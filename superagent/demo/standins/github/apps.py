@@ -9,8 +9,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import jwt
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from superagent.demo.standins.exchange import Refusal
 
@@ -58,13 +58,7 @@ class App:
         self._site = site
         self.id, self.slug, self.permissions = site.next_id(), slug, permissions
         self.bot = site.account(f"{slug}[bot]")
-        self.private_key = (
-            _key()
-            .private_bytes(
-                serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
-            )
-            .decode()
-        )
+        self.private_key = _key().private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()).decode()
         self.installations: list[Installation] = []
         self.tokens: list[Token] = []
 

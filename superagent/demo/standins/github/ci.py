@@ -66,10 +66,8 @@ class Ci:
                 **dict.fromkeys(("target_url", "avatar_url")),
                 **dict.fromkeys(("created_at", "updated_at"), now()),
             }
-            about = {
-                "repository": shapes.repository(self.repository),
-                "sender": shapes.user(self.site, self.repository.owner),
-            }
+            sender = shapes.user(self.site, self.repository.owner)
+            about = {"repository": shapes.repository(self.repository), "sender": sender}
             delivery = self.site.webhooks.record("status", {**status, "sha": sha, "branches": [], **about})
         return self._announce(delivery)
 
@@ -102,6 +100,5 @@ class Ci:
         }
 
     def _announce(self, delivery: Delivery) -> Delivery:
-        for each in (delivery, *merging.merge_what_is_due(self.repository)):
-            self.site.webhooks.send(each)
+        self.site.webhooks.send(delivery, *merging.run_auto_merge(self.repository))
         return delivery

@@ -31,7 +31,7 @@ class Fork(Repository):
 class ForkPull(Pull):
     def __init__(self, fork: Fork, title: str, body: str, head: str, base: str) -> None:
         self.fork = fork
-        super().__init__(fork.parent, len(fork.parent.issues) + 1, fork.owner, title, body, head, base, False)
+        super().__init__(fork.parent, fork.owner, title, body, head, base, draft=False)
 
     @property
     def head_repository(self) -> Repository:

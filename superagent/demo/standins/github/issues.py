@@ -96,9 +96,9 @@ class Comment(Post):
 
 
 class Issue(Post):
-    def __init__(self, repository: "Repository", number: int, user: User, title: str, body: str) -> None:
+    def __init__(self, repository: "Repository", user: User, title: str, body: str) -> None:
         super().__init__(repository, user, body)
-        self.number = number
+        self.number = len(repository.issues) + 1
         self.title = title
         self.state = "open"
         self.closed_at: str | None = None
@@ -107,7 +107,7 @@ class Issue(Post):
         self.assignees: list[User] = []
         self.acts: list[Act] = []
         self.node_id = f"I_{self.id}"
-        self.html_url = f"{repository.html_url}/issues/{number}"
+        self.html_url = f"{repository.html_url}/issues/{self.number}"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} #{self.number} {self.state}: {self.title!r}>"
@@ -184,21 +184,13 @@ class Issue(Post):
 
 class Pull(Issue):
     def __init__(
-        self,
-        repository: "Repository",
-        number: int,
-        user: User,
-        title: str,
-        body: str,
-        head: str,
-        base: str,
-        draft: bool,
+        self, repository: "Repository", user: User, title: str, body: str, head: str, base: str, draft: bool
     ) -> None:
-        super().__init__(repository, number, user, title, body)
+        super().__init__(repository, user, title, body)
         self.head = head
         self.base = base
         self.draft = draft
-        self.html_url = f"{repository.html_url}/pull/{number}"
+        self.html_url = f"{repository.html_url}/pull/{self.number}"
         self.node_id = f"PR_{self.id}"
         self.head_sha = self.base_sha = ""
         self.reviews: list[Review] = []
@@ -219,9 +211,8 @@ class Pull(Issue):
 
     def record(self, action: str, sender: User, at: datetime | None = None, **extra: object) -> Delivery:
         self.updated_at = stamp(at)
-        return self.repository.record(
-            "pull_request", action, sender, number=self.number, pull_request=shapes.pull(self), **extra
-        )
+        subjects = {"number": self.number, "pull_request": shapes.pull(self)}
+        return self.repository.record("pull_request", action, sender, **subjects, **extra)
 
     def follow(self, heads: dict[str, str], sender: User) -> list[Delivery]:
         """Catch up with the branches: an open pull request moves with its head, and closes if either is deleted."""
@@ -258,17 +249,17 @@ class Pull(Issue):
     ) -> "Review":
         """Review the head, and wait until the events are delivered. Each comment is a path, a line and a body."""
         review = self.add_review(user, state, body, comments, at)
-        for delivery in review.deliveries:
-            self.site.webhooks.send(delivery)
+        self.site.webhooks.send(*review.deliveries)
         return review
 
     def add_review(
         self, user: User, state: str, body: str = "", comments: Sequence["Remark"] = (), at: datetime | None = None
     ) -> "Review":
         """Review the head, leaving its `deliveries` for the caller to send."""
-        from superagent.demo.standins.github.reviews import submit  # which builds on this module
+        from superagent.demo.standins.github.reviews import Review  # which builds on this module
 
-        return submit(self, user, state, body, comments, at)
+        with self.site.lock:
+            return Review(self, user, state, body, at).submit(comments)
 
     def mark_ready(self, sender: User) -> list[Delivery]:
         if not self.draft:

@@ -53,7 +53,7 @@ def review_decision(pull: "Pull") -> str | None:
     return "APPROVED" if states.count("APPROVED") >= required else "REVIEW_REQUIRED"
 
 
-def merge_what_is_due(repository: "Repository") -> list[Delivery]:
+def run_auto_merge(repository: "Repository") -> list[Delivery]:
     """Auto-merge takes whatever the head is by now."""
     with repository.site.lock:
         return [

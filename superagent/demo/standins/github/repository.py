@@ -16,17 +16,12 @@ from superagent.demo.standins.github.webhooks import Delivery
 
 class Repository:
     def __init__(self, site: Site, root: Path, full_name: str, default_branch: str, private: bool) -> None:
-        owner, self.name = full_name.split("/")
         self.site = site
         self.id = site.next_id()
-        self.owner = site.account(owner, "Organization")
-        self.full_name = full_name
+        self._take_name(full_name)
         self.default_branch = default_branch
         self.private = private
         self.created_at = self.pushed_at = now()
-        self.url = f"{site.url}/repos/{full_name}"
-        self.html_url = f"{site.url}/{full_name}"
-        self.clone_url = f"{self.html_url}.git"
         self.path = root / str(self.id) / f"{self.name}.git"
         self.bare = Bare(self.path, default_branch)
         self.collaborators: dict[User, str] = {}
@@ -53,10 +48,7 @@ class Repository:
             self.site.former_names[self.full_name.lower()] = self.site.repositories.pop(self.full_name.lower())
             self.site.repositories[full_name.lower()] = self
             former_owner, former_url = self.owner, self.html_url
-            owner, self.name = full_name.split("/")
-            self.owner, self.full_name = self.site.account(owner, "Organization"), full_name
-            self.url, self.html_url = f"{self.site.url}/repos/{full_name}", f"{self.site.url}/{full_name}"
-            self.clone_url = f"{self.html_url}.git"
+            self._take_name(full_name)
             for issue in self.issues:
                 issue.html_url = issue.html_url.replace(former_url, self.html_url)
                 for post in issue.comments:
@@ -89,22 +81,20 @@ class Repository:
             if any(pull.base == branch for pull in self.pulls):  # other pushes' events are of no use to anyone here
                 pushed = {"ref": f"refs/heads/{branch}", "after": sha, "repository": shapes.repository(self)}
                 deliveries.append(self.site.webhooks.record("push", pushed))
-        for delivery in deliveries:
-            self.site.webhooks.send(delivery)
+        self.site.webhooks.send(*deliveries)
         return sha
 
     def open_issue(self, user: User, title: str, body: str = "", *, labels: Sequence[str] = ()) -> Issue:
         """Open an issue, and wait until its events are delivered: each label has one of its own, by the author."""
         with self.site.lock:
-            issue = Issue(self, len(self.issues) + 1, user, title, body)
+            issue = Issue(self, user, title, body)
             self.issues.append(issue)
             issue.labels += labels
             for name in labels:
                 issue.note("labeled", user, label={"name": name, "color": "ededed"})
             issue.delivery = self.record("issues", "opened", user, issue=shapes.issue(issue))
             labelled = [issue.record("labeled", user, label=shapes.label(self, name)) for name in labels]
-        for delivery in (issue.delivery, *labelled):
-            self.site.webhooks.send(delivery)
+        self.site.webhooks.send(issue.delivery, *labelled)
         return issue
 
     def open_pull(
@@ -118,7 +108,7 @@ class Repository:
     def add_pull(self, user: User, title: str, body: str, *, head: str, base: str, draft: bool) -> Pull:
         """Open a pull request, leaving the event for the caller to send."""
         with self.site.lock:
-            pull = Pull(self, len(self.issues) + 1, user, title, body, head, base, draft)
+            pull = Pull(self, user, title, body, head, base, draft)
             self.issues.append(pull)
             pull.delivery = pull.record("opened", user)
             return pull
@@ -134,3 +124,9 @@ class Repository:
         if self.owner.type == "Organization":
             context["organization"] = shapes.organization(self.site, self.owner)
         return self.site.webhooks.record(event, {"action": action, **subjects, **context})
+
+    def _take_name(self, full_name: str) -> None:
+        owner, self.name = full_name.split("/")
+        self.owner, self.full_name = self.site.account(owner, "Organization"), full_name
+        self.url, self.html_url = f"{self.site.url}/repos/{full_name}", f"{self.site.url}/{full_name}"
+        self.clone_url = f"{self.html_url}.git"

@@ -31,6 +31,17 @@ class Review(Post):
     def deliveries(self) -> list[Delivery]:
         return [self.delivery, *(comment.delivery for comment in self.comments)]
 
+    def submit(self, remarks: Sequence[Remark], top: "InlineComment | None" = None) -> "Review":
+        """Add the review and its inline comments to the pull request. The caller holds the site's lock."""
+        self.comments += [InlineComment(self, remark, top) for remark in remarks]
+        self.pull.reviews.append(self)
+        self.pull.requested_reviewers = [each for each in self.pull.requested_reviewers if each != self.user]
+        self.pull.updated_at = self.created_at
+        self.delivery = self.record("submitted", self.user)
+        for comment in self.comments:
+            comment.delivery = comment.record("created", self.user)
+        return self
+
     def record(self, action: str, sender: User, **extra: object) -> Delivery:
         # Events spell the state in lower case, and have null for an empty body.
         review = self.shape() | {"state": self.state.lower(), "body": self.body or None}
@@ -88,14 +99,14 @@ class InlineComment(Post):
     def reply(self, user: User, body: str) -> "InlineComment":
         """Reply, and wait until the events are delivered."""
         reply = self.add_reply(user, body)
-        for delivery in reply.review.deliveries:
-            self.site.webhooks.send(delivery)
+        self.site.webhooks.send(*reply.review.deliveries)
         return reply
 
     def add_reply(self, user: User, body: str) -> "InlineComment":
         """GitHub wraps each reply in a review of its own, which has no body."""
-        remark = (self.path, self.line, body)
-        return submit(self.review.pull, user, "COMMENTED", "", [remark], top=self.top or self).comments[0]
+        with self.site.lock:
+            review = Review(self.review.pull, user, "COMMENTED", "", None)
+            return review.submit([(self.path, self.line, body)], top=self.top or self).comments[0]
 
     def edit(self, sender: User, body: str) -> list[Delivery]:
         changes = {"body": {"from": self.body}}
@@ -130,27 +141,6 @@ class InlineComment(Post):
             **dict.fromkeys(("commit_id", "original_commit_id"), self.review.commit_id),
             **({"in_reply_to_id": self.top.id} if self.top else {}),
         }
-
-
-def submit(
-    pull: Pull,
-    user: User,
-    state: str,
-    body: str,
-    remarks: Sequence[Remark],
-    at: datetime | None = None,
-    top: InlineComment | None = None,
-) -> Review:
-    with pull.site.lock:
-        review = Review(pull, user, state, body, at)
-        review.comments += [InlineComment(review, remark, top) for remark in remarks]
-        pull.reviews.append(review)
-        pull.requested_reviewers = [each for each in pull.requested_reviewers if each != user]
-        pull.updated_at = review.created_at
-        review.delivery = review.record("submitted", user)
-        for comment in review.comments:
-            comment.delivery = comment.record("created", user)
-        return review
 
 
 def inline_comments(pull: Pull) -> list[InlineComment]:

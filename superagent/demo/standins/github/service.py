@@ -124,12 +124,12 @@ class GitHub(StandIn):
 
     def deliver(self, deliveries: Iterable[Delivery]) -> None:
         """Send the events that a change returned, in this order, and wait for each."""
-        for delivery in deliveries:
-            self._site.webhooks.send(delivery)
+        self._site.webhooks.send(*deliveries)
 
     def redeliver(self, delivery: Delivery) -> int | None:
         """Send an event again under the same GUID, and return the receiver's status."""
-        return self._site.webhooks.send(delivery)
+        self._site.webhooks.send(delivery)
+        return delivery.status
 
     def flush(self) -> None:
         """Wait until the events of the agent's writes so far have been sent."""
@@ -148,10 +148,6 @@ class GitHub(StandIn):
     def word(self, request: Request, refusal: Refusal) -> Response:
         if smart_http.is_git(request):
             return Response(refusal.status, refusal.message.encode(), {"Content-Type": "text/plain", **refusal.headers})
-        body = {
-            "message": refusal.message,
-            **refusal.details,
-            "documentation_url": "https://docs.github.com/rest",
-            "status": str(refusal.status),
-        }
+        footer = {"documentation_url": "https://docs.github.com/rest", "status": str(refusal.status)}
+        body = {"message": refusal.message, **refusal.details, **footer}
         return Response.of(body, refusal.status, refusal.headers)

@@ -57,11 +57,11 @@ class Webhooks:
         self.deliveries.append(delivery)
         return delivery
 
-    def send(self, delivery: Delivery) -> int | None:
-        """Deliver and wait. Never call this under the site's lock: the receiver may call the API."""
-        if self.url:
-            _post(self.url, delivery)
-        return delivery.status
+    def send(self, *deliveries: Delivery) -> None:
+        """Deliver the events and wait. Never call this under the site's lock: the receiver may call the API."""
+        for delivery in deliveries:
+            if self.url:
+                _post(self.url, delivery)
 
     def send_later(self, deliveries: Iterable[Delivery]) -> None:
         if url := self.url:

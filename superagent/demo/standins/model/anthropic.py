@@ -47,9 +47,8 @@ def write(call: Call, reply: Reply) -> Response:
         content.append({"type": "thinking", "thinking": reply.reasoning, "signature": new_id("sig")})
     if reply.text:
         content.append({"type": "text", "text": reply.text})
-    content += [
-        {"type": "tool_use", "id": each.id, "name": each.name, "input": _input(each)} for each in reply.tool_calls
-    ]
+    for each in reply.tool_calls:
+        content.append({"type": "tool_use", "id": each.id, "name": each.name, "input": _input(each)})
     read_tokens, written_tokens = reply.usage(call)
     message = {
         "id": new_id("msg"),

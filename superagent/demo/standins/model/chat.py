@@ -55,10 +55,8 @@ def write(call: Call, reply: Reply) -> Response:
         choice = {"index": 0, "message": message, "finish_reason": finish, "logprobs": None}
         return Response.of({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
 
-    chunks: list[Json] = [
-        {"choices": [{"index": 0, "delta": each, "finish_reason": None}]} for each in _deltas(message)
-    ]
-    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]})
+    deltas = [*((each, None) for each in _deltas(message)), ({}, finish)]
+    chunks: list[Json] = [{"choices": [{"index": 0, "delta": each, "finish_reason": why}]} for each, why in deltas]
     if (call.body.get("stream_options") or {}).get("include_usage"):
         chunks.append({"choices": [], "usage": usage})
     events = [event({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]

@@ -7,22 +7,12 @@ from superagent.demo.standins.github.api import (
     feeds,
     graphql,
     issues,
-    merging,
     pulls,
     reviews,
     search,
 )
 from superagent.demo.standins.server import Routes
 
-routes = Routes(
-    accounts.routes,
-    branches.routes,
-    checks.routes,
-    feeds.routes,
-    merging.routes,
-    issues.routes,
-    pulls.routes,
-    reviews.routes,
-    search.routes,
-    graphql.routes,
-)
+_MODULES = (accounts, branches, checks, feeds, graphql, issues, pulls, reviews, search)
+
+routes = Routes(*(module.routes for module in _MODULES))

@@ -9,6 +9,7 @@ from superagent.demo.standins.server import Routes
 routes = Routes()
 
 ROLES = {"read": "pull", "triage": "triage", "write": "push", "maintain": "maintain", "admin": "admin"}
+COARSE_ROLES = {"maintain": "write", "triage": "read"}
 
 
 @routes.on("GET", "/user")
@@ -42,6 +43,14 @@ def list_collaborators(site: Site, request: Request, repo: str) -> Response:
     return pages.page(site, request, list(roles), shape)
 
 
+@routes.on("GET", lookups.REPO + "/collaborators/(?P<login>[^/]+)/permission")
+def get_permission(site: Site, request: Request, repo: str, login: str) -> Response:
+    repository, user = lookups.repository(site, repo), site.account(login)
+    role = repository.collaborators.get(user, "none" if repository.private else "read")
+    account = shapes.user(site, user) | {"role_name": role}
+    return Response.of({"permission": COARSE_ROLES.get(role, role), "role_name": role, "user": account})
+
+
 @routes.on("GET", "/orgs/(?P<org>[^/]+)/teams/(?P<slug>[^/]+)/members")
 def list_members(site: Site, request: Request, org: str, slug: str) -> Response:
     if (members := site.teams.get(f"{org}/{slug}".lower())) is None:
@@ -53,6 +62,4 @@ def list_members(site: Site, request: Request, org: str, slug: str) -> Response:
 def list_installed(site: Site, request: Request) -> Response:
     if not (token := site.calling_token):
         raise Refusal(403, "You must authenticate with an installation access token.")
-    listed = pages.page(site, request, token.repositories, shapes.repository)
-    body = b'{"total_count": %d, "repositories": %b}' % (len(token.repositories), listed.body)
-    return Response(200, body, listed.headers)
+    return pages.page(site, request, token.repositories, shapes.repository, key="repositories")

@@ -79,17 +79,14 @@ def list_installations(site: Site, request: Request) -> Response:
 @routes.on("GET", f"{lookups.REPO}/installation")
 def find_installation(site: Site, request: Request, repo: str) -> Response:
     repository = lookups.repository(site, repo)
-    for installation in _app(site).installations:
-        if repository in installation.repositories:
-            return Response.of(installation_shape(site, installation))
-    raise Refusal(404, "Not Found")
+    installation = lookups.first_or_404(each for each in _app(site).installations if repository in each.repositories)
+    return Response.of(installation_shape(site, installation))
 
 
 @routes.on("POST", r"/app/installations/(?P<id>\d+)/access_tokens")
 def create_token(site: Site, request: Request, id: str) -> Response:
     app, asked = _app(site), request.json if request.body else {}
-    if not (installation := next((each for each in app.installations if each.id == int(id)), None)):
-        raise Refusal(404, "Not Found")
+    installation = lookups.first_or_404(each for each in app.installations if each.id == int(id))
     if installation.suspended:
         raise Refusal(403, "This installation has been suspended")
     named = [*asked.get("repository_ids", []), *asked.get("repositories", [])]

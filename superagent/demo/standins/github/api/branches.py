@@ -15,12 +15,8 @@ def get_branch(site: Site, request: Request, repo: str, name: str) -> Response:
     repository = lookups.repository(site, repo)
     if not (sha := repository.bare.heads().get(name)):
         raise Refusal(404, "Branch not found")
-    url, is_protected = f"{repository.url}/branches/{name}", rulesets.is_protected(repository, name)
-    protection = {
-        "protected": is_protected,
-        "protection": {"enabled": is_protected},
-        "protection_url": f"{url}/protection",
-    }
+    url, protected = f"{repository.url}/branches/{name}", rulesets.is_protected(repository, name)
+    protection = {"protected": protected, "protection": {"enabled": protected}, "protection_url": f"{url}/protection"}
     links = {"self": url, "html": f"{repository.html_url}/tree/{name}"}
     return Response.of({"name": name, "commit": _commit(repository, sha), "_links": links, **protection})
 

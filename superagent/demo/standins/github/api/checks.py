@@ -1,8 +1,6 @@
 """Check runs, commit statuses and job logs."""
 
-import json
-
-from superagent.demo.standins.exchange import Json, Refusal, Request, Response
+from superagent.demo.standins.exchange import Refusal, Request, Response
 from superagent.demo.standins.github.api import lookups, pages
 from superagent.demo.standins.github.ci import Run
 from superagent.demo.standins.github.rest import shapes
@@ -18,7 +16,7 @@ routes = Routes()
 @routes.on("GET", COMMIT + "/check-runs")
 def list_runs(site: Site, request: Request, repo: str, sha: str) -> Response:
     ci = lookups.repository(site, repo).ci
-    return _wrapped(site, request, "check_runs", [ci.shape(run) for run in ci.runs.values() if run.sha == sha], {})
+    return pages.page(site, request, [run for run in ci.runs.values() if run.sha == sha], ci.shape, key="check_runs")
 
 
 @routes.on("GET", COMMIT + "/status")
@@ -29,7 +27,7 @@ def combined_status(site: Site, request: Request, repo: str, sha: str) -> Respon
     states, url = {each["state"] for each in statuses}, f"{repository.url}/commits/{sha}"
     state = "failure" if states & {"failure", "error"} else "success" if states == {"success"} else "pending"
     about = {"sha": sha, "repository": shapes.repository(repository), "commit_url": url, "url": f"{url}/status"}
-    return _wrapped(site, request, "statuses", statuses, about | {"state": state})
+    return pages.page(site, request, statuses, dict, key="statuses", **about, state=state)
 
 
 @routes.on("GET", lookups.REPO + r"/check-runs/(?P<id>\d+)/annotations")
@@ -67,13 +65,5 @@ def serve_log(site: Site, request: Request) -> Response:
     return Response(200, log.encode(), {"Content-Type": "text/plain"})
 
 
-def _wrapped(site: Site, request: Request, key: str, items: list[Json], rest: Json) -> Response:
-    page = pages.page(site, request, items, dict)
-    return Response.of({**rest, "total_count": len(items), key: json.loads(page.body)}, headers=page.headers)
-
-
 def _run(site: Site, repo: str, id: str) -> Run:
-    for run in lookups.repository(site, repo).ci.runs.values():
-        if run.id == int(id):
-            return run
-    raise Refusal(404, "Not Found")
+    return lookups.first_or_404(run for run in lookups.repository(site, repo).ci.runs.values() if run.id == int(id))

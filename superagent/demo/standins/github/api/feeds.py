@@ -1,6 +1,5 @@
 """The lists that span a repository, which are what a poll reads."""
 
-import json
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -40,8 +39,7 @@ def list_acts(site: Site, request: Request, repo: str) -> Response:
 def list_runs(site: Site, request: Request, repo: str) -> Response:
     newest_first = reversed(lookups.repository(site, repo).workflow_runs)
     runs = [run for run in newest_first if request.query.get("branch") in {None, run["head_branch"]}]
-    page = pages.page(site, request, runs, dict)
-    return Response.of({"total_count": len(runs), "workflow_runs": json.loads(page.body)}, headers=page.headers)
+    return pages.page(site, request, runs, dict, key="workflow_runs")
 
 
 def _chosen(request: Request, posts: Iterable[P], direction: str) -> list[P]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from superagent.demo.standins.exchange import Json, Request, Response
+from superagent.demo.standins.github import merging
 from superagent.demo.standins.github.api import posts, validation
 from superagent.demo.standins.github.issues import Pull
 from superagent.demo.standins.github.site import Site
@@ -12,31 +13,59 @@ from superagent.demo.standins.server import Routes
 routes = Routes()
 
 
-def mark_ready(site: Site, pull: Pull) -> Json:
+def _mark_ready(site: Site, pull: Pull, given: Json) -> None:
     site.webhooks.send_later(pull.mark_ready(site.agent))
-    return {"pullRequest": {"isDraft": pull.draft}}
 
 
-PULL_MUTATIONS: dict[str, Callable[[Site, Pull], Json]] = {"markPullRequestReadyForReview": mark_ready}
+def _enable_auto_merge(site: Site, pull: Pull, given: Json) -> str | None:
+    if given.get("expectedHeadOid", pull.head_sha) != pull.head_sha:
+        return "Head sha didn't match expected head oid"
+    if (state := merging.state_of(pull)) in ("clean", "unstable"):
+        return f"Pull request Pull request is in {state} status"
+    pull.auto_merge_by = site.agent
+    return None
+
+
+def _disable_auto_merge(site: Site, pull: Pull, given: Json) -> str | None:
+    was_on, pull.auto_merge_by = pull.auto_merge_by, None
+    return None if was_on else "Can't disable auto-merge for this pull request."
+
+
+PULL_MUTATIONS: dict[str, Callable[[Site, Pull, Json], str | None]] = {
+    "markPullRequestReadyForReview": _mark_ready,
+    "enablePullRequestAutoMerge": _enable_auto_merge,
+    "disablePullRequestAutoMerge": _disable_auto_merge,
+}
+"""Each mutation returns its error's message, or None if it succeeded."""
 
 
 @routes.on("POST", "/graphql")
-def mutate(site: Site, request: Request) -> Response:
+def answer(site: Site, request: Request) -> Response:
     """GraphQL reports its errors with a 200."""
-    document = validation.text(request.json, "query", "")
+    document, variables = validation.text(request.json, "query", ""), request.json.get("variables", {})
     if view := next((view for sign, view in posts.DOCUMENTS.items() if sign in document), None):
-        return Response.of({"data": view(site, request.json["variables"])})
+        return Response.of({"data": view(site, variables)})
+    pulls = {pull.node_id: pull for repository in site.repositories.values() for pull in repository.pulls}
+    if "reviewDecision" in document:
+        return Response.of({"data": {"node": _review_requirements(pulls[variables["id"]])}})
     called = re.match(r"\s*mutation[^{]*\{\s*(\w+)", document)
     name = called[1] if called else ""
     if name not in PULL_MUTATIONS:
         return Response.of({"errors": [{"message": f"Field '{name}' doesn't exist on type 'Mutation'"}]})
-    given = request.json.get("variables", {}).get("input", {})
-    node_id = given.get("pullRequestId")
-    pulls = (pull for repository in site.repositories.values() for pull in repository.pulls)
-    pull = next((pull for pull in pulls if pull.node_id == node_id), None)
-    if pull is None:
-        message = f"Could not resolve to a node with the global id of '{node_id}'"
-        error = {"type": "NOT_FOUND", "path": [name], "message": message}
-        return Response.of({"data": {name: None}, "errors": [error]})
-    result = {"clientMutationId": given.get("clientMutationId"), **PULL_MUTATIONS[name](site, pull)}
+    given = variables.get("input", {})
+    if not (pull := pulls.get(node_id := given.get("pullRequestId"))):
+        return _failure(name, "NOT_FOUND", f"Could not resolve to a node with the global id of '{node_id}'")
+    if message := PULL_MUTATIONS[name](site, pull, given):
+        return _failure(name, "UNPROCESSABLE", message)
+    result = {"clientMutationId": given.get("clientMutationId"), "pullRequest": {"isDraft": pull.draft}}
     return Response.of({"data": {name: {field: value for field, value in result.items() if field in document}}})
+
+
+def _review_requirements(pull: Pull) -> Json:
+    approvals = pull.repository.protection.approvals
+    rule = {"requiredApprovingReviewCount": approvals, "requiresCodeOwnerReviews": False} if approvals else None
+    return {"reviewDecision": merging.review_decision(pull), "baseRef": {"refUpdateRule": rule}}
+
+
+def _failure(mutation: str, kind: str, message: str) -> Response:
+    return Response.of({"data": {mutation: None}, "errors": [{"type": kind, "path": [mutation], "message": message}]})

@@ -13,7 +13,10 @@ LARGEST_SIZE = 100
 T = TypeVar("T")
 
 
-def page(site: Site, request: Request, items: Sequence[T], shape: Callable[[T], Json]) -> Response:
+def page(
+    site: Site, request: Request, items: Sequence[T], shape: Callable[[T], Json], *, key: str = "", **fields: object
+) -> Response:
+    """Returns the page that was asked for: a list, or with `key` an object that holds it, the total and `fields`."""
     size = min(_positive(request, "per_page", DEFAULT_SIZE), LARGEST_SIZE)
     number = _positive(request, "page", 1)
     last = -(-len(items) // size)
@@ -27,8 +30,9 @@ def page(site: Site, request: Request, items: Sequence[T], shape: Callable[[T], 
         f'<{address}?{urlencode({**request.query, "page": other})}>; rel="{relation}"'
         for relation, other in others.items()
     )
-    shown = items[(number - 1) * size : number * size]
-    return Response.of([shape(item) for item in shown], headers={"Link": link} if link else None)
+    shown = [shape(item) for item in items[(number - 1) * size : number * size]]
+    body = {**fields, "total_count": len(items), key: shown} if key else shown
+    return Response.of(body, headers={"Link": link} if link else None)
 
 
 def _positive(request: Request, name: str, default: int) -> int:

@@ -1,6 +1,6 @@
 """Pull requests between two branches of one repository."""
 
-from superagent.demo.standins.exchange import Request, Response
+from superagent.demo.standins.exchange import Refusal, Request, Response
 from superagent.demo.standins.github import merging
 from superagent.demo.standins.github.api import lookups, pages, validation
 from superagent.demo.standins.github.issues import Pull
@@ -9,13 +9,10 @@ from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 
-PULLS = lookups.REPO + "/pulls"
-PULL = PULLS + r"/(?P<number>\d+)"
-
 routes = Routes()
 
 
-@routes.on("GET", PULLS)
+@routes.on("GET", lookups.REPO + "/pulls")
 def list_pulls(site: Site, request: Request, repo: str) -> Response:
     pulls = [pull for pull in _current(site, repo).pulls if _selected(pull, request.query)]
     if request.query.get("direction") != "asc":
@@ -23,7 +20,7 @@ def list_pulls(site: Site, request: Request, repo: str) -> Response:
     return pages.page(site, request, pulls, shapes.listed_pull)
 
 
-@routes.on("POST", PULLS)
+@routes.on("POST", lookups.REPO + "/pulls")
 def create_pull(site: Site, request: Request, repo: str) -> Response:
     repository, fields = _current(site, repo), request.json
     head, base = validation.text(fields, "head"), validation.text(fields, "base")
@@ -42,14 +39,14 @@ def create_pull(site: Site, request: Request, repo: str) -> Response:
     return Response.of(shape, 201, {"Location": shape["url"]})
 
 
-@routes.on("GET", PULL)
+@routes.on("GET", lookups.PULL)
 def get_pull(site: Site, request: Request, repo: str, number: str) -> Response:
     _current(site, repo)
     pull = lookups.pull(site, repo, number)
     return Response.of(shapes.pull(pull) | merging.mergeability(pull))
 
 
-@routes.on("PATCH", PULL)
+@routes.on("PATCH", lookups.PULL)
 def update_pull(site: Site, request: Request, repo: str, number: str) -> Response:
     repository, pull, fields = _current(site, repo), lookups.pull(site, repo, number), request.json
     title, body = validation.text(fields, "title", pull.title), validation.text(fields, "body", pull.body)
@@ -61,6 +58,30 @@ def update_pull(site: Site, request: Request, repo: str, number: str) -> Respons
         _check_branches(repository, pull.head, pull.base)
     site.webhooks.send_later(pull.edit(site.agent, title, body) + pull.set_state(state, site.agent))
     return Response.of(shapes.pull(pull))
+
+
+@routes.on("POST", lookups.PULL + "/requested_reviewers")
+def request_reviewers(site: Site, request: Request, repo: str, number: str) -> Response:
+    pull = lookups.pull(site, repo, number)
+    for reviewer in map(site.account, request.json.get("reviewers", [])):
+        if reviewer == pull.user:
+            raise Refusal(422, "Review cannot be requested from pull request author.")
+        if reviewer not in pull.repository.collaborators:
+            raise Refusal(422, "Reviews may only be requested from collaborators.")
+        if reviewer not in pull.requested_reviewers:
+            pull.requested_reviewers.append(reviewer)
+    return Response.of(shapes.listed_pull(pull), 201)
+
+
+@routes.on("PUT", lookups.PULL + "/merge")
+def merge(site: Site, request: Request, repo: str, number: str) -> Response:
+    pull = lookups.pull(site, repo, number)
+    if request.json.get("sha", pull.head_sha) != pull.head_sha:
+        raise Refusal(409, "Head branch was modified. Review and try the merge again.")
+    if pull.state != "open" or merging.state_of(pull) not in ("clean", "unstable"):
+        raise Refusal(405, "Pull Request is not mergeable")
+    site.webhooks.send_later(pull.merge(site.agent))
+    return Response.of({"sha": pull.merge_commit_sha, "merged": True, "message": "Pull Request successfully merged"})
 
 
 def _current(site: Site, repo: str) -> Repository:

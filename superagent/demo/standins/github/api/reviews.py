@@ -1,36 +1,33 @@
 """Reviews, their inline comments, and replies and reactions to those."""
 
-from superagent.demo.standins.exchange import Refusal, Request, Response
+from superagent.demo.standins.exchange import Request, Response
 from superagent.demo.standins.github.api import issues, lookups, pages, validation
 from superagent.demo.standins.github.reviews import InlineComment, Review, inline_comments
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
 
-PULL = lookups.REPO + r"/pulls/(?P<number>\d+)"
-REVIEW = PULL + r"/reviews/(?P<id>\d+)"
-COMMENT = lookups.REPO + r"/pulls/comments/(?P<id>\d+)"
-
 routes = Routes()
 
 
-@routes.on("GET", PULL + "/reviews")
+@routes.on("GET", lookups.PULL + "/reviews")
 def list_reviews(site: Site, request: Request, repo: str, number: str) -> Response:
     return pages.page(site, request, lookups.pull(site, repo, number).reviews, Review.shape)
 
 
-@routes.on("GET", REVIEW)
+@routes.on("GET", lookups.PULL + r"/reviews/(?P<id>\d+)")
 def get_review(site: Site, request: Request, repo: str, number: str, id: str) -> Response:
-    return Response.of(_review(site, repo, number, id).shape())
+    review = lookups.first_or_404(each for each in lookups.pull(site, repo, number).reviews if each.id == int(id))
+    return Response.of(review.shape())
 
 
-@routes.on("GET", PULL + "/comments")
+@routes.on("GET", lookups.PULL + "/comments")
 def list_comments(site: Site, request: Request, repo: str, number: str) -> Response:
     since = request.query.get("since", "")
     comments = [each for each in inline_comments(lookups.pull(site, repo, number)) if each.updated_at >= since]
     return pages.page(site, request, comments, InlineComment.shape)
 
 
-@routes.on("POST", PULL + r"/comments/(?P<id>\d+)/replies")
+@routes.on("POST", lookups.PULL + r"/comments/(?P<id>\d+)/replies")
 def create_reply(site: Site, request: Request, repo: str, number: str, id: str) -> Response:
     top = _comment(site, repo, id)
     if top.top or top.review.pull is not lookups.pull(site, repo, number):
@@ -40,22 +37,12 @@ def create_reply(site: Site, request: Request, repo: str, number: str, id: str) 
     return Response.of(reply.shape(), 201)
 
 
-@routes.on("POST", COMMENT + "/reactions")
+@routes.on("POST", lookups.REPO + r"/pulls/comments/(?P<id>\d+)/reactions")
 def react_to_comment(site: Site, request: Request, repo: str, id: str) -> Response:
     """A review's own body takes reactions only through GraphQL."""
     return issues.react(site, request, _comment(site, repo, id))
 
 
-def _review(site: Site, repo: str, number: str, id: str) -> Review:
-    for review in lookups.pull(site, repo, number).reviews:
-        if review.id == int(id):
-            return review
-    raise Refusal(404, "Not Found")
-
-
 def _comment(site: Site, repo: str, id: str) -> InlineComment:
-    for pull in lookups.repository(site, repo).pulls:
-        for comment in inline_comments(pull):
-            if comment.id == int(id):
-                return comment
-    raise Refusal(404, "Not Found")
+    comments = (each for pull in lookups.repository(site, repo).pulls for each in inline_comments(pull))
+    return lookups.first_or_404(each for each in comments if each.id == int(id))

@@ -1,6 +1,5 @@
 """The search for issues and pull requests: words, quoted phrases, and the qualifiers `repo:` and `is:`."""
 
-import json
 import re
 from dataclasses import dataclass
 
@@ -49,6 +48,5 @@ def search_issues(site: Site, request: Request) -> Response:
         raise validation.failed("Search", "invalid", field="q", message=message)
     searched = [each for name, each in site.repositories.items() if name in (query.repositories or {name})]
     found = [issue for repository in searched for issue in repository.issues if query.matches(issue)]
-    page = pages.page(site, request, found, lambda issue: {**shapes.issue(issue), "score": 1.0})
-    result = {"total_count": len(found), "incomplete_results": False, "items": json.loads(page.body)}
-    return Response.of(result | {"search_type": "lexical"}, headers=page.headers)
+    fields = {"incomplete_results": False, "search_type": "lexical"}
+    return pages.page(site, request, found, lambda issue: {**shapes.issue(issue), "score": 1.0}, key="items", **fields)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from superagent.demo.standins.exchange import Refusal, Request, Response
 from superagent.demo.standins.github.git.bare import environment
 from superagent.demo.standins.github.repository import Repository
-from superagent.demo.standins.github.site import Site, now
+from superagent.demo.standins.github.site import now
 
 PATH = re.compile(r"/(?P<repo>[^/]+/[^/]+?)(?:\.git)?/(?P<service>info/refs|git-upload-pack|git-receive-pack)")
 
@@ -21,15 +21,11 @@ def is_push(request: Request) -> bool:
     return request.path.endswith("/git-receive-pack") and request.body != b"0000"
 
 
-def serve(site: Site, request: Request) -> Response:
-    match = PATH.fullmatch(request.path)
-    repository = site.repositories.get(match["repo"].lower()) if match else None
-    if match is None or repository is None:
-        raise Refusal(404, "Repository not found.")
-    response = _run_backend(repository, match["service"], request)
+def serve(repository: Repository, service: str, request: Request) -> Response:
+    response = _run_backend(repository, service, request)
     if is_push(request):
         repository.pushed_at = now()
-        site.webhooks.send_later(repository.follow_branches(site.agent))
+        repository.site.webhooks.send_later(repository.follow_branches(repository.site.agent))
     return response
 
 

@@ -8,8 +8,8 @@ from superagent.demo.standins.exchange import Refusal, Request, Response
 
 
 class Quota:
-    def __init__(self, limit: int = 5000) -> None:
-        self.limit = limit
+    def __init__(self) -> None:
+        self.limit = 5000
         self.reset()
 
     def reset(self) -> None:
