@@ -6,10 +6,10 @@ from importlib import import_module
 
 import click
 
-from benchmarks.ground import Ground
+from benchmarks.testbed import Testbed
 from tests.support.servers import Postgres
 
-# Each is a module here whose `measure(ground)` yields Figures.
+# Each benchmark is a module here whose `measure(testbed)` yields Figures.
 BENCHMARKS = ["webhooks", "deadlines", "latency", "environment", "scale", "slots", "memory"]
 DATABASES = ["sqlite", "postgres"]
 
@@ -28,7 +28,7 @@ def main(names: tuple[str, ...], databases: tuple[str, ...], quick: bool) -> Non
                 directory = running.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))
                 postgres = running.enter_context(Postgres(directory, durable=True))
             for name in names or BENCHMARKS:
-                for each in import_module(f"benchmarks.{name}").measure(Ground(postgres, quick)):
+                for each in import_module(f"benchmarks.{name}").measure(Testbed(postgres, quick)):
                     cells = [each.name, database, each.measured, each.baseline, f"{each.value:.3g}", each.target]
                     click.echo(f"| {' | '.join(cells)} | {'met' if each.is_met else 'missed'} |")
 

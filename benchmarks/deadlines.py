@@ -1,4 +1,4 @@
-"""The slowest answer to a webhook where one could come late: without Redis, and from a new web process."""
+"""The slowest answer to a webhook where an answer could come late: without Redis, and from a new web process."""
 
 import tempfile
 import time
@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
 from benchmarks.team import Team, fixing, serving
+from benchmarks.testbed import Testbed
 from superagent.demo.configuration import encrypted_feishu_tables
 from superagent.demo.standins.feishu import Chat, Feishu, Person
 from tests.support.servers import Redis
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    tries = range(1 if ground.quick else 5)
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    tries = range(1 if testbed.quick else 5)
     with (
         tempfile.TemporaryDirectory() as directory,
         Redis(Path(directory, "redis.sock")) as redis,
-        serving(ground, fixing(), REDIS_URL=redis.url) as team,
+        serving(testbed, fixing(), REDIS_URL=redis.url) as team,
         Feishu() as feishu,
     ):
         team.finish(1)

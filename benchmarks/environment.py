@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
 from benchmarks.team import MOST_SECONDS, Team, serving
+from benchmarks.testbed import Testbed
 from superagent.demo.standins.model import Call, Reply, tool
 from tests.support import typo_repository
 from tests.support.environment.registry_servers import Authority, RegistryServer
@@ -49,13 +49,13 @@ class Stopwatch:
         return tool("report", status="ready", summary="I have run the tests.")
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    packages, rounds = (5, 1) if ground.quick else (PACKAGES, 3)
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    packages, rounds = (5, 1) if testbed.quick else (PACKAGES, 3)
     with tempfile.TemporaryDirectory() as scratch, RegistryServer(authority=Authority(Path(scratch))) as registry:
         authority, watch = str(registry.authority.file), Stopwatch()
         variables = {"npm_config_registry": f"{registry.url}/", "npm_config_cafile": authority}
         files = _project(registry, packages, variables)
-        with serving(ground, watch, **variables) as plain:
+        with serving(testbed, watch, **variables) as plain:
             plain.stack.configure(SOURCE)
             shop = replace(plain, repository=plain.github.create_repository("acme/shop", files))
             _start(plain, watch)
@@ -80,7 +80,7 @@ def measure(ground: Ground) -> Iterator[Figure]:
 
 
 def _project(registry: RegistryServer, packages: int, variables: dict[str, str]) -> dict[str, str]:
-    """Its packages shrink to about a quarter when packed, as source code does."""
+    """Returns the files of a project whose packages shrink to about a quarter when packed, as source code does."""
     dice, names = random.Random(0), [f"package-{number}" for number in range(packages)]
     for name in names:
         contents = {f"lib/{at % 10}/{at}.js": f"// {dice.randbytes(FILE_BYTES // 4).hex() * 2}" for at in range(FILES)}
@@ -94,7 +94,7 @@ def _project(registry: RegistryServer, packages: int, variables: dict[str, str])
 
 
 def _install(files: dict[str, str], command: str, variables: dict[str, str]) -> tuple[float, str]:
-    """The seconds that npm takes outside the sandbox, with an empty cache, and the lock file that it leaves."""
+    """Returns the seconds that npm takes outside the sandbox, with an empty cache, and the lock file that it leaves."""
     with tempfile.TemporaryDirectory() as home:
         (project := Path(home, "shop")).mkdir()
         for name, text in files.items():

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Figure:
     name: str
-    measured: str  # with its unit
+    measured: str  # the measurement as text, with its unit
     baseline: str
-    value: float  # what the target is about: mostly the ratio of the two
+    value: float  # the number that the target bounds: mostly the ratio of the measurement to the baseline
     at_least: float | None = None
     at_most: float | None = None
 

@@ -12,14 +12,14 @@ ANSWER_SECONDS = 60
 
 
 def on_the_wire(delivery: Delivery) -> bytes:
-    """GitHub opens a connection for each delivery."""
+    """Returns the delivery as an HTTP request that closes its connection, since GitHub opens one for each delivery."""
     headers = delivery.headers | {"Host": "127.0.0.1", "Connection": "close", "Content-Length": len(delivery.body)}
     lines = ["POST /webhooks/github/main/ HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
     return "\r\n".join([*lines, "", ""]).encode() + delivery.body
 
 
 def flood(address: tuple[str, int], requests: Sequence[bytes], expected: bytes) -> float:
-    """Requests per second. Every answer must be a 200 with `expected` in its body."""
+    """Send the requests, and return the rate per second. Every answer must be a 200 with `expected` in its body."""
     unsent, answers = list(reversed(requests)), []
     with selectors.DefaultSelector() as waiting:
         started = time.perf_counter()

@@ -11,7 +11,7 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
-from benchmarks.rows import choose, computed_once, day, either, insert, moment, numbers, pick, text, value
+from benchmarks.bulk_insert import choose, computed_once, day, either, insert, moment, numbers, pick, text, value
 from executor.models import Step
 from policy import versions
 from superagent.config.schema import Execution
@@ -52,7 +52,7 @@ ANSWER = {"action": "accept", "reason": "It asks for a small fix.", "title": "A 
 
 
 def _within(days: int) -> str:
-    """Retention has taken the older rows."""
+    """Returns the condition that a Ticket is from the last days. Retention has taken the older rows."""
     return f"back < {days * A_DAY}"
 
 
@@ -74,7 +74,7 @@ _IN_A_HURRY = {
 
 
 def seed(size: int) -> None:
-    """Into an installation that has the Sources `widgets` and `gadgets` and nothing else."""
+    """Add `size` Tickets' history to an installation that has the Sources `widgets` and `gadgets` and nothing else."""
     history = _History(size)
     _execute(*_IN_A_HURRY[connection.vendor])
     with transaction.atomic():
@@ -88,9 +88,9 @@ def seed(size: int) -> None:
         history.work()
     _execute(*connection.ops.sequence_reset_sql(no_style(), apps.get_models(include_auto_created=True)))
     if connection.vendor == "postgresql":
-        _execute("VACUUM ANALYZE", "CHECKPOINT")  # as it would have done by itself in all those days
-    planner_statistics.estimate()  # they went with the indexes
-    connection.close()  # the next one has the product's own settings
+        _execute("VACUUM ANALYZE", "CHECKPOINT")  # as PostgreSQL would have done by itself in all those days
+    planner_statistics.estimate()  # the statistics were dropped with the indexes
+    connection.close()  # the next connection has the product's own settings
 
 
 def _execute(*statements: str) -> None:
@@ -107,7 +107,7 @@ class _History:
         self._version = value(versions.current().number)
 
     def _each(self, rows: int, where: str = "TRUE") -> str:
-        """So many for each Ticket."""
+        """Returns what follows FROM in a query that gives `rows` rows for each Ticket that meets the condition."""
         columns = f"i, (i - 1) / {rows} + 1 AS n, (i - 1) % {rows} AS k, {self._size - 1} - (i - 1) / {rows} AS back"
         numbered = computed_once(f"SELECT {columns} FROM {numbers(self._size * rows)}")
         return f"{numbered} AS numbered WHERE {where}"
@@ -320,7 +320,7 @@ class _History:
         )
 
     def decisions(self) -> None:
-        """An accept, and for each other issue an assessment and two refusals by the gate."""
+        """Insert each Ticket's accept, and for each other issue an assessment and two refusals by the gate."""
         ignored = [["no_rule_matched"], *[["gate_refused", "unlisted_unaddressed"]] * 2]
         insert(
             Decision,

@@ -11,8 +11,8 @@ from statistics import median
 import requests
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
 from benchmarks.team import COMMIT, Team, fixing, serving
+from benchmarks.testbed import Testbed
 
 WARM_UP = 3
 GIT_VARIABLES = {
@@ -23,12 +23,12 @@ GIT_VARIABLES = {
 }
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    with serving(ground, fixing()) as team, requests.Session() as http:
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    with serving(testbed, fixing()) as team, requests.Session() as http:
         http.trust_env = False
         _ours(team)
         plain = PlainScript(team, http)
-        rounds = [(_ours(team), plain.run(number)) for number in range(WARM_UP + (2 if ground.quick else 15))]
+        rounds = [(_ours(team), plain.run(number)) for number in range(WARM_UP + (2 if testbed.quick else 15))]
     ours, baseline = map(median, zip(*rounds[WARM_UP:], strict=True))
     yield Figure("Request to pull request", f"{ours:.2f} s", f"{baseline:.2f} s", ours / baseline, at_most=3)
 
@@ -44,7 +44,7 @@ def _ours(team: Team) -> float:
 
 
 class PlainScript:
-    """It repeats the API and model calls that Superagent made for its first request, up to the pull request."""
+    """The baseline, which repeats the API and model calls of Superagent's first request, up to the pull request."""
 
     def __init__(self, team: Team, http: requests.Session) -> None:
         self._team, self._http = team, http

@@ -4,16 +4,16 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
 from benchmarks.team import Team, fixing, serving
+from benchmarks.testbed import Testbed
 from tests.support.processes import megabytes
 
 BATCH = 10
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    half = BATCH if ground.quick else 100
-    with serving(ground, fixing()) as team:
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    half = BATCH if testbed.quick else 100
+    with serving(testbed, fixing()) as team:
         fresh, halfway, last = (_idle_after(team, requests) for requests in (0, half, half))
     yield Figure("Idle memory, fresh", f"{fresh:.0f} MB", "", fresh, at_most=600)
     yield Figure(

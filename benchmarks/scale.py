@@ -12,13 +12,13 @@ import django
 from django.utils.module_loading import import_string
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
+from benchmarks.testbed import Testbed
 from tests.support.servers import Redis
 
 TICKETS, ROUNDS, WARM_UP = 100_000, 101, 10
 QUICK_TICKETS, QUICK_ROUNDS = 3_000, 3
 
-# No worker runs, so nothing calls these addresses.
+# No worker role runs, so nothing calls these addresses.
 CONFIGURATION = """
 models.default = { provider = "openai-compatible", name = "scripted", base_url = "http://model.invalid/v1" }
 sources.widgets = { kind = "github", account = "main", repository = "acme/widgets", receive_all = ["comments"] }
@@ -38,9 +38,9 @@ poll_seconds = 0
 Installation = Callable[..., Any]
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    tickets, rounds = (QUICK_TICKETS, QUICK_ROUNDS) if ground.quick else (TICKETS, ROUNDS)
-    with _installation(ground, tickets) as large, _installation(ground, tickets // 10) as small:
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    tickets, rounds = (QUICK_TICKETS, QUICK_ROUNDS) if testbed.quick else (TICKETS, ROUNDS)
+    with _installation(testbed, tickets) as large, _installation(testbed, tickets // 10) as small:
         for name in large("benchmarks.scale_actions.names"):
             long, short = _medians(name, [large, small], rounds)
             yield Figure(
@@ -53,7 +53,7 @@ def measure(ground: Ground) -> Iterator[Figure]:
 
 
 def _medians(name: str, installations: list[Installation], rounds: int) -> list[float]:
-    """They take turns, so that whatever else slows the machine slows both."""
+    """Returns each installation's median. They take turns, so that whatever else slows the machine slows both."""
     runs = [
         [each("benchmarks.scale_actions.seconds_of", name) for each in installations] for _ in range(WARM_UP + rounds)
     ]
@@ -61,9 +61,9 @@ def _medians(name: str, installations: list[Installation], rounds: int) -> list[
 
 
 @contextmanager
-def _installation(ground: Ground, tickets: int) -> Iterator[Installation]:
-    """With a process of its own, as Django's settings can name only one."""
-    with ground.stack() as stack, Redis(stack.directory / "redis.sock") as redis:
+def _installation(testbed: Testbed, tickets: int) -> Iterator[Installation]:
+    """Yields a seeded installation in a process of its own, as Django's settings can name only one installation."""
+    with testbed.stack() as stack, Redis(stack.directory / "redis.sock") as redis:
         stack.environment["REDIS_URL"] = redis.url
         stack.configure(CONFIGURATION)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up, (stack.environment,)) as process:

@@ -29,7 +29,7 @@ _github = Client()
 
 
 def seconds_of(name: str) -> float:
-    for queue in Queue:  # as if workers ran, without their taking the work away
+    for queue in Queue:  # as if Celery processes ran, without their taking the work away
         broker.client().delete(settings.REDIS_PREFIX + queue)
         broker.record_pulse(queue)
     action = ACTIONS[name]()
@@ -91,7 +91,7 @@ def _page(path: str, shows: str, *, headers: dict[str, str] | None = None, **que
 
 _search = partial(_page, "/search/")
 
-# Each prepares what is then timed. Those that store something come last, so that the others see the seeded rows alone.
+# Each entry prepares the action that is timed. Actions that store come last, so the others see only the seeded rows.
 ACTIONS: dict[str, Callable[[], Callable[[], None]]] = {
     "Sweep": lambda: sweep,
     "Overview": lambda: _page("/", "Awaiting review"),

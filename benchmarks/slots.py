@@ -4,17 +4,17 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.figure import Figure
-from benchmarks.ground import Ground
 from benchmarks.team import Team, fixing, serving
+from benchmarks.testbed import Testbed
 
 STEPS = 20
 SLOTS = 16
 ROUNDS = 2  # each slot is used this many times
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    steps, rounds = (3, 1) if ground.quick else (STEPS, ROUNDS)
-    with serving(ground, fixing()) as team:
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    steps, rounds = (3, 1) if testbed.quick else (STEPS, ROUNDS)
+    with serving(testbed, fixing()) as team:
         team.finish(1)
         team.model.script = fixing(looks=steps - 3, seconds=1)
         one, many = (_per_minute(team, slots, slots * rounds) for slots in (1, SLOTS))

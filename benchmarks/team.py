@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from benchmarks.ground import Ground
+from benchmarks.testbed import Testbed
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import GitHub
@@ -44,7 +44,7 @@ class Team:
 
 
 def fixing(*, looks: int = 0, seconds: float = 0) -> Script:
-    """A model that runs some commands, commits, publishes and reports, and takes that long over each call."""
+    """Returns a script that runs `looks` commands, commits, publishes and reports. Each call takes `seconds`."""
     worker = in_order(
         *(tool("shell", command=f"sed -n {line + 1}p README.md") for line in range(looks)),
         tool("shell", command=COMMIT),
@@ -60,9 +60,9 @@ def fixing(*, looks: int = 0, seconds: float = 0) -> Script:
 
 
 @contextmanager
-def serving(ground: Ground, script: Script, **variables: str) -> Iterator[Team]:
+def serving(testbed: Testbed, script: Script, **variables: str) -> Iterator[Team]:
     with (
-        ground.stack(**variables) as stack,
+        testbed.stack(**variables) as stack,
         GitHub(stack.directory / "github") as github,
         ScriptedModel(script) as model,
     ):

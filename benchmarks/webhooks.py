@@ -1,7 +1,7 @@
 """Webhooks per second through the web role, against a bare Django view and against `django-github-app`.
 
 All three run on the same server and database, get the same deliveries, and take turns in every round. Redis takes
-the web role's nudges, but no worker runs: this measures intake, not the Evals that follow.
+the web role's queue messages, but no worker role runs: this measures intake, not the Evals that follow.
 """
 
 import json
@@ -16,7 +16,7 @@ from statistics import median
 
 from benchmarks.figure import Figure
 from benchmarks.flood import flood, on_the_wire
-from benchmarks.ground import Ground
+from benchmarks.testbed import Testbed
 from superagent.demo.configuration import github_tables
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import GitHub, Repository, User
@@ -32,7 +32,7 @@ COUNT = """
 import json
 from django.db import connection
 from superagent.work import broker, queues
-counts = {"nudges": broker.unread(queues.Queue.EVALS)}
+counts = {"queue messages": broker.unread(queues.Queue.EVALS)}
 with connection.cursor() as cursor:
     for rows in %r:
         cursor.execute(f"SELECT COUNT(*) FROM {rows}")
@@ -61,9 +61,9 @@ class Series:
         return Figure(name, f"{median(ours):,.0f}/s", f"{median(theirs):,.0f}/s", ratio, at_least=at_least)
 
 
-def measure(ground: Ground) -> Iterator[Figure]:
-    rounds, size = (2, 20) if ground.quick else (8, 250)
-    with ground.stack() as stack, ExitStack() as running:
+def measure(testbed: Testbed) -> Iterator[Figure]:
+    rounds, size = (2, 20) if testbed.quick else (8, 250)
+    with testbed.stack() as stack, ExitStack() as running:
         redis = running.enter_context(Redis(stack.directory / "redis.sock"))
         github = running.enter_context(GitHub(stack.directory / "github"))
         repository, alice = github.create_repository("acme/widgets", typo_repository.FILES), github.user("alice")
@@ -91,7 +91,7 @@ def measure(ground: Ground) -> Iterator[Figure]:
 
 
 def _comments(repository: Repository, author: User, text: str, count: int) -> list[bytes]:
-    """Each on an issue of its own, which is no Thread yet."""
+    """Returns the webhooks of `count` comments, each on an issue of its own, which is no Thread yet."""
     issues = (repository.open_issue(author, typo_repository.TITLE, typo_repository.REPORT) for _ in range(count))
     return [on_the_wire(issue.add_comment(author, text).delivery) for issue in issues]
 
@@ -104,7 +104,7 @@ def _baseline(stack: Stack, name: str) -> Iterator[tuple[str, int]]:
 
 @contextmanager
 def _serving(stack: Stack, command: list[str], **variables: str) -> Iterator[tuple[str, int]]:
-    """The command gets its socket as the last argument. It answers by the time this returns."""
+    """Run a server, which gets its socket as the last argument. Yields its address once it answers."""
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         address, fd = listener.getsockname(), listener.fileno()
         server = subprocess.Popen(
@@ -130,5 +130,5 @@ def _require_rows(stack: Stack, *, stored: int, filtered: int) -> None:
         "django_github_app_eventlog": stored,
     }
     found = json.loads(stack.run("shell", "--no-imports", "--command", COUNT % (list(expected),)))
-    if found != expected | {"nudges": stored}:
+    if found != expected | {"queue messages": stored}:
         raise RuntimeError(f"Of {stored} stored and {filtered} filtered webhooks, this is left: {found}")

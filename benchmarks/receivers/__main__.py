@@ -1,4 +1,4 @@
-"""`python -m benchmarks.receivers NAME FD`: serves one with the web role's server, options and database."""
+"""`python -m benchmarks.receivers NAME FD`: serves a receiver with the web role's server, options and database."""
 
 import os
 import sys

@@ -7,7 +7,7 @@ from superagent.demo.standins.model import ScriptedModel
 
 
 def github_tables(github: GitHub, *, every_issue: bool = False, poll_seconds: int = 0) -> str:
-    """One Source, `acme/widgets`, where only alice may start work."""
+    """Returns the TOML of one Source, `acme/widgets`, where only alice may start work."""
     receiving = 'receive_all = ["issues"]\n' if every_issue else ""
     return f"""
 [github.main]
@@ -38,7 +38,7 @@ api_key = "{model.api_key}"
 
 
 def app_table(app: App) -> str:
-    """Makes the account of `github_tables` this App."""
+    """Returns the TOML that turns the account of `github_tables` into this App."""
     return f"""
 [github.main]
 token = ""
@@ -49,7 +49,7 @@ private_key = '''{app.private_key}'''
 
 
 def feishu_tables(feishu: Feishu, chat: Chat, *allowed: Person) -> str:
-    """One Source, `chat`, which hears mentions in this chat and works on the Source of `github_tables`."""
+    """Returns the TOML of a Source `chat`, which hears mentions in this chat and works on the Source `widgets`."""
     return f"""
 [sources.chat]
 kind = "feishu"
@@ -67,7 +67,7 @@ allowed = {[person.id for person in allowed]}
 
 
 def encrypted_feishu_tables(feishu: Feishu, chat: Chat, *allowed: Person) -> str:
-    """The same, and Feishu encrypts its events from now on. The bot's id is given, so taking one needs no call."""
+    """Turn Feishu's encryption on, and return `feishu_tables` with the key and the bot's id, which saves a call."""
     feishu.encrypt_key = "the app's encrypt key"
     keys = f'bot_open_id = "{feishu.bot.id}"\nencrypt_key = "{feishu.encrypt_key}"'
     return feishu_tables(feishu, chat, *allowed).replace("[sources.chat]", f"[sources.chat]\n{keys}")

@@ -15,7 +15,7 @@ class Visitor:
         return self._stack.http.get(self._stack.url + path, timeout=60).text
 
     def press(self, path: str, **fields: Any) -> str:
-        """Sends a form, and returns the path that it leads to."""
+        """Send a form, and return the path that it leads to."""
         form = fields | {"csrfmiddlewaretoken": self._stack.http.cookies["csrftoken"]}
         answer = self._stack.http.post(self._stack.url + path, form, allow_redirects=False, timeout=60)
         if not answer.is_redirect:

@@ -1,4 +1,4 @@
-"""The demo's repository and its bug. It has no dependency and is not built, so setting it up downloads nothing."""
+"""The demo's repository and its bug. The project has no dependency and is not built, so set-up downloads nothing."""
 
 GREETING = "widgets/greeting.py"
 TITLE = "The greeting has a typo"

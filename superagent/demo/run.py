@@ -16,7 +16,7 @@ from superagent.demo import project, scripted_model
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.panel_visitor import Visitor
 from superagent.demo.printing import heading, note
-from superagent.demo.scenes import duplicate, fix, merge, question, record, stop, stranger, unasked
+from superagent.demo.scenes import duplicate, fix, merge, question, stop, stranger, track_record, unasked
 from superagent.demo.stack import Overdue, Stack, StackError
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
@@ -55,7 +55,7 @@ def run(*, once: bool, port: int) -> None:
 
 
 def _play(story: Story, *scenes: Callable[[Story], None]) -> None:
-    """Scenes that the demo can do without."""
+    """Play scenes that the demo can do without: with a real model, a scene that takes too long is skipped."""
     for scene in scenes:
         try:
             scene(story)
@@ -86,10 +86,10 @@ def _model_and_sandbox_tables(model: ScriptedModel | None) -> str:
 
 
 def _leave_panel_open(story: Story) -> None:
-    """With something on each of its pages."""
+    """Play the scenes that put something on each page of the panel, then keep the panel open until Ctrl-C."""
     stack, password = story.stack, secrets.token_urlsafe(9)
     stack.run("createsuperuser", "--noinput", "--username=demo", "--email=", DJANGO_SUPERUSER_PASSWORD=password)
-    _play(story, duplicate.play, merge.play, partial(record.play, visitor=Visitor(stack, "demo", password)))
+    _play(story, duplicate.play, merge.play, partial(track_record.play, visitor=Visitor(stack, "demo", password)))
     heading(f"The panel is open at {stack.url}/")
     note(f"Sign in as demo, with the password {password}")
     note("Ctrl-C ends the demo and deletes everything.")

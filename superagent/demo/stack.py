@@ -65,7 +65,7 @@ class Stack:
         self.run("config", "apply", str(file))
 
     def start(self, port: int = 0, *, server: Literal["serve", "web"] = "serve") -> None:
-        """Returns once every role is ready. With `web`, the others must have been started already."""
+        """Start the server and wait until every role is ready. With `web`, the other roles must be running already."""
         self._token = self._token or self.run("token", "create", "stack")
         with self.log.open("wb") as log:
             command = self.command(server, f"--port={port}")
@@ -84,7 +84,7 @@ class Stack:
         return self.http.get(f"{self.url}/readyz", timeout=60).ok
 
     def list(self, resource: str) -> list[dict[str, Any]]:
-        """The whole of one of the API's lists, newest first."""
+        """Returns every row of one of the API's lists, newest first."""
         rows, url = [], f"{self.url}/api/v1/{resource}/?limit=200"
         while url:
             reply = self.http.get(url, headers={"Authorization": f"Bearer {self._token}"}, timeout=60)
@@ -95,7 +95,7 @@ class Stack:
         return rows
 
     def until(self, what: str, look: Callable[[], T | None], seconds: float = WAIT_SECONDS) -> T:
-        """What `look` returns, once that is something."""
+        """Call `look` until its result is true, and return that result. `what` names it in the error on a timeout."""
         deadline = time.monotonic() + seconds
         while not (found := look()):
             if self.process and self.process.poll() is not None:

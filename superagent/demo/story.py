@@ -50,7 +50,7 @@ class Story:
         return self.wait_for("a Decision", "decisions", lambda each: trigger in each["triggers"], WORK_SECONDS)
 
     def judgement_of(self, message: Issue | Comment) -> Row:
-        """Waits for the message's Decision, tells it and returns it."""
+        """Wait for the message's Decision, print it with the gate's rating, and return it."""
         decision = self.decision_on(message)
         admission = self.trigger_of(message)["admission"]
         note(f"The gate rated it {admission}: {ADMISSIONS[admission]}.")
@@ -58,7 +58,7 @@ class Story:
         return decision
 
     def ticket_for(self, request: Issue | Comment) -> Row | None:
-        """The Ticket that the request starts, if it starts one."""
+        """Returns the Ticket that the request starts, or None if it starts no work. Prints the outcome either way."""
         decision = self.judgement_of(request)
         if decision["kind"] != "accept":
             note(f"No new work starts. {decision['explanation']}")
@@ -78,7 +78,7 @@ class Story:
         return next(each for each in self.stack.list("tickets") if each["id"] == number)
 
     def at_rest(self, ticket: Row) -> Row:
-        """The Ticket once its worker has handed off, and what it had to say is out."""
+        """Returns the Ticket once its worker has stopped working and its messages have been sent."""
 
         def resting() -> Row | None:
             now = self.ticket(ticket["id"])
@@ -95,7 +95,7 @@ class Story:
         return next((each for each in self.repository.pulls if each.html_url == ticket["pull_request"]), None)
 
     def show_comments(self, issue: Issue, *, after: Comment | None = None) -> None:
-        """The agent's, without their hidden markers."""
+        """Print the agent's comments on the issue, without their hidden markers."""
         comments = issue.comments[issue.comments.index(after) :] if after else issue.comments
         said = [comment.body for comment in comments if comment.user == self.github.agent]
         note(f"{'Further comments' if after else 'Comments'} by the agent: {len(said)}")
@@ -107,7 +107,7 @@ def is_working(ticket: Row) -> bool:
     return str(ticket["stage"]).startswith("working")
 
 
-def standing(ticket: Row) -> str:
+def describe_stage(ticket: Row) -> str:
     if not (stage := ticket["stage"]):
         return f"The Ticket has ended as {ticket['outcome']}."
     return f"The Ticket's stage is {stage}{f': {STAGES[stage]}' if stage in STAGES else ''}."

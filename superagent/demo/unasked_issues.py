@@ -6,13 +6,13 @@ from superagent.demo import project
 
 
 @dataclass(frozen=True)
-class Report:
+class UnaskedIssue:
     title: str
     text: str
     reason: str
-    rule: str = ""  # that the model matches
-    rule_later: str | None = None  # once the rule `copy` is reworded, if that changes it
-    wanted: str | None = None  # the rule under which the team wants it done, or empty. None is left to the visitor.
+    rule: str = ""  # the rule that the model matches, if any
+    rule_later: str | None = None  # the rule that it matches once `copy` is reworded; None if that changes nothing
+    wanted: str | None = None  # the rule under which the team wants the work, or empty; None if the visitor reviews it
 
     def matches(self, *, is_reworded: bool) -> str:
         return self.rule_later if is_reworded and self.rule_later is not None else self.rule
@@ -21,7 +21,7 @@ class Report:
 REWORDED = "A word in the product or its documentation is misspelt or out of date. Never a name or a slogan."
 
 PAST = [
-    Report(
+    UnaskedIssue(
         "README: a verb is wrong",
         'The README says that the test suite "checks it". Please make that "tests it".',
         "It gives the old wording and the new.",
@@ -29,7 +29,7 @@ PAST = [
         rule_later="",
         wanted="copy",
     ),
-    Report(
+    UnaskedIssue(
         "Call it Gadgets",
         'Change "Widgets" to "Gadgets" everywhere. Marketing has not agreed yet.',
         "It states a replacement for a word.",
@@ -37,45 +37,45 @@ PAST = [
         rule_later="",
         wanted="",
     ),
-    Report(
+    UnaskedIssue(
         "The year in the licence is old",
         "The licence still has last year in its first line.",
         "It does not state the new wording.",
         rule_later="copy",
         wanted="copy",
     ),
-    Report(
+    UnaskedIssue(
         "Should we greet in other languages?",
         "Some customers write in French. Is it worth translating the greeting, or is English enough?",
         "It opens a discussion, and asks for no change.",
         wanted="",
     ),
-    Report(
+    UnaskedIssue(
         "The help text is not lined up",
         "Please indent the options by two spaces, as in our other scripts.",
         "The right look is the project's standard.",
         rule="visual",
         wanted="visual",
     ),
-    Report("Rewrite it in Rust?", "Python is getting in our way. Thoughts?", "The direction is open."),
+    UnaskedIssue("Rewrite it in Rust?", "Python is getting in our way. Thoughts?", "The direction is open."),
 ]
 NEW = [
-    Report(
+    UnaskedIssue(
         "Use the Oxford comma",
         'In the terms, "name, address and phone" should be "name, address, and phone".',
         "It gives the old wording and the new.",
         rule="copy",
         wanted="copy",
     ),
-    Report("Thanks for the quick fix", "Customers have noticed.", "Nothing is asked for.", wanted=""),
-    Report(
+    UnaskedIssue("Thanks for the quick fix", "Customers have noticed.", "Nothing is asked for.", wanted=""),
+    UnaskedIssue(
         "Errors should be red",
         "FAILED is easy to miss. Please print it in red, like the errors of our other tools.",
         "It names the element and the colour.",
         rule="visual",
     ),
 ]
-TYPO = Report(
+TYPO = UnaskedIssue(
     project.TITLE, project.REPORT, "The issue names the wrong word and its replacement.", "copy", wanted="copy"
 )
 ALL = [TYPO, *PAST, *NEW]

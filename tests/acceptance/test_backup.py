@@ -13,7 +13,7 @@ KEY = {"SUPERAGENT_SECRET_KEY": "the same key on every side"}
 
 
 def contents(file):
-    """Without what a restore changes: the pause, its own record, leases, and the mark that makes a sender look."""
+    """Returns a backup's rows without what a restore changes: the pause, its own record, leases and attempts."""
     found = {}
     for record in map(json.loads, gzip.decompress(file.read_bytes()).splitlines()[1:-1]):
         if isinstance(record, dict):

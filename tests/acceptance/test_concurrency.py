@@ -1,4 +1,4 @@
-"""One Thread under load, on PostgreSQL, with two workers and a Redis that keeps losing everything."""
+"""One Thread under load, on PostgreSQL, with two worker roles and a Redis that keeps losing everything."""
 
 import re
 import threading
@@ -126,7 +126,7 @@ def test_crowded_thread_has_one_eval_at_a_time_and_one_ticket_per_trigger(stack,
             client.flushall()
             crowd.post(after)
             assert crowd.statuses() == {200}
-            # Readiness went with the flush. Once it is back, the workers have looked for work with no lock in the way.
+            # Readiness went with the flush. Once it is back, both roles have looked for work with no lock in the way.
             stack.until("the next sweep", stack.is_ready)
         assert watched.most_at_once == 1
 
@@ -136,7 +136,7 @@ def test_crowded_thread_has_one_eval_at_a_time_and_one_ticket_per_trigger(stack,
         for messages in [FIFTY, ["remark"], ["remark"]]:
             flush_during_an_eval(before=messages, after=["remark", "thanks", "remark"])
         stack.until("rest", lambda: is_at_rest(stack))
-        # A worker keeps a Thread for as long as messages wait there, so the other may not have had its chance yet.
+        # A worker role keeps a Thread for as long as messages wait there, so the other may not have had its chance yet.
         while True:
             flush_during_an_eval(before=["thanks"], after=["thanks", "remark"])
             stack.until("rest", lambda: is_at_rest(stack))

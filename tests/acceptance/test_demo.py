@@ -10,7 +10,7 @@ from tests.support.model_scripts import ASK, IGNORE, assessed, playing, task_of
 
 
 def assert_tells(shown, *phrases):
-    """In this order, wherever the lines break."""
+    """Assert that the phrases are shown in this order, wherever the lines break."""
     assert re.search(".*".join(map(re.escape, phrases)), " ".join(shown.split())), shown
 
 

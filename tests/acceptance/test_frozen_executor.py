@@ -17,7 +17,7 @@ from tests.support.waiting import until
 
 
 def freeze_and_expire(process):
-    # Inside a write of this test's, so that the process is not frozen inside one of its own.
+    # The signal is sent inside a transaction of this test's, so that the process is not frozen inside one of its own.
     with transaction.atomic():
         Work.objects.filter(kind="turn").update(lease_until=Now() - timedelta(seconds=1))
         process.send_signal(signal.SIGSTOP)

@@ -1,4 +1,4 @@
-"""Behind a firewall, where no webhook arrives."""
+"""An installation behind a firewall, where no webhook arrives."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""As an App, from the request to the merge."""
+"""One Ticket of an installation that runs as an App, from the request to the merge."""
 
 import pytest
 

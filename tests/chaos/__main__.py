@@ -1,3 +1,5 @@
+"""The command behind `scripts/chaos`."""
+
 import shutil
 import tempfile
 from pathlib import Path

@@ -27,7 +27,7 @@ TROUBLES = {
 
 
 def deck(seed, github):
-    """Each step sets one trouble for the next such call. The one that could repeat a comment is on top."""
+    """Each step sets one trouble for the next matching call. The trouble that could repeat a comment comes first."""
     cards = list(product(CALLS, TROUBLES))
     random.Random(f"{seed} github").shuffle(cards)
     for call, trouble in cycle([(COMMENT, "lose the reply")] * 2 + cards):

@@ -1,4 +1,4 @@
-"""`serve`, and a second worker and executor as on another machine."""
+"""The chaos run's installation: `serve`, and a second worker role and executor role as on another machine."""
 
 import os
 import signal
@@ -34,7 +34,7 @@ class Installation(Stack):
             self._rivals[role] = subprocess.Popen(command, env=variables, stdout=log, stderr=log, process_group=0)
 
     def pid(self, role):
-        """None while `serve` has not started it again."""
+        """Returns the id of the role's process, or None while `serve` has not started it again."""
         if role in RIVALS:
             return role in self._rivals and self._rivals[role].pid
         children = processes.children(self.process.pid) if self.process else []
@@ -58,7 +58,7 @@ class Installation(Stack):
         self.start(urlsplit(self.url).port)
 
     def send(self, role, number):
-        """To the web role's workers too. An executor's sandboxes and git commands are left running."""
+        """Signal a role, and for `web` its gunicorn processes too. An executor's sandboxes and git commands run on."""
         (os.killpg if role == "web" else os.kill)(until(lambda: self.pid(role)), number)
 
     def stop(self):

@@ -10,11 +10,11 @@ import click
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.github import GitHub
-from tests.chaos import faults, github_faults, verdict
-from tests.chaos.courier import Courier
+from tests.chaos import github_faults, invariants, process_faults
 from tests.chaos.installation import RIVALS, Installation
-from tests.chaos.provider import Provider
+from tests.chaos.model_faults import Provider
 from tests.chaos.team import Team
+from tests.chaos.webhook_faults import Courier
 from tests.support import processes
 from tests.support.servers import Postgres, Redis
 from tests.support.waiting import until
@@ -25,7 +25,7 @@ MERGING_SECONDS = 20  # in batches, as each move of the base has every open pull
 
 
 def run(directory, seed, *, on_postgres, short):
-    """Returns what was found wrong."""
+    """Make one chaos run, and return what was found wrong."""
     with ExitStack() as running:
         enter = running.enter_context
         (directory / "postgres").mkdir()
@@ -82,7 +82,7 @@ class Run:
             yield f"{self._most_sandboxes} sandboxes ran at once, on {SLOTS} slots."
 
     def _strike(self):
-        chosen = faults.choose(self.stack, self.model, self.team.ask, self.dice, short=self.short)
+        chosen = process_faults.choose(self.stack, self.model, self.team.ask, self.dice, short=self.short)
         for nth, (name, fault) in enumerate(chosen, 1):
             self._due = self.requests * nth // len(chosen)
             time.sleep(self.dice.uniform(3, 7))
@@ -95,7 +95,7 @@ class Run:
                 try:
                     yield from filter(None, [fault()])
                     break
-                except faults.Missed:
+                except process_faults.Missed:
                     time.sleep(5)
             else:
                 yield f"It never came about: {name}."
@@ -106,15 +106,15 @@ class Run:
         self._wait(lambda: not self.stack.rows(crashed))
 
     def _let_evals_recover(self):
-        """So are three failed tries of an Eval, and the model may spoil one. Evals that start meanwhile can be hit."""
+        """Three failed tries of an Eval reach a person, and the model may spoil one. Newer Evals are not awaited."""
         tried = "SELECT trigger_id FROM threads_candidate WHERE tries > 0"
         earlier = set(self.stack.rows(tried))
         self._wait(lambda: earlier.isdisjoint(self.stack.rows(tried)))
 
     def _settle(self):
-        """A poll may be under way at any moment, so it is enough that there is one with nothing left."""
+        """Yields what is still wrong. A poll may run at any moment, so one moment with nothing left is enough."""
         deadline = time.monotonic() + 120
-        while found := [*verdict.of_leftovers(self.stack), *verdict.of_requests(self.stack, self.team)]:
+        while found := [*invariants.of_leftovers(self.stack), *invariants.of_requests(self.stack, self.team)]:
             if time.monotonic() > deadline:
                 break
             time.sleep(2)
@@ -123,7 +123,7 @@ class Run:
             yield "/readyz says that a role is down."
 
     def _wait(self, is_done):
-        """The verdict says what never came."""
+        """Wait until `is_done` or a deadline, and raise nothing: the invariants report what never came."""
         deadline = time.monotonic() + SETTLING_SECONDS
         while not is_done() and time.monotonic() < deadline:
             time.sleep(3)
@@ -133,7 +133,7 @@ class Run:
             self.team.ask()
 
     def _count_sandboxes(self):
-        # One may end, and another start, while they are being listed.
+        # One sandbox may end, and another start, while they are being listed.
         still_running = sum(map(processes.is_running, self.stack.sandboxes()))
         self._most_sandboxes = max(self._most_sandboxes, still_running)
 
@@ -146,7 +146,7 @@ class Run:
 
 @contextmanager
 def _repeating(*chores):
-    """Does each (seconds, chore) again and again, beside the block."""
+    """Do each (seconds, chore) again and again, beside the block."""
     done = threading.Event()
 
     def repeat(seconds, chore):

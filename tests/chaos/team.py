@@ -1,9 +1,9 @@
-"""alice, who asks for notes and merges what she is told of."""
+"""The chaos run's team: alice, who asks for notes and merges the pull requests that she is told of."""
 
 import threading
 import time
 
-# Longer than a lost reply takes to be retried, so that a merge hides no repeat.
+# The wait is longer than a lost reply takes to be retried, so that a merge hides no repeat.
 SECONDS_BEFORE_MERGING = 30
 
 
@@ -16,7 +16,7 @@ class Team:
         self._lock = threading.Lock()
 
     def ask(self):
-        """In a new issue, or in a comment on one."""
+        """Make the next request, alternately in a new issue and in a comment on a new issue."""
         with self._lock:
             number = len(self.issues) + 1
             request = f"@{self.github.agent.login} Please add note {number}."

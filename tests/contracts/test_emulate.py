@@ -23,7 +23,7 @@ pytestmark = pytest.mark.contract
 
 @pytest.fixture
 def app(github):
-    """Only for its id and its key."""
+    """The stand-in's App, of which only the id and the key are used."""
     app = github.create_app()
     app.id = 12345
     return app

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.contract
 
 @pytest.fixture(scope="module")
 def graphql():
-    """Only scripts/contracts installs it."""
+    """The `graphql` package, which only scripts/contracts installs."""
     import graphql
 
     return graphql
@@ -36,7 +36,7 @@ def exchanges():
 
 
 def written():
-    """What a call must contain to be each of the source's documents, and each mutation that `Api.mutate` composes."""
+    """Yields the text that a call contains for each document in the source, and each mutation of `Api.mutate`."""
     for path in Path(sources.github.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             match node:

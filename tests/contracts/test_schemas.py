@@ -26,7 +26,7 @@ OPERATION = re.compile(
 
 @cache
 def operations():
-    """githubkit has no table of routes, so this reads one from its generated clients. The most literal come first."""
+    """Returns GitHub's routes, the most literal first. githubkit has no table of them, so its clients are read."""
     clients = Path(find_spec(SCHEMAS).origin).parent / "rest"
     found = {each.groups() for path in clients.glob("*.py") for each in OPERATION.finditer(path.read_text())}
     return [

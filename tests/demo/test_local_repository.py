@@ -17,7 +17,7 @@ def origin(tmp_path):
 
 
 def round_trip(path, tmp_path):
-    """Two commits are made on a clone of the copy, and taken back. Returns their branch."""
+    """Make two commits on a clone of the copy, and take them back. Returns their branch."""
     local, bare = LocalRepository(path), Bare(tmp_path / "copy.git", BASE)
     local.copy_to(bare.path)
     git(tmp_path, "clone", "--no-local", bare.path, "work")

@@ -31,7 +31,7 @@ RESULT = {"role": "tool", "tool_call_id": "a", "content": "ok"}
 
 @pytest.fixture
 def model():
-    """Unlike the usual one, it may crash."""
+    """Unlike the usual fixture, this model stand-in may crash without failing the test."""
     with ScriptedModel() as model:
         yield model
 

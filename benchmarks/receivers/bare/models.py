@@ -1,3 +1,5 @@
+"""The row that the bare receiver stores for each webhook."""
+
 from django.db import models
 
 

@@ -1,3 +1,5 @@
+"""The bare receiver's one view."""
+
 import hmac
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""The view of `django-github-app`, and a handler that does nothing."""
+
 from types import SimpleNamespace
 
 from django.urls import path

@@ -1,1 +1,1 @@
-"""One file per scene. A real model may choose otherwise than the script, so each tells what did happen."""
+"""One file per scene. A real model may choose otherwise than the script, so each scene tells what did happen."""

@@ -1,4 +1,4 @@
-"""A second request for work that a Ticket has already."""
+"""The scene with a second request for work that already has a Ticket."""
 
 import re
 

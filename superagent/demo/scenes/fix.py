@@ -1,4 +1,4 @@
-"""From a request to its pull request. The demo fails if none comes of it, or if the project's tests do not pass."""
+"""The scenes from a request to its pull request. The demo fails if none is opened or the project's tests fail."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from superagent.demo.printing import WIDTH, heading, note, quote
 from superagent.demo.stack import StackError
 from superagent.demo.standins.github.issues import Issue, Pull
 from superagent.demo.standins.model import Call, Reply, ScriptedModel, in_order, tool
-from superagent.demo.story import Story, standing
+from superagent.demo.story import Story, describe_stage
 
 TITLE = "Fix the typo in the greeting"
 ACCEPT = tool(
@@ -24,7 +24,7 @@ _TEST_SUMMARY = re.compile(r"^(Ran \d+ tests?) in \S+\s+(OK|FAILED.*)$", re.MULT
 
 
 def _run_tests(call: Call) -> Reply:
-    """With the command that the prompt names, as a real model would."""
+    """Run the tests with the command that the prompt names, as a real model would."""
     if named := _TEST_COMMAND.search(call.text):
         return tool("shell", command=named[1])
     return tool("report", status="blocked", summary="I was not told how the tests run.")
@@ -43,7 +43,7 @@ WORKER = in_order(
 
 
 def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
-    """`model` is None if it is a real one."""
+    """`model` is None if the demo runs with a real model."""
     heading("2. She mentions the agent")
     request = story.follow_up(issue, f"{story.mention} please fix this")
     if not (ticket := story.ticket_for(request)):
@@ -54,14 +54,14 @@ def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
     ticket = story.at_rest(ticket)
     if not (pull := story.pull_of(ticket)):
         waiting = " ".join(need["summary"] for need in story.stack.list("attention"))
-        raise StackError(f"No pull request was opened. {standing(ticket)} {waiting}")
+        raise StackError(f"No pull request was opened. {describe_stage(ticket)} {waiting}")
     _show_set_up(story)
     if model:
         show_tests(model.calls[-1].results)
     note(f"After {ticket['spend']['steps']} steps it opened pull request #{pull.number}: {pull.title}")
     _show_change(story, pull)
     story.show_comments(issue)
-    note(standing(ticket))
+    note(describe_stage(ticket))
 
 
 def _show_set_up(story: Story) -> None:
@@ -75,7 +75,7 @@ def _show_set_up(story: Story) -> None:
 
 
 def show_tests(results: Sequence[str]) -> None:
-    """From the output that the worker's commands gave the model."""
+    """Show the two runs of the tests among the worker's tool results. Raises StackError unless the second passed."""
     runs = [found for result in results if (found := _TEST_SUMMARY.search(result))]
     if len(runs) != 2 or runs[-1][2] != "OK":
         raise StackError("\n".join(["The project's tests did not pass. The worker got these results:", *results]))

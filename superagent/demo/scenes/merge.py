@@ -1,7 +1,7 @@
-"""The end that a Ticket works toward."""
+"""The scene in which the fix is merged, which ends its Ticket."""
 
 from superagent.demo.printing import heading, note
-from superagent.demo.story import Story, standing
+from superagent.demo.story import Story, describe_stage
 
 
 def play(story: Story) -> None:
@@ -12,5 +12,5 @@ def play(story: Story) -> None:
         return
     story.github.deliver(pull.merge(story.github.user("alice")))
     ended = story.wait_for("the Ticket to end", "tickets", lambda each: each["id"] == first["id"] and each["outcome"])
-    note(standing(ended))
+    note(describe_stage(ended))
     note(f"What it cost people is on {story.stack.url}/tickets/value/")

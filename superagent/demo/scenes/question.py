@@ -1,8 +1,8 @@
-"""A request that lacks a fact which only a person has."""
+"""The scene in which a request lacks a fact that only a person has, so the worker asks."""
 
 from superagent.demo.printing import heading, note
 from superagent.demo.standins.model import in_order, tool
-from superagent.demo.story import Story, standing
+from superagent.demo.story import Story, describe_stage
 
 TITLE = "Customers cannot find our support address"
 ADDRESS = "help@widgets.example"
@@ -31,11 +31,11 @@ def play(story: Story) -> None:
     ticket = story.at_rest(ticket)
     story.show_comments(issue)
     if not ticket["question"]:
-        note(f"The worker asked no question. {standing(ticket)}")
+        note(f"The worker asked no question. {describe_stage(ticket)}")
         return
-    note(standing(ticket))
+    note(describe_stage(ticket))
     note("alice answers, and needs no mention for that:")
     answer = story.follow_up(issue, f"It is {ADDRESS}")
     ticket = story.at_rest(ticket)
     story.show_comments(issue, after=answer)
-    note(standing(ticket))
+    note(describe_stage(ticket))

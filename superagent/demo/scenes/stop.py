@@ -1,8 +1,8 @@
-"""Long work that is called off."""
+"""The scene in which long work is called off."""
 
 from superagent.demo.printing import heading, note
 from superagent.demo.standins.model import in_order, tool
-from superagent.demo.story import WORK_SECONDS, Row, Story, is_working, standing
+from superagent.demo.story import WORK_SECONDS, Row, Story, describe_stage, is_working
 
 TITLE = "Does the greeting ever hang?"
 
@@ -26,13 +26,13 @@ def play(story: Story) -> None:
         return bool(ticket["id"] == accepted["id"] and (ticket["spend"]["steps"] or not is_working(ticket)))
 
     ticket = story.wait_for("the worker's first step", "tickets", has_begun, WORK_SECONDS)
-    note(f"{standing(ticket)} Steps so far: {ticket['spend']['steps']}.")
+    note(f"{describe_stage(ticket)} Steps so far: {ticket['spend']['steps']}.")
     stop = story.follow_up(issue, f"{story.mention} stop")
     if story.judgement_of(stop)["ticket"]:
         note("A bare `stop` is obeyed by code as it arrives, with no model call.")
     else:
         note("The work was already over, so there was nothing to stop.")
     ticket = story.at_rest(ticket)
-    note(f"{standing(ticket)} Its Mandate is {ticket['mandate']['status']}.")
+    note(f"{describe_stage(ticket)} Its Mandate is {ticket['mandate']['status']}.")
     note(f"The agent confirmed the stop by reacting with {story.reaction_to(stop)}")
     story.show_comments(issue)

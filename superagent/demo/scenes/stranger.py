@@ -1,4 +1,4 @@
-"""A request from someone who may make none."""
+"""The scene in which someone who is not on the allowed list makes a request."""
 
 from superagent.demo.printing import heading, note
 from superagent.demo.stack import StackError

@@ -1,4 +1,4 @@
-"""An issue that nobody asked the agent about."""
+"""The scene with an issue that nobody asked the agent about."""
 
 from superagent.demo import project
 from superagent.demo.printing import heading, note

@@ -19,7 +19,7 @@ class Request:
     headers: Message = field(repr=False)
     body: bytes = field(repr=False)
     status: int | None = None
-    """What it was answered; None while it is being served, and if it was dropped."""
+    """The status of the reply; None while the request is being served, and if it was dropped."""
 
     @property
     def json(self) -> Json:
@@ -40,7 +40,7 @@ class Response:
 
     @classmethod
     def of(cls, value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Self:
-        """A JSON reply."""
+        """Returns a reply with the value as its JSON body."""
         headers = {"Content-Type": "application/json; charset=utf-8", **(headers or {})}
         return cls(status, json.dumps(value).encode(), headers)
 

@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             super().handle()
         except ConnectionError:
-            # Outside a route, this only means that the client hung up.
+            # Outside a route, the error only means that the client hung up.
             if self._serving:
                 raise
 

@@ -58,7 +58,7 @@ class StandIn(ABC):
 
     @property
     def crashes(self) -> list[BaseException]:
-        """What routes and scripts have raised; each was answered with a 500."""
+        """Returns the exceptions that routes and scripts have raised. Each was answered with a 500."""
         return self._listener.crashes
 
     def fail(
@@ -85,7 +85,7 @@ class StandIn(ABC):
         self._faults.add(Fault(method, pattern, Stall(seconds), times=1, after=after))
 
     def requests_to(self, method: str, pattern: str, containing: str = "") -> list[Request]:
-        """Those so far that such a fault would have met."""
+        """Returns the logged requests with this method, `pattern` in their path and `containing` in their body."""
         return list(filter(Fault(method, pattern, Drop(), None, False, containing).matches, self.requests))
 
     def clear_faults(self) -> None:
@@ -100,10 +100,10 @@ class StandIn(ABC):
         """Put a refusal in the service's error format."""
 
     def _serve(self, request: Request) -> Response | None:
-        # Taken first, so that whoever sees the request in the log may clear the faults without a race.
+        # The fault is taken first, so that whoever sees the request in the log may clear the faults without a race.
         fault = self._faults.take(request)
         self.requests.append(request)
-        response = self._suffer(fault, request) if fault else self._answer(request)
+        response = self._answer_with_fault(fault, request) if fault else self._answer(request)
         request.status = response.status if response else None
         return response
 
@@ -113,7 +113,7 @@ class StandIn(ABC):
         except Refusal as refusal:
             return self.word(request, refusal)
 
-    def _suffer(self, fault: Fault, request: Request) -> Response | None:
+    def _answer_with_fault(self, fault: Fault, request: Request) -> Response | None:
         response = self._answer(request) if fault.after else None
         match fault.effect:
             case Refusal() as refusal:

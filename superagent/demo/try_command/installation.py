@@ -20,8 +20,8 @@ class Unreadable(Exception):
     pass
 
 
-class Installation:
-    """Where the environment says that it is, at the time when this is made."""
+class UsersInstallation:
+    """The installation that the environment variables name at the moment when this object is made."""
 
     def __init__(self) -> None:
         self._home = machine_settings.state_path()
@@ -29,7 +29,7 @@ class Installation:
         self._key = os.environ.get("SUPERAGENT_SECRET_KEY")
 
     def tables(self, section: str) -> dict[str, dict[str, Any]]:
-        """Its tables in this section, with their secrets in plain text. Empty if it has none, or does not exist."""
+        """Returns the configuration's tables in this section, with secrets in plain text; none without a database."""
         try:
             tables = self._document().get(section, {})
             return {name: {key: self._plain(value) for key, value in table.items()} for name, table in tables.items()}
@@ -43,7 +43,7 @@ class Installation:
         if database["ENGINE"].endswith("sqlite3"):
             if not (file := Path(database["NAME"]).resolve()).exists():
                 return {}
-            # Even a reader creates the log's files. Without a log nobody has the database open, so none is needed.
+            # Even a reader creates SQLite's WAL files. Without a WAL nobody has the database open, so none is needed.
             mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
             database = database | {"NAME": f"{file.as_uri()}?{mode}", "OPTIONS": {}}
         with closing(ConnectionHandler({"default": database})["default"]) as connection, connection.cursor() as cursor:

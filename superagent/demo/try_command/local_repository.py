@@ -8,9 +8,9 @@ from pathlib import Path
 
 BASE = "main"  # the copy's one branch, whatever the user's is called
 
-# Set inside a hook or an alias, where they would point git at another repository.
+# Git sets these variables inside a hook or an alias, where they would point it at another repository.
 _NOT_INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=")  # `git status` would run the second
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=")  # `git status` runs an fsmonitor
 _OPTIONS = ("--no-optional-locks", *_NO_HOOKS, "-c", "protocol.file.allow=always")
 _FETCH = ("fetch", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
 _SOMEONE = ("-c", "user.name=Superagent", "-c", "user.email=superagent@localhost")
@@ -31,7 +31,7 @@ class LocalRepository:
             self.head = self.git("rev-parse", "--quiet", "--verify", "HEAD^{commit}")
         except RepositoryError:
             raise RepositoryError(f"{self.root} has no commit yet, and the work starts from HEAD. Make one.") from None
-        self._base = self.head  # what stands for HEAD in the copy
+        self._base = self.head  # the commit that stands for HEAD in the copy
 
     def git(self, *arguments: str, stdin: str = "") -> str:
         return _git(self.root, *arguments, stdin=stdin)
@@ -41,7 +41,7 @@ class LocalRepository:
         return not self._is_bare and bool(self.git("status", "--porcelain", "--ignore-submodules=dirty"))
 
     def copy_to(self, bare: Path) -> None:
-        """HEAD and its history. A shallow or partial clone cannot give that, so its files become a first commit."""
+        """Copy HEAD and its history. A shallow or partial clone lacks the history, so its files become one commit."""
         copy = (f"--git-dir={bare}",)
         if self._has_whole_history():
             _git(bare, *copy, *_FETCH, str(self.root), f"{self.head}:refs/heads/{BASE}")
@@ -53,7 +53,7 @@ class LocalRepository:
         (bare / "shallow").unlink(missing_ok=True)
 
     def take_branch(self, bare: Path, name: str, tip: str) -> str:
-        """Returns the name that it gets here. No branch that exists is moved."""
+        """Fetch a branch from the copy, and return the name that it gets here. No existing branch is moved."""
         self.git(*_FETCH, "--no-tags", str(bare), f"refs/heads/{name}")
         free = self._free_name(name)
         self.git("update-ref", "-m", "superagent try", f"refs/heads/{free}", self._onto_head(tip), "")  # only if new

@@ -1,4 +1,4 @@
-"""Telling what the installation does, as it happens."""
+"""Printing what the throwaway installation does, as it happens."""
 
 import click
 
@@ -19,12 +19,12 @@ LONGEST_ERROR = 600
 
 class Progress:
     def __init__(self) -> None:
-        self._decision = self._step = self._answer = 0  # the last of each that was shown
+        self._decision = self._step = self._answer = 0  # the id of the last row shown, of each kind
         self._errors: set[str] = set()
         self._setup = SetupProgress()
 
     def show_news(self) -> bool:
-        """Returns whether all work had come to rest. Raises StackError if some keeps failing."""
+        """Print what is new, and return whether all work was at rest. Raises StackError if any work keeps failing."""
         busy = Work.objects.filter(kind__in=["eval", "turn"]).exists()
         publishing = Effect.objects.filter(purpose=Purpose.PUBLICATION, state=Effect.State.PENDING).exists()
         at_rest = not (busy or publishing or Ticket.objects.filter(stage__startswith="working").exists())

@@ -16,29 +16,29 @@ import django
 from executor.sandbox.bubblewrap import why_it_cannot_start
 from superagent.demo.stack import NOT_INHERITED, Stack, StackError
 from superagent.demo.standins.github import GitHub
-from superagent.demo.try_command.installation import Installation
+from superagent.demo.try_command.installation import UsersInstallation
 from superagent.demo.try_command.local_repository import LocalRepository, RepositoryError
 
 
 def run(path: Path, request: str, *, execution: Mapping[str, Any], source: Mapping[str, Any]) -> None:
-    """`execution` and `source` are keys of those tables of the configuration."""
+    """`execution` and `source` hold settings for the configuration's `execution` table and for the Source's table."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        local, installation = LocalRepository(path), Installation()
+        local, installation = LocalRepository(path), UsersInstallation()
         with ExitStack() as cleanup:
             directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="superagent-try-")))
             github = cleanup.enter_context(GitHub(directory / "github", login="superagent"))
             stack = cleanup.enter_context(Stack(directory))
             _join(stack)
-            from superagent.demo.try_command import session, setup
+            from superagent.demo.try_command import configure, conversation
 
-            setup.choose_model(installation)
-            setup.borrow_registries(installation)
+            configure.choose_model(installation)
+            configure.borrow_registries(installation)
             _check_machine()
-            repository = setup.connect(local, github, execution=execution, source=source)
+            repository = configure.connect(local, github, execution=execution, source=source)
             stack.start()
-            session.hold(stack, local, repository, request)
+            conversation.run(stack, local, repository, request)
     except (RepositoryError, StackError) as error:
         raise click.ClickException(str(error)) from error
 

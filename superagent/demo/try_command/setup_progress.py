@@ -1,4 +1,4 @@
-"""Telling how the repository's set-up goes, as it happens."""
+"""Printing how the repository's set-up goes, as it happens."""
 
 from datetime import datetime
 
@@ -23,8 +23,8 @@ ENDINGS = {
 
 class SetupProgress:
     def __init__(self) -> None:
-        self._ended_at: datetime | None = None  # of the last set-up that was told to its end
-        self._commands: int | None = None  # how many of the next one's were shown; None until it is announced
+        self._ended_at: datetime | None = None  # the end of the last set-up that was shown in full
+        self._commands: int | None = None  # the number shown so far; None until the running set-up is announced
 
     def show_news(self) -> None:
         setup = Setup.objects.exclude(state=Setup.State.UNTRIED).first()

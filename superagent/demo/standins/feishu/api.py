@@ -22,7 +22,7 @@ routes = Routes()
 
 @routes.on("GET", "/open-apis/bot/v3/info")
 def bot_info(tenant: Tenant, request: Request) -> Response:
-    """Unlike every other answer, this one has no `data`."""
+    """Unlike every other reply, the bot's info has no `data` field."""
     return Response.of({"code": 0, "msg": "ok", "bot": {"open_id": tenant.bot.id, "app_name": tenant.bot.name}})
 
 
@@ -47,7 +47,7 @@ def members(tenant: Tenant, request: Request, chat: str) -> Response:
 @routes.on("GET", MESSAGES)
 def history(tenant: Tenant, request: Request) -> Response:
     query = request.query
-    if query["container_id_type"] == "thread":  # takes no time range
+    if query["container_id_type"] == "thread":  # a topic's history takes no time range
         found = [each for each in tenant.messages() if each.topic == query["container_id"]]
     else:
         everything = tenant.chat(query["container_id"]).history()

@@ -17,7 +17,7 @@ def new_id(prefix: str) -> str:
 @dataclass(eq=False)
 class Person:
     name: str
-    app_id: str = ""  # of a bot
+    app_id: str = ""  # only a bot has one
     id: str = field(default_factory=lambda: new_id("ou"))
 
 
@@ -27,7 +27,7 @@ class Message:
     sender: Person
     type: str
     content: Json
-    mentions: Sequence[Person] = ()  # the first is `@_user_1`
+    mentions: Sequence[Person] = ()  # the text names the first person as `@_user_1`
     parent: "Message | None" = field(default=None, repr=False)
     topic: str = ""
     id: str = field(default_factory=lambda: new_id("om"))
@@ -36,7 +36,7 @@ class Message:
     reactions: list[str] = field(default_factory=list)
     images: dict[str, bytes] = field(default_factory=dict, repr=False)
     answer: Json | None = None
-    """What the receiver said to its event; None if that was not delivered."""
+    """The receiver's reply to the message's event; None if the event was not delivered."""
 
     @property
     def text(self) -> str:
@@ -67,11 +67,11 @@ class Chat:
 
     @property
     def said(self) -> list[Message]:
-        """By the bot."""
+        """Returns the messages that the bot has sent to this chat."""
         return [message for message in self.messages if message.sender is self.bot]
 
     def say(self, sender: Person, text: str, *, parent: Message | None = None, in_topic: bool = False) -> Message:
-        """`@all`, and `@` with the name of the bot or of a member, are picked from the menu, and so are mentions."""
+        """Send a text. `@all`, and `@` with the name of the bot or a member, become mentions, as in Feishu's app."""
         people = {person.name: person for person in (*self.members, self.bot)}
         named = list(dict.fromkeys(name for name in re.findall(r"@([\w-]+)", text, re.ASCII) if name in people))
         keys = {"all": "@_all"} | {name: f"@_user_{number}" for number, name in enumerate(named, 1)}
@@ -80,7 +80,7 @@ class Chat:
         return self.send(message, in_topic=in_topic)
 
     def send(self, message: Message, *, in_topic: bool = False) -> Message:
-        """A reply to a message of a topic is in that topic. Any other can start one."""
+        """Add the message. A reply to a message in a topic joins that topic, and `in_topic` starts a new topic."""
         if parent := message.parent:
             parent.topic = parent.topic or (new_id("omt") if in_topic else "")
             message.topic = parent.topic
@@ -90,5 +90,5 @@ class Chat:
         return message
 
     def history(self) -> list[Message]:
-        """Of a topic, only the message on which it was started."""
+        """Returns the messages that the chat's history lists, which has only the first message of each topic."""
         return [each for each in self.messages if not (each.topic and each.parent and each.parent.topic == each.topic)]

@@ -32,7 +32,7 @@ class Connections:
         return f"ws://127.0.0.1:{port}/ws/v2?device_id=1&service_id=1&ticket={self.ticket}"
 
     def push(self, payload: Json) -> Answer:
-        """To one of the open connections, in parts if it is large. Returns the acknowledgement."""
+        """Send an event on the newest open connection, in parts if it is large. Returns the acknowledgement."""
         data, name = json.dumps(payload).encode(), secrets.token_hex(8)
         parts = [data[start : start + LARGEST_PART] for start in range(0, len(data), LARGEST_PART)]
         answer = self._answers[name] = Future()

@@ -25,7 +25,7 @@ class Answer:
 
 
 def sealed(payload: Json, encrypt_key: str) -> tuple[bytes, dict[str, str]]:
-    """The body and the headers. Without a key nothing is encrypted or signed, and the URL check is never signed."""
+    """Returns an event's body and headers. Only a key encrypts and signs, and a URL verification is never signed."""
     body = json.dumps(payload).encode()
     if not encrypt_key:
         return body, {}

@@ -43,7 +43,7 @@ def _field(field: int, content: bytes) -> bytes:
 
 
 def _fields(data: bytes) -> Iterator[tuple[int, int, bytes]]:
-    """Each field's number, its value or length, and its content."""
+    """Yields each field's number, its value or length, and its content."""
     stream = BytesIO(data)
     while stream.tell() < len(data):
         tag, number = _read_varint(stream), _read_varint(stream)

@@ -1,4 +1,4 @@
-"""The running stand-in: who may call it, and what a test or the demo can do to it."""
+"""The running Feishu stand-in: who may call it, and what a test or the demo can do to it."""
 
 import secrets
 import threading
@@ -53,11 +53,11 @@ class Feishu(StandIn):
         return {"schema": "2.0", "header": header, "event": event}
 
     def event_of(self, message: Message) -> Json:
-        """With a new `event_id` each time, as when Feishu repeats one."""
+        """Returns the message's event, with a new `event_id` each time, as when Feishu repeats an event."""
         return self.event("im.message.receive_v1", shapes.received(message))
 
     def deliver(self, payload: Json) -> events.Answer | None:
-        """None if nobody listens."""
+        """Send an event on the long connection or to the webhook. Returns the answer, or None if nobody listens."""
         if self.connections and self.is_connected:
             return self.connections.push(payload)
         return events.post(self.webhook_url, payload, self.encrypt_key) if self.webhook_url else None

@@ -1,4 +1,4 @@
-"""A message as an event gives it, and as the API does. The two differ in most of their names."""
+"""The JSON of a message in an event, and in the API. The two differ in most of their field names."""
 
 from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.feishu.chats import Message, Person

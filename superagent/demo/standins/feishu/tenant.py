@@ -35,7 +35,7 @@ class Tenant:
     tokens: set[str] = field(default_factory=set)
     people: list[Person] = field(default_factory=list)
     chats: list[Chat] = field(default_factory=list)
-    sent: dict[str, Message] = field(default_factory=dict)  # by uuid
+    sent: dict[str, Message] = field(default_factory=dict)  # the bot's messages, by the `uuid` that they were sent with
 
     def require(self, *scopes: str) -> None:
         if missing := [scope for scope in scopes if scope not in self.scopes]:

@@ -1,4 +1,4 @@
-"""A stand-in for GitHub: REST, one GraphQL mutation, git over HTTP and signed webhooks."""
+"""A stand-in for GitHub: REST, GraphQL, git over HTTP and signed webhooks."""
 
 from superagent.demo.standins.github.issues import Comment, Issue, Pull, Reaction
 from superagent.demo.standins.github.repository import Repository

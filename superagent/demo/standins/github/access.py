@@ -14,7 +14,7 @@ from superagent.demo.standins.github.site import Site
 
 _NAMED = re.compile(r"/repos/([^/]+/[^/]+)(/.*)?")
 _NUMBERED = re.compile(r"/repositories/(\d+)(/.*)?")
-# The permissions of which an App's token needs one, by the start of the path under a repository.
+# By the start of the path under a repository: the permissions of which an App's token needs at least one.
 _GUARDS = {
     "/issues": ("issues", "pull_requests"),
     "/pulls": ("pull_requests",),
@@ -31,7 +31,7 @@ def answer(site: Site, request: Request) -> Response:
     with site.lock:
         if request.path.startswith("/app-manifests/"):
             return apps.open_routes.dispatch(site, request)
-        is_app = bool(site.app and site.app.signed(secret))
+        is_app = bool(site.app and site.app.has_signed(secret))
         token = site.app.token(secret) if site.app else None
         if not (is_app or token or secret in site.tokens):
             raise Refusal(401, "Bad credentials" if scheme else "Requires authentication")
@@ -104,7 +104,7 @@ def _require_permission(site: Site, request: Request, token: Token) -> None:
 
 
 def _credentials(request: Request) -> tuple[str, str]:
-    """The scheme in lower case, and the token or password."""
+    """Returns the `Authorization` header's scheme in lower case, and its token or password."""
     scheme, _, value = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "basic":
         return scheme.lower(), value

@@ -78,7 +78,7 @@ class App:
             raise Refusal(403, "This installation has been suspended")
         return token
 
-    def signed(self, value: str) -> bool:
+    def has_signed(self, value: str) -> bool:
         try:
             return str(jwt.decode(value, _key().public_key(), ["RS256"])["iss"]) == str(self.id)
         except jwt.PyJWTError:

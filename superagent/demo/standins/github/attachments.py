@@ -1,4 +1,4 @@
-"""Files that people attach to messages. Their address redirects to a signed one, which takes no credential."""
+"""Files that people attach to messages. A file's address redirects to a signed address that takes no credential."""
 
 import secrets
 import uuid
@@ -32,7 +32,7 @@ class Attachment:
 
 
 def serve(site: Site, request: Request) -> Response:
-    """A private repository's file opens to a user's token, but not to an App's. Its type is always said to be PNG."""
+    """A private repository's file opens to a user's token, but not to an App's. Every file is served as a PNG."""
     name, token = request.path.rpartition("/")[2], request.headers.get("Authorization", "").partition(" ")[2]
     with site.lock:
         files = [each for repository in site.repositories.values() for each in repository.attachments]
@@ -45,5 +45,5 @@ def serve(site: Site, request: Request) -> Response:
 
 
 def rendered(repository: "Repository", body: str) -> str:
-    """Of a body's HTML, only the images."""
+    """Returns a body's HTML, reduced to the images that are attached to it."""
     return "".join(f'<img src="{each.signed_url}">' for each in repository.attachments if each.url in body)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Run:
+class CheckRun:
     id: int
     sha: str
     name: str
@@ -31,9 +31,9 @@ class Run:
 class Ci:
     def __init__(self, repository: "Repository") -> None:
         self.repository, self.site = repository, repository.site
-        self.runs: dict[tuple[str, str], Run] = {}
+        self.runs: dict[tuple[str, str], CheckRun] = {}
         self.statuses: dict[tuple[str, str], Json] = {}
-        """Like `runs`, the latest for each commit and name."""
+        """`runs` and `statuses` both hold only the latest entry for each commit and name."""
 
     def run(
         self,
@@ -47,7 +47,7 @@ class Ci:
     ) -> Delivery:
         """Report a check run, which is still going if it has no conclusion, and wait until the event is delivered."""
         with self.site.lock:
-            run = self.runs[sha, name] = Run(self.site.next_id(), sha, name, conclusion, summary, annotations, log)
+            run = self.runs[sha, name] = CheckRun(self.site.next_id(), sha, name, conclusion, summary, annotations, log)
             action = "completed" if conclusion else "created"
             delivery = self.repository.record("check_run", action, self.repository.owner, check_run=self.shape(run))
         return self._announce(delivery)
@@ -72,11 +72,11 @@ class Ci:
         return self._announce(delivery)
 
     def results(self, sha: str) -> dict[str, bool]:
-        """Whether each check of the commit has passed."""
+        """Returns whether each check of the commit has passed, by the check's name."""
         runs = {name: run.conclusion == "success" for (commit, name), run in self.runs.items() if commit == sha}
         return runs | {name: each["state"] == "success" for (at, name), each in self.statuses.items() if at == sha}
 
-    def shape(self, run: Run) -> Json:
+    def shape(self, run: CheckRun) -> Json:
         url = f"{self.repository.url}/check-runs/{run.id}"
         return {
             "id": run.id,

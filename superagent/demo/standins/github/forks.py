@@ -7,7 +7,7 @@ from superagent.demo.standins.github.webhooks import Delivery
 
 
 class Fork(Repository):
-    """Neither the API nor git serves it: the agent's token is not for it."""
+    """Neither the API nor git serves a fork, because the agent's token does not cover it."""
 
     def __init__(self, parent: Repository, owner: User) -> None:
         full_name = f"{owner.login}/{parent.name}"
@@ -16,7 +16,7 @@ class Fork(Repository):
         self.bare.git("fetch", "--quiet", str(parent.path), "refs/heads/*:refs/heads/*")
 
     def propose(self, title: str, body: str = "", *, head: str, base: str | None = None) -> Pull:
-        """Its owner opens a pull request in the parent. Waits until the event is delivered."""
+        """Open a pull request in the parent as the fork's owner, and wait until the event is delivered."""
         with self.site.lock:
             pull = ForkPull(self, title, body, head, base or self.parent.default_branch)
             self.parent.issues.append(pull)

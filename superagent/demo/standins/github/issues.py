@@ -1,6 +1,6 @@
 """Issues, pull requests and what people leave on them.
 
-A change to one returns its events, for the caller to send. `at` is when it happened, by default now.
+A method that changes a post returns the events, for the caller to send. `at` is the change's time, by default now.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Reaction:
 
 
 @dataclass(frozen=True)
-class Act:
+class IssueEvent:
     """One of the issue events that REST lists."""
 
     id: int
@@ -42,7 +42,7 @@ class Post:
     """Something a person wrote, which others can react to."""
 
     delivery: Delivery
-    """The event that announced it."""
+    """The event that announced the post."""
     node_id: str
 
     def __init__(self, repository: "Repository", user: User, body: str, at: datetime | None = None) -> None:
@@ -55,16 +55,16 @@ class Post:
         self.created_at = self.updated_at = stamp(at)
         self.editor: User | None = None
         self.versions: list[tuple[str, str]] = []
-        """Once it is edited, each body that it has had, with its time. Only GraphQL shows them, and the `editor`."""
+        """Each body that an edited post has had, with its time. Only GraphQL shows the versions and the `editor`."""
 
     def rewrite(self, editor: User, body: str, at: datetime | None = None) -> str:
-        """Returns the time of the edit."""
+        """Replace the body, keep the old version, and return the time of the edit."""
         self.versions = [*(self.versions or [(self.created_at, self.body)]), (stamp(at), body)]
         self.body, self.editor = body, editor
         return self.versions[-1][0]
 
     def react(self, user: User, content: str) -> Reaction:
-        """A repeat changes nothing. GitHub has no event for reactions."""
+        """Add a reaction and return it; a repeat changes nothing. GitHub has no event for reactions."""
         with self.site.lock:
             for reaction in self.reactions:
                 if (reaction.user, reaction.content) == (user, content):
@@ -105,7 +105,7 @@ class Issue(Post):
         self.comments: list[Comment] = []
         self.labels: list[str] = []
         self.assignees: list[User] = []
-        self.acts: list[Act] = []
+        self.events: list[IssueEvent] = []
         self.node_id = f"I_{self.id}"
         self.html_url = f"{repository.html_url}/issues/{self.number}"
 
@@ -126,14 +126,14 @@ class Issue(Post):
         versions = {"title": (self.title, title), "body": (self.body, body)}
         changes = {name: {"from": old} for name, (old, new) in versions.items() if old != new}
         if title != self.title:
-            self.note("renamed", sender, at, rename={"from": self.title, "to": title})
+            self.log_event("renamed", sender, at, rename={"from": self.title, "to": title})
         if body != self.body:
             self.rewrite(sender, body, at)
         self.title = title
         return [self.record("edited", sender, at, changes=changes)] if changes else []
 
-    def note(self, event: str, actor: User, at: datetime | None = None, **details: object) -> None:
-        self.acts.append(Act(self.site.next_id(), self, event, actor, stamp(at), details))
+    def log_event(self, event: str, actor: User, at: datetime | None = None, **details: object) -> None:
+        self.events.append(IssueEvent(self.site.next_id(), self, event, actor, stamp(at), details))
 
     def set_state(self, state: str, sender: User) -> list[Delivery]:
         if state == self.state:
@@ -146,7 +146,7 @@ class Issue(Post):
         if name in self.labels:
             return []
         self.labels.append(name)
-        self.note("labeled", sender, at, label={"name": name, "color": "ededed"})
+        self.log_event("labeled", sender, at, label={"name": name, "color": "ededed"})
         return [self.record("labeled", sender, at, label=shapes.label(self.repository, name))]
 
     def unlabel(self, sender: User, name: str) -> list[Delivery]:
@@ -159,7 +159,7 @@ class Issue(Post):
         self.assignees.append(assignee)
         # Here GitHub may name the assignee as the actor.
         people = {"assignee": shapes.user(self.site, assignee), "assigner": shapes.user(self.site, sender)}
-        self.note("assigned", assignee, at, **people)
+        self.log_event("assigned", assignee, at, **people)
         return [self.record("assigned", sender, at, assignee=shapes.user(self.site, assignee))]
 
     def unassign(self, sender: User, assignee: User) -> list[Delivery]:
@@ -196,8 +196,8 @@ class Pull(Issue):
         self.reviews: list[Review] = []
         self.requested_reviewers: list[User] = []
         self.auto_merge_by: User | None = None
-        self.looked_at: tuple[str, str] | None = None
-        """The head and the base for which GitHub has been made to work out whether they merge."""
+        self.mergeability_asked_for: tuple[str, str] | None = None
+        """The head and base commits for which GitHub has been asked to work out whether they merge."""
         self.merged_by: User | None = None
         self.merge_commit_sha: str | None = None
         self._pin(repository.bare.heads())
@@ -215,7 +215,7 @@ class Pull(Issue):
         return self.repository.record("pull_request", action, sender, **subjects, **extra)
 
     def follow(self, heads: dict[str, str], sender: User) -> list[Delivery]:
-        """Catch up with the branches: an open pull request moves with its head, and closes if either is deleted."""
+        """Catch up with the branches: an open pull request moves with its head, and closes if a branch is deleted."""
         if self.state != "open":
             return []
         if self.head not in heads or self.base not in heads:
@@ -234,7 +234,7 @@ class Pull(Issue):
         return super().set_state(state, sender)
 
     def merge(self, sender: User) -> list[Delivery]:
-        """Make a merge commit on the base. GitHub announces that as `closed`, and it cannot be reopened."""
+        """Make a merge commit on the base. GitHub announces a merge as `closed`, and never reopens the pull request."""
         with self.site.lock:
             caught_up = self.follow(self.repository.bare.heads(), sender)
             if self.state != "open" or self.draft:
@@ -256,7 +256,7 @@ class Pull(Issue):
         self, user: User, state: str, body: str = "", comments: Sequence["Remark"] = (), at: datetime | None = None
     ) -> "Review":
         """Review the head, leaving its `deliveries` for the caller to send."""
-        from superagent.demo.standins.github.reviews import Review  # which builds on this module
+        from superagent.demo.standins.github.reviews import Review  # `reviews` imports this module
 
         with self.site.lock:
             return Review(self, user, state, body, at).submit(comments)

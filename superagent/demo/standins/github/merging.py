@@ -1,4 +1,4 @@
-"""Whether a pull request can be merged, and auto-merge. Like GitHub's default, approvals outlast a push."""
+"""Whether a pull request can be merged, and auto-merge. As by GitHub's default, approvals outlast a push."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,12 +22,12 @@ class Protection:
 
 
 def mergeability(pull: "Pull") -> Json:
-    """Unknown at the first look, and again whenever the head or the base has moved."""
+    """Returns the fields on mergeability; none at the first look, nor at the first after the head or base moved."""
     if pull.state != "open":
         return {}
     commits = (pull.head_sha, pull.repository.head(pull.base))
-    if pull.looked_at != commits:
-        pull.looked_at = commits
+    if pull.mergeability_asked_for != commits:
+        pull.mergeability_asked_for = commits
         return {}
     state = state_of(pull)
     return {"mergeable": state != "dirty", "mergeable_state": state}
@@ -54,7 +54,7 @@ def review_decision(pull: "Pull") -> str | None:
 
 
 def run_auto_merge(repository: "Repository") -> list[Delivery]:
-    """Auto-merge takes whatever the head is by now."""
+    """Merge each mergeable pull request that has auto-merge on, at whatever its head is, and return the events."""
     with repository.site.lock:
         return [
             delivery

@@ -25,7 +25,7 @@ class Repository:
         self.path = root / str(self.id) / f"{self.name}.git"
         self.bare = Bare(self.path, default_branch)
         self.collaborators: dict[User, str] = {}
-        """With their role: read, triage, write, maintain or admin."""
+        """Each collaborator's role: read, triage, write, maintain or admin."""
         self.ci = Ci(self)
         self.protection = Protection()
         self.has_drafts = True
@@ -43,7 +43,7 @@ class Repository:
             return [issue for issue in self.issues if isinstance(issue, Pull)]
 
     def move(self, full_name: str) -> Delivery:
-        """Rename or transfer it, leaving the event for the caller to send. The old name redirects until it is taken."""
+        """Rename or transfer the repository, and return the unsent event. The old name redirects until it is taken."""
         with self.site.lock:
             self.site.former_names[self.full_name.lower()] = self.site.repositories.pop(self.full_name.lower())
             self.site.repositories[full_name.lower()] = self
@@ -91,7 +91,7 @@ class Repository:
             self.issues.append(issue)
             issue.labels += labels
             for name in labels:
-                issue.note("labeled", user, label={"name": name, "color": "ededed"})
+                issue.log_event("labeled", user, label={"name": name, "color": "ededed"})
             issue.delivery = self.record("issues", "opened", user, issue=shapes.issue(issue))
             labelled = [issue.record("labeled", user, label=shapes.label(self, name)) for name in labels]
         self.site.webhooks.send(issue.delivery, *labelled)

@@ -1,4 +1,4 @@
-"""Reviews and their inline comments. A review with N of them is announced by 1+N events, in no promised order."""
+"""Reviews and their inline comments. A review with N comments is announced by 1+N events, in no promised order."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The running stand-in: who may call it, and what a test or the demo can do to it."""
+"""The running GitHub stand-in: who may call it, and what a test or the demo can do to it."""
 
 import secrets
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class GitHub(StandIn):
         self.token = f"ghp_{secrets.token_hex(18)}"
         self._root = root.resolve()
         self.answers: list[tuple[Request, Response]] = []
-        """What the API's routes replied, without refusals and faults."""
+        """Each request that the API's routes answered, with its reply. Refusals and faults are left out."""
         super().__init__()
         self._site = Site(self.url, login)
         self._site.tokens[self.token] = self._site.agent
@@ -33,7 +33,7 @@ class GitHub(StandIn):
 
     @property
     def agent(self) -> User:
-        """The token's account, or the App's bot once there is an App."""
+        """Returns the token's account, or the App's bot once there is an App."""
         return self._site.agent
 
     @property
@@ -41,14 +41,14 @@ class GitHub(StandIn):
         return self._site.app
 
     def create_app(self, *repositories: Repository) -> App:
-        """An App with the agent's name, installed on these repositories."""
+        """Create an App with the agent's name, and install it on these repositories."""
         app = self._site.create_app(self.agent.login, dict(PERMISSIONS))
         if repositories:
             app.install(*repositories)
         return app
 
     def confirm_manifest(self, manifest: Json) -> str:
-        """What a person does on GitHub's page. Returns the code that they are sent back with."""
+        """Confirm an App's manifest, as a person does on GitHub. Returns the code that they are sent back with."""
         self._site.manifests[code := secrets.token_hex(20)] = manifest
         return code
 
@@ -58,7 +58,7 @@ class GitHub(StandIn):
         self._site.webhooks.send(self._site.webhooks.record("installation", payload))
 
     def token_for(self, user: User) -> str:
-        """A token of a second account."""
+        """Returns a new token that acts as this user."""
         self._site.tokens[token := f"ghp_{secrets.token_hex(18)}"] = user
         return token
 
@@ -68,7 +68,7 @@ class GitHub(StandIn):
         return self.url + self._site.prefix
 
     def team(self, name: str) -> list[User]:
-        """The members of ORG/SLUG, to be changed in place."""
+        """Returns the list of the members of the team ORG/SLUG, to be changed in place."""
         return self._site.teams.setdefault(name.lower(), [])
 
     def stop(self) -> None:
@@ -77,7 +77,7 @@ class GitHub(StandIn):
 
     @property
     def webhook_url(self) -> str | None:
-        """Where events go; with None they are only recorded."""
+        """Returns the address that events go to. With None they are only recorded."""
         return self._site.webhooks.url
 
     @webhook_url.setter
@@ -94,7 +94,7 @@ class GitHub(StandIn):
 
     @property
     def writes(self) -> list[Request]:
-        """Every attempt to change something, whether or not it succeeded."""
+        """Returns every request that tried to change something, whether or not it succeeded."""
         return [
             request
             for request in self.requests
@@ -110,7 +110,7 @@ class GitHub(StandIn):
     def create_repository(
         self, full_name: str, files: Files | None = None, default_branch: str = "main", private: bool = False
     ) -> Repository:
-        """By default it holds a README; with `files={}` it has no commit."""
+        """By default the repository holds a README; with `files={}` it has no commit."""
         with self._site.lock:
             if full_name.lower() in self._site.repositories:
                 raise ValueError(f"{full_name} already exists")

@@ -26,7 +26,7 @@ def now() -> str:
 
 
 def stamp(at: datetime | None) -> str:
-    """GitHub's clock counts whole seconds. None is the present."""
+    """Returns the time, by default the present, in GitHub's format, which counts whole seconds."""
     return (at or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
@@ -43,7 +43,7 @@ class Site:
         self.lock = threading.RLock()
         self.webhooks = Webhooks()
         self.repositories: dict[str, Repository] = {}
-        """By full name in lower case."""
+        """The repositories, by full name in lower case."""
         self._ids = itertools.count(FIRST_ID)
         self._account_ids = itertools.count(FIRST_ACCOUNT_ID)
         self._users: dict[str, User] = {}
@@ -59,7 +59,7 @@ class Site:
 
     @property
     def agent(self) -> User:
-        """In a route, whoever called it."""
+        """Returns the caller's account while a route is served, and otherwise the agent's."""
         return getattr(self._call, "user", None) or self._agent
 
     @property
@@ -87,7 +87,7 @@ class Site:
             return next(self._ids)
 
     def account(self, login: str, kind: str = "User") -> User:
-        """Get or create; logins match in any case."""
+        """Returns the account with this login, which matches in any case, and creates it if need be."""
         with self.lock:
             if login.lower() not in self._users:
                 kind = "Bot" if login.endswith("[bot]") else kind

@@ -17,7 +17,7 @@ ANSWER_SECONDS = 10
 
 
 def sign(secret: str, body: bytes) -> str:
-    """The value of `X-Hub-Signature-256`."""
+    """Returns the value of `X-Hub-Signature-256`."""
     return "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
 
 
@@ -29,7 +29,7 @@ class Delivery:
     body: bytes = field(repr=False)
     headers: dict[str, str] = field(repr=False)
     status: int | None = None
-    """The receiver's latest answer; None until sent, and if the receiver was unreachable."""
+    """The status of the receiver's latest answer; None until the event is sent, and if nobody answered."""
     answer: str = ""
 
 

@@ -15,7 +15,7 @@ _LINKS = ("jobs", "logs", "check_suite", "artifacts", "cancel", "rerun", "workfl
 
 
 def complete(repository: "Repository", name: str, conclusion: str, branch: str = "", event: str = "push") -> Delivery:
-    """A run of the workflow ends, by default on the default branch. Its event is left for the caller to send."""
+    """End a run of the workflow, by default on the default branch. Returns the event for the caller to send."""
     with repository.site.lock:
         id, branch = repository.site.next_id(), branch or repository.default_branch
         url = f"{repository.url}/actions/runs/{id}"

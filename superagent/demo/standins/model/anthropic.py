@@ -66,7 +66,7 @@ def write(call: Call, reply: Reply) -> Response:
 
 
 def _turns(body: Json) -> list[tuple[str, list[Json]]]:
-    """Each turn's role and blocks; Anthropic joins consecutive messages of one role."""
+    """Returns each turn's role and blocks. Anthropic joins consecutive messages of one role."""
     return [
         (role, [block for message in messages for block in _blocks(message["content"])])
         for role, messages in groupby(body["messages"], lambda message: message["role"])
@@ -106,7 +106,7 @@ def _events(message: Json, reply: Reply) -> Iterator[Json]:
 
 
 def _split(block: Json, reply: Reply) -> tuple[Json, list[Json]]:
-    """The fields with which a block starts empty, and the deltas that fill them."""
+    """Returns the fields with which a block starts empty, and the deltas that fill them."""
     if block["type"] == "text":
         return {"text": ""}, [{"type": "text_delta", "text": piece} for piece in pieces(block["text"])]
     if block["type"] == "thinking":

@@ -13,7 +13,7 @@ def text_of(content: str | list[Json] | None) -> str:
 
 
 def pieces(text: str) -> list[str]:
-    """Split in two, so that a client has to join the deltas."""
+    """Split the text in two, so that a client has to join the deltas."""
     middle = len(text) // 2
     return [piece for piece in (text[:middle], text[middle:]) if piece]
 

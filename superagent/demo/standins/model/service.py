@@ -1,4 +1,4 @@
-"""The running stand-in: it checks a request as a provider would, then asks the script."""
+"""The running model stand-in: it validates a request as a provider would, then asks the script."""
 
 import secrets
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What an App asks with its own key, and the end of the manifest flow."""
+"""The routes that an App calls with its own key, and the route that ends the manifest flow."""
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.github.api import lookups, pages
@@ -56,7 +56,7 @@ def installation_shape(site: Site, installation: Installation) -> Json:
 
 @open_routes.on("POST", r"/app-manifests/(?P<code>[^/]+)/conversions")
 def convert(site: Site, request: Request, code: str) -> Response:
-    """A code works once."""
+    """Create the App from a confirmed manifest. The code works only once."""
     if not (manifest := site.manifests.pop(code, None)):
         raise Refusal(404, "Not Found")
     app = site.create_app(manifest["name"].lower().replace(" ", "-"), manifest["default_permissions"])

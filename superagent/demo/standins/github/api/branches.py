@@ -1,4 +1,4 @@
-"""One branch, and whether it is protected."""
+"""The route that gives one branch, and says whether it is protected."""
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.github.api import lookups
@@ -22,7 +22,7 @@ def get_branch(site: Site, request: Request, repo: str, name: str) -> Response:
 
 
 def _commit(repository: Repository, sha: str) -> Json:
-    """It is tied to no account."""
+    """Returns the JSON of a commit, whose author and committer are tied to no account."""
     tree, parents, message = repository.bare.git("log", "-1", "--format=%T%n%P%n%B", sha).split("\n", 2)
     url, nobody = f"{repository.url}/commits/{sha}", dict.fromkeys(("author", "committer"))
     inner = {"message": message.strip(), "tree": {"sha": tree, "url": f"{repository.url}/git/trees/{tree}"}}

@@ -2,7 +2,7 @@
 
 from superagent.demo.standins.exchange import Refusal, Request, Response
 from superagent.demo.standins.github.api import lookups, pages
-from superagent.demo.standins.github.ci import Run
+from superagent.demo.standins.github.ci import CheckRun
 from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
@@ -56,7 +56,7 @@ def redirect_to_log(site: Site, request: Request, repo: str, id: str) -> Respons
 
 
 def serve_log(site: Site, request: Request) -> Response:
-    """In place of the storage host, which takes the signed address and refuses any other credential."""
+    """Serve a job's log as the storage host does, which takes the signed address and refuses any other credential."""
     with site.lock:
         runs = [run for repository in site.repositories.values() for run in repository.ci.runs.values()]
     log = next((run.log for run in runs if request.path == LOGS + run.signature), None)
@@ -65,5 +65,5 @@ def serve_log(site: Site, request: Request) -> Response:
     return Response(200, log.encode(), {"Content-Type": "text/plain"})
 
 
-def _run(site: Site, repo: str, id: str) -> Run:
+def _run(site: Site, repo: str, id: str) -> CheckRun:
     return lookups.first_or_404(run for run in lookups.repository(site, repo).ci.runs.values() if run.id == int(id))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from superagent.demo.standins.exchange import Json, Request, Response
 from superagent.demo.standins.github.api import lookups, pages
-from superagent.demo.standins.github.issues import Act, Post
+from superagent.demo.standins.github.issues import IssueEvent, Post
 from superagent.demo.standins.github.rest import shapes
 from superagent.demo.standins.github.site import Site
 from superagent.demo.standins.server import Routes
@@ -19,20 +19,20 @@ routes = Routes()
 def list_issues(site: Site, request: Request, repo: str) -> Response:
     state = request.query.get("state", "open")
     issues = (each for each in lookups.repository(site, repo).issues if state in {"all", each.state})
-    return pages.page(site, request, _chosen(request, issues, direction="desc"), shapes.issue)
+    return pages.page(site, request, _filtered_and_sorted(request, issues, direction="desc"), shapes.issue)
 
 
 @routes.on("GET", lookups.REPO + "/issues/comments")
 def list_comments(site: Site, request: Request, repo: str) -> Response:
     comments = (each for issue in lookups.repository(site, repo).issues for each in issue.comments)
-    return pages.page(site, request, _chosen(request, comments, direction="asc"), shapes.comment)
+    return pages.page(site, request, _filtered_and_sorted(request, comments, direction="asc"), shapes.comment)
 
 
 @routes.on("GET", lookups.REPO + "/issues/events")
-def list_acts(site: Site, request: Request, repo: str) -> Response:
-    """Newest first, and with no filter."""
-    acts = [act for issue in lookups.repository(site, repo).issues for act in issue.acts]
-    return pages.page(site, request, sorted(acts, key=lambda act: (act.at, act.id), reverse=True), _act)
+def list_issue_events(site: Site, request: Request, repo: str) -> Response:
+    """List the repository's issue events, newest first. The route takes no filter."""
+    events = [each for issue in lookups.repository(site, repo).issues for each in issue.events]
+    return pages.page(site, request, sorted(events, key=lambda each: (each.at, each.id), reverse=True), _event_shape)
 
 
 @routes.on("GET", lookups.REPO + "/actions/runs")
@@ -42,7 +42,7 @@ def list_runs(site: Site, request: Request, repo: str) -> Response:
     return pages.page(site, request, runs, dict, key="workflow_runs")
 
 
-def _chosen(request: Request, posts: Iterable[P], direction: str) -> list[P]:
+def _filtered_and_sorted(request: Request, posts: Iterable[P], direction: str) -> list[P]:
     by_update = request.query.get("sort") == "updated"
     return sorted(
         (post for post in posts if post.updated_at >= request.query.get("since", "")),
@@ -51,16 +51,16 @@ def _chosen(request: Request, posts: Iterable[P], direction: str) -> list[P]:
     )
 
 
-def _act(act: Act) -> Json:
-    """It has the issue as it is now."""
+def _event_shape(event: IssueEvent) -> Json:
+    """Returns the JSON of an issue event, which holds the issue as it is at the time of the request."""
     return {
-        "id": act.id,
-        "node_id": f"IE_{act.id}",
-        "url": f"{act.issue.repository.url}/issues/events/{act.id}",
-        "event": act.event,
-        "actor": shapes.user(act.issue.site, act.actor),
-        "created_at": act.at,
-        "issue": shapes.issue(act.issue),
+        "id": event.id,
+        "node_id": f"IE_{event.id}",
+        "url": f"{event.issue.repository.url}/issues/events/{event.id}",
+        "event": event.event,
+        "actor": shapes.user(event.issue.site, event.actor),
+        "created_at": event.at,
+        "issue": shapes.issue(event.issue),
         **dict.fromkeys(("commit_id", "commit_url")),
-        **act.details,
+        **event.details,
     }

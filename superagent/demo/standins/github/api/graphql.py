@@ -1,4 +1,4 @@
-"""The mutations that REST lacks, in the form PyGithub sends: one mutation, with its input in `$input`."""
+"""The GraphQL route. A mutation comes in the form that PyGithub sends: alone, with its input in `$input`."""
 
 import re
 from collections.abc import Callable

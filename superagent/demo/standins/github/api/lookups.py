@@ -1,4 +1,4 @@
-"""From the parts of a path to objects, or to GitHub's 404."""
+"""Finding the object that a part of a path names, or raising GitHub's 404."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Lists, a page at a time."""
+"""Answering with one page of a list, and the `Link` header that names the other pages."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""What only GraphQL tells of posts, or does to them. Each document is known by its name or its mutation."""
+"""The GraphQL queries and mutations on posts. Each document is recognised by its name or its mutation."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,7 +14,7 @@ _REACTIONS = {"EYES": "eyes", "THUMBS_UP": "+1"}
 
 
 def editors(site: Site, variables: Json) -> Json:
-    posts = {post.node_id: post for post in _all(site)}
+    posts = {post.node_id: post for post in _all_posts(site)}
     return {"nodes": [_history(posts[id]) if id in posts else None for id in variables["ids"]]}
 
 
@@ -32,19 +32,19 @@ def review_threads(site: Site, variables: Json) -> Json:
 
 def rendered(site: Site, variables: Json) -> Json:
     issue = lookups.issue(site, f"{variables['owner']}/{variables['name']}", variables["number"])
-    opening, *rest = ({"bodyHTML": attachments.rendered(issue.repository, post.body)} for post in _of(issue))
+    opening, *rest = ({"bodyHTML": attachments.rendered(issue.repository, post.body)} for post in _posts_in(issue))
     return {"repository": {"issueOrPullRequest": opening | {"comments": {"nodes": rest}}}}
 
 
 def resolve(site: Site, variables: Json) -> Json:
-    for post in _all(site):
+    for post in _all_posts(site):
         if isinstance(post, InlineComment) and post.thread_id == variables["input"]["threadId"]:
             post.resolved = True
     return {"resolveReviewThread": {"clientMutationId": None}}
 
 
 def react(site: Site, variables: Json) -> Json:
-    [post] = (post for post in _all(site) if post.node_id == variables["input"]["subjectId"])
+    [post] = (post for post in _all_posts(site) if post.node_id == variables["input"]["subjectId"])
     post.react(site.agent, _REACTIONS[variables["input"]["content"]])
     return {"addReaction": {"clientMutationId": None}}
 
@@ -68,10 +68,10 @@ def _history(post: Post) -> Json:
     return {"id": post.node_id, "body": post.body, **history}
 
 
-def _all(site: Site) -> Iterator[Post]:
-    return (post for repository in site.repositories.values() for issue in repository.issues for post in _of(issue))
+def _all_posts(site: Site) -> Iterator[Post]:
+    return (post for each in site.repositories.values() for issue in each.issues for post in _posts_in(issue))
 
 
-def _of(issue: Issue) -> list[Post]:
+def _posts_in(issue: Issue) -> list[Post]:
     pull = issue.as_pull()
     return [issue, *issue.comments, *(pull.reviews if pull else ()), *(inline_comments(pull) if pull else ())]

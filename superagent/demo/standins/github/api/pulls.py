@@ -1,4 +1,4 @@
-"""Pull requests between two branches of one repository."""
+"""Pull requests between two branches of one repository, their review requests, and merging them."""
 
 from superagent.demo.standins.exchange import Refusal, Request, Response
 from superagent.demo.standins.github import merging
@@ -14,7 +14,7 @@ routes = Routes()
 
 @routes.on("GET", lookups.REPO + "/pulls")
 def list_pulls(site: Site, request: Request, repo: str) -> Response:
-    pulls = [pull for pull in _current(site, repo).pulls if _selected(pull, request.query)]
+    pulls = [pull for pull in _updated_repository(site, repo).pulls if _matches_query(pull, request.query)]
     if request.query.get("direction") != "asc":
         pulls.reverse()
     return pages.page(site, request, pulls, shapes.listed_pull)
@@ -22,7 +22,7 @@ def list_pulls(site: Site, request: Request, repo: str) -> Response:
 
 @routes.on("POST", lookups.REPO + "/pulls")
 def create_pull(site: Site, request: Request, repo: str) -> Response:
-    repository, fields = _current(site, repo), request.json
+    repository, fields = _updated_repository(site, repo), request.json
     head, base = validation.text(fields, "head"), validation.text(fields, "base")
     title, body = validation.text(fields, "title", ""), validation.text(fields, "body", "")
     owner, _, branch = head.rpartition(":")
@@ -41,14 +41,14 @@ def create_pull(site: Site, request: Request, repo: str) -> Response:
 
 @routes.on("GET", lookups.PULL)
 def get_pull(site: Site, request: Request, repo: str, number: str) -> Response:
-    _current(site, repo)
+    _updated_repository(site, repo)
     pull = lookups.pull(site, repo, number)
     return Response.of(shapes.pull(pull) | merging.mergeability(pull))
 
 
 @routes.on("PATCH", lookups.PULL)
 def update_pull(site: Site, request: Request, repo: str, number: str) -> Response:
-    repository, pull, fields = _current(site, repo), lookups.pull(site, repo, number), request.json
+    repository, pull, fields = _updated_repository(site, repo), lookups.pull(site, repo, number), request.json
     title, body = validation.text(fields, "title", pull.title), validation.text(fields, "body", pull.body)
     state = validation.text(fields, "state", pull.state)
     _check_text(title, body)
@@ -84,14 +84,14 @@ def merge(site: Site, request: Request, repo: str, number: str) -> Response:
     return Response.of({"sha": pull.merge_commit_sha, "merged": True, "message": "Pull Request successfully merged"})
 
 
-def _current(site: Site, repo: str) -> Repository:
-    """The repository, caught up with any branch that was moved directly on disk."""
+def _updated_repository(site: Site, repo: str) -> Repository:
+    """Returns the repository, once its pull requests have followed any branch that was moved directly on disk."""
     repository = lookups.repository(site, repo)
     site.webhooks.send_later(repository.follow_branches(repository.owner))
     return repository
 
 
-def _selected(pull: Pull, query: dict[str, str]) -> bool:
+def _matches_query(pull: Pull, query: dict[str, str]) -> bool:
     owner, colon, branch = query.get("head", "").partition(":")
     # GitHub silently ignores a head that names no owner.
     if colon and (owner.lower(), branch) != (pull.head_repository.owner.login.lower(), pull.head):

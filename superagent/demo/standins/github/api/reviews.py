@@ -1,4 +1,4 @@
-"""Reviews, their inline comments, and replies and reactions to those."""
+"""Reviews and their inline comments, with the comments' replies and reactions."""
 
 from superagent.demo.standins.exchange import Request, Response
 from superagent.demo.standins.github.api import issues, lookups, pages, validation

@@ -39,7 +39,7 @@ class Query:
 
 @routes.on("GET", "/search/issues")
 def search_issues(site: Site, request: Request) -> Response:
-    """Each further `repo:` widens the search, and with none it covers every repository that the token can read."""
+    """Each further `repo:` widens the search, and a search without any covers every repository."""
     query = Query.parse(request.query.get("q", ""))
     if not query.traits & {"issue", "pr", "pull-request"}:
         raise Refusal(422, "Query must include 'is:issue' or 'is:pull-request'")

@@ -15,7 +15,7 @@ def failed(resource: str, code: str, **error: str) -> Refusal:
 
 
 def text(fields: Json, name: str, default: str | None = None) -> str:
-    """A string field, required unless it has a default."""
+    """Returns a string field of the request, which is required unless it has a default."""
     value = fields.get(name)
     if value is None:
         value = default

@@ -44,7 +44,7 @@ class Bare:
         return done.stdout.decode(errors="surrogateescape")
 
     def heads(self) -> dict[str, str]:
-        """Each branch's commit, in order of name."""
+        """Returns each branch's commit, in order of name."""
         lines = self.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").split("\n")
         return dict(line.split(" ") for line in lines if line)
 
@@ -59,7 +59,7 @@ class Bare:
         return True
 
     def changes(self, base: str, head: str) -> list[tuple[int, int]]:
-        """Lines added and removed in each file that `head` changed since it left `base`."""
+        """Returns the lines added and removed in each file that `head` changed since it left `base`."""
         if not self.related(base, head):
             return []
         rows = [line.split("\t") for line in self.git("diff", "--numstat", f"{base}...{head}").splitlines()]

@@ -10,7 +10,7 @@ while read -r old new ref; do
     for rule in hooks/*.rule; do . "./$rule"; done
 done
 """
-# Only whether there is a signature, not whose it is. The real message, too, lists every commit before the verdict.
+# The rule asks only whether a commit is signed, not by whom. Like GitHub's message, it lists every unsigned commit.
 SIGNED = """
 unsigned=$(for commit in $commits; do git cat-file commit $commit | sed '/^$/q' | grep -q ^gpgsig || echo $commit; done)
 if [ -n "$unsigned" ]; then
@@ -40,7 +40,7 @@ def require_signatures(repository: Repository) -> None:
 
 
 def deny_workflows(repository: Repository) -> None:
-    """As for a token without the Workflows permission."""
+    """Refuse pushes that change a workflow, as GitHub does for a token without the Workflows permission."""
     _add(repository, "workflows", WORKFLOWS)
 
 

@@ -28,7 +28,7 @@ class Quota:
         response = answer()
         if request.method != "GET" or response.status != 200:
             return Response(response.status, response.body, {**response.headers, **self._headers()})
-        # It depends on the token and the body, but not on the Link header.
+        # The ETag depends on the token and the body, but not on the Link header.
         etag = f'W/"{hashlib.sha256(request.headers.get("Authorization", "").encode() + response.body).hexdigest()}"'
         if request.headers.get("If-None-Match") == etag:
             self.used -= 1

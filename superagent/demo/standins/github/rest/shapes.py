@@ -138,7 +138,7 @@ def issue(post: Issue) -> Json:
 
 
 def listed_pull(post: Pull) -> Json:
-    """A list leaves out the counts and everything about merging but `merged_at`."""
+    """Returns a pull request as a list gives it: without the counts, and without whether it can be merged."""
     repo, reference = post.repository, _pull_reference(post)
     related = {
         "issue": f"{repo.url}/issues/{post.number}",

@@ -1,4 +1,4 @@
-"""Stands between GitHub and the web role, and drops, repeats and reorders webhooks."""
+"""A server that stands between GitHub and the web role, and drops, repeats and reorders webhooks."""
 
 import random
 import threading
@@ -16,7 +16,7 @@ WEIGHTS = [10, 3, 2, 2, 3]
 
 
 class Courier(StandIn):
-    """Like GitHub, it never tries again when the web role gives no answer."""
+    """Like GitHub, the courier never tries again when the web role gives no answer."""
 
     def __init__(self, seed, target):
         super().__init__()

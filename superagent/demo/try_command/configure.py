@@ -12,7 +12,7 @@ from superagent.config.schema import model_from_environment
 from superagent.config.store import Document
 from superagent.demo.printing import note
 from superagent.demo.standins.github import GitHub, Repository
-from superagent.demo.try_command.installation import Installation, Unreadable
+from superagent.demo.try_command.installation import Unreadable, UsersInstallation
 from superagent.demo.try_command.local_repository import BASE, LocalRepository
 from superagent.ops.configuration import config_change
 from superagent.ops.configuration.config_file import BadConfiguration
@@ -25,8 +25,8 @@ NO_MODEL = (
 )
 
 
-def choose_model(installation: Installation) -> None:
-    """As everywhere, SUPERAGENT_MODEL is the model until one is configured."""
+def choose_model(installation: UsersInstallation) -> None:
+    """Copy the installation's models. As everywhere, SUPERAGENT_MODEL is the model until another is configured."""
     given = model_from_environment()
     try:
         tables = installation.tables("models")
@@ -52,8 +52,8 @@ def choose_model(installation: Installation) -> None:
     note(f"The model is {worker.provider}:{worker.name}, from {origin}.")
 
 
-def borrow_registries(installation: Installation) -> None:
-    """Without any, set-up uses those of this machine's package managers."""
+def borrow_registries(installation: UsersInstallation) -> None:
+    """Copy the installation's registries. If it has none, set-up uses those of this machine's package managers."""
     try:
         tables = installation.tables("registries")
     except Unreadable as error:
@@ -67,7 +67,7 @@ def borrow_registries(installation: Installation) -> None:
 def connect(
     local: LocalRepository, github: GitHub, *, execution: Mapping[str, Any], source: Mapping[str, Any]
 ) -> Repository:
-    """The stand-in plays GitHub's part, with a copy of HEAD."""
+    """Configure a Source on the GitHub stand-in, and return the stand-in's repository, which holds a copy of HEAD."""
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", local.root.name.removesuffix(".git"))[:50].strip("-") or "repository"
     repository = github.create_repository(f"local/{name}", {}, default_branch=BASE, private=True)
     account = {

@@ -1,4 +1,4 @@
-"""What must be true after a run. Each function yields what is not."""
+"""What must be true after a run. Each function yields a sentence for each violation."""
 
 from collections import Counter
 

@@ -30,13 +30,13 @@ def value(constant: object) -> str:
 
 
 def text(template: str | list[object] | dict[str, object]) -> str:
-    """With what stands in <angle brackets> computed for each row."""
+    """Returns the SQL of a string, in which whatever stands in <angle brackets> is computed for each row."""
     parts = re.split("<(.*?)>", template if isinstance(template, str) else json.dumps(template))
     return "(" + " || ".join(f"({part})" if odd % 2 else value(part) for odd, part in enumerate(parts)) + ")"
 
 
 def pick(index: str, *options: str) -> str:
-    """Goes round when it runs out of options."""
+    """Returns the SQL that gives the option at `index`, which starts again from the first after the last."""
     cases = " ".join(f"WHEN {number} THEN {option}" for number, option in enumerate(options))
     return f"CASE ({index}) % {len(options)} {cases} END"
 
@@ -50,7 +50,7 @@ def either(condition: str, then: str, otherwise: str) -> str:
 
 
 def moment(seconds: str) -> str:
-    """Since 1970."""
+    """Returns the SQL of the time that is this many seconds after the start of 1970."""
     return f"datetime({seconds}, 'unixepoch')" if connection.vendor == "sqlite" else f"to_timestamp({seconds})"
 
 
@@ -59,19 +59,19 @@ def day(seconds: str) -> str:
 
 
 def numbers(last: int) -> str:
-    """A table whose column `i` counts from 1."""
+    """Returns the SQL of a table whose column `i` counts from 1 to `last`."""
     if connection.vendor == "sqlite":
         return f"(WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < {last}) SELECT i FROM up)"
     return f"generate_series(1, {last}) AS i"
 
 
 def computed_once(query: str) -> str:
-    """Otherwise the planner puts a column's expression wherever the column is used."""
+    """Wrap a query so that the planner does not repeat a column's expression wherever the column is used."""
     return f"({query} LIMIT {2**62} OFFSET 0)"
 
 
 def insert(model: type[Model], rows: str, /, **columns: str) -> None:
-    """One row for each of `rows`, which is what follows FROM. A field that is not named gets its default."""
+    """Insert one row for each of `rows`, which is what follows FROM. A field that is not named gets its default."""
     fields = model._meta.concrete_fields
     selected = [_typed(columns.pop(field.name, None) or _default(field), field) for field in fields]
     assert not columns, f"{model.__name__} has no {', '.join(columns)}"

@@ -1,4 +1,4 @@
-"""From the request to its result. The user writes as an operator does in the panel."""
+"""The conversation of a try, from the request to its result. The user writes as an operator does in the panel."""
 
 import math
 import shlex
@@ -21,9 +21,9 @@ from superagent.core.tickets.turn.spend import MICRO
 from superagent.demo.printing import heading, note, quote
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import Repository
+from superagent.demo.try_command.configure import SOURCE
 from superagent.demo.try_command.local_repository import BASE, LocalRepository
 from superagent.demo.try_command.progress import LONGEST_ERROR, Progress
-from superagent.demo.try_command.setup import SOURCE
 
 USER = Actor(id="you", name="you")
 HEADINGS = {
@@ -38,8 +38,8 @@ HEADINGS = {
 }
 
 
-def hold(stack: Stack, local: LocalRepository, repository: Repository, request: str) -> None:
-    """Raises ClickException unless the work is done. However it ends, what was published is kept."""
+def run(stack: Stack, local: LocalRepository, repository: Repository, request: str) -> None:
+    """See the request through, and keep what was published however it ends. Raises ClickException unless it is done."""
     try:
         ticket = _converse(stack, request)
     finally:
@@ -48,7 +48,7 @@ def hold(stack: Stack, local: LocalRepository, repository: Repository, request: 
     if ticket.stage == Stage.ANSWER:
         raise click.ClickException("The question got no answer. Put the answer in the request, and try again.")
     if ticket.stage != Stage.REVIEW and ticket.outcome != Ticket.Outcome.COMPLETED:
-        raise click.ClickException(f"{_standing(ticket)}.")
+        raise click.ClickException(f"{_heading_of(ticket)}.")
 
 
 def _converse(stack: Stack, request: str) -> Ticket:
@@ -77,13 +77,13 @@ def _reply_to(ticket: Ticket) -> str:
     return reply
 
 
-def _standing(ticket: Ticket) -> str:
+def _heading_of(ticket: Ticket) -> str:
     state = ticket.outcome or ticket.stage
     return next((text for each, text in HEADINGS.items() if each == state), f"The Ticket is {state}")
 
 
 def _show_report(ticket: Ticket) -> None:
-    heading(_standing(ticket))
+    heading(_heading_of(ticket))
     if report := ticket.report:
         quote("\n\n".join(filter(None, [report.summary, report.detail, ticket.question])))
     if hosts := refused_hosts(ticket):

@@ -10,9 +10,9 @@ from superagent.demo.printing import heading, note
 from superagent.demo.stack import StackError
 from superagent.demo.standins.github.issues import Issue
 from superagent.demo.story import WORK_SECONDS, Story
-from superagent.demo.unasked_issues import Report
+from superagent.demo.unasked_issues import UnaskedIssue
 
-MOST_USD = 0.5  # for each of the two runs
+MOST_USD = 0.5  # the spending cap of each of the two Trials
 
 
 def play(story: Story, visitor: Visitor) -> None:
@@ -31,12 +31,12 @@ def play(story: Story, visitor: Visitor) -> None:
     note(f"Review the rest, and read the figures: {story.stack.url}/decisions/review/")
 
 
-def _open(story: Story, some: Sequence[Report]) -> list[Issue]:
-    return [story.repository.open_issue(story.github.user("alice"), each.title, each.text) for each in some]
+def _open(story: Story, issues: Sequence[UnaskedIssue]) -> list[Issue]:
+    return [story.repository.open_issue(story.github.user("alice"), each.title, each.text) for each in issues]
 
 
 def _run(story: Story, visitor: Visitor, kind: str, **fields: object) -> str:
-    """Returns the address of the Trial, once that has ended."""
+    """Start a backtest or a rerun, and return the address of its page once the Trial has ended."""
     page = visitor.press(f"/decisions/trials/{kind}/", max_usd=MOST_USD, **fields)
     if not re.fullmatch(r"/decisions/trials/\d+/", page):
         raise StackError(f"The {kind} was declined.")

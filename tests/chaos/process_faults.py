@@ -1,4 +1,4 @@
-"""What is done to processes and servers. A fault returns when it is over, with what it found wrong, if anything."""
+"""The faults of processes and servers. A fault returns when it is over, with what it found wrong, if anything."""
 
 import signal
 import time
@@ -40,7 +40,7 @@ def _crash(server, number):
 
 
 def _thaw_beside_successor(stack, model, ask):
-    """An executor comes back while another is in the middle of its turn. It must change nothing of that Ticket's."""
+    """Thaw an executor while its successor is in the middle of its turn. It must change nothing of that Ticket's."""
     with model.holding_workers() as held:
         ask()
         executor, number = until(lambda: held, 180)[0]
@@ -73,7 +73,7 @@ class Missed(Exception):
 
 
 def choose(stack, model, ask, dice, *, short):
-    """The faults of one run by name, in its order. `ask` makes one more request."""
+    """Returns the names and faults of one run, in the run's order. `ask` makes one more request."""
     always = {
         "kill executor": partial(stack.kill, "executor"),
         "kill worker": partial(stack.kill, "worker"),
