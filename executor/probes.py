@@ -11,14 +11,14 @@ from executor.acp.program import selection
 from executor.causes import ExecutorCause
 from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
 from executor.sandbox.bubblewrap import CannotStart
-from executor.sandbox.session import Died
+from executor.sandbox.session import SandboxDied
 from executor.sandbox.start import open_scratch
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.config.schema import AgentKeys, ModelRole
 from superagent.core.tickets.turn.spend import DailyCapReached, Share
-from superagent.work.lease import Unheld
+from superagent.work.lease import RowlessLease
 
 TIMEOUT_SECONDS = 45
 CONFIRM = ToolDefinition(
@@ -29,15 +29,15 @@ CONFIRM = ToolDefinition(
 )
 
 
-def why_it_fails(role: ModelRole) -> str:
+def why_model_fails(role: ModelRole) -> str:
     """Returns why the role's model cannot be used, or "" if it answers with a tool call."""
     question = ModelRequest.user_text_prompt("Call `confirm`.")
     prompt = Prompt("This is a test of the connection.", [question], answer_with=CONFIRM, most_output=2000)
     try:
-        with open_llm(role, Unheld("probe"), share=Share.ALL) as llm:
+        with open_llm(role, RowlessLease("probe"), share=Share.ALL) as llm:
             calls = llm.ask(prompt, timeout_seconds=TIMEOUT_SECONDS).tool_calls
     except ModelFailure as failure:
-        return Cause(failure) if str(failure).endswith(".") else f"{failure}."
+        return Cause(failure, "" if str(failure).endswith(".") else ".")
     except DailyCapReached:
         return ExecutorCause.NO_ROOM_TODAY()
     return "" if calls else ExecutorCause.NO_TOOL_CALLED()
@@ -48,9 +48,9 @@ def why_sandbox_fails() -> str:
     state = shlex.quote(str(settings.STATE_DIRECTORY))
     command = f'git --version && if [ "$(ls -A {state} 2>/dev/null)" ]; then echo "It sees "{state}; false; fi'
     try:
-        with open_scratch(store.current().execution, Unheld("probe")) as sandbox:
+        with open_scratch(store.current().execution, RowlessLease("probe")) as sandbox:
             done = sandbox.run(command, timeout_seconds=TIMEOUT_SECONDS)
-    except (CannotStart, Died) as error:
+    except (CannotStart, SandboxDied) as error:
         return f"It does not start: {error}"
     return "" if done.code == 0 else f"A command failed in it: {done.output}"
 
@@ -65,7 +65,7 @@ def why_agent_fails(keys: AgentKeys) -> str:
         probe_agent(program, execution)
     except AgentFailure as failure:
         return f"The agent {failure.what}. {failure.detail}"
-    except (CannotStart, Died) as error:
+    except (CannotStart, SandboxDied) as error:
         return f"The sandbox does not work: {error}"
     except ModelFailure as failure:
         return redact(str(failure))

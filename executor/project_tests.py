@@ -14,7 +14,7 @@ from executor.environment.setup.prepare import PrepareFailed
 from executor.locks import exclusive
 from executor.models import Setup
 from executor.sandbox.bubblewrap import CannotStart
-from executor.sandbox.session import Died
+from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
 from executor.workspace import services_command
 from executor.workspace.cleanup import require_free_space
@@ -27,7 +27,7 @@ from superagent.work.wake import wake
 
 
 def run(source: str, lease: Lease) -> Setup:
-    """Set the repository up, unless that is done, and run its tests. Raises the Forge's errors, CannotStart, Died."""
+    """Set the repository up if need be, and run its tests. Raises the Forge's errors, CannotStart and SandboxDied."""
     execution, kind = store.current().execution, Source.objects.get(name=source).port
     require_free_space(execution.min_free_mb)
     workplace = kind.workplace(source, "")
@@ -47,8 +47,8 @@ def run_stored(lease: Lease) -> None:
     """Do a test run as stored work. A failure is a result and is not retried, since someone is waiting to see it."""
     try:
         run(lease.key, lease)
-    except (OutsideError, CannotStart, Died) as error:
-        setup_status.could_not_try(lease.key, redact(str(error)))
+    except (OutsideError, CannotStart, SandboxDied) as error:
+        setup_status.record_failure_to_start(lease.key, redact(str(error)))
 
 
 def _run_tests(directory: SandboxDirectory, sandboxes: Sandboxes) -> list[CommandResult]:

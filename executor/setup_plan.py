@@ -13,7 +13,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Step(Record):
+class SetupStep(Record):
     """One bash command of set-up. It must also work on top of what an earlier commit's set-up left."""
 
     command: str
@@ -26,7 +26,7 @@ class Project(Record):
     directory: str  # relative to the clone; "." is its root
     ecosystem: Ecosystem
     manager: str  # as people call it: uv, Poetry, pip, npm, pnpm, Yarn, Go, Cargo, Maven
-    steps: tuple[Step, ...] = ()  # empty if the project cannot be set up, and then a note says why
+    steps: tuple[SetupStep, ...] = ()  # empty if the project cannot be set up, and then a note says why
     tests: tuple[str, ...] = ()
     linters: tuple[str, ...] = ()
     install: str = ""  # what a worker runs after a manifest has changed

@@ -31,7 +31,7 @@ def take_turn(lease: Lease) -> None:
     """Run a Ticket's turn. An unhandled error leaves the Assignment running, and the next turn counts it as a crash."""
     if not (ticket := turns.begin(lease)):
         return
-    excused = database_outage.excusing(lease, partial(turns.suspend, lease))
+    excused = database_outage.excusing_outage(lease, partial(turns.suspend, lease))
     with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
         if ticket.base_sha or not competitors.give_way(ticket, lease):
             _work(ticket, lease)

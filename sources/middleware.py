@@ -28,7 +28,7 @@ class WebhookMiddleware:
             route = request.resolver_match = self._routes.resolve(request.path_info)
         except Resolver404:
             return self._get_response(request)
-        with store.steady():
+        with store.shared_reading():
             response = refusal_if_too_large(request, route.func) or route.func(request, *route.args, **route.kwargs)
         response.headers["Content-Length"] = len(response.content)
         response.headers["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'none'"

@@ -26,7 +26,7 @@ from executor.acp.protocol.client import Client, Transport, Update, blocks_of
 from executor.acp.protocol.json_rpc import RpcStream
 from executor.acp.protocol.mcp_server import McpServer
 from executor.llm.metered_calls import Llm, ModelFailure
-from executor.sandbox.session import Died, Sandbox
+from executor.sandbox.session import Sandbox, SandboxDied
 from executor.tools.tool import Result
 from superagent.config.fields import describe_errors
 from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
@@ -35,7 +35,7 @@ from superagent.work.lease import Lease
 T = TypeVar("T")
 Listener = Callable[[Update], None]
 
-DOORS = 3  # listeners in the sandbox on which the host accepts: for the protocol, the tools and the model
+HOST_PORTS = 3  # listeners in the sandbox on which the host accepts: for the protocol, the tools and the model
 START_SECONDS = 60  # for each of the agent's answers until it has a session
 CANCEL_SECONDS = 10
 LEAVE_SECONDS = 3
@@ -59,7 +59,7 @@ class Agent:
         self.session = ""
 
     def start(self, program: Program) -> None:
-        protocol, tools, model = self._sandbox.doors
+        protocol, tools, model = self._sandbox.host_ports
         served = McpServer(self._tools.tools, self._perform, before=self._activity.await_announcement)
         self._loop.serve(protocol, self._handle, at_once=1)
         self._loop.serve(tools, partial(served.handle, self._loop, self._token), at_once=AT_ONCE)
@@ -116,7 +116,7 @@ class Agent:
         self.is_over = True
         if not (task := self._prompt):
             return
-        with suppress(AgentFailure, Died, *_HOST_ERRORS):
+        with suppress(AgentFailure, SandboxDied, *_HOST_ERRORS):
             if not self._wait(task.done, LEAVE_SECONDS):
                 self._loop.start(self._cancel())
                 self._wait(task.done, LEAVE_SECONDS)
@@ -131,7 +131,7 @@ class Agent:
     @property
     def _server(self) -> schema.McpServerStdio:
         """Our tools' server, reached over standard input and output, which every agent must support."""
-        program, *arguments = self._process.relay_to(self._sandbox.doors[1])
+        program, *arguments = self._process.relay_to(self._sandbox.host_ports[1])
         return schema.McpServerStdio(name=mcp_server.NAME, command=program, args=arguments, env=[])
 
     def _has_connected(self) -> bool:

@@ -46,9 +46,9 @@ class TurnLoop:
         task.add_done_callback(self._ended)
         return task
 
-    def serve(self, door: socket.socket, handle: Handler, *, at_once: int) -> None:
+    def serve(self, listener: socket.socket, handle: Handler, *, at_once: int) -> None:
         """Accept connections. Those beyond `at_once` wait in the socket's backlog, where they cost the host nothing."""
-        self.start(self._accept(door, handle, asyncio.Semaphore(at_once)))
+        self.start(self._accept(listener, handle, asyncio.Semaphore(at_once)))
 
     def wait(self, until: Callable[[], bool]) -> None:
         while True:
@@ -84,10 +84,10 @@ class TurnLoop:
         if not task.cancelled() and (error := task.exception()) and not isinstance(error, TurnIsOver):
             self._faults.append(error)
 
-    async def _accept(self, door: socket.socket, handle: Handler, room: asyncio.Semaphore) -> None:
-        door.setblocking(False)
+    async def _accept(self, listener: socket.socket, handle: Handler, room: asyncio.Semaphore) -> None:
+        listener.setblocking(False)
         while await room.acquire():
-            connection, _ = await asyncio.get_running_loop().sock_accept(door)
+            connection, _ = await asyncio.get_running_loop().sock_accept(listener)
             self.start(_handle(connection, handle)).add_done_callback(lambda _: room.release())
 
 

@@ -2,7 +2,7 @@
 
 from pydantic_ai import ModelRequest
 
-from executor.acp.agent import DOORS, open_agent
+from executor.acp.agent import HOST_PORTS, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.program.launch import Program
 from executor.acp.protocol.mcp_server import McpServer
@@ -11,7 +11,7 @@ from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
 from superagent.config.schema import Execution
 from superagent.core.tickets.turn.spend import Share
-from superagent.work.lease import Unheld
+from superagent.work.lease import RowlessLease
 
 MOST_STEPS = 5
 QUESTION = "This is a test of the connection. Call the tool `confirm` of the MCP server `superagent`, and no other."
@@ -25,9 +25,12 @@ class Confirm(Tool):
 
 def probe_agent(program: Program, execution: Execution) -> None:
     """Have the agent call one tool. Raises what a turn would raise."""
-    lease, tools = Unheld("probe"), McpServer({Confirm.name: Confirm}, lambda _: Result("Confirmed.", ends_turn=True))
+    lease, tools = (
+        RowlessLease("probe"),
+        McpServer({Confirm.name: Confirm}, lambda _: Result("Confirmed.", ends_turn=True)),
+    )
     with (
-        open_scratch(execution.showing(program.shown), lease, doors=DOORS) as sandbox,
+        open_scratch(execution.showing(program.shown), lease, host_ports=HOST_PORTS) as sandbox,
         open_llm("worker", lease, share=Share.ALL) as llm,
         open_agent(sandbox, program, llm, lease, tools, lambda _: None) as agent,
     ):

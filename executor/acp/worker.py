@@ -7,7 +7,7 @@ from functools import partial
 from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
 
 from executor.acp import daily_cap
-from executor.acp.agent import DOORS, Agent, open_agent
+from executor.acp.agent import HOST_PORTS, Agent, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.directory_notes import with_directory_notes
 from executor.acp.program.launch import Program
@@ -32,7 +32,7 @@ INTERRUPTED = "The host interrupted you only to hand over what is new. Take it i
 
 def work(ticket: Ticket, lease: Lease, program: Program) -> None:
     """Returns once the Assignment has ended."""
-    with open_workspace(ticket, lease, doors=DOORS, shown=program.shown) as workspace:
+    with open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace:
         require_end_of_outage(lease)
         with open_llm("worker", lease, ticket.id, share=workspace.share) as llm:
             try:

@@ -22,7 +22,7 @@ from superagent.work.lease import Lease
 
 REMEMBERED_CALLS = 8
 REPEATS = 3
-NUDGE = (
+REPEAT_WARNING = (
     "A note from the host: this call has now given the same result {times} times. It will not change by itself. "
     "Try another way, or say what is in the way."
 )
@@ -123,4 +123,4 @@ class ModelConversation:
         self._recent.append(seen := (call.tool_name, call.args, result))
         if (times := self._recent.count(seen)) < REPEATS or result.ends_turn or result.waits:
             return result
-        return replace(result, text=fit_to_show(f"{result.text}\n\n{NUDGE.format(times=times)}"))
+        return replace(result, text=fit_to_show(f"{result.text}\n\n{REPEAT_WARNING.format(times=times)}"))

@@ -68,7 +68,7 @@ def _rest(conversation: ModelConversation, workspace: Workspace) -> bool:
     """Wait until a job ends or someone writes. Returns whether the turn goes on."""
     lease = workspace.lease
     if workspace.jobs.wait_for_any(unless=lambda: turns.has_news(lease)):
-        turns.carry_on(lease)
+        turns.lift_waiting(lease)
         return True
     conversation.add_ended_jobs(workspace.jobs.kill_all())
     turns.end_waiting(lease)

@@ -51,13 +51,13 @@ class Sandboxes:
         return self._open(directory, Environment(), secrets=secrets, online=True)
 
     def for_work(
-        self, directory: SandboxDirectory, environment: Environment, ask: Admits = admit_none, *, doors: int = 0
+        self, directory: SandboxDirectory, environment: Environment, ask: Admits = admit_none, *, host_ports: int = 0
     ) -> Opening:
         """Opens a sandbox that reaches the allowed hosts, what `ask` admits and, if the Source permits, registries."""
         settings = self.repository.settings
         downloads = Downloads(self.registries, expected=environment.addresses) if settings.downloads else None
         proxy = Proxy([Endpoint.parse(entry) for entry in settings.allowed_hosts], ask, downloads=downloads)
-        return self._open(directory, environment, proxy=proxy, doors=doors)
+        return self._open(directory, environment, proxy=proxy, host_ports=host_ports)
 
     @cached_property
     def _git_variables(self) -> dict[str, str]:
@@ -74,7 +74,7 @@ class Sandboxes:
         secrets: Mapping[str, str] | None = None,
         proxy: Proxy | None = None,
         online: bool = False,
-        doors: int = 0,
+        host_ports: int = 0,
     ) -> Opening:
         settings = self.repository.settings
         path = [*environment.path, str(self.inside(directory).home / ".local" / "bin"), *self.toolchains.path]
@@ -98,5 +98,5 @@ class Sandboxes:
             lease=self.lease,
             proxy=proxy,
             online=online,
-            doors=doors,
+            host_ports=host_ports,
         )

@@ -19,11 +19,11 @@ def request_rebuild(source: str) -> None:
     """Makes the next set-up start from nothing, and asks for that set-up and a test run."""
     Setup.objects.get_or_create(source_id=source)
     Setup.objects.filter(source=source).update(rebuilds=F("rebuilds") + 1)
-    request_trial(source)
+    request_test_run(source)
 
 
 @transaction.atomic
-def request_trial(source: str) -> None:
+def request_test_run(source: str) -> None:
     """Asks an executor for a test run, before which it sets the repository up unless that is done."""
     wake("setup", source)
 
@@ -32,7 +32,7 @@ def rebuild_count(source: str) -> int:
     return Setup.objects.filter(source=source).values_list("rebuilds", flat=True).first() or 0
 
 
-def begin(source: str, detected: Environment) -> datetime:
+def record_start(source: str, detected: Environment) -> datetime:
     started_at = timezone.now()
     _save(source, State.RUNNING, detected, log="", size_bytes=None, started_at=started_at, ended_at=None)
     return started_at
@@ -48,7 +48,7 @@ def record_abort(source: str, started_at: datetime, state: State, why: str) -> N
     own.update(state=state, ended_at=timezone.now(), log=Concat("log", Value(why)))
 
 
-def could_not_try(source: str, why: str) -> None:
+def record_failure_to_start(source: str, why: str) -> None:
     """Records a set-up that could not start, as the repository could not be fetched or the sandbox does not work."""
     now = timezone.now()
     _save(source, State.FAILED, Environment(), log=why, size_bytes=None, started_at=now, ended_at=now)

@@ -76,8 +76,8 @@ def _about(project: Project, environment: Environment) -> str:
 def _failure(result: CommandResult) -> str:
     command = commands.as_typed(result.directory, result.command)[:LONGEST_COMMAND]
     return (
-        f"This step of set-up {commands.ending(result)}. Make up for it if your work needs it, or else say what you "
-        f"could not run.\n\n```\n$ {command}\n{result.output[-LONGEST_OUTPUT:]}\n```"
+        f"This step of set-up {commands.describe_exit(result)}. Make up for it if your work needs it, or else "
+        f"say what you could not run.\n\n```\n$ {command}\n{result.output[-LONGEST_OUTPUT:]}\n```"
     )
 
 

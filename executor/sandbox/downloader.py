@@ -18,7 +18,7 @@ class ClientSettings:
     files: dict[Path, bytes] = field(default_factory=dict)
 
 
-class Gate(Protocol):
+class ProxyAccess(Protocol):
     """The proxy, as a download's thread sees it."""
 
     def is_allowed(self, endpoint: Endpoint) -> bool:
@@ -49,5 +49,5 @@ class Downloader(Protocol):
 
     def settings(self, proxy: Endpoint) -> ClientSettings: ...
 
-    def serving(self, gate: Gate) -> AbstractContextManager[DownloadService]:
+    def serving(self, gate: ProxyAccess) -> AbstractContextManager[DownloadService]:
         """Serve one sandbox's downloads. Every connection ends with the block."""

@@ -15,7 +15,14 @@ from itertools import count
 from typing import TypeVar
 
 from executor.sandbox.downloader import ClientSettings, Downloader, DownloadService
-from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEAD, ProxyRequest, declined, refusal_of
+from executor.sandbox.proxy_request import (
+    END_OF_HEAD,
+    ESTABLISHED,
+    LONGEST_HEAD,
+    ProxyRequest,
+    error_response,
+    refusal_of,
+)
 from superagent.config.allowed_hosts import Endpoint
 
 T = TypeVar("T")
@@ -251,5 +258,5 @@ async def _copy(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> N
 
 
 async def _decline(client: asyncio.StreamWriter, status: int, why: str) -> None:
-    client.write(declined(status, why))
+    client.write(error_response(status, why))
     await client.drain()

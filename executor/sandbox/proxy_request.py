@@ -50,7 +50,7 @@ def refusal_of(endpoint: Endpoint) -> str:
     return f"The sandbox refused {endpoint}: it is not in allowed_hosts"
 
 
-def declined(status: int, why: str) -> bytes:
+def error_response(status: int, why: str) -> bytes:
     """Returns an error response. The reason is in the status line too, which is all that most clients show of it."""
     head = f"HTTP/1.1 {status} {why}\r\nContent-Type: text/plain\r\nContent-Length: {len(why) + 2}\r\nConnection: close"
     return f"{head}\r\n\r\n{why}.\n".encode()

@@ -22,11 +22,11 @@ FILE_SECONDS = 30
 LONGEST_REPLY = 32 * 1024 * 1024
 
 
-class Died(Exception):
+class SandboxDied(Exception):
     """The sandbox ended, hung or answered nonsense in the middle of a turn."""
 
 
-class Failed(Exception):
+class OperationFailed(Exception):
     """One operation could not be done, for a reason such as a missing file."""
 
 
@@ -43,7 +43,7 @@ class Sandbox:
         assert process.stdin
         assert process.stdout
         self.layout = layout
-        self.doors: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
+        self.host_ports: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
@@ -71,7 +71,7 @@ class Sandbox:
 
     def beat_until(self, done: threading.Event) -> None:
         """Send heartbeats while the lease holds. The sandbox ends without them, so a frozen holder loses it too."""
-        with suppress(Died):
+        with suppress(SandboxDied):
             while not done.wait(HEARTBEAT_SECONDS) and self._lease.is_live:
                 self._send(b"\n")
 
@@ -83,10 +83,10 @@ class Sandbox:
         while not line.endswith(b"\n"):
             self._lease.check()
             if time.monotonic() > deadline or len(line) > LONGEST_REPLY:
-                raise Died("The sandbox stopped answering.")
+                raise SandboxDied("The sandbox stopped answering.")
             if waiting.poll(250):
                 if not (chunk := os.read(self._replies.fileno(), 1 << 16)):
-                    raise Died("The sandbox ended.")
+                    raise SandboxDied("The sandbox ended.")
                 line += chunk
         return _parse(bytes(line))
 
@@ -110,7 +110,7 @@ class Sandbox:
                 self._requests.write(line)
                 self._requests.flush()
         except OSError as error:
-            raise Died("The sandbox ended.") from error
+            raise SandboxDied("The sandbox ended.") from error
 
 
 def _parse(line: bytes) -> tuple[int | None, str]:
@@ -121,7 +121,7 @@ def _parse(line: bytes) -> tuple[int | None, str]:
         reply = None
     match reply:
         case {"error": str(error)}:
-            raise Failed(storable(error))
+            raise OperationFailed(storable(error))
         case {"code": int() | None as code, "text": str(text)}:
             return code, text
-    raise Died("The sandbox's answer could not be read.")
+    raise SandboxDied("The sandbox's answer could not be read.")

@@ -23,7 +23,7 @@ from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import OWN_HOST, Proxy
-from executor.sandbox.session import Died, Sandbox
+from executor.sandbox.session import Sandbox, SandboxDied
 from superagent.config.allowed_hosts import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
@@ -49,13 +49,13 @@ def open_sandbox(
     lease: Lease,
     proxy: Proxy | None = None,
     online: bool = False,
-    doors: int = 0,
+    host_ports: int = 0,
     files: Mapping[Path, bytes] | None = None,
     clients: ClientSettings | None = None,
 ) -> Iterator[Sandbox]:
     """Start a sandbox. It has the host's network if `online`, else what the proxy lets through, else no network.
 
-    `doors` is a number of sockets that listen on its loopback, and on which the host accepts. It shows the `files`
+    `host_ports` is a number of sockets that listen on its loopback, and on which the host accepts. It shows the `files`
     read-only, in place of what the machine has at those paths. The package managers' settings go under the
     `variables` and over the `files`. They are `clients`, or else what the proxy's downloads need.
 
@@ -69,7 +69,7 @@ def open_sandbox(
     given = {name.upper() for name in variables}  # npm reads its own in any case
     environment |= {name: value for name, value in downloading.variables.items() if name.upper() not in given}
     environment |= {**variables, **(proxy.variables if proxy else {})}
-    addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * doors]
+    addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * host_ports]
     channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with channel, far_end, tempfile.TemporaryFile() as stderr, ExitStack() as network:
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
@@ -97,7 +97,7 @@ def open_sandbox(
         try:
             try:
                 sandbox.receive(START_SECONDS)
-            except Died as error:
+            except SandboxDied as error:
                 stderr.seek(0)
                 raise CannotStart(stderr.read(500).decode(errors="replace").strip() or str(error)) from error
             if isolated:
@@ -106,7 +106,7 @@ def open_sandbox(
             else:
                 made = [socket.create_server((each.host, each.port)) for each in addresses]
             listeners = [network.enter_context(each) for each in made]
-            sandbox.doors = listeners[len(addresses) - doors :]
+            sandbox.host_ports = listeners[len(addresses) - host_ports :]
             if proxy:
                 network.enter_context(proxy.serving(listeners[: len(proxy.addresses)], partial(_listener, channel)))
             yield sandbox
@@ -119,14 +119,16 @@ def open_sandbox(
 
 
 @contextmanager
-def open_scratch(execution: Execution, lease: Lease, *, doors: int = 0) -> Iterator[Sandbox]:
+def open_scratch(execution: Execution, lease: Lease, *, host_ports: int = 0) -> Iterator[Sandbox]:
     """Start a sandbox that belongs to no Ticket, for a probe."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:  # a dying process may still write
         root, lock = Path(directory), Path(directory, "lock")
         host = Layout(home=root / "home", exchange=root / "exchange", origin=root / "origin.git")
         for each in (host.clone, host.exchange, host.origin):
             each.mkdir(parents=True)
-        with open_sandbox(host, execution=execution, variables={}, lock_file=lock, lease=lease, doors=doors) as sandbox:
+        with open_sandbox(
+            host, execution=execution, variables={}, lock_file=lock, lease=lease, host_ports=host_ports
+        ) as sandbox:
             yield sandbox
 
 

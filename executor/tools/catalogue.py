@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from executor.sandbox.session import Failed
+from executor.sandbox.session import OperationFailed
 from executor.tools.ci_checks import ReadChecks
 from executor.tools.files import EditFile, ReadFile, WriteFile
 from executor.tools.publish import Publish
@@ -33,7 +33,7 @@ def perform(call: Tool, workspace: Workspace) -> Result:
     """Run the call. Its result, or its error, is fit to store and to show to a model."""
     try:
         result = call.run(workspace)
-    except (ToolError, Failed, Declined, OutsideError) as error:
+    except (ToolError, OperationFailed, Declined, OutsideError) as error:
         return error_result(error)
     return replace(result, text=fit_to_show(result.text))
 

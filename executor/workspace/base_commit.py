@@ -12,7 +12,7 @@ from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.turn import push_target, turns
 from superagent.core.tickets.turn.publication import branch_of
-from superagent.core.tickets.turn.push_target import Footing
+from superagent.core.tickets.turn.push_target import PushTarget
 from superagent.work.lease import Lease
 
 ON_ITS_HEAD = (
@@ -42,7 +42,7 @@ def update_push_target(ticket: Ticket, default_branch: str, lease: Lease) -> Non
     pull = push_target.contribution_of(ticket)
     if not pull or (pull.state is PullState.OPEN and not ticket.pull_branch):
         return
-    now = push_target.footing_on(pull, default_branch=default_branch, is_inferred=ticket.mandate.is_inferred)
+    now = push_target.target_for(pull, default_branch=default_branch, is_inferred=ticket.mandate.is_inferred)
     if now.why_separate and not ticket.why_separate.includes(now.why_separate):
         _record(ticket, now, ticket.base_sha, _route(now), lease)
 
@@ -61,9 +61,9 @@ def _choose(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
         turns.record_base(lease, branch=remote.default_branch, sha=sha)
         ticket.base_branch, ticket.base_sha = remote.default_branch, sha
         return
-    chosen = push_target.footing_on(pull, default_branch=remote.default_branch, is_inferred=ticket.mandate.is_inferred)
+    chosen = push_target.target_for(pull, default_branch=remote.default_branch, is_inferred=ticket.mandate.is_inferred)
     if not resolve(origin, f"refs/heads/{chosen.base_branch}"):
-        chosen = Footing(remote.default_branch, chosen.pull_branch, chosen.why_separate)
+        chosen = PushTarget(remote.default_branch, chosen.pull_branch, chosen.why_separate)
     if pull.state is PullState.MERGED:
         sha = _pin_branch(ticket, origin, chosen.base_branch, lease)
         note = f"The request was made on a merged pull request, so your clone starts from `{chosen.base_branch}`."
@@ -104,10 +104,10 @@ def _follow_head(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> 
         turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=ref))
 
 
-def _route(chosen: Footing) -> str:
+def _route(chosen: PushTarget) -> str:
     return PUSHES if chosen.pull_branch else SEPARATE.format(base=chosen.base_branch, why=chosen.why_separate)
 
 
-def _record(ticket: Ticket, chosen: Footing, sha: str, note: str, lease: Lease) -> None:
+def _record(ticket: Ticket, chosen: PushTarget, sha: str, note: str, lease: Lease) -> None:
     push_target.record(lease, chosen, sha=sha, note=note)
     ticket.refresh_from_db(fields=["base_branch", "base_sha", "pull_branch", "why_separate", "branch"])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from executor.sandbox.session import Failed, Finished, Sandbox
+from executor.sandbox.session import Finished, OperationFailed, Sandbox
 
 FOREGROUND_SECONDS = 5.0
 LIMIT_SECONDS = 1800.0  # the longest wait, for one job or for any
@@ -37,7 +37,7 @@ class Jobs:
     def start(self, command: str) -> Job:
         """Run a command. If the result has an exit code, the command never became a job, and its id means nothing."""
         if len(self.outstanding) >= MOST_RUNNING:
-            raise Failed(f"{MOST_RUNNING} jobs are running. Wait for one, or kill one.")
+            raise OperationFailed(f"{MOST_RUNNING} jobs are running. Wait for one, or kill one.")
         number = len(self._commands) + 1
         state = self._sandbox.start(number, command, wait_seconds=FOREGROUND_SECONDS)
         if state.code is None:
@@ -83,7 +83,9 @@ class Jobs:
     def _known(self, number: int) -> int:
         if number not in self._commands:
             running = ", ".join(map(str, sorted(self.outstanding))) or "none"
-            raise Failed(f"There is no job {number}. Jobs end with the run that started them. Running now: {running}.")
+            raise OperationFailed(
+                f"There is no job {number}. Jobs end with the run that started them. Running now: {running}."
+            )
         return number
 
     def _observe(self, number: int, state: Finished) -> Job:

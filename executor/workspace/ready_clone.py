@@ -62,7 +62,9 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Sequence[Path] = ()) -> Iterator[Workspace]:
+def open_workspace(
+    ticket: Ticket, lease: Lease, *, host_ports: int = 0, shown: Sequence[Path] = ()
+) -> Iterator[Workspace]:
     """Refresh the mirror, set up and start the sandbox. Raises the Forge's errors, CannotStart, PrepareFailed."""
     execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
@@ -75,7 +77,7 @@ def open_workspace(ticket: Ticket, lease: Lease, *, doors: int = 0, shown: Seque
     set_up = home_directory.make if is_new else home_directory.environment_of
     environment = set_up(directory, sandboxes)
     guard = EgressGuard(mandate.workplace_id, lease)
-    with sandboxes.for_work(directory, environment, guard.admits, doors=doors) as sandbox:
+    with sandboxes.for_work(directory, environment, guard.admits, host_ports=host_ports) as sandbox:
         if is_new:
             _finish_clone(sandbox, ticket, directory, sandboxes)
         else:

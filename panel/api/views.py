@@ -104,7 +104,7 @@ class Tickets(ResourceWithActions):
     """Authorized work, open and ended."""
 
     queryset = (
-        attention_ledger.counted(Ticket.objects.all())
+        attention_ledger.with_message_counts(Ticket.objects.all())
         .select_related("thread", "mandate__end", "report")
         .annotate(sender=sender_name("mandate__trigger__"))
         .prefetch_related("pull_requests", "refused_hosts")

@@ -97,7 +97,9 @@ def later_changes(request: HttpRequest, pk: int, shown: str) -> HttpResponse:
 
 
 def _page_context(pk: int, tab: str) -> dict[str, Any]:
-    rows = attention_ledger.counted(listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end")))
+    rows = attention_ledger.with_message_counts(
+        listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end"))
+    )
     shown = get_object_or_404(rows.prefetch_related("pull_requests__thread", "refused_hosts"), pk=pk)
     stored = store.current()
     return {

@@ -14,7 +14,7 @@ from sources.github.settings import AccountSettings, settings_of
 from sources.github.webhook import deliveries
 from sources.webhooks import replay_deferred
 from superagent.core.ports.failures import OutsideError
-from superagent.core.source_connection import remember
+from superagent.core.source_connection import store_state
 
 
 def connect(source: str) -> None:
@@ -24,7 +24,7 @@ def connect(source: str) -> None:
     if account.app_id:
         App(account).forget_tokens()  # the installation, or its permissions, may have changed
     if not account.login:
-        remember(source, login=look_up_login(account))
+        store_state(source, login=look_up_login(account))
     replay_deferred(source, deliveries.replay)
     api.repository_name()
     with suppress(OutsideError):  # a name that is not pinned here is pinned by its first message

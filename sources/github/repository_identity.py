@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from superagent.core.source_connection import remember
+from superagent.core.source_connection import store_state
 from superagent.core.threads.models import Source
 
 
@@ -36,7 +36,7 @@ def record(source: str, server: str, asked_for: str, id: int, name: str) -> str:
     names |= {asked_for.lower(), name.lower()}
     now = RepositoryIdentity(server=server, id=id, known_as=known_as, name=name, names=names)
     if now != before:
-        remember(source, repository=now.model_dump(mode="json"))
+        store_state(source, repository=now.model_dump(mode="json"))
     return known_as
 
 

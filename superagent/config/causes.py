@@ -110,7 +110,7 @@ def _clauses_in(part: object) -> Iterator[Clause]:
 def _words(clauses: list[Clause], translate: Callable[[str], str]) -> str:
     text = ""
     for clause in clauses:
-        if text and clause != NEW_LINE and not text.endswith((NEW_LINE, "。", "：")):
+        if text and clause not in (NEW_LINE, ".") and not text.endswith((NEW_LINE, "。", "：")):
             text += " "
         if isinstance(clause, str):
             text += clause

@@ -19,7 +19,7 @@ def keep(name: str, secret: str, expires_at: datetime) -> None:
     IssuedSecret.objects.create(name=name, sealed=seal(secret), expires_at=expires_at)
 
 
-def lasting(name: str, at_least: timedelta) -> str | None:
+def valid_for(name: str, at_least: timedelta) -> str | None:
     row = IssuedSecret.objects.filter(name=name, expires_at__gt=timezone.now() + at_least).order_by("id").last()
     return _unsealed(row.sealed) if row else None
 

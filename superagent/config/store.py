@@ -67,7 +67,7 @@ _shared: ContextVar[_Reading | None] = ContextVar("the reading that a block shar
 
 
 @contextmanager
-def steady() -> Iterator[None]:
+def shared_reading() -> Iterator[None]:
     """Let the reads of a short job that changes no setting share one query. A job that is held up reads again."""
     before = _shared.set(_Reading())
     try:

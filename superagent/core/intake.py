@@ -74,13 +74,13 @@ def is_stop(event: Event) -> bool:
 @transaction.atomic
 def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delivery:
     """Have a Thread read afresh after a webhook about its state, as the webhook may be late or out of order."""
-    if not prompt_reading(source, thread_key):
+    if not schedule_reread(source, thread_key):
         return record(delivery, Delivery.Outcome.FILTERED, DeliveryCause.OF_NO_TICKET())
     return record(delivery, Delivery.Outcome.STORED, DeliveryCause.WILL_BE_READ_AGAIN())
 
 
 @transaction.atomic
-def prompt_reading(source: Source, thread_key: str) -> bool:
+def schedule_reread(source: Source, thread_key: str) -> bool:
     """Have the Thread's state read afresh if that can matter to a Ticket. Returns whether it will be read."""
     if not (thread := Thread.objects.filter(source=source, key=thread_key).first()):
         return False

@@ -55,7 +55,7 @@ def poll_source(lease: Lease) -> float | None:
     with lease.atomic():
         if polled.cursor != position.cursor:
             Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
-    for pull in watched(source).order_by("id").values_list("id", flat=True):
+    for pull in watched_pull_requests(source).order_by("id").values_list("id", flat=True):
         with lease.atomic():
             wake("reread", pull, Priority.LAUNCH)  # the lowest priority, so that no message waits for dozens
     if polled.failure:
@@ -63,7 +63,7 @@ def poll_source(lease: Lease) -> float | None:
     return position.seconds
 
 
-def watched(source: Source) -> QuerySet[PullRequest]:
+def watched_pull_requests(source: Source) -> QuerySet[PullRequest]:
     """Returns the Source's pull requests that are read again at every poll."""
     return PullRequest.objects.filter(thread__source=source, state=PullState.OPEN, ticket__outcome="")
 

@@ -24,7 +24,7 @@ def register_source(name: str, settings: SourceSettings) -> None:
 
 
 @transaction.atomic
-def remember(source: str, **facts: object) -> None:
+def store_state(source: str, **facts: object) -> None:
     row = Source.objects.select_for_update(no_key=True).get(name=source)
     row.state |= facts
     row.save(update_fields=["state"])

@@ -13,7 +13,7 @@ TRIES, SECONDS_BETWEEN_TRIES = 10, 1
 
 
 @contextmanager
-def excusing(lease: Lease, excuse: Callable[[], None]) -> Iterator[None]:
+def excusing_outage(lease: Lease, excuse: Callable[[], None]) -> Iterator[None]:
     """If the database fails in the block, call `excuse` as soon as it answers again, and then raise the error."""
     try:
         yield

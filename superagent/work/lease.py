@@ -147,7 +147,7 @@ def require_held() -> None:
         lease.check()
 
 
-class Unheld(Lease):
+class RowlessLease(Lease):
     """A lease without a row of work, for a model call that changes nothing. A command can make such a call too."""
 
     def __init__(self, purpose: str) -> None:

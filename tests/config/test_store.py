@@ -8,7 +8,7 @@ from tests.support.world import configure
 def test_steady_block_shares_one_reading_unless_it_is_held_up(db, monkeypatch, seconds, seen):
     monkeypatch.setattr(store, "STEADY_SECONDS", seconds)
     configure("execution.max_workers = 2")
-    with store.steady():
+    with store.shared_reading():
         store.replace(store.current().document | {"execution": {"max_workers": 5}})
         assert store.current().execution.max_workers == seen
     assert store.current().execution.max_workers == 5

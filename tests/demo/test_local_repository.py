@@ -2,7 +2,7 @@
 
 import pytest
 
-from superagent.demo.standins.github.git.bare import Bare
+from superagent.demo.standins.github.git.bare import BareRepository
 from superagent.demo.try_command.local_repository import BASE, LocalRepository
 from tests.support.user_repository import commit, git, new_repository, state_of
 
@@ -18,7 +18,7 @@ def origin(tmp_path):
 
 def round_trip(path, tmp_path):
     """Make two commits on a clone of the copy, and take them back. Returns their branch."""
-    local, bare = LocalRepository(path), Bare(tmp_path / "copy.git", BASE)
+    local, bare = LocalRepository(path), BareRepository(tmp_path / "copy.git", BASE)
     local.copy_to(bare.path)
     git(tmp_path, "clone", "--no-local", bare.path, "work")
     commit(tmp_path / "work", {"b.txt": "one\n"})

@@ -25,7 +25,7 @@ READS_HISTORY = re.compile(
 READS = {
     "queue": lambda source: needs_a_person.newest(1),
     "health": lambda source: system_problems.problems(),
-    "poll": lambda source: list(polling.watched(source).order_by("id")),
+    "poll": lambda source: list(polling.watched_pull_requests(source).order_by("id")),
     "push": lambda source: intake.notice_commit(source, head="", base="main"),
     "check": lambda source: intake.notice_commit(source, head="f" * 40, base=""),
     "duplicates": lambda source: duplicates.similar_tickets(["typo"], Workplace("widgets", "acme/widgets"), bool),

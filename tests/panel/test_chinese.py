@@ -63,7 +63,7 @@ def test_what_a_chinese_reader_does_is_stored_as_a_code(reader):
 def test_stored_trouble_is_translated_only_on_the_page(reader):
     what = "The Source widgets cannot reach acme/widgets."
     remedy = Cause(AccessCause.RENEW_TOKEN(), "GitHub said <b>401</b>.")
-    lost_access.lost("widgets", AccessCause.UNREACHABLE(source="widgets", name="acme/widgets"), remedy)
+    lost_access.record_loss("widgets", AccessCause.UNREACHABLE(source="widgets", name="acme/widgets"), remedy)
     for path in ("/", "/sources/widgets/"):
         page = reader.get(path).text
         assert "来源 widgets 无法访问 acme/widgets。" in page

@@ -9,11 +9,11 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from executor.acp.gateway.request_limits import Call
+from executor.acp.gateway.request_limits import ModelCall
 from executor.environment.instructions.directory_notes import DirectoryNotes, as_many_as_fit
 
 
-def with_directory_notes(notes: DirectoryNotes, call: Call) -> Call:
+def with_directory_notes(notes: DirectoryNotes, call: ModelCall) -> ModelCall:
     if not notes.are_any:
         return call
     body = json.loads(call.body)

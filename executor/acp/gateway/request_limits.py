@@ -21,7 +21,7 @@ NOT_INLINE = "An image or a file must be part of the request, not named by an ad
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     wire: WireFormat
     headers: dict[str, str]
     body: str
@@ -29,7 +29,7 @@ class Call:
     most_output: int
 
 
-def admit(wire: WireFormat, request: Request, upstream: Upstream) -> Call:
+def admit(wire: WireFormat, request: Request, upstream: Upstream) -> ModelCall:
     """Returns the call to pass on, always to the configured model, whichever the request names. Raises Refusal."""
     try:
         if not isinstance(given := json.loads(request.body), dict):
@@ -48,7 +48,7 @@ def admit(wire: WireFormat, request: Request, upstream: Upstream) -> Call:
     size = len(text.encode()) - sum(map(len, images)) + len(images) * BYTES_FOR_AN_IMAGE
     # The only header that is passed on says which version of the format the agent speaks.
     version = re.fullmatch(r"[0-9-]{10}", request.headers.get(VERSION, ""))
-    return Call(wire, {VERSION: version[0]} if version else {}, text, size, most_output)
+    return ModelCall(wire, {VERSION: version[0]} if version else {}, text, size, most_output)
 
 
 def _bounded(wire: WireFormat, given: dict[str, Any], most_output: int) -> dict[str, Any]:

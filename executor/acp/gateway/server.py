@@ -13,7 +13,7 @@ from pydantic_ai.exceptions import ModelHTTPError
 from executor.acp.event_loop import TurnIsOver, TurnLoop
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.http import HttpExchange, Refusal, Request
-from executor.acp.gateway.request_limits import Call, admit
+from executor.acp.gateway.request_limits import ModelCall, admit
 from executor.acp.gateway.upstream import upstream_of
 from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.program.launch import ModelOffer
@@ -45,12 +45,12 @@ class Gateway:
             limits=httpx2.Limits(max_keepalive_connections=0),  # so that nothing is left to close
         )
         self.most_calls: int | None = None  # a limit for runs to which no Ticket's cap applies
-        self.amend: Callable[[Call], Call] = lambda call: call  # runs in the turn, so it may use the database
+        self.amend: Callable[[ModelCall], ModelCall] = lambda call: call  # runs in the turn, so it may use the database
         self.under_way = 0
         self.answered = 0
         self.failure: ModelFailure | None = None  # of the latest call that was passed on
         self.refusal = ""  # why the latest call was not passed on
-        self.unreserved: Call | None = None  # the call for which the day's cap had no room
+        self.unreserved: ModelCall | None = None  # the call for which the day's cap had no room
 
     def offer(self, url: str) -> ModelOffer:
         upstream, settings = self._upstream, self._upstream.settings
@@ -80,7 +80,7 @@ class Gateway:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _admit(self, request: Request) -> Call:
+    def _admit(self, request: Request) -> ModelCall:
         upstream, headers = self._upstream, request.headers
         keys = (headers.get("x-api-key", ""), headers.get("authorization", "").removeprefix("Bearer "))
         if not any(secrets.compare_digest(key.encode(), self._token.encode()) for key in keys):
@@ -90,7 +90,7 @@ class Gateway:
                 return admit(wire, request, upstream)
         raise Refusal(404, f"It serves only POST {' and '.join(wire.path for wire in upstream.wires)}.")
 
-    async def _answer(self, call: Call, exchange: HttpExchange) -> None:
+    async def _answer(self, call: ModelCall, exchange: HttpExchange) -> None:
         try:
             await self._before_call()
             if self.most_calls is not None and self.answered + self.under_way >= self.most_calls:
@@ -101,7 +101,7 @@ class Gateway:
         except TurnIsOver as reason:
             await exchange.refuse(Refusal(402, str(reason)))
 
-    async def _ask(self, call: Call, exchange: HttpExchange) -> None:
+    async def _ask(self, call: ModelCall, exchange: HttpExchange) -> None:
         """Pass the call on with the built-in worker's retries, since an agent may have none, or no end to them."""
         self.under_way += 1
         try:
@@ -117,11 +117,11 @@ class Gateway:
         finally:
             self.under_way -= 1
 
-    def _outgoing(self, call: Call) -> Call:
+    def _outgoing(self, call: ModelCall) -> ModelCall:
         call = self.amend(call)
         return replace(call, body=redact(call.body))
 
-    async def _pass_on(self, call: Call, exchange: HttpExchange) -> None:
+    async def _pass_on(self, call: ModelCall, exchange: HttpExchange) -> None:
         """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""
         charge = await self._loop.in_turn(partial(self._reserve, call))
         meter = UsageMeter(call.wire)
@@ -146,7 +146,7 @@ class Gateway:
         else:
             await self._handle_error(reply, charge, exchange)
 
-    def _reserve(self, call: Call) -> Charge:
+    def _reserve(self, call: ModelCall) -> Charge:
         try:
             return self._llm.reserve(self._upstream.settings, call.size, call.most_output)
         except spend.DailyCapReached:

@@ -7,7 +7,7 @@ from pathlib import Path
 from executor.acp.failures import AgentFailure, AgentMissing
 from executor.acp.program.launch import Launch
 from executor.acp.protocol import stdio_relay
-from executor.sandbox.session import Failed, Finished, Sandbox
+from executor.sandbox.session import Finished, OperationFailed, Sandbox
 from executor.sandbox.start import PYTHON
 from superagent.config.redaction import redact
 from superagent.config.text import shorten
@@ -26,21 +26,21 @@ class AgentProcess:
         self._relay = sandbox.layout.exchange / "relay.py"
         self._state = Finished(code=None, output="")
 
-    def relay_to(self, door: socket.socket) -> list[str]:
-        return [*PYTHON, str(self._relay), str(door.getsockname()[1]), self._token]
+    def relay_to(self, listener: socket.socket) -> list[str]:
+        return [*PYTHON, str(self._relay), str(listener.getsockname()[1]), self._token]
 
-    def start(self, launch: Launch, door: socket.socket) -> None:
+    def start(self, launch: Launch, listener: socket.socket) -> None:
         variables = [f"{name}={value}" for name, value in launch.variables.items()]
-        command = shlex.join(["exec", "env", *variables, *self.relay_to(door), *launch.command])
+        command = shlex.join(["exec", "env", *variables, *self.relay_to(listener), *launch.command])
         try:
             for path, text in {self._relay: Path(stdio_relay.__file__).read_text(), **launch.files}.items():
                 self._sandbox.write(str(path), text)
             self._state = self._sandbox.start(JOB, command, wait_seconds=0)
-        except Failed as error:
+        except OperationFailed as error:
             raise AgentFailure("could not be started", str(error)) from error
 
     def check(self, seconds: float = 0) -> None:
-        """Raises AgentFailure if the process ends within that time, and Died if the sandbox has ended."""
+        """Raises AgentFailure if the process ends within that time, and SandboxDied if the sandbox has ended."""
         self._look(seconds)
         if (code := self._state.code) == stdio_relay.CANNOT_RUN:
             raise AgentMissing(f"{NOT_FOUND}{self._log_tail}")

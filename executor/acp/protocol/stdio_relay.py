@@ -1,4 +1,4 @@
-"""Joins standard input and output to a door of the sandbox. It is run inside, with the standard library alone.
+"""Joins standard input and output to a host port of the sandbox. It is run inside, with the standard library alone.
 
 `relay PORT TOKEN` joins its own, and so is the MCP server that an agent starts. `relay PORT TOKEN COMMAND...` joins the
 command's, and ends with its exit code. They are pipes, since not every runtime can use one socket as both.

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Detected, Folder
-from executor.setup_plan import Project, Step
+from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("Cargo.toml",)
 
@@ -40,7 +40,7 @@ def read(folder: Folder) -> Detected:
     # The second command serves when the lock file is out of date.
     fetch = "cargo fetch --locked || cargo fetch" if folder.has("Cargo.lock") else "cargo fetch"
     commands = {
-        "steps": (Step(command=fetch),),
+        "steps": (SetupStep(command=fetch),),
         "tests": (f"cargo test{everything}",),
         "install": "cargo fetch",
         "add": "cargo add NAME",

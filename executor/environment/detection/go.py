@@ -6,7 +6,7 @@ import shlex
 from executor.causes import SetupNote
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Detected, Folder
-from executor.setup_plan import Project, Step
+from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("go.work", "go.mod")
 
@@ -28,7 +28,7 @@ def read(folder: Folder) -> Detected:
     packages = shlex.join(["./..." if each == "." else f"./{each}/..." for each in members or ["."]])
     commands = {
         # A project that vendors its modules has nothing to download.
-        "steps": () if folder.has("vendor/modules.txt") else (Step(command="go mod download"),),
+        "steps": () if folder.has("vendor/modules.txt") else (SetupStep(command="go mod download"),),
         "tests": (f"go test {packages}",),
         "linters": (f"go vet {packages}",),
         "install": "go mod tidy",

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from executor.environment.detection import versions
 from executor.environment.detection.survey import Detected, Folder
-from executor.setup_plan import Project, Step
+from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("pom.xml",)
 MAVEN = "mvn --batch-mode --no-transfer-progress"
@@ -33,7 +33,7 @@ def read(folder: Folder) -> Detected:
     if least := next((each.removeprefix("1.") for each in named if each[:1].isdecimal()), None):
         versions.note_if_unmet(folder, "pom.xml", "Java", found["java"].removeprefix("1."), f">={least}", shown=least)
     commands = {
-        "steps": (Step(command=f"{MAVEN} --fail-at-end test {NO_TEST} -Dmaven.test.failure.ignore=true"),),
+        "steps": (SetupStep(command=f"{MAVEN} --fail-at-end test {NO_TEST} -Dmaven.test.failure.ignore=true"),),
         "tests": (f"{MAVEN} test",),
         "install": f"{MAVEN} test-compile",
     }

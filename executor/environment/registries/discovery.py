@@ -47,7 +47,7 @@ def hidden_files(execution: Execution, path: Sequence[Path] = ()) -> dict[Path, 
     for name, manager in MANAGERS.items():
         try:
             named = manager.hidden_files(path).items()
-            files = {file.resolve(): text for file, text in named if machine.changed_at(file) and file.is_file()}
+            files = {file.resolve(): text for file, text in named if machine.is_file(file)}
         except machine.UNREADABLE:
             machine.warn_unreadable(f"the settings for {name}")
             continue

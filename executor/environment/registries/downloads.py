@@ -13,7 +13,7 @@ from executor.environment.registries.registry import Registry
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets
 from executor.environment.registries.upstream import ConnectionPool
-from executor.sandbox.downloader import ClientSettings, Gate
+from executor.sandbox.downloader import ClientSettings, ProxyAccess
 from superagent.config.allowed_hosts import Endpoint
 
 MOST_LISTENERS = 32  # a lock file may name any number of ports
@@ -44,7 +44,7 @@ class Downloads:
         return client_settings.settings_behind(proxy, self._registries)
 
     @contextmanager
-    def serving(self, gate: Gate) -> Iterator[ReadOnlyServer]:
+    def serving(self, gate: ProxyAccess) -> Iterator[ReadOnlyServer]:
         sockets, authorities = Sockets(), [file for each in self._registries for file in each.authorities]
         with closing(ConnectionPool(authorities, sockets)) as pool:
             fetcher = Fetcher(self._registries, pool, gate)

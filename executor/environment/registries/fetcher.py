@@ -20,7 +20,7 @@ from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
 from executor.environment.registries.registry import Credentials, Registry
 from executor.environment.registries.upstream import ConnectionPool, NotServed
-from executor.sandbox.downloader import Gate
+from executor.sandbox.downloader import ProxyAccess
 from superagent.config.allowed_hosts import Endpoint
 
 CHUNK = 1 << 18
@@ -61,7 +61,7 @@ class Download:
 class Fetcher:
     """Downloads for one sandbox. The gate listens at a loopback file host before the client sees it named."""
 
-    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, gate: Gate) -> None:
+    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, gate: ProxyAccess) -> None:
         self._registries = sorted(registries, key=lambda each: -len(each.base.target))
         self._pool, self._gate = pool, gate
         self._scrubber = Scrubber(registries)

@@ -16,9 +16,16 @@ from executor.environment.registries.location import PORTS, Location, Origin
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets, interrupt
 from executor.environment.registries.upstream import NotServed
-from executor.sandbox.downloader import Gate
+from executor.sandbox.downloader import ProxyAccess
 from executor.sandbox.proxy import LOOPBACK
-from executor.sandbox.proxy_request import END_OF_HEAD, ESTABLISHED, LONGEST_HEAD, ProxyRequest, declined, refusal_of
+from executor.sandbox.proxy_request import (
+    END_OF_HEAD,
+    ESTABLISHED,
+    LONGEST_HEAD,
+    ProxyRequest,
+    error_response,
+    refusal_of,
+)
 from superagent.config.allowed_hosts import Endpoint
 
 SILENCE_SECONDS = 300
@@ -32,7 +39,7 @@ DOWNLOADS_ONLY = "The sandbox allows downloads only, which are GET and HEAD with
 class ReadOnlyServer:
     """Serves one sandbox's downloads, with a thread for each connection."""
 
-    def __init__(self, router: Router, fetcher: Fetcher, gate: Gate, sockets: Sockets) -> None:
+    def __init__(self, router: Router, fetcher: Fetcher, gate: ProxyAccess, sockets: Sockets) -> None:
         self._router, self._fetcher, self._gate, self._sockets = router, fetcher, gate, sockets
         self._idle_since: dict[socket.socket, float] = {}
         self._crowded_until = 0.0
@@ -121,7 +128,7 @@ class ReadOnlyServer:
         except NotServed as refusal:
             # An answer that has begun can only be broken off, which tells the client that it is not whole.
             if http.our_state in {h11.IDLE, h11.SEND_RESPONSE}:
-                connection.sendall(declined(refusal.status, refusal.why))
+                connection.sendall(error_response(refusal.status, refusal.why))
                 _linger(connection)
             return False
         except h11.LocalProtocolError:  # the server sent less than it had announced

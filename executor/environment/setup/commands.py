@@ -2,7 +2,7 @@
 
 import shlex
 
-from executor.sandbox.session import Failed, Sandbox
+from executor.sandbox.session import OperationFailed, Sandbox
 from executor.setup_plan import CommandResult
 from superagent.config.redaction import redact
 
@@ -15,7 +15,7 @@ def run(sandbox: Sandbox, directory: str, command: str, seconds: float) -> Comma
         return CommandResult(directory=directory, command=command, code=None, output="")
     try:
         done = sandbox.run(command, timeout_seconds=seconds, cwd=sandbox.layout.clone / directory)
-    except Failed as error:
+    except OperationFailed as error:
         return CommandResult(directory=directory, command=command, code=NOT_STARTED, output=str(error))
     # The output is redacted first: a cut could leave part of a secret.
     output = redact(done.output)[-KEPT_CHARACTERS:].strip()
@@ -27,5 +27,5 @@ def as_typed(directory: str, command: str) -> str:
     return command if directory == "." else f"cd {shlex.quote(directory)} && {command}"
 
 
-def ending(result: CommandResult) -> str:
+def describe_exit(result: CommandResult) -> str:
     return "ran out of time" if result.code is None else f"exited with {result.code}"

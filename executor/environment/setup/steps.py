@@ -18,7 +18,7 @@ from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands, prepare
 from executor.environment.submodules import selection
 from executor.environment.submodules.checkout import Submodules
-from executor.sandbox.session import Died, Failed, Sandbox
+from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied
 from executor.sandbox.start import PYTHON
 from executor.setup_plan import CommandResult, Environment
 from superagent.config.redaction import redact
@@ -80,7 +80,7 @@ class SetUpRunner:
     @contextmanager
     def recorded_as_running(self) -> Iterator[None]:
         """Records set-up as running around all its attempts, and records an error. The caller records a success."""
-        started_at = setup_status.begin(self.source, self.detected)
+        started_at = setup_status.record_start(self.source, self.detected)
         try:
             yield
         except BaseException as error:
@@ -100,7 +100,7 @@ class SetUpRunner:
             self._check_out(sandbox, directory)
             try:
                 self._run_steps(sandbox, failures)
-            except Died:
+            except SandboxDied:
                 self.add_to_log(f"{ENDED_EARLY}\n")
             else:
                 self._tidy(sandbox)
@@ -125,7 +125,7 @@ class SetUpRunner:
             self._check_out(sandbox, directory)
             result = self._run_logged(sandbox, ".", self._settings.prepare, seconds, shown=self.detected.prepare)
             if result.code != 0:
-                how = f"took more than {seconds} s" if result.code is None else commands.ending(result)
+                how = f"took more than {seconds} s" if result.code is None else commands.describe_exit(result)
                 raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how=how), result.output)
             self._tidy(sandbox)
         return prepare.with_installed_programs(self.detected, directory.home, sandbox.layout)
@@ -134,13 +134,13 @@ class SetUpRunner:
         """Runs all projects' steps within one time limit. A step for which no time is left counts as a failure."""
         deadline = time.monotonic() + self._settings.prepare_timeout_seconds
         for name, text in self._plan.files.items():
-            with suppress(Failed):  # the step that reads it will say so
+            with suppress(OperationFailed):  # the step that reads it will say so
                 sandbox.write(f"~/{name}", text)
         for project in self._plan.projects:
             for step in project.steps:
                 try:
                     result = self._run_logged(sandbox, project.directory, step.command, deadline - time.monotonic())
-                except Died:
+                except SandboxDied:
                     where = {"directory": project.directory, "command": step.command}
                     failures.append(CommandResult(**where, code=commands.NOT_STARTED, output=ENDED_EARLY))
                     raise
@@ -155,7 +155,7 @@ class SetUpRunner:
         self.add_to_log(f"$ {commands.as_typed(directory, shown or command)}\n")
         result = commands.run(sandbox, directory, command, seconds)
         # The output is indented, so that only a command starts a line with a dollar sign.
-        lines = [*result.output.splitlines(), *([] if result.code == 0 else [f"It {commands.ending(result)}."])]
+        lines = [*result.output.splitlines(), *([] if result.code == 0 else [f"It {commands.describe_exit(result)}."])]
         self.add_to_log("".join(f"  {line}\n" for line in lines))
         return result
 
@@ -163,10 +163,10 @@ class SetUpRunner:
         """Resets the clone and hides set-up's leftovers, so that they join no worker's commit, even by `git add -A`."""
         reset = f"git -c core.hooksPath=/dev/null reset --quiet --hard {self.commit}"
         exclude = shlex.join([*PYTHON, "-c", EXCLUDE_SCRIPT.read_text()])
-        with suppress(Failed):  # without a clone there is nothing to tidy, and each Ticket makes its own
+        with suppress(OperationFailed):  # without a clone there is nothing to tidy, and each Ticket makes its own
             sandbox.run(f"{reset}; {exclude}", timeout_seconds=TIDY_SECONDS)
 
 
 def _fingerprint(facts: object) -> str:
     """Returns a keyed hash of the facts, which gives away no secret among them."""
-    return salted_hmac(__name__, json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()
+    return salted_hmac("set-up", json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from executor.git.command import GitError, git_stream, resolve
 from executor.sandbox.layout import Layout
-from executor.sandbox.session import Failed, Sandbox
+from executor.sandbox.session import OperationFailed, Sandbox
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +101,7 @@ class Submodules:
         for number, submodule in enumerate(self.found):
             try:
                 _check_out(submodule, heads.get(number), sandbox, host)
-            except (GitError, Failed) as error:
+            except (GitError, OperationFailed) as error:
                 log.warning("The submodule %r could not be checked out: %s", paths[number], error)
             finally:
                 (host.exchange / PACK).unlink(missing_ok=True)
@@ -114,7 +114,7 @@ def _check_out(submodule: Submodule, head: str | None, sandbox: Sandbox, host: L
         pack = str(sandbox.layout.exchange / PACK)
     script = _script(CHECK_OUT, submodule.parent, submodule.path, submodule.commit, submodule.address, pack, RECORD)
     if (done := sandbox.run(script, timeout_seconds=SECONDS)).code != 0:
-        raise Failed(done.output[-500:].strip())
+        raise OperationFailed(done.output[-500:].strip())
 
 
 def _write_pack(submodule: Submodule, head: str | None, file: Path) -> None:

@@ -13,7 +13,7 @@ from panel.display.paging import with_query
 from panel.views.read_only import read_only
 from superagent.config.text import storable
 from superagent.core.quality import attention_ledger
-from superagent.core.quality.attention_ledger import Line, Tally
+from superagent.core.quality.attention_ledger import LedgerLine, Tally
 from superagent.core.tickets.turn.spend import MICRO
 
 # Each cost in the ledger, with its label and its way of being written.
@@ -63,7 +63,7 @@ def value(request: HttpRequest) -> HttpResponse:
     return render(request, "panel/quality/value.html", context)
 
 
-def _chart(weeks: Sequence[Line], values: Sequence[float | None], write: Callable[[float], str]) -> Chart:
+def _chart(weeks: Sequence[LedgerLine], values: Sequence[float | None], write: Callable[[float], str]) -> Chart:
     labels = [formats.date_format(each.week, "MONTH_DAY_FORMAT") for each in weeks if each.week]
     pairs = zip(labels, values, strict=True)
     return Chart(str(_("By week")), [Bar(label, n or 0, "–" if n is None else write(n)) for label, n in pairs])

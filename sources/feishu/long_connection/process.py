@@ -80,7 +80,7 @@ class _Connection(Client):  # type: ignore[misc]
         self._receiver.catch_up()
 
 
-def hold(source: str) -> None:
+def hold_connection(source: str) -> None:
     """Holds the connection, and returns once it has been down for a minute, so that the process is started again.
 
     The SDK reconnects by itself, but stops after some refusals, and asks for its address with no timeout.

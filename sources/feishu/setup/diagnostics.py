@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from sources.feishu.causes import FeishuCause
 from sources.feishu.payloads.objects import BotInfo
 from sources.feishu.settings import settings_of
-from superagent.core.ports.diagnostics import Diagnostics, Grade, ProbeFinding, Topic
+from superagent.core.ports.diagnostics import Diagnostics, Grade, ProbeFinding, ProbeTopic
 from superagent.core.ports.failures import OutsideError
 
 
@@ -16,8 +16,8 @@ class FeishuDiagnostics(Diagnostics):
     receiving_key = "chats"
     advice = {FeishuCause.OTHER_CHAT: (_("Add the chat, or set other_chats to mentions."), "{receiving}")}
 
-    def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
-        if topic is not Topic.ACCESS:
+    def probe(self, topic: ProbeTopic, source: str) -> Iterator[ProbeFinding]:
+        if topic is not ProbeTopic.ACCESS:
             return
         from sources.feishu.client.api import Api
 

@@ -169,10 +169,10 @@ class Api:
                 self._app.forget_tokens()  # the former owner's tokens can still read a public repository, but not write
             if found.id is not None:
                 known_as = repository_identity.record(account.source, account.api_url, known_as, found.id, name)
-            lost_access.regained(account.source)
+            lost_access.clear_loss(account.source)
             self._located = time.monotonic(), name
             return body | {"known_as": known_as}
-        raise type(failure)(Cause(lost_access.lost(account.source, what, remedy), failure)) from failure
+        raise type(failure)(Cause(lost_access.record_loss(account.source, what, remedy), failure)) from failure
 
     def _read(self, address: str) -> etags.CachedReply:
         def ask(requester: Requester, token: str) -> etags.CachedReply:
@@ -225,7 +225,7 @@ class Api:
         if self._locator is not self:
             return RetryLater(Cause(AccessCause.BAD_MERGE_TOKEN(account=account.name), error))
         what = AccessCause.BAD_TOKEN(account=account.name)
-        return RetryLater(Cause(lost_access.lost(account.source, what, AccessCause.RENEW_TOKEN()), error))
+        return RetryLater(Cause(lost_access.record_loss(account.source, what, AccessCause.RENEW_TOKEN()), error))
 
 
 def _owner(repository: str) -> str:

@@ -52,7 +52,7 @@ class App:
     def token(self, purpose: TokenUse) -> str:
         """Returns a token that opens the repository of the account's Source, and nothing else."""
         name = self._name(purpose)
-        if kept := issued_secrets.lasting(name, LEAST_LIFE):
+        if kept := issued_secrets.valid_for(name, LEAST_LIFE):
             return kept
         made = self._new_token(purpose)
         issued_secrets.keep(name, made.token, made.expires_at)
@@ -99,10 +99,10 @@ class App:
                 said = str(error)
                 continue
             what = AccessCause.APP_SUSPENDED(account=account.name, owner=name.split("/")[0])
-            raise RetryLater(lost_access.lost(account.source, what, AccessCause.UNSUSPEND()))
+            raise RetryLater(lost_access.record_loss(account.source, what, AccessCause.UNSUSPEND()))
         what = AccessCause.APP_NOT_INSTALLED(account=account.name, name=name)
         remedy = AccessCause.INSTALL_THE_APP(source=account.source)
-        raise RetryLater(lost_access.lost(account.source, what, Cause(remedy, said)))
+        raise RetryLater(lost_access.record_loss(account.source, what, Cause(remedy, said)))
 
     def _call(self, shape: type[M], method: str, path: str, **fields: object) -> M:
         """Calls GitHub as the App itself. Making a token twice does no harm, so no such call counts as a write."""
@@ -113,5 +113,5 @@ class App:
                 return shape.model_validate(requester.requestJsonAndCheck(method, path, input=fields or None)[1])
         except BadCredentials as error:
             what, remedy = AccessCause.BAD_APP(account=account.name), AccessCause.CHECK_THE_APP()
-            said = lost_access.lost(account.source, what, remedy) if account.source else Cause(what, remedy)
+            said = lost_access.record_loss(account.source, what, remedy) if account.source else Cause(what, remedy)
             raise RetryLater(said) from error

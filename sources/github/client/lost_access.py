@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from sources.github.causes import AccessCause
 from superagent.config.causes import Cause
 from superagent.core.ports.source_kind import Trouble
-from superagent.core.source_connection import remember
+from superagent.core.source_connection import store_state
 from superagent.core.threads.models import Source
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 from superagent.work.wake import wake
 
 
-def lost(source: str, what: Cause, remedy: Cause) -> Cause:
+def record_loss(source: str, what: Cause, remedy: Cause) -> Cause:
     """Stores the problem, and returns the Cause to fail with. Connecting is retried, which clears the problem."""
     trouble = {"what": what.clauses, "remedy": remedy.clauses}
     if _kept(source) != trouble:
-        remember(source, trouble=trouble)
+        store_state(source, trouble=trouble)
         wake("connect", source)
     return Cause(what, remedy)
 
 
-def regained(source: str) -> None:
+def clear_loss(source: str) -> None:
     if _kept(source):
-        remember(source, trouble=None)
+        store_state(source, trouble=None)
 
 
 def troubles() -> Iterator[Trouble]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from sources.github.client.failures import NotAccessible
 from superagent.core.ports.failures import Gone, Refused
-from superagent.core.source_connection import remember
+from superagent.core.source_connection import store_state
 from superagent.core.threads.models import Source
 
 REMEMBERED_SECONDS = 300
@@ -21,13 +21,13 @@ def remembered(source: str, what: str) -> Iterator[None]:
     try:
         yield
     except (Gone, NotAccessible) as error:
-        remember(source, refusals=_kept(source) | {what: (time.time() + REMEMBERED_SECONDS, str(error))})
+        store_state(source, refusals=_kept(source) | {what: (time.time() + REMEMBERED_SECONDS, str(error))})
         raise
 
 
 def forget(source: str) -> None:
     if _kept(source):
-        remember(source, refusals={})
+        store_state(source, refusals={})
 
 
 def _kept(source: str) -> dict[str, tuple[float, str]]:

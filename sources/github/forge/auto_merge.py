@@ -12,7 +12,7 @@ from sources.github.payloads.objects import User, actor_of, is_account
 from sources.github.payloads.pull_state import Pull, pull_path
 from superagent.config.text import Text
 from superagent.core.ports.failures import Gone, OutsideError, Refused
-from superagent.core.ports.merger import Requirements, Verdict
+from superagent.core.ports.merger import Requirements, ReviewerVerdict
 
 # Unlike REST, this shows a branch's protection to an account that is no administrator. Rulesets are not in it.
 REQUIREMENTS = """
@@ -69,7 +69,7 @@ class GitHubMerger:
     second: Api
     login: str  # the agent's login
 
-    def verdicts(self, thread_key: str) -> list[Verdict]:
+    def verdicts(self, thread_key: str) -> list[ReviewerVerdict]:
         reviews = self.api.pages(_Review, f"{pull_path(self.api.path, thread_key)}/reviews")
         # A review that only comments leaves its author's verdict standing.
         deciding = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
@@ -109,11 +109,11 @@ class GitHubMerger:
         except OptionalChecksNotGreen:
             pass  # a change in the checks brings another try
 
-    def _verdict(self, review: _Review) -> Verdict:
+    def _verdict(self, review: _Review) -> ReviewerVerdict:
         reviewer = actor_of(review.user)
         if is_account(review.user, self.login) or self._is_second(reviewer.id):
             reviewer = reviewer.model_copy(update={"is_agent": True})
-        return Verdict(reviewer, review.state == "APPROVED", review.commit_id, self._can_write(reviewer.name))
+        return ReviewerVerdict(reviewer, review.state == "APPROVED", review.commit_id, self._can_write(reviewer.name))
 
     def _is_second(self, reviewer: str) -> bool:
         user = self.second.find(User, "/user")  # an App's token has no user, and its approval is a bot's

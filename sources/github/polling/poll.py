@@ -70,7 +70,7 @@ class Poll:
             if new := [each for each in wanted if not is_stored(self._source, each)]:
                 intake.take_together(self._source, new)
         for key in sorted(self._changed):
-            intake.prompt_reading(self._source, key)
+            intake.schedule_reread(self._source, key)
 
     def _openings(self, window: Window) -> Iterator[RequestEvents]:
         polled = []
@@ -107,7 +107,7 @@ class Poll:
             # A review in the very second of the last reading leaves the pull request's time as it was.
             if issue.scope == "pulls" and (is_news or issue.changed_at >= window.previous):
                 updated[issue.number] = issue
-        keys = polling.watched(self._source).values_list("thread__key", flat=True)
+        keys = polling.watched_pull_requests(self._source).values_list("thread__key", flat=True)
         here = f"{self._settings.repository.lower()}#"  # the Source may have had another repository
         watched = {int(key.removeprefix(here)) for key in keys if key.startswith(here)}
         for number in sorted(updated.keys() | watched):

@@ -10,7 +10,7 @@ from sources.github import repository_identity
 from sources.github.causes import EventCause
 from sources.github.settings import as_configured
 from superagent.config import store
-from superagent.core.ports.diagnostics import Diagnostics, NamedThread, ProbeFinding, Topic
+from superagent.core.ports.diagnostics import Diagnostics, NamedThread, ProbeFinding, ProbeTopic
 
 _REPOSITORY = r"(?P<repository>[\w-]{1,100}/[\w.-]{1,100})"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
@@ -32,7 +32,7 @@ class GitHubDiagnostics(Diagnostics):
     }
     never_requests = (EventCause.UNUSED_EVENT, EventCause.OWN_ACT, EventCause.OWN_EDIT)
 
-    def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
+    def probe(self, topic: ProbeTopic, source: str) -> Iterator[ProbeFinding]:
         from sources.github.setup.probes import PROBES
 
         return PROBES[topic](source)

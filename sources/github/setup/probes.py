@@ -16,7 +16,7 @@ from sources.github.payloads.objects import GitRepository, User
 from sources.github.settings import account_named, settings_of
 from sources.github.webhook.views import signature_of
 from superagent.config.causes import Cause
-from superagent.core.ports.diagnostics import Grade, ProbeFinding, Topic
+from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic
 from superagent.core.ports.failures import Gone, OutsideError
 
 TIMEOUT_SECONDS = 10
@@ -72,7 +72,7 @@ def protection(source: str) -> Iterator[ProbeFinding]:
         yield ProbeFinding(Grade.WARNING, f"{source}: {branch} is not protected. {remedy}")
 
 
-PROBES = {Topic.ACCESS: access, Topic.ALLOWED_LIST: allowed_list, Topic.PROTECTION: protection}
+PROBES = {ProbeTopic.ACCESS: access, ProbeTopic.ALLOWED_LIST: allowed_list, ProbeTopic.PROTECTION: protection}
 
 
 def webhook(name: str) -> ProbeFinding:

@@ -13,7 +13,7 @@ from sources.stored_channel import StoredChannel
 from superagent.config.text import Text
 from superagent.core import intake
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
-from superagent.core.source_connection import remember
+from superagent.core.source_connection import store_state
 from superagent.core.threads.models import Delivery, Source, Trigger
 
 Outcome = Delivery.Outcome
@@ -71,7 +71,7 @@ def take(source: Source, repository: CiRepository, run: Run) -> tuple[Outcome, s
     passed = Source.objects.select_for_update(no_key=True).get(name=source.name).state.get("passed", {})
     last_passed = passed.get(str(run.workflow_id), -1)
     if run.conclusion == "success" and run.run_number > last_passed:
-        remember(source.name, passed=passed | {str(run.workflow_id): run.run_number})
+        store_state(source.name, passed=passed | {str(run.workflow_id): run.run_number})
     if run.conclusion not in FAILURES or run.run_number <= last_passed:
         return Outcome.FILTERED, EventCause.RUN_PASSED()
     workflow = f"{repository.known_as or repository.full_name}{_IN_A_KEY}{run.workflow_id}/".lower()

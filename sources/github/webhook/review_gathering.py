@@ -49,7 +49,7 @@ def gather_review(lease: Lease) -> float | None:
         intake.take_together(source, events)
         Delivery.objects.filter(id__in=[each.id for each in kept]).update(payload=None)
         # Woken here, so that the merge rule never acts on an approval before the worker has the words that go with it.
-        intake.prompt_reading(source, context.thread.key)
+        intake.schedule_reread(source, context.thread.key)
     return None
 
 

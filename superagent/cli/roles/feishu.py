@@ -63,7 +63,7 @@ def run(done: threading.Event) -> None:
 def run_one(source: str) -> None:
     if source not in long_connections():
         raise click.ClickException(f'sources.{source}: no such Source is switched on with transport = "websocket"')
-    from sources.feishu.long_connection.process import hold
+    from sources.feishu.long_connection.process import hold_connection
 
-    hold(source)
+    hold_connection(source)
     raise click.ClickException(f"The long connection of {source} stayed down.")

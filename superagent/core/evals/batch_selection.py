@@ -72,7 +72,7 @@ def _decide_without_a_model(candidate: Candidate, thread: Thread, version: Polic
 
 
 def _reasons_to_ignore(candidate: Candidate, thread: Thread, policy: Policy) -> list[str]:
-    if not thread.is_heard():
+    if not thread.is_switched_on():
         return [Reason.SOURCE_DISABLED]
     if candidate.admission == Admission.REFUSED:
         return [Reason.GATE_REFUSED, candidate.basis]

@@ -31,7 +31,7 @@ def committing(
         if versions.current() != batch.version or not _still_waits(batch):
             raise Outdated
         if view and batch.task is not ModelTask.STOP_CHECK:
-            source_changed = not thread.is_heard() or thread.workplace() != view.workplace
+            source_changed = not thread.is_switched_on() or thread.workplace() != view.workplace
             if source_changed or any(thread.has_stopped(each.trigger) for each in batch.candidates):
                 raise Outdated
             correlations.link(thread, view.references)

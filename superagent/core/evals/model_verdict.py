@@ -26,7 +26,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict(Generic[A]):
+class ModelVerdict(Generic[A]):
     outcome: Outcome
     answer: A
     ticket: str = ""  # the name of the Ticket to attach to or to stop, or of the one that has the work already
@@ -43,7 +43,7 @@ class Judge:
         self._case = case
         self._inquiry = Inquiry(case.snapshot, case.tickets, case.open_tickets, lease, timeout, attachments, budget)
 
-    def route(self) -> Verdict[Routing]:
+    def route(self) -> ModelVerdict[Routing]:
         offered = [action for action in Action if self._case.tickets or action is not Action.ATTACH]
         answer = assessor().route(self._inquiry, offered)
         _check_offered(answer.action, offered)
@@ -52,15 +52,15 @@ class Judge:
         if answer.action is Action.ATTACH and not ticket:
             raise InvalidAnswer("`attach` needs a Ticket")
         if answer.action in {Action.STOP, Action.ATTACH}:
-            return Verdict(Outcome(answer.action), answer, ticket)
-        return Verdict(Outcome.DUPLICATE if original else Outcome(answer.action), answer, original)
+            return ModelVerdict(Outcome(answer.action), answer, ticket)
+        return ModelVerdict(Outcome.DUPLICATE if original else Outcome(answer.action), answer, original)
 
-    def check_for_stop(self) -> Verdict[Routing]:
+    def check_for_stop(self) -> ModelVerdict[Routing]:
         answer = assessor().check_for_stop(self._inquiry)
         _check_offered(answer.action, [Action.STOP, Action.IGNORE])
-        return Verdict(Outcome(answer.action), answer, self._named(answer.ticket, self._case.tickets))
+        return ModelVerdict(Outcome(answer.action), answer, self._named(answer.ticket, self._case.tickets))
 
-    def assess(self, rules: Sequence[Rule]) -> Verdict[Assessment]:
+    def assess(self, rules: Sequence[Rule]) -> ModelVerdict[Assessment]:
         """Assess the case against the `rules`, which are the Policy's enabled rules."""
         answer = assessor().assess(self._inquiry, rules)
         try:
@@ -68,8 +68,8 @@ class Judge:
         except InvalidAssessment as error:
             raise InvalidAnswer(str(error)) from error
         if original := self._named(answer.duplicate_of, self._case.open_tickets):
-            return Verdict(Outcome.DUPLICATE, answer, original, missing)
-        return Verdict(Outcome.IGNORE if missing else Outcome.ACCEPT, answer, shortfalls=missing)
+            return ModelVerdict(Outcome.DUPLICATE, answer, original, missing)
+        return ModelVerdict(Outcome.IGNORE if missing else Outcome.ACCEPT, answer, shortfalls=missing)
 
     def _named(self, given: str, offered: Sequence[str]) -> str:
         """Returns the name of the Ticket that is `given` by name or id. Raises InvalidAnswer if it was not offered."""

@@ -37,7 +37,7 @@ def evaluate_thread(lease: Lease) -> float | None:
             if not (batch := next_batch(lease)):
                 return None
             try:
-                with database_outage.excusing(lease, partial(_take_back_try, batch)):
+                with database_outage.excusing_outage(lease, partial(_take_back_try, batch)):
                     _evaluate(batch, lease)
             except commit_decision.Outdated:
                 _forgive_tries(batch)

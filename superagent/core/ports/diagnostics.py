@@ -21,7 +21,7 @@ class ProbeFinding:
     detail: str  # what was found, with the remedy unless all is well
 
 
-class Topic(Enum):
+class ProbeTopic(Enum):
     """What a probe of one Source tries."""
 
     ACCESS = auto()  # the Source's credentials work, and can do all that the agent needs
@@ -48,7 +48,7 @@ class Diagnostics:
     advice: Mapping[Code, tuple[object, str]] = {}  # by a Delivery's reason: the advice, and the key to change
     never_requests: tuple[Code, ...] = ()  # reasons of Deliveries that could not have been a request
 
-    def probe(self, topic: Topic, source: str) -> Iterator[ProbeFinding]:
+    def probe(self, topic: ProbeTopic, source: str) -> Iterator[ProbeFinding]:
         """Try one topic against the real service. A failure of the service is yielded as a finding, and not raised."""
         return iter(())
 

@@ -7,7 +7,7 @@ from superagent.core.ports.events import Actor
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReviewerVerdict:
     """A reviewer's latest approval or request for changes, unless it was dismissed."""
 
     reviewer: Actor  # `is_agent` is true for the second account too
@@ -26,7 +26,7 @@ class Requirements:
 
 
 class Merger(Protocol):
-    def verdicts(self, thread_key: str) -> list[Verdict]: ...
+    def verdicts(self, thread_key: str) -> list[ReviewerVerdict]: ...
 
     def requirements(self, thread_key: str) -> Requirements:
         """Returns what protection asks of this pull request. Unlike other reads, this always costs quota."""

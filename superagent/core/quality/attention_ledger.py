@@ -55,7 +55,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Line:
+class LedgerLine:
     """The tally of ended Tickets for one week, one Source or one rule. A field that is None narrows nothing."""
 
     tally: Tally
@@ -80,12 +80,12 @@ _COUNTED = {
 }
 
 
-def counted(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
+def with_message_counts(tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
     """Returns the Tickets annotated with `agent_messages`, `questions` and `people_messages`."""
     return tickets.annotate(**_COUNTED)
 
 
-def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = None) -> list[Line]:
+def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = None) -> list[LedgerLine]:
     """Returns the total, then a Line for each week, each Source and each rule. Weeks start on Monday, UTC."""
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     first = today - timedelta(days=today.weekday(), weeks=weeks - 1)
@@ -99,10 +99,10 @@ def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = N
             for each in rules or [""]:
                 by_rule[each] += tally
     return [
-        Line(sum(by_week.values(), Tally())),
-        *(Line(tally, week=week) for week, tally in by_week.items()),
-        *(Line(tally, source=source) for source, tally in sorted(by_source.items())),
-        *(Line(tally, rule=rule) for rule, tally in sorted(by_rule.items())),
+        LedgerLine(sum(by_week.values(), Tally())),
+        *(LedgerLine(tally, week=week) for week, tally in by_week.items()),
+        *(LedgerLine(tally, source=source) for source, tally in sorted(by_source.items())),
+        *(LedgerLine(tally, rule=rule) for rule, tally in sorted(by_rule.items())),
     ]
 
 

@@ -96,7 +96,7 @@ class Thread(models.Model):
     def workplace(self) -> Workplace:
         return self.source.port.workplace(self.source_id, self.key)
 
-    def is_heard(self) -> bool:
+    def is_switched_on(self) -> bool:
         """Returns whether both the Thread's Source and its Workplace's Source are switched on."""
         sources = Source.objects.filter(name__in=[self.source_id, self.workplace().source])
         return not sources.filter(enabled=False).exists()

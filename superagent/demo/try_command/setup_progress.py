@@ -53,7 +53,7 @@ def _show_detected(environment: Environment) -> None:
 def _show_end(setup: Setup) -> None:
     for failure in setup.environment.failures:
         command = one_line(commands.as_typed(failure.directory, failure.command), WIDTH)
-        note(f"This {commands.ending(failure)}: {command}")
+        note(f"This {commands.describe_exit(failure)}: {command}")
         quote("\n".join(failure.output.splitlines()[-LINES_OF_A_FAILURE:]))
     assert setup.started_at
     assert setup.ended_at

@@ -65,7 +65,7 @@ def _work() -> Iterator[Metric]:
     failing = Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).count()
     yield _gauge("work_failing", "Work that has failed three times in a row.", failing)
     slots_used = Work.objects.exclude(slot=None).count()
-    yield _gauge("slots_used", "Turns, and trials of a set-up, that are running.", slots_used)
+    yield _gauge("slots_used", "Turns and test runs that are running.", slots_used)
     yield _gauge("slots", "The limit on them.", store.current().execution.max_workers)
     yield _gauge("paused", "1 during a pause.", is_paused())
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from policy.assessment import Assessment
 from policy.schema import DEFAULT_RULES
 from superagent.config.redaction import redact
-from superagent.core.evals.model_verdict import Judge, Outcome, Verdict
+from superagent.core.evals.model_verdict import Judge, ModelVerdict, Outcome
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, Routing
 from superagent.core.ports.budget import Budget, BudgetSpent
 from superagent.core.tickets.turn.spend import DailyCapReached
 from superagent.ops.scoring.starter import LabelledCase
-from superagent.work.lease import Unheld
+from superagent.work.lease import RowlessLease
 
 MOST_FAILURES_IN_A_ROW = 3
 INVALID = "invalid"  # the model answered, and the answer was refused
@@ -50,14 +50,14 @@ def marks(cases: Iterable[LabelledCase], budget: Budget) -> Iterator[Mark]:
 
 def _mark(labelled: LabelledCase, budget: Budget) -> Mark:
     try:
-        verdict = _verdict(labelled, Judge(labelled.case, Unheld("score"), budget=budget))
+        verdict = _verdict(labelled, Judge(labelled.case, RowlessLease("score"), budget=budget))
     except NoAnswer as error:
         return Mark(labelled, INVALID if isinstance(error, InvalidAnswer) else FAILED, redact(str(error)))
     codes = f" ({', '.join(verdict.shortfalls)})" if verdict.shortfalls and verdict.outcome is Outcome.IGNORE else ""
     return Mark(labelled, verdict.outcome, redact(verdict.answer.reason) + codes, verdict.ticket)
 
 
-def _verdict(labelled: LabelledCase, judge: Judge) -> Verdict[Routing] | Verdict[Assessment]:
+def _verdict(labelled: LabelledCase, judge: Judge) -> ModelVerdict[Routing] | ModelVerdict[Assessment]:
     match labelled.task:
         case "route":
             return judge.route()

@@ -11,11 +11,11 @@ from django.db import connection
 from executor import probes as executor_probes
 from executor.environment.setup import commands
 from executor.sandbox.bubblewrap import CannotStart
-from executor.sandbox.session import Died
+from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
 from superagent.config import store
 from superagent.config.text import one_line
-from superagent.core.ports.diagnostics import Grade, ProbeFinding, Topic, diagnostics_of, title_of
+from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of, title_of
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.health import system_problems
@@ -47,8 +47,8 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
         "agent": _agents,
         **{title_of(kind): partial(probes.access, kind) for kind in kinds},
         "allowed list": _allowed,
-        "branch protection": partial(probes.each_source, Topic.PROTECTION, *kinds),
-        "chat": partial(probes.each_source, Topic.ACCESS, *chats),
+        "branch protection": partial(probes.each_source, ProbeTopic.PROTECTION, *kinds),
+        "chat": partial(probes.each_source, ProbeTopic.ACCESS, *chats),
         "webhook": lambda: (each for kind in settings.SOURCE_KINDS for each in diagnostics_of(kind).probe_webhooks()),
         "system": _system,
         "tests": _tests,  # last, as it can take minutes
@@ -119,8 +119,8 @@ def _tests() -> Iterator[ProbeFinding]:
     """Run each repository's tests. The result is never a failure: Tickets go on whether or not the tests run."""
     for name in probes.repositories():
         try:
-            yield _graded_tests(project_tests.try_now(name))
-        except (OutsideError, CannotStart, Died) as error:
+            yield _graded_tests(project_tests.run_now(name))
+        except (OutsideError, CannotStart, SandboxDied) as error:
             remedy = "Put right what failed above first."
             yield ProbeFinding(Grade.WARNING, f"{name}: they were not tried. {remedy} {error}")
 
@@ -131,8 +131,8 @@ def _graded_tests(status: project_tests.TestRunStatus) -> ProbeFinding:
         sentences = [status.sentence, f"They are {', '.join(map(_quoted, results))}.", *made.notes]
         return ProbeFinding(Grade.OK, f"{status.source}: {' '.join(sentences)}")
     remedy = TEST_REMEDIES.get(status.outcome, "The Source's page has the log.").format(source=status.source)
-    failed_tests = [f"{_quoted(each)} {commands.ending(each)}." for each in results if each.code != 0]
-    failed_setup = [f"In set-up, {_quoted(each)} {commands.ending(each)}." for each in made.failures[:1]]
+    failed_tests = [f"{_quoted(each)} {commands.describe_exit(each)}." for each in results if each.code != 0]
+    failed_setup = [f"In set-up, {_quoted(each)} {commands.describe_exit(each)}." for each in made.failures[:1]]
     sentences = [status.sentence, *failed_tests, *failed_setup, remedy, *made.notes]
     return ProbeFinding(Grade.WARNING, f"{status.source}: {' '.join(sentences)}")
 

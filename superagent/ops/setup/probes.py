@@ -9,7 +9,7 @@ from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.schema import RepositorySettings
 from superagent.core.causes import ProbeCause
-from superagent.core.ports.diagnostics import Grade, ProbeFinding, Topic, diagnostics_of
+from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
 
@@ -29,20 +29,20 @@ def repositories() -> list[str]:
     return list(sources_of(*repository_kinds()))
 
 
-def each_source(topic: Topic, *kinds: str) -> list[ProbeFinding]:
+def each_source(topic: ProbeTopic, *kinds: str) -> list[ProbeFinding]:
     return [found for name, kind in sources_of(*kinds).items() for found in diagnostics_of(kind).probe(topic, name)]
 
 
 def model() -> Iterator[ProbeFinding]:
     """Probe whether each role's model answers, and can call a tool."""
-    from executor.probes import why_it_fails  # the web process imports this module, and must not load pydantic-ai
+    from executor.probes import why_model_fails  # the web process imports this module, and must not load pydantic-ai
 
     models = store.current().models
     if not (for_evals := models.for_role("eval")) or not (for_work := models.for_role("worker")):
         yield ProbeFinding(Grade.FAILED, ProbeCause.ADD_A_MODEL())
         return
     for role, table in [("eval", for_evals), *([("worker", for_work)] if for_work != for_evals else [])]:
-        if why := why_it_fails("eval" if role == "eval" else "worker"):
+        if why := why_model_fails("eval" if role == "eval" else "worker"):
             yield ProbeFinding(Grade.FAILED, Cause(f"{table.name}:", why, ProbeCause.CHECK_THE_MODEL()))
         else:
             yield ProbeFinding(Grade.OK, ProbeCause.MODEL_WORKS(name=table.name))
@@ -50,14 +50,14 @@ def model() -> Iterator[ProbeFinding]:
 
 def access(kind: str) -> list[ProbeFinding]:
     """Probe whether the agent may push to each repository of this kind."""
-    return each_source(Topic.ACCESS, kind) or [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
+    return each_source(ProbeTopic.ACCESS, kind) or [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
 
 
 def allowed() -> list[ProbeFinding]:
     """Probe whether somebody may start work in a repository, and whether every listed name exists."""
     findings: list[ProbeFinding] = []
     for name, kind in sources_of(*repository_kinds()).items():
-        findings += diagnostics_of(kind).probe(Topic.ALLOWED_LIST, name)
+        findings += diagnostics_of(kind).probe(ProbeTopic.ALLOWED_LIST, name)
         if group := versions.current().policy.of(name).sync:
             findings.append(_group(kind, name, group))
     return findings or [ProbeFinding(Grade.FAILED, ProbeCause.NOBODY_ALLOWED())]

@@ -15,7 +15,7 @@ from superagent.config import store
 from superagent.config.fields import gettext_noop as _
 from superagent.core.declined import Declined
 from superagent.ops.configuration import documents
-from superagent.work.lease import Unheld
+from superagent.work.lease import RowlessLease
 from superagent.work.models import Work
 
 
@@ -75,7 +75,7 @@ def statuses(sources: Sequence[str]) -> list[TestRunStatus]:
 def request_test_run(source: str) -> None:
     """Have an executor try the tests. Raises Declined."""
     _start_over(source)
-    setup_status.request_trial(source)
+    setup_status.request_test_run(source)
 
 
 @transaction.atomic
@@ -85,12 +85,12 @@ def request_rebuild(source: str) -> None:
     setup_status.request_rebuild(source)
 
 
-def try_now(source: str) -> TestRunStatus:
+def run_now(source: str) -> TestRunStatus:
     """Run the tests here, which needs the sandbox and the work volume. Raises Declined, or what the executor raises."""
     from executor import project_tests  # not for the web process
 
     _start_over(source)
-    setup = project_tests.run(source, Unheld("probe"))
+    setup = project_tests.run(source, RowlessLease("probe"))
     return TestRunStatus(source, setup, _outcome(setup, store.current().document))
 
 

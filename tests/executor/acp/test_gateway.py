@@ -17,7 +17,7 @@ from superagent.core.tickets.models import Charge
 from superagent.core.tickets.turn.spend import DailyCapReached, Share
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply
-from superagent.work.lease import Unheld
+from superagent.work.lease import RowlessLease
 from tests.support.world import configure
 
 TOKEN = "the-turns-token"
@@ -32,16 +32,16 @@ def ask(db, model):
 
     def ask(path=CHAT_PATH, *, method="POST", key=TOKEN, data=None, **body):
         """The reply. What would end the turn is in `ask.raised`."""
-        lease = Unheld("test")
+        lease = RowlessLease("test")
         with (
-            socket.create_server(("127.0.0.1", 0)) as door,
+            socket.create_server(("127.0.0.1", 0)) as listener,
             ThreadPoolExecutor() as pool,
             open_llm("worker", lease, share=Share.ALL) as llm,
             open_turn_loop(lease) as loop,
         ):
             gateway = Gateway(llm, loop, TOKEN, lambda: asyncio.sleep(0))
-            loop.serve(door, gateway.handle, at_once=1)
-            url, data = f"http://127.0.0.1:{door.getsockname()[1]}{path}", data or json.dumps(body)
+            loop.serve(listener, gateway.handle, at_once=1)
+            url, data = f"http://127.0.0.1:{listener.getsockname()[1]}{path}", data or json.dumps(body)
             reply = pool.submit(requests.request, method, url, data=data, headers={"x-api-key": key}, timeout=60)
             try:
                 loop.wait(reply.done)

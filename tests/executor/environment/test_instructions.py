@@ -8,7 +8,7 @@ from executor.environment.instructions import Instructions
 from executor.environment.instructions.directory_notes import DirectoryNotes, as_many_as_fit
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE
-from superagent.demo.standins.github.git.bare import Bare
+from superagent.demo.standins.github.git.bare import BareRepository
 from tests.support.environment.links_and_submodules import Link, commit
 from tests.support.world import configure
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def having(tmp_path):
-    bare = Bare(tmp_path / "repository.git", "main")
+    bare = BareRepository(tmp_path / "repository.git", "main")
     return lambda files: Instructions(Tree(bare.path, commit(bare, files)))
 
 

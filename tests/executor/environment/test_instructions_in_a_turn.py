@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from executor.acp.gateway.directory_notes import with_directory_notes
-from executor.acp.gateway.request_limits import Call
+from executor.acp.gateway.request_limits import ModelCall
 from executor.acp.gateway.wire_formats import MESSAGES, RESPONSES
 from executor.environment.instructions import Instructions
 from executor.environment.instructions.directory_notes import DirectoryNotes
@@ -100,7 +100,7 @@ def test_notes_come_again_after_a_compaction_has_dropped_them(world):
 def amended(world, wire, conversation):
     tree = Tree(world.repository.path, world.repository.head("main"))
     body = json.dumps({wire.conversation: conversation})
-    call = with_directory_notes(DirectoryNotes(Instructions(tree), INSIDE), Call(wire, {}, body, len(body), 100))
+    call = with_directory_notes(DirectoryNotes(Instructions(tree), INSIDE), ModelCall(wire, {}, body, len(body), 100))
     assert call.size == len(call.body.encode())
     return json.loads(call.body)[wire.conversation]
 

@@ -93,7 +93,7 @@ def test_remedy_does_not_wait_for_the_hour(world, run, registry, remedy):
         configure(f"registries.npm.password = '{PASSWORD}'")
     else:
         registry.password = "the-wrong-password"
-        project_tests.try_now("widgets")
+        project_tests.run_now("widgets")
     assert run(use=USE) == {"use": "1.0.0"}
 
 

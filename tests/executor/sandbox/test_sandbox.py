@@ -8,7 +8,7 @@ import pytest
 
 from executor.sandbox import start as starting
 from executor.sandbox.bubblewrap import CannotStart
-from executor.sandbox.session import Failed
+from executor.sandbox.session import OperationFailed
 from tests.support.processes import with_argument
 from tests.support.waiting import until
 
@@ -52,9 +52,9 @@ def test_file_tools_follow_no_link_out_of_the_sandbox(start, host, tmp_path):
     (outside := tmp_path / "outside").write_text("the host's")
     (host.clone / "link").symlink_to(outside)
     sandbox = start()
-    with pytest.raises(Failed):
+    with pytest.raises(OperationFailed):
         sandbox.read("link")
-    with pytest.raises(Failed):
+    with pytest.raises(OperationFailed):
         sandbox.write("link", "the worker's")
     assert outside.read_text() == "the host's"
 

@@ -6,7 +6,7 @@ import pytest
 
 from superagent.core.ports.forge import Contribution, PullState
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.turn.push_target import footing_on
+from superagent.core.tickets.turn.push_target import target_for
 from superagent.demo.standins.github.forks import Fork
 from superagent.demo.standins.github.git import rulesets
 from tests.support import typo_repository
@@ -56,9 +56,9 @@ def authors(world, commits):
 )
 def test_where_the_commits_go(branch, facts, inferred, base, pushes):
     pull = Contribution(**{"state": PullState.OPEN, "base": "release/1", "ref": "", "branch": branch} | facts)
-    footing = footing_on(pull, default_branch="ours", is_inferred=inferred)
-    assert (footing.base_branch, footing.pull_branch) == (base, branch if pushes else "")
-    assert bool(footing.why_separate) is not pushes
+    target = target_for(pull, default_branch="ours", is_inferred=inferred)
+    assert (target.base_branch, target.pull_branch) == (base, branch if pushes else "")
+    assert bool(target.why_separate) is not pushes
 
 
 @pytest.mark.slow

@@ -130,7 +130,7 @@ def test_projects_tests_count_for_every_repository_and_only_for_the_settings_tha
     configure('sources.widgets.env.TZ = "UTC"')
     assert state() == "untested"
     tried(0)
-    setup_status.begin("widgets", Environment())
+    setup_status.record_start("widgets", Environment())
     assert state() == "untested"
 
 

@@ -7,7 +7,7 @@ from executor.environment.detection.node import install_commands, managers, mani
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import path_prefixer
 from executor.environment.detection.survey import Detected, Folder
-from executor.setup_plan import Project, Step
+from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("package.json",)
 
@@ -37,7 +37,7 @@ def read(folder: Folder) -> Detected | None:
         directory=folder.directory,
         ecosystem="npm",
         manager=choice.manager.title,
-        steps=tuple(Step(command=each) for each in (choice.fetch, activated(commands.set_up)) if each),
+        steps=tuple(SetupStep(command=each) for each in (choice.fetch, activated(commands.set_up)) if each),
         tests=tuple(map(activated, tests)),
         linters=tuple(map(activated, verify_commands.linters(package.scripts, choice.manager))),
         install=activated(commands.install),

@@ -12,7 +12,7 @@ from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import LockFile, Manifests
 from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import quoted, with_rescue
-from executor.setup_plan import Step
+from executor.setup_plan import SetupStep
 
 UV_PIP = "uv pip install --python .venv"
 ONE_BY_ONE = "The requirements were then installed one by one, as far as that was possible."
@@ -25,7 +25,7 @@ class Recipe:
     """The part of a Project that depends on its package manager."""
 
     manager: str
-    steps: Sequence[Step]
+    steps: Sequence[SetupStep]
     install: str
     add: str
     variables: dict[str, str]
@@ -36,11 +36,11 @@ def create_environment(interpreter: Interpreter) -> str:
     return f"test -x .venv/bin/python || uv venv --quiet --no-project --python {python} .venv"
 
 
-def environment_step(manifests: Manifests, lists: Sequence[RequirementList], create: str) -> Step:
+def environment_step(manifests: Manifests, lists: Sequence[RequirementList], create: str) -> SetupStep:
     """Returns a step that makes the environment, anew once a requirement has gone: some installers never uninstall."""
     names = quoted(manifests.folder.write("names.txt", sorted({name for listed in lists for name in listed.names})))
     remove_if_stale = f"if grep -qsvxFf {names} .venv/names.txt; then rm -rf .venv; fi"
-    return Step(command=f"{remove_if_stale}; {{ {create}; }} && cp {names} .venv/names.txt")
+    return SetupStep(command=f"{remove_if_stale}; {{ {create}; }} && cp {names} .venv/names.txt")
 
 
 def write_all_requirements(manifests: Manifests, lists: Sequence[RequirementList]) -> Path:
@@ -52,7 +52,7 @@ def one_by_one(installer: str, file: Path) -> str:
     return f"xargs -r -d '\\n' -n 1 {installer} -- < {quoted(file)} || true"
 
 
-def list_steps(manifests: Manifests, lists: Sequence[RequirementList], installer: str) -> list[Step]:
+def list_steps(manifests: Manifests, lists: Sequence[RequirementList], installer: str) -> list[SetupStep]:
     """Returns a step for each list, so that a list or a requirement that fails does not lose the others."""
     steps = []
     for listed in lists:
@@ -62,7 +62,7 @@ def list_steps(manifests: Manifests, lists: Sequence[RequirementList], installer
             file = manifests.folder.write("main.txt" if listed.kind is ListKind.MAIN else name, lines)
             whole = quoted("-r", f"./{listed.name}" if listed.kind is ListKind.FILE else file)
             command = with_rescue(manifests.folder, f"{installer} {whole}", [one_by_one(installer, file)], ONE_BY_ONE)
-            steps.append(Step(command=command, required=False))
+            steps.append(SetupStep(command=command, required=False))
     return steps
 
 
@@ -74,12 +74,12 @@ def link_source(manifests: Manifests) -> str:
     return quoted(".venv/bin/python", "-c", WRITE_LINK, source)
 
 
-def project_step(manifests: Manifests, install: str) -> Step:
+def project_step(manifests: Manifests, install: str) -> SetupStep:
     """Returns the step that installs the project itself. A failed build counts only if it names a build system."""
     link = link_source(manifests)
     if not manifests.names_its_builder:  # it may never have been meant to be built
-        return Step(command=f"{install} || {link}", required=False)
-    return Step(command=with_rescue(manifests.folder, install, [link], LINKED), required=False)
+        return SetupStep(command=f"{install} || {link}", required=False)
+    return SetupStep(command=with_rescue(manifests.folder, install, [link], LINKED), required=False)
 
 
 def note_if_stale(manifests: Manifests, name: str, lock: LockFile, lists: Sequence[RequirementList]) -> bool:

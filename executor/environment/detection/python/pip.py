@@ -8,7 +8,7 @@ from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import quoted
-from executor.setup_plan import Step
+from executor.setup_plan import SetupStep
 
 
 def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[RequirementList]) -> Recipe:
@@ -26,7 +26,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Requi
         # Only a build tells what these extras require.
         unread = [each for each in extras if not each.requirements]
         steps.append(install_commands.project_step(manifests, f"{pip} -e ."))
-        steps += [Step(command=f"{pip} {quoted(*_editable(unread))}", required=False)] if unread else []
+        steps += [SetupStep(command=f"{pip} {quoted(*_editable(unread))}", required=False)] if unread else []
     install = quoted("pip", "install", *files, *editable) if files or editable else ""
     return Recipe("pip", steps, install, add="pip install NAME", variables={"PIP_DISABLE_PIP_VERSION_CHECK": "1"})
 

@@ -9,7 +9,7 @@ from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import LockFile, Manifests, Poetry, read_lock
 from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import quoted, with_rescue
-from executor.setup_plan import Step
+from executor.setup_plan import SetupStep
 
 VARIABLES = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "POETRY_KEYRING_ENABLED": "false", "POETRY_NO_INTERACTION": "1"}
 WITHOUT_POETRY = "Poetry could not do it, so uv installed the same requirements, as far as that was possible."
@@ -31,7 +31,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Requi
 
     if "poetry" not in folder.survey.toolchains.versions:
         python = quoted(folder.survey.toolchains.pythons[0].program)
-        steps.append(Step(command=f"uv tool install --quiet --python {python} poetry", required=False))
+        steps.append(SetupStep(command=f"uv tool install --quiet --python {python} poetry", required=False))
     groups = ["main", *(each.name for each in lists if each.kind is ListKind.GROUP)]
     extras = [word for each in lists if each.kind is ListKind.EXTRA for word in ("--extras", each.name)]
     install = quoted("poetry", "install", "--only", ",".join(groups), *extras)
@@ -39,7 +39,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Requi
     rescue = [f"{locked} -r {quoted(everything)} || {install_commands.one_by_one(locked, everything)}"]
     rescue += [install_commands.link_source(manifests)]
     command = f"poetry check --lock --quiet || poetry lock; {install}" if folder.has("poetry.lock") else install
-    steps.append(Step(command=with_rescue(folder, command, rescue, WITHOUT_POETRY), required=False))
+    steps.append(SetupStep(command=with_rescue(folder, command, rescue, WITHOUT_POETRY), required=False))
     steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is ListKind.OTHER], locked)
     return Recipe("Poetry", steps, install=f"poetry lock && {install}", add="poetry add NAME", variables=VARIABLES)
 

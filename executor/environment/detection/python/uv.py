@@ -10,7 +10,7 @@ from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import LockFile, Manifests, Uv, read_lock
 from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import quoted, with_rescue
-from executor.setup_plan import Step
+from executor.setup_plan import SetupStep
 
 OPTIONS = {ListKind.EXTRA: "--extra", ListKind.GROUP: "--group"}
 
@@ -27,7 +27,10 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Requi
         command = _from_lock(manifests, options, can_sync=interpreter.is_supported and not is_foreign)
     else:
         command = _by_resolving(manifests, options, lists)
-    steps = [Step(command=install_commands.create_environment(interpreter)), Step(command=command, required=False)]
+    steps = [
+        SetupStep(command=install_commands.create_environment(interpreter)),
+        SetupStep(command=command, required=False),
+    ]
     steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is ListKind.OTHER], UV_PIP)
     # Without this variable, every uv command would look for the pinned Python, and fail.
     variables = {} if interpreter.is_as_pinned else {"UV_PYTHON": versions.series(interpreter.python.version, 2)}

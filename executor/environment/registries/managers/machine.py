@@ -51,6 +51,11 @@ def _output(command: tuple[str, ...], variables: tuple[tuple[str, str], ...], _t
     return "" if done.returncode else done.stdout.decode(errors="replace")
 
 
+def is_file(file: Path) -> bool:
+    """Unlike `Path.is_file`, this gives False for a file in a directory that this user may not search."""
+    return os.path.isfile(file)  # noqa: PTH113
+
+
 def changed_at(file: Path) -> int:
     try:
         return file.stat().st_mtime_ns
@@ -116,7 +121,7 @@ def mark_if_default(default: Callable[[], str], registry: Registry) -> Registry:
 def with_netrc(registry: Registry) -> Registry:
     given = registry.credentials
     file = Path(os.environ.get("NETRC") or Path.home() / ".netrc").expanduser()
-    if (given and given.password) or not changed_at(file):
+    if (given and given.password) or not is_file(file):
         return registry
     try:
         entries = netrc.netrc(file).hosts

@@ -15,7 +15,7 @@ def objections_to(mandate: Mandate, policy: Policy) -> list[Objection]:
     matched = [rule for rule in mandate.policy_version.policy.rules if rule.id in mandate.rules]
     grant = Grant(Admission(mandate.strength), matched)
     request = candidate_gate.facts_of(mandate.trigger.candidate, thread.source, policy)
-    listening = thread.is_heard() and thread.workplace() == mandate.place_of_work
+    listening = thread.is_switched_on() and thread.workplace() == mandate.place_of_work
     return objections(grant, request, listening=listening, rules=policy.enabled_rules)
 
 

@@ -7,7 +7,7 @@ from policy import versions
 from superagent.core.ports.checks import CheckList
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
-from superagent.core.ports.merger import Merger, Requirements, Verdict
+from superagent.core.ports.merger import Merger, Requirements, ReviewerVerdict
 from superagent.core.tickets.merge.rule import MergeFacts, PullReview, obstacle_to
 from superagent.core.tickets.models import PullRequest
 
@@ -54,7 +54,7 @@ def _is_own(pull: PullRequest, facts: PullRequestFacts) -> bool:
     return pull.opened_by_agent and facts.author.is_agent
 
 
-def _review(pull: PullRequest, verdict: Verdict) -> PullReview:
+def _review(pull: PullRequest, verdict: ReviewerVerdict) -> PullReview:
     standing = pull.thread.source.standing_of(verdict.reviewer, versions.current().policy)
     by_person = bool(verdict.reviewer.id) and not (standing.is_bot or verdict.reviewer.is_agent)
     return PullReview(verdict.approves, verdict.sha, by_person, standing.is_listed, verdict.can_write)

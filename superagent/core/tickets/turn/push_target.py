@@ -19,22 +19,22 @@ _LONG_LIVED = re.compile(
 
 
 @dataclass(frozen=True)
-class Footing:
+class PushTarget:
     base_branch: str  # the base of the pull request that gets the commits
     pull_branch: str = ""
     why_separate: str = ""
 
 
-def footing_on(pull: Contribution, *, default_branch: str, is_inferred: bool) -> Footing:
+def target_for(pull: Contribution, *, default_branch: str, is_inferred: bool) -> PushTarget:
     if pull.state is not PullState.OPEN:
-        return Footing(pull.base, why_separate=WhySeparate.ORIGINAL_ENDED(state=pull.state))
+        return PushTarget(pull.base, why_separate=WhySeparate.ORIGINAL_ENDED(state=pull.state))
     if not pull.branch:
-        return Footing(pull.base, why_separate=WhySeparate.FROM_A_FORK())
+        return PushTarget(pull.base, why_separate=WhySeparate.FROM_A_FORK())
     if pull.is_protected or pull.branch == default_branch or _LONG_LIVED.fullmatch(pull.branch):
-        return Footing(pull.branch, why_separate=WhySeparate.SHARED_BRANCH(branch=pull.branch))
+        return PushTarget(pull.branch, why_separate=WhySeparate.SHARED_BRANCH(branch=pull.branch))
     if is_inferred:
-        return Footing(pull.branch, why_separate=WhySeparate.NOT_ASKED_TO_PUSH())
-    return Footing(pull.base, pull_branch=pull.branch)
+        return PushTarget(pull.branch, why_separate=WhySeparate.NOT_ASKED_TO_PUSH())
+    return PushTarget(pull.base, pull_branch=pull.branch)
 
 
 def contribution_of(ticket: Ticket) -> Contribution | None:
@@ -42,7 +42,7 @@ def contribution_of(ticket: Ticket) -> Contribution | None:
     return ticket.mandate.forge().contribution(ticket.thread.facts) if ticket.began_in_its_repository else None
 
 
-def record(lease: Lease, target: Footing, *, sha: str, note: str) -> None:
+def record(lease: Lease, target: PushTarget, *, sha: str, note: str) -> None:
     with holding(lease) as ticket:
         if ticket.branch == ticket.pull_branch:
             ticket.branch = ""

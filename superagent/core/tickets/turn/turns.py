@@ -110,7 +110,7 @@ def wait_for_jobs(lease: Lease, summary: str) -> None:
         ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=redact(summary))
 
 
-def carry_on(lease: Lease) -> None:
+def lift_waiting(lease: Lease) -> None:
     """Lift the `waiting` Report, because what the worker waited for has come."""
     with holding(lease) as ticket:
         if ticket.status is Status.WAITING:

@@ -6,7 +6,7 @@ from pathlib import Path
 from superagent.demo.standins.exchange import Json
 from superagent.demo.standins.github.attachments import Attachment
 from superagent.demo.standins.github.ci import Ci
-from superagent.demo.standins.github.git.bare import Bare, Files
+from superagent.demo.standins.github.git.bare import BareRepository, Files
 from superagent.demo.standins.github.issues import Issue, Pull
 from superagent.demo.standins.github.merging import Protection
 from superagent.demo.standins.github.rest import shapes
@@ -23,7 +23,7 @@ class Repository:
         self.private = private
         self.created_at = self.pushed_at = now()
         self.path = root / str(self.id) / f"{self.name}.git"
-        self.bare = Bare(self.path, default_branch)
+        self.bare = BareRepository(self.path, default_branch)
         self.collaborators: dict[User, str] = {}
         """Each collaborator's role: read, triage, write, maintain or admin."""
         self.ci = Ci(self)

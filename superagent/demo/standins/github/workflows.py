@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 _LINKS = ("jobs", "logs", "check_suite", "artifacts", "cancel", "rerun", "workflow")
 
 
-def complete(repository: "Repository", name: str, conclusion: str, branch: str = "", event: str = "push") -> Delivery:
+def complete_run(
+    repository: "Repository", name: str, conclusion: str, branch: str = "", event: str = "push"
+) -> Delivery:
     """End a run of the workflow, by default on the default branch. Returns the event for the caller to send."""
     with repository.site.lock:
         id, branch = repository.site.next_id(), branch or repository.default_branch

@@ -1,6 +1,7 @@
 """Which registries an executor finds in its package managers' settings. Nothing here makes a connection."""
 
 import base64
+import os
 import shutil
 
 import pytest
@@ -161,11 +162,13 @@ def test_broken_files_fail_nothing(settings_in, text):
     assert found("cargo") == [("main", "/cargo/", None)]
 
 
-def test_files_that_a_sandbox_would_see_are_hidden(tmp_path):
+@pytest.mark.parametrize("times", [None, (0, 0)], ids=["now", "zeroed, as in a reproducible image"])
+def test_files_that_a_sandbox_would_see_are_hidden(tmp_path, times):
     secrets = {"etc/npmrc": "prefix=/opt\n_authToken=x", "pip.conf": "x", "conf/settings.xml": "x", "bin/mvn": ""}
     for name, text in secrets.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
+        os.utime(tmp_path / name, times)
 
     files = discovery.hidden_files(Execution(read_only_paths=[tmp_path]), [tmp_path / "bin"]).items()
     hidden = {str(file.relative_to(tmp_path)): text for file, text in files if file.is_relative_to(tmp_path)}

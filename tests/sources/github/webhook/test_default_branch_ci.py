@@ -3,7 +3,7 @@
 import pytest
 
 from superagent.core.threads.models import Trigger
-from superagent.demo.standins.github.workflows import complete
+from superagent.demo.standins.github.workflows import complete_run
 from superagent.demo.standins.model import tool
 from tests.support.github.polls import poll, start_polling
 from tests.support.model_scripts import FIX, assessed
@@ -22,7 +22,7 @@ def test_failure_becomes_a_pull_request_where_the_policy_admits_it(world):
     configure(HEARING + ADMITTING)
     world.play(tool("read_checks"), *FIX, assess=assessed(intent_evidence=["failed on main"]))
     world.repository.ci.run(world.repository.head("main"), "tests", "failure", log="Welcom is no word")
-    world.github.redeliver(complete(world.repository, "tests", "failure"))
+    world.github.redeliver(complete_run(world.repository, "tests", "failure"))
     world.work()
     assert "Welcom is no word" in world.results[0]
     assert (world.ticket.mandate.strength, world.ticket.stage) == ("inferred", "person/review")
@@ -30,10 +30,10 @@ def test_failure_becomes_a_pull_request_where_the_policy_admits_it(world):
 
 
 def test_failure_is_not_heard_by_default_and_has_no_sender_to_be_listed(world):
-    world.github.redeliver(complete(world.repository, "tests", "failure"))
+    world.github.redeliver(complete_run(world.repository, "tests", "failure"))
     assert runs() == []
     configure(HEARING + 'policy.sources.widgets.allowed = ["ci", "acme"]')
-    world.github.redeliver(complete(world.repository, "tests", "failure"))
+    world.github.redeliver(complete_run(world.repository, "tests", "failure"))
     world.work()
     assert (world.decision.reasons[0], world.model.calls) == ("gate_refused", [])
 
@@ -46,7 +46,7 @@ def test_streak_of_failures_is_one_trigger_and_other_runs_are_none(world, routes
     world.repository.commit("fix", {"a": "1"})
 
     def run(*conclusions, **where):
-        ended = [complete(world.repository, "tests", each, **where) for each in conclusions]
+        ended = [complete_run(world.repository, "tests", each, **where) for each in conclusions]
         world.github.deliver(reversed(ended))
         if "poll" in routes:
             poll(world, "short")

@@ -1,4 +1,4 @@
-"""The door: what is refused, and what is stored before the answer."""
+"""The webhook's view: what is refused, and what is stored before the answer."""
 
 import json
 from urllib.parse import urlencode

@@ -23,7 +23,7 @@ def environment() -> dict[str, str]:
     }
 
 
-class Bare:
+class BareRepository:
     def __init__(self, path: Path, default_branch: str) -> None:
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
