@@ -7,7 +7,7 @@ from pydantic_ai import ModelRequest
 from pydantic_ai.tools import ToolDefinition
 
 from executor.acp.failures import AgentFailure
-from executor.acp.program import selection
+from executor.acp.program import find_program
 from executor.causes import ExecutorCause
 from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
 from executor.sandbox.bubblewrap import CannotStart
@@ -59,7 +59,7 @@ def why_agent_fails(keys: AgentKeys) -> str:
     """Returns what is wrong with an outside agent, or "" if it starts, reaches the model and calls a tool."""
     execution = store.current().execution
     try:
-        program = selection.find(keys, execution)
+        program = find_program.find(keys, execution)
         from executor.acp.probe import probe_agent  # needs the extra, which `find` has looked for
 
         probe_agent(program, execution)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from executor.acp.failures import AgentFailure, AgentMissing
-from executor.acp.program import selection
+from executor.acp.program import find_program
 from executor.builtin import worker as builtin
 from executor.causes import ExecutorCause
 from executor.environment.setup.prepare import PrepareFailed
@@ -40,7 +40,7 @@ def take_turn(lease: Lease) -> None:
 def _work(ticket: Ticket, lease: Lease) -> None:
     execution = store.current().execution
     if keys := execution.agent_for(ticket.mandate.forge().settings):
-        program = selection.find(keys, execution)
+        program = find_program.find(keys, execution)
         from executor.acp import worker as outside  # needs the extra, which `find` has looked for
 
         outside.work(ticket, lease, program)

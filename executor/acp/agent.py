@@ -14,11 +14,11 @@ from acp.client import ClientSideConnection
 from pydantic import ValidationError
 from pydantic_ai import ModelMessage, ToolCallPart
 
-from executor.acp.activity import Activity
 from executor.acp.event_loop import TurnLoop, open_turn_loop
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.http import Refusal
 from executor.acp.gateway.server import Gateway
+from executor.acp.hang_detection import Activity
 from executor.acp.program.launch import Program
 from executor.acp.program.process import AgentProcess
 from executor.acp.protocol import mcp_server

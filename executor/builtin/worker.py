@@ -3,7 +3,7 @@
 from pydantic_ai import ToolCallPart
 
 from executor.builtin.conversation import ModelConversation, Participant
-from executor.builtin.delegate import Delegate, delegate
+from executor.builtin.sub_agent import Delegate, delegate
 from executor.context import briefing, host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, open_llm

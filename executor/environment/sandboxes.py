@@ -15,7 +15,7 @@ from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
 from executor.sandbox.start import open_sandbox
 from executor.setup_plan import Environment
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from executor.git import secret_scan
+from executor.git import scan_commits
 from executor.git.bundle import ReceivedCommits
 from superagent.core.tickets.speech.wording import WhyUnpublished
 
@@ -11,9 +11,9 @@ def objection(received: ReceivedCommits, *, protected_paths: Sequence[str], secr
     """Returns why these commits must not go out, worded for a person, or None."""
     # Secrets first: the other objection quotes a path, which could hold one.
     try:
-        if leak := secret_scan.first_leak(received, secrets):
+        if leak := scan_commits.first_leak(received, secrets):
             return WhyUnpublished.HOLDS_A_SECRET(leak=leak)
-    except secret_scan.TooLargeToScan as error:
+    except scan_commits.TooLargeToScan as error:
         return WhyUnpublished.TOO_LARGE_TO_SCAN(excess=error)
     if path := next((path for path in _changed_paths(received) if _is_protected(path, protected_paths)), None):
         return WhyUnpublished.PROTECTED_PATH(path=path)

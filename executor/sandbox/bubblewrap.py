@@ -25,7 +25,7 @@ ETC = [
 MACHINES_ETC = Path("/etc")
 OWN_ETC = Path(__file__).with_name("etc")
 NETWORK_ETC = ["hosts", "nsswitch.conf", "resolv.conf"]
-ENTRY = Path(__file__).with_name("entry.py")
+ENTRY = Path(__file__).with_name("limits_and_listeners.py")
 
 
 class CannotStart(Exception):

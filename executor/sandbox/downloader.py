@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 
 @dataclass(frozen=True)

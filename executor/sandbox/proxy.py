@@ -23,7 +23,7 @@ from executor.sandbox.proxy_request import (
     error_response,
     refusal_of,
 )
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 HTTP_PORT = 80
 END_OF_HEAD = b"\r\n\r\n"

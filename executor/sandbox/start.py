@@ -24,7 +24,7 @@ from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import OWN_HOST, Proxy
 from executor.sandbox.session import Sandbox, SandboxDied
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 

@@ -8,7 +8,7 @@ from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
 from superagent.config.text import Text
 from superagent.core.tickets.stage import Status
-from superagent.core.tickets.turn import conversation, turns
+from superagent.core.tickets.turn import thread_actions, turns
 
 Words = Annotated[Text, Field(pattern=r"\S")]  # text that is not blank
 TriggerNumber = Annotated[
@@ -26,7 +26,7 @@ class Acknowledge(Tool):
     text: Words
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.acknowledge(workspace.lease, self.text.strip())
+        thread_actions.acknowledge(workspace.lease, self.text.strip())
         return Result("It will be posted in a minute, unless you have reported by then.")
 
 
@@ -39,7 +39,7 @@ class Reply(Tool):
     trigger: TriggerNumber = None
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.reply(workspace.lease, self.text.strip(), self.trigger)
+        thread_actions.reply(workspace.lease, self.text.strip(), self.trigger)
         return Result("It will be posted.")
 
 
@@ -51,7 +51,7 @@ class ResolveReviewThread(Tool):
     trigger: int = Field(description="The inline comment's `trigger` number.")
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.resolve_review_thread(workspace.lease, self.trigger)
+        thread_actions.resolve_review_thread(workspace.lease, self.trigger)
         return Result("It will be resolved.")
 
 
@@ -64,7 +64,7 @@ class HandBack(Tool):
     trigger: TriggerNumber = None
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.hand_back(workspace.lease, self.reason.strip(), self.trigger)
+        thread_actions.hand_back(workspace.lease, self.reason.strip(), self.trigger)
         return Result("It is no longer yours.")
 
 

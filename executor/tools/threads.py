@@ -8,7 +8,7 @@ from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
 from superagent.core.ports.snapshot import Conversation
-from superagent.core.tickets.turn import conversation, thread_reads
+from superagent.core.tickets.turn import thread_actions, thread_reads
 
 
 class _AboutThread(Tool):
@@ -43,7 +43,7 @@ class Follow(_AboutThread):
     name = "follow"
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.follow(workspace.lease, self.thread)
+        thread_actions.follow(workspace.lease, self.thread)
         return Result("New messages there will reach you. `read_thread` shows the earlier ones.")
 
 
@@ -54,7 +54,7 @@ class Unfollow(_AboutThread):
     reason: Words
 
     def run(self, workspace: Workspace) -> Result:
-        conversation.unfollow(workspace.lease, self.thread, self.reason.strip())
+        thread_actions.unfollow(workspace.lease, self.thread, self.reason.strip())
         return Result("Its new messages no longer reach you.")
 
 

@@ -16,8 +16,8 @@ from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
 from executor.workspace import base_commit, services_command
+from executor.workspace.allowed_hosts import EgressGuard
 from executor.workspace.cleanup import require_free_space
-from executor.workspace.egress import EgressGuard
 from executor.workspace.jobs import Jobs
 from superagent.config import store
 from superagent.core.tickets.models import Ticket

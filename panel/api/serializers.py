@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from executor.workspace.egress import refused_hosts
+from executor.workspace.allowed_hosts import refused_hosts
 from panel.display.senders import sender_name
 from superagent.config import store
 from superagent.core.effects.models import Effect

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 
 from executor.models import Diff, Step
-from executor.workspace.egress import refused_hosts
+from executor.workspace.allowed_hosts import refused_hosts
 from panel.display import amounts, diff
 from panel.display.badges import BADGES
 from panel.display.paging import page_of

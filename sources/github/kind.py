@@ -74,7 +74,7 @@ class GitHubKind:
         return None if is_group else _('must be "writers" or "team:ORG/SLUG"')
 
     def members(self, source: str, group: str) -> list[Actor]:
-        from sources.github.setup.members import members
+        from sources.github.setup.group_members import members
 
         return members(source, group)
 

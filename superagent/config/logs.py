@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from superagent.config.credential_shapes import masked
+from superagent.config.secret_patterns import masked
 from superagent.config.text import storable, without
 
 _context: ContextVar[dict[str, object] | None] = ContextVar("log context", default=None)

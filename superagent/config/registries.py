@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 from django.utils.translation import gettext
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
-from superagent.config.allowed_hosts import Endpoint
 from superagent.config.fields import OVERRIDE, OptionalAddress, Table
 from superagent.config.fields import gettext_noop as _
+from superagent.config.host_syntax import Endpoint
 from superagent.config.secrets import NO_SECRET, Secret
 
 

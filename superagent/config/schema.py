@@ -10,9 +10,9 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from superagent.config.allowed_hosts import HostEntry
 from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words
 from superagent.config.fields import gettext_noop as _
+from superagent.config.host_syntax import HostEntry
 from superagent.config.secrets import NO_SECRET, Secret, is_reference
 
 ModelRole = Literal["eval", "worker"]

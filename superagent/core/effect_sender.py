@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from policy import versions
 from superagent.config.causes import Cause
-from superagent.config.credential_shapes import masked
 from superagent.config.redaction import redact
+from superagent.config.secret_patterns import masked
 from superagent.core import auto_merge, review_resolution
 from superagent.core.effects import actions, outbox
 from superagent.core.effects.models import Effect, Purpose

@@ -7,7 +7,7 @@ from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.tickets import locking, state
 from superagent.core.tickets.lifecycle import pull_requests
-from superagent.core.tickets.merge import approvals, follow_stage
+from superagent.core.tickets.merge import approvals, when_ready
 from superagent.core.tickets.models import PullRequest
 from superagent.work.lease import Lease
 from superagent.work.run import Postponed
@@ -64,4 +64,4 @@ def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: 
         for name in news:
             pull_requests.record_red_check(ticket, sha=facts.head, name=name, fails_on_base=name in on_base)
         state.save(ticket)
-        follow_stage.follow_stage(ticket)
+        when_ready.follow_stage(ticket)

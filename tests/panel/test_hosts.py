@@ -1,7 +1,7 @@
 """Refused hosts, and allowing one."""
 
 from executor.models import RefusedHost
-from executor.workspace.egress import allowed_hosts
+from executor.workspace.allowed_hosts import allowed_hosts
 from superagent.config import store
 from tests.support.model_scripts import BLOCKED
 from tests.support.world import configure

@@ -5,8 +5,8 @@ import tomllib
 
 from pydantic import BaseModel, Field
 
-from executor.environment.detection import versions
-from executor.environment.detection.survey import Detected, Folder
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Detected, Folder
 from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("Cargo.toml",)
@@ -33,7 +33,7 @@ def read(folder: Folder) -> Detected:
     # Cargo refuses a package below a workspace that is neither a member nor excluded.
     members = ["*", *(f"!{each}" for each in manifest.workspace.exclude)] if manifest.workspace else ["*"]
     if not (found := folder.survey.toolchains.versions.get("rust")):
-        versions.note_missing(folder, "Cargo.toml", "Rust")
+        version_notes.note_missing(folder, "Cargo.toml", "Rust")
         return Detected(project, members)
     _compare_versions(folder, manifest, found)
     everything = " --workspace" if manifest.workspace else ""
@@ -52,11 +52,11 @@ def read(folder: Folder) -> Detected:
 def _compare_versions(folder: Folder, manifest: Manifest, found: str) -> None:
     for package in (manifest.package, manifest.workspace and manifest.workspace.package):
         if package and isinstance(least := package.rust_version, str) and least:
-            versions.note_if_unmet(folder, "Cargo.toml", "Rust", found, f">={least}", shown=least)
+            version_notes.note_if_unmet(folder, "Cargo.toml", "Rust", found, f">={least}", shown=least)
     if file := folder.nearest("rust-toolchain.toml", "rust-toolchain"):
         text = folder.text(file)
         channel = re.search(r"""channel\s*=\s*["']([^"']+)""", text)
         pinned = channel[1] if channel else "" if "[toolchain]" in text else text.strip()
         # No released version meets a nightly or a beta.
-        wanted = "<0" if pinned.startswith(("nightly", "beta")) else versions.series(pinned.partition("-")[0], 2)
-        versions.note_if_unmet(folder, file, "Rust", found, wanted, shown=pinned)
+        wanted = "<0" if pinned.startswith(("nightly", "beta")) else version_notes.series(pinned.partition("-")[0], 2)
+        version_notes.note_if_unmet(folder, file, "Rust", found, wanted, shown=pinned)

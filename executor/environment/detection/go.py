@@ -4,8 +4,8 @@ import re
 import shlex
 
 from executor.causes import SetupNote
-from executor.environment.detection import versions
-from executor.environment.detection.survey import Detected, Folder
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Detected, Folder
 from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("go.work", "go.mod")
@@ -20,10 +20,10 @@ def read(folder: Folder) -> Detected:
         folder.survey.note_gap(SetupNote.BROKEN_FILE(file=folder.path(manifest)))
         return Detected(project)
     if not (found := folder.survey.toolchains.versions.get("go")):
-        versions.note_missing(folder, manifest, "Go")
+        version_notes.note_missing(folder, manifest, "Go")
         return Detected(project, members)
     if wanted := re.search(r"(?m)^[ \t]*go[ \t]+(\d[\d.]*)", text):
-        versions.note_if_unmet(folder, manifest, "Go", found, f">={wanted[1]}", shown=wanted[1])
+        version_notes.note_if_unmet(folder, manifest, "Go", found, f">={wanted[1]}", shown=wanted[1])
     # In a workspace, `./...` stops at the first module's edge.
     packages = shlex.join(["./..." if each == "." else f"./{each}/..." for each in members or ["."]])
     commands = {

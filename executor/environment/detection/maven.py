@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 from pydantic import BaseModel
 
-from executor.environment.detection import versions
-from executor.environment.detection.survey import Detected, Folder
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Detected, Folder
 from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("pom.xml",)
@@ -27,11 +27,13 @@ def read(folder: Folder) -> Detected:
         return Detected(project, ["*"])
     found = folder.survey.toolchains.versions
     if missing := [tool for tool in ("Java", "Maven") if tool.lower() not in found]:
-        versions.note_missing(folder, "pom.xml", missing[0])
+        version_notes.note_missing(folder, "pom.xml", missing[0])
         return Detected(project, pom.modules)
     named = (pom.properties.get(name, "") for name in JAVA_PROPERTIES)
     if least := next((each.removeprefix("1.") for each in named if each[:1].isdecimal()), None):
-        versions.note_if_unmet(folder, "pom.xml", "Java", found["java"].removeprefix("1."), f">={least}", shown=least)
+        version_notes.note_if_unmet(
+            folder, "pom.xml", "Java", found["java"].removeprefix("1."), f">={least}", shown=least
+        )
     commands = {
         "steps": (SetupStep(command=f"{MAVEN} --fail-at-end test {NO_TEST} -Dmaven.test.failure.ignore=true"),),
         "tests": (f"{MAVEN} test",),

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from executor.environment.detection.survey import Folder
+from executor.environment.detection.detection_state import Folder
 
 
 def quoted(*each: str | Path) -> str:

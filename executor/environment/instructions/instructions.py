@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from executor.environment.instructions import contributing, notes, skills
-from executor.environment.instructions.notes import InstructionFile
+from executor.environment.instructions import instruction_file, skills, template_and_guide
+from executor.environment.instructions.instruction_file import InstructionFile
 from executor.environment.instructions.skills import Skill
 from executor.git.tree import Tree
 from prompts import versions
@@ -31,8 +31,8 @@ class Instructions:
         sections = [
             ROOT.format(name=self._root.name, text=self._root.text) if self._root else "",
             skills.index([skill for name, skill in self.skills.items() if name not in teams]),
-            contributing.template_section(self._tree),
-            contributing.guide_section(self._tree),
+            template_and_guide.template_section(self._tree),
+            template_and_guide.guide_section(self._tree),
         ]
         return "\n\n".join(filter(None, sections))
 
@@ -43,7 +43,7 @@ class Instructions:
     @cached_property
     def directories(self) -> frozenset[str]:
         """The directories below the root that have an instruction file."""
-        endings = tuple(f"/{name}" for name in notes.NAMES)
+        endings = tuple(f"/{name}" for name in instruction_file.NAMES)
         found = [path for path in self._tree.files if path.endswith(endings)]
         return frozenset(path.removesuffix(ending) for path in found for ending in endings if path.endswith(ending))
 
@@ -56,8 +56,8 @@ class Instructions:
 
     @cached_property
     def _root(self) -> InstructionFile | None:
-        return notes.read(self._tree, "")
+        return instruction_file.read(self._tree, "")
 
     def _message_for(self, directory: str) -> str:
-        found = notes.read(self._tree, directory, known=self._root.files if self._root else frozenset())
+        found = instruction_file.read(self._tree, directory, known=self._root.files if self._root else frozenset())
         return DIRECTORY.format(directory=directory, name=found.name, text=found.text) if found else ""

@@ -5,11 +5,11 @@ from django.utils import timezone
 from executor.causes import SetupNote
 from executor.directories import SandboxDirectory
 from executor.environment import checkout, setup_status
-from executor.environment.layers import build, ticket_views
+from executor.environment.layers import build_or_reuse, ticket_views
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import prepare
 from executor.environment.setup.steps import SetUpRunner
-from executor.environment.submodules import selection
+from executor.environment.submodules import visibility
 from executor.git.command import resolve
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
@@ -35,7 +35,7 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     elif sandboxes.is_isolated:
         # This is asked first: to unmount the test's overlay, the kernel would wait until a new layer is on the disk.
         has_overlays = ticket_views.has_overlays()
-        layer = build.layer_for(directory, set_up, always_retries=always_retries)
+        layer = build_or_reuse.layer_for(directory, set_up, always_retries=always_retries)
         if not has_overlays:
             ticket_views.copy(layer.directory, directory, sandboxes.lease)
             directory.release_layer()
@@ -61,7 +61,7 @@ def check_out(
         ticket_views.lift_tracked_directories(sandbox)
     checkout.switch(sandbox, branch=branch, base=base, is_pushed=is_pushed)
     head = (is_pushed and resolve(repository.mirror, f"refs/heads/{branch}")) or base
-    selection.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
+    visibility.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
 
 
 def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:

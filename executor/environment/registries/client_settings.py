@@ -13,7 +13,7 @@ from executor.environment.registries.registry import Registry, Role
 from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.proxy import LOOPBACK
 from executor.setup_plan import Ecosystem
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 DIRECTORY = Path("/etc/downloads")
 OWN_CERTIFICATE, BUNDLE, JAVA_BUNDLE = (DIRECTORY / name for name in ("proxy.pem", "bundle.pem", "bundle.p12"))

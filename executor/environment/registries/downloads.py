@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from executor.environment.registries import client_settings
-from executor.environment.registries.address_reach import loopback_address
 from executor.environment.registries.fetcher import Fetcher
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
+from executor.environment.registries.private_addresses import loopback_address
 from executor.environment.registries.read_only_server import ReadOnlyServer
 from executor.environment.registries.registry import Registry
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets
 from executor.environment.registries.upstream import ConnectionPool
 from executor.sandbox.downloader import ClientSettings, ProxyAccess
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 MOST_LISTENERS = 32  # a lock file may name any number of ports
 

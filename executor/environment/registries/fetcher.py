@@ -13,15 +13,15 @@ from http.client import HTTPException, HTTPResponse
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from executor.environment.registries.address_reach import Reach, loopback_address, resolve
 from executor.environment.registries.credential_scrubber import Scrubber
 from executor.environment.registries.indexes import IndexPage, is_account_page
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
+from executor.environment.registries.private_addresses import Reach, loopback_address, resolve
 from executor.environment.registries.registry import Credentials, Registry
 from executor.environment.registries.upstream import ConnectionPool, NotServed
 from executor.sandbox.downloader import ProxyAccess
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 CHUNK = 1 << 18
 LARGEST_PAGE = 256 << 20

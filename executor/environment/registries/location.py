@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 PORTS = {"http": 80, "https": 443}
 DEEPEST_ENCODING = 4

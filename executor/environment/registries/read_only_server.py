@@ -10,9 +10,9 @@ from http.client import responses
 import h11
 
 from executor.environment.registries import certificate_authority
-from executor.environment.registries.address_reach import Reach
 from executor.environment.registries.fetcher import CHUNK, Download, Fetcher, Route
 from executor.environment.registries.location import PORTS, Location, Origin
+from executor.environment.registries.private_addresses import Reach
 from executor.environment.registries.router import Router
 from executor.environment.registries.sockets import Sockets, interrupt
 from executor.environment.registries.upstream import NotServed
@@ -26,7 +26,7 @@ from executor.sandbox.proxy_request import (
     error_response,
     refusal_of,
 )
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 SILENCE_SECONDS = 300
 IDLE_SECONDS = 0.5  # after this, an idle connection may lose its place to a waiting client

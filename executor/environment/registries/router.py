@@ -4,13 +4,13 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 
-from executor.environment.registries.address_reach import Reach, loopback_address, resolve
 from executor.environment.registries.fetcher import Fetcher, Route
 from executor.environment.registries.indexes import CARGO_SETTINGS, IndexPage
 from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.named_files import named_by
+from executor.environment.registries.private_addresses import Reach, loopback_address, resolve
 from executor.environment.registries.registry import Registry
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 # These clients download from a lock file's address without reading the index, and name themselves in a CONNECT.
 SKIP_THE_INDEX = {"uv": "python", "yarn": "npm"}

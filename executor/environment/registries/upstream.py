@@ -13,9 +13,9 @@ from functools import lru_cache
 from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 
-from executor.environment.registries.address_reach import Reach, resolve
 from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.managers.machine import changed_at
+from executor.environment.registries.private_addresses import Reach, resolve
 from executor.environment.registries.sockets import Sockets
 
 CONNECT_SECONDS = 10  # for each of a host's addresses

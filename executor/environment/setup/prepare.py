@@ -6,7 +6,7 @@ from pathlib import Path
 
 from executor.sandbox.layout import Layout
 from executor.setup_plan import Environment
-from superagent.config import credential_shapes
+from superagent.config import secret_patterns
 from superagent.config.redaction import redact
 from superagent.config.schema import RepositorySettings
 
@@ -39,7 +39,7 @@ def secrets_of(settings: RepositorySettings) -> dict[str, str]:
 
 def without_credentials(command: str) -> str:
     """Returns the command as the worker and the panel see it: without any line that may hold a credential."""
-    lines = credential_shapes.masked(redact(command)).replace("\\\n", " ").splitlines()
+    lines = secret_patterns.masked(redact(command)).replace("\\\n", " ").splitlines()
     return "\n".join(LEFT_OUT if _MAY_HOLD_A_CREDENTIAL.search(line) else line for line in lines)
 
 

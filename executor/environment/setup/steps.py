@@ -13,10 +13,10 @@ from django.utils.crypto import salted_hmac
 
 from executor.directories import SandboxDirectory
 from executor.environment import checkout, setup_status
-from executor.environment.detection.detect import detect
+from executor.environment.detection.find_projects import detect
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands, prepare
-from executor.environment.submodules import selection
+from executor.environment.submodules import visibility
 from executor.environment.submodules.checkout import Submodules
 from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied
 from executor.sandbox.start import PYTHON
@@ -112,7 +112,7 @@ class SetUpRunner:
 
     @cached_property
     def _submodules(self) -> Submodules:
-        return selection.find(self._repository, self.commit, self.sandboxes.lease)
+        return visibility.find(self._repository, self.commit, self.sandboxes.lease)
 
     def _check_out(self, sandbox: Sandbox, directory: SandboxDirectory) -> None:
         checkout.clone(sandbox)

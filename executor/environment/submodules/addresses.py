@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
 
-from executor.environment.registries import address_reach
+from executor.environment.registries import private_addresses
 from executor.environment.registries.location import PORTS, Origin
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a public repository at such a scheme is served over HTTPS too
 
@@ -73,9 +73,9 @@ def resolve(url: str, *, parent: Address, home: Address) -> Address:
 def public_ips(address: Address) -> list[str]:
     """Returns the IP addresses of the address's host. Raises Unavailable unless all of them are public."""
     try:
-        numbers = address_reach.resolve(Endpoint(address.host, address.port))
+        numbers = private_addresses.resolve(Endpoint(address.host, address.port))
     except (OSError, UnicodeError) as error:
         raise Unavailable(f"The host {address.host} is not known.") from error
-    if set(numbers.values()) != {address_reach.Reach.PUBLIC}:
+    if set(numbers.values()) != {private_addresses.Reach.PUBLIC}:
         raise Unavailable(f"The host {address.host} is not on the public internet.")
     return list(numbers)

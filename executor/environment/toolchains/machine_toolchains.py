@@ -14,8 +14,8 @@ from pathlib import Path
 from packaging.version import Version
 from uv import find_uv_bin
 
-from executor.environment.toolchains import inspectors, visible_folders
-from executor.environment.toolchains.inspectors import InstalledProgram
+from executor.environment.toolchains import installed_programs, visible_folders
+from executor.environment.toolchains.installed_programs import InstalledProgram
 from executor.sandbox.start import SYSTEM_PATH
 
 Inspector = Callable[[Path], InstalledProgram]
@@ -23,16 +23,16 @@ Question = tuple[Inspector, Path]
 
 # For each name in `Toolchains.versions`: the program that is looked for, and the function that inspects it.
 TOOLS: dict[str, tuple[str, Inspector]] = {
-    "node": ("node", inspectors.node),
-    "npm": ("npm", inspectors.node_package),
-    "pnpm": ("pnpm", inspectors.node_package),
-    "yarn": ("yarn", inspectors.node_package),
-    "go": ("go", inspectors.go),
-    "rust": ("rustc", inspectors.rust),
-    "java": ("java", inspectors.java),
-    "maven": ("mvn", inspectors.maven),
-    "poetry": ("poetry", inspectors.poetry),
-    "uv": ("uv", inspectors.single_file),
+    "node": ("node", installed_programs.node),
+    "npm": ("npm", installed_programs.node_package),
+    "pnpm": ("pnpm", installed_programs.node_package),
+    "yarn": ("yarn", installed_programs.node_package),
+    "go": ("go", installed_programs.go),
+    "rust": ("rustc", installed_programs.rust),
+    "java": ("java", installed_programs.java),
+    "maven": ("mvn", installed_programs.maven),
+    "poetry": ("poetry", installed_programs.poetry),
+    "uv": ("uv", installed_programs.single_file),
 }
 # These programs often lie beside a python3, which must not come before the system's.
 AFTER_THE_SYSTEM = ("poetry", "uv")
@@ -59,7 +59,7 @@ def find(path: Sequence[Path]) -> Toolchains:
     programs = {name: _which(program, search) for name, (program, _) in TOOLS.items()}
     programs["uv"] = _which("uv", [*own, *SYSTEM_DIRECTORIES]) or uv
     questions = {name: (TOOLS[name][1], program) for name, program in programs.items() if program}
-    python_questions = [(inspectors.python, program) for program in _python_programs(own, search, base)]
+    python_questions = [(installed_programs.python, program) for program in _python_programs(own, search, base)]
     answers = _answers([*questions.values(), *python_questions])
 
     tools = {name: answers[question] for name, question in questions.items() if question in answers}
@@ -150,7 +150,9 @@ def _answers(questions: Sequence[Question]) -> dict[Question, InstalledProgram]:
     with _asking:
         new = [each for each in questions if each not in _cache or not _cache[each].holds_for(each[1])]
         with ThreadPoolExecutor(max(len(new), 1)) as pool:
-            for question, answer in zip(new, pool.map(lambda each: inspectors.attempt(*each), new), strict=True):
+            for question, answer in zip(
+                new, pool.map(lambda each: installed_programs.attempt(*each), new), strict=True
+            ):
                 _cache[question] = _CachedAnswer(_identity(question[1]), answer, time.monotonic())
         found = {each: _cache[each].answer for each in questions}
     return {each: answer for each, answer in found.items() if answer and visible_folders.may_show(answer.program)}

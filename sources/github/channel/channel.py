@@ -12,7 +12,7 @@ from sources.github.channel import attachments, review_threads
 from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.client.transport import TIMEOUT_SECONDS
-from sources.github.payloads.bodies import body_of, marker
+from sources.github.payloads.agent_posts import body_of, marker
 from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User, timestamp
 from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.settings import settings_of

@@ -11,10 +11,10 @@ from sources.github.client.api import Api
 from sources.github.client.failures import DraftRefused
 from sources.github.client.token_permissions import TokenUse
 from sources.github.connect import look_up_login, noreply_address
-from sources.github.forge import auto_merge, contributions
+from sources.github.forge import auto_merge, others_pull_requests
+from sources.github.forge.backtest_history import PastIssue, read_history
 from sources.github.forge.checks import GitHubChecks
-from sources.github.forge.history import PastIssue, read_history
-from sources.github.payloads.bodies import body_of, marker
+from sources.github.payloads.agent_posts import body_of, marker
 from sources.github.payloads.objects import GitRepository, RepositoryName, SearchResults
 from sources.github.payloads.pull_state import Pull, pull_path
 from sources.github.payloads.reviews import PullReview
@@ -86,10 +86,10 @@ class GitHubForge:
         auto_merge.withdraw(self._api, Api.for_merging(self._account), pull_path(self._path, thread_key))
 
     def contribution(self, thread: ThreadFacts) -> Contribution | None:
-        return contributions.contribution(self._api, self.settings.repository, thread)
+        return others_pull_requests.contribution(self._api, self.settings.repository, thread)
 
     def competitor(self, thread: ThreadFacts) -> str | None:
-        return contributions.competitor(self._api, thread, login=login_of(self._account))
+        return others_pull_requests.competitor(self._api, thread, login=login_of(self._account))
 
     def history(self, since: datetime) -> list[PastIssue]:
         login = known_login(Source.objects.get(name=self._account.source), self._account)

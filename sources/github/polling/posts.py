@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sources.github.client.api import Api
-from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.mentions import mentions
 from sources.github.payloads.objects import Post
 from sources.github.polling.cursor import Window
-from sources.github.webhook.editors import Editors
+from sources.github.webhook.edit_authors import Editors
 from superagent.core import polling
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Source, Thread

@@ -11,7 +11,7 @@ from policy import versions
 from sources.github.causes import AccessCause
 from sources.github.client.api import Api
 from sources.github.connect import look_up_login
-from sources.github.forge.contributions import Branch
+from sources.github.forge.others_pull_requests import Branch
 from sources.github.payloads.objects import GitRepository, User
 from sources.github.settings import account_named, settings_of
 from sources.github.webhook.views import signature_of

@@ -10,7 +10,7 @@ from sources.github.client import refused_reads
 from sources.github.client.agent_login import known_login
 from sources.github.settings import AccountSettings, account_named, as_configured
 from sources.github.webhook import default_branch_ci, review_deliveries, routing
-from sources.github.webhook.addresses import note_address
+from sources.github.webhook.delivery_address import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
 from sources.github.webhook.translate import changed_thread, scope_of, translate
 from sources.webhooks import Filtered

@@ -8,7 +8,7 @@ from django.db import transaction
 from pydantic import Field
 
 from sources.github.causes import EventCause
-from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.objects import Issue
 from sources.github.payloads.reviews import InlineComment, PullReview, ReviewPart, group_of

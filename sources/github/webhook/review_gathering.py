@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
-from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.reviews import InlineComment, PullReview, ReviewPart, as_one_request, group_of
 from sources.github.settings import settings_of
 from sources.github.webhook import review_deliveries
-from sources.github.webhook.editors import Editors
+from sources.github.webhook.edit_authors import Editors
 from superagent.core import intake
 from superagent.core.ports.events import Event
 from superagent.core.ports.failures import OutsideError

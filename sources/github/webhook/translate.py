@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from sources.github.causes import EventCause
-from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import Handover, IssueContext
 from sources.github.payloads.mentions import mentions
 from sources.github.payloads.objects import Issue, Numbered, Post, RepositoryName, User, actor_of, is_account

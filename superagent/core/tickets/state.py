@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from superagent.core.effects.models import Effect, Purpose
-from superagent.core.tickets.merge import follow_stage
+from superagent.core.tickets.merge import when_ready
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import AssignmentState, StageFacts, stage_of
 
@@ -19,7 +19,7 @@ def save(ticket: Ticket) -> None:
     if stage != ticket.stage:
         ticket.waited_seconds = ticket.seconds_waited
         ticket.stage, ticket.since = stage, timezone.now()
-        follow_stage.follow_stage(ticket)
+        when_ready.follow_stage(ticket)
         now = stage or ticket.outcome
         transaction.on_commit(partial(log.info, "%s is %s", ticket.name, now, extra={"ticket": ticket.id}))
     ticket.save()

@@ -8,7 +8,7 @@ import textwrap
 import click
 from django.db.models import Sum
 
-from executor.workspace.egress import refused_hosts
+from executor.workspace.allowed_hosts import refused_hosts
 from sources.operator import messages
 from superagent.config.redaction import redact
 from superagent.config.text import one_line

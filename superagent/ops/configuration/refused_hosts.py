@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from executor.workspace.egress import allowed_hosts
+from executor.workspace.allowed_hosts import allowed_hosts
 from superagent.config import store
 from superagent.core import operator_actions
 from superagent.core.declined import Declined

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from executor.workspace.egress import refused_hosts
+from executor.workspace.allowed_hosts import refused_hosts
 from superagent.config import store
 from superagent.config.text import shorten
 from superagent.core.effects.models import Effect, Purpose

@@ -2,7 +2,7 @@
 
 from superagent.core.declined import Declined
 from superagent.core.tickets.stage import Status
-from superagent.core.tickets.turn import conversation, publication, turns
+from superagent.core.tickets.turn import publication, thread_actions, turns
 from superagent.work.lease import Interrupted
 
 STATUSES = {"ready": 9, "waiting": 2, "blocked": 3, "failed": 1, "dropped": 4, "progress": 2}
@@ -95,17 +95,17 @@ def ask(scene, lease, job):
 
 def acknowledge(scene, lease, job):
     for _ in range(scene.dice.pick([1, 2])):
-        conversation.acknowledge(lease, scene.history.say(job, "acknowledgement"))
+        thread_actions.acknowledge(lease, scene.history.say(job, "acknowledgement"))
 
 
 def reply(scene, lease, job):
     message = _any_message(scene, job)
     for _ in range(scene.dice.pick([1, 2])):
-        conversation.reply(lease, scene.history.say(job, "answer", to=message), message.trigger)
+        thread_actions.reply(lease, scene.history.say(job, "answer", to=message), message.trigger)
 
 
 def hand_back(scene, lease, job):
-    conversation.hand_back(lease, "It is other work.", _any_message(scene, job).trigger)
+    thread_actions.hand_back(lease, "It is other work.", _any_message(scene, job).trigger)
     job.lifts += 1
     scene.reach("hand-back")
 
@@ -120,9 +120,9 @@ def follow_or_unfollow(scene, lease, job):
     reference = scene.installation.thread_of(scene.dice.pick(issues)) if issues else job.request.thread
     scene.note(f"    {reference}")
     if scene.dice.chance(0.5):
-        conversation.follow(lease, reference)
+        thread_actions.follow(lease, reference)
     else:
-        conversation.unfollow(lease, reference, "It is noise.")
+        thread_actions.unfollow(lease, reference, "It is noise.")
 
 
 def fall_silent(scene, lease, job):

@@ -60,7 +60,7 @@ def test_agent_with_no_capability_and_no_model_that_asks_its_tools_in_one_go_is_
 
 @pytest.mark.slow
 def test_call_of_our_tool_is_shown_after_the_words_that_it_overtook(world, monkeypatch):
-    monkeypatch.setattr("executor.acp.activity.OVERTAKING_SECONDS", 30)
+    monkeypatch.setattr("executor.acp.hang_detection.OVERTAKING_SECONDS", 30)
     configure(scripted_agent("late"))
     ticket = world.run(*[Reply("On it.", step.tool_calls) for step in FIX])
     assert [each.kind for each in passages(ticket.history.order_by("id"))] == ["input", *["said", "call", "result"] * 3]
@@ -161,8 +161,8 @@ def test_agent_that_crashes_fails_the_ticket_with_its_log_and_a_reply_resumes_it
     ids=["no dsh", "mute", "idle", "chatter", "calls", "update", "banner", "endless", "answer", "version", "exit"],
 )
 def test_broken_agent_fails_the_ticket_with_the_cause(world, monkeypatch, agent, said, detail):
-    monkeypatch.setattr("executor.acp.activity.IDLE_SECONDS", 1)
-    monkeypatch.setattr("executor.acp.activity.MOST_CALLS", 20)
+    monkeypatch.setattr("executor.acp.hang_detection.IDLE_SECONDS", 1)
+    monkeypatch.setattr("executor.acp.hang_detection.MOST_CALLS", 20)
     if "initialize" in detail:
         monkeypatch.setattr("executor.acp.agent.START_SECONDS", 1)
     monkeypatch.setattr("executor.acp.program.dsh.shutil", type("Nothing", (), {"which": lambda *_, **__: None}))

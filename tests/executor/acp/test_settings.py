@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from executor.acp.failures import AgentMissing
-from executor.acp.program import selection
+from executor.acp.program import find_program
 from superagent.config import store
 from superagent.config.schema import Execution, RepositorySettings
 from superagent.ops.configuration.config_file import BadKeys
@@ -55,5 +55,5 @@ def test_preset_can_be_replaced_by_a_command():
 def test_without_the_extra_the_remedy_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "acp", None)
     with pytest.raises(AgentMissing) as raised:
-        selection.find(Execution(acp_preset="dsh"), Execution())
+        find_program.find(Execution(acp_preset="dsh"), Execution())
     assert "`acp` extra" in raised.value.detail

@@ -6,10 +6,10 @@ import socket
 import pytest
 
 from executor.environment import checkout
-from executor.environment.registries import address_reach
-from executor.environment.registries.address_reach import Reach
+from executor.environment.registries import private_addresses
+from executor.environment.registries.private_addresses import Reach
 from executor.environment.repository import Repository
-from executor.environment.submodules import addresses, selection
+from executor.environment.submodules import addresses, visibility
 from executor.environment.submodules.addresses import Address, Unavailable
 from executor.environment.submodules.checkout import Submodules
 from executor.sandbox.layout import Layout
@@ -64,7 +64,7 @@ def widgets():
 def found(sha=None):
     repository = widgets()
     return [
-        each.parent + each.path for each in selection.find(repository, sha or repository.tree.commit, lease()).found
+        each.parent + each.path for each in visibility.find(repository, sha or repository.tree.commit, lease()).found
     ]
 
 
@@ -81,7 +81,7 @@ def clone(world, tmp_path):
         with open_sandbox(host, **options) as sandbox:
             checkout.clone(sandbox)
             checkout.switch(sandbox, branch="work", base=sha)
-            selection.find(repository, sha, lease()).check_out(sandbox, host)
+            visibility.find(repository, sha, lease()).check_out(sandbox, host)
             assert not list(host.exchange.iterdir())
             return sandbox.run(command, timeout_seconds=30).output
 
@@ -93,7 +93,7 @@ def elsewhere(tmp_path, monkeypatch):
     """Another git server. Its name is known only to the host's own look-up, and its address counts as public."""
     look_up = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *a, **k: look_up(host.replace("git.test", OWN), *a, **k))
-    monkeypatch.setattr(address_reach, "reach_of", lambda number: Reach.PUBLIC if number == OWN else Reach.MACHINE)
+    monkeypatch.setattr(private_addresses, "reach_of", lambda number: Reach.PUBLIC if number == OWN else Reach.MACHINE)
     monkeypatch.setenv("no_proxy", "*")
     with GitHub(tmp_path / "elsewhere") as server:
         yield server
@@ -135,7 +135,7 @@ def test_other_addresses_are_refused(url):
 
 def test_repository_without_submodules_asks_nobody(world):
     repository, before = widgets(), len(world.github.requests)
-    assert selection.find(repository, repository.tree.commit, lease()) == Submodules()
+    assert visibility.find(repository, repository.tree.commit, lease()) == Submodules()
     assert len(world.github.requests) == before
 
 
@@ -172,7 +172,7 @@ def test_private_submodules_are_kept_from_public_work_also_inside_a_public_one(w
     assert found() == ["direct", "outer", "outer/deep"]
     world.repository.private = False
     repository = widgets()
-    assert selection.find(repository, repository.tree.commit, lease()).names == (outer.clone_url,)
+    assert visibility.find(repository, repository.tree.commit, lease()).names == (outer.clone_url,)
     assert not [each for each in fetches(world.github, "no") if "Authorization" in each.headers]
 
 
@@ -182,7 +182,7 @@ def test_source_is_left_out_when_github_does_not_say_what_is_private(world):
     assert found() == ["lib"]
     lib.private, world.repository.private, repository = True, True, widgets()
     world.github.fail("GET", f"/repos/acme/widgets|/repositories/{world.repository.id}", 403, times=None)
-    assert selection.find(repository, repository.tree.commit, lease()).names == ()
+    assert visibility.find(repository, repository.tree.commit, lease()).names == ()
 
 
 def test_addresses_come_only_from_the_default_branch_also_for_inner_ones(world):

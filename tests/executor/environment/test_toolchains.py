@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from executor.environment.toolchains import inspectors
+from executor.environment.toolchains import installed_programs
 from executor.environment.toolchains.machine_toolchains import find
 from executor.sandbox.start import SYSTEM_PATH
 
@@ -136,7 +136,7 @@ def test_no_home_directory_and_nothing_of_the_state_is_shown(home, on_path, sett
 @pytest.mark.parametrize("script", ["exit 1", "echo what", "printf '\\377\\n\\n'", "sleep 1000"])
 def test_broken_or_hanging_tool_is_left_out(home, on_path, monkeypatch, script):
     find([])
-    monkeypatch.setattr(inspectors, "TIMEOUT_SECONDS", 0.3)
+    monkeypatch.setattr(installed_programs, "TIMEOUT_SECONDS", 0.3)
     on_path(program(home / "tools/rustc", script).parent)
     found = find([])
     assert "rust" not in found.versions

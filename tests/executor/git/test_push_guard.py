@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from executor.git import bundle
-from superagent.config import credential_shapes
+from superagent.config import secret_patterns
 from tests.support.executor.clone import CONFIGURED, FIXTURE, OTHER_KEY, Clone
 from tests.support.executor.credentials import TOKEN, key, made_up
 
@@ -17,7 +17,7 @@ def clone(tmp_path):
 
 
 def kinds(text):
-    return [found.kind for found in credential_shapes.find(text.encode())]
+    return [found.kind for found in secret_patterns.find(text.encode())]
 
 
 CREDENTIALS = [
@@ -91,7 +91,7 @@ def test_test_data_that_upstream_already_has_can_be_edited_and_moved(clone):
 
 
 def test_commits_that_unpack_to_too_much_are_kept_back(clone, monkeypatch):
-    monkeypatch.setattr("executor.git.secret_scan.MOST_BYTES", 2**20)
+    monkeypatch.setattr("executor.git.scan_commits.MOST_BYTES", 2**20)
     clone.commit({"zeros": "\0" * 2**20})
     assert "more than 1 MB" in clone.objection()
 

@@ -8,8 +8,8 @@ import pytest
 
 from executor.sandbox.proxy import MOST_CONNECTIONS, Proxy
 from executor.sandbox.proxy_request import ProxyRequest
-from executor.workspace.egress import MOST_REFUSED, EgressGuard
-from superagent.config.allowed_hosts import Endpoint
+from executor.workspace.allowed_hosts import MOST_REFUSED, EgressGuard
+from superagent.config.host_syntax import Endpoint
 from superagent.work.claim import claim_next
 from superagent.work.queues import Queue
 from tests.support.executor.web_servers import OUTSIDE

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sources.github.forge.contributions import closes
+from sources.github.forge.others_pull_requests import closes
 from tests.support.model_scripts import COMMIT, FIX, PUBLISH, READY
 
 

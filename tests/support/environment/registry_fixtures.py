@@ -9,7 +9,7 @@ from executor.environment.registries.downloads import Downloads
 from executor.environment.registries.named_files import named_by
 from executor.sandbox.proxy import Proxy
 from executor.sandbox.start import open_sandbox
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work

@@ -4,9 +4,9 @@ import json
 import uuid
 from pathlib import Path
 
-from executor.environment.detection.detect import detect
+from executor.environment.detection.find_projects import detect
 from executor.environment.registries.registry import Registry
-from executor.environment.toolchains.inspectors import InstalledProgram
+from executor.environment.toolchains.installed_programs import InstalledProgram
 from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree
 from executor.sandbox.bubblewrap import INSIDE

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import assert_never
 
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.node.managers import ChosenManager, Manager
 from executor.environment.detection.shell import quoted, with_rescue
-from executor.environment.detection.survey import Folder
 from executor.environment.registries.client_settings import QUIET_NPM
 
 WITHOUT_SCRIPTS = "The packages were then installed without their install scripts."

@@ -6,10 +6,10 @@ from enum import Enum
 from pathlib import Path
 
 from executor.causes import SetupNote
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import quoted
-from executor.environment.detection.survey import Folder
 
 _DECLARED = re.compile(r"(npm|pnpm|yarn)@[\^~]?(\d{1,4}(?:\.\d{1,4}){0,2}(?:-[A-Za-z0-9.]{1,30})?)(?:\+.*)?", re.ASCII)
 # The newest release that still writes a lock file's format, by the first number of that format's version.
@@ -57,19 +57,19 @@ def choose(folder: Folder, package: Package) -> ChosenManager:
     if program == "yarn":
         return _yarn(folder, lock, wanted, text)
     found = folder.survey.toolchains.versions.get("npm", "")
-    versions.note_if_unmet(folder, "package.json", "npm", found, versions.series(wanted, 1), shown=wanted)
+    version_notes.note_if_unmet(folder, "package.json", "npm", found, version_notes.series(wanted, 1), shown=wanted)
     return ChosenManager(Manager.NPM, lock)
 
 
 def _pnpm(folder: Folder, lock: str | None, wanted: str, text: str) -> ChosenManager:
     found = folder.survey.toolchains.versions
-    is_newer = wanted and versions.meets(wanted, f">{USUAL_PNPM}.999")
-    if is_newer and not versions.meets(found["node"], NODE_FOR_NEWER_PNPM):
+    is_newer = wanted and version_notes.meets(wanted, f">{USUAL_PNPM}.999")
+    if is_newer and not version_notes.meets(found["node"], NODE_FOR_NEWER_PNPM):
         folder.survey.note(SetupNote.OLDER_PNPM(file=folder.path("package.json"), wanted=wanted, used=USUAL_PNPM))
         wanted = USUAL_PNPM
     format_ = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
     wanted = wanted or (PNPM_FOR_LOCK.get(format_[1], "") if format_ else "")
-    if "pnpm" in found and versions.meets(found["pnpm"], versions.series(wanted, 1) or ">=9"):
+    if "pnpm" in found and version_notes.meets(found["pnpm"], version_notes.series(wanted, 1) or ">=9"):
         return ChosenManager(Manager.PNPM, lock)
     return _fetched(folder, Manager.PNPM, lock, "pnpm", wanted or USUAL_PNPM)
 
@@ -79,10 +79,10 @@ def _yarn(folder: Folder, lock: str | None, wanted: str, text: str) -> ChosenMan
     format_ = re.search(r"(?m)^__metadata:\n +version: (\d+)", text)
     if not wanted and (format_ or (not lock and folder.has(".yarnrc.yml"))):
         wanted = YARN_FOR_LOCK.get(format_[1], USUAL_BERRY) if format_ else USUAL_BERRY
-    manager = Manager.YARN if versions.meets(wanted or "1", "<2") else Manager.BERRY
+    manager = Manager.YARN if version_notes.meets(wanted or "1", "<2") else Manager.BERRY
     # Any Yarn hands over to the release that the repository holds.
     holds_its_own = bool(re.search(r"(?m)^yarnPath:", folder.text(".yarnrc.yml")))
-    if found and (holds_its_own or versions.meets(found, versions.series(wanted, 1) or "1")):
+    if found and (holds_its_own or version_notes.meets(found, version_notes.series(wanted, 1) or "1")):
         return ChosenManager(manager, lock)
     if manager is Manager.YARN or holds_its_own:
         return _fetched(folder, manager, lock, "yarn", wanted if wanted.startswith("1.") else "1")

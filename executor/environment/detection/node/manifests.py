@@ -6,7 +6,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from executor.environment.detection.survey import Folder
+from executor.environment.detection.detection_state import Folder
 
 
 def _only_texts(value: object) -> object:

@@ -2,11 +2,11 @@
 
 from pydantic_core import from_json
 
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Detected, Folder
 from executor.environment.detection.node import install_commands, managers, manifests, verify_commands
 from executor.environment.detection.node.manifests import Package
 from executor.environment.detection.shell import path_prefixer
-from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("package.json",)
@@ -22,11 +22,11 @@ def read(folder: Folder) -> Detected | None:
         return None
     found = folder.survey.toolchains.versions
     if "node" not in found:
-        versions.note_missing(folder, "package.json", "Node")
+        version_notes.note_missing(folder, "package.json", "Node")
         return Detected(not_set_up, members)
     choice = managers.choose(folder, package)
     if "npm" not in found and (choice.fetch or choice.manager is managers.Manager.NPM):
-        versions.note_missing(folder, "package.json", "npm")
+        version_notes.note_missing(folder, "package.json", "npm")
         return Detected(not_set_up, members)
     is_other_node = _note_node_mismatch(folder, package, found["node"])
     commands = install_commands.commands(folder, choice, is_other_node=is_other_node)
@@ -52,6 +52,6 @@ def _note_node_mismatch(folder: Folder, package: Package, found: str) -> bool:
     """Returns whether `engines` excludes the machine's Node. Notes such a mismatch, and one with .nvmrc."""
     if file := folder.nearest(".nvmrc", ".node-version"):
         pinned = folder.text(file).strip().partition("\n")[0]
-        wanted = "" if pinned.startswith(("lts", "#")) else versions.series(pinned, 1)
-        versions.note_if_unmet(folder, file, "Node", found, wanted, shown=pinned)
-    return versions.note_if_unmet(folder, "package.json", "Node", found, package.engines.get("node", ""))
+        wanted = "" if pinned.startswith(("lts", "#")) else version_notes.series(pinned, 1)
+        version_notes.note_if_unmet(folder, file, "Node", found, wanted, shown=pinned)
+    return version_notes.note_if_unmet(folder, "package.json", "Node", found, package.engines.get("node", ""))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.node.managers import Manager
-from executor.environment.detection.survey import Folder
 
 TEST_SCRIPTS = ("test", "test:unit", "test:ci", "test:run", "test-unit", "test-ci", "unit", "tests", "jest", "vitest")
 LINT_SCRIPTS = ("lint", "typecheck", "type-check", "check-types")

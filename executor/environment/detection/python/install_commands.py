@@ -7,7 +7,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from executor.causes import SetupNote
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
 from executor.environment.detection.python.interpreter import Interpreter
 from executor.environment.detection.python.manifests import LockFile, Manifests
 from executor.environment.detection.python.requirements import ListKind, RequirementList
@@ -91,7 +91,10 @@ def note_if_stale(manifests: Manifests, name: str, lock: LockFile, lists: Sequen
     overridden = " ".join(uv.override_dependencies).lower() if uv else ""
     declared = [each for listed in lists if listed.kind is not ListKind.OTHER for each in listed.requirements]
     if all(
-        any(versions.meets(version, str(each.specifier)) for version in locked.get(canonicalize_name(each.name), []))
+        any(
+            version_notes.meets(version, str(each.specifier))
+            for version in locked.get(canonicalize_name(each.name), [])
+        )
         for each in declared
         if not each.marker and each.name.lower() not in overridden
     ):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
 from executor.environment.detection.python.manifests import Manifests
-from executor.environment.toolchains.inspectors import InstalledProgram
+from executor.environment.toolchains.installed_programs import InstalledProgram
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ def choose(manifests: Manifests) -> Interpreter | None:
     pinned, preferred = pin[1] if pin else "", Version(pythons[0].version).minor
 
     def rank(python: InstalledProgram) -> tuple[bool, bool, int, bool]:
-        fits = (versions.meets(python.version, required), versions.meets(python.version, pinned))
+        fits = (version_notes.meets(python.version, required), version_notes.meets(python.version, pinned))
         return *fits, -abs(Version(python.version).minor - preferred), python.has_pip
 
     best = max(pythons, key=rank)
-    is_unsupported = versions.note_if_unmet(folder, file, "Python", best.version, required)
-    differs = versions.note_if_unmet(folder, pin_file or "", "Python", best.version, pinned)
+    is_unsupported = version_notes.note_if_unmet(folder, file, "Python", best.version, required)
+    differs = version_notes.note_if_unmet(folder, pin_file or "", "Python", best.version, pinned)
     return Interpreter(best, is_supported=not is_unsupported, is_as_pinned=not differs)
 
 

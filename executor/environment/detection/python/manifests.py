@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel
 
-from executor.environment.detection.survey import Folder
+from executor.environment.detection.detection_state import Folder
 
 
 class TomlTable(BaseModel):

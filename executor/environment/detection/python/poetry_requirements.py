@@ -5,9 +5,9 @@ import posixpath
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.python.manifests import Poetry, PoetryDependencies, PoetryDependency
-from executor.environment.detection.survey import Folder
 
 
 def main(poetry: Poetry, folder: Folder) -> list[str]:
@@ -49,12 +49,12 @@ def _origin(dependency: PoetryDependency, folder: Folder) -> str:
     if dependency.url:
         return f" @ {dependency.url}"
     # A standard requirement has no alternatives, and the last one is usually the newest.
-    return versions.specifiers(dependency.version)[-1]
+    return version_notes.specifiers(dependency.version)[-1]
 
 
 def _marker(pythons: str) -> str:
     try:
-        alternatives = [sorted(SpecifierSet(each), key=str) for each in versions.specifiers(pythons) if each]
+        alternatives = [sorted(SpecifierSet(each), key=str) for each in version_notes.specifiers(pythons) if each]
     except InvalidSpecifier:
         return ""
     conditions = ([f"python_full_version {each.operator} '{each.version}'" for each in one] for one in alternatives)

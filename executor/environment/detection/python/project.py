@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from executor.causes import SetupNote
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
+from executor.environment.detection.detection_state import Detected, Folder
 from executor.environment.detection.python import interpreter, pip, poetry, requirements, uv, verify_commands
 from executor.environment.detection.python.install_commands import Recipe
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.python.requirements import ListKind, RequirementList
 from executor.environment.detection.shell import path_prefixer
-from executor.environment.detection.survey import Detected, Folder
 from executor.setup_plan import Project
 
 Manager = Callable[[Manifests, interpreter.Interpreter, Sequence[RequirementList]], Recipe]
@@ -32,7 +32,7 @@ def read(folder: Folder) -> Detected | None:
         return None
     members = _members(manifests)
     if not (python := interpreter.choose(manifests)):
-        versions.note_missing(folder, next(name for name in MANIFESTS if folder.has(name)), "Python")
+        version_notes.note_missing(folder, next(name for name in MANIFESTS if folder.has(name)), "Python")
         return Detected(Project(directory=folder.directory, ecosystem="python", manager="pip"), members)
     if not any("pytest" in each.names for each in lists) and verify_commands.needs_pytest(folder):
         lists.append(RequirementList(ListKind.OTHER, "pytest", requirements.parsed(["pytest"])))

@@ -10,9 +10,9 @@ from enum import Enum, auto
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.python import poetry_requirements
 from executor.environment.detection.python.manifests import Include, Manifests
-from executor.environment.detection.survey import Folder
 
 Entries = list[str | Include]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from executor.causes import SetupNote
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
 from executor.environment.detection.python import install_commands
 from executor.environment.detection.python.install_commands import UV_PIP, Recipe
 from executor.environment.detection.python.interpreter import Interpreter
@@ -33,7 +33,7 @@ def recipe(manifests: Manifests, interpreter: Interpreter, lists: Sequence[Requi
     ]
     steps += install_commands.list_steps(manifests, [each for each in lists if each.kind is ListKind.OTHER], UV_PIP)
     # Without this variable, every uv command would look for the pinned Python, and fail.
-    variables = {} if interpreter.is_as_pinned else {"UV_PYTHON": versions.series(interpreter.python.version, 2)}
+    variables = {} if interpreter.is_as_pinned else {"UV_PYTHON": version_notes.series(interpreter.python.version, 2)}
     return Recipe("uv", steps, quoted("uv", "sync", "--inexact", *selection), add="uv add NAME", variables=variables)
 
 

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Set
 
+from executor.environment.detection.detection_state import Folder
 from executor.environment.detection.python.manifests import Manifests
 from executor.environment.detection.shell import quoted
-from executor.environment.detection.survey import Folder
 
 MOST_SAMPLED = 5
 _TEST_FILE = re.compile(r"(?:.*/)?(?:test[^/]*|[^/]*_test)\.py")

@@ -9,7 +9,7 @@ from superagent.core.threads.models import Thread
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import end_ticket, reports, resume, subscriptions, wake_worker
-from superagent.core.tickets.merge import follow_stage
+from superagent.core.tickets.merge import when_ready
 from superagent.core.tickets.models import Input, PullRequest, Ticket
 from superagent.core.tickets.speech import agent_messages
 from superagent.work.wake import wake
@@ -95,7 +95,7 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
         pull.head_sha, pull.grounds, pull.looks_without_answer = facts.head, "", 0
     pull.base, pull.author_id = facts.base, facts.author.id
     pull.save(update_fields=["head_sha", "base", "author_id", "grounds", "looks_without_answer"])
-    follow_stage.follow_stage(ticket)
+    when_ready.follow_stage(ticket)
 
 
 def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from executor.environment.detection import versions
+from executor.environment.detection import version_notes
 from executor.setup_plan import Plan
 from tests.support.environment.setup_plans import MIRRORS, PUBLIC, commands, machine, plan_of
 
@@ -169,7 +169,7 @@ def test_other_version_gives_a_note_and_set_up_goes_on(tmp_path, files, note):
     ],
 )
 def test_ranges_are_read_as_their_package_managers_read_them(wanted, is_met):
-    assert versions.meets("20.11.0", wanted) is is_met
+    assert version_notes.meets("20.11.0", wanted) is is_met
 
 
 def test_a_few_addresses_of_each_host_are_kept_without_credentials(tmp_path):

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 import pytest
 
-from executor.environment.registries import address_reach
-from executor.environment.registries.address_reach import Reach, reach_of
+from executor.environment.registries import private_addresses
 from executor.environment.registries.location import Location
+from executor.environment.registries.private_addresses import Reach, reach_of
 from executor.sandbox import proxy
 from tests.support.environment.registry_fixtures import PASSWORD, table
 from tests.support.environment.registry_servers import Answer
@@ -43,7 +43,7 @@ def public(monkeypatch):
 
     def public(*addresses):
         monkeypatch.setattr(
-            address_reach, "reach_of", lambda each: Reach.PUBLIC if each in addresses else reach_of(each)
+            private_addresses, "reach_of", lambda each: Reach.PUBLIC if each in addresses else reach_of(each)
         )
 
     return public

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from executor.environment.instructions.notes import redact_and_cut
+from executor.environment.instructions.instruction_file import redact_and_cut
 from executor.git.tree import Tree
 
 PLACES = (".github", "", "docs")  # in GitHub's order

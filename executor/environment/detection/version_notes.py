@@ -6,7 +6,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from executor.causes import SetupNote
-from executor.environment.detection.survey import Folder
+from executor.environment.detection.detection_state import Folder
 
 _HYPHEN = re.compile(r"(\S+) - (\S+)")
 _BOUND = re.compile(r"(\^|~=|~>?|[<>!=]=|[<>=])?\s*v?(\d{1,9}(?:\.\d{1,9})*)(\.[xX*])?([^\s,]*)")

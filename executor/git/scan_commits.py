@@ -6,8 +6,8 @@ from typing import IO
 
 from executor.git.bundle import ReceivedCommits
 from executor.git.command import GitError, git, git_stream
-from superagent.config import credential_shapes
-from superagent.config.credential_shapes import Credential
+from superagent.config import secret_patterns
+from superagent.config.secret_patterns import Credential
 
 CHUNK = 1 << 20
 MOST_BYTES = 1 << 30  # a small bundle can unpack to any size
@@ -22,7 +22,7 @@ def first_leak(received: ReceivedCommits, secrets: Sequence[str]) -> str | None:
     """Returns a secret's place and kind, in words that do not repeat it. A secret that upstream has is no leak."""
     configured = [secret.encode() for secret in secrets]
     harmless: set[Credential] = set()
-    with closing(_contents(received, overlap=max([credential_shapes.LONGEST, *map(len, configured)]))) as contents:
+    with closing(_contents(received, overlap=max([secret_patterns.LONGEST, *map(len, configured)]))) as contents:
         for place, data in contents:
             for found in _secrets_in(data, configured):
                 if found not in harmless and not _is_upstream(received, found):
@@ -35,7 +35,7 @@ def _secrets_in(data: bytes, configured: Sequence[bytes]) -> Iterator[Credential
     for secret in configured:
         if secret in data:
             yield Credential("one of the configured secrets", tuple(secret.splitlines()))
-    for found in credential_shapes.find(data):
+    for found in secret_patterns.find(data):
         yield Credential(f"what looks like {found.kind}", found.pieces)
 
 

@@ -7,7 +7,7 @@ from django.db import connection
 
 from executor.models import RefusedHost
 from superagent.config import store
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.turn import turns

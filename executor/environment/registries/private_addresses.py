@@ -5,7 +5,7 @@ from enum import IntEnum
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from pathlib import Path
 
-from superagent.config.allowed_hosts import Endpoint
+from superagent.config.host_syntax import Endpoint
 
 # Addresses in these networks carry an IPv4 address in their last 32 bits.
 TRANSLATED = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from executor.causes import SetupNote
 from executor.environment.detection import cargo, go, maven
+from executor.environment.detection.detection_state import Detected, Folder, Survey
 from executor.environment.detection.node import project as node
 from executor.environment.detection.python import project as python
-from executor.environment.detection.survey import Detected, Folder, Survey
 from executor.environment.registries.registry import Registry
 from executor.environment.toolchains.machine_toolchains import Toolchains
 from executor.git.tree import Tree

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from sources.github.client.api import Api
-from sources.github.payloads.bodies import is_the_agents
+from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import IssueContext
 from sources.github.payloads.objects import Issue, ListedComment, Post, RepositoryName, timestamp
 from superagent.core.ports.events import Event, Message
