@@ -17,7 +17,7 @@ from sources.github.settings import account_named
 from superagent.core.threads.models import Thread
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
-from superagent.work import broker
+from superagent.work import broker, readiness
 from superagent.work.queues import Queue
 from superagent.work.sweep import sweep
 
@@ -31,7 +31,7 @@ _github = Client()
 def seconds_of(name: str) -> float:
     for queue in Queue:  # as if Celery processes ran, without their taking the work away
         broker.client().delete(settings.REDIS_PREFIX + queue)
-        broker.record_pulse(queue)
+        readiness.record_pulse(queue)
     action = ACTIONS[name]()
     start = time.perf_counter()
     action()

@@ -17,7 +17,7 @@ from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
 from executor.workspace import services_command
-from executor.workspace.cleanup import require_free_space
+from executor.workspace.disk_cleanup import require_free_space
 from superagent.config import store
 from superagent.config.redaction import redact
 from superagent.core.ports.failures import OutsideError

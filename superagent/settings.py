@@ -56,7 +56,7 @@ WORK_KINDS = {
     "probe": ("evals", "superagent.ops.setup.probe_runs.run_probe"),
     "alert": ("short", "superagent.ops.health.alerts.tell_of_problems"),
     "prune": ("short", "superagent.ops.retention.prune"),
-    "clean": ("short", "executor.workspace.cleanup.clean"),
+    "clean": ("short", "executor.workspace.disk_cleanup.clean"),
 }
 PAUSED_KINDS = ["eval", "turn", "send"]
 

@@ -11,8 +11,7 @@ from pydantic_ai import ModelResponse, ModelResponsePart, TextPart, ThinkingPart
 from executor.acp.protocol import mcp_server
 from executor.acp.protocol.client import FINISHED, Update
 from executor.context.history import SESSION_KEY, History
-from executor.tools.catalogue import LONGEST_RESULT, fit_to_show
-from executor.tools.tool import Result
+from executor.tools.tool import LONGEST_RESULT, Result, fit_to_show
 from superagent.config.text import shorten
 
 LONGEST_NAME = 200

@@ -18,8 +18,8 @@ from executor.context.history import History
 from executor.llm.metered_calls import Llm, ModelFailure, open_llm
 from executor.llm.retry import require_end_of_outage, require_provider
 from executor.llm.tool_arguments import BadArguments, parse
-from executor.tools.catalogue import HOSTS_TOOLS, error_result, perform
-from executor.tools.tool import Result
+from executor.tools.catalogue import HOSTS_TOOLS, perform
+from executor.tools.tool import Result, error_result
 from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
 from superagent.core.tickets.models import Ticket

@@ -1,12 +1,12 @@
 """The conversation of the worker or a sub-agent: ask the model, store its answer, run its calls."""
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pydantic_ai import ModelResponse, ToolCallPart, UserPromptPart
 from pydantic_ai.tools import ToolDefinition
 
+from executor.builtin.repeated_calls import RepeatedCalls
 from executor.context import compaction
 from executor.context.history import History
 from executor.environment.instructions.directory_notes import as_many_as_fit
@@ -14,18 +14,10 @@ from executor.llm.context_size import count_images, without_images, words_of
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, PromptTooLong
 from executor.llm.retry import ask
 from executor.llm.tool_arguments import BadArguments, parse, schema_of
-from executor.tools.catalogue import error_result, fit_to_show
 from executor.tools.shell import describe
-from executor.tools.tool import Result, Tool
+from executor.tools.tool import Result, Tool, error_result, fit_to_show
 from executor.workspace.jobs import Job
 from superagent.work.lease import Lease
-
-REMEMBERED_CALLS = 8
-REPEATS = 3
-REPEAT_WARNING = (
-    "A note from the host: this call has now given the same result {times} times. It will not change by itself. "
-    "Try another way, or say what is in the way."
-)
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,7 @@ class ModelConversation:
             ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
             for name, tool in participant.tools.items()
         ]
-        self._recent: deque[tuple[str, object, Result]] = deque(maxlen=REMEMBERED_CALLS)
+        self._repeats = RepeatedCalls()
         self._directory_notes: list[str] = []  # of the calls since the last step
         self._counted_tokens = 0
         self._sees_images = True
@@ -85,7 +77,7 @@ class ModelConversation:
                 self._history.add_result(call, Result("Not run: your report had ended the run."))
             else:
                 last = self._run(call, was_cut=response.finish_reason == "length")
-                self._history.add_result(call, self._note_repeats(call, last))
+                self._history.add_result(call, self._repeats.note(call, last))
                 self._directory_notes += self._participant.directory_notes(call.args)
         return last
 
@@ -118,9 +110,3 @@ class ModelConversation:
         except BadArguments as error:
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
             return error_result(f"{error}{advice}")
-
-    def _note_repeats(self, call: ToolCallPart, result: Result) -> Result:
-        self._recent.append(seen := (call.tool_name, call.args, result))
-        if (times := self._recent.count(seen)) < REPEATS or result.ends_turn or result.waits:
-            return result
-        return replace(result, text=fit_to_show(f"{result.text}\n\n{REPEAT_WARNING.format(times=times)}"))

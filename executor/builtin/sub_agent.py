@@ -5,10 +5,10 @@ from pydantic import Field
 from executor.builtin.conversation import ModelConversation, Participant
 from executor.context.history import History
 from executor.llm.metered_calls import Llm
-from executor.tools.catalogue import TOOLS, fit_to_show, perform
+from executor.tools.catalogue import TOOLS, perform
 from executor.tools.shell import SubAgentJobAction
 from executor.tools.speech import Words
-from executor.tools.tool import Result, Tool
+from executor.tools.tool import Result, Tool, fit_to_show
 from executor.workspace.ready_clone import Workspace
 from prompts.assembly import part, skill_index
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from pydantic_ai import ModelRequest, ModelResponse
 from pydantic_ai.tools import ToolDefinition
 
-from executor.evals import answers
+from executor.evals import answer_schemas
 from executor.llm import attachments
 from executor.llm.context_size import count_images, without_images
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, open_llm
@@ -27,18 +27,18 @@ M = TypeVar("M", bound=BaseModel)
 
 class ModelAssessor:
     def route(self, inquiry: Inquiry, actions: Sequence[Action]) -> Routing:
-        tool = _tool("route", "Say what the requests want.", answers.route_schema(inquiry, actions))
-        return _ask(inquiry, assembly.routing_instructions(), tool, answers.Route, Share.ALL).routing()
+        tool = _tool("route", "Say what the requests want.", answer_schemas.route_schema(inquiry, actions))
+        return _ask(inquiry, assembly.routing_instructions(), tool, answer_schemas.Route, Share.ALL).routing()
 
     def check_for_stop(self, inquiry: Inquiry) -> Routing:
-        schema = answers.route_schema(inquiry, [Action.STOP, Action.IGNORE])
+        schema = answer_schemas.route_schema(inquiry, [Action.STOP, Action.IGNORE])
         tool = _tool("route", "Say whether the message tells the agent to stop.", schema)
-        return _ask(inquiry, assembly.stop_check_instructions(), tool, answers.Route, Share.ALWAYS).routing()
+        return _ask(inquiry, assembly.stop_check_instructions(), tool, answer_schemas.Route, Share.ALWAYS).routing()
 
     def assess(self, inquiry: Inquiry, rules: Sequence[Rule]) -> Assessment:
-        tool = _tool("assess", "Describe what the messages ask for.", answers.assess_schema(inquiry, rules))
+        tool = _tool("assess", "Describe what the messages ask for.", answer_schemas.assess_schema(inquiry, rules))
         instructions = assembly.assessment_instructions([(rule.id, rule.name, rule.instruction) for rule in rules])
-        return _ask(inquiry, instructions, tool, answers.Assess, Share.INFERRED).assessment()
+        return _ask(inquiry, instructions, tool, answer_schemas.Assess, Share.INFERRED).assessment()
 
 
 def _tool(name: str, description: str, schema: dict[str, Any]) -> ToolDefinition:

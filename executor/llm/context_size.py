@@ -1,4 +1,4 @@
-"""How much of a model's context some messages take, before the provider has counted."""
+"""How large a model's context and answer may be, and how much of the context some messages take."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,23 @@ from dataclasses import replace
 from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelRequest
 from pydantic_ai.messages import BinaryContent, ModelRequestPart, ToolReturnPart, UserPromptPart
 
+from superagent.config.schema import ModelRole
+
 # An image is charged by its pixels, which are bounded, and not by its bytes. This many bytes of text cost no less.
 BYTES_FOR_AN_IMAGE = 8_000
 NO_IMAGE = "(It is left out, as this model cannot see images.)"
+MOST_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000}
+USUAL_CONTEXT_TOKENS = 128_000
+# Every step pays for the whole history, so a larger context is used only where it is configured.
+MOST_CONTEXT_TOKENS = 200_000
+
+
+def context_limit(configured: int | None, known: int | None) -> int:
+    return configured or min(known or USUAL_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS)
+
+
+def output_limit(role: ModelRole, context_tokens: int) -> int:
+    return min(MOST_OUTPUT_TOKENS[role], context_tokens // 4)
 
 
 def size_of(messages: Sequence[ModelMessage]) -> int:

@@ -16,7 +16,11 @@ from pydantic_ai.usage import RequestUsage
 
 from executor.causes import ExecutorCause
 from executor.llm import providers
-from executor.llm.context_size import size_of
+from executor.llm.context_size import (
+    context_limit,
+    output_limit,
+    size_of,
+)
 from executor.llm.prices import cost_of
 from superagent.config import store
 from superagent.config.causes import Cause
@@ -27,12 +31,8 @@ from superagent.core.tickets.models import Charge
 from superagent.core.tickets.turn import spend
 from superagent.work.lease import Lease
 
-MOST_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000}
 # Prose and code take about four bytes a token, and Chinese about three.
 FEWEST_BYTES_PER_TOKEN = 2
-USUAL_CONTEXT_TOKENS = 128_000
-# Every step pays for the whole history, so a larger context is used only where it is configured.
-MOST_CONTEXT_TOKENS = 200_000
 
 
 class ModelFailure(Exception):
@@ -115,13 +115,13 @@ class Llm:
 
     @property
     def most_output(self) -> int:
-        return min(MOST_OUTPUT_TOKENS[self._role], self.context_tokens // 4)
+        return output_limit(self._role, self.context_tokens)
 
     @property
     def context_tokens(self) -> int:
         """The context size of the model that was last asked."""
         settings, model = self._connected or self.connect()
-        return settings.context_tokens or min(model.context_window or USUAL_CONTEXT_TOKENS, MOST_CONTEXT_TOKENS)
+        return context_limit(settings.context_tokens, model.context_window)
 
     def close(self) -> None:
         self._connected = None

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from executor.sandbox import toolchain_settings
+from executor.sandbox import etc_files
+from executor.sandbox.etc_files import ETC, NETWORK_ETC
 from executor.sandbox.layout import Layout
 from superagent.config.schema import Execution
 
@@ -16,15 +17,8 @@ ENTRY_INSIDE = Path("/entry")
 USER_ID = 1000
 
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-# Never all of /etc: under a host that runs as root, the sandbox could read what only root may.
-ETC = [
-    *("ca-certificates", "pki/ca-trust", "pki/tls/certs", "ssl/certs", "ssl/openssl.cnf"),
-    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "java-*", "python3*"),
-    *("fonts", "mime.types", "os-release", "protocols", "services", "timezone"),
-]
 MACHINES_ETC = Path("/etc")
 OWN_ETC = Path(__file__).with_name("etc")
-NETWORK_ETC = ["hosts", "nsswitch.conf", "resolv.conf"]
 ENTRY = Path(__file__).with_name("limits_and_listeners.py")
 
 
@@ -40,7 +34,7 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
         if any(path.resolve().is_relative_to(secret) for secret in hidden):
             raise CannotStart(f"execution.read_only_paths names {path}, which is part of Superagent's own state.")
     visible = [Path(path) for path in SYSTEM] + [path for name in ETC for path in MACHINES_ETC.glob(name)]
-    visible += toolchain_settings.shown(MACHINES_ETC)
+    visible += etc_files.shown(MACHINES_ETC)
     # The runner needs the interpreter, wherever it is installed.
     visible += [Path(sys.base_prefix).resolve(), *execution.read_only_paths]
     network = [Path("/etc", name) for name in NETWORK_ETC if online]

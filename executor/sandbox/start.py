@@ -18,7 +18,7 @@ from subprocess import PIPE
 from django.conf import settings
 
 from executor.locks import exclusive
-from executor.sandbox import bubblewrap, toolchain_settings
+from executor.sandbox import bubblewrap, etc_files
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
@@ -75,7 +75,7 @@ def open_sandbox(
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
             command, fds = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
             if isolated:
-                contents = {**toolchain_settings.replacements(bubblewrap.MACHINES_ETC), **(files or {})}
+                contents = {**etc_files.replacements(bubblewrap.MACHINES_ETC), **(files or {})}
                 contents |= downloading.files
                 descriptors = {path: made_files.enter_context(_in_memory(data)) for path, data in contents.items()}
                 fds += descriptors.values()

@@ -1,4 +1,4 @@
-"""The list of the worker's tools, and running a call so that its result is fit to show."""
+"""The list of the worker's tools, and running a call."""
 
 from dataclasses import replace
 
@@ -10,14 +10,10 @@ from executor.tools.shell import JobAction, Shell
 from executor.tools.skills import LoadSkill
 from executor.tools.speech import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
 from executor.tools.threads import Follow, ReadThread, SearchThreads, Unfollow
-from executor.tools.tool import Result, Tool, ToolError
+from executor.tools.tool import Result, Tool, ToolError, error_result, fit_to_show
 from executor.workspace.ready_clone import Workspace
-from superagent.config.redaction import redact
-from superagent.config.text import head_and_tail, storable
 from superagent.core.declined import Declined
 from superagent.core.ports.failures import OutsideError
-
-LONGEST_RESULT = 30_000
 
 # The tools that only the host can run. An outside agent gets these, and has its own for commands and files.
 _ON_THE_HOST: tuple[type[Tool], ...] = (
@@ -36,11 +32,3 @@ def perform(call: Tool, workspace: Workspace) -> Result:
     except (ToolError, OperationFailed, Declined, OutsideError) as error:
         return error_result(error)
     return replace(result, text=fit_to_show(result.text))
-
-
-def error_result(error: Exception | str) -> Result:
-    return Result(fit_to_show(f"Error: {error}"), is_error=True)
-
-
-def fit_to_show(text: str) -> str:
-    return head_and_tail(redact(storable(text)), LONGEST_RESULT)

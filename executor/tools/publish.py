@@ -10,7 +10,7 @@ from executor.environment import checkout
 from executor.git import bundle, mirror
 from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import base_commit, diffs
+from executor.workspace import base_commit, branch_name, diffs
 from executor.workspace.ready_clone import Workspace
 from executor.workspace.submission import BUNDLE, KeptBack, check_and_keep
 from superagent.config.causes import Cause
@@ -60,7 +60,7 @@ class Publish(Tool):
             raise ToolError(f"{error}\n{error.remedy}") from error
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
-        title, branch = " ".join(self.title.split()), base_commit.branch_to_push(ticket, origin)
+        title, branch = " ".join(self.title.split()), branch_name.branch_to_push(ticket, origin)
         diffs.record(ticket, sha, kept=kept, mirror=origin, lease=lease)
         publication.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
         outcome = _await_outcome(workspace)

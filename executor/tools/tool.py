@@ -1,4 +1,4 @@
-"""The base class of the worker's tools, and what a call gives back."""
+"""The base class of the worker's tools, and what a call gives back: a result that is redacted and cut to size."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -7,6 +7,10 @@ from pydantic import BaseModel
 
 from executor.llm.images import Image
 from executor.workspace.ready_clone import Workspace
+from superagent.config.redaction import redact
+from superagent.config.text import head_and_tail, storable
+
+LONGEST_RESULT = 30_000
 
 
 class ToolError(Exception):
@@ -33,3 +37,11 @@ class Tool(BaseModel):
 
     def run(self, workspace: Workspace) -> Result:
         raise NotImplementedError
+
+
+def error_result(error: Exception | str) -> Result:
+    return Result(fit_to_show(f"Error: {error}"), is_error=True)
+
+
+def fit_to_show(text: str) -> str:
+    return head_and_tail(redact(storable(text)), LONGEST_RESULT)

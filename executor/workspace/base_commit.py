@@ -1,7 +1,6 @@
 """Choosing the commit that a Ticket starts from, and keeping up with the pull request that it was asked for on."""
 
 import shlex
-from itertools import count
 from pathlib import Path
 
 from executor.git import mirror
@@ -11,7 +10,6 @@ from superagent.core.ports.forge import Contribution, PullState, Remote
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.turn import push_target, turns
-from superagent.core.tickets.turn.publication import branch_of
 from superagent.core.tickets.turn.push_target import PushTarget
 from superagent.work.lease import Lease
 
@@ -45,14 +43,6 @@ def update_push_target(ticket: Ticket, default_branch: str, lease: Lease) -> Non
     now = push_target.target_for(pull, default_branch=default_branch, is_inferred=ticket.mandate.is_inferred)
     if now.why_separate and not ticket.why_separate.includes(now.why_separate):
         _record(ticket, now, ticket.base_sha, _route(now), lease)
-
-
-def branch_to_push(ticket: Ticket, origin: Path) -> str:
-    """Returns the Ticket's branch. Before the first push, a branch of that name is someone else's, and is avoided."""
-    if ticket.branch or ticket.pull_branch:
-        return branch_of(ticket)
-    names = (branch_of(ticket) + (f"-{number}" if number > 1 else "") for number in count(1))
-    return next(name for name in names if not mirror.is_taken(origin, name))
 
 
 def _choose(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:

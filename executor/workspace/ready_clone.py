@@ -15,9 +15,9 @@ from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
-from executor.workspace import base_commit, services_command
+from executor.workspace import base_commit, branch_name, services_command
 from executor.workspace.allowed_hosts import EgressGuard
-from executor.workspace.cleanup import require_free_space
+from executor.workspace.disk_cleanup import require_free_space
 from executor.workspace.jobs import Jobs
 from superagent.config import store
 from superagent.core.tickets.models import Ticket
@@ -90,7 +90,7 @@ def open_workspace(
 
 
 def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
-    lease, branch = sandboxes.lease, base_commit.branch_to_push(ticket, sandboxes.repository.mirror)
+    lease, branch = sandboxes.lease, branch_name.branch_to_push(ticket, sandboxes.repository.mirror)
     is_pushed = bool(ticket.branch)
     home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=is_pushed)
     if ticket.history.exists():

@@ -17,7 +17,7 @@ from superagent.config.fields import Table
 from superagent.config.store import Document
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import EditBasis, EditConflict
+from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 from superagent.ops.setup import probe_runs
 
 T = TypeVar("T")

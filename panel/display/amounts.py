@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from panel.display.chart import Bar, Chart
 from superagent.config.schema import Execution
 from superagent.core.quality.models import Trial
-from superagent.core.quality.trials import TOKENS_PER_USD
+from superagent.core.quality.trial_limits import TOKENS_PER_USD
 from superagent.core.tickets.models import Day, Ticket
 from superagent.core.tickets.turn.spend import MICRO
 

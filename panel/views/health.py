@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from superagent.ops.health.system_problems import is_ready
+from superagent.work.readiness import is_ready
 
 
 @login_not_required

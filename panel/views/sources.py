@@ -17,7 +17,7 @@ from policy import versions
 from policy.schema import Policy, SourcePolicy
 from superagent.config import store
 from superagent.core.threads.models import Delivery, Source, Trigger
-from superagent.ops.setup import probes, project_tests
+from superagent.ops.setup import checklist_probes, project_tests
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 
 
@@ -52,7 +52,7 @@ def source(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404
     address = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     context: dict[str, Any] = {"summary": summary, "address": address}
-    if summary.source.kind in probes.repository_kinds():
+    if summary.source.kind in checklist_probes.repository_kinds():
         [status] = project_tests.statuses([name])
         started, ended = status.setup.started_at, status.setup.ended_at
         context |= {"status": status, "seconds": round((ended - started).total_seconds()) if started and ended else 0}

@@ -8,7 +8,6 @@ from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 MEGABYTE = 1024 * 1024
-WEBHOOK_LIMIT = 25 * MEGABYTE
 DEFAULT_LIMIT = 5 * MEGABYTE // 2
 
 V = TypeVar("V", bound=Callable[..., object])

@@ -19,7 +19,6 @@ from superagent.work.queues import Queue
 log = logging.getLogger(__name__)
 
 TASK = "superagent.work"
-PULSE_SECONDS = 10
 QUIET_SECONDS = 2
 
 _quiet_until = 0.0
@@ -45,21 +44,6 @@ def notify_queue(queue: Queue) -> None:
 
 def unread(queue: Queue) -> int:
     return int(client().llen(settings.REDIS_PREFIX + queue))
-
-
-def _pulse_key(queue: Queue) -> str:
-    return f"{settings.REDIS_PREFIX}pulse:{queue}"
-
-
-def record_pulse(queue: Queue) -> None:
-    with suppress(redis.RedisError):
-        client().set(_pulse_key(queue), 1, ex=PULSE_SECONDS)
-
-
-def silent_queues() -> list[Queue]:
-    """Returns the queues on which no message has lately gone all the way from the sweep to a Celery process."""
-    pulses = client().mget([_pulse_key(queue) for queue in Queue])
-    return [queue for queue, pulse in zip(Queue, pulses, strict=True) if pulse is None]
 
 
 @contextmanager

@@ -10,11 +10,10 @@ from superagent.work import memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.queues import Queue
+from superagent.work.retry_backoff import seconds_until_retry
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY_SECONDS = 2
-LONGEST_RETRY_SECONDS = 60
 
 # One process may serve two queues; neither may take the other's threads.
 _threads = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
@@ -47,7 +46,7 @@ def run_row(kind: str, key: object) -> None:
 
 def _run(lease: Lease) -> None:
     ticket = {"ticket": int(lease.key)} if lease.work.kind == "turn" else {}
-    backoff = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 10), LONGEST_RETRY_SECONDS)
+    backoff = seconds_until_retry(lease.work.failures)
     with memory_release.busy(), logs.about(work=str(lease.work), **ticket):
         try:
             with lease.kept_alive():

@@ -3,14 +3,14 @@
 from django.db import close_old_connections
 
 from superagent.celery import app
-from superagent.work import broker, memory_release
+from superagent.work import broker, memory_release, readiness
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 
 
 @app.task(name=broker.TASK)
 def look_for_work(*, queue: str) -> None:
-    broker.record_pulse(Queue(queue))
+    readiness.record_pulse(Queue(queue))
     close_old_connections()
     drain(Queue(queue))
     memory_release.give_memory_back()

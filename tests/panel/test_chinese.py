@@ -9,7 +9,7 @@ from superagent.config.causes import Cause
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import MandateEnd
 from superagent.ops.health import system_problems
-from superagent.ops.setup import probes
+from superagent.ops.setup import checklist_probes
 from tests.support.panel import factories
 from tests.support.panel.forms import save
 
@@ -79,7 +79,7 @@ def test_form_says_in_chinese_what_is_wrong(reader):
 
 
 def test_findings_are_worded_line_by_line(db):
-    [finding] = probes.model()
+    [finding] = checklist_probes.model()
     with translation.override("zh-hans"):
         said = Cause.of_lines([finding.detail, AccessCause.KNOWN_LOGINS(source="widgets", names="alice, bo")]).worded()
     assert said == "尚未配置模型，请添加默认模型。\nwidgets：已在 GitHub 上找到 alice, bo。"

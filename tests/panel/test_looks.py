@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from superagent.ops.setup import first_run
-from superagent.work import broker, pause
+from superagent.work import pause, readiness
 from superagent.work.queues import Queue
 from tests.support.panel import assessments, factories, sample
 from tests.support.panel.browser import aside, assert_accessible, open_page
@@ -39,7 +39,7 @@ def visit(transactional_db, live_server, redis_server, admin_user):
         with open_page(live_server.url, admin_user, **LOOKS[look]) as page:
             for name, path in pages.items():
                 for queue in Queue:
-                    aside(broker.record_pulse, queue)
+                    aside(readiness.record_pulse, queue)
                 assert page.goto(path).ok, path
                 if directory := os.environ.get("SCREENSHOTS"):
                     page.screenshot(path=Path(directory) / f"{name}-{look}.png", full_page=True)

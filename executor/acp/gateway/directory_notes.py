@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from executor.acp.gateway.request_limits import ModelCall
+from executor.acp.gateway.rewrite_request import ModelCall
 from executor.environment.instructions.directory_notes import DirectoryNotes, as_many_as_fit
 
 

@@ -13,7 +13,7 @@ from pydantic_ai.exceptions import ModelHTTPError
 from executor.acp.event_loop import TurnIsOver, TurnLoop
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.http import HttpExchange, Refusal, Request
-from executor.acp.gateway.request_limits import ModelCall, admit
+from executor.acp.gateway.rewrite_request import ModelCall, admit
 from executor.acp.gateway.upstream import upstream_of
 from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.program.launch import ModelOffer

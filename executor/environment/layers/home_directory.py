@@ -5,7 +5,7 @@ from django.utils import timezone
 from executor.causes import SetupNote
 from executor.directories import SandboxDirectory
 from executor.environment import checkout, setup_status
-from executor.environment.layers import build_or_reuse, ticket_views
+from executor.environment.layers import build, ticket_views
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import prepare
 from executor.environment.setup.steps import SetUpRunner
@@ -35,7 +35,7 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     elif sandboxes.is_isolated:
         # This is asked first: to unmount the test's overlay, the kernel would wait until a new layer is on the disk.
         has_overlays = ticket_views.has_overlays()
-        layer = build_or_reuse.layer_for(directory, set_up, always_retries=always_retries)
+        layer = build.layer_for(directory, set_up, always_retries=always_retries)
         if not has_overlays:
             ticket_views.copy(layer.directory, directory, sandboxes.lease)
             directory.release_layer()

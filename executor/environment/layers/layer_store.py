@@ -6,8 +6,7 @@ kill leaves at most a directory without a record, which is discarded.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
@@ -16,25 +15,14 @@ from pydantic import ValidationError
 
 from executor.directories import SandboxDirectory, discard, layers_in_use
 from executor.environment import setup_status
+from executor.environment.layers.expiry import BuildRecord, Layer, LayerRequest
 from executor.environment.setup.prepare import PrepareFailed
 from executor.locks import exclusive, exclusive_unless_frozen, if_free
-from executor.setup_plan import Environment, Record
+from executor.setup_plan import Record
 from superagent.work.lease import Lease
 
 RECORD = "layer.json"
 FAILED_PREPARE = "failed-prepare.json"
-LIFETIME = timedelta(days=7)
-FAILURE_LIFETIME = timedelta(hours=1)
-
-
-class LayerRequest(Record):
-    """What a layer is wanted for. `key` and `remedies` are the fingerprints that `SetUpRunner` gives."""
-
-    key: str
-    remedies: str
-    commit: str
-    asked_at: datetime
-    always_retries: bool
 
 
 class FailedPrepare(Record):
@@ -42,36 +30,6 @@ class FailedPrepare(Record):
     ended_at: datetime
     message: str
     log: str
-
-
-class BuildRecord(Record):
-    source: str
-    key: str
-    remedies: str
-    environment: Environment
-    log: str
-    size_bytes: int
-    founded_at: datetime  # when the first of the layers that it was built on started from nothing
-    started_at: datetime
-    ended_at: datetime
-    has_failed_twice: bool = False
-
-
-@dataclass(frozen=True)
-class Layer:
-    directory: SandboxDirectory
-    build: BuildRecord
-
-    @property
-    def is_fresh(self) -> bool:
-        return timezone.now() - self.build.founded_at < LIFETIME
-
-    def serves(self, request: LayerRequest) -> bool:
-        """Whether the layer will do. A layer with failures is rebuilt once, as an outage may pass, then hourly."""
-        build = self.build
-        patience = FAILURE_LIFETIME if build.has_failed_twice and not request.always_retries else timedelta()
-        would_fail_again = build.remedies == request.remedies and request.asked_at <= build.ended_at + patience
-        return build.environment.commit == request.commit and (not build.environment.failures or would_fail_again)
 
 
 class LayerStore:

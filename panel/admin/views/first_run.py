@@ -12,8 +12,8 @@ from policy.schema import Policy
 from superagent.config import store
 from superagent.core.ports.diagnostics import diagnostics_of, title_of
 from superagent.ops import audit
-from superagent.ops.health import system_problems
-from superagent.ops.setup import first_run, probe_runs, probes, project_tests
+from superagent.ops.setup import checklist_probes, first_run, probe_runs, project_tests
+from superagent.work import readiness
 
 
 @require_safe
@@ -23,19 +23,19 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def checklist(request: HttpRequest) -> HttpResponse:
-    stored, steps, sources = store.current(), first_run.steps(), probes.repositories()
+    stored, steps, sources = store.current(), first_run.steps(), checklist_probes.repositories()
     policy = versions.current().policy if sources else Policy()
     is_waiting = any(step.state == "running" for step in steps.values())
     context = {
         "steps": steps,
         "is_waiting": is_waiting,
-        "is_stuck": is_waiting and not system_problems.is_ready(),
+        "is_stuck": is_waiting and not readiness.is_ready(),
         "next": next((name for name, step in steps.items() if not step.is_done), None),
         "is_offered": first_run.is_offered(),
         "model": stored.models.for_role("worker"),
         "kinds": [
             (kind, title_of(kind), steps[kind], stored.names(kind), diagnostics_of(kind).guided_setup)
-            for kind in probes.repository_kinds()
+            for kind in checklist_probes.repository_kinds()
         ],
         "sources": sources,
         "has_people": any(lists.allowed or lists.sync for lists in map(policy.of, sources)),
@@ -59,7 +59,7 @@ def probe(request: HttpRequest, name: str) -> HttpResponse:
 @transaction.atomic
 def try_tests(request: HttpRequest) -> HttpResponse:
     audit.record(request.user.get_username(), "probe", "tests")
-    for source in probes.repositories():
+    for source in checklist_probes.repositories():
         project_tests.request_test_run(source)
     return redirect("admin:first-run")
 

@@ -20,7 +20,7 @@ from prompts.schema import Prompts
 from superagent.config.store import Document
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import EditBasis, EditConflict
+from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 
 PER_PAGE = 20
 

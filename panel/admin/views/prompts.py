@@ -15,7 +15,7 @@ from prompts import builtin, upgrades, versions
 from prompts.schema import Prompts
 from superagent.ops.configuration import documents, prompt_review
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import EditBasis, EditConflict
+from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 
 
 def prompts(request: HttpRequest) -> HttpResponse:

@@ -18,7 +18,7 @@ from superagent.core.ports.diagnostics import title_of
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import EditBasis, EditConflict
+from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from itertools import islice, takewhile
 
 from django.utils import timezone
 
+from sources.feishu.channel import outgoing_text
 from sources.feishu.channel.history import MESSAGES, ChatHistory, known_topics
 from sources.feishu.client import rate_limit
 from sources.feishu.client.api import TIMEOUT_SECONDS, Api, NoTopicHere
 from sources.feishu.client.bot import Bot
-from sources.feishu.payloads import markup
 from sources.feishu.payloads.addresses import chat_and_root, message_url, topic_and_message
 from sources.feishu.payloads.content import content_of, images_in
 from sources.feishu.payloads.objects import ChatMessage, IgnoredAnswer, Payload, SentMessage
@@ -49,7 +49,7 @@ class FeishuChannel:
 
     def send(self, message: Outgoing) -> str:
         """Replies to the message that is answered. If that is gone, to another in the Thread, or else to the chat."""
-        body = {"msg_type": "text", "content": markup.content_of(message), "uuid": message.key}
+        body = {"msg_type": "text", "content": outgoing_text.content_of(message), "uuid": message.key}
         latest = self._heard.order_by("-happened_at").values_list("handle", flat=True)[:1]
         for target in dict.fromkeys(filter(None, [message.answers, self._root, *latest])):
             with suppress(Gone):
@@ -74,12 +74,12 @@ class FeishuChannel:
         """For an hour Feishu drops a repeat by its uuid. After that, the history is searched for the same words."""
         if timezone.now() - since < UUID_LASTS:
             return None
-        words = markup.words_of(markup.content_of(message))
+        words = outgoing_text.words_of(outgoing_text.content_of(message))
         accounted_for = {topic_and_message(url)[1] for url in self._said.values_list("url", flat=True)}
         with suppress(Gone, Refused):
             for each in self._written_since(since - CLOCK_MARGIN, message.answers):
                 is_own = each.sender in self._bot.ids and each.id not in accounted_for
-                if is_own and markup.words_of(each.content) == words:
+                if is_own and outgoing_text.words_of(each.content) == words:
                     return message_url(self._bot.settings, self._chat, each.topic, each.id)
         return None
 

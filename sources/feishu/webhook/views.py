@@ -4,8 +4,8 @@ from django.http import HttpRequest, JsonResponse
 
 from sources.feishu.settings import all_settings
 from sources.feishu.webhook import deliveries, verification
-from sources.webhooks import Rejected, webhook_view
-from superagent.config.request_body import WEBHOOK_LIMIT, read_body
+from sources.webhooks import WEBHOOK_LIMIT, Rejected, webhook_view
+from superagent.config.request_body import read_body
 
 
 def _take(request: HttpRequest, source: str) -> JsonResponse:

@@ -2,7 +2,7 @@
 
 from policy.assessment import Assessment, quotes
 from policy.schema import Mode
-from superagent.core.evals import stored_assessments
+from superagent.core.evals import review_sample
 from superagent.core.evals.batch import Batch
 from superagent.core.evals.commit_decision import committing
 from superagent.core.evals.model_verdict import Judge, Outcome
@@ -28,7 +28,7 @@ def assess(batch: Batch, view: EvalView, lease: Lease) -> None:
             decision = _accept(batch, thread, view, answer)
         else:
             decision = batch.ignore(Reason.OBSERVE_MODE, answer=answer, would_accept=True)
-        stored_assessments.keep(decision, view.case, mode)
+        review_sample.keep(decision, view.case, mode)
 
 
 def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Assessment) -> Decision:

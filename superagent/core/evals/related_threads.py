@@ -13,8 +13,8 @@ from superagent.core.ports.events import Place, ThreadFacts
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Conversation, KnownTicket
-from superagent.core.threads.model_visibility import VisibilityFilter
 from superagent.core.threads.models import Source, Thread
+from superagent.core.threads.withholding import VisibilityFilter
 from superagent.core.tickets.models import Subscription, Ticket
 
 MOST_RELATED = 3

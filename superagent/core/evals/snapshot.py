@@ -14,7 +14,7 @@ from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Case, Said, Snapshot
 from superagent.core.threads import correlations
-from superagent.core.threads.model_visibility import VisibilityFilter
+from superagent.core.threads.withholding import VisibilityFilter
 from superagent.core.tickets.models import Input, Ticket
 
 MOST_MESSAGES = 30

@@ -9,7 +9,7 @@ from policy.gate import Admission, gate
 from prompts import assembly
 from superagent.config import store
 from superagent.config.text import shorten
-from superagent.core.evals import stored_assessments
+from superagent.core.evals import review_sample
 from superagent.core.evals.batch import Batch
 from superagent.core.evals.model_verdict import Judge, Outcome
 from superagent.core.evals.models import Decision, Evidence, Reason
@@ -78,7 +78,7 @@ class Backtest:
             batch = Batch(store_thread(self._source, past.facts), [], self._trial.policy_version)
             reasons = [Reason.BACKTEST, *verdict.shortfalls]
             decision = batch.record(Decision.Kind.IGNORE, *reasons, answer=verdict.answer, would_accept=accepts)
-            stored_assessments.keep(decision, case, MODE, digest)
+            review_sample.keep(decision, case, MODE, digest)
         return decision
 
     def _case(self, past: PastThread, event: Event) -> Case:

@@ -17,7 +17,7 @@ from superagent.core.quality.backtest import Backtest
 from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.rerun import Rerun
 from superagent.core.quality.reviews import rerunnable
-from superagent.core.quality.trial_limits import MOST_USD
+from superagent.core.quality.trial_limits import MOST_USD, TOKENS_PER_USD
 from superagent.core.threads.models import Source
 from superagent.core.tickets.turn.spend import MICRO, DailyCapReached
 from superagent.work.lease import Lease
@@ -25,8 +25,6 @@ from superagent.work.models import FAILURES_IN_A_ROW, Priority
 from superagent.work.wake import cancel, wake
 
 KIND = "trial"
-# A model of unknown price is bounded by this many tokens for each dollar of the limit.
-TOKENS_PER_USD = 4_000_000
 
 
 @transaction.atomic

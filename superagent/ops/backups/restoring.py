@@ -16,14 +16,14 @@ from django.db.models import Max, Model
 from django.db.models.functions import Coalesce, Now
 
 from executor.models import Setup
-from executor.workspace import cleanup
+from executor.workspace import disk_cleanup
 from superagent.config.models import Configuration
 from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
 from superagent.core.tickets.models import Ticket
 from superagent.ops import audit, database
 from superagent.ops.backups.format import BadBackup, Header, Heading, key_fingerprint, read, tables
-from superagent.work import broker
+from superagent.work import readiness
 from superagent.work.models import Work
 from superagent.work.queues import Queue
 
@@ -73,7 +73,7 @@ def _verify(file: IO[bytes]) -> Header:
 
 def _is_in_use() -> bool:
     with suppress(redis.RedisError):
-        if len(broker.silent_queues()) < len(Queue):
+        if len(readiness.silent_queues()) < len(Queue):
             return True
     return Work.objects.filter(lease_until__gt=Now()).exists()
 
@@ -114,4 +114,4 @@ def _reset_work_in_progress() -> None:
     Effect.objects.filter(state=Effect.State.PENDING, attempts=0).update(attempts=1)
     Work.objects.update(lease_until=None, slot=None)
     Setup.objects.filter(state=Setup.State.RUNNING).update(state=Setup.State.INTERRUPTED)
-    cleanup.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])
+    disk_cleanup.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])

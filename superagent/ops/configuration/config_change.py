@@ -20,7 +20,7 @@ from superagent.core.source_connection import register_source
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.configuration.config_file import BadKeys
-from superagent.ops.configuration.documents import EditBasis
+from superagent.ops.configuration.edit_conflicts import EditBasis
 from superagent.ops.configuration.secret_destinations import redirected_secrets
 from superagent.ops.configuration.validation import Validated, validate
 

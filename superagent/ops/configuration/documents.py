@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from django.utils.crypto import salted_hmac
 
@@ -13,26 +12,6 @@ from prompts import versions as prompt_versions
 from superagent.config import store
 from superagent.config.secrets import unseal
 from superagent.config.store import Document
-
-
-class EditConflict(Exception):
-    """The table was changed after it was read."""
-
-
-@dataclass(frozen=True)
-class EditBasis:
-    """One table, as it was when a person began to edit it. Changes to other tables leave it fresh."""
-
-    path: tuple[str, ...]
-    fingerprint: str
-
-    @classmethod
-    def of(cls, document: Document, path: Sequence[str]) -> Self:
-        return cls(tuple(path), fingerprint(table_at(document, path)))
-
-    def require_fresh(self, document: Document) -> None:
-        if self != self.of(document, self.path):
-            raise EditConflict
 
 
 def whole(stored: Document) -> Document:

@@ -8,7 +8,7 @@ from superagent.config import store
 from superagent.config.store import Document
 from superagent.ops import audit
 from superagent.ops.configuration import config_change, documents
-from superagent.ops.configuration.documents import EditBasis
+from superagent.ops.configuration.edit_conflicts import EditBasis
 
 
 def instructions() -> dict[str, str]:

@@ -13,7 +13,7 @@ from superagent.core.effects import outbox
 from superagent.core.effects.actions import Say
 from superagent.core.threads.models import Source
 from superagent.core.threads.thread_store import store_thread
-from superagent.core.tickets.speech import wording
+from superagent.core.tickets.speech import chat_length
 from superagent.ops.health import system_problems
 from superagent.ops.models import Sighting
 from superagent.work.lease import Lease
@@ -59,4 +59,4 @@ def _newly_lasting(present: Collection[str], now: datetime) -> list[str]:
 
 def _worded(problem: system_problems.Problem) -> str:
     text = f"Superagent: {problem.what}\n{shorten(problem.remedy, LONGEST_REMEDY)}"
-    return wording.joined([text, settings.PUBLIC_URL or ""], brief=True)
+    return chat_length.joined([text, settings.PUBLIC_URL or ""], brief=True)

@@ -17,7 +17,7 @@ from superagent.core.tickets.models import Day, Ticket
 from superagent.core.tickets.stage import Stage
 from superagent.core.tickets.turn.spend import MICRO
 from superagent.ops.health import needs_a_person, system_problems
-from superagent.work import broker
+from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 from superagent.work.pause import is_paused
 from superagent.work.queues import Queue
@@ -52,7 +52,7 @@ def _people() -> Iterator[Metric]:
 
 def _work() -> Iterator[Metric]:
     try:
-        silent = set(broker.silent_queues())
+        silent = set(readiness.silent_queues())
     except redis.RedisError:
         silent = set(Queue)
     due = Work.objects.claimable().values_list("queue").annotate(Count("id"), Min("due_at")).order_by()

@@ -7,7 +7,6 @@ from typing import Literal
 
 import redis
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
@@ -16,7 +15,7 @@ from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.core.threads.models import Delivery
-from superagent.work import broker
+from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
 
@@ -30,15 +29,6 @@ class Problem:
     remedy: str
     setting: str = ""  # the key in the configuration that puts it right
     action: Literal["", "resume", "replay"] = ""  # or what an operator can do
-
-
-def is_ready() -> bool:
-    """Whether the database answers, and the scheduler's messages reach a Celery process on every queue."""
-    try:
-        Work.objects.exists()
-        return not broker.silent_queues()
-    except (DatabaseError, redis.RedisError):
-        return False
 
 
 def problems() -> list[Problem]:
@@ -67,7 +57,7 @@ def _pause() -> Iterator[Problem]:
 
 def _roles() -> Iterator[Problem]:
     try:
-        silent = broker.silent_queues()
+        silent = readiness.silent_queues()
     except redis.RedisError:
         remedy = _("Start it. Requests are stored meanwhile, and nothing is lost.")
         yield Problem("redis", _("Redis does not answer."), remedy)

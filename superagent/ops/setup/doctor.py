@@ -19,7 +19,7 @@ from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, d
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.health import system_problems
-from superagent.ops.setup import probes, project_tests
+from superagent.ops.setup import checklist_probes, project_tests
 from superagent.ops.setup.project_tests import Outcome
 
 FEWEST_FREE_CONNECTIONS = 25  # a burst of work opens about this many at once
@@ -37,18 +37,18 @@ TEST_REMEDIES = {
 
 def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
     """Returns each probe under its label, in the order in which they run."""
-    kinds = probes.repository_kinds()
+    kinds = checklist_probes.repository_kinds()
     chats = [each for each in settings.SOURCE_KINDS if source_kind(each).is_chat]
     return {
         "sandbox": _sandbox,
         "disk": _disk,
         "database": _connections,
-        "model": probes.model,
+        "model": checklist_probes.model,
         "agent": _agents,
-        **{title_of(kind): partial(probes.access, kind) for kind in kinds},
+        **{title_of(kind): partial(checklist_probes.access, kind) for kind in kinds},
         "allowed list": _allowed,
-        "branch protection": partial(probes.each_source, ProbeTopic.PROTECTION, *kinds),
-        "chat": partial(probes.each_source, ProbeTopic.ACCESS, *chats),
+        "branch protection": partial(checklist_probes.each_source, ProbeTopic.PROTECTION, *kinds),
+        "chat": partial(checklist_probes.each_source, ProbeTopic.ACCESS, *chats),
         "webhook": lambda: (each for kind in settings.SOURCE_KINDS for each in diagnostics_of(kind).probe_webhooks()),
         "system": _system,
         "tests": _tests,  # last, as it can take minutes
@@ -57,7 +57,9 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
 
 def _allowed() -> Iterator[ProbeFinding]:
     """Probe the allowed lists. A fault is only a warning, as operators can still make requests."""
-    return (each if each.grade is Grade.OK else replace(each, grade=Grade.WARNING) for each in probes.allowed())
+    return (
+        each if each.grade is Grade.OK else replace(each, grade=Grade.WARNING) for each in checklist_probes.allowed()
+    )
 
 
 def _sandbox() -> Iterator[ProbeFinding]:
@@ -97,7 +99,10 @@ def _connections() -> Iterator[ProbeFinding]:
 
 def _agents() -> Iterator[ProbeFinding]:
     execution = store.current().execution
-    ports = {name: source_kind(kind) for name, kind in probes.sources_of(*probes.repository_kinds()).items()}
+    ports = {
+        name: source_kind(kind)
+        for name, kind in checklist_probes.sources_of(*checklist_probes.repository_kinds()).items()
+    }
     agents = (execution.agent_for(port.forge(port.workplace(name, "")).settings) for name, port in ports.items())
     wanted = [*filter(None, agents), *([execution] if execution.executor == "acp" else [])]
     for name, keys in {each.acp_preset or " ".join(each.acp_command): each for each in wanted}.items():
@@ -117,7 +122,7 @@ def _system() -> Iterator[ProbeFinding]:
 
 def _tests() -> Iterator[ProbeFinding]:
     """Run each repository's tests. The result is never a failure: Tickets go on whether or not the tests run."""
-    for name in probes.repositories():
+    for name in checklist_probes.repositories():
         try:
             yield _graded_tests(project_tests.run_now(name))
         except (OutsideError, CannotStart, SandboxDied) as error:

@@ -11,7 +11,7 @@ from superagent.core.tickets.stage import Status
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.models import FirstRunEnd, ProbeResult
-from superagent.ops.setup import probe_runs, probes, project_tests
+from superagent.ops.setup import checklist_probes, probe_runs, project_tests
 from superagent.ops.setup.project_tests import Outcome
 from superagent.work.models import Work
 
@@ -66,7 +66,7 @@ def end(*, by: str) -> None:
 
 
 def _tests() -> Step:
-    if not (statuses := project_tests.statuses(probes.repositories())):
+    if not (statuses := project_tests.statuses(checklist_probes.repositories())):
         return Step("untested")
     outcomes = {each.outcome for each in statuses}
     lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in statuses)

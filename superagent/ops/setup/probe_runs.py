@@ -12,7 +12,7 @@ from superagent.config.store import Document
 from superagent.core.ports.diagnostics import Grade, ProbeFinding
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
-from superagent.ops.setup import probes
+from superagent.ops.setup import checklist_probes
 from superagent.work.lease import Lease
 from superagent.work.wake import wake
 
@@ -28,9 +28,12 @@ class Probe:
 
 def by_name() -> dict[str, Probe]:
     """Returns the checklist's probes in its order. A probe of repositories has the name of their Source kind."""
-    access = {kind: Probe(partial(probes.access, kind), ((kind,), ("sources",))) for kind in probes.repository_kinds()}
-    allowed = Probe(probes.allowed, (("policy", "sources"),))
-    return {"model": Probe(probes.model, (("models",),)), **access, "allowed": allowed}
+    access = {
+        kind: Probe(partial(checklist_probes.access, kind), ((kind,), ("sources",)))
+        for kind in checklist_probes.repository_kinds()
+    }
+    allowed = Probe(checklist_probes.allowed, (("policy", "sources"),))
+    return {"model": Probe(checklist_probes.model, (("models",),)), **access, "allowed": allowed}
 
 
 @transaction.atomic

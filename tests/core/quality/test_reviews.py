@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from superagent.core.evals import stored_assessments
+from superagent.core.evals import review_sample
 from superagent.core.evals.models import Evidence
 from superagent.core.ports.snapshot import Case, Snapshot
 from superagent.core.quality import reviews, trials
@@ -84,7 +84,7 @@ def test_sample_of_ignores_thins_out_and_still_stands_for_all(db):
     random.seed(0)
     case, thread = Case(snapshot=Snapshot(thread="t", title="t", repository="r", requests=())), ThreadFactory()
     for _ in range(200):
-        stored_assessments.keep(DecisionFactory(thread=thread), case, "observe")
+        review_sample.keep(DecisionFactory(thread=thread), case, "observe")
     weights = list(Evidence.objects.order_by("pk").values_list("weight", flat=True))
     assert weights[:20] == [1] * 20
     assert (40 < reviews.waiting().count() < 80, 140 < sum(weights) < 260) == (True, True)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from executor.acp.gateway.directory_notes import with_directory_notes
-from executor.acp.gateway.request_limits import ModelCall
+from executor.acp.gateway.rewrite_request import ModelCall
 from executor.acp.gateway.wire_formats import MESSAGES, RESPONSES
 from executor.environment.instructions import Instructions
 from executor.environment.instructions.directory_notes import DirectoryNotes

@@ -8,7 +8,7 @@ from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.standins.model import tool
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
-from superagent.ops.setup import first_run, probes
+from superagent.ops.setup import checklist_probes, first_run
 from superagent.ops.setup.probe_runs import by_name
 from tests.support.panel.factories import ReportFactory, TicketFactory, tried
 from tests.support.world import configure
@@ -34,7 +34,7 @@ def said(findings):
 
 def test_empty_installation_fails_every_probe_with_what_to_do(admin, redis_server):
     assert admin.get("/admin/").url == "/admin/first-run/"
-    for probe in (probes.model, lambda: probes.access("github"), probes.allowed):
+    for probe in (checklist_probes.model, lambda: checklist_probes.access("github"), checklist_probes.allowed):
         [finding] = probe()
         assert (passed(finding), "Add" in finding.detail) == (False, True)
 
@@ -42,24 +42,26 @@ def test_empty_installation_fails_every_probe_with_what_to_do(admin, redis_serve
 def test_model_must_answer_with_a_tool_call(db, model):
     configure(model_table(model))
     model.script = lambda call: CONFIRM
-    assert said(probes.model()) == [(True, "scripted answered, and called a tool.")]
+    assert said(checklist_probes.model()) == [(True, "scripted answered, and called a tool.")]
     configure('models.worker.api_key = "a-wrong-key"')
-    assert [passed(each) for each in probes.model()] == [True, False]
+    assert [passed(each) for each in checklist_probes.model()] == [True, False]
 
 
 def test_github_probe_names_a_wrong_token(repository):
-    assert said(probes.access("github")) == [(True, "acme-agent reaches acme/widgets.")]
+    assert said(checklist_probes.access("github")) == [(True, "acme-agent reaches acme/widgets.")]
     configure('github.main.token = "a-wrong-token"')
-    [finding] = probes.access("github")
+    [finding] = checklist_probes.access("github")
     assert (passed(finding), "401" in finding.detail) == (False, True)
 
 
 def test_misspelt_login_is_named_and_a_group_is_enough(repository, github):
     configure('policy.sources.widgets.allowed = "alice alcie"')
-    assert said(probes.allowed()) == [(False, "widgets: GitHub has no account called alcie. Correct the spelling.")]
+    assert said(checklist_probes.allowed()) == [
+        (False, "widgets: GitHub has no account called alcie. Correct the spelling.")
+    ]
     repository.collaborators[github.user("alice")] = "write"
     configure('policy.sources.widgets = { allowed = [], sync = "writers" }')
-    assert [passed(each) for each in probes.allowed()] == [True]
+    assert [passed(each) for each in checklist_probes.allowed()] == [True]
 
 
 def test_result_comes_from_a_worker_and_lasts_until_its_settings_change(world, admin):

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from policy.schema import Policy
+from superagent.core.declined import Declined
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.threads.thread_store import mark_taken
 from superagent.core.tickets import state
@@ -11,6 +12,8 @@ from superagent.core.tickets.lifecycle import resume, wake_worker
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Input, Subscription, Ticket
 from superagent.work.wake import wake
+
+MOST_FOLLOWED = 20
 
 
 def lock_listeners(thread: Thread) -> list[Subscription]:
@@ -78,6 +81,8 @@ def follow(ticket: Ticket, thread: Thread) -> None:
     Subscription.objects.update_or_create(
         ticket=ticket, thread=thread, defaults={"unfollowed": ""}, create_defaults={"own": False}
     )
+    if ticket.subscriptions.filter(own=False, unfollowed="").count() > MOST_FOLLOWED:
+        raise Declined(f"You follow {MOST_FOLLOWED} threads already. Unfollow one first.")
 
 
 def _deliver(candidate: Candidate, thread: Thread, live: list[Subscription], policy: Policy) -> None:

@@ -1,9 +1,10 @@
 """What follows on the Forge when a locked Ticket becomes ready, or stops being so."""
 
 from superagent.core.effects import outbox
-from superagent.core.effects.actions import EnableMerge, RequestReview, WithdrawMerge
+from superagent.core.effects.actions import EnableMerge, WithdrawMerge
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullState
+from superagent.core.tickets.merge.review_request import request_review
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.stage import Stage
 
@@ -12,18 +13,8 @@ def follow_stage(ticket: Ticket) -> None:
     """Queue the review request, and enable or withdraw auto-merge, as the Ticket's stage calls for. Safe to repeat."""
     for pull in PullRequest.objects.filter(ticket=ticket, state=PullState.OPEN):
         if ticket.stage == Stage.REVIEW:
-            _request_review(ticket, pull)
+            request_review(ticket, pull)
         _update_auto_merge(ticket, pull)
-
-
-def _request_review(ticket: Ticket, pull: PullRequest) -> None:
-    """Ask the requester for a review, once, unless their name is from another Source and means someone else here."""
-    mandate = ticket.mandate
-    request = mandate.trigger
-    if mandate.is_inferred or request.source_id != mandate.workplace_id or request.actor_id in {"", pull.author_id}:
-        return
-    action = RequestReview(pull=pull.id, reviewer=request.actor_name)
-    outbox.enqueue(action, Purpose.REVIEW_REQUEST, str(pull.id), about=request, ticket_id=ticket.id)
 
 
 def _update_auto_merge(ticket: Ticket, pull: PullRequest) -> None:

@@ -12,7 +12,7 @@ from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
-from superagent.core.tickets.speech import awaited_replies, wording
+from superagent.core.tickets.speech import awaited_replies, chat_length, wording
 from superagent.core.tickets.stage import Status
 
 ACKNOWLEDGEMENT_HOLD_SECONDS = 60
@@ -186,7 +186,7 @@ def _say(
     whole: bool = False,
     asks: Actor | None = None,
 ) -> bool:
-    message = Say(text=wording.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
+    message = Say(text=chat_length.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
     allowance = f"{ticket.id}:{request.request_key}:{variant}"
     hold = ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0
     return outbox.enqueue(message, purpose, allowance, about=request, ticket_id=ticket.id, hold_seconds=hold)

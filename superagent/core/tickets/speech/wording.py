@@ -3,12 +3,8 @@
 An error from a Source or from git is posted as that port worded it.
 """
 
-import re
-
 from superagent.config.causes import Code
 from superagent.core.tickets.stage import Status
-
-MOST_CHAT_WORDS = 100
 
 # Notices, for a request that gets no Ticket or has to wait.
 CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
@@ -44,9 +40,6 @@ REQUESTED_ELSEWHERE = "Requested by the team, outside this repository."
 STARTED_UNASKED = "Started unasked, by the team's rules ({rules}), from {url}"
 
 _OPENINGS = {Status.BLOCKED: "I can't go on with this. ", Status.FAILED: "I couldn't finish this. "}
-# Chinese and Japanese have no spaces, and about two characters to a word.
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_CJK}]{{1,2}}[\u3001-\u303f\uff01-\uff1f]*|[^\s{_CJK}]+")
 
 
 class WhySeparate(Code):
@@ -93,17 +86,3 @@ def pull_line(pull_url: str, why_separate: str, *, opened_by_agent: bool) -> str
 
 def question(summary: str, pull_url: str, requester: str, text: str) -> list[str]:
     return [summary, pull_url, f"@{requester} {text}"]
-
-
-def joined(paragraphs: list[str], *, brief: bool) -> str:
-    """Join the paragraphs. A `brief` message is cut from its first paragraph on, as the link and question come last."""
-    if brief:
-        room, kept = MOST_CHAT_WORDS, []
-        for paragraph in reversed(paragraphs):
-            words = list(_WORD.finditer(paragraph))
-            if len(words) > room:
-                paragraph = paragraph[: words[room - 1].end()] + "…" if room else ""
-            room -= min(len(words), room)
-            kept.append(paragraph)
-        paragraphs = kept[::-1]
-    return "\n\n".join(filter(None, paragraphs))

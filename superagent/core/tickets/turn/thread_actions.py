@@ -1,7 +1,6 @@
 """What a worker may do in its Threads. Each operation commits only while the turn's lease holds, or raises Declined."""
 
 from superagent.config.redaction import redact
-from superagent.core.declined import Declined
 from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import ownership
@@ -11,8 +10,6 @@ from superagent.core.tickets.speech import agent_messages
 from superagent.core.tickets.turn import thread_reads
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
-
-MOST_FOLLOWED = 20
 
 
 def acknowledge(lease: Lease, text: str) -> None:
@@ -44,8 +41,6 @@ def follow(lease: Lease, reference: str) -> None:
         thread = locking.lock_thread(store_thread(source, facts).id, tickets=[ticket_id])
         with locking.changing(ticket_id) as ticket:
             subscriptions.follow(ticket, thread)
-            if ticket.subscriptions.filter(own=False, unfollowed="").count() > MOST_FOLLOWED:
-                raise Declined(f"You follow {MOST_FOLLOWED} threads already. Unfollow one first.")
 
 
 def unfollow(lease: Lease, reference: str, reason: str) -> None:

@@ -4,8 +4,8 @@ from policy import versions
 from superagent.core.declined import Declined
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.snapshot import Conversation
-from superagent.core.threads.model_visibility import WITHHELD_TITLE, VisibilityFilter
 from superagent.core.threads.models import Source
+from superagent.core.threads.withholding import WITHHELD_TITLE, VisibilityFilter
 from superagent.core.tickets.models import Subscription, Ticket
 
 MOST_MESSAGES = 100

@@ -2,7 +2,7 @@
 
 import pytest
 
-from superagent.core.tickets.speech.wording import joined
+from superagent.core.tickets.speech.chat_length import joined
 
 LINK = "Ready for review: https://example.test/pull/1"
 

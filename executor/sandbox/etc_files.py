@@ -1,4 +1,4 @@
-"""The files under /etc without which a system's toolchains do not start, less any credential that they hold."""
+"""What a sandbox sees of /etc: a short list, and the toolchains' settings less any credential that they hold."""
 
 import os
 import re
@@ -25,6 +25,13 @@ _NAME = (
 _CREDENTIAL = re.compile(rb"(?i)" + _NAME + rb"[\"'\]]*[ \t]*(?:=|<-)[ \t]*[^\s;]|://[^/\s@]+@")
 _R_FILE = "Rprofile.site"
 _R_TEXT_OR_COMMENT = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*""")
+# Never all of /etc: under a host that runs as root, the sandbox could read what only root may.
+ETC = [
+    *("ca-certificates", "pki/ca-trust", "pki/tls/certs", "ssl/certs", "ssl/openssl.cnf"),
+    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "java-*", "python3*"),
+    *("fonts", "mime.types", "os-release", "protocols", "services", "timezone"),
+]
+NETWORK_ETC = ["hosts", "nsswitch.conf", "resolv.conf"]
 
 
 def shown(etc: Path) -> list[Path]:

@@ -10,7 +10,8 @@ from django.utils import timezone
 from executor.directories import SandboxDirectory, layers_directory, remove_tree
 from executor.environment import setup_status
 from executor.environment.layers import ticket_views
-from executor.environment.layers.layer_store import BuildRecord, Layer, LayerRequest, LayerStore
+from executor.environment.layers.expiry import BuildRecord, Layer, LayerRequest
+from executor.environment.layers.layer_store import LayerStore
 from executor.environment.setup.prepare import PrepareFailed
 from executor.environment.setup.steps import SetUpRunner
 from executor.locks import exclusive
