@@ -28,8 +28,8 @@ class Rejected(Exception):
         self.status = status
 
 
-def webhook_view(take: View, *, log_line: str, answer: str) -> View:
-    """Returns a POST view that leaves authentication to `take`. The two texts report a failure of the database."""
+def webhook_view(take: View, *, log_if_unstored: str, answer_if_unstored: str) -> View:
+    """Returns a POST view that leaves authentication to `take`. It answers 503 if the database fails."""
 
     def view(request: HttpRequest, **route: str) -> JsonResponse:
         try:
@@ -39,8 +39,8 @@ def webhook_view(take: View, *, log_line: str, answer: str) -> View:
         except TooLarge as error:
             return JsonResponse({"error": str(error)}, status=413)
         except DatabaseError:
-            logging.getLogger(take.__module__).exception(log_line)
-            return JsonResponse({"error": answer}, status=503)
+            logging.getLogger(take.__module__).exception(log_if_unstored)
+            return JsonResponse({"error": answer_if_unstored}, status=503)
 
     return body_limit(WEBHOOK_LIMIT)(login_not_required(csrf_exempt(require_POST(view))))
 

@@ -29,6 +29,7 @@ from executor.llm.metered_calls import Llm, ModelFailure
 from executor.sandbox.session import Sandbox, SandboxDied
 from executor.tools.tool import Result
 from superagent.config.fields import describe_errors
+from superagent.core.tickets.speech.wording import AgentFault
 from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
 
@@ -67,11 +68,11 @@ class Agent:
         offer = self.gateway.offer(f"http://127.0.0.1:{model.getsockname()[1]}")
         self._process.start(program.launch(offer, self._sandbox.layout), protocol)
         if not self._wait(self._has_connected, START_SECONDS):
-            raise self._process.failure("could not be started", "Its relay never reached the host.")
+            raise self._process.failure(AgentFault.NOT_STARTED, "Its relay never reached the host.")
         hello = self._ask("initialize", self._connection.initialize(acp.PROTOCOL_VERSION))
         if hello.protocol_version != acp.PROTOCOL_VERSION:
             versions = f"It speaks version {hello.protocol_version}, and Superagent {acp.PROTOCOL_VERSION}."
-            raise self._process.failure("speaks another version of the Agent Client Protocol", versions)
+            raise self._process.failure(AgentFault.WRONG_VERSION, versions)
         self._capabilities = hello.agent_capabilities or self._capabilities
 
     def open_session(self) -> None:
@@ -101,7 +102,7 @@ class Agent:
         if self.is_over:
             return False
         if not task.done():
-            raise self._process.failure("hung", self._activity.why_stuck)
+            raise self._process.failure(AgentFault.HUNG, self._activity.why_stuck)
         outcome = self._checked(task.result())
         if self._was_cancelled:
             return True
@@ -153,12 +154,14 @@ class Agent:
         task = self._loop.start(_caught(request))
         if not self._wait(task.done, START_SECONDS):
             advice = "Check that the command starts it in its mode for the Agent Client Protocol."
-            raise self._process.failure("hung", f"It did not answer {name} within {START_SECONDS:g} s. {advice}")
+            raise self._process.failure(
+                AgentFault.HUNG, f"It did not answer {name} within {START_SECONDS:g} s. {advice}"
+            )
         return self._checked(task.result())
 
     def _checked(self, outcome: object) -> object:
         assert self._connected
-        wrong = "wrote something that is not the Agent Client Protocol"
+        wrong = AgentFault.GARBAGE
         if garbage := self._connected[0].garbage:
             raise self._process.failure(wrong, f"Only the protocol may go to its standard output. It wrote: {garbage}")
         if isinstance(outcome, ValidationError):
@@ -171,7 +174,7 @@ class Agent:
     def _refused(self, name: str, error: RequestError) -> AgentFailure:
         words = " ".join(str(each) for each in (error, error.data) if each)
         hint = self.gateway.refusal and f"\nThe gateway had refused its last call of the model: {self.gateway.refusal}"
-        return self._process.failure("gave up with an error", f"It answered {name} with: {words}{hint}")
+        return self._process.failure(AgentFault.GAVE_UP, f"It answered {name} with: {words}{hint}")
 
     def _perform(self, call: ToolCallPart) -> Result:
         if self.is_over:

@@ -1,6 +1,7 @@
 """The errors that end an outside agent's turn."""
 
 from superagent.core.tickets.speech import wording
+from superagent.core.tickets.speech.wording import AgentFault
 
 
 class AgentFailure(Exception):
@@ -13,4 +14,4 @@ class AgentFailure(Exception):
 
 class AgentMissing(AgentFailure):
     def __init__(self, remedy: str) -> None:
-        super().__init__("is not installed where I can run it", remedy)
+        super().__init__(AgentFault.NOT_INSTALLED, remedy)

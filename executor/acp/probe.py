@@ -10,6 +10,7 @@ from executor.llm.metered_calls import open_llm
 from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
 from superagent.config.schema import Execution
+from superagent.core.tickets.speech.wording import AgentFault
 from superagent.core.tickets.turn.spend import Share
 from superagent.work.lease import RowlessLease
 
@@ -39,4 +40,4 @@ def probe_agent(program: Program, execution: Execution) -> None:
         agent.prompt([ModelRequest.user_text_prompt(QUESTION)], unless=bool)
         agent.gateway.require_use()
         if not agent.is_over:
-            raise AgentFailure("did not call the tool that it was given", "It must support MCP servers.")
+            raise AgentFailure(AgentFault.NO_TOOL_CALL, "It must support MCP servers.")

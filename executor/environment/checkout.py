@@ -8,6 +8,7 @@ from executor.git import authorship
 from executor.git.command import resolve
 from executor.sandbox.session import Sandbox
 from superagent.core.ports.failures import Refused
+from superagent.core.tickets.speech import wording
 
 SECONDS = 900
 MOST_NAMED = 20
@@ -79,4 +80,4 @@ def note_on_what_is_absent(sandbox: Sandbox) -> str | None:
 def _run(sandbox: Sandbox, script: str, *, cwd: Path | None = None) -> None:
     done = sandbox.run(script, timeout_seconds=SECONDS, cwd=cwd)
     if done.code != 0:
-        raise Refused(f"The repository could not be checked out: {done.output[-500:].strip()}")
+        raise Refused(wording.NO_CHECKOUT.format(output=done.output[-500:].strip()))

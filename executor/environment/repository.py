@@ -12,6 +12,7 @@ from executor.git.tree import Tree
 from superagent.config.schema import RepositorySettings
 from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Forge, Remote, Workplace
+from superagent.core.tickets.speech import wording
 from superagent.work.lease import Lease
 
 
@@ -38,5 +39,5 @@ class Repository:
         """The default branch, which neither a worker nor a pull request's author can change."""
         branch = self.remote.default_branch
         if not (commit := resolve(self.mirror, f"refs/heads/{branch}")):
-            raise Refused(f"The repository has no commit on `{branch}` to start from. Push one, then reply here.")
+            raise Refused(wording.NO_BASE_COMMIT.format(branch=branch))
         return Tree(self.mirror, commit)

@@ -6,6 +6,7 @@ from executor.git.command import GitError, create_bare, git, resolve
 from executor.locks import exclusive
 from superagent.core.ports.failures import Refused, RetryLater
 from superagent.core.ports.forge import Remote
+from superagent.core.tickets.speech import wording
 from superagent.work.lease import Lease
 
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
@@ -55,7 +56,7 @@ def _fetch(mirror: Path, remote: Remote, *refspecs: str) -> None:
         git(mirror, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", remote.url, *refspecs, remote=remote)
     except GitError as error:
         if error.is_denial:
-            raise Refused("I may not read this repository. Give my token access to its contents.") from error
+            raise Refused(wording.NO_READ_ACCESS) from error
         if "couldn't find remote ref" in error.output:
-            raise Refused("The repository does not have this pull request's commits. Reply to try again.") from error
+            raise Refused(wording.NO_PULL_COMMITS) from error
         raise RetryLater(f"The repository could not be fetched: {error}") from error

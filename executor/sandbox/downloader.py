@@ -49,5 +49,5 @@ class Downloader(Protocol):
 
     def settings(self, proxy: Endpoint) -> ClientSettings: ...
 
-    def serving(self, gate: ProxyAccess) -> AbstractContextManager[DownloadService]:
+    def serving(self, proxy: ProxyAccess) -> AbstractContextManager[DownloadService]:
         """Serve one sandbox's downloads. Every connection ends with the block."""

@@ -30,7 +30,7 @@ class TextOrNull(serializers.CharField):
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
-    reason = serializers.CharField()
+    reason = serializers.CharField(required=False)
 
     class Meta:
         model = Delivery
@@ -52,7 +52,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
     thread = serializers.CharField(source="thread.name")
     reasons = serializers.ListField(child=serializers.CharField())
     rules = serializers.ListField(child=serializers.CharField())
-    explanation = serializers.CharField()
+    explanation = serializers.CharField(required=False, help_text="The model's reason, or the error.")
     review = TextOrNull(source="review.verdict")
 
     class Meta:

@@ -119,15 +119,15 @@ class AccountSettings(Table):
     def credential_problems(self) -> Iterator[tuple[str, str]]:
         token, key = self.token.get_secret_value(), self.private_key.get_secret_value()
         if token and (self.app_id or key):
-            remedy = _('Remove a stored one with token = "", or with app_id = 0 and private_key = ""')
-            cause = _("give either token, or app_id and private_key, not both.")
+            remedy = gettext('Remove a stored one with token = "", or with app_id = 0 and private_key = ""')
+            cause = gettext("give either token, or app_id and private_key, not both.")
             yield "token", f"{cause} {remedy}"
         elif not (token or self.app_id or key):
             yield "token", gettext("is required, unless app_id and private_key are given")
         elif key and not self.app_id:
-            yield "app_id", _("is required with private_key")
+            yield "app_id", gettext("is required with private_key")
         elif self.app_id and not key:
-            yield "private_key", _("is required with app_id")
+            yield "private_key", gettext("is required with app_id")
 
     @field_validator("private_key")
     @classmethod

@@ -1,5 +1,6 @@
 """Doing the Effects that enable and withdraw auto-merge. They share a lane with pushes, so none overtakes another."""
 
+from superagent.config.causes import Cause
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import EnableMerge
 from superagent.core.effects.models import Effect
@@ -43,7 +44,7 @@ def withdraw(lease: Lease, **which: int | None) -> None:
                 _record(lease, pull, auto_merge_head="")  # first, or a lost reply would look like a person's act
             forge.withdraw_auto_merge(pull.thread.key)
         except (Gone, Refused) as error:
-            raise Refused(wording.AUTO_MERGE_STILL_ON.format(url=pull.url, error=error)) from error
+            raise Refused(Cause(wording.AUTO_MERGE_STILL_ON.format(url=pull.url), error)) from error
         _record(lease, pull, auto_merge=False)
 
 

@@ -16,7 +16,7 @@ CLAUSES = {
         {"code": "other_chat", "chat": "oc_1"}
     ],
 }
-WORDS = ['issue.title: "仓库" \\ is\nmissing', "null", "42", '[{"code": "own_act"}]']
+WORDS = ['issue.title: "仓库" \\ is\nmissing', "null", "42", "the Source is switched off", '[{"code": "own_act"}]']
 
 
 def test_old_reasons_read_as_before_and_known_ones_have_their_codes():

@@ -8,10 +8,12 @@ from sources.github.client import lost_access
 from superagent.config.causes import Cause
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import MandateEnd
+from superagent.ops.configuration.config_file import BadKeys
 from superagent.ops.health import system_problems
 from superagent.ops.setup import checklist_probes
 from tests.support.panel import factories
 from tests.support.panel.forms import save
+from tests.support.world import configure
 
 CHINESE = "zh-CN,zh;q=0.9,en;q=0.8"
 
@@ -76,6 +78,19 @@ def test_form_says_in_chinese_what_is_wrong(reader):
     changes = {"execution.max_workers": "17", "execution.ticket_steps": "many", "execution.read_only_paths": "opt"}
     page = save(reader, "/admin/execution/", changes).text
     assert [page.count(cause) for cause in ("不能大于 16", "须为整数", "须为绝对路径")] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("toml", "said"),
+    [
+        ("github.other.app_id = 1", "填写 App ID 时此项必填"),
+        ("execution.daily_usd = 2e6", "不能大于 1000000"),
+        ('sources.widgets.repository = "widgets"', "OWNER/NAME，"),
+    ],
+)
+def test_configuration_is_refused_in_the_active_language(reader, toml, said):
+    with translation.override("zh-hans"), pytest.raises(BadKeys, match=said):
+        configure(toml)
 
 
 def test_findings_are_worded_line_by_line(db):

@@ -22,6 +22,7 @@ from executor.llm.metered_calls import Llm, ModelFailure, failure_from
 from executor.llm.prices import cost_of
 from superagent.config.redaction import redact
 from superagent.core.tickets.models import Charge
+from superagent.core.tickets.speech.wording import AgentFault
 from superagent.core.tickets.turn import spend
 
 CONNECT_SECONDS = 30
@@ -60,7 +61,7 @@ class Gateway:
     def require_use(self) -> None:
         if not self.answered:
             why = f"The gateway refused its call: {self.refusal}" if self.refusal else UNUSED
-            raise AgentFailure("did not reach the model", why)
+            raise AgentFailure(AgentFault.NO_MODEL, why)
 
     async def handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         exchange = HttpExchange(reader, writer)

@@ -10,6 +10,7 @@ from executor.acp.failures import AgentFailure
 from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES, WireFormat
 from executor.llm.metered_calls import Llm
 from superagent.config.schema import ModelSettings
+from superagent.core.tickets.speech.wording import AgentFault
 
 if TYPE_CHECKING:
     from pydantic_ai.models.anthropic import AnthropicModel
@@ -41,7 +42,7 @@ def upstream_of(llm: Llm) -> Upstream:
             wires = (MESSAGES,)
         case _:
             remedy = "Give [models.worker] a provider with OpenAI's or Anthropic's API"
-            raise AgentFailure("cannot be given the configured model", f"{remedy}, in place of {settings.provider}.")
+            raise AgentFailure(AgentFault.WRONG_MODEL, f"{remedy}, in place of {settings.provider}.")
     client = cast("OpenAIChatModel | AnthropicModel", model).client
     headers = {**client.default_headers, **client.auth_headers}
     given = {name: value for name, value in headers.items() if isinstance(value, str)}

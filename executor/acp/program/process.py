@@ -11,6 +11,7 @@ from executor.sandbox.session import Finished, OperationFailed, Sandbox
 from executor.sandbox.start import PYTHON
 from superagent.config.redaction import redact
 from superagent.config.text import shorten
+from superagent.core.tickets.speech.wording import AgentFault
 
 JOB = 0
 LOG_CHARACTERS = 4000
@@ -37,7 +38,7 @@ class AgentProcess:
                 self._sandbox.write(str(path), text)
             self._state = self._sandbox.start(JOB, command, wait_seconds=0)
         except OperationFailed as error:
-            raise AgentFailure("could not be started", str(error)) from error
+            raise AgentFailure(AgentFault.NOT_STARTED, str(error)) from error
 
     def check(self, seconds: float = 0) -> None:
         """Raises AgentFailure if the process ends within that time, and SandboxDied if the sandbox has ended."""
@@ -45,7 +46,7 @@ class AgentProcess:
         if (code := self._state.code) == stdio_relay.CANNOT_RUN:
             raise AgentMissing(f"{NOT_FOUND}{self._log_tail}")
         if code is not None:
-            raise AgentFailure("ended in the middle of its work", f"Its exit code was {code}.{self._log_tail}")
+            raise AgentFailure(AgentFault.EXITED, f"Its exit code was {code}.{self._log_tail}")
 
     def failure(self, what: str, detail: str) -> AgentFailure:
         self._look(0)

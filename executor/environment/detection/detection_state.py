@@ -26,7 +26,7 @@ from superagent.config.text import one_line
 Model = TypeVar("Model", bound=BaseModel)
 
 FILES_FOLDER = ".local/share/set-up"
-LONGEST_NOTE = 400
+LONGEST_QUOTATION = 200
 ADDRESSES_PER_HOST = 3
 MOST_HOSTS = 20
 _PACKAGE_FILE = re.compile(r"""https?://[\w.:-]{1,255}/[^\s"'#?,{}]{1,500}\.(?:whl|tar\.gz|tgz|zip)\b""", re.ASCII)
@@ -52,8 +52,8 @@ class Survey:
         return self._texts[path]
 
     def note(self, sentence: Cause) -> None:
-        """Adds a note to the Plan once, cut to one short line because it may quote the repository."""
-        if (fit := sentence.cleaned(lambda words: one_line(words, LONGEST_NOTE))) not in self.notes:
+        """Adds a note to the Plan once. Each part that may quote the repository is cut to one short line."""
+        if (fit := sentence.cleaned(lambda words: one_line(words, LONGEST_QUOTATION))) not in self.notes:
             self.notes.append(fit)
 
     def note_gap(self, sentence: Cause) -> None:

@@ -44,12 +44,12 @@ class Downloads:
         return client_settings.settings_behind(proxy, self._registries)
 
     @contextmanager
-    def serving(self, gate: ProxyAccess) -> Iterator[ReadOnlyServer]:
+    def serving(self, proxy: ProxyAccess) -> Iterator[ReadOnlyServer]:
         sockets, authorities = Sockets(), [file for each in self._registries for file in each.authorities]
         with closing(ConnectionPool(authorities, sockets)) as pool:
-            fetcher = Fetcher(self._registries, pool, gate)
+            fetcher = Fetcher(self._registries, pool, proxy)
             router = Router(self._registries, fetcher, public=self._public, expected=self._expected)
             try:
-                yield ReadOnlyServer(router, fetcher, gate, sockets)
+                yield ReadOnlyServer(router, fetcher, proxy, sockets)
             finally:
                 sockets.end()

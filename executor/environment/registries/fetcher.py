@@ -59,11 +59,11 @@ class Download:
 
 
 class Fetcher:
-    """Downloads for one sandbox. The gate listens at a loopback file host before the client sees it named."""
+    """Downloads for one sandbox. The proxy listens at a loopback file host before the client sees it named."""
 
-    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, gate: ProxyAccess) -> None:
+    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, proxy: ProxyAccess) -> None:
         self._registries = sorted(registries, key=lambda each: -len(each.base.target))
-        self._pool, self._gate = pool, gate
+        self._pool, self._proxy = pool, proxy
         self._scrubber = Scrubber(registries)
         self._reaches: dict[Endpoint, Reach] = {}
 
@@ -158,7 +158,7 @@ class Fetcher:
     def _listen_for(self, pages: Iterable[IndexPage]) -> None:
         hosts = [origin.endpoint for page in pages for origin in named_by(page.registry).hosts]
         for address in filter(None, map(loopback_address, hosts)):
-            self._gate.listen(address)
+            self._proxy.listen(address)
 
     def _headers_of(self, response: HTTPResponse) -> dict[str, str]:
         given = {name.lower(): " ".join(value.split()) for name, value in response.getheaders()}

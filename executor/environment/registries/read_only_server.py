@@ -39,14 +39,14 @@ DOWNLOADS_ONLY = "The sandbox allows downloads only, which are GET and HEAD with
 class ReadOnlyServer:
     """Serves one sandbox's downloads, with a thread for each connection."""
 
-    def __init__(self, router: Router, fetcher: Fetcher, gate: ProxyAccess, sockets: Sockets) -> None:
-        self._router, self._fetcher, self._gate, self._sockets = router, fetcher, gate, sockets
+    def __init__(self, router: Router, fetcher: Fetcher, proxy: ProxyAccess, sockets: Sockets) -> None:
+        self._router, self._fetcher, self._proxy, self._sockets = router, fetcher, proxy, sockets
         self._idle_since: dict[socket.socket, float] = {}
         self._crowded_until = 0.0
 
     def serve(self, connection: socket.socket, received: bytes) -> bytes:
         self._take(connection)
-        while (request := ProxyRequest.at_start_of(received)) and not self._gate.is_allowed(request.endpoint):
+        while (request := ProxyRequest.at_start_of(received)) and not self._proxy.is_allowed(request.endpoint):
             head, _, rest = received.partition(END_OF_HEAD)
             if not request.head:
                 client = re.search(r"(?im)^user-agent: *(.*)", head.decode("latin-1"))
@@ -138,7 +138,7 @@ class ReadOnlyServer:
     def _route(self, location: Location) -> Route:
         if route := self._router.route(location):
             return route
-        if not self._gate.admits(location.origin.endpoint):
+        if not self._proxy.admits(location.origin.endpoint):
             raise NotServed(403, refusal_of(location.origin.endpoint))
         return Route(location, max(Reach))  # the host has been allowed since the turn began
 

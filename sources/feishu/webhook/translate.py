@@ -29,7 +29,7 @@ def scope_of(settings: FeishuSettings, chat: str, *, direct: bool) -> str:
 
 
 def translate(bot: Bot, message: ChatMessage, scope: str) -> Event:
-    """Raises Filtered, and ValueError for content of the wrong shape."""
+    """Returns the message's Event. Raises Filtered, and ValueError for content of the wrong shape."""
     if message.sender in bot.ids:
         raise Filtered(DeliveryCause.OWN_MESSAGE())
     if message.recalled:

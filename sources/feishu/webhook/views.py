@@ -20,5 +20,7 @@ def _take(request: HttpRequest, source: str) -> JsonResponse:
 
 
 webhook = webhook_view(
-    _take, log_line="An event could not be stored", answer="The event could not be stored. Send it again."
+    _take,
+    log_if_unstored="An event could not be stored",
+    answer_if_unstored="The event could not be stored. Send it again.",
 )

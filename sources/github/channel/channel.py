@@ -94,7 +94,7 @@ class GitHubChannel:
                 review_threads.resolve(self._api, int(self._number), top.node_id)
 
     def attachments(self, texts: Sequence[str], most: int) -> list[bytes]:
-        """A public Thread uses no token: that could fetch a private file for whoever pastes the file's address."""
+        """Fetch the attached files. A public Thread uses no token, or a pasted address could open a private file."""
         server = self._account.api_url
         wanted = attachments.addresses(texts, server)[:most]
         if not (wanted and self._thread.filter(private=True).exists()):

@@ -52,7 +52,7 @@ class _Page(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _or_empty(cls, body: object) -> object:
-        """A server that has only one of the two lists must not keep the other from being read."""
+        """Read a body of another shape as empty, as a server may have only one of the two lists."""
         return body if isinstance(body, dict) else {}
 
 

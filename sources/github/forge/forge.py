@@ -19,6 +19,7 @@ from sources.github.payloads.objects import GitRepository, RepositoryName, Searc
 from sources.github.payloads.pull_state import Pull, pull_path
 from sources.github.payloads.reviews import PullReview
 from sources.github.settings import settings_of, source_with
+from superagent.config.causes import Cause
 from superagent.config.text import shorten
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.failures import Gone, Refused
@@ -64,7 +65,7 @@ class GitHubForge:
             try:
                 self._api.mutate("markPullRequestReadyForReview", pullRequestId=pull.node_id)
             except (Gone, Refused) as error:
-                raise Refused(f"{pull.html_url} is still a draft, so mark it ready there. {error}") from error
+                raise Refused(Cause(f"{pull.html_url} is still a draft, so mark it ready there.", error)) from error
             pull.draft = False
         return pull.facts(repository, login_of(self._account))
 

@@ -14,7 +14,7 @@ _AGENTS_OPENING = re.compile(r"[^\n]*\n<!-- superagent:[0-9a-f]{32} -->\r?\n")
 
 
 def is_the_agents(post: Post, login: str) -> bool:
-    """Anyone can fake the agent's opening line, so this may only ever make a message count for less."""
+    """Whether a post is the agent's. Anyone can fake its opening line, so this may only make a post count for less."""
     # The token may be that of a listed person, whom the agent would then take its own words for.
     return post.is_by(login) or bool(_AGENTS_OPENING.match(post.body))
 
@@ -24,6 +24,6 @@ def marker(message: Outgoing) -> str:
 
 
 def body_of(message: Outgoing, account: AccountSettings) -> str:
-    """The marker comes before the text, where neither shortening nor an unclosed code fence can reach it."""
+    """Returns the body to post. Its marker precedes the text, out of reach of shortening and unclosed code fences."""
     text = defuse(message.text, except_for=message.may_mention)
     return shorten(f"{account.opening_line}\n{marker(message)}\n\n{text}", LONGEST_BODY)

@@ -34,7 +34,7 @@ def actor_of(user: User | None, *, is_agent: bool = False) -> Actor:
 
 
 def is_account(user: User | None, login: str) -> bool:
-    """GitHub lets only the owner of the account `x` have the App `x[bot]`."""
+    """Whether the user is this account or its App. GitHub lets only the owner of `x` have the App `x[bot]`."""
     return (user.login if user else "ghost").lower().removesuffix("[bot]") == login.lower()
 
 
@@ -132,7 +132,7 @@ class Issue(Numbered, Post):
         return "issues" if self.pull_request is None else "pulls"
 
     def thread(self, repository: "RepositoryName", opening: Message | None = None) -> ThreadFacts:
-        """A pull request can be reached at an issue's address too, but a Thread's address tells which it is."""
+        """Returns the Thread's facts. Its address tells a pull request from an issue, though GitHub takes either."""
         facts = super().thread(repository, opening)
         if self.scope == "issues":
             return facts

@@ -17,17 +17,17 @@ class Position(BaseModel):
 
 
 class Cursor(BaseModel):
-    marks: dict[str, Position] = {}
+    marks: dict[str, Position] = {}  # each list's position, under the key that is stored
 
 
 class Window:
     """One reading of one list. It moves only with what it finds, so a quiet list is asked for at the same address."""
 
-    def __init__(self, mark: Position | None, started_at: datetime) -> None:
+    def __init__(self, position: Position | None, started_at: datetime) -> None:
         self.started_at = started_at.replace(microsecond=0)
-        self.previous = max(mark.at, self.started_at) if mark else self.started_at
+        self.previous = max(position.at, self.started_at) if position else self.started_at
         self.since = max(self.previous - OVERLAP, self.started_at)
-        self._before = Position(at=self.previous, seen=mark.seen if mark else {})
+        self._before = Position(at=self.previous, seen=position.seen if position else {})
         self._is_held = False
         self._found: dict[str, datetime] = {}
         self._newest = self.previous
@@ -40,7 +40,7 @@ class Window:
         return {"sort": "updated", "direction": "desc", "since": since}
 
     def is_news(self, at: datetime, *identity: object, moves: bool = True) -> bool:
-        """Notes the item as seen, and returns whether it is new. Only the list's own items may move the mark."""
+        """Notes the item as seen, and returns whether it is new. Only the list's own items may move the position."""
         if at < self.since:
             return False
         digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
@@ -50,11 +50,11 @@ class Window:
         return digest not in self._before.seen
 
     def hold(self) -> None:
-        """Keeps the mark where it was, so that the next reading finds again what could not be dealt with now."""
+        """Keeps the position where it was, so that the next reading finds again what could not be dealt with now."""
         self._is_held = True
 
     @property
-    def mark(self) -> Position:
+    def position(self) -> Position:
         if self._is_held:
             return self._before
         seen = {digest: at for digest, at in (self._before.seen | self._found).items() if at >= self._newest - OVERLAP}

@@ -1,4 +1,4 @@
-"""One poll of one repository. Each list has its own mark, so one that fails holds up no other and loses nothing."""
+"""One poll of one repository. Each list has its own position, so one that fails holds up no other and loses nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -60,7 +60,7 @@ class Poll:
                 if name in ESSENTIAL or isinstance(error, RetryLater):
                     failure = failure or error
             else:
-                cursor.marks[name] = window.mark
+                cursor.marks[name] = window.position
         self._take(found)
         return Polled(cursor.model_dump_json(), failure)
 

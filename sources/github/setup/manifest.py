@@ -44,7 +44,7 @@ class Registration:
         return f"{self.server}{owner}/settings/apps/new?state={state}"
 
     def manifest(self, *, home: str, webhook: str | None, created: str, installed: str) -> dict[str, object]:
-        """Only an organization has members to sync from. GitHub refuses events without a webhook."""
+        """Returns the manifest. Only an organization has members, and GitHub refuses events without a webhook."""
         events = [*EVENTS, *(ABOUT_PEOPLE if self.organization else ())]
         return {
             "name": f"{self.organization or self.account}"[:23] + "-superagent",  # GitHub allows 34 characters

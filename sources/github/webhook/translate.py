@@ -113,7 +113,7 @@ def scope_of(event: str, action: object) -> Scope:
 
 
 def translate(scope: Scope, payload: object, *, login: str, label: str = "", event: str = "") -> Event:
-    """Raises Filtered, or pydantic's ValidationError."""
+    """Returns the payload's Event. Raises Filtered, or pydantic's ValidationError."""
     act = _ACTS.get(event, _CommentAct if scope == "comments" else _IssueAct).model_validate(payload)
     context = IssueContext(act.repository, act.issue, scope, login)
     match act.action:

@@ -31,7 +31,9 @@ def _take(request: HttpRequest, account: str) -> JsonResponse:
 
 
 webhook = webhook_view(
-    _take, log_line="A delivery could not be stored", answer="The delivery could not be stored. Send it again."
+    _take,
+    log_if_unstored="A delivery could not be stored",
+    answer_if_unstored="The delivery could not be stored. Send it again.",
 )
 
 

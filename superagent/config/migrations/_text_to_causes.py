@@ -6,6 +6,7 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Case, F, Q, TextField, Value, When
 from django.db.models.functions import Cast, JSONArray, JSONObject, Length, Substr
+from django.db.models.lookups import GreaterThan
 
 from superagent.config.causes import CauseField
 
@@ -21,6 +22,7 @@ def text_to_causes(model: str, column: str, known: dict[str, dict[str, str]], **
             if found := re.fullmatch(r"(.*)\{(\w+)\}(.*)", sentence):
                 start, parameter, end = found.groups()
                 matches = Q(**{f"{column}__startswith": start, f"{column}__endswith": end})
+                matches &= Q(GreaterThan(Length(column), len(start + end)))  # or the two could overlap
                 parts[parameter] = Substr(column, len(start) + 1, Length(column) - len(start + end))
             cases.append(When(matches, then=Cast(JSONArray(JSONObject(**parts)), TextField())))
         words = Cast(JSONArray(F(column)), TextField())

@@ -197,7 +197,7 @@ def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
         return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
     if sentence := PYDANTIC_ERRORS.get(error["type"]):
         limit = next(iter(error.get("ctx", {}).values()), "")
-        return key, _(sentence).format(limit=f"{limit:g}" if isinstance(limit, float) else limit)
+        return key, _(sentence).format(limit=f"{limit:.15g}" if isinstance(limit, float) else limit)
     return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
 
 

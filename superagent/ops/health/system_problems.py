@@ -1,6 +1,7 @@
 """Whether the system works, and what is wrong when it does not."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -46,7 +47,9 @@ def problems() -> list[Problem]:
 
 def _as_problem(trouble: Trouble) -> Problem:
     what = Cause(trouble.what)
-    return Problem(json.dumps(what.clauses, sort_keys=True), what.worded(), Cause(trouble.remedy).worded())
+    # Plain words have no code, and tell of the same problem while only their counts and times change.
+    key = [re.sub(r"(?<![\w-])\d+\b", "0", each) if isinstance(each, str) else each for each in what.clauses]
+    return Problem(json.dumps(key, sort_keys=True), what.worded(), Cause(trouble.remedy).worded())
 
 
 def _pause() -> Iterator[Problem]:

@@ -50,7 +50,11 @@ def model() -> Iterator[ProbeFinding]:
 
 def access(kind: str) -> list[ProbeFinding]:
     """Probe whether the agent may push to each repository of this kind."""
-    return each_source(ProbeTopic.ACCESS, kind) or [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
+    return (
+        each_source(ProbeTopic.ACCESS, kind)
+        if repositories()
+        else [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
+    )
 
 
 def allowed() -> list[ProbeFinding]:

@@ -1,3 +1,4 @@
+from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.ops.health import metrics, needs_a_person, system_problems
 from superagent.work.models import Work
 from tests.support.panel.factories import DecisionFactory, install
@@ -26,3 +27,12 @@ def test_set_up_that_keeps_failing_is_a_problem_and_no_tickets(db, redis_server)
     [problem] = [each for each in system_problems.problems() if "no space" in each.remedy]
     assert problem.what == "A repository cannot be set up to try its tests (1 waiting)."
     assert (needs_a_person.needs(), b"superagent_slots_used 1" in metrics.exposition()) == ([], True)
+
+
+def test_trouble_in_plain_words_stays_one_problem_while_its_count_changes(db, redis_server, monkeypatch):
+    def key_of(what):
+        monkeypatch.setattr(source_kind("operator"), "troubles", lambda: [Trouble(what, "Wait.")])
+        [key] = [each.key for each in system_problems.problems() if each.what == what]
+        return key
+
+    assert key_of("3 messages are stuck.") == key_of("14 messages are stuck.") != key_of("3 chats are gone.")

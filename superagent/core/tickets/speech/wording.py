@@ -1,7 +1,9 @@
 """Every sentence of its own that the host posts in a Thread or a pull request. They are always in English.
 
-An error from a Source or from git is posted as that port worded it.
+An error from a Source's service is posted as that Source kind worded it.
 """
+
+from enum import StrEnum
 
 from superagent.config.causes import Code
 from superagent.core.tickets.stage import Status
@@ -23,7 +25,7 @@ AT_TICKET_CAP = "The work has reached its {limit}. Reply here to allow as much a
 SPENDING_LIMIT = "spending limit of ${usd:g}"
 TOKEN_LIMIT = "limit of {tokens:,} tokens"
 STEP_LIMIT = "limit of {steps:,} steps"
-AUTO_MERGE_STILL_ON = "Auto-merge could not be withdrawn, so turn it off at {url}. {error}"
+AUTO_MERGE_STILL_ON = "Auto-merge could not be withdrawn, so turn it off at {url}."
 OUT_OF_ROUNDS = "{party} is still not satisfied after {rounds} rounds.{complaint} Reply here to allow more."
 COMPETITOR = "Someone else already has an open pull request for this: {url}"
 GO_ON_DESPITE_COMPETITOR = "Should I go on all the same?"
@@ -34,12 +36,47 @@ PREPARE_FAILED = (
     "Reply here to try again."
 )
 
+# Refusals of a fetch or a push, which block the Ticket.
+NO_READ_ACCESS = "I may not read this repository. Give my token access to its contents."
+NO_PULL_COMMITS = "The repository does not have this pull request's commits. Reply to try again."
+NO_CHECKOUT = "The repository could not be checked out: {output}"
+DEFAULT_BRANCH = "The agent never pushes to the default branch."
+COMMITS_LOST = "The commits are no longer on the work volume."
+PUSH_REFUSED = "The push was refused: {error}"
+BRANCH_MOVED = (
+    "The branch {branch} has commits that these do not build on, and they are never overwritten. "
+    "To go on, the agent must merge them (`git pull --no-rebase origin {quoted}`) and publish again."
+)
+NEEDS_SIGNATURE = (
+    "The repository takes only signed commits. Give the agent's account a `signing_key` that is registered as its "
+    "signing key, with a `commit_email` that it has verified, or let it bypass that rule. Then reply here."
+)
+NEEDS_WORKFLOW_PERMISSION = (
+    "The change touches a workflow file, which the agent's token may not do. A person has to make that change, or "
+    "give the agent's account the Workflows permission (a classic token's `workflow` scope) and reply here."
+)
+
 # The last line of a pull request's body.
 REQUESTED_BY = "Requested by @{name} in {url}"
 REQUESTED_ELSEWHERE = "Requested by the team, outside this repository."
 STARTED_UNASKED = "Started unasked, by the team's rules ({rules}), from {url}"
 
 _OPENINGS = {Status.BLOCKED: "I can't go on with this. ", Status.FAILED: "I couldn't finish this. "}
+
+
+class AgentFault(StrEnum):
+    """What an outside agent did, for AGENT_FAILED."""
+
+    NOT_INSTALLED = "is not installed where I can run it"
+    NOT_STARTED = "could not be started"
+    WRONG_MODEL = "cannot be given the configured model"
+    WRONG_VERSION = "speaks another version of the Agent Client Protocol"
+    GARBAGE = "wrote something that is not the Agent Client Protocol"
+    NO_MODEL = "did not reach the model"
+    NO_TOOL_CALL = "did not call the tool that it was given"
+    HUNG = "hung"
+    GAVE_UP = "gave up with an error"
+    EXITED = "ended in the middle of its work"
 
 
 class WhySeparate(Code):
