@@ -17,7 +17,7 @@ from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.config.schema import AgentKeys, ModelRole
-from superagent.core.tickets.turn.spend import DailyCapReached, Share
+from superagent.core.tickets.spend_caps import DailyCapReached, Share
 from superagent.work.lease import RowlessLease
 
 TIMEOUT_SECONDS = 45

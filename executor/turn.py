@@ -17,9 +17,9 @@ from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import wording
+from superagent.core.tickets.spend_caps import DailyCapReached, TicketCapReached
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import competitors, turns
-from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
 from superagent.work import database_outage
 from superagent.work.lease import Interrupted, Lease
 from superagent.work.run import Postponed

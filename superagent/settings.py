@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-from datetime import timedelta
 from pathlib import Path
 
 from superagent import machine_settings
+from superagent.sign_in_lockout import *  # noqa: F403
 
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
@@ -151,14 +151,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-# By name and address together: behind a proxy all share one address, and one person's typos must not lock out the rest.
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_FAILURE_LIMIT = 5
-AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_RESET_ON_SUCCESS = True
-AXES_DISABLE_ACCESS_LOG = True  # sign-ins are in the audit record
-AXES_LOCKOUT_TEMPLATE = "panel/locked_out.html"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -30,7 +30,7 @@ from executor.sandbox.session import Sandbox, SandboxDied
 from executor.tools.tool import Result
 from superagent.config.fields import describe_errors
 from superagent.core.tickets.speech.wording import AgentFault
-from superagent.core.tickets.turn.spend import DailyCapReached, TicketCapReached
+from superagent.core.tickets.spend_caps import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
 from superagent.config.schema import Execution
 from superagent.core.tickets.speech.wording import AgentFault
-from superagent.core.tickets.turn.spend import Share
+from superagent.core.tickets.spend_caps import Share
 from superagent.work.lease import RowlessLease
 
 MOST_STEPS = 5

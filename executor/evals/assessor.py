@@ -20,7 +20,7 @@ from prompts import assembly
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.core.ports.assessor import Action, Inquiry, InvalidAnswer, NoAnswer, Routing
-from superagent.core.tickets.turn.spend import Share
+from superagent.core.tickets.spend_caps import Share
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -27,8 +27,8 @@ from superagent.config.causes import Cause
 from superagent.config.schema import ModelRole, ModelSettings
 from superagent.config.text import shorten, storable
 from superagent.core.ports.budget import Budget
+from superagent.core.tickets import spend_caps
 from superagent.core.tickets.models import Charge
-from superagent.core.tickets.turn import spend
 from superagent.work.lease import Lease
 
 # Prose and code take about four bytes a token, and Chinese about three.
@@ -76,7 +76,7 @@ class Llm:
     """One role's model, for one holder of work. Its event loop runs only during a call, so callers stay synchronous."""
 
     def __init__(
-        self, role: ModelRole, lease: Lease, ticket_id: int | None, share: spend.Share, loop: asyncio.Runner
+        self, role: ModelRole, lease: Lease, ticket_id: int | None, share: spend_caps.Share, loop: asyncio.Runner
     ) -> None:
         self._role, self._lease, self._ticket_id, self._share, self._loop = role, lease, ticket_id, share, loop
         self._connected: tuple[ModelSettings, Model] | None = None
@@ -98,20 +98,22 @@ class Llm:
             raise ModelFailure(late, transient=True) from None
         except (AgentRunError, UserError) as error:
             if _was_not_billed(error):
-                spend.settle(charge, spend.Cost(), budget)
+                spend_caps.settle(charge, spend_caps.Cost(), budget)
             raise failure_from(error) from error
         if not response.usage.unmeasured_requests:
-            spend.settle(charge, cost_of(response.usage, settings), budget)
+            spend_caps.settle(charge, cost_of(response.usage, settings), budget)
         return response
 
     def reserve(self, settings: ModelSettings, size: int, most_output: int, budget: Budget | None = None) -> Charge:
         """Reserve the worst-case cost of a request of `size` bytes of text in the ledger."""
         worst = _worst(settings, size, most_output)
-        return spend.reserve(worst, model=settings.name, ticket_id=self._ticket_id, share=self._share, budget=budget)
+        return spend_caps.reserve(
+            worst, model=settings.name, ticket_id=self._ticket_id, share=self._share, budget=budget
+        )
 
     def require_room_today(self, size: int, most_output: int) -> None:
         """Raises DailyCapReached if such a request would be refused now."""
-        spend.require_room_today(_worst(self.connect()[0], size, most_output), self._share)
+        spend_caps.require_room_today(_worst(self.connect()[0], size, most_output), self._share)
 
     @property
     def most_output(self) -> int:
@@ -157,12 +159,12 @@ class Llm:
 
 
 @contextmanager
-def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None, *, share: spend.Share) -> Iterator[Llm]:
+def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None, *, share: spend_caps.Share) -> Iterator[Llm]:
     with asyncio.Runner() as loop, closing(Llm(role, lease, ticket_id, share, loop)) as llm:
         yield llm
 
 
-def _worst(settings: ModelSettings, size: int, most_output: int) -> spend.Cost:
+def _worst(settings: ModelSettings, size: int, most_output: int) -> spend_caps.Cost:
     return cost_of(RequestUsage(input_tokens=size // FEWEST_BYTES_PER_TOKEN, output_tokens=most_output), settings)
 
 

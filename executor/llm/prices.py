@@ -6,7 +6,7 @@ from genai_prices import calc_price
 from pydantic_ai.usage import RequestUsage
 
 from superagent.config.schema import ModelSettings
-from superagent.core.tickets.turn.spend import MICRO, Cost
+from superagent.core.tickets.spend_caps import MICRO, Cost
 
 
 def cost_of(usage: RequestUsage, model: ModelSettings) -> Cost:

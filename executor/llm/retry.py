@@ -6,7 +6,7 @@ from executor.causes import ExecutorCause
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, open_llm
 from superagent.config.causes import Cause
 from superagent.core.ports.failures import RetryLater
-from superagent.core.tickets.turn.spend import Share
+from superagent.core.tickets.spend_caps import Share
 from superagent.work.lease import Lease
 
 CALL_SECONDS = 600

@@ -21,8 +21,8 @@ from executor.workspace.disk_cleanup import require_free_space
 from executor.workspace.jobs import Jobs
 from superagent.config import store
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.spend_caps import Share
 from superagent.core.tickets.turn import turns
-from superagent.core.tickets.turn.spend import Share
 from superagent.work.lease import Lease
 
 LOST_NOTE = (

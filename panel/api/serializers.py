@@ -12,7 +12,7 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Mandate, Ticket
-from superagent.core.tickets.turn.spend import MICRO
+from superagent.core.tickets.spend_caps import MICRO
 from superagent.ops.health.needs_a_person import Need
 
 # Triggers, with everything that TriggerSerializer shows.

@@ -11,7 +11,7 @@ from superagent.config.schema import Execution
 from superagent.core.quality.models import Trial
 from superagent.core.quality.trial_limits import TOKENS_PER_USD
 from superagent.core.tickets.models import Day, Ticket
-from superagent.core.tickets.turn.spend import MICRO
+from superagent.core.tickets.spend_caps import MICRO
 
 DAYS_SHOWN = 14
 

@@ -8,7 +8,8 @@ from superagent.core import intake
 from superagent.core.ports.events import Event
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import PullState
-from superagent.core.threads.models import STALE_AFTER, Position, Source, Thread
+from superagent.core.threads.models import Position, Source, Thread
+from superagent.core.threads.too_old import STALE_AFTER
 from superagent.core.tickets.models import PullRequest
 from superagent.work.lease import Lease
 from superagent.work.models import Priority

@@ -4,7 +4,7 @@ import pytest
 from django.db import OperationalError
 
 from superagent.core.threads.models import Candidate
-from superagent.core.tickets.turn import spend
+from superagent.core.tickets import spend_caps
 from superagent.work import database_outage
 from tests.support.model_scripts import FIX
 
@@ -12,7 +12,7 @@ from tests.support.model_scripts import FIX
 @pytest.fixture
 def failing(monkeypatch):
     """The database fails as the next so many model calls are about to be made."""
-    reserve = spend.reserve
+    reserve = spend_caps.reserve
 
     def fail(times):
         errors = [OperationalError("database is locked")] * times
@@ -22,7 +22,7 @@ def failing(monkeypatch):
                 raise errors.pop()
             return reserve(*arguments, **named)
 
-        monkeypatch.setattr(spend, "reserve", reserve_or_fail)
+        monkeypatch.setattr(spend_caps, "reserve", reserve_or_fail)
 
     return fail
 

@@ -21,9 +21,9 @@ from executor.llm import retry
 from executor.llm.metered_calls import Llm, ModelFailure, failure_from
 from executor.llm.prices import cost_of
 from superagent.config.redaction import redact
+from superagent.core.tickets import spend_caps
 from superagent.core.tickets.models import Charge
 from superagent.core.tickets.speech.wording import AgentFault
-from superagent.core.tickets.turn import spend
 
 CONNECT_SECONDS = 30
 AN_ERROR = re.compile(rb'"error"\s*:\s*["{]|"type"\s*:\s*"error"')
@@ -135,7 +135,7 @@ class Gateway:
                 await reply.aread()
         except (httpx2.HTTPError, TimeoutError) as error:
             if isinstance(error, httpx2.ConnectError):
-                await self._loop.in_turn(partial(spend.settle, charge, spend.Cost()))
+                await self._loop.in_turn(partial(spend_caps.settle, charge, spend_caps.Cost()))
             self.failure = ModelFailure(f"The call to the model failed: {error!r}", transient=True)
             if exchange.has_begun:
                 return
@@ -150,7 +150,7 @@ class Gateway:
     def _reserve(self, call: ModelCall) -> Charge:
         try:
             return self._llm.reserve(self._upstream.settings, call.size, call.most_output)
-        except spend.DailyCapReached:
+        except spend_caps.DailyCapReached:
             self.unreserved = call
             raise
 
@@ -180,11 +180,11 @@ class Gateway:
         """Count the answer and charge its real cost. Without the provider's count, the worst case stays charged."""
         self.answered, self.failure = self.answered + 1, None
         if usage := meter.usage:
-            await self._loop.in_turn(partial(spend.settle, charge, cost_of(usage, self._upstream.settings)))
+            await self._loop.in_turn(partial(spend_caps.settle, charge, cost_of(usage, self._upstream.settings)))
 
     async def _handle_error(self, reply: httpx2.Response, charge: Charge, exchange: HttpExchange) -> None:
         """Raise a transient failure. Any other goes to the agent, which may know a remedy such as a shorter history."""
-        await self._loop.in_turn(partial(spend.settle, charge, spend.Cost()))
+        await self._loop.in_turn(partial(spend_caps.settle, charge, spend_caps.Cost()))
         words = await self._loop.in_turn(partial(redact, reply.text))  # some providers quote the key that they refuse
         error = ModelHTTPError(reply.status_code, self._upstream.settings.name, words, headers=reply.headers)
         if (failure := failure_from(error)).transient:

@@ -14,7 +14,7 @@ from panel.views.read_only import read_only
 from superagent.config.text import storable
 from superagent.core.quality import attention_ledger
 from superagent.core.quality.attention_ledger import LedgerLine, Tally
-from superagent.core.tickets.turn.spend import MICRO
+from superagent.core.tickets.spend_caps import MICRO
 
 # Each cost in the ledger, with its label and its way of being written.
 COSTS: dict[str, tuple[object, Callable[[float], str]]] = {

@@ -8,7 +8,7 @@ import click
 from superagent.config import store
 from superagent.config.text import one_line
 from superagent.core.ports.budget import Budget
-from superagent.core.tickets.turn.spend import MICRO
+from superagent.core.tickets.spend_caps import MICRO
 from superagent.ops.scoring import marking
 from superagent.ops.scoring.figures import Figure, figures
 from superagent.ops.scoring.marking import Mark

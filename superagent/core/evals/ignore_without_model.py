@@ -1,4 +1,4 @@
-"""The messages that code decides alone: those that are refused, withheld, stopped, too old or a bot's excess."""
+"""The messages that code decides alone: those that are refused, withheld, stopped, stale or a bot's excess."""
 
 from policy.assessment import Shortfall
 from policy.gate import Admission, Standing

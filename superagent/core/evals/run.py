@@ -13,7 +13,7 @@ from superagent.core.evals.snapshot import read_view
 from superagent.core.ports.assessor import NoAnswer
 from superagent.core.ports.failures import RetryLater
 from superagent.core.tickets.speech import wording
-from superagent.core.tickets.turn.spend import DailyCapReached
+from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work import broker, database_outage
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.pause import is_paused

@@ -1,4 +1,4 @@
-"""The interface that a kind of Source, such as GitHub or Feishu, implements."""
+"""The interface that each kind of Source implements."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ from django.utils import timezone
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullState
 from superagent.core.tickets.models import Input, PullRequest, Ticket
-from superagent.core.tickets.turn.spend import MICRO
+from superagent.core.tickets.spend_caps import MICRO
 
 WEEKS = 12
 

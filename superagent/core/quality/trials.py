@@ -19,7 +19,7 @@ from superagent.core.quality.rerun import Rerun
 from superagent.core.quality.reviews import rerunnable
 from superagent.core.quality.trial_limits import MOST_USD, TOKENS_PER_USD
 from superagent.core.threads.models import Source
-from superagent.core.tickets.turn.spend import MICRO, DailyCapReached
+from superagent.core.tickets.spend_caps import MICRO, DailyCapReached
 from superagent.work.lease import Lease
 from superagent.work.models import FAILURES_IN_A_ROW, Priority
 from superagent.work.wake import cancel, wake

@@ -1,6 +1,6 @@
 """The rows that record what came in: Sources, Threads, Triggers with their Candidates, and Deliveries."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import models
 
@@ -13,8 +13,7 @@ from superagent.core.ports.channel import Channel
 from superagent.core.ports.events import Actor, Message, Place, ThreadFacts
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.source_kind import SourceKind, source_kind
-
-STALE_AFTER = timedelta(days=1)
+from superagent.core.threads.too_old import is_too_old
 
 
 class Source(models.Model):
@@ -226,7 +225,8 @@ class Candidate(models.Model):
     @property
     def is_stale(self) -> bool:
         """Whether the message was over a day old when first seen, so that only a person can tell if it still stands."""
-        return not self.cleared and self.trigger.received_at - self.trigger.happened_at > STALE_AFTER
+        trigger = self.trigger
+        return not self.cleared and is_too_old(written_at=trigger.happened_at, first_seen_at=trigger.received_at)
 
     @property
     def is_in_doubt(self) -> bool:

@@ -16,8 +16,8 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.ports.events import Actor
 from superagent.core.tickets.models import Day, Ticket
+from superagent.core.tickets.spend_caps import MICRO
 from superagent.core.tickets.stage import Stage
-from superagent.core.tickets.turn.spend import MICRO
 from superagent.demo.printing import heading, note, quote
 from superagent.demo.stack import Stack
 from superagent.demo.standins.github import Repository

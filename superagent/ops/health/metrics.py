@@ -14,8 +14,8 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Day, Ticket
+from superagent.core.tickets.spend_caps import MICRO
 from superagent.core.tickets.stage import Stage
-from superagent.core.tickets.turn.spend import MICRO
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Work

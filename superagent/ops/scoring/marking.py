@@ -9,7 +9,7 @@ from superagent.config.redaction import redact
 from superagent.core.evals.model_verdict import Judge, ModelVerdict, Outcome
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, Routing
 from superagent.core.ports.budget import Budget, BudgetSpent
-from superagent.core.tickets.turn.spend import DailyCapReached
+from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.ops.scoring.starter import LabelledCase
 from superagent.work.lease import RowlessLease
 

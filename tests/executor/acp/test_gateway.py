@@ -14,7 +14,7 @@ from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES
 from executor.llm.metered_calls import open_llm
 from superagent.core.tickets.models import Charge
-from superagent.core.tickets.turn.spend import DailyCapReached, Share
+from superagent.core.tickets.spend_caps import DailyCapReached, Share
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply
 from superagent.work.lease import RowlessLease

@@ -2,9 +2,9 @@
 
 import pytest
 
+from superagent.core.tickets import spend_caps
 from superagent.core.tickets.models import Charge, Day
-from superagent.core.tickets.turn import spend
-from superagent.core.tickets.turn.spend import Cost, DailyCapReached, Share
+from superagent.core.tickets.spend_caps import Cost, DailyCapReached, Share
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
 from tests.support.github.pull_requests import red_check
@@ -48,7 +48,7 @@ def test_worker_that_edits_and_then_fails_every_time_has_one_budget_for_every_ki
 def test_inferred_work_gets_half_of_the_day_and_only_a_stop_check_passes_the_whole(transactional_db, cap, half):
     def is_let_through(share, worst=half):
         try:
-            spend.reserve(worst, model="any", share=share)
+            spend_caps.reserve(worst, model="any", share=share)
         except DailyCapReached:
             return False
         return True

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from superagent.core.evals.models import Decision
+from superagent.core.tickets import spend_caps
 from superagent.core.tickets.models import Day
-from superagent.core.tickets.turn import spend
 from tests.support.model_scripts import ACCEPT, FIX, costing, shell
 from tests.support.world import configure, in_thread
 
@@ -58,6 +58,9 @@ def test_ticket_waits_at_the_daily_cap_and_goes_on_when_it_is_raised(world):
 def test_calls_in_parallel_cannot_pass_the_cap(transactional_db):
     configure("execution.daily_tokens = 500")
     with ThreadPoolExecutor(12) as pool:
-        tries = [pool.submit(in_thread, lambda: spend.reserve(spend.Cost(tokens=100), model="m")) for _ in range(12)]
-    assert sum(isinstance(each.exception(), spend.DailyCapReached) for each in tries) == 7
+        tries = [
+            pool.submit(in_thread, lambda: spend_caps.reserve(spend_caps.Cost(tokens=100), model="m"))
+            for _ in range(12)
+        ]
+    assert sum(isinstance(each.exception(), spend_caps.DailyCapReached) for each in tries) == 7
     assert Day.objects.get().tokens == 500
