@@ -69,7 +69,7 @@ def test_ticket_is_not_awaiting_review_while_it_is_awake_over_a_red_check(world)
 
 
 def test_request_that_is_a_day_old_when_first_seen_waits_for_a_person(world, monkeypatch):
-    monkeypatch.setattr("superagent.core.threads.models.STALE_AFTER", timedelta(seconds=-1))
+    monkeypatch.setattr("superagent.core.threads.too_old.STALE_AFTER", timedelta(seconds=-1))
     world.request()
     world.work()
     [need] = needs_a_person.needs()
