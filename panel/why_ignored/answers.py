@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from panel.display.badges import badge
 from panel.why_ignored import deliveries, messages, named_threads, reasons
 from panel.why_ignored.diagnosis import Diagnosis
+from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals.models import Decision
@@ -45,7 +46,7 @@ class Answer:
 
 
 def answers(words: str) -> list[Answer]:
-    rows = Source.objects.order_by("name").in_bulk()
+    rows, tables = Source.objects.order_by("name").in_bulk(), store.current().document.get("sources", {})
     if not (named := named_threads.named_by(words, rows)):
         return []
     keys, anchor = {each.key for each in named}, named[0].anchor
@@ -64,7 +65,7 @@ def answers(words: str) -> list[Answer]:
         later = [tried[thread.id]] if thread and thread.id in tried else []
         if own := [each for each in found if _is_about(each, subject, thread)]:
             return Answer(subject, thread, [*own[:MOST_HITS], *later])
-        silence = _silence(rows.get(source), positions.get(source), errors.get(source, ""))
+        silence = _silence(rows.get(source), positions.get(source), errors.get(source, ""), tables.get(source, {}))
         return Answer(subject, thread, [Hit(silence), *later], is_silence=not later)
 
     every = [answer(each) for each in named]
@@ -109,7 +110,7 @@ def _is_about(hit: Hit, subject: NamedThread, thread: Thread | None) -> bool:
     return bool(hit.delivery and hit.delivery.thread_key == subject.key)
 
 
-def _silence(source: Source | None, position: Position | None, error: str) -> Diagnosis:
+def _silence(source: Source | None, position: Position | None, error: str, table: store.Document) -> Diagnosis:
     label = _("Nothing arrived")
     if not source:
         return Diagnosis(label, _("No Source has this repository."), "warn", _("Add a Source for it."), "sources")
@@ -117,7 +118,7 @@ def _silence(source: Source | None, position: Position | None, error: str) -> Di
         text = _("The Source %(source)s is switched off.") % {"source": source.name}
         return Diagnosis(label, text, "warn", _("Switch the Source on."), f"sources.{source.name}.enabled")
     kind = diagnostics_of(source.kind)
-    connection = kind.connection_table(source.name)
+    connection = kind.connection_table(source.name, table)
     if error:
         text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": Cause(error).worded()}
         return Diagnosis(label, text, "bad", _("Check its credentials."), connection)

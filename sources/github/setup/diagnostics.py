@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 
 from sources.github import repository_identity
 from sources.github.causes import EventCause
-from sources.github.settings import as_configured
 from superagent.config import store
 from superagent.core.ports.diagnostics import Diagnostics, NamedThread, ProbeFinding, ProbeTopic
 
@@ -42,8 +41,8 @@ class GitHubDiagnostics(Diagnostics):
 
         return map(webhook, store.current().names("github"))
 
-    def connection_table(self, source: str) -> str:
-        return f"github.{as_configured(source).account}"
+    def connection_table(self, source: str, table: Mapping[str, Any]) -> str:
+        return f"github.{table['account']}"
 
     def threads_named(self, words: str, states: Mapping[str, dict[str, Any]]) -> list[NamedThread]:
         """Unlike `references`, this also finds Threads of a Source that is off, as that may be why nothing happened."""
@@ -53,8 +52,9 @@ class GitHubDiagnostics(Diagnostics):
         repository, short = (parts["repository"] or "").lower(), (parts.get("name") or "").lower()
         if re.fullmatch(r"(issuecomment-|pullrequestreview-|(discussion_)?r)\d+", given := parts.get("anchor") or ""):
             anchor = f"#discussion_{given}" if given.startswith("r") else f"#{given}"
+        tables = store.current().document.get("sources", {})
         for source, state in states.items():
-            known_as, names = _names(as_configured(source).repository, state)
+            known_as, names = _names(tables[source]["repository"], state)
             shorts = {"", source.lower(), *(name.partition("/")[2] for name in names)}
             if repository in names if repository else short in shorts:
                 threads.append(NamedThread(f"{known_as.lower()}#{number}", f"{known_as}#{number}", source, anchor))

@@ -63,7 +63,7 @@ class Diagnostics:
         """
         return []
 
-    def connection_table(self, source: str) -> str:
+    def connection_table(self, source: str, table: Mapping[str, Any]) -> str:
         """Returns the name of the configuration table that holds the Source's credentials and its `poll_seconds`."""
         return f"sources.{source}"
 

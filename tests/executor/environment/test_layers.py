@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from executor.directories import TicketDirectory
 from executor.environment import setup_status
-from executor.environment.layers import layer_store, ticket_views
+from executor.environment.layers import expiry, layer_store, ticket_views
 from executor.environment.layers.layer_store import LayerStore
 from executor.models import Setup
 from superagent.core.tickets.models import Ticket
@@ -165,7 +165,7 @@ def test_moved_branch_is_set_up_on_top_and_anything_else_from_nothing(world, run
         reason()
         assert layers_below() == 1
     move()
-    monkeypatch.setattr(layer_store, "LIFETIME", timedelta())
+    monkeypatch.setattr(expiry, "LIFETIME", timedelta())
     assert layers_below() == 1
 
 
@@ -191,7 +191,7 @@ def test_layer_goes_when_no_ticket_needs_it_and_it_is_not_the_newest(world, buil
     clean(world)
     assert len(on_disk(settings)) == 1
 
-    monkeypatch.setattr(layer_store, "LIFETIME", timedelta())
+    monkeypatch.setattr(expiry, "LIFETIME", timedelta())
     clean(world)
     assert (on_disk(settings), Setup.objects.get().size_bytes) == ([], None)
     assert not (settings.WORK_DIRECTORY / "trash").exists()

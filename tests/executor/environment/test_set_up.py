@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from executor.environment.layers import layer_store
+from executor.environment.layers import expiry
 from executor.models import Setup
 from superagent.ops.setup import project_tests
 from tests.support.environment.registry_servers import Answer, RegistryServer
@@ -78,7 +78,7 @@ def test_failed_install_is_told_and_is_tried_again_by_the_next_ticket_then_hourl
     assert asked[0] < asked[1] == asked[2]
 
     registry.files["/left-pad"] = listing
-    monkeypatch.setattr(layer_store, "FAILURE_LIFETIME", timedelta())
+    monkeypatch.setattr(expiry, "FAILURE_LIFETIME", timedelta())
     assert run(use=USE) == {"use": "1.0.0"}
     assert Setup.objects.get().state == "ready"
 

@@ -6,8 +6,8 @@ import pytest
 from django.db.models import F
 
 from superagent.core.threads.models import Delivery
-from superagent.ops.health import system_problems
 from superagent.ops.models import Sighting
+from superagent.work import readiness
 from superagent.work.models import Pause, Work
 from tests.support.feishu_team import trigger_of
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def wait(world, team, monkeypatch):
-    monkeypatch.setattr(system_problems.broker, "silent_queues", list)  # a `world` has no scheduler
+    monkeypatch.setattr(readiness, "silent_queues", list)  # a `world` has no scheduler
     team.set(alert_chat=team.group.id)
 
     def wait(**time):
