@@ -96,7 +96,7 @@ def _dropped(keys: set[str], anchor: str) -> list[Hit]:
     rows = rows.exclude(outcome__in=[Delivery.Outcome.STORED, Delivery.Outcome.DUPLICATE])
     if not anchor:
         of_kinds = [code for kind in settings.SOURCE_KINDS for code in diagnostics_of(kind).never_requests]
-        codes = [each.name.lower() for each in (DeliveryCause.OF_NO_TICKET, DeliveryCause.OWN_MESSAGE, *of_kinds)]
+        codes = [each.stored for each in (DeliveryCause.OF_NO_TICKET, DeliveryCause.OWN_MESSAGE, *of_kinds)]
         first_code = Coalesce(KT("reason__0__code"), Value(""), output_field=TextField())
         rows = rows.alias(code=first_code).exclude(code__in=codes)
     rank = Window(RowNumber(), partition_by=F("thread_key"), order_by="-id")

@@ -23,8 +23,13 @@ class Code(Enum):
     A member's name is stored, so it must never change, and no two lists may share one.
     """
 
+    @property
+    def stored(self) -> str:
+        """The code as a clause holds it."""
+        return self.name.lower()
+
     def __call__(self, **parameters: object) -> "Cause":
-        return Cause({"code": self.name.lower()} | {name: str(value) for name, value in parameters.items()})
+        return Cause({"code": self.stored} | {name: str(value) for name, value in parameters.items()})
 
 
 class Cause(str):
@@ -51,7 +56,7 @@ class Cause(str):
 
     def parameters_of(self, code: Code) -> dict[str, str] | None:
         coded = (each for each in self.clauses if isinstance(each, dict))
-        return next((each for each in coded if each["code"] == code.name.lower()), None)
+        return next((each for each in coded if each["code"] == code.stored), None)
 
     def includes(self, other: str) -> bool:
         """Whether this Cause has all of the other's clauses. Plain words have no code, so they are compared as text."""
@@ -123,4 +128,4 @@ def _words(clauses: list[Clause], translate: Callable[[str], str]) -> str:
 def _sentences() -> dict[str, str]:
     for module in settings.CAUSE_MODULES:
         import_module(module)
-    return {code.name.lower(): code.value for codes in Code.__subclasses__() for code in codes}
+    return {code.stored: code.value for codes in Code.__subclasses__() for code in codes}

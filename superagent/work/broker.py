@@ -1,4 +1,4 @@
-"""Everything that touches Redis. None of it blocks for long, and no state is lost when it fails."""
+"""Redis's client, the queues' messages and locks. None blocks for long, and no state is lost when Redis fails."""
 
 import logging
 import time

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from policy import versions
 from policy.schema import Policy
+from sources.operator.messages import workplaces
 from superagent.config import store
 from superagent.core.ports.diagnostics import diagnostics_of, title_of
 from superagent.ops import audit
@@ -23,7 +24,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def checklist(request: HttpRequest) -> HttpResponse:
-    stored, steps, sources = store.current(), first_run.steps(), checklist_probes.repositories()
+    stored, steps, sources = store.current(), first_run.steps(), workplaces()
     policy = versions.current().policy if sources else Policy()
     is_waiting = any(step.state == "running" for step in steps.values())
     context = {
@@ -59,7 +60,7 @@ def probe(request: HttpRequest, name: str) -> HttpResponse:
 @transaction.atomic
 def try_tests(request: HttpRequest) -> HttpResponse:
     audit.record(request.user.get_username(), "probe", "tests")
-    for source in checklist_probes.repositories():
+    for source in workplaces():
         project_tests.request_test_run(source)
     return redirect("admin:first-run")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from policy import versions
+from sources.operator.messages import workplaces
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.schema import RepositorySettings
@@ -23,10 +24,6 @@ def sources_of(*kinds: str) -> dict[str, str]:
     """Returns the names of the Sources of these kinds that are switched on, each with its kind."""
     tables = sorted(store.current().document.get("sources", {}).items())
     return {name: table["kind"] for name, table in tables if table["kind"] in kinds and table.get("enabled", True)}
-
-
-def repositories() -> list[str]:
-    return list(sources_of(*repository_kinds()))
 
 
 def each_source(topic: ProbeTopic, *kinds: str) -> list[ProbeFinding]:
@@ -50,11 +47,9 @@ def model() -> Iterator[ProbeFinding]:
 
 def access(kind: str) -> list[ProbeFinding]:
     """Probe whether the agent may push to each repository of this kind."""
-    return (
-        each_source(ProbeTopic.ACCESS, kind)
-        if repositories()
-        else [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
-    )
+    if not workplaces():
+        return [ProbeFinding(Grade.FAILED, ProbeCause.NO_REPOSITORY())]
+    return each_source(ProbeTopic.ACCESS, kind)
 
 
 def allowed() -> list[ProbeFinding]:

@@ -13,6 +13,7 @@ from executor.environment.setup import commands
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
+from sources.operator.messages import workplaces
 from superagent.config import store
 from superagent.config.text import one_line
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of, title_of
@@ -122,7 +123,7 @@ def _system() -> Iterator[ProbeFinding]:
 
 def _tests() -> Iterator[ProbeFinding]:
     """Run each repository's tests. The result is never a failure: Tickets go on whether or not the tests run."""
-    for name in checklist_probes.repositories():
+    for name in workplaces():
         try:
             yield _graded_tests(project_tests.run_now(name))
         except (OutsideError, CannotStart, SandboxDied) as error:

@@ -5,13 +5,14 @@ from typing import Literal
 
 from django.db import transaction
 
+from sources.operator.messages import workplaces
 from superagent.config.causes import Cause
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.models import FirstRunEnd, ProbeResult
-from superagent.ops.setup import checklist_probes, probe_runs, project_tests
+from superagent.ops.setup import probe_runs, project_tests
 from superagent.ops.setup.project_tests import Outcome
 from superagent.work.models import Work
 
@@ -66,7 +67,7 @@ def end(*, by: str) -> None:
 
 
 def _tests() -> Step:
-    if not (statuses := project_tests.statuses(checklist_probes.repositories())):
+    if not (statuses := project_tests.statuses(workplaces())):
         return Step("untested")
     outcomes = {each.outcome for each in statuses}
     lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in statuses)
