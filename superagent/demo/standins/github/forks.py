@@ -7,7 +7,7 @@ from superagent.demo.standins.github.webhooks import Delivery
 
 
 class Fork(Repository):
-    """Neither the API nor git serves a fork, because the agent's token does not cover it."""
+    """The agent's token covers a fork only once a pull request lets maintainers push there. An App's never does."""
 
     def __init__(self, parent: Repository, owner: User) -> None:
         full_name = f"{owner.login}/{parent.name}"
@@ -15,10 +15,15 @@ class Fork(Repository):
         self.parent = parent
         self.bare.git("fetch", "--quiet", str(parent.path), "refs/heads/*:refs/heads/*")
 
-    def propose(self, title: str, body: str = "", *, head: str, base: str | None = None) -> Pull:
+    def propose(
+        self, title: str, body: str = "", *, head: str, base: str | None = None, takes_edits: bool = False
+    ) -> Pull:
         """Open a pull request in the parent as the fork's owner, and wait until the event is delivered."""
         with self.site.lock:
             pull = ForkPull(self, title, body, head, base or self.parent.default_branch)
+            pull.maintainer_can_modify = takes_edits
+            if takes_edits:
+                self.site.repositories[self.full_name.lower()] = self
             self.parent.issues.append(pull)
             pull.delivery = pull.record("opened", self.owner)
         self.site.webhooks.send(pull.delivery)

@@ -193,6 +193,7 @@ class Pull(Issue):
         self.html_url = f"{repository.html_url}/pull/{self.number}"
         self.node_id = f"PR_{self.id}"
         self.head_sha = self.base_sha = ""
+        self.maintainer_can_modify = False
         self.reviews: list[Review] = []
         self.requested_reviewers: list[User] = []
         self.auto_merge_by: User | None = None

@@ -84,6 +84,23 @@ class Repository:
         self.site.webhooks.send(*deliveries)
         return sha
 
+    def force_push(self, branch: str, sha: str | None) -> None:
+        """Move a branch to any commit, or with None delete it, and wait until the events are delivered."""
+        with self.site.lock:
+            self.bare.git("update-ref", *([f"refs/heads/{branch}", sha] if sha else ["-d", f"refs/heads/{branch}"]))
+            deliveries = self.follow_branches(self.owner)
+        self.site.webhooks.send(*deliveries)
+
+    def rename_branch(self, old: str, new: str) -> None:
+        """Rename a branch without an event. Pull requests into it follow, and those from it close."""
+        with self.site.lock:
+            self.bare.git("branch", "--move", old, new)
+            if self.default_branch == old:
+                self.default_branch = new
+            for pull in self.pulls:
+                if (pull.base, pull.state) == (old, "open"):
+                    pull.base = new
+
     def open_issue(self, user: User, title: str, body: str = "", *, labels: Sequence[str] = ()) -> Issue:
         """Open an issue, and wait until its events are delivered: each label has one of its own, by the author."""
         with self.site.lock:

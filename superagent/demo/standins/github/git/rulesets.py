@@ -19,8 +19,10 @@ if [ -n "$unsigned" ]; then
     exit 1
 fi
 """
+# A new branch is compared with the default branch, so it is refused even if it only lags behind.
 WORKFLOWS = """
 path=$(git log --format= --name-only "$new" --not --branches -- .github/workflows | head -n 1)
+case $old in *[!0]*) ;; *) path=$(git diff --name-only HEAD "$new" -- .github/workflows | head -n 1) ;; esac
 if [ -n "$path" ]; then
     echo "refusing to allow a GitHub App to create or update workflow \\`$path\\` without \\`workflows\\` permission"
     exit 1

@@ -174,7 +174,7 @@ def pull(post: Pull) -> Json:
         "mergeable": None,
         "rebaseable": None,
         "mergeable_state": "unknown",
-        "maintainer_can_modify": False,
+        "maintainer_can_modify": post.maintainer_can_modify,
         "comments": len(post.comments),
         "review_comments": 0,
         "commits": post.repository.bare.commits_between(post.base_sha, post.head_sha),
