@@ -57,7 +57,7 @@ def _run_tests(directory: SandboxDirectory, sandboxes: Sandboxes) -> list[Comman
         return []
     settings, branch, base = repository.settings, repository.remote.default_branch, repository.tree.commit
     with sandboxes.for_work(directory, environment) as sandbox:
-        home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=base, is_pushed=False)
+        home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=base)
         if settings.services:
             services_command.run(sandbox, settings.services)
         return [commands.run(sandbox, *each, settings.prepare_timeout_seconds) for each in tests]

@@ -15,6 +15,7 @@ from executor.workspace.ready_clone import open_workspace
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
+from superagent.core.tickets.lifecycle import after_restore
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.spend_caps import DailyCapReached, TicketCapReached
@@ -33,7 +34,8 @@ def take_turn(lease: Lease) -> None:
         return
     excused = database_outage.excusing_outage(lease, partial(turns.suspend, lease))
     with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
-        if ticket.base_sha or not competitors.give_way(ticket, lease):
+        after_restore.find_own_pull_request(ticket, lease)
+        if ticket.is_open and (ticket.base_sha or not competitors.give_way(ticket, lease)):
             _work(ticket, lease)
 
 

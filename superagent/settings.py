@@ -29,7 +29,7 @@ SOURCE_KINDS = {
     "operator": "sources.operator.kind.OperatorKind",
 }
 ASSESSOR = "executor.evals.assessor.ModelAssessor"
-PUSHER = "executor.git.push.GitPusher"
+PUSHER = "executor.publishing.pusher.GitPusher"
 
 # The modules that hold the codes of stored Causes, each with its sentence.
 CAUSE_MODULES = [

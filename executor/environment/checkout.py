@@ -4,8 +4,6 @@ import json
 import shlex
 from pathlib import Path
 
-from executor.git import authorship
-from executor.git.command import resolve
 from executor.sandbox.session import Sandbox
 from superagent.core.ports.failures import Refused
 from superagent.core.tickets.speech import wording
@@ -25,10 +23,9 @@ else git clone --quiet --no-local --no-checkout {origin} repo; fi
 # The hooks that set-up installed would run whatever the commit's author put in the tree.
 SWITCH = """
 set -e
-start=$({is_pushed} && git rev-parse --quiet --verify refs/remotes/origin/{branch}) || start={base}
-git cat-file -e "$start" || git fetch --quiet origin "$start"
+git cat-file -e {base} || git fetch --quiet origin {base}
 git update-index -q --refresh || true
-git -c core.hooksPath=/dev/null checkout --quiet --force -B {branch} "$start"
+git -c core.hooksPath=/dev/null checkout --quiet --force -B {branch} {base}
 """
 # Prints "KIND PATH" for each empty submodule and Git LFS pointer. `prepare` may have fetched some of them.
 ABSENT = rf"""
@@ -49,18 +46,9 @@ def clone(sandbox: Sandbox) -> None:
     _run(sandbox, CLONE.format(origin=shlex.quote(str(sandbox.layout.origin))), cwd=sandbox.layout.home)
 
 
-def switch(sandbox: Sandbox, *, branch: str, base: str, is_pushed: bool = False) -> None:
-    """Checks out the branch as it was pushed, or else a new branch at the base."""
-    _run(sandbox, SWITCH.format(branch=shlex.quote(branch), base=shlex.quote(base), is_pushed=str(is_pushed).lower()))
-
-
-def catch_up(sandbox: Sandbox, *, kept: Path, branch: str, mirror: Path) -> None:
-    """Moves HEAD to the commit that the host rewrote it as and pushed. The tree is the same, so no file changes."""
-    if not (kept.exists() and (tip := resolve(mirror, f"refs/heads/{branch}"))):
-        return
-    head = sandbox.run("git rev-parse --verify HEAD", timeout_seconds=SECONDS).output.strip()
-    if pushed := authorship.published_as(kept, head, tip=tip):
-        sandbox.run(f"git fetch --quiet origin && git update-ref HEAD {pushed} {head}", timeout_seconds=SECONDS)
+def switch(sandbox: Sandbox, *, branch: str, base: str) -> None:
+    """Checks out a new branch at this commit."""
+    _run(sandbox, SWITCH.format(branch=shlex.quote(branch), base=shlex.quote(base)))
 
 
 def fetch(sandbox: Sandbox) -> None:

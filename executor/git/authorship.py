@@ -1,79 +1,102 @@
-"""Making a worker's new commits the agent's: the same trees, messages and dates, under its name and signature.
-
-Without a key, a commit that had the right name keeps its SHA. Which commit became which is kept in refs, so that none
-is made twice.
-"""
+"""Making a worker's commits the agent's: the same messages and dates, under its name, sign-off and signature."""
 
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from executor.git.bundle import ReceivedCommits
-from executor.git.command import git, git_bytes, is_ancestor
+from executor.git.command import git, git_bytes
 from superagent.core.ports.forge import Committer
 
-MADE = "refs/made"  # /ORIGINAL/STAMP, where the stamp stands for the identity and the key
+MADE = "refs/made"  # /ORIGINAL/STAMP, where the stamp stands for the identity, the key and the sign-off
+HOSTS_MERGE = "merge"  # the stamp of a commit that no worker wrote
 
 
-def reauthor(received: ReceivedCommits, committer: Committer, *, foreign: tuple[str, ...] = ()) -> str:
-    """Remake the new commits as the agent's, and return the head. Upstream's history and the `foreign` one stay."""
-    repository = received.repository
-    stamp = hashlib.sha256(f"{committer.name}\0{committer.email}\0{committer.signing_key}".encode()).hexdigest()[:16]
-    ours = ReceivedCommits(repository, received.sha, (*received.upstream, *foreign))
-    with ours.listing("rev-list", "--reverse", "--topo-order") as commits:
-        originals = commits.read().decode().split()
-    earlier = _earlier(repository)
-    made: dict[str, str] = {}
-    with _signing(committer.signing_key) as signing:
-        for sha in originals:
-            versions = earlier.get(sha, {})
-            # A version that is pushed already must be built on, even if it was made with another key or none.
-            out = next((each for each in versions.values() if received.is_upstream(each)), None)
-            made[sha] = out or _recreate(repository, sha, made, committer, signing, versions.get(stamp))
-    updates = "".join(f"update {MADE}/{sha}/{stamp} {new}\n" for sha, new in made.items())
-    git_bytes(repository, "update-ref", "--stdin", stdin=updates.encode())
-    return made.get(received.sha, received.sha)
+class Versions:
+    """Which commit became which, kept in refs so that none is made twice. These are all of a Ticket's own commits."""
+
+    def __init__(self, kept: Path) -> None:
+        self._kept = kept
+        self._made: dict[str, dict[str, str]] = {}
+        for line in git(kept, "for-each-ref", "--format=%(refname:lstrip=2)/%(objectname)", MADE).split():
+            original, stamp, new = line.split("/")
+            self._made.setdefault(original, {})[stamp] = new
+
+    def of(self, sha: str) -> list[str]:
+        """Returns the commit, what it became, and what that became in turn."""
+        found = [sha]
+        for each in found:
+            found += [new for new in dict.fromkeys(self._made.get(each, {}).values()) if new not in found]
+        return found
+
+    def own(self, stamp: str = "") -> set[str]:
+        """Returns the commits that the host has made, or only those with this stamp."""
+        return {new for made in self._made.values() for kind, new in made.items() if stamp in {"", kind}}
+
+    def stamped(self, sha: str, stamp: str) -> str | None:
+        return self._made.get(sha, {}).get(stamp)
+
+    def record(self, sha: str, stamp: str, new: str) -> None:
+        if (earlier := self.stamped(sha, stamp)) == new:
+            return
+        if earlier:  # it may be out, so it stays known
+            self.record(sha, f"was-{earlier}", earlier)
+        git(self._kept, "update-ref", f"{MADE}/{sha}/{stamp}", new)
+        self._made.setdefault(sha, {})[stamp] = new
 
 
-def published_as(kept: Path, sha: str, *, tip: str) -> str | None:
-    """Returns the other commit that `sha` was remade as, if that commit is in the history of `tip`."""
-    versions = _earlier(kept).get(sha, {}).values()
-    return next((each for each in versions if each != sha and is_ancestor(kept, each, tip)), None)
+class Author:
+    """Makes commits as the agent. Without a key or a sign-off, a commit that had the right name keeps its SHA."""
 
+    def __init__(self, kept: Path, committer: Committer) -> None:
+        self._kept, self._committer = kept, committer
+        self._trailer = f"Signed-off-by: {committer.name} <{committer.email}>" if committer.signs_off else ""
+        manner = f"{committer.name}\0{committer.email}\0{committer.signing_key}{self._trailer}"
+        self._stamp = hashlib.sha256(manner.encode()).hexdigest()[:16]
+        self.versions = Versions(kept)
 
-def _earlier(repository: Path) -> dict[str, dict[str, str]]:
-    found: dict[str, dict[str, str]] = {}
-    for line in git(repository, "for-each-ref", "--format=%(refname:lstrip=2)/%(objectname)", MADE).split():
-        original, stamp, new = line.split("/")
-        found.setdefault(original, {})[stamp] = new
-    return found
+    def remake(self, sha: str, *, tree: str, parents: Sequence[str]) -> str:
+        """Returns the agent's version of the commit, with this tree and these parents."""
+        # Not every kind of signature comes out the same twice.
+        itself = sha if sha in self.versions.own(self._stamp) | self.versions.own(HOSTS_MERGE) else None
+        for earlier in filter(None, [itself, self.versions.stamped(sha, self._stamp)]):
+            is_same = git(self._kept, "rev-parse", f"{earlier}^{{tree}}", f"{earlier}^@").split() == [tree, *parents]
+            if is_same and not self.lacks_sign_off(earlier):
+                return earlier
+        head, _, message = git_bytes(self._kept, "cat-file", "commit", sha).partition(b"\n\n")
+        new = self._commit(tree, parents, message, headers=head.decode("ascii", errors="replace"))
+        self.versions.record(sha, self._stamp, new)
+        return new
 
+    def merge(self, *, tree: str, parents: Sequence[str], message: str) -> str:
+        new = self._commit(tree, parents, f"{message}\n".encode())
+        self.versions.record(new, HOSTS_MERGE, new)
+        return new
 
-def _recreate(
-    repository: Path, sha: str, made: dict[str, str], committer: Committer, signing: dict[str, str], earlier: str | None
-) -> str:
-    head, _, message = git_bytes(repository, "cat-file", "commit", sha).partition(b"\n\n")
-    headers = head.decode("ascii", errors="replace")
-    parents = [made.get(parent, parent) for parent in re.findall(r"^parent (\w+)$", headers, re.MULTILINE)]
-    parents = list(dict.fromkeys(parents))
-    # Not every kind of signature comes out the same twice.
-    if earlier and git(repository, "rev-parse", f"{earlier}^@").split() == parents:
-        return earlier
-    variables: dict[str, str] = {}
-    for role in ("author", "committer"):
-        prefix = f"GIT_{role.upper()}"
-        variables |= {f"{prefix}_NAME": committer.name, f"{prefix}_EMAIL": committer.email}
-        if date := re.search(rf"^{role} .*> (\d+ [+-]\d{{4}})$", headers, re.MULTILINE):
-            variables[f"{prefix}_DATE"] = f"@{date[1]}"
-    config = dict(signing)
-    if encoding := re.search(r"^encoding ([\w-]+)$", headers, re.MULTILINE):
-        config["i18n.commitEncoding"] = encoding[1]
-    options = [*(["--gpg-sign"] if signing else []), *(word for parent in parents for word in ("-p", parent))]
-    arguments = ("commit-tree", *options, f"{sha}^{{tree}}")
-    return git_bytes(repository, *arguments, stdin=message, config=config, variables=variables).decode().strip()
+    def lacks_sign_off(self, sha: str) -> bool:
+        if not self._trailer:
+            return False
+        return self._trailer not in git(self._kept, "log", "-1", "--format=%(trailers)", sha).split("\n")
+
+    def _commit(self, tree: str, parents: Sequence[str], message: bytes, headers: str = "") -> str:
+        """Make a commit. Its dates and its message's encoding are those in `headers`, where it has them."""
+        if self._trailer:
+            adding = ("interpret-trailers", "--no-divider", "--if-exists=addIfDifferent", "--trailer", self._trailer)
+            message = git_bytes(self._kept, *adding, stdin=message.rstrip(b"\n") + b"\n")
+        variables: dict[str, str] = {}
+        for role in ("author", "committer"):
+            prefix = f"GIT_{role.upper()}"
+            variables |= {f"{prefix}_NAME": self._committer.name, f"{prefix}_EMAIL": self._committer.email}
+            if date := re.search(rf"^{role} .*> (\d+ [+-]\d{{4}})$", headers, re.MULTILINE):
+                variables[f"{prefix}_DATE"] = f"@{date[1]}"
+        with _signing(self._committer.signing_key) as config:
+            options = [*(["--gpg-sign"] if config else []), *(word for parent in parents for word in ("-p", parent))]
+            if encoding := re.search(r"^encoding ([\w-]+)$", headers, re.MULTILINE):
+                config["i18n.commitEncoding"] = encoding[1]
+            arguments = ("commit-tree", *options, tree)
+            return git_bytes(self._kept, *arguments, stdin=message, config=config, variables=variables).decode().strip()
 
 
 @contextmanager

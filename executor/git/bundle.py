@@ -1,15 +1,15 @@
-"""Taking commits from a worker: as a bundle, into a repository of the host's, checked before anything is pushed."""
+"""Taking commits from a worker: as a bundle, whose objects are verified before the host keeps them."""
 
 import os
 import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from executor.git.command import GitError, create_bare, git, git_stream, resolve
+from executor.git.command import GitError, create_bare, git, git_stream
 
 LARGEST_BUNDLE = 200 * 1024 * 1024
 
@@ -33,42 +33,31 @@ class ReceivedCommits:
             with git_stream(self.repository, *arguments, "--stdin", stdin=new) as output:
                 yield output
 
-    def is_upstream(self, commit: str) -> bool:
-        with replace(self, sha=commit).listing("rev-list", "--max-count=1") as new:
-            return not new.read()
+
+def receive(bundle: Path, *, kept: Path, mirror: Path) -> str:
+    """Store the bundle's commits in the `kept` repository, where any process finds them, and return its HEAD."""
+    with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
+        copy, repository = Path(scratch, "commits.bundle"), Path(scratch, "received.git")
+        _copy_untrusted(bundle, copy)
+        borrow_from(repository, mirror)
+        try:
+            # Given a file that says `gitdir: PATH`, fetch would take the commits of that repository of the host's.
+            git(repository, "bundle", "verify", "--quiet", str(copy))
+            git(repository, "fetch", "--quiet", "--no-tags", "--", str(copy), "HEAD:refs/heads/received")
+            # `transfer.fsckObjects` does not look into a bundle, and fsck would go through the whole mirror too.
+            for pack in repository.glob("objects/pack/*.pack"):
+                git(repository, "index-pack", "--strict", "--verify", str(pack))
+        except GitError as error:
+            raise BadBundle(f"git refused the commits: {error}") from error
+        sha = git(repository, "rev-parse", "refs/heads/received")
+        borrow_from(kept, mirror)
+        refspec = f"refs/heads/received:refs/kept/{sha}"
+        git(kept, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", str(repository), refspec)
+    return sha
 
 
-def receive(bundle: Path, *, scratch: Path, mirror: Path) -> ReceivedCommits:
-    """Import the bundle's HEAD into a new repository under `scratch`."""
-    copy, repository = scratch / "commits.bundle", scratch / "received.git"
-    _copy_untrusted(bundle, copy)
-    _borrow_from(repository, mirror)
-    try:
-        # Given a file that says `gitdir: PATH`, fetch would take the commits of that repository of the host's.
-        git(repository, "bundle", "verify", "--quiet", str(copy))
-        git(repository, "fetch", "--quiet", "--no-tags", "--", str(copy), "HEAD:refs/heads/received")
-        # `transfer.fsckObjects` does not look into a bundle, and fsck would go through the whole mirror too.
-        for pack in repository.glob("objects/pack/*.pack"):
-            git(repository, "index-pack", "--strict", "--verify", str(pack))
-    except GitError as error:
-        raise BadBundle(f"git refused the commits: {error}") from error
-    upstream = git(mirror, "for-each-ref", "--format=%(objectname)", "refs/heads").split()
-    return ReceivedCommits(repository, git(repository, "rev-parse", "refs/heads/received"), tuple(set(upstream)))
-
-
-def keep(received: ReceivedCommits, *, kept: Path, mirror: Path) -> None:
-    """Store the commits where the push, which may come later and from another process, will find them."""
-    _borrow_from(kept, mirror)
-    refspec = f"refs/heads/received:refs/kept/{received.sha}"
-    git(kept, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", str(received.repository), refspec)
-
-
-def is_as_received(sha: str, *, kept: Path) -> bool:
-    """Whether this is a worker's own commit, rather than one that the host made from it."""
-    return bool(resolve(kept, f"refs/kept/{sha}"))
-
-
-def _borrow_from(repository: Path, mirror: Path) -> None:
+def borrow_from(repository: Path, mirror: Path) -> None:
+    """Create a bare repository that reads the mirror's objects as well as its own. This is safe to repeat."""
     create_bare(repository)
     objects = repository / "objects"
     (objects / "info" / "alternates").write_text(os.path.relpath(mirror / "objects", objects) + "\n")

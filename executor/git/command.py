@@ -4,7 +4,7 @@ import base64
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -17,8 +17,10 @@ TIMEOUT_SECONDS = 900
 INHERITED = ("PATH", "http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "GIT_SSL_CAINFO")
 CONFIG = {
     "core.hooksPath": os.devnull,
+    # A mirror's reflogs and its unreachable objects show what people have removed from a branch.
+    "core.logAllRefUpdates": "true",
     "gc.autoDetach": "false",
-    # A Ticket's kept commits lean on the mirror's objects, also on those that upstream has dropped since.
+    # A Ticket's kept commits also lean on objects that upstream has dropped since.
     "gc.pruneExpire": "never",
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
@@ -30,10 +32,11 @@ class GitError(Exception):
         super().__init__(shorten(output, 1_000))
         self.output = output  # uncut: the verdict on a push comes after all that the server had to say
 
-    @property
-    def is_denial(self) -> bool:
+    def is_denial_by(self, remote: Remote) -> bool:
         """Whether the server knows the token, and says that it may not do this."""
-        return bool(re.search(r"returned error: 403|Permission to .* denied|repository '.*' not found", self.output))
+        if re.search(r"repository '.*' not found", self.output):
+            return not remote.may_lag
+        return bool(re.search(r"returned error: 403|Permission to .* denied", self.output))
 
 
 def git(repository: Path, *arguments: str, remote: Remote | None = None) -> str:
@@ -89,6 +92,23 @@ def is_ancestor(repository: Path, commit: str, of: str) -> bool:
     except GitError:
         return False
     return True
+
+
+def rev_list(repository: Path, tips: Iterable[str | None], *options: str, without: Iterable[str | None]) -> list[str]:
+    """Returns a line for each commit in the history of `tips` but not of `without`. Unknown commits are passed over."""
+    if not (wanted := list(filter(None, tips))):
+        return []
+    revisions = "".join(f"{each}\n" for each in (*wanted, *(f"^{tip}" for tip in without if tip))).encode()
+    listed = git_bytes(repository, "rev-list", "--ignore-missing", *options, "--stdin", stdin=revisions)
+    return listed.decode(errors="replace").split("\n")[:-1]
+
+
+def present_in(repository: Path, objects: Iterable[str]) -> set[str]:
+    """Returns those of the objects that the repository has, whether or not a ref leads to them."""
+    if not (names := "\n".join(objects)):
+        return set()
+    lines = git_bytes(repository, "cat-file", "--batch-check=%(objectname)", stdin=names.encode()).decode().splitlines()
+    return {line for line in lines if " " not in line}
 
 
 def _command(repository: Path, arguments: tuple[str, ...]) -> list[str]:

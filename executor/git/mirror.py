@@ -11,7 +11,7 @@ from superagent.work.lease import Lease
 
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 PIN = "refs/superagent/base/{}"
-# HEAD is no branch, because commits on a branch count as checked, and a fork's commits are not checked.
+# HEAD is no branch, because a branch's commits may go out with a worker's, and a fork's commits may not.
 HEAD = "refs/superagent/head/{}"
 
 
@@ -25,10 +25,11 @@ def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
         git(mirror, "symbolic-ref", "HEAD", f"refs/heads/{remote.default_branch}")
 
 
-def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Lease) -> None:
-    """Fetch the head of the pull request on which this Ticket was asked for."""
+def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Lease) -> str:
+    """Fetch the head of the pull request on which this Ticket was asked for, and return it."""
     with exclusive(mirror.with_suffix(".lock"), lease):
         _fetch(mirror, remote, f"+{ref}:{HEAD.format(ticket_id)}")
+        return git(mirror, "rev-parse", HEAD.format(ticket_id))
 
 
 def is_taken(mirror: Path, branch: str) -> bool:
@@ -55,7 +56,7 @@ def _fetch(mirror: Path, remote: Remote, *refspecs: str) -> None:
     try:
         git(mirror, "fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", remote.url, *refspecs, remote=remote)
     except GitError as error:
-        if error.is_denial:
+        if error.is_denial_by(remote):
             raise Refused(wording.NO_READ_ACCESS) from error
         if "couldn't find remote ref" in error.output:
             raise Refused(wording.NO_PULL_COMMITS) from error

@@ -1,50 +1,57 @@
-"""Pushing a Ticket's kept commits, and telling what a refusal means."""
+"""Pushing one commit, and telling what a refusal means."""
 
 import re
-import shlex
 from pathlib import Path
 
-from executor.directories import TicketDirectory
-from executor.git.command import GitError, git, resolve
+from executor.git.command import GitError, git
 from superagent.core.ports.failures import Refused, RetryLater
 from superagent.core.ports.forge import Remote
 from superagent.core.tickets.speech import wording
 
-# What a server says when it refuses, and what a person can do about it.
-REMEDIES = {
-    r"must have (verified|valid) signatures": wording.NEEDS_SIGNATURE,
-    r"to create or update workflow": wording.NEEDS_WORKFLOW_PERMISSION,
-}
+WORKFLOWS = ".github/workflows"
 
 
-class GitPusher:
-    def push(self, ticket_id: int, remote: Remote, *, branch: str, sha: str) -> None:
-        """Push without force, so nobody's commits are overwritten, and a repeat after a lost reply changes nothing."""
-        kept = TicketDirectory(ticket_id).kept
-        if branch == remote.default_branch:
-            raise Refused(wording.DEFAULT_BRANCH)
-        if not resolve(kept, sha):
-            raise Refused(wording.COMMITS_LOST)
-        try:
-            git(kept, "push", "--porcelain", "--", remote.url, f"{sha}:refs/heads/{branch}", remote=remote)
-        except GitError as error:
-            # When a reply is lost, git sends the push again by itself, and reports its own first one as a conflict.
-            if not _is_at(kept, remote, branch, sha):
-                raise _failure(error, branch) from error
+class BranchMoved(RetryLater):
+    """The branch is no longer where it was just seen."""
 
 
-def _is_at(kept: Path, remote: Remote, branch: str, sha: str) -> bool:
+class NoWriteAccess(Refused):
+    """The account may not write to this repository, or to this branch of it."""
+
+
+class WorkflowsRefused(Refused):
+    """The token may not change workflows. To the server, a branch that lags behind in them changes them too."""
+
+
+def push(kept: Path, remote: Remote, *, branch: str, sha: str, expected: str | None) -> None:
+    """Move the branch only from the `expected` commit, so that nothing is undone that was done to it meanwhile."""
+    ref = f"refs/heads/{branch}"
+    lease = f"--force-with-lease={ref}:{expected or ''}"
     try:
-        return git(kept, "ls-remote", "--", remote.url, f"refs/heads/{branch}", remote=remote).startswith(sha)
+        git(kept, "push", "--porcelain", lease, "--", remote.url, f"{sha}:{ref}", remote=remote)
     except GitError as error:
-        raise _failure(error, branch) from error
+        # When a reply is lost, git sends the push again by itself, and reports its own first one as a conflict.
+        if not _is_at(kept, remote, ref, sha):
+            raise _failure(error, remote, branch) from error
 
 
-def _failure(error: GitError, branch: str) -> Refused | RetryLater:
+def _is_at(kept: Path, remote: Remote, ref: str, sha: str) -> bool:
+    try:
+        return git(kept, "ls-remote", "--", remote.url, ref, remote=remote).startswith(sha)
+    except GitError as error:
+        raise _failure(error, remote, ref) from error
+
+
+def _failure(error: GitError, remote: Remote, branch: str) -> Refused | RetryLater:
     output = error.output
-    if "[rejected]" in output:
-        return Refused(wording.BRANCH_MOVED.format(branch=branch, quoted=shlex.quote(branch)))
-    if "[remote rejected]" in output or error.is_denial:
-        remedies = [remedy for said, remedy in REMEDIES.items() if re.search(said, output)]
-        return Refused(" ".join(remedies) or wording.PUSH_REFUSED.format(error=error))
-    return RetryLater(f"The push failed: {error}")
+    if re.search(r"\[rejected\]|cannot lock ref .* but expected|reference already exists", output):
+        return BranchMoved(f"The branch {branch} moved during the push.")
+    if error.is_denial_by(remote) or "(permission denied)" in output:
+        return NoWriteAccess(wording.NO_WRITE_ACCESS.format(error=error))
+    if "[remote rejected]" not in output:
+        return RetryLater(f"The push failed: {error}")
+    if "to create or update workflow" in output:
+        return WorkflowsRefused(wording.NEEDS_WORKFLOW_PERMISSION)
+    if re.search(r"must have (verified|valid) signatures", output):
+        return Refused(wording.NEEDS_SIGNATURE)
+    return Refused(wording.PUSH_REFUSED.format(error=error))

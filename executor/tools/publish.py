@@ -1,107 +1,154 @@
 """The tool that publishes a worker's commits and waits for the outcome."""
 
+import re
 import shlex
 import time
 from contextlib import suppress
 
 from pydantic import Field
 
-from executor.environment import checkout
 from executor.git import bundle, mirror
-from executor.tools.speech import Words
+from executor.git.authorship import Versions
+from executor.git.command import is_ancestor, resolve
+from executor.git.merge_trees import tree_of
+from executor.git.own_commits import Assembled
+from executor.publishing import diffs, route, submission
+from executor.publishing.route import Route
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace import base_commit, branch_name, diffs
+from executor.workspace import catch_up
 from executor.workspace.ready_clone import Workspace
-from executor.workspace.submission import BUNDLE, KeptBack, check_and_keep
 from superagent.config.causes import Cause
 from superagent.config.text import Text
 from superagent.core.ports.failures import OutsideError
-from superagent.core.tickets.models import Ticket
+from superagent.core.ports.forge import KeptBack
+from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.speech.wording import WhyUnpublished
 from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import competitors, publication
 
+BUNDLE = "commits.bundle"
 BUNDLE_SECONDS = 300
 WAIT_SECONDS = 60
-NOTHING_NEW = 3
+NO_BUNDLE = 3
+MOST_NAMED = 5
 GAVE_WAY = "Nothing was published: someone else has an open pull request for this issue. Your commits are kept."
+STILL_ON_ITS_WAY = "The commits passed the checks and will go out as soon as they can. You can report now."
+LEFT_OUT = (
+    "Only your own commits went out. These were left out, as people removed them or may not be copied: {commits}."
+)
+MOVED = "The branch also holds changes that you have not seen or tested. `git log` shows them."
 
-# git makes no empty bundle, so that case gets an exit code of its own.
+# git makes no empty bundle, so a HEAD that the repository has already gets an exit code of its own.
 EXPORT = """
 set -e
+git rev-parse --verify HEAD
 git status --short | head -n 20
-[ -n "$(git rev-list -n 1 HEAD ^{base})" ] || exit {nothing_new}
+[ -n "$(git rev-list -n 1 HEAD --not --remotes=origin)" ] || exit {no_bundle}
 rm -f {bundle}
-git bundle create --quiet {bundle} HEAD ^{base}
+git bundle create --quiet {bundle} HEAD --not --remotes=origin
 """
 
 
 class Publish(Tool):
-    """Push the commits of your clone's HEAD, and open this Ticket's pull request or update it. Commit first. Returns
-    the pull request's address. Safe to repeat."""
+    """Push the commits of your clone's HEAD, and open this Ticket's pull request or update it. Commit first. Your
+    commits go on top of whatever people have pushed meanwhile. Returns the pull request's address. Safe to repeat."""
 
     name = "publish"
-    title: Words
-    body: Text = Field(description="What changed and why, how it was checked, and what was not checked.")
+    title: Text | None = Field(None, description="Needed the first time. Later, give it only to change it.")
+    body: Text | None = Field(
+        None,
+        description="What changed and why, how it was checked, and what was not checked. Needed the first time. "
+        "Later, give it whole, and only to change it.",
+    )
     draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
 
     def run(self, workspace: Workspace) -> Result:
-        publication.refuse_if_merged(workspace.ticket)
-        lease, ticket = workspace.lease, Ticket.objects.get(id=workspace.ticket.id)
-        kept, origin = workspace.directory.kept, workspace.repository.mirror
         try:
-            uncommitted = _export(workspace)
-            if ticket.branch or ticket.pull_branch:
-                _refresh_origin(workspace)
-            base_commit.update_push_target(ticket, workspace.repository.remote.default_branch, lease)
-            sha = check_and_keep(workspace, ticket)
+            head, uncommitted = _export(workspace)
+            result = self._publish(workspace, head, uncommitted)
+            if publication.unread_setbacks(workspace.ticket).exists():  # something moved between the read and the push
+                result = self._publish(workspace, head, uncommitted)
         except KeptBack as error:
-            publication.hold_back(lease, Cause(error))
+            publication.hold_back(workspace.lease, Cause(error))
             raise ToolError(f"{error}\n{error.remedy}") from error
+        if result.is_error:
+            raise ToolError(result.text)
+        if uncommitted and not result.ends_turn:
+            return Result(f"{result.text}\nNot committed, and so not published:\n{uncommitted}")
+        return result
+
+    def _publish(self, workspace: Workspace, head: str, uncommitted: str) -> Result:
+        lease, (ticket, way) = workspace.lease, _read_route(workspace)
+        publication.refuse_if_merged(ticket)
+        assembled = submission.assemble(ticket, way, head)
+        if _is_nothing_new(assembled.sha, way, ticket):
+            if uncommitted:
+                publication.hold_back(lease, WhyUnpublished.NOT_COMMITTED())
+            raise ToolError(f"HEAD has no new commit of yours. Commit your changes, then publish.\n{uncommitted}")
+        submission.guard(ticket, way.destination, assembled.sha)
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
-        title, branch = " ".join(self.title.split()), branch_name.branch_to_push(ticket, origin)
-        diffs.record(ticket, sha, kept=kept, mirror=origin, lease=lease)
-        publication.publish(lease, sha=sha, title=title, body=self.body, draft=self.draft, branch=branch)
-        outcome = _await_outcome(workspace)
-        if not bundle.is_as_received(sha, kept=kept):
-            _refresh_origin(workspace)
-            checkout.catch_up(workspace.sandbox, kept=kept, branch=branch, mirror=origin)
-        return Result(f"{outcome}\nNot committed, and so not published:\n{uncommitted}" if uncommitted else outcome)
+        diffs.record(ticket, way.destination, assembled.sha, lease)
+        title = " ".join((self.title or "").split())
+        publication.publish(lease, sha=assembled.sha, title=title, body=self.body, draft=self.draft, branch=way.branch)
+        return _await_outcome(workspace, head, assembled)
 
 
-def _export(workspace: Workspace) -> str:
-    """Have the sandbox write the bundle. Returns the list of uncommitted changes."""
+def _export(workspace: Workspace) -> tuple[str, str]:
+    """Take the clone's commits to the host. Returns its HEAD, and the list of uncommitted changes."""
     path = shlex.quote(str(workspace.sandbox.layout.exchange / BUNDLE))
-    script = EXPORT.format(base=workspace.ticket.base_sha, nothing_new=NOTHING_NEW, bundle=path)
-    done = workspace.sandbox.run(script, timeout_seconds=BUNDLE_SECONDS)
-    if done.code == NOTHING_NEW:
-        if done.output:
-            publication.hold_back(workspace.lease, WhyUnpublished.NOT_COMMITTED())
-        raise ToolError(f"HEAD has no new commit. Commit your changes, then publish.\n{done.output}")
+    done = workspace.sandbox.run(EXPORT.format(no_bundle=NO_BUNDLE, bundle=path), timeout_seconds=BUNDLE_SECONDS)
+    head, _, uncommitted = done.output.partition("\n")
+    directory, origin = workspace.directory, workspace.repository.mirror
+    if done.code == NO_BUNDLE and re.fullmatch(r"[0-9a-f]{40,64}", head) and resolve(origin, head):
+        return head, uncommitted
     if done.code != 0:
-        raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), done.output[-500:]))
-    return done.output
+        raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), done.output[-500:]), submission.REDO)
+    try:
+        return bundle.receive(directory.exchange / BUNDLE, kept=directory.kept, mirror=origin), uncommitted
+    except bundle.BadBundle as error:
+        raise KeptBack(Cause(WhyUnpublished.BAD_BUNDLE(), error), submission.REDO) from error
 
 
-def _await_outcome(workspace: Workspace) -> str:
+def _read_route(workspace: Workspace) -> tuple[Ticket, Route]:
+    ticket, remote = Ticket.objects.get(id=workspace.ticket.id), workspace.repository.remote
+    with suppress(OutsideError):  # the push reads again, and waits for as long as it takes
+        remote = ticket.mandate.forge().remote()
+        mirror.refresh(workspace.repository.mirror, remote, workspace.lease)
+    return ticket, route.read(ticket, remote, workspace.lease)
+
+
+def _is_nothing_new(sha: str, way: Route, ticket: Ticket) -> bool:
+    to = way.destination
+    is_as_found = sha == to.onto and not ticket.open_pull_request and sha not in Versions(to.kept).own()
+    return is_as_found or is_ancestor(to.kept, sha, to.base)
+
+
+def _await_outcome(workspace: Workspace, head: str, assembled: Assembled) -> Result:
     started = time.monotonic()
     while is_publishing(workspace.ticket):
         if (waited := time.monotonic() - started) > WAIT_SECONDS:
-            return "The commits passed the checks and will go out as soon as they can. You can report now."
+            return Result(STILL_ON_ITS_WAY)
         workspace.lease.sleep(min(0.02 + waited / 10, 1))
     ticket = Ticket.objects.get(id=workspace.ticket.id)
-    if ticket.unpublished:
-        _refresh_origin(workspace)
-        raise ToolError(ticket.unpublished)
-    if not (pull := ticket.open_pull_request):
-        raise ToolError("The publication was cancelled.")
+    if ticket.unpublished or not (pull := ticket.open_pull_request):
+        return Result(ticket.unpublished or "The publication was cancelled.", is_error=True)
+    lines, pushed = [_describe(pull)], publication.sent_pushes(ticket)[-1].sha
+    if assembled.left_out:
+        lines.append(LEFT_OUT.format(commits=", ".join(sha[:12] for sha in assembled.left_out[-MOST_NAMED:])))
+    if pushed != head:
+        kept = workspace.directory.kept
+        if tree_of(kept, pushed) != tree_of(kept, head):
+            lines.append(MOVED)
+        with suppress(OutsideError):
+            catch_up.run(workspace.sandbox, _read_route(workspace)[1], base_branch=ticket.base_branch)
+    return Result("\n".join(lines))
+
+
+def _describe(pull: PullRequest) -> str:
     if not pull.opened_by_agent:
         return f"Pushed to {pull.url}. Its title, body and draft state are its author's, and were left as they are."
-    return f"Published as a draft: {pull.url}" if pull.draft else f"Published: {pull.url}"
-
-
-def _refresh_origin(workspace: Workspace) -> None:
-    """Refresh the mirror: a colleague may have pushed meanwhile, and the worker can merge only what the mirror has."""
-    with suppress(OutsideError):  # the push's own failure is the one to tell
-        mirror.refresh(workspace.repository.mirror, workspace.ticket.mandate.forge().remote(), workspace.lease)
+    text = "" if pull.written_title else " The host cannot tell whose its title and body are, so it left them."
+    if pull.kept_draft:
+        return f"Published: {pull.url}{text} A person has made it a draft, and it stays one. You can report `ready`."
+    return f"Published as a draft: {pull.url}{text}" if pull.draft else f"Published: {pull.url}{text}"

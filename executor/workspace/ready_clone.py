@@ -14,8 +14,9 @@ from executor.environment.layers import home_directory
 from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
+from executor.publishing import route
 from executor.sandbox.session import Sandbox
-from executor.workspace import base_commit, branch_name, services_command
+from executor.workspace import base_commit, catch_up, services_command
 from executor.workspace.allowed_hosts import EgressGuard
 from executor.workspace.disk_cleanup import require_free_space
 from executor.workspace.jobs import Jobs
@@ -69,7 +70,7 @@ def open_workspace(
     execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
     repository = Repository.fetch(mandate.place_of_work, mandate.forge(), lease)
-    base_commit.pin_for_turn(ticket, repository.mirror, repository.remote, lease)
+    way = base_commit.route_for_turn(ticket, repository.mirror, repository.remote, lease)
 
     directory, sandboxes = TicketDirectory(ticket.id), Sandboxes(repository, execution, lease)
     with exclusive(directory.lock_file, lease):  # an earlier turn's sandbox may not have ended yet
@@ -79,20 +80,25 @@ def open_workspace(
     guard = EgressGuard(mandate.workplace_id, lease)
     with sandboxes.for_work(directory, environment, guard.admits, host_ports=host_ports) as sandbox:
         if is_new:
-            _finish_clone(sandbox, ticket, directory, sandboxes)
+            way = way or route.read(ticket, repository.remote, lease)
+            _finish_clone(sandbox, ticket, way, directory, sandboxes)
         else:
             checkout.fetch(sandbox)
-            checkout.catch_up(sandbox, kept=directory.kept, branch=ticket.branch, mirror=repository.mirror)
+        is_fresh = is_new and not ticket.history.exists()
+        if way and not is_fresh and (note := catch_up.run(sandbox, way, base_branch=ticket.base_branch)):
+            turns.leave_note(lease, "removed", note)
         if (command := repository.settings.services) and (failure := services_command.run(sandbox, command)):
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
         yield Workspace(lease, ticket, directory, sandbox, repository, surroundings)
 
 
-def _finish_clone(sandbox: Sandbox, ticket: Ticket, directory: TicketDirectory, sandboxes: Sandboxes) -> None:
-    lease, branch = sandboxes.lease, branch_name.branch_to_push(ticket, sandboxes.repository.mirror)
-    is_pushed = bool(ticket.branch)
-    home_directory.check_out(sandbox, directory, sandboxes, branch=branch, base=ticket.base_sha, is_pushed=is_pushed)
+def _finish_clone(
+    sandbox: Sandbox, ticket: Ticket, way: route.Route, directory: TicketDirectory, sandboxes: Sandboxes
+) -> None:
+    lease = sandboxes.lease
+    start = way.destination.onto if ticket.branch else ticket.base_sha
+    home_directory.check_out(sandbox, directory, sandboxes, branch=way.branch, base=start)
     if ticket.history.exists():
         turns.leave_note(lease, "lost", LOST_NOTE)
     if absent := checkout.note_on_what_is_absent(sandbox):

@@ -259,6 +259,11 @@ class RepositorySettings(AgentKeys, SourceSettings):
         title=_("Allowed hosts"),
         description=_("HOST or HOST:PORT, one a line. A worker reaches nothing else."),
     )
+    sign_off: bool = Field(
+        default=False,
+        title=_("Sign commits off"),
+        description=_("Adds a Signed-off-by line for the agent to each of its commits."),
+    )
     merge_max_lines: int = Field(
         200,
         ge=0,
@@ -274,6 +279,6 @@ class RepositorySettings(AgentKeys, SourceSettings):
             *("prepare", "prepare_timeout_seconds", "prepare_env", "env", "path"),
             *("services", "downloads", "allowed_hosts"),
         ),
-        _("Publishing"): ("protected_paths", "merge_max_lines"),
+        _("Publishing"): ("protected_paths", "sign_off", "merge_max_lines"),
         _("Your own agent"): ("executor", "acp_preset", "acp_command"),
     }

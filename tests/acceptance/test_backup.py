@@ -13,7 +13,7 @@ KEY = {"SUPERAGENT_SECRET_KEY": "the same key on every side"}
 
 
 def contents(file):
-    """Returns a backup's rows without what a restore changes: the pause, its own record, leases and attempts."""
+    """Returns a backup's rows without what a restore changes: the pause, its own records, leases and attempts."""
     found = {}
     for record in map(json.loads, gzip.decompress(file.read_bytes()).splitlines()[1:-1]):
         if isinstance(record, dict):
@@ -21,6 +21,8 @@ def contents(file):
         else:
             row = dict(zip(columns, record, strict=True))
             rows.append({name: row[name] for name in row.keys() - {"lease_until", "slot", "attempts"}})
+    for source in found["threads_source"]:
+        source["state"].pop("restored_at", None)
     del found["work_pause"], found["ops_auditentry"]
     return {table: sorted(rows, key=lambda row: json.dumps(row, sort_keys=True)) for table, rows in found.items()}
 

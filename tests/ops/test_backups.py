@@ -8,11 +8,12 @@ from django.apps import apps
 from executor.directories import TicketDirectory
 from executor.models import Setup
 from superagent.core.declined import Declined
+from superagent.core.effects.keys import RESTORED_AT
 from superagent.core.tickets.models import Ticket
 from superagent.ops.backups import restoring, saving
 from superagent.ops.backups.format import BadBackup, tables
 from superagent.work import pause
-from tests.support.model_scripts import ASK, FIX
+from tests.support.model_scripts import ASK, FIX, PUBLISH, READY
 from tests.support.panel.factories import DeliveryFactory, TicketFactory, install
 
 CHANGED_BY_A_RESTORE = {"work_pause", "ops_auditentry"}
@@ -20,7 +21,10 @@ CHANGED_BY_A_RESTORE = {"work_pause", "ops_auditentry"}
 
 def contents():
     kept = {name: model for name, model in tables(apps).items() if name not in CHANGED_BY_A_RESTORE}
-    return {name: list(model._base_manager.order_by("pk").values()) for name, model in kept.items()}
+    rows = {name: list(model._base_manager.order_by("pk").values()) for name, model in kept.items()}
+    for source in rows["threads_source"]:
+        source["state"].pop(RESTORED_AT, None)
+    return rows
 
 
 def backup():
@@ -52,6 +56,26 @@ def test_message_sent_after_the_backup_is_not_sent_again(world):
     pause.resume()
     world.later()
     assert (len(world.said), world.ticket.effects.filter(state="pending").count()) == (1, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("then", ["open", "merged"])
+def test_ticket_finds_the_pull_request_that_it_opened_after_the_backup(world, then):
+    world.accept()
+    file = backup()
+    world.work()
+    [pull] = world.repository.pulls
+    if then == "merged":
+        pull.merge(world.alice)
+        world.repository.force_push(pull.head, None)
+    branches = world.repository.bare.heads()
+    restoring.restore(file, replace=True)
+    pause.resume()
+    world.play(PUBLISH, READY)
+    world.later()
+    assert (world.repository.pulls, world.repository.bare.heads(), len(world.said)) == ([pull], branches, 1)
+    assert (world.ticket.stage or world.ticket.outcome) == {"open": "person/review", "merged": "merged"}[then]
+    assert world.ticket.pull_request.url == pull.html_url
 
 
 def test_set_up_that_was_running_is_restored_as_interrupted(transactional_db, redis_server):

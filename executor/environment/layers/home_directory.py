@@ -10,7 +10,6 @@ from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import prepare
 from executor.environment.setup.steps import SetUpRunner
 from executor.environment.submodules import visibility
-from executor.git.command import resolve
 from executor.locks import exclusive
 from executor.sandbox.session import Sandbox
 from executor.setup_plan import Environment
@@ -51,17 +50,14 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
     return made
 
 
-def check_out(
-    sandbox: Sandbox, directory: SandboxDirectory, sandboxes: Sandboxes, *, branch: str, base: str, is_pushed: bool
-) -> None:
+def check_out(sandbox: Sandbox, directory: SandboxDirectory, sandboxes: Sandboxes, *, branch: str, base: str) -> None:
     """Checks out the branch and its submodules. Call it in the directory's first sandbox, before anything else runs."""
     repository = sandboxes.repository
     checkout.clone(sandbox)
     if directory.layer:
         ticket_views.lift_tracked_directories(sandbox)
-    checkout.switch(sandbox, branch=branch, base=base, is_pushed=is_pushed)
-    head = (is_pushed and resolve(repository.mirror, f"refs/heads/{branch}")) or base
-    visibility.find(repository, head, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
+    checkout.switch(sandbox, branch=branch, base=base)
+    visibility.find(repository, base, sandboxes.lease).check_out(sandbox, directory.layout(repository.mirror))
 
 
 def environment_of(directory: SandboxDirectory, sandboxes: Sandboxes) -> Environment:

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from sources.github.client.api import Api
 from sources.github.payloads.mentions import text_outside_code
-from sources.github.payloads.objects import BranchRepository, is_account
-from sources.github.payloads.pull_state import Pull
+from sources.github.payloads.objects import User, actor_of, is_account
+from sources.github.payloads.pull_state import Pull, pull_path
 from superagent.config.text import Text
-from superagent.core.ports.events import ThreadFacts
-from superagent.core.ports.forge import Contribution, PullState
+from superagent.core.ports.events import Actor, ThreadFacts
+from superagent.core.ports.forge import Contribution, Fork, PullState
 
 MOST_SEARCHED = 1_000
 
@@ -24,9 +24,16 @@ _CLOSING = re.compile(
 )
 
 
+class _Repository(BaseModel):
+    full_name: Text = ""
+    clone_url: Text = ""
+    owner: User | None = None
+
+
 class _Side(BaseModel):
     ref: Text
-    repo: BranchRepository | None = None  # null once a fork is deleted
+    user: User | None = None
+    repo: _Repository | None = None  # null once a fork is deleted
 
 
 class _Sides(BaseModel):
@@ -35,6 +42,21 @@ class _Sides(BaseModel):
     state: Text = "open"
     merged: bool | None = None
     merged_at: Text | None = None
+    user: User | None = None
+    maintainer_can_modify: bool | None = None
+
+    @property
+    def fork(self) -> Fork:
+        repository = self.head.repo or _Repository()
+        # Anyone can open a pull request from someone else's fork.
+        people = [actor_of(self.user), actor_of(repository.owner or self.head.user or self.user)]
+        return Fork(self.head.ref, repository.clone_url if self.maintainer_can_modify else "", people)
+
+
+class _Review(BaseModel):
+    user: User | None = None
+    state: Text = ""
+    commit_id: Text = ""
 
 
 class Branch(BaseModel):
@@ -56,7 +78,15 @@ def contribution(api: Api, repository: str, thread: ThreadFacts) -> Contribution
         ref=f"refs/pull/{number}/head",
         branch=branch,
         is_protected=bool(found and found.protected),  # where that cannot be read, GitHub still judges the push
+        fork=None if branch else pull.fork,
     )
+
+
+def approvers(api: Api, thread_key: str, sha: str, *, login: str) -> list[Actor]:
+    reviews = api.pages(_Review, f"{pull_path(api.path, thread_key)}/reviews")
+    latest = {actor_of(each.user).id: each for each in reviews if each.state.upper() not in {"COMMENTED", "PENDING"}}
+    approving = (each.user for each in latest.values() if (each.state.upper(), each.commit_id) == ("APPROVED", sha))
+    return [actor_of(user, is_agent=is_account(user, login)) for user in approving]
 
 
 def competitor(api: Api, thread: ThreadFacts, *, login: str) -> str | None:

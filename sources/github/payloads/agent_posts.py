@@ -11,6 +11,7 @@ from superagent.core.ports.channel import Outgoing
 LONGEST_BODY = 65_000  # GitHub refuses more than 65,536 characters
 
 _AGENTS_OPENING = re.compile(r"[^\n]*\n<!-- superagent:[0-9a-f]{32} -->\r?\n")
+_OPENING = re.compile(r"(?:^[^\n]*\n)?<!-- superagent:[0-9a-f]{32} -->\s*", re.MULTILINE)
 
 
 def is_the_agents(post: Post, login: str) -> bool:
@@ -20,7 +21,23 @@ def is_the_agents(post: Post, login: str) -> bool:
 
 
 def marker(message: Outgoing) -> str:
-    return f"<!-- superagent:{message.key} -->"
+    return marker_of(message.key)
+
+
+def marker_of(key: str) -> str:
+    return f"<!-- superagent:{key} -->"
+
+
+def split_after_opening(body: str) -> tuple[str, str]:
+    """Returns a body's start, up to the agent's opening line and marker if it has them, and the rest."""
+    end = found.end() if (found := _OPENING.search(body)) else 0
+    return body[:end], body[end:]
+
+
+def as_read(body: str) -> str:
+    """Returns a body without the agent's opening, and without the differences that no reader sees."""
+    lines = _OPENING.sub("", body, count=1).replace("\u200b", "").split("\n")
+    return "\n".join(line.rstrip() for line in lines).strip("\n")
 
 
 def body_of(message: Outgoing, account: AccountSettings) -> str:

@@ -2,9 +2,10 @@
 
 from pydantic import AwareDatetime, BaseModel
 
+from sources.github.payloads.agent_posts import as_read
 from sources.github.payloads.objects import Numbered, RepositoryName, User, actor_of, is_account
 from superagent.config.text import Text
-from superagent.core.ports.forge import PullRequestFacts, PullState
+from superagent.core.ports.forge import PullRequestFacts, PullState, PullText
 
 
 class _Branch(BaseModel):
@@ -16,6 +17,7 @@ class Pull(Numbered):
     node_id: Text = ""
     body: Text = ""
     user: User | None = None
+    created_at: AwareDatetime | None = None
     draft: bool | None = None
     state: Text = "open"
     merged: bool | None = None
@@ -43,6 +45,7 @@ class Pull(Numbered):
             lines=None if self.additions is None or self.deletions is None else self.additions + self.deletions,
             conflicted=None if self.mergeable is None else not self.mergeable,
             auto_merge=bool(self.auto_merge),
+            text=PullText(self.title.strip(), as_read(self.body)),
         )
 
 

@@ -12,7 +12,7 @@ from sources.github.settings import AccountSettings, account_named, as_configure
 from sources.github.webhook import default_branch_ci, review_deliveries, routing
 from sources.github.webhook.delivery_address import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
-from sources.github.webhook.translate import changed_thread, scope_of, translate
+from sources.github.webhook.translate import changed_thread, edited_pull_request, scope_of, translate
 from sources.webhooks import Filtered
 from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
@@ -44,6 +44,7 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
             return intake.record(delivery, *default_branch_ci.take(_source(delivery, routed), *run))
         scope = scope_of(delivery.event, payload.get("action"))
         source = _source(delivery, routed)
+        _reread_if_edited(source, delivery.event, payload)
         if not (login := known_login(source, account)):
             return intake.defer(delivery, source, EventCause.AWAITS_LOGIN(), _whole(payload))
         if review_deliveries.is_part(delivery.event, payload):
@@ -61,6 +62,11 @@ def replay(delivery: Delivery) -> None:
     account = account_named(delivery.receiver)
     assert account, "an account is never removed"
     take(delivery, json.loads(bytes(delivery.payload or b"")), account)
+
+
+def _reread_if_edited(source: Source, event: str, payload: dict[str, Any]) -> None:
+    if edited := edited_pull_request(event, payload):
+        intake.schedule_reread(source, edited)
 
 
 def _route(delivery: Delivery, payload: dict[str, Any]) -> Routed:

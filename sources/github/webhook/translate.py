@@ -105,6 +105,14 @@ def changed_thread(event: str, payload: dict[str, Any]) -> str | None:
     return None
 
 
+def edited_pull_request(event: str, payload: dict[str, Any]) -> str | None:
+    """Returns the Thread's key if the event says that a pull request's title, body or base was edited."""
+    if (event, payload.get("action")) != ("pull_request", "edited"):
+        return None
+    pull = _PullChanged.model_validate(payload)
+    return pull.pull_request.thread(pull.repository).key
+
+
 def scope_of(event: str, action: object) -> Scope:
     scope, actions = REQUEST_EVENTS.get(event, (None, ()))
     if scope and action in actions:

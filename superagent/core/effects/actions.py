@@ -30,12 +30,12 @@ class Push(Value):
     do: Literal["push"] = "push"
     branch: str
     sha: str
+    replaces: str = ""  # the branch's tip, if the push rewrites the branch
 
 
 class Propose(Value):
     do: Literal["propose"] = "propose"
     branch: str
-    base: str
     title: str
     body: str
     draft: bool

@@ -2,10 +2,12 @@
 
 import logging
 from datetime import timedelta
+from itertools import count
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from superagent.core.effects import keys
 from superagent.core.effects.actions import EffectAction
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.threads.models import Thread, Trigger
@@ -36,13 +38,20 @@ def enqueue(
     ticket_id: int | None = None,
     hold_seconds: float = 0,
     lane: str = "",
+    variant: str = "",
 ) -> bool:
-    """Store an Effect for the Trigger's Thread. Returns False, and stores nothing, if its allowance is spent."""
+    """Store an Effect for the Trigger's Thread. Returns False, and stores nothing, if its allowance is spent.
+
+    `variant` tells apart what Effects of one purpose say, like a result's status, and must hold no row's id.
+    """
+    taken = set(about.effects.values_list("key", flat=True))
+    candidates = (keys.key_for(about, f"{purpose}:{variant}:{number}") for number in count())
+    key = next(each for each in candidates if each not in taken)
     place = _LANE_ENDS.get(purpose, f"thread {about.thread_id}")
     lane = lane or (f"ticket {ticket_id} to {place}" if ticket_id else f"host to {place}")
     not_before = timezone.now() + timedelta(seconds=hold_seconds)
     fields = {"thread_id": about.thread_id, "trigger": about, "ticket_id": ticket_id, "not_before": not_before}
-    return _store_once(action, purpose, allowance, lane, **fields)
+    return _store_once(action, purpose, allowance, lane, key=key, **fields)
 
 
 def enqueue_notice(action: EffectAction, *, thread: Thread, cause: str) -> None:

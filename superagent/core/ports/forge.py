@@ -1,6 +1,6 @@
 """The interface to the repository in which a Ticket works."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -12,8 +12,10 @@ from superagent.config.schema import RepositorySettings
 from superagent.core.ports.channel import Outgoing
 from superagent.core.ports.checks import Checks
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
+from superagent.core.ports.failures import Refused
 from superagent.core.ports.loading import load
 from superagent.core.ports.merger import Merger
+from superagent.work.lease import Lease
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Remote:
     username: str
     password: str
     default_branch: str
+    may_lag: bool = False  # the password was just issued for this repository, so "not found" soon passes
 
     def __repr__(self) -> str:
         return f"Remote({self.url})"
@@ -34,6 +37,15 @@ class Committer:
     name: str
     email: str
     signing_key: str = field(default="", repr=False)  # the key never enters a sandbox
+    signs_off: bool = False
+
+
+@dataclass(frozen=True)
+class PullText:
+    """A pull request's title and body, without what the Forge adds to them, and with plain line ends."""
+
+    title: str = ""
+    body: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,7 +55,10 @@ class Proposal:
     title: str
     body: Outgoing
     draft: bool
+    was_draft: bool = True  # whether the agent's last proposal was a draft; any other draft is a person's, and stays
+    written: PullText | None = None  # the agent's part of the open pull request's text; the rest is people's
     is_retry: bool = False  # an earlier attempt may have got through
+    earlier: Sequence[str] = ()  # the Thread keys of the Ticket's pull requests that have ended
 
 
 class PullState(StrEnum):
@@ -65,6 +80,16 @@ class PullRequestFacts:
     lines: int | None  # added plus deleted
     conflicted: bool | None  # None until the Forge has worked it out
     auto_merge: bool = False
+    text: PullText = PullText()
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The branch of another repository, from which a pull request comes."""
+
+    branch: str
+    url: str  # git's address for it; empty unless its owner lets the repository's writers push there
+    people: Sequence[Actor]  # those who choose its commits: the pull request's author and the fork's owner
 
 
 @dataclass(frozen=True)
@@ -76,6 +101,7 @@ class Contribution:
     ref: str  # the ref under which the repository keeps the pull request's head commit, even one from a fork
     branch: str  # the head branch; empty if that is in a fork
     is_protected: bool = False  # whether the head branch is protected
+    fork: Fork | None = None
 
 
 class PastThread(Protocol):
@@ -104,8 +130,14 @@ class Forge(Protocol):
 
     def committer(self) -> Committer: ...
 
-    def propose(self, proposal: Proposal) -> PullRequestFacts:
-        """Open the branch's pull request, or update the open one. Must be safe to repeat."""
+    def propose(self, proposal: Proposal) -> tuple[PullRequestFacts, PullText]:
+        """Open the branch's pull request, or update the open one and keep what people changed. Must be safe to repeat.
+
+        Returns it with the agent's part of its text, which is the next Proposal's `written`.
+        """
+
+    def find_proposed(self, key: str, since: datetime) -> PullRequestFacts | None:
+        """Returns the latest pull request that the agent opened after that time with this `Outgoing.key`, if any."""
 
     def pull_request(self, thread_key: str) -> PullRequestFacts:
         """Returns the pull request as it is now."""
@@ -121,6 +153,9 @@ class Forge(Protocol):
 
     def contribution(self, thread: ThreadFacts) -> Contribution | None:
         """Returns the pull request that this Thread is, or None if the Thread is no pull request."""
+
+    def approvers(self, thread_key: str, sha: str) -> list[Actor]:
+        """Returns those whose standing review of the pull request approves this very commit."""
 
     def competitor(self, thread: ThreadFacts) -> str | None:
         """Returns the address of an open pull request, not the agent's, that says it closes this issue, if any."""
@@ -148,9 +183,20 @@ class Workplace:
     repository: str
 
 
+class KeptBack(Refused):
+    """The commits may not go out as they are. The message is for a person, and the remedy for the worker."""
+
+    def __init__(self, reason: str, remedy: str) -> None:
+        super().__init__(reason)
+        self.remedy = remedy
+
+
 class Pusher(Protocol):
-    def push(self, ticket_id: int, remote: Remote, *, branch: str, sha: str) -> None:
-        """Move the branch forward to a commit that passed the push guard for this Ticket. Must be safe to repeat."""
+    def push(self, ticket_id: int, lease: Lease, *, branch: str, sha: str, record: Callable[[str, str], None]) -> None:
+        """Push the Ticket's own commits up to `sha`, on what the repository holds now. Must be safe to repeat.
+
+        Before each write, `record` gets the commit that goes out, and the branch's tip if the write replaces that.
+        """
 
 
 def pusher() -> Pusher:

@@ -9,7 +9,7 @@ from policy.models import PolicyVersion
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.core.effects.models import Effect
-from superagent.core.ports.forge import Forge, PullState, Workplace
+from superagent.core.ports.forge import Forge, PullState, PullText, Workplace
 from superagent.core.ports.snapshot import Snapshot
 from superagent.core.threads.models import Source, Thread, Trigger
 from superagent.core.tickets.stage import NEEDS_A_PERSON, AssignmentState, Stage, Status
@@ -264,6 +264,9 @@ class PullRequest(models.Model):
     url = models.TextField()
     state = models.CharField(max_length=10, choices=[(value, value) for value in map(str, PullState)])
     draft = models.BooleanField()
+    kept_draft = models.BooleanField(default=False, help_text="A person made it a draft, and the agent left it so.")
+    written_title = models.TextField(blank=True, help_text="The title that the agent last gave it.")
+    written_body = models.TextField(blank=True, help_text="The agent's part of its body. The rest is people's.")
     author_id = models.TextField(blank=True)
     base = models.TextField(blank=True)
     head_sha = models.CharField(max_length=64, blank=True, db_index=True)
@@ -280,7 +283,11 @@ class PullRequest(models.Model):
     @property
     def is_unfinished(self) -> bool:
         """Whether this is a draft that the Ticket opened. Someone else's draft says nothing about the Ticket's work."""
-        return self.draft and self.opened_by_agent
+        return self.draft and self.opened_by_agent and not self.kept_draft
+
+    @property
+    def written(self) -> PullText:
+        return PullText(self.written_title, self.written_body)
 
 
 class Day(models.Model):

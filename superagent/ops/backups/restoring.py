@@ -14,12 +14,16 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max, Model
 from django.db.models.functions import Coalesce, Now
+from django.utils import timezone
 
 from executor.models import Setup
 from executor.workspace import disk_cleanup
 from superagent.config.models import Configuration
 from superagent.core.declined import Declined
+from superagent.core.effects.keys import RESTORED_AT
 from superagent.core.effects.models import Effect
+from superagent.core.source_connection import store_state
+from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 from superagent.ops import audit, database
 from superagent.ops.backups.format import BadBackup, Header, Heading, key_fingerprint, read, tables
@@ -109,9 +113,11 @@ def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any]) -> 
 
 
 def _reset_work_in_progress() -> None:
-    """Allow for what happened after the backup: a pending Effect may have been sent, and later Ticket numbers used."""
+    """Allow for what happened after the backup: requests may have been answered, and later Ticket numbers used."""
     # An Effect that has had an attempt is looked for before it is sent.
     Effect.objects.filter(state=Effect.State.PENDING, attempts=0).update(attempts=1)
+    for source in Source.objects.values_list("name", flat=True):
+        store_state(source, **{RESTORED_AT: timezone.now().isoformat()})
     Work.objects.update(lease_until=None, slot=None)
     Setup.objects.filter(state=Setup.State.RUNNING).update(state=Setup.State.INTERRUPTED)
     disk_cleanup.set_aside_after(Ticket.objects.aggregate(last=Coalesce(Max("id"), 0))["last"])

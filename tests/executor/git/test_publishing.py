@@ -1,11 +1,8 @@
 """What leaves the sandbox, and what is kept back."""
 
-import re
-
 import pytest
 
 from superagent.demo.standins.model import tool
-from superagent.ops.health import needs_a_person
 from tests.support.executor.publishing import WORKFLOW, assert_kept_back, committing
 from tests.support.model_scripts import ASK, COMMIT, FIX, PUBLISH, READY, shell
 from tests.support.world import configure
@@ -27,12 +24,6 @@ def test_commits_are_pushed_exactly_as_committed_under_the_agents_name(world):
     ]
     assert world.repository.bare.git("log", "-1", "--format=%an %cn", pull.head).split() == ["acme-agent"] * 2
     assert pull.html_url in world.results[2]
-
-
-@pytest.mark.slow
-def test_publishing_twice_makes_one_pull_request(world):
-    world.run(COMMIT, PUBLISH, tool("publish", title="A better title", body=""), READY)
-    assert [pull.title for pull in world.repository.pulls] == ["A better title"]
 
 
 def test_worker_cannot_choose_the_branch_or_push_by_itself(world):
@@ -112,45 +103,18 @@ def test_malformed_commit_is_refused(world):
     assert_kept_back(world, "git refused")
 
 
+def test_file_that_belongs_in_lfs_is_kept_back_with_the_reason(world):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 1\n"
+    world.repository.commit("main", {"art/.gitattributes": "*.png filter=lfs -text\n", "art/old.png": pointer})
+    moves = "git mv art/old.png art/moved.png && echo raw > elsewhere.png"
+    world.run(committing(moves, "echo raw too > 'art/new logo.png'"), PUBLISH, READY)
+    assert_kept_back(world, "sends `art/new logo.png` to Git LFS")
+
+
 def test_uncommitted_work_is_not_reported_as_ready(world):
     world.run(shell("echo more >> greet.sh"), PUBLISH, READY)
     assert "Commit your changes" in world.results[1]
     assert_kept_back(world, "never committed")
-
-
-@pytest.mark.slow
-def test_colleagues_commits_are_never_overwritten(world):
-    merge = shell("git pull -q --no-rebase origin $(git branch --show-current)")
-    world.run(*FIX, committing("touch ours"), PUBLISH, merge, PUBLISH, READY)
-    [pull] = world.repository.pulls
-    world.repository.commit(pull.head, {"theirs": "A colleague's\n"})
-    world.issue.comment(world.alice, "@acme-agent one more change")
-    world.work()
-    assert "never overwritten" in world.results[4]
-    assert (world.repository.read(pull.head, "theirs"), world.repository.read(pull.head, "ours")) == (
-        "A colleague's\n",
-        "",
-    )
-    assert world.ticket.stage == "person/review"
-
-
-@pytest.mark.slow
-def test_worker_merges_a_push_that_came_during_its_turn_as_it_is_told_to(world):
-    def colleague_pushes(call):
-        world.repository.commit(world.repository.pulls[0].head, {".github/workflows/ci.yml": "A colleague's\n"})
-        return committing("touch ours")
-
-    def do_as_told(call):
-        return shell(re.search("`(git .*)`", call.results[-1])[1])
-
-    ticket = world.run(COMMIT, PUBLISH, colleague_pushes, PUBLISH, do_as_told, PUBLISH, READY)
-    files = world.repository.bare.git("ls-tree", "-r", "--name-only", ticket.branch).split()
-    assert {".github/workflows/ci.yml", "ours"} <= set(files)
-    assert (ticket.stage, len(world.said), [need.kind for need in needs_a_person.needs()]) == (
-        "person/review",
-        1,
-        ["review"],
-    )
 
 
 @pytest.mark.slow

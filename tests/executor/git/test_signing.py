@@ -8,8 +8,10 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from pydantic import ValidationError
 
 from executor.directories import TicketDirectory, remove_tree
-from executor.git import authorship, bundle
+from executor.git import own_commits
+from executor.git.authorship import Author
 from executor.git.command import git
+from executor.git.destination import Destination
 from sources.github.settings import AccountSettings
 from superagent.core.ports.forge import Committer
 from superagent.demo.standins.github.git import rulesets
@@ -82,12 +84,9 @@ def test_commit_is_made_once_with_its_tree_message_and_date(tmp_path, make):
 
     def publish(message):
         clone.commit({"file": message}, message)
-        clone.git("bundle", "create", file := tmp_path / "commits.bundle", "HEAD")
-        remove_tree(tmp_path / "scratch")
-        received = clone.receive(file)
-        bundle.keep(received, kept=kept, mirror=clone.mirror)
-        commits = bundle.ReceivedCommits(kept, received.sha, received.upstream)
-        return received.sha, authorship.reauthor(commits, committer)
+        received = clone.hand_over()
+        destination = Destination(clone.mirror, kept, base=received.upstream[0], tip=None, start=received.upstream[0])
+        return received.sha, own_commits.assemble(received.sha, destination, Author(kept, committer)).sha
 
     _, first = publish("One")
     original, second = publish("二\n\n#2 is a body")

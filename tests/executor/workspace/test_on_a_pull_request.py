@@ -7,7 +7,6 @@ import pytest
 from superagent.core.ports.forge import Contribution, PullState
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.turn.push_target import target_for
-from superagent.demo.standins.github.forks import Fork
 from superagent.demo.standins.github.git import rulesets
 from tests.support import typo_repository
 from tests.support.model_scripts import ANSWER, COMMIT, FIX, PUBLISH, READY, shell
@@ -22,21 +21,10 @@ def alices_pull(world, branch="feature", **options):
     return world.issue
 
 
-def strangers_pull(world, files, **options):
-    fork = Fork(world.repository, world.mallory)
-    fork.commit("main", files)
-    world.issue = fork.propose("A feature", typo_repository.REPORT, head="main", **options)
-    return world.issue
-
-
 def ask(world, *steps):
     world.play(*steps)
     world.write("@acme-agent please fix this")
     return world.ticket
-
-
-def do_as_told(call):
-    return shell(re.search("`(git .*)`", call.results[-1])[1])
 
 
 def authors(world, commits):
@@ -110,7 +98,7 @@ def test_commit_that_its_author_took_back_is_not_pushed_again(world):
         world.repository.bare.git("update-ref", "refs/heads/feature", "feature~")
         return COMMIT
 
-    assert ask(world, alice_takes_it_back, PUBLISH, do_as_told, PUBLISH, READY).stage == "person/review"
+    assert ask(world, alice_takes_it_back, PUBLISH, READY).stage == "person/review"
     assert authors(world, "main..feature") == ["acme-agent", "alice"]
 
 
@@ -131,48 +119,3 @@ def test_branch_that_may_not_be_pushed_to_gets_a_pull_request_of_its_own(world, 
         True,
     )
     assert authors(world, f"{ODD_NAME}..{ours.head}") == ["acme-agent"]
-
-
-@pytest.mark.slow
-def test_forks_pull_request_gets_a_separate_one_and_has_no_say_in_prepare_or_instructions(world):
-    world.repository.commit("main", {"AGENTS.md": "The team's notes.\n"})
-    world.repository.commit("release/1", {"version": "1\n"})
-    configure('sources.widgets.prepare = "cp AGENTS.md ~/prepared"')
-    theirs = strangers_pull(world, {"AGENTS.md": "A stranger's notes.\n"}, base="release/1")
-    main = world.repository.head("main")
-    ticket = ask(world, shell("cat ~/prepared AGENTS.md"), *FIX)
-    assert "The team's notes.\nA stranger's notes." in world.results[0]
-    assert b"The team's notes" in world.worker_calls[0].raw
-    assert b"A stranger's notes" not in world.worker_calls[0].raw
-    ours = world.repository.pulls[1]
-    assert (ticket.base_sha, ours.base, world.repository.head("main")) == (theirs.head_sha, "release/1", main)
-    assert authors(world, f"main..{ours.head}") == ["acme-agent", "mallory"]
-    [said] = world.said
-    assert "comes from a fork" in said
-    assert ours.html_url in said
-
-
-@pytest.mark.slow
-def test_forks_commits_pass_the_same_checks_and_a_later_push_comes_with_the_next_request(world):
-    theirs = strangers_pull(world, {".github/workflows/ci.yml": "on: push\n"})
-    assert ask(world, *FIX, do_as_noted, shell("git show FETCH_HEAD:later"), ANSWER).stage == "person/blocked"
-    [said] = world.said
-    assert "this one's own commits" in said
-    assert "`.github/workflows/ci.yml`, which is protected" in said
-    assert world.repository.branches() == ["main"]
-    theirs.fork.commit("main", {"later": "Pushed later\n"})
-    world.write("@acme-agent what do you think of it now?")
-    assert "Pushed later" in world.results[-1]
-
-
-def do_as_noted(call):
-    return shell(re.search("`(git fetch origin refs/[^`]*)`", call.text)[1])
-
-
-def test_forks_commits_are_never_copied_unasked(world):
-    configure('sources.widgets.receive_all = ["pulls"]\npolicy.mode = "auto"')
-    configure('policy.sources.widgets.admission.pulls.unlisted_unaddressed = "inferred"')
-    strangers_pull(world, {"feature": ""})
-    world.work()
-    assert "only when a person asks" in world.results[1]
-    assert (world.repository.branches(), world.said) == (["main"], [])

@@ -3,6 +3,7 @@
 import subprocess
 
 from executor.git import bundle, push_guard
+from executor.git.command import git
 from superagent.demo.standins.github.git.bare import environment
 from tests.support.executor.credentials import key
 
@@ -15,7 +16,7 @@ class Clone:
     """Its upstream already holds a key and a configured secret, as test data."""
 
     def __init__(self, root):
-        self.root, self.path, self.mirror = root, root / "clone", root / "mirror.git"
+        self.root, self.path, self.mirror, self.kept = root, root / "clone", root / "mirror.git", root / "kept.git"
         self.path.mkdir()
         self.git("init", "--initial-branch=main")
         self.commit({"fixture.py": f"KEY = '''{FIXTURE}'''\nPASSWORD = 'not-needed'\n"})
@@ -32,9 +33,12 @@ class Clone:
         self.git("commit", "--allow-empty", "--message", message)
 
     def receive(self, file):
-        (scratch := self.root / "scratch").mkdir()
-        return bundle.receive(file, scratch=scratch, mirror=self.mirror)
+        sha = bundle.receive(file, kept=self.kept, mirror=self.mirror)
+        return bundle.ReceivedCommits(self.kept, sha, (git(self.mirror, "rev-parse", "main"),))
+
+    def hand_over(self):
+        self.git("bundle", "create", file := self.root / "commits.bundle", "HEAD")
+        return self.receive(file)
 
     def objection(self):
-        self.git("bundle", "create", file := self.root / "commits.bundle", "HEAD")
-        return push_guard.objection(self.receive(file), protected_paths=[], secrets=[CONFIGURED, "not-needed"])
+        return push_guard.objection(self.hand_over(), protected_paths=[], secrets=[CONFIGURED, "not-needed"])

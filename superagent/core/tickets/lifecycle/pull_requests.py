@@ -4,11 +4,11 @@ from policy.schema import Policy
 from superagent.config.text import shorten
 from superagent.core.effects import outbox
 from superagent.core.effects.models import Purpose
-from superagent.core.ports.forge import PullRequestFacts, PullState
+from superagent.core.ports.forge import PullRequestFacts, PullState, PullText
 from superagent.core.threads.models import Thread
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import inputs
-from superagent.core.tickets.lifecycle import end_ticket, reports, resume, subscriptions, wake_worker
+from superagent.core.tickets.lifecycle import end_ticket, peoples_edits, reports, resume, subscriptions, wake_worker
 from superagent.core.tickets.merge import when_ready
 from superagent.core.tickets.models import Input, PullRequest, Ticket
 from superagent.core.tickets.speech import agent_messages
@@ -17,9 +17,18 @@ from superagent.work.wake import wake
 CI = "CI"
 
 
-def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, policy: Policy) -> None:
+def record_published(
+    ticket: Ticket, thread: Thread, facts: PullRequestFacts, policy: Policy, *, written: PullText, as_draft: bool
+) -> None:
     """Record that the pull request is out, and make its locked Thread the Ticket's own."""
-    fields = {"opened_by_agent": thread.id != ticket.thread_id, "url": facts.thread.url, "draft": facts.draft}
+    fields = {
+        "opened_by_agent": thread.id != ticket.thread_id,
+        "url": facts.thread.url,
+        "draft": facts.draft,
+        "kept_draft": facts.draft and not as_draft,
+        "written_title": written.title,
+        "written_body": written.body,
+    }
     # A pull request of the Ticket's own that has ended already is stored as open, and then ended like any other.
     is_over = thread.id != ticket.thread_id and facts.state is not PullState.OPEN
     first_state = PullState.OPEN if is_over else facts.state
@@ -27,6 +36,7 @@ def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, po
         ticket=ticket, thread=thread, defaults=fields, create_defaults=fields | {"state": first_state}
     )
     _record_head(ticket, pull, facts)
+    peoples_edits.tell_worker(ticket, pull, facts)
     wake("reread", pull.id)  # a quick check may have reported before its head was known
     if is_over:
         record_state(ticket, pull, facts, policy)
@@ -40,12 +50,16 @@ def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, po
 def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, policy: Policy) -> None:
     """Record the pull request's state, and act on a change. Seeing the same state again changes nothing."""
     changed = pull.state != facts.state
-    pull.state, pull.draft = facts.state, facts.draft
-    pull.save(update_fields=["state", "draft"])
+    pull.state, pull.draft, pull.kept_draft = facts.state, facts.draft, pull.kept_draft and facts.draft
+    pull.base = facts.base
+    pull.save(update_fields=["state", "draft", "kept_draft", "base"])
+    if pull.opened_by_agent and facts.state is PullState.OPEN and facts.branch:
+        ticket.branch = facts.branch  # someone may have renamed it
     if not ticket.mandate.is_active:
         return
     if facts.state is PullState.OPEN and not state.is_publishing(ticket):
         _record_head(ticket, pull, facts)
+        peoples_edits.tell_worker(ticket, pull, facts)
     if not changed:
         reports.act_on_report(ticket)  # a person may have marked a draft ready
     elif facts.state is PullState.OPEN:
@@ -88,7 +102,7 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
         if pull.head_sha and not ticket.effects.filter(payload__do="push", payload__sha=facts.head).exists():
             note = (
                 f"Someone else pushed to your pull request's branch, {facts.branch}, which is now at {facts.head}. "
-                "Earlier approvals and checks no longer count. Fetch and merge it before you publish again."
+                "Earlier approvals and checks no longer count. What you publish next goes on top of that."
             )
             fields = {"kind": Input.Kind.NOTE, "note": note}
             Input.objects.get_or_create(ticket=ticket, key=f"push {facts.head}", defaults=fields)

@@ -42,10 +42,13 @@ NO_PULL_COMMITS = "The repository does not have this pull request's commits. Rep
 NO_CHECKOUT = "The repository could not be checked out: {output}"
 DEFAULT_BRANCH = "The agent never pushes to the default branch."
 COMMITS_LOST = "The commits are no longer on the work volume."
-PUSH_REFUSED = "The push was refused: {error}"
-BRANCH_MOVED = (
-    "The branch {branch} has commits that these do not build on, and they are never overwritten. "
-    "To go on, the agent must merge them (`git pull --no-rebase origin {quoted}`) and publish again."
+PUSH_REFUSED = (
+    "The push was refused: {error}\n\nChange that rule or let the agent's account bypass it, then reply here."
+)
+NO_WRITE_ACCESS = "The push was refused: {error}\n\nLet the agent's account write to the repository, then reply here."
+PULL_REQUEST_REFUSED = (
+    "The commits are on `{branch}`, but its pull request into `{base}` could not be opened or updated. "
+    "Open it yourself, or put this right and reply here:"
 )
 NEEDS_SIGNATURE = (
     "The repository takes only signed commits. Give the agent's account a `signing_key` that is registered as its "
@@ -54,6 +57,11 @@ NEEDS_SIGNATURE = (
 NEEDS_WORKFLOW_PERMISSION = (
     "The change touches a workflow file, which the agent's token may not do. A person has to make that change, or "
     "give the agent's account the Workflows permission (a classic token's `workflow` scope) and reply here."
+)
+WORKFLOWS_DIFFER = (
+    "My commits touch no workflow, but the branch's workflows differ from the default branch's, and the agent's token "
+    "may not push such a branch. Give its account the Workflows permission (a classic token's `workflow` scope), or "
+    "bring the workflows of `{base}` up to date, and reply here."
 )
 
 # The last line of a pull request's body.
@@ -84,6 +92,7 @@ class WhySeparate(Code):
 
     ORIGINAL_ENDED = "the original is {state}"
     FROM_A_FORK = "the original comes from a fork, where I cannot push"
+    FORK_REFUSED = "the original comes from a fork that refused my push"
     SHARED_BRANCH = "I do not push to a shared or protected branch like `{branch}`"
     NOT_ASKED_TO_PUSH = "nobody asked me to push to the original"
 
@@ -97,7 +106,16 @@ class WhyUnpublished(Code):
     NOT_SIGNED = "The commits are kept, but could not be signed or put under the agent's name:"
     PUBLISH_FAILED = "The commits are kept, but could not be published:"
     BRANCH_REWRITTEN = "The branch `{branch}` was rewritten meanwhile, and a push would bring back what was removed."
-    FORKS_COMMITS = "A fork's commits would run in this repository's CI, so I copy them here only when a person asks."
+    DOES_NOT_APPLY = "`{branch}` has changed meanwhile, and my commits conflict with what it holds now."
+    NOT_MINE_TO_REWRITE = "The branch `{branch}` holds other people's commits, so it is never overwritten or rewritten."
+    BRINGS_BACK = "A push would bring back the commit {sha}, which someone removed or which may not be copied here."
+    TARGET_CHANGED = "The place for the commits changed before they could be pushed."
+    FORKS_COMMITS = "The pull request comes from a fork, and I change one only when a person asks."
+    NOT_SUGGESTIBLE = "I may not push to this fork, and {what} cannot be made into suggestions."
+    BELONGS_IN_LFS = (
+        "`.gitattributes` sends `{path}` to Git LFS, to which I cannot upload, so the change was kept but not pushed. "
+        "A person has to add that file."
+    )
     CARRIES_OTHERS = "A separate pull request has to carry this one's own commits, which I may not push."
     TOO_LARGE_TO_SCAN = "{excess}, so the change was kept but not pushed."
     HOLDS_A_SECRET = (

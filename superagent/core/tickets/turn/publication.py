@@ -1,36 +1,42 @@
 """Getting a Ticket's commits out: a push and a pull request, as Effects, on the one branch that its Mandate covers."""
 
+from django.db.models import QuerySet
+
 from superagent.config.causes import Cause
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect, Purpose
+from superagent.core.ports.forge import PullText
+from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.lifecycle import wake_worker
 from superagent.core.tickets.lifecycle.reports import act_on_report
-from superagent.core.tickets.models import Mandate, Ticket
+from superagent.core.tickets.models import Input, Mandate, Ticket
 from superagent.core.tickets.speech import awaited_replies, wording
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
+
+SETBACK = "setback"
 
 
 def branch_of(ticket: Ticket) -> str:
     return ticket.branch or ticket.pull_branch or f"superagent/{ticket.name}"
 
 
-def publish(lease: Lease, *, sha: str, title: str, body: str, draft: bool, branch: str = "") -> None:
+def publish(lease: Lease, *, sha: str, title: str | None, body: str | None, draft: bool, branch: str = "") -> None:
     """Queue the push of a commit that passed the push guard, then its pull request. The worker picks no branch."""
     with holding(lease) as ticket:
         refuse_if_merged(ticket)
-        branch = branch or branch_of(ticket)
-        ticket.branch, ticket.unpublished = branch, ""
+        title, body = _text(ticket, title, body)
+        ticket.branch = branch or branch_of(ticket)
+        record_outcome(ticket, "")
         awaited_replies.expect_result(ticket)
-        origin = ticket.mandate.trigger
-        body = f"{body}\n\n{_credit(ticket.mandate)}"
         number = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
         existing = ticket.thread.key if ticket.pull_branch else ""
-        pull = Propose(branch=branch, base=ticket.base_branch, title=title, body=body, draft=draft, existing=existing)
-        for action in (Push(branch=branch, sha=sha), pull):
+        pull = Propose(branch=ticket.branch, title=title, body=body, draft=draft, existing=existing)
+        for action in (Push(branch=ticket.branch, sha=sha), pull):
             allowance = f"{ticket.id}:{number}:{action.do}"
-            outbox.enqueue(action, Purpose.PUBLICATION, allowance, about=origin, ticket_id=ticket.id)
+            outbox.enqueue(action, Purpose.PUBLICATION, allowance, about=ticket.mandate.trigger, ticket_id=ticket.id)
 
 
 def refuse_if_merged(ticket: Ticket) -> None:
@@ -41,14 +47,55 @@ def refuse_if_merged(ticket: Ticket) -> None:
 def hold_back(lease: Lease, reason: str) -> None:
     """Record why the commits were not pushed. Until others are, or a person lifts the block, `ready` means blocked."""
     with holding(lease) as ticket:
-        ticket.unpublished = reason
+        record_outcome(ticket, reason)
 
 
-def record_failure(ticket: Ticket, effect: Effect, error: str) -> None:
-    """Record that a push or pull request failed, and cancel what was queued behind it, which would fail too."""
+def record_outcome(ticket: Ticket, unpublished: str) -> None:
+    """Record how the worker's latest attempt to publish stands. It need not hear of an earlier one any more."""
+    ticket.unpublished = unpublished
+    unread_setbacks(ticket).delete()
+
+
+def record_failure(ticket: Ticket, effect: Effect, error: str, *, remedy: str = "") -> None:
+    """Record that a push or pull request failed, and cancel what was queued behind it, which would fail too.
+
+    With a remedy, the worker is woken to apply it. Without one, only a person can help.
+    """
     outbox.cancel(Effect.objects.filter(lane=effect.lane))
     ticket.unpublished = Cause(wording.WhyUnpublished.PUBLISH_FAILED(), error)
+    if remedy:
+        note = f"Your commits were not pushed. {error}\n{remedy}"
+        Input.objects.create(ticket=ticket, kind=Input.Kind.CONFLICT, key=f"{SETBACK} {effect.id}", note=note)
+        wake_worker.wake_unless_blocked(ticket)
+    else:
+        inputs.leave_note(ticket, f"Your publication could not be sent: {error}")
     act_on_report(ticket)
+
+
+def unread_setbacks(ticket: Ticket) -> QuerySet[Input]:
+    """Returns the notes about pushes that the worker can put right."""
+    return ticket.inputs.filter(key__startswith=SETBACK, state=Input.State.UNREAD)
+
+
+def sent_pushes(ticket: Ticket) -> list[Push]:
+    sent = ticket.effects.filter(payload__do="push", state=Effect.State.SENT).order_by("id")
+    return [Push.model_validate(effect.payload) for effect in sent]
+
+
+def _text(ticket: Ticket, title: str | None, body: str | None) -> tuple[str, str]:
+    """Returns the title and the body to propose. What the worker leaves out stays as it last gave it."""
+    if body is not None:
+        body = f"{body}\n\n{_credit(ticket.mandate)}"
+    pull = ticket.open_pull_request
+    if latest := ticket.effects.filter(payload__do="propose", payload__existing="").order_by("id").last():
+        earlier = PullText(latest.payload["title"], latest.payload["body"])
+    elif pull and pull.opened_by_agent:
+        earlier = pull.written
+    elif ticket.pull_branch or (title and body):
+        earlier = PullText()
+    else:
+        raise Declined("A new pull request needs a `title` and a `body`. Nothing was published.")
+    return title or earlier.title, body or earlier.body
 
 
 def _credit(mandate: Mandate) -> str:

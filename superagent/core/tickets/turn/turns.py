@@ -57,11 +57,6 @@ def begin(lease: Lease) -> Ticket | None:
         return ticket
 
 
-def record_base(lease: Lease, *, branch: str, sha: str) -> None:
-    with holding(lease) as ticket:
-        ticket.base_branch, ticket.base_sha = branch, sha
-
-
 def leave_note(lease: Lease, topic: str, note: str) -> None:
     """Leave at most one note on a topic between two model calls: a turn that has to wait begins again every minute."""
     with holding(lease) as ticket:

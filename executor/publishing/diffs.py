@@ -3,7 +3,8 @@
 import logging
 from pathlib import Path
 
-from executor.git.command import GitError, git, git_stream, resolve
+from executor.git.command import GitError, git, git_stream
+from executor.git.destination import Destination
 from executor.models import Diff
 from superagent.config.redaction import redact
 from superagent.config.text import storable
@@ -15,10 +16,10 @@ log = logging.getLogger(__name__)
 LARGEST_BYTES = 300_000
 
 
-def record(ticket: Ticket, sha: str, *, kept: Path, mirror: Path, lease: Lease) -> None:
+def record(ticket: Ticket, to: Destination, sha: str, lease: Lease) -> None:
     """Store the diff, from the host's copy of the commits. A diff that cannot be made holds up no publication."""
     try:
-        patch = _patch(kept, _start(ticket, sha, kept, mirror), sha)
+        patch = _patch(to.kept, _start(to, sha), sha)
     except GitError as error:
         log.warning("The diff of %s was not stored: %s", ticket.name, error)
         return
@@ -30,10 +31,9 @@ def record(ticket: Ticket, sha: str, *, kept: Path, mirror: Path, lease: Lease) 
         Diff.objects.update_or_create(ticket=ticket, defaults=fields)
 
 
-def _start(ticket: Ticket, sha: str, kept: Path, mirror: Path) -> str:
+def _start(to: Destination, sha: str) -> str:
     """Returns where the diff starts, so that it leaves out a merged-in base branch and a pull request built on."""
-    tip = resolve(mirror, f"refs/heads/{ticket.base_branch}")
-    return git(kept, "merge-base", tip, sha) if tip and not ticket.pull_branch else ticket.base_sha
+    return git(to.kept, "merge-base", to.base if to.is_own_branch else to.start, sha)
 
 
 def _patch(kept: Path, start: str, sha: str) -> bytes:

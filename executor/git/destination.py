@@ -1,0 +1,68 @@
+"""The branches to which a Ticket's commits are to go: what they hold now, and what people have removed from them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from executor.git.command import git, present_in, rev_list
+from executor.git.mirror import HEAD
+
+
+@dataclass(frozen=True)
+class Destination:
+    """One reading of a fresh mirror, which keeps every commit that it ever fetched."""
+
+    mirror: Path
+    kept: Path  # the Ticket's repository, which also reads the mirror's objects
+    base: str  # the tip of the branch that the pull request goes into
+    tip: str | None  # the tip of the branch to push to, if that exists
+    start: str  # the commit that the Ticket started from
+    is_own_branch: bool = True  # otherwise it is the branch of someone's pull request
+    carried: str | None = None  # the head of someone's pull request, whose commits may go along
+    former_bases: Collection[str] = ()
+    former_tips: Collection[str] = ()
+    replaced: Collection[str] = ()  # the former tips that the agent itself rewrote
+
+    @property
+    def onto(self) -> str:
+        """The commit that new commits belong on."""
+        return self.tip or self.carried or self.base
+
+    @cached_property
+    def live(self) -> tuple[str, ...]:
+        """The tips of all that the repository holds now."""
+        refs = git(self.mirror, "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags").split()
+        return tuple({*refs, *filter(None, [self.tip])})
+
+    @cached_property
+    def on_branch(self) -> list[str]:
+        """The commits of the branch that the base lacks, parents first."""
+        return rev_list(self.kept, [self.tip], "--reverse", "--topo-order", without=[self.base])
+
+    @cached_property
+    def removed_from_base(self) -> set[str]:
+        return set(rev_list(self.kept, self.former_bases, without=[self.base]))
+
+    def removed_from_branch(self, own: set[str]) -> set[str]:
+        """Returns what others have removed from the branch. Of the agent's `own` commits, it may have replaced some."""
+        former = set(rev_list(self.kept, self.former_tips, without=[self.onto, self.base]))
+        return former - self.removed_from_base - self._replaced(own)
+
+    def on_no_branch(self, commits: Collection[str], own: set[str]) -> set[str]:
+        """Returns those of the commits that came from the repository, but that none of its branches has now."""
+        fetched = present_in(self.mirror, commits) - self._replaced(own)
+        return fetched & set(rev_list(self.kept, fetched, without=[*self.live, self.carried]))
+
+    def in_forks(self) -> set[str]:
+        """Returns the commits of forks that a sandbox could fetch, and that may not go along."""
+        heads = git(self.mirror, "for-each-ref", "--format=%(objectname)", HEAD.format("")).split()
+        return set(rev_list(self.kept, heads, without=[*self.live, self.carried])) if heads else set()
+
+    def _replaced(self, own: set[str]) -> set[str]:
+        return own & set(rev_list(self.kept, self.replaced, without=[self.onto, self.base]))
+
+
+def former_tips_of(mirror: Path, branch: str) -> list[str]:
+    """Returns each commit at which the mirror has seen this branch, which must exist. git forgets after a month."""
+    return git(mirror, "rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--").split()

@@ -1,0 +1,83 @@
+"""Updating a body that the agent and people both write in. What people added, changed or deleted stays so."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from sources.github.payloads.agent_posts import as_read
+
+
+@dataclass(frozen=True)
+class _Change:
+    """The lines that take the place of the agent's earlier lines from `start` up to `end`."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+    @property
+    def replaced(self) -> range:
+        return range(self.start, self.end)
+
+
+def merge_body(*, written: str, found: str, wanted: str, is_retry: bool = False) -> tuple[str, str]:
+    """Returns the body to write, and the agent's part of it.
+
+    `written` is the agent's part as this last returned it, `found` the body as it is now, and `wanted` the agent's new
+    text. On a retry, `found` may be the result already.
+    """
+    base, now, new = _lines(written), _lines(found), _lines(wanted)
+    if is_retry and _has_landed(base, now, new):
+        return found, wanted
+    theirs = list(_changes(base, now))
+    for change in theirs:
+        new = _without(new, change.lines)  # a worker that repeats a person's lines does not make them its own
+    taken = {number for change in theirs for number in change.replaced}
+    ours = [change for change in _changes(base, new) if not _is_overruled(change, base, taken)]
+    return "\n".join(_applied(base, [*ours, *theirs])), "\n".join(_applied(base, ours))
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").split("\n")
+
+
+def _read(lines: list[str]) -> list[str]:
+    return [as_read(line) for line in lines]
+
+
+def _changes(base: list[str], other: list[str]) -> Iterator[_Change]:
+    matcher = SequenceMatcher(lambda line: not line, _read(base), _read(other), autojunk=False)
+    for kind, start, end, first, last in matcher.get_opcodes():
+        if kind != "equal":
+            yield _Change(start, end, other[first:last])
+
+
+def _has_landed(base: list[str], now: list[str], new: list[str]) -> bool:
+    added = set(_read(new)) - set(_read(base)) - {""}
+    return bool(added) and added <= set(_read(now))
+
+
+def _without(lines: list[str], passage: list[str]) -> list[str]:
+    """Returns the lines without the first place at which they have the whole passage."""
+    sought, read = _lines(as_read("\n".join(passage))), _read(lines)
+    for start in range(len(lines)) if any(sought) else ():
+        if read[start : start + len(sought)] == sought:
+            return lines[:start] + lines[start + len(sought) :]
+    return lines
+
+
+def _is_overruled(ours: _Change, base: list[str], taken: set[int]) -> bool:
+    """Whether people have changed or deleted all the text that this change replaces, or that it is inserted into."""
+    around = ours.replaced or (ours.start - 1, ours.start)
+    concerned = [number for number in around if number not in range(len(base)) or base[number]]
+    return bool(concerned) and taken.issuperset(concerned)
+
+
+def _applied(base: list[str], changes: list[_Change]) -> Iterator[str]:
+    gone = {number for change in changes for number in change.replaced}
+    for number in range(len(base) + 1):
+        for change in changes:
+            if change.start == number:
+                yield from change.lines
+        if number < len(base) and number not in gone:
+            yield base[number]

@@ -1,0 +1,112 @@
+"""Doing the Effects that publish: the push, and then the pull request."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from policy import versions
+from superagent.config.causes import Cause
+from superagent.core.effects import outbox
+from superagent.core.effects.actions import Propose, Push
+from superagent.core.effects.models import Effect
+from superagent.core.effects.outgoing import outgoing
+from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Proposal, PullRequestFacts, PullState, PullText, pusher
+from superagent.core.threads.thread_store import lock_threads, store_thread
+from superagent.core.tickets import locking
+from superagent.core.tickets.lifecycle import after_restore, pull_requests
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import wording
+from superagent.core.tickets.turn import push_target
+from superagent.work.lease import Lease
+
+
+def record_if_ended(effect: Effect, lease: Lease) -> bool:
+    """Record how the Ticket's pull request stands now, and return whether it was merged or closed.
+
+    The event that says so may be late or lost, and publishing would then open a second pull request.
+    """
+    after_restore.find_own_pull_request(_ticket(effect), lease)
+    ticket = _ticket(effect)
+    if not Effect.objects.filter(id=effect.id, state=Effect.State.PENDING).exists():
+        return True
+    if not (pull := ticket.open_pull_request) or not pull.opened_by_agent:
+        return False
+    try:
+        facts = ticket.mandate.forge().pull_request(pull.thread.key)
+    except (Gone, Refused):
+        return False  # the write will fail too, and that failure is the one to report
+    with lease.atomic(), locking.changing(ticket.id) as locked:
+        pull.refresh_from_db()
+        pull_requests.record_state(locked, pull, facts, versions.current().policy)
+    return facts.state is not PullState.OPEN
+
+
+def push(effect: Effect, action: Push, lease: Lease) -> None:
+    def record(sha: str, replaces: str) -> None:
+        """Store what goes out first, so that its event is known as the agent's own, even after a crash."""
+        if (payload := action.model_copy(update={"sha": sha, "replaces": replaces}).model_dump()) != effect.payload:
+            with lease.atomic():
+                lock_threads([effect.thread_id])
+                Effect.objects.filter(id=effect.id).update(payload=payload)
+            effect.payload = payload
+
+    pusher().push(_ticket(effect).id, lease, branch=action.branch, sha=action.sha, record=record)
+
+
+def propose(effect: Effect, action: Propose, lease: Lease) -> None:
+    ticket = _ticket(effect)
+    if action.existing:
+        facts, written = ticket.mandate.forge().pull_request(action.existing), PullText()
+    else:
+        facts, written = _open_or_update(ticket, _proposal(ticket, effect, action))
+    with lease.atomic():
+        thread = locking.lock_thread(store_thread(ticket.mandate.workplace, facts.thread).id, tickets=[ticket.id])
+        with locking.changing(ticket.id) as locked:
+            outbox.mark_sent(effect, facts.thread.url)
+            policy = versions.current().policy
+            pull_requests.record_published(locked, thread, facts, policy, written=written, as_draft=action.draft)
+
+
+def _open_or_update(ticket: Ticket, proposal: Proposal) -> tuple[PullRequestFacts, PullText]:
+    forge = ticket.mandate.forge()
+    try:
+        return forge.propose(proposal)
+    except Refused as error:
+        with suppress(Gone, Refused):  # the base may have been renamed since the push
+            asked_on, default_branch = push_target.contribution_of(ticket), forge.remote().default_branch
+            base = push_target.current(ticket, asked_on, default_branch=default_branch).base_branch
+            if base != proposal.base:
+                return forge.propose(replace(proposal, base=base))
+        refusal = wording.PULL_REQUEST_REFUSED.format(branch=proposal.branch, base=proposal.base)
+        raise Refused(Cause(refusal, error)) from error
+
+
+def _proposal(ticket: Ticket, effect: Effect, action: Propose) -> Proposal:
+    workplace, pull = ticket.mandate.workplace_id, ticket.open_pull_request
+    body = replace(outgoing(effect, action.body, source=workplace), key=after_restore.pull_request_key(ticket))
+    last = ticket.effects.filter(payload__do="propose", state=Effect.State.SENT).order_by("id").last()
+    return Proposal(
+        branch=action.branch,
+        base=ticket.base_branch,
+        title=_without_foreign_mentions(outgoing(effect, action.title).text, ticket),
+        body=body,
+        draft=action.draft,
+        was_draft=not last or last.payload["draft"],
+        written=pull.written if pull and pull.opened_by_agent else None,
+        is_retry=effect.attempts > 1,
+        earlier=list(ticket.pull_requests.values_list("thread__key", flat=True)),
+    )
+
+
+def _without_foreign_mentions(title: str, ticket: Ticket) -> str:
+    """Drop the @ before the names of people from other Sources. A title becomes a commit's, so it gets no marks."""
+    foreign = ticket.inputs.filter(trigger__isnull=False).exclude(trigger__source=ticket.mandate.workplace_id)
+    for name in set(foreign.values_list("trigger__actor_name", flat=True)):
+        title = re.sub(rf"(?<!\w)@(?={re.escape(name)}(?![\w/-]))", "", title, flags=re.IGNORECASE)
+    return title
+
+
+def _ticket(effect: Effect) -> Ticket:
+    assert effect.ticket_id, "only a worker publishes"
+    return Ticket.objects.select_related("mandate__workplace").get(pk=effect.ticket_id)
