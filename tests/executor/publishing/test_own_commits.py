@@ -48,7 +48,7 @@ def test_push_that_had_to_wait_is_checked_again_and_a_conflict_wakes_the_worker(
     purge = leak(world)
     resolves = shell("git rm -q .env; GIT_EDITOR=true git rebase --continue")
     told = lambda call: shell(call.text.rpartition("Run `")[2].partition("`")[0])  # noqa: E731
-    world.play(COMMIT, committing("echo more >> .env"), PUBLISH, READY, told, resolves, AGAIN, READY)
+    world.play(COMMIT, committing("echo more > .env"), PUBLISH, READY, told, resolves, AGAIN, READY)
     world.accept()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
