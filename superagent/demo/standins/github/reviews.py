@@ -83,6 +83,8 @@ class InlineComment(Post):
         super().__init__(review.repository, review.user, body)
         self.created_at = self.updated_at = review.created_at
         self.review = review
+        self.start_line: int | None = None
+        self.side = "RIGHT"
         self.top = top
         self.resolved = False
         self.node_id = f"PRRC_{self.id}"
@@ -128,7 +130,9 @@ class InlineComment(Post):
             "user": shapes.user(self.site, self.user),
             "body": self.body,
             "path": self.path,
-            "side": "RIGHT",
+            "side": self.side,
+            "start_side": self.side if self.start_line else None,
+            **dict.fromkeys(("start_line", "original_start_line"), self.start_line),
             "diff_hunk": f"@@ -{self.line},1 +{self.line},1 @@\n+line {self.line} of {self.path}",
             "url": url,
             "html_url": self.html_url,
