@@ -87,12 +87,13 @@ class Session:
             self.ask_permission(number)
             streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
             done = subprocess.run(["bash", "-c", arguments["command"]], cwd=self.cwd, **streams)
-            content = {"type": "text", "text": done.stdout.decode(errors="replace")}
+            content, failed = {"type": "text", "text": done.stdout.decode(errors="replace")}, done.returncode
         else:
-            [content] = self.ask_server("tools/call", name=name, arguments=arguments)["content"]
+            result = self.ask_server("tools/call", name=name, arguments=arguments)
+            [content], failed = result["content"], result["isError"]
         self.add(role="tool", tool_call_id=number, content=content["text"])
         shown = [{"type": "content", "content": content}]
-        self.tell("tool_call_update", toolCallId=number, status="completed", content=shown)
+        self.tell("tool_call_update", toolCallId=number, status="failed" if failed else "completed", content=shown)
 
     def ask_permission(self, number):
         options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("reject_once", "allow_once")]
