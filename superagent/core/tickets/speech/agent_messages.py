@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import React, Resolve, Say
-from superagent.core.effects.models import Purpose
+from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
@@ -74,10 +74,27 @@ def resolve(ticket: Ticket, message: Input) -> None:
         raise Declined("That message is in no review thread. Only an inline comment is.")
     if ticket.unpublished:
         raise Declined("Your latest commits are not published, so the thread stays open.")
+    if ticket.why_separate and trigger.thread_id == ticket.thread_id:
+        raise Declined("Your commits do not go to this pull request, so the thread stays open. `reply` instead.")
+    if not pushes_after(ticket, trigger).exists():
+        raise Declined(
+            "You have published no new commit since that comment, so the thread stays open. "
+            "Commit and publish the fix first. If it needs none, `reply` to say why."
+        )
     published = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
     allowance = f"{ticket.id}:{trigger.id}:{published}"
     outbox.enqueue(Resolve(strand=trigger.strand), Purpose.RESOLUTION, allowance, about=trigger, ticket_id=ticket.id)
     _mark_dealt_with(ticket, trigger)
+
+
+def pushes_after(ticket: Ticket, comment: Trigger) -> QuerySet[Effect]:
+    """Returns the pushes, sent or pending, of the Ticket's commits that were not out when the comment came."""
+    pushes = ticket.effects.filter(payload__do="push", state__in=[Effect.State.PENDING, Effect.State.SENT])
+    # Not `happened_at`, which is by another clock, and may count whole seconds.
+    old = {each["sha"] for each in pushes.filter(ended_at__lte=comment.received_at).values_list("payload", flat=True)}
+    by_others = ticket.inputs.filter(key__startswith="push ").values_list("key", flat=True)
+    old |= {ticket.base_sha, *(key.split()[1] for key in by_others)}
+    return pushes.filter(id__in=[each.id for each in pushes if each.payload["sha"] not in old])
 
 
 def ask(ticket: Ticket, report: Report) -> None:

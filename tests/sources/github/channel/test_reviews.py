@@ -9,6 +9,7 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
+from superagent.demo.standins.model import tools
 from superagent.ops.health import needs_a_person
 from tests.support.github.polls import ago, poll, start_polling
 from tests.support.github.reviews import AMEND, REMARKS, WORDS, about, resolve
@@ -161,7 +162,7 @@ def test_review_whose_body_addresses_the_agent_gets_one_result(world):
 def test_thread_is_resolved_once_when_the_reply_to_that_is_lost(world, monkeypatch):
     monkeypatch.setattr("superagent.demo.standins.github.api.posts.THREADS_ON_A_PAGE", 1)
     configure('policy.sources.widgets.bots = ["critic[bot]"]')
-    world.run(*FIX, resolve(WORDS[1]), READY)
+    world.run(*FIX, AMEND, PUBLISH, resolve(WORDS[1]), READY)
     [pull] = world.repository.pulls
     review = pull.review(world.github.user("critic[bot]"), "commented", "", REMARKS[:2])
     world.work("short")
@@ -180,12 +181,13 @@ def test_thread_is_resolved_once_when_the_reply_to_that_is_lost(world, monkeypat
 @pytest.mark.slow
 def test_thread_stays_open_if_its_fix_is_not_pushed_and_a_deleted_one_troubles_nobody(world):
     workflow = shell("mkdir -p .github/workflows; echo x > .github/workflows/a.yml; git add .; git commit -qm CI")
-    world.run(*FIX, resolve(WORDS[1]), resolve("Nearly there."), workflow, PUBLISH, resolve(WORDS[0]), READY)
+    fix = tools(AMEND, PUBLISH)
+    world.run(*FIX, fix, resolve(WORDS[1]), resolve("Nearly there."), workflow, PUBLISH, resolve(WORDS[0]), READY)
     review = world.repository.pulls[0].review(world.alice, "commented", "Nearly there.", REMARKS[:2])
     world.work("short")
     review.comments.pop()
     world.work()
-    assert "in no review thread" in world.results[len(FIX) + 1]
-    assert "stays open" in world.results[len(FIX) + 4]
+    assert "in no review thread" in world.results[len(FIX) + 3]
+    assert "stays open" in world.results[len(FIX) + 6]
     assert not review.comments[0].resolved
     assert "unsent" not in [need.kind for need in needs_a_person.needs()]
