@@ -40,11 +40,14 @@ class Transcript:
                 self._thought = _longer(self._thought, update.content)
             case schema.AgentMessageChunk():
                 self._said = _longer(self._said, update.content)
-            case schema.ToolCallStart() if not self._ours.fullmatch(update.name or update.title):
+            case schema.ToolCallStart() if not self.is_of_our_tool(update):
                 self._calls.setdefault(update.tool_call_id, _Call())
                 self._follow(update)
             case schema.ToolCallProgress() if update.tool_call_id in self._calls:
                 self._follow(update)
+
+    def is_of_our_tool(self, start: schema.ToolCallStart) -> bool:
+        return bool(self._ours.fullmatch(start.name or start.title))
 
     def add_call(self, call: ToolCallPart) -> ToolCallPart:
         """Store a tool call with the words that led up to it, and return the call as stored."""

@@ -2,23 +2,26 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 
+from acp import schema
 from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
 
 from executor.acp import daily_cap
 from executor.acp.agent import HOST_PORTS, Agent, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.directory_notes import with_directory_notes
+from executor.acp.gateway.rewrite_request import ModelCall
 from executor.acp.program.launch import Program
+from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.protocol.mcp_server import McpServer
-from executor.acp.transcript import Transcript
+from executor.acp.transcript import LONGEST_NAME, Transcript
 from executor.context import host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, ModelFailure, open_llm
 from executor.llm.retry import require_end_of_outage, require_provider
 from executor.llm.tool_arguments import BadArguments, parse
-from executor.tools.catalogue import HOSTS_TOOLS, perform
+from executor.tools.batch import Batch
+from executor.tools.catalogue import HOSTS_TOOLS
 from executor.tools.tool import Result, error_result
 from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
@@ -49,6 +52,8 @@ class _Turn:
         self._history = History(self._lease)
         self._transcript = Transcript(self._history, HOSTS_TOOLS)
         self._facts = workspace.guidance()
+        self._batch = Batch(workspace)
+        self._own_calls: dict[str, str] = {}  # the names of the agent's own tools that the batch has called, by call
 
     def run(self, program: Program) -> None:
         # Reading comes first, because a Ticket that fails with a message unread is woken for that message again.
@@ -58,10 +63,10 @@ class _Turn:
         sandbox, tools = self._workspace.sandbox, McpServer(HOSTS_TOOLS, self._perform)
         try:
             with (
-                open_agent(sandbox, program, self._llm, self._lease, tools, self._transcript.hear) as agent,
+                open_agent(sandbox, program, self._llm, self._lease, tools, self._hear) as agent,
                 daily_cap.noting_refusal(self._workspace.directory, agent.gateway),
             ):
-                agent.gateway.amend = partial(with_directory_notes, self._workspace.directory_notes)
+                agent.gateway.amend = self._before_model_call
                 self._resume_or_begin(agent)
                 self._converse(agent)
         except AgentFailure:
@@ -110,11 +115,34 @@ class _Turn:
         self._transcript.session = session | {"instructions": digest}
         return [*([] if session.get("instructions") == digest else [ModelRequest.user_text_prompt(text)]), *news]
 
+    def _before_model_call(self, call: ModelCall) -> ModelCall:
+        """Begin a new batch: the model is about to see the results so far."""
+        self._batch, self._own_calls = Batch(self._workspace), {}
+        return with_directory_notes(self._workspace.directory_notes, call)
+
+    def _hear(self, update: Update) -> None:
+        """Store the update, and tell the batch how the agent says that its own tools fared."""
+        self._transcript.hear(update)
+        if not isinstance(update, schema.ToolCallStart | schema.ToolCallProgress):
+            return
+        call = update.tool_call_id
+        if isinstance(update, schema.ToolCallStart) and not self._transcript.is_of_our_tool(update):
+            self._own_calls[call] = (update.name or update.title)[:LONGEST_NAME]
+        if call not in self._own_calls:
+            return
+        if update.status == "in_progress":
+            self._batch.unfinished[call] = self._own_calls[call]
+        elif update.status in FINISHED:
+            self._batch.unfinished.pop(call, None)
+        if update.status == "failed":
+            self._batch.note_failure(self._own_calls[call])
+
     def _perform(self, call: ToolCallPart) -> Result:
         stored = self._transcript.add_call(call)
         try:
-            result = perform(parse(HOSTS_TOOLS[call.tool_name], call), self._workspace)
+            result = self._batch.run(parse(HOSTS_TOOLS[call.tool_name], call))
         except BadArguments as error:
+            self._batch.note_failure(call.tool_name)
             result = error_result(error)
         self._history.add_result(stored, result)
         return result

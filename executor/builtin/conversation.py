@@ -14,6 +14,7 @@ from executor.llm.context_size import count_images, without_images, words_of
 from executor.llm.metered_calls import Llm, ModelFailure, Prompt, PromptTooLong
 from executor.llm.retry import ask
 from executor.llm.tool_arguments import BadArguments, parse, schema_of
+from executor.tools.batch import Batch
 from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool, error_result, fit_to_show
 from executor.workspace.jobs import Job
@@ -69,14 +70,14 @@ class ModelConversation:
         self._counted_tokens = response.usage.input_tokens + response.usage.output_tokens
         return self._history.add_response(response)
 
-    def run_calls(self, response: ModelResponse) -> Result:
+    def run_calls(self, response: ModelResponse, batch: Batch) -> Result:
         """Run the calls in order until a call ends the turn. Returns the result of the last call that ran."""
         last = Result("")
         for call in response.tool_calls:
             if last.ends_turn:
                 self._history.add_result(call, Result("Not run: your report had ended the run."))
             else:
-                last = self._run(call, was_cut=response.finish_reason == "length")
+                last = self._run(call, batch, was_cut=response.finish_reason == "length")
                 self._history.add_result(call, self._repeats.note(call, last))
                 self._directory_notes += self._participant.directory_notes(call.args)
         return last
@@ -102,11 +103,14 @@ class ModelConversation:
         self._history.replace_start(older, summary)
         return self._prompt()
 
-    def _run(self, call: ToolCallPart, *, was_cut: bool) -> Result:
+    def _run(self, call: ToolCallPart, batch: Batch, *, was_cut: bool) -> Result:
         if call.tool_name not in self._participant.tools:
+            batch.note_failure(call.tool_name)
             return error_result(f"there is no such tool. You have: {', '.join(self._participant.tools)}.")
         try:
-            return self._participant.perform(parse(self._participant.tools[call.tool_name], call), call)
+            tool = parse(self._participant.tools[call.tool_name], call)
         except BadArguments as error:
+            batch.note_failure(call.tool_name)
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
             return error_result(f"{error}{advice}")
+        return batch.run(tool, lambda *_: self._participant.perform(tool, call))

@@ -5,6 +5,7 @@ from pydantic import Field
 from executor.builtin.conversation import ModelConversation, Participant
 from executor.context.history import History
 from executor.llm.metered_calls import Llm
+from executor.tools.batch import Batch
 from executor.tools.catalogue import TOOLS, perform
 from executor.tools.shell import SubAgentJobAction
 from executor.tools.speech import Words
@@ -36,9 +37,9 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
     conversation = ModelConversation(participant, History(lease, delegated=call_id or "delegate"), llm, lease)
     the_workers = frozenset(jobs.outstanding)
     while (response := conversation.ask()).tool_calls:
-        conversation.run_calls(response)
+        conversation.run_calls(response, Batch(workspace))
         conversation.add_ended_jobs(jobs.take_ended(ignoring=the_workers))
-    left = ", ".join(map(str, sorted(jobs.outstanding - the_workers)))
+    left = frozenset(jobs.outstanding - the_workers)
     conclusion = response.text or "The helper ended without a conclusion."
-    handover = f"\n\nIt left these jobs, which are now yours: {left}" if left else ""
-    return Result(fit_to_show(conclusion + handover))
+    handover = f"\n\nIt left these jobs, which are now yours: {', '.join(map(str, sorted(left)))}" if left else ""
+    return Result(fit_to_show(conclusion + handover), shows_failure=not response.text, running_jobs=left)

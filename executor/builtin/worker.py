@@ -8,6 +8,7 @@ from executor.context import briefing, host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.retry import require_end_of_outage
+from executor.tools.batch import Batch
 from executor.tools.catalogue import TOOLS, perform
 from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
@@ -30,7 +31,7 @@ def work(workspace: Workspace) -> None:
             conversation.add_ended_jobs(jobs.take_ended())
             host_messages.read_inputs(history, lease)
             response = conversation.ask()
-            last = conversation.run_calls(response)
+            last = conversation.run_calls(response, Batch(workspace))
             if last.ends_turn:
                 return
             if response.tool_calls and not last.waits:

@@ -26,9 +26,10 @@ class Shell(Tool):
     def run(self, workspace: Workspace) -> Result:
         job = workspace.jobs.start(self.command)
         if job.code is not None:
-            return Result(f"Exit code {job.code}.\n{job.output}")
+            return Result(f"Exit code {job.code}.\n{job.output}", shows_failure=job.code != 0)
         advice = "`wait` for it with `job`, or do something else: you are told when it ends."
-        return Result(f"Still running, as job {job.id}. {advice} Its output so far:\n{job.output}")
+        text = f"Still running, as job {job.id}. {advice} Its output so far:\n{job.output}"
+        return Result(text, running_jobs=frozenset({job.id}))
 
 
 class JobAction(Tool):
@@ -49,7 +50,10 @@ class JobAction(Tool):
             case "wait":
                 deadline = time.monotonic() + PATIENCE_SECONDS
                 job = jobs.wait(self.id, unless=lambda: time.monotonic() > deadline and self._has_news(workspace))
-        return Result(describe(job))
+        if job.code is None:
+            return Result(describe(job), running_jobs=frozenset({job.id}))
+        is_as_meant = job.code == 0 or (job.killed and self.action == "kill")
+        return Result(describe(job), shows_failure=not is_as_meant)
 
     def _has_news(self, workspace: Workspace) -> bool:
         return turns.has_news(workspace.lease)

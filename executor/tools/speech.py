@@ -35,8 +35,12 @@ class Reply(Tool):
     Your run goes on. Do not reply with what your `report` is about to say."""
 
     name = "reply"
+    is_outward = True
     text: Words
     trigger: TriggerNumber = None
+
+    def rests_on_commits(self) -> bool:
+        return False
 
     def run(self, workspace: Workspace) -> Result:
         thread_actions.reply(workspace.lease, self.text.strip(), self.trigger)
@@ -45,9 +49,10 @@ class Reply(Tool):
 
 class ResolveReviewThread(Tool):
     """Mark an inline review comment as dealt with, and say nothing. Publish the fix first: the thread is resolved
-    once that is out."""
+    only once a commit that is newer than the comment is out."""
 
     name = "resolve_review_thread"
+    is_outward = True
     trigger: int = Field(description="The inline comment's `trigger` number.")
 
     def run(self, workspace: Workspace) -> Result:
@@ -75,14 +80,28 @@ class Report(Tool):
     `progress`, ends your run and kills your jobs. Only `waiting` keeps it open while jobs run."""
 
     name = "report"
+    is_outward = True
     status: Literal["progress", "waiting", "ready", "blocked", "failed", "dropped"]
     summary: Words = Field(description="What the requester needs to know.")
     question: Text | None = Field(None, description="One question that only a person can answer.")
 
+    def makes_a_claim(self, workspace: Workspace) -> bool:
+        """A Report that leaves the run open posts nothing, and the worker still sees the other calls' results."""
+        return not (self._waits_for_jobs(workspace) or (self.status == "progress" and not self._question))
+
+    def rests_on_commits(self) -> bool:
+        return self.status == "ready"
+
     def run(self, workspace: Workspace) -> Result:
-        question = (self.question or "").strip()
-        if self.status == "waiting" and not question and workspace.jobs.outstanding:
+        if self._waits_for_jobs(workspace):
             turns.wait_for_jobs(workspace.lease, self.summary.strip())
             return Result("Reported. You go on when a job ends or someone writes.", waits=True)
-        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), question)
+        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), self._question)
         return Result("Reported.", ends_turn=ended)
+
+    @property
+    def _question(self) -> str:
+        return (self.question or "").strip()
+
+    def _waits_for_jobs(self, workspace: Workspace) -> bool:
+        return self.status == "waiting" and not self._question and bool(workspace.jobs.outstanding)

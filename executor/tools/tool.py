@@ -24,16 +24,27 @@ class Result:
     waits: bool = False  # the turn stays open, but the worker has nothing to do until a job ends or someone writes
     image: Image | None = None
     is_error: bool = False
+    shows_failure: bool = False  # the call worked, but what it ran did not
+    running_jobs: frozenset[int] = frozenset()  # that the call started or looked at, and that had not ended
 
 
 class Tool(BaseModel):
     """One call. The fields are its arguments, and a subclass's docstring is what the model reads."""
 
     name: ClassVar[str]
+    is_outward: ClassVar[bool] = False  # whether people see its result, and take it for a fact
 
     @classmethod
     def description(cls) -> str:
         return " ".join((cls.__doc__ or "").split())
+
+    def makes_a_claim(self, workspace: Workspace) -> bool:
+        """Whether this call must not be run after one that failed or has not ended."""
+        return self.is_outward
+
+    def rests_on_commits(self) -> bool:
+        """Whether this outward call is about the worker's commits, so that one that is being made comes first."""
+        return True
 
     def run(self, workspace: Workspace) -> Result:
         raise NotImplementedError

@@ -1,16 +1,30 @@
 """A turn's commands. A slow command goes on in the background as a job, so that the worker still hears people."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from executor.sandbox.session import Finished, OperationFailed, Sandbox
+from superagent.config.text import one_line
 
 FOREGROUND_SECONDS = 5.0
 LIMIT_SECONDS = 1800.0  # the longest wait, for one job or for any
 LOOK_SECONDS = 0.5
 MOST_RUNNING = 16
+LIST_SECONDS = 30
+
+_MAKES_A_COMMIT = re.compile(
+    r"\bgit(?: +-[cC] +\S+| +--\S+)* +(?:commit|merge|rebase|cherry-pick|revert|am|pull)(?![\w-])"
+)
+# Prints the command line of each git process that works in the clone.
+_GIT_PROCESSES = r"""
+for each in /proc/[0-9]*; do
+    if [ "$each/cwd" -ef . ] && read -r name < "$each/comm" && [ "$name" = git ]
+    then tr '\0\n ' ' __' < "$each/cmdline"; echo; fi
+done 2> /dev/null
+"""
 
 
 @dataclass(frozen=True)
@@ -73,6 +87,16 @@ class Jobs:
 
     def take_ended(self, *, ignoring: frozenset[int] = frozenset()) -> list[Job]:
         return [self.read(number) for number in sorted(self.outstanding - ignoring) if self._has_ended(number)]
+
+    def exit_codes(self) -> dict[int, int | None]:
+        """Returns how each outstanding job stands. This does not count as telling the worker."""
+        return {number: self._sandbox.wait(number, with_output=False).code for number in sorted(self.outstanding)}
+
+    def commit_under_way(self) -> str:
+        """Returns the command that is making a commit, or is yet to. It may be a job, or a process that is none."""
+        running = [self._commands[number] for number, code in self.exit_codes().items() if code is None]
+        running += self._sandbox.run(_GIT_PROCESSES, timeout_seconds=LIST_SECONDS).output.splitlines()
+        return one_line(next(filter(_MAKES_A_COMMIT.search, running), ""), 80)
 
     def kill_all(self) -> list[Job]:
         return [self.kill(number) for number in sorted(self.outstanding)]

@@ -26,7 +26,7 @@ def test_owned_message_has_one_reply_which_settles_it(world):
 
 @pytest.mark.slow
 def test_message_that_is_handed_back_becomes_a_ticket_of_its_own_and_never_returns(world):
-    first = world.run(WAIT, tools(HAND_BACK, HAND_BACK, tool("reply", text="Mine."), WAIT))
+    first = world.run(WAIT, tools(HAND_BACK, HAND_BACK), tool("reply", text="Mine."), WAIT)
     world.write("@acme-agent redo the footer too")
     [_, second_look] = world.calls("route")
     assert "The footer is other work." in second_look.text
