@@ -41,6 +41,7 @@ class Publish(Tool):
     the pull request's address. Safe to repeat."""
 
     name = "publish"
+    is_outward = True
     title: Words
     body: Text = Field(description="What changed and why, how it was checked, and what was not checked.")
     draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
