@@ -14,6 +14,7 @@ class Purpose(models.TextChoices):
     ACKNOWLEDGEMENT = "acknowledgement"
     ANSWER = "answer"
     RESULT = "result"
+    CAVEAT = "caveat"
     QUESTION = "question"
     CLOSING = "closing"
     PUBLICATION = "publication"

@@ -50,6 +50,12 @@ def enqueue_notice(action: EffectAction, *, thread: Thread, cause: str) -> None:
     _store_once(action, Purpose.NOTICE, f"{thread.id}:{cause}", f"host to thread {thread.id}", thread=thread)
 
 
+def enqueue_in(thread_id: int, action: EffectAction, purpose: Purpose, allowance: str, *, ticket_id: int) -> None:
+    """Store a Ticket's Effect that answers no message."""
+    lane = f"ticket {ticket_id} to thread {thread_id}"
+    _store_once(action, purpose, allowance, lane, thread_id=thread_id, ticket_id=ticket_id)
+
+
 def _store_once(action: EffectAction, purpose: Purpose, allowance: str, lane: str, **fields: object) -> bool:
     fields |= {"lane": lane, "purpose": purpose, "payload": action.model_dump(mode="json")}
     _, created = Effect.objects.get_or_create(allowance=f"{purpose}:{allowance}", defaults=fields)

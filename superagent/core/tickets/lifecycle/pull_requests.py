@@ -11,7 +11,7 @@ from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import end_ticket, reports, resume, subscriptions, wake_worker
 from superagent.core.tickets.merge import when_ready
 from superagent.core.tickets.models import Input, PullRequest, Ticket
-from superagent.core.tickets.speech import agent_messages
+from superagent.core.tickets.speech import agent_messages, caveats
 from superagent.work.wake import wake
 
 CI = "CI"
@@ -100,10 +100,14 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
 
 def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
     """Tell the worker of a conflict once. The conflict lasts until the pull request is seen to merge cleanly."""
-    if facts.conflicted is None or facts.conflicted == pull.conflicted:
+    if facts.conflicted is None:
         return
-    pull.conflicted = facts.conflicted
-    pull.save(update_fields=["conflicted"])
+    is_known = facts.conflicted == pull.conflicted
+    pull.conflicted, pull.conflicted_head = facts.conflicted, facts.head if facts.conflicted else ""
+    pull.save(update_fields=["conflicted", "conflicted_head"])
+    if is_known:
+        caveats.tell(ticket)  # the worker's merge may not have settled it, and that wakes nobody
+        return
     if not pull.conflicted:
         ticket.inputs.filter(kind=Input.Kind.CONFLICT, state=Input.State.UNREAD).delete()
         return

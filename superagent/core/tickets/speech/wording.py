@@ -56,6 +56,11 @@ NEEDS_WORKFLOW_PERMISSION = (
     "give the agent's account the Workflows permission (a classic token's `workflow` scope) and reply here."
 )
 
+# What is wrong with a pull request, whatever its worker says.
+RED_CHECKS = "Failing on the latest commit: {names}."
+MORE_CHECKS = "and {count} more"
+CONFLICTS = "It conflicts with `{base}`."
+
 # The last line of a pull request's body.
 REQUESTED_BY = "Requested by @{name} in {url}"
 REQUESTED_ELSEWHERE = "Requested by the team, outside this repository."
