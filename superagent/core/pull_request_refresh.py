@@ -9,6 +9,7 @@ from superagent.core.tickets import locking, state
 from superagent.core.tickets.lifecycle import pull_requests
 from superagent.core.tickets.merge import approvals, when_ready
 from superagent.core.tickets.models import PullRequest
+from superagent.core.tickets.speech import caveats
 from superagent.work.lease import Lease
 from superagent.work.run import Postponed
 
@@ -54,14 +55,16 @@ def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: 
     news = [each.name for each in checks.failed if not pull_requests.was_told(pull.ticket, facts.head, each.name)]
     on_base = {each.name for each in forge.checks.of(facts.base_sha).failed} if news and facts.base_sha else set()
     grounds = approvals.grounds_for_merging(pull, forge, facts, checks)
-    if not news and grounds == pull.grounds:
+    red_checks = sorted({each.name for each in checks.failed})
+    if not news and (grounds, red_checks) == (pull.grounds, pull.red_checks):
         return
     with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
         # A push that is under way will cause another read, so nothing is recorded now.
         current = PullRequest.objects.filter(id=pull.id, head_sha=facts.head)
-        if state.is_publishing(ticket) or not current.update(grounds=grounds):
+        if state.is_publishing(ticket) or not current.update(grounds=grounds, red_checks=red_checks):
             return
         for name in news:
             pull_requests.record_red_check(ticket, sha=facts.head, name=name, fails_on_base=name in on_base)
+        caveats.tell(ticket)  # a check that fails a second time on one head wakes nobody
         state.save(ticket)
         when_ready.follow_stage(ticket)

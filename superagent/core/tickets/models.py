@@ -271,6 +271,7 @@ class PullRequest(models.Model):
     conflicted = models.BooleanField(default=False)
     conflicted_head = models.CharField(max_length=64, blank=True, help_text="The latest head seen to conflict.")
     trouble_told = models.JSONField(default=list, help_text="The red checks and conflict that the agent last named.")
+    red_checks = models.JSONField(default=list, help_text="The names of the checks that fail on its head.")
     looks_without_answer = models.PositiveIntegerField(default=0, help_text="At whether it conflicts, in a row.")
     grounds = models.TextField(blank=True, help_text="A digest of what speaks for merging it, if enough does.")
     grounds_acted_on = models.TextField(blank=True)

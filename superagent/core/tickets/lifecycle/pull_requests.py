@@ -93,8 +93,9 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
             fields = {"kind": Input.Kind.NOTE, "note": note}
             Input.objects.get_or_create(ticket=ticket, key=f"push {facts.head}", defaults=fields)
         pull.head_sha, pull.grounds, pull.looks_without_answer = facts.head, "", 0
+        pull.red_checks = []
     pull.base, pull.author_id = facts.base, facts.author.id
-    pull.save(update_fields=["head_sha", "base", "author_id", "grounds", "looks_without_answer"])
+    pull.save(update_fields=["head_sha", "base", "author_id", "grounds", "looks_without_answer", "red_checks"])
     when_ready.follow_stage(ticket)
 
 
