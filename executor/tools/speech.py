@@ -77,12 +77,17 @@ class Report(Tool):
     """Say where the work stands. `ready`: it is published for review, or the summary is the answer. `blocked`: a
     person must change something first. `failed`: you could not do it. `dropped`: there is nothing to do. `waiting`:
     you need an answer or another event. `progress`: a note that is not posted. A question, or any status but
-    `progress`, ends your run and kills your jobs. Only `waiting` keeps it open while jobs run."""
+    `progress`, ends your run and kills your jobs. Only `waiting` keeps it open while jobs run. When you
+    report `ready` again after a red check or a conflict, a new summary is posted on the pull request: leave it empty
+    after a plain fix. The host itself names the checks that are still red, and a conflict that remains."""
 
     name = "report"
     is_outward = True
     status: Literal["progress", "waiting", "ready", "blocked", "failed", "dropped"]
-    summary: Words = Field(description="What the requester needs to know.")
+    summary: Text = Field(description="What the requester needs to know. Empty if you are `ready` again with no news.")
+    caveat: Text | None = Field(
+        None, description="Bad news for the reviewer, such as a test that could not run. It is always posted, once."
+    )
     question: Text | None = Field(None, description="One question that only a person can answer.")
 
     def makes_a_claim(self, workspace: Workspace) -> bool:
@@ -96,7 +101,8 @@ class Report(Tool):
         if self._waits_for_jobs(workspace):
             turns.wait_for_jobs(workspace.lease, self.summary.strip())
             return Result("Reported. You go on when a job ends or someone writes.", waits=True)
-        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), self._question)
+        caveat = (self.caveat or "").strip()
+        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), self._question, caveat)
         return Result("Reported.", ends_turn=ended)
 
     @property

@@ -140,6 +140,7 @@ class NeedSerializer(serializers.Serializer[Need]):
     ticket = serializers.IntegerField(allow_null=True)
     trigger = serializers.IntegerField(allow_null=True)
     summary = serializers.CharField()
+    red_checks = serializers.ListField(child=serializers.CharField())
     since = serializers.DateTimeField()
     title = serializers.CharField()
     thread = serializers.CharField(source="thread.name")

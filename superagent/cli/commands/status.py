@@ -15,7 +15,8 @@ def run() -> None:
     for need in needs:
         ticket = f", Ticket {need.ticket}" if need.ticket else ""
         _show(f"{need.label}: {need.title} ({need.thread.name}{ticket}, {timesince(need.since, depth=1)})")
-        _show(need.summary, need.url, indent=4)
+        red = f"Failing checks: {', '.join(need.red_checks)}" if need.red_checks else ""
+        _show(need.summary, red, need.url, indent=4)
     if problems := system_problems.problems():
         click.secho(f"\nProblems: {len(problems)}", bold=True)
     for problem in problems:

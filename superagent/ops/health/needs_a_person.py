@@ -40,6 +40,7 @@ class Need:
     ticket: int | None = None
     trigger: int | None = None  # the Trigger that can be evaluated again or dismissed
     refused_hosts: Sequence[str] = ()  # the hosts whose refusal may be why the Ticket cannot go on
+    red_checks: Sequence[str] = ()  # the checks that fail on its pull request's head
     at_cap: bool = False  # a retry lets its Ticket spend its caps once more
     effect: int | None = None  # the Effect that can be dismissed
 
@@ -89,6 +90,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
             url=pull.url if pull and stage is Stage.REVIEW else ticket.asked_at or ticket.thread.url,
             ticket=ticket.id,
             refused_hosts=() if stage is Stage.REVIEW else refused_hosts(ticket, stored),
+            red_checks=pull.red_checks if pull else (),
             at_cap=ticket.at_cap,
         )
 

@@ -1,23 +1,44 @@
 """What a Report does to its Ticket."""
 
 from superagent.config.redaction import redact
+from superagent.core.declined import Declined
 from superagent.core.tickets import state
 from superagent.core.tickets.lifecycle import end_ticket
 from superagent.core.tickets.models import Report, Ticket
-from superagent.core.tickets.speech import agent_messages, awaited_replies
+from superagent.core.tickets.speech import agent_messages, awaited_replies, caveats
 from superagent.core.tickets.stage import Status
 
 
 def file_report(
-    ticket: Ticket, status: Status, summary: str, question: str = "", *, by_host: bool = False, detail: str = ""
+    ticket: Ticket,
+    status: Status,
+    summary: str,
+    question: str = "",
+    *,
+    by_host: bool = False,
+    detail: str = "",
+    caveat: str = "",
 ) -> None:
     """Store the locked Ticket's latest Report, and post the question or the result that it calls for."""
-    texts = {"summary": redact(summary), "question": redact(question), "detail": redact(detail)}
+    given = {"summary": summary, "question": question, "detail": detail, "caveat": caveat}
+    texts = {name: redact(text) for name, text in given.items()}
     ticket.report = Report.objects.create(ticket=ticket, status=status, by_host=by_host, **texts)
     if question and not ticket.question:
         ticket.question, ticket.asked_by_host = ticket.report.question, by_host
         agent_messages.ask(ticket, ticket.report)
     act_on_report(ticket)
+
+
+def file_workers_report(ticket: Ticket, status: Status, summary: str, question: str, caveat: str) -> None:
+    """File a Report in the worker's words. A `ready` with no summary has nothing to add to the one before it."""
+    if not (summary or caveat) and (status is not Status.READY or agent_messages.is_result_awaited(ticket)):
+        raise Declined("This Report needs a summary. Only a `ready` for which no request waits can do without.")
+    if caveat and not (ticket.open_pull_request or state.is_publishing(ticket)):
+        awaited_replies.expect_word(awaited_replies.open_requests(ticket))  # only a result can carry it
+    news = caveats.of_report(ticket, status, redact(summary), redact(caveat))
+    earlier = ticket.reports.filter(status=Status.READY).order_by("id").last()
+    words = "\n\n".join(filter(None, [summary, caveat])) or (earlier.summary if earlier else "")
+    file_report(ticket, status, words, question, caveat=news)
 
 
 def act_on_report(ticket: Ticket) -> None:
@@ -42,6 +63,7 @@ def act_on_report(ticket: Ticket) -> None:
             end_ticket.end(ticket, outcome_of(ticket, without_pull_request=Ticket.Outcome.CLOSED))
         case Status.READY | Status.PROGRESS | Status.WAITING:
             pass
+    caveats.tell(ticket)
 
 
 def restore_earlier_state(ticket: Ticket) -> bool:

@@ -12,7 +12,7 @@ from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
-from superagent.core.tickets.speech import awaited_replies, chat_length, wording
+from superagent.core.tickets.speech import awaited_replies, caveats, chat_length, wording
 from superagent.core.tickets.stage import Status
 
 ACKNOWLEDGEMENT_HOLD_SECONDS = 60
@@ -123,6 +123,8 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     targets = [] if is_quiet else _requests_to_tell(ticket, status, waiting)
     pull = ticket.open_pull_request
     where = wording.pull_line(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
+    if pull and targets and status is Status.READY:
+        where = f"{caveats.name_trouble(pull)} {where}".strip()
     lines = wording.result(status, report.summary, where)
     withdraw_acknowledgements(ticket)
     for request in targets:
@@ -131,6 +133,11 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     awaited_replies.settle(waiting.filter(trigger__thread__in=[request.thread_id for request in targets]))
     if status is Status.READY:
         awaited_replies.close(waiting)
+
+
+def is_result_awaited(ticket: Ticket) -> bool:
+    """Returns whether a `ready` Report would be posted as a request's result."""
+    return bool(_requests_to_tell(ticket, Status.READY, awaited_replies.open_requests(ticket)))
 
 
 def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:

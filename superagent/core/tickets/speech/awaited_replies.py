@@ -43,6 +43,11 @@ def waiting_for(ticket: Ticket, report: Report, *, since: Report | None = None) 
     return waiting.filter(read_after__gte=since.id) if since else waiting
 
 
+def read_since(ticket: Ticket, report: Report) -> QuerySet[Input]:
+    """Returns the Inputs of any kind that the worker has read since this Report."""
+    return ticket.inputs.filter(read_after__gte=report.id)
+
+
 def without_remarks(inputs: QuerySet[Input]) -> QuerySet[Input]:
     """Leave out the messages that get a result only if work came of them."""
     return inputs.exclude(wants=Input.Wants.NEWS)

@@ -11,9 +11,9 @@ from superagent.config.redaction import redact
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs, rounds
 from superagent.core.tickets.lifecycle import policy_notices, wake_worker
-from superagent.core.tickets.lifecycle.reports import file_report, restore_earlier_state
+from superagent.core.tickets.lifecycle.reports import file_report, file_workers_report, restore_earlier_state
 from superagent.core.tickets.models import Assignment, Input, Report, Ticket
-from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
+from superagent.core.tickets.speech import agent_messages, awaited_replies, caveats, wording
 from superagent.core.tickets.stage import AssignmentState, Status
 from superagent.core.tickets.state import end_assignment
 from superagent.work.lease import Lease
@@ -92,12 +92,12 @@ def complete_step(lease: Lease) -> None:
     Ticket.objects.filter(id=int(lease.key), crashes__gt=0).update(crashes=0)
 
 
-def report(lease: Lease, status: Status, summary: str, question: str = "") -> bool:
+def report(lease: Lease, status: Status, summary: str, question: str = "", caveat: str = "") -> bool:
     """File a Report. Returns whether it ended the Assignment, as a question or any status but `progress` does."""
     with holding(lease) as ticket:
         if status is Status.READY and not question and (reason := rounds.reason_to_block(ticket)):
-            status, summary = Status.BLOCKED, f"{reason}\n\n{summary}"
-        file_report(ticket, status, summary, question)
+            status, summary = Status.BLOCKED, f"{reason}\n\n{summary}".strip()
+        file_workers_report(ticket, status, summary, question, caveat)
         if status is Status.PROGRESS and not question:
             return False
         _end_turn(ticket)
@@ -194,3 +194,4 @@ def _tell_of_interruption(ticket: Ticket) -> None:
 def _end_turn(ticket: Ticket) -> None:
     end_assignment(ticket)
     wake_worker.wake_for_inputs(ticket)  # an Input may have arrived during the last step
+    caveats.tell(ticket)

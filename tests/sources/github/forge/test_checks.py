@@ -40,7 +40,7 @@ def test_red_check_of_the_head_wakes_the_worker_once_and_it_reads_why(world):
     assert "also fails on the base" in world.worker_calls[-1].text
     assert "Someone else pushed" not in world.worker_calls[-1].text
     assert (world.ticket.stage, len(world.ticket.rounds["CI"]), len(world.said)) == ("person/review", 1, 1)
-    assert (pull.requested_reviewers, pull.comments) == ([world.alice], [])
+    assert (pull.requested_reviewers, ["`flaky`" in each.body for each in pull.comments]) == ([world.alice], [True])
 
     before = len(world.github.requests)
     reread(world)
