@@ -46,17 +46,18 @@ class GitHubChannel:
         return self._api.write(Created, "POST", path, body=body_of(message, self._account)).html_url
 
     def find(self, message: Outgoing, since: datetime) -> str | None:
-        login = login_of(self._account)
         earliest = timestamp(since - CLOCK_MARGIN)
         path = f"{self._pull}/comments" if message.strand else self._comments
         for comment in self._api.pages(Post, path, since=earliest):
             # Anyone can paste a marker.
-            if marker(message) in comment.body and (comment.is_by(login) or self._is_by_tokens_owner(comment)):
+            if marker(message) in comment.body and self.is_by_agent(comment):
                 return comment.html_url
         return None
 
-    def _is_by_tokens_owner(self, comment: Post) -> bool:
-        """Asks GitHub who owns the token, because the configured login may be another account's."""
+    def is_by_agent(self, comment: Post) -> bool:
+        """Also asks GitHub who owns the token, because the configured login may be another account's."""
+        if comment.is_by(login_of(self._account)):
+            return True
         owner = self._api.find(User, "/user")
         return owner is not None and comment.is_by(owner.login)
 

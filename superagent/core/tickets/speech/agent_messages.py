@@ -10,6 +10,7 @@ from superagent.core.effects.actions import React, Resolve, Say
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
+from superagent.core.ports.review import Review
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
 from superagent.core.tickets.speech import awaited_replies, caveats, chat_length, wording
@@ -56,6 +57,8 @@ def withdraw_acknowledgements(ticket: Ticket, *, of: Trigger | None = None) -> N
 def answer(ticket: Ticket, message: Input, text: str) -> None:
     """Reply once to a message that the Ticket owns, or once in a review thread until a person writes there again."""
     trigger = message.message
+    if _reviews(ticket).filter(trigger=trigger).exists():
+        raise Declined("Your review has already answered this message. Nothing was posted.")
     if trigger.strand:
         latest = _read_in_strand(ticket, trigger).filter(owned=True).order_by("id").last()
         reply = Say(text=text, strand=trigger.strand)
@@ -65,6 +68,22 @@ def answer(ticket: Ticket, message: Input, text: str) -> None:
     elif not _say(ticket, trigger, Purpose.ANSWER, [text], whole=True):
         raise Declined("You have already replied to this message. Nothing was posted.")
     _mark_dealt_with(ticket, trigger)
+
+
+def review(ticket: Ticket, summary: str, details: Review) -> None:
+    """Answer, with one review, the requests in the Ticket's first Thread that no earlier review has answered."""
+    asking = awaited_replies.open_requests(ticket).filter(trigger__thread=ticket.thread_id)
+    if earlier := _reviews(ticket).order_by("id").last():
+        asking = asking.filter(trigger__gt=earlier.trigger_id)
+    replied_to = ticket.effects.filter(purpose=Purpose.ANSWER).values("trigger")
+    request = asking.exclude(trigger__in=replied_to).order_by("trigger").last()
+    message = Say(text=summary, review=details)
+    if not request or not outbox.enqueue(
+        message, Purpose.ANSWER, _allowance(ticket, request.message), about=request.message, ticket_id=ticket.id
+    ):
+        raise Declined("You have already answered this request, by a review or a reply. Nothing was posted.")
+    withdraw_acknowledgements(ticket)
+    awaited_replies.mark_reviewed(asking)
 
 
 def resolve(ticket: Ticket, message: Input) -> None:
@@ -155,6 +174,10 @@ def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:
     awaited_replies.settle(first)
 
 
+def _reviews(ticket: Ticket) -> QuerySet[Effect]:
+    return ticket.effects.filter(purpose=Purpose.ANSWER, payload__review__has_key="commit")
+
+
 def _mark_dealt_with(ticket: Ticket, trigger: Trigger) -> None:
     """Record that the message is answered, along with all that the worker has read in the same review thread."""
     rows = _read_in_strand(ticket, trigger) if trigger.strand else ticket.inputs.filter(trigger=trigger)
@@ -200,6 +223,10 @@ def _notify(trigger: Trigger, topic: str, text: str) -> None:
     outbox.enqueue(Say(text=text), Purpose.NOTICE, f"{trigger.request_key}:{topic}", about=trigger)
 
 
+def _allowance(ticket: Ticket, request: Trigger, variant: str = "") -> str:
+    return f"{ticket.id}:{request.request_key}:{variant}"
+
+
 def _say(
     ticket: Ticket,
     request: Trigger,
@@ -211,6 +238,6 @@ def _say(
     asks: Actor | None = None,
 ) -> bool:
     message = Say(text=chat_length.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
-    allowance = f"{ticket.id}:{request.request_key}:{variant}"
+    allowance = _allowance(ticket, request, variant)
     hold = ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0
     return outbox.enqueue(message, purpose, allowance, about=request, ticket_id=ticket.id, hold_seconds=hold)

@@ -141,6 +141,12 @@ def mark_answered(ticket: Ticket, inputs: QuerySet[Input]) -> None:
         inputs.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
 
 
+def mark_reviewed(inputs: QuerySet[Input]) -> None:
+    """Record that a review has answered these messages. They get a result too only if the Ticket publishes."""
+    settle(inputs)
+    inputs.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
+
+
 def close(inputs: QuerySet[Input]) -> None:
     """Record that the Ticket has nothing more to say to these messages."""
     inputs.exclude(wants="").update(wants="")

@@ -1,0 +1,61 @@
+"""The Markdown of the agent's review. A suggestion is code that one click commits, so nothing may alter it."""
+
+import re
+from collections.abc import Sequence
+
+from markdown_it import MarkdownIt
+
+from sources.github.payloads.mentions import defuse
+from superagent.core.ports.review import ReviewComment
+
+MASK = "[redacted]"
+
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+
+
+def inline_text(comment: ReviewComment, *, may_mention: frozenset[str]) -> str:
+    return _safe(_words(comment, can_apply=comment.side == "RIGHT"), may_mention, can_apply=comment.side == "RIGHT")
+
+
+def summary_text(summary: str, moved: Sequence[ReviewComment], commit: str, *, may_mention: frozenset[str]) -> str:
+    """Returns the summary, followed by the comments that cannot stand at their lines, each under its place."""
+    sections = (f"{_place(each, commit)}\n\n{_words(each, can_apply=False)}" for each in moved)
+    return _safe("\n\n".join([_with_fences_closed(summary), *sections]), may_mention, can_apply=False)
+
+
+def _place(comment: ReviewComment, commit: str) -> str:
+    lines = f"lines {comment.start_line}-{comment.line}" if comment.start_line else f"line {comment.line}"
+    path = " ".join(comment.path.replace("`", " ").split())
+    return f"**`{path}`, {lines}** {'before' if comment.side == 'LEFT' else 'at'} {commit}"
+
+
+def _words(comment: ReviewComment, *, can_apply: bool) -> str:
+    body, code = _with_fences_closed(comment.body.rstrip()), comment.suggestion
+    if code is None:
+        return body
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    lines = code if not code or code.endswith("\n") else f"{code}\n"
+    block = f"{fence}suggestion\n{lines}{fence}"
+    if not can_apply:
+        block = f"Suggestion:\n{block}" if code else "Suggestion: delete this."
+    return f"{body}\n\n{block}" if body else block
+
+
+def _with_fences_closed(markdown: str) -> str:
+    """Close a fence that was left open, which would take in all that follows."""
+    last = _MARKDOWN.parse(f"{markdown}\n\nA paragraph.")[-1]
+    return f"{markdown}\n{last.markup}" if last.type == "fence" else markdown
+
+
+def _safe(markdown: str, may_mention: frozenset[str], *, can_apply: bool) -> str:
+    """Defuse mentions outside fences. A suggestion that cannot be applied, or that holds a mask, becomes plain code."""
+    written = _AFTER_LINE_END.split(markdown)
+    lines = _AFTER_LINE_END.split(defuse(markdown, except_for=may_mention))
+    for token in _MARKDOWN.parse(markdown):
+        if token.type == "fence" and token.map:
+            first, end = token.map
+            lines[first:end] = written[first:end]
+            if token.info.strip() == "suggestion" and (MASK in token.content or not can_apply):
+                lines[first] = lines[first].replace("suggestion", "")
+    return "".join(lines)
