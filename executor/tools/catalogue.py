@@ -6,6 +6,7 @@ from executor.sandbox.session import OperationFailed
 from executor.tools.ci_checks import ReadChecks
 from executor.tools.files import EditFile, ReadFile, WriteFile
 from executor.tools.publish import Publish
+from executor.tools.review import Review
 from executor.tools.shell import JobAction, Shell
 from executor.tools.skills import LoadSkill
 from executor.tools.speech import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
@@ -17,7 +18,7 @@ from superagent.core.ports.failures import OutsideError
 
 # The tools that only the host can run. An outside agent gets these, and has its own for commands and files.
 _ON_THE_HOST: tuple[type[Tool], ...] = (
-    *(Publish, Acknowledge, Reply, ResolveReviewThread, Report),
+    *(Publish, Acknowledge, Reply, Review, ResolveReviewThread, Report),
     *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, LoadSkill),
 )
 _IN_THE_SANDBOX: tuple[type[Tool], ...] = (Shell, JobAction, ReadFile, WriteFile, EditFile)

@@ -9,7 +9,7 @@ from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Contribution, PullState, Remote
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import wording
-from superagent.core.tickets.turn import push_target, turns
+from superagent.core.tickets.turn import pull_review, push_target, turns
 from superagent.core.tickets.turn.push_target import PushTarget
 from superagent.work.lease import Lease
 
@@ -22,7 +22,10 @@ PUSHES = (
     "say what you changed in your `report`. Never amend or rebase the commits that it has."
 )
 SEPARATE = "`publish` opens a separate pull request into `{base}`. The host will say why: {why}."
-MOVED = "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD."
+MOVED = (
+    "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD. "
+    "Check it out before you review it."
+)
 
 
 def pin_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
@@ -31,6 +34,8 @@ def pin_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> 
         _choose(ticket, origin, remote, lease)
     elif ticket.why_separate and not ticket.branch:
         _follow_head(ticket, origin, remote, lease)
+    elif ticket.pull_branch and not ticket.branch:
+        _tell_of_new_head(ticket, origin, lease)
 
 
 def update_push_target(ticket: Ticket, default_branch: str, lease: Lease) -> None:
@@ -92,6 +97,14 @@ def _follow_head(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> 
     mirror.fetch_head(origin, remote, pull.ref, ticket.id, lease)
     if (sha := resolve(origin, ref)) != known:
         turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=ref))
+
+
+def _tell_of_new_head(ticket: Ticket, origin: Path, lease: Lease) -> None:
+    """Tell a worker that is asked again, and has pushed nothing, that the author has pushed: a review is of that."""
+    ref = f"refs/heads/{ticket.pull_branch}"
+    sha, known = resolve(origin, ref), [*pull_review.later_heads(ticket), ticket.base_sha][0]
+    if sha and sha != known and ticket.inputs.filter(state=Input.State.UNREAD, explicit=True).exists():
+        turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=shlex.quote(ref)))
 
 
 def _route(chosen: PushTarget) -> str:

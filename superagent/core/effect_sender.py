@@ -16,6 +16,7 @@ from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.channel import Outgoing
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
 from superagent.core.ports.forge import Proposal, PullState, pusher
+from superagent.core.ports.review import ReviewSender
 from superagent.core.threads.thread_store import lock_threads, store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
@@ -92,7 +93,10 @@ def _perform(effect: Effect, lease: Lease) -> None:
 
 def _say(effect: Effect, action: actions.Say, lease: Lease) -> None:
     """A message is the one action that is not safe to repeat, so every attempt but the first looks before it sends."""
-    channel, answers = effect.thread.channel(), effect.trigger.handle if effect.trigger else ""
+    channel: ReviewSender = effect.thread.channel()
+    if action.review:
+        channel = _mandate(effect).forge().review_sender(effect.thread.key, action.review)
+    answers = effect.trigger.handle if effect.trigger else ""
     message = replace(_outgoing(effect, action.text), strand=action.strand, answers=answers, asks=action.asks)
     url = channel.find(message, since=effect.created_at) if effect.attempts > 1 else None
     if url is None:

@@ -14,6 +14,7 @@ from sources.github.connect import look_up_login, noreply_address
 from sources.github.forge import auto_merge, others_pull_requests
 from sources.github.forge.backtest_history import PastIssue, read_history
 from sources.github.forge.checks import GitHubChecks
+from sources.github.forge.review_sender import GitHubReviewSender
 from sources.github.payloads.agent_posts import body_of, marker
 from sources.github.payloads.objects import GitRepository, RepositoryName, SearchResults
 from sources.github.payloads.pull_state import Pull, pull_path
@@ -24,6 +25,7 @@ from superagent.config.text import shorten
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Committer, Contribution, Proposal, PullRequestFacts, Remote, Workplace
+from superagent.core.ports.review import Review
 from superagent.core.threads.models import Source
 
 LONGEST_TITLE = 250
@@ -82,6 +84,9 @@ class GitHubForge:
 
     def request_review(self, thread_key: str, reviewer: str) -> None:
         self._api.tell("POST", f"{pull_path(self._path, thread_key)}/requested_reviewers", reviewers=[reviewer])
+
+    def review_sender(self, thread_key: str, review: Review) -> GitHubReviewSender:
+        return GitHubReviewSender(self._api, self._account, thread_key, review)
 
     def withdraw_auto_merge(self, thread_key: str) -> None:
         auto_merge.withdraw(self._api, Api.for_merging(self._account), pull_path(self._path, thread_key))

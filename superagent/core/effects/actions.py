@@ -6,6 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor, Value
+from superagent.core.ports.review import Review
 
 
 class Say(Value):
@@ -13,6 +14,7 @@ class Say(Value):
     text: str
     strand: str = ""
     asks: Actor | None = None
+    review: Review | None = None  # with this, the text is posted as that review's summary
 
 
 class Resolve(Value):

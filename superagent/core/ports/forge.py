@@ -14,6 +14,7 @@ from superagent.core.ports.checks import Checks
 from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
 from superagent.core.ports.loading import load
 from superagent.core.ports.merger import Merger
+from superagent.core.ports.review import Review, ReviewSender
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,9 @@ class Forge(Protocol):
 
     def request_review(self, thread_key: str, reviewer: str) -> None:
         """Ask for a review. This is not safe to repeat: someone who has reviewed in between is asked again."""
+
+    def review_sender(self, thread_key: str, review: Review) -> ReviewSender:
+        """Returns what posts this review of the agent's on the pull request."""
 
     def withdraw_auto_merge(self, thread_key: str) -> None:
         """Turn auto-merge off, and return only once it is known to be off. Must be safe to repeat."""
