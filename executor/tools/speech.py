@@ -86,7 +86,7 @@ class Report(Tool):
     status: Literal["progress", "waiting", "ready", "blocked", "failed", "dropped"]
     summary: Text = Field(description="What the requester needs to know. Empty if you are `ready` again with no news.")
     caveat: Text | None = Field(
-        None, description="Bad news for the reviewer, such as a test that could not run. It is always posted, once."
+        None, description="With `ready`: bad news, such as a test that could not run. It is always posted, once."
     )
     question: Text | None = Field(None, description="One question that only a person can answer.")
 
