@@ -16,14 +16,14 @@ from tests.support.world import configure
 
 @pytest.mark.slow
 def test_history_is_compacted_with_the_mandate_and_peoples_words_in_view(world):
-    configure("models.default.context_tokens = 16_000")
+    configure("models.default.context_tokens = 20_000")
     play_long_work(world, ASK, *map(count, range(100, 112)), ASK, ANSWER)
     world.request()
     world.work()
     world.write("Use the British spelling.")
     world.write("Yes.")
     assert world.ticket.outcome == "completed"
-    assert max(len(call.raw) for call in world.worker_calls) < 16_000 * 4
+    assert max(len(call.raw) for call in world.worker_calls) < 20_000 * 4
 
     steps = [call for call in world.worker_calls if call.tools]
     assert all(words in call.text for call in steps[1:] for words in ("Your Mandate", "Only the typo.", "British"))

@@ -42,6 +42,7 @@ def test_red_check_of_the_head_wakes_the_worker_once_and_it_reads_why(world):
     assert (world.ticket.stage, len(world.ticket.rounds["CI"]), len(world.said)) == ("person/review", 1, 1)
     assert (pull.requested_reviewers, ["`flaky`" in each.body for each in pull.comments]) == ([world.alice], [True])
 
+    reread(world)  # that comment changed the pull request
     before = len(world.github.requests)
     reread(world)
     assert {request.status for request in world.github.requests[before:]} == {304}
