@@ -54,6 +54,7 @@ class Publish(Tool):
     commits go on top of whatever people have pushed meanwhile. Returns the pull request's address. Safe to repeat."""
 
     name = "publish"
+    is_outward = True
     title: Text | None = Field(None, description="Needed the first time. Later, give it only to change it.")
     body: Text | None = Field(
         None,

@@ -10,7 +10,7 @@ from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Contribution, PullState, Remote
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import wording
-from superagent.core.tickets.turn import push_target, turns
+from superagent.core.tickets.turn import pull_review, push_target, turns
 from superagent.work.lease import Lease
 
 ON_ITS_HEAD = (
@@ -18,7 +18,10 @@ ON_ITS_HEAD = (
     "`git diff {range}` shows what it changes. A question about it needs no `publish`. {route}"
 )
 ON_A_MERGED_ONE = "The request was made on a merged pull request, so your clone starts from `{base}`. {route}"
-MOVED = "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD."
+MOVED = (
+    "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD. "
+    "Unless your HEAD is there already, check it out before you review it."
+)
 
 
 def route_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> route.Route | None:
@@ -31,10 +34,12 @@ def route_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -
         _choose(ticket, origin, remote, lease)
     elif resolve(origin, ref) and not ticket.inputs.filter(state=Input.State.UNREAD, explicit=True).exists():
         return None
-    known = resolve(origin, ref) or ticket.base_sha
     found = route.read(ticket, remote, lease)
-    if (sha := resolve(origin, ref)) and sha != known:
-        turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=ref))
+    if ticket.pull_branch and not found.fork:
+        ref = f"refs/heads/{ticket.pull_branch}"
+    sha = None if ticket.branch else resolve(origin, ref)
+    if sha and sha != [*pull_review.later_heads(ticket), ticket.base_sha][0]:
+        turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=shlex.quote(ref)))
     return found
 
 

@@ -14,6 +14,7 @@ from superagent.core.effects.models import Effect, Purpose
 from superagent.core.effects.outgoing import outgoing
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
 from superagent.core.ports.forge import KeptBack
+from superagent.core.ports.review import ReviewSender
 from superagent.core.threads.thread_store import lock_threads
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
@@ -88,7 +89,10 @@ def _perform(effect: Effect, lease: Lease) -> None:
 
 def _say(effect: Effect, action: actions.Say, lease: Lease) -> None:
     """A message is the one action that is not safe to repeat, so it is looked for first if it may be out."""
-    channel, answers = effect.thread.channel(), effect.trigger.handle if effect.trigger else ""
+    channel: ReviewSender = effect.thread.channel()
+    if action.review:
+        channel = _mandate(effect).forge().review_sender(effect.thread.key, action.review)
+    answers = effect.trigger.handle if effect.trigger else ""
     message = replace(outgoing(effect, action.text), strand=action.strand, answers=answers, asks=action.asks)
     url = channel.find(message, since=since) if (since := keys.look_since(effect)) else None
     if url is None:

@@ -11,6 +11,7 @@ from sources.github.connect import look_up_login, noreply_address
 from sources.github.forge import auto_merge, others_pull_requests, own_pull_requests
 from sources.github.forge.backtest_history import PastIssue, read_history
 from sources.github.forge.checks import GitHubChecks
+from sources.github.forge.review_sender import GitHubReviewSender
 from sources.github.payloads.objects import GitRepository, RepositoryName, SearchResults
 from sources.github.payloads.pull_state import Pull, pull_path
 from sources.github.payloads.reviews import PullReview
@@ -18,6 +19,7 @@ from sources.github.settings import settings_of, source_with
 from superagent.core.ports.events import Actor, ThreadFacts
 from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Committer, Contribution, Proposal, PullRequestFacts, PullText, Remote, Workplace
+from superagent.core.ports.review import Review
 from superagent.core.threads.models import Source
 
 LONGEST_QUERY = 200  # GitHub refuses more than 256 characters
@@ -76,6 +78,9 @@ class GitHubForge:
 
     def request_review(self, thread_key: str, reviewer: str) -> None:
         self._api.tell("POST", f"{pull_path(self._path, thread_key)}/requested_reviewers", reviewers=[reviewer])
+
+    def review_sender(self, thread_key: str, review: Review) -> GitHubReviewSender:
+        return GitHubReviewSender(self._api, self._account, thread_key, review)
 
     def withdraw_auto_merge(self, thread_key: str) -> None:
         auto_merge.withdraw(self._api, Api.for_merging(self._account), pull_path(self._path, thread_key))

@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import React, Resolve, Say
-from superagent.core.effects.models import Purpose
+from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
+from superagent.core.ports.review import Review
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
-from superagent.core.tickets.speech import awaited_replies, chat_length, wording
+from superagent.core.tickets.speech import awaited_replies, caveats, chat_length, wording
 from superagent.core.tickets.stage import Status
 
 ACKNOWLEDGEMENT_HOLD_SECONDS = 60
@@ -56,6 +57,8 @@ def withdraw_acknowledgements(ticket: Ticket, *, of: Trigger | None = None) -> N
 def answer(ticket: Ticket, message: Input, text: str) -> None:
     """Reply once to a message that the Ticket owns, or once in a review thread until a person writes there again."""
     trigger = message.message
+    if _reviews(ticket).filter(trigger=trigger).exists():
+        raise Declined("Your review has already answered this message. Nothing was posted.")
     if trigger.strand:
         latest = _read_in_strand(ticket, trigger).filter(owned=True).order_by("id").last()
         reply = Say(text=text, strand=trigger.strand)
@@ -67,6 +70,22 @@ def answer(ticket: Ticket, message: Input, text: str) -> None:
     _mark_dealt_with(ticket, trigger)
 
 
+def review(ticket: Ticket, summary: str, details: Review) -> None:
+    """Answer, with one review, the requests in the Ticket's first Thread that no earlier review has answered."""
+    asking = awaited_replies.open_requests(ticket).filter(trigger__thread=ticket.thread_id)
+    if earlier := _reviews(ticket).order_by("id").last():
+        asking = asking.filter(trigger__gt=earlier.trigger_id)
+    replied_to = ticket.effects.filter(purpose=Purpose.ANSWER).values("trigger")
+    request = asking.exclude(trigger__in=replied_to).order_by("trigger").last()
+    message = Say(text=summary, review=details)
+    if not request or not outbox.enqueue(
+        message, Purpose.ANSWER, _allowance(ticket, request.message), about=request.message, ticket_id=ticket.id
+    ):
+        raise Declined("You have already answered this request, by a review or a reply. Nothing was posted.")
+    withdraw_acknowledgements(ticket)
+    awaited_replies.mark_reviewed(asking)
+
+
 def resolve(ticket: Ticket, message: Input) -> None:
     """Resolve a review thread. That claims a fix, so it waits for what was published, and is dropped if that fails."""
     trigger = message.message
@@ -74,10 +93,27 @@ def resolve(ticket: Ticket, message: Input) -> None:
         raise Declined("That message is in no review thread. Only an inline comment is.")
     if ticket.unpublished:
         raise Declined("Your latest commits are not published, so the thread stays open.")
+    if ticket.why_separate and trigger.thread_id == ticket.thread_id:
+        raise Declined("Your commits do not go to this pull request, so the thread stays open. `reply` instead.")
+    if not pushes_after(ticket, trigger).exists():
+        raise Declined(
+            "You have published no new commit since that comment, so the thread stays open. "
+            "Commit and publish the fix first. If it needs none, `reply` to say why."
+        )
     published = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
     allowance = f"{ticket.id}:{trigger.id}:{published}"
     outbox.enqueue(Resolve(strand=trigger.strand), Purpose.RESOLUTION, allowance, about=trigger, ticket_id=ticket.id)
     _mark_dealt_with(ticket, trigger)
+
+
+def pushes_after(ticket: Ticket, comment: Trigger) -> QuerySet[Effect]:
+    """Returns the pushes, sent or pending, of the Ticket's commits that were not out when the comment came."""
+    pushes = ticket.effects.filter(payload__do="push", state__in=[Effect.State.PENDING, Effect.State.SENT])
+    # Not `happened_at`, which is by another clock, and may count whole seconds.
+    old = {each["sha"] for each in pushes.filter(ended_at__lte=comment.received_at).values_list("payload", flat=True)}
+    by_others = ticket.inputs.filter(key__startswith="push ").values_list("key", flat=True)
+    old |= {ticket.base_sha, *(key.split()[1] for key in by_others)}
+    return pushes.filter(id__in=[each.id for each in pushes if each.payload["sha"] not in old])
 
 
 def ask(ticket: Ticket, report: Report) -> None:
@@ -106,6 +142,8 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     targets = [] if is_quiet else _requests_to_tell(ticket, status, waiting)
     pull = ticket.open_pull_request
     where = wording.pull_line(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
+    if pull and targets and status is Status.READY:
+        where = f"{caveats.name_trouble(pull)} {where}".strip()
     lines = wording.result(status, report.summary, where)
     withdraw_acknowledgements(ticket)
     for request in targets:
@@ -114,6 +152,11 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     awaited_replies.settle(waiting.filter(trigger__thread__in=[request.thread_id for request in targets]))
     if status is Status.READY:
         awaited_replies.close(waiting)
+
+
+def is_result_awaited(ticket: Ticket) -> bool:
+    """Returns whether a `ready` Report would be posted as a request's result."""
+    return bool(_requests_to_tell(ticket, Status.READY, awaited_replies.open_requests(ticket)))
 
 
 def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:
@@ -127,8 +170,12 @@ def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:
     for request in [*chats, *awaited_replies.latest_in_each_thread(first)]:
         line = Say(text=wording.PULL_REQUEST_ENDED.format(state=pull.state, url=pull.url))
         allowance = f"{pull.id}:{request.thread_id}:{pull.state}"
-        outbox.enqueue(line, Purpose.CLOSING, allowance, about=request, ticket_id=ticket.id)
+        outbox.enqueue(line, Purpose.CLOSING, allowance, about=request, ticket_id=ticket.id, variant=pull.state)
     awaited_replies.settle(first)
+
+
+def _reviews(ticket: Ticket) -> QuerySet[Effect]:
+    return ticket.effects.filter(purpose=Purpose.ANSWER, payload__review__has_key="commit")
 
 
 def _mark_dealt_with(ticket: Ticket, trigger: Trigger) -> None:
@@ -173,7 +220,11 @@ def _address(ticket: Ticket) -> str:
 
 def _notify(trigger: Trigger, topic: str, text: str) -> None:
     """A host notice needs no Mandate and no model."""
-    outbox.enqueue(Say(text=text), Purpose.NOTICE, f"{trigger.request_key}:{topic}", about=trigger)
+    outbox.enqueue(Say(text=text), Purpose.NOTICE, f"{trigger.request_key}:{topic}", about=trigger, variant=topic)
+
+
+def _allowance(ticket: Ticket, request: Trigger, variant: str = "") -> str:
+    return f"{ticket.id}:{request.request_key}:{variant}"
 
 
 def _say(
@@ -187,6 +238,8 @@ def _say(
     asks: Actor | None = None,
 ) -> bool:
     message = Say(text=chat_length.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
-    allowance = f"{ticket.id}:{request.request_key}:{variant}"
+    allowance = _allowance(ticket, request, variant)
     hold = ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0
-    return outbox.enqueue(message, purpose, allowance, about=request, ticket_id=ticket.id, hold_seconds=hold)
+    return outbox.enqueue(
+        message, purpose, allowance, about=request, ticket_id=ticket.id, hold_seconds=hold, variant=variant
+    )
