@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from superagent.config.secret_patterns import masked
+from superagent.config.secret_patterns import masked, secret_parts
 from superagent.config.text import storable, without
 
 _context: ContextVar[dict[str, object] | None] = ContextVar("log context", default=None)
-_secrets: set[str] = set()
+_secrets: dict[str, frozenset[str]] = {}  # each with the names that it is kept under, as far as they are known
 
 
 @contextmanager
@@ -26,9 +26,9 @@ def about(**fields: object) -> Iterator[None]:
         _context.reset(before)
 
 
-def conceal(secret: str) -> str:
+def conceal(secret: str, *names: str) -> str:
     """Returns the secret, and keeps it out of this process's logs. The formatter cannot ask a database that is down."""
-    _secrets.add(secret)
+    _secrets[secret] = _secrets.get(secret, frozenset()).union(names)
     return secret
 
 
@@ -46,8 +46,11 @@ class Formatter(logging.Formatter):
 
 
 def _clean(text: str) -> str:
-    return masked(without([*_secrets.copy(), *keys_in_environment()], storable(text)))
+    # A secret whose name is unknown is judged as a password, which is the strictest.
+    named = [(name, value) for value, names in _secrets.copy().items() for name in names or ["password"]]
+    secrets = [part for name, value in [*named, *keys_in_environment()] for part in secret_parts(value, name)]
+    return masked(without(secrets, storable(text)))
 
 
-def keys_in_environment() -> set[str]:
-    return {value for name, value in os.environ.items() if name.endswith("_API_KEY")}
+def keys_in_environment() -> list[tuple[str, str]]:
+    return [(name, value) for name, value in os.environ.items() if name.endswith("_API_KEY")]

@@ -7,19 +7,27 @@ from django.conf import settings
 from superagent.config import issued_secrets, store
 from superagent.config.causes import Cause
 from superagent.config.logs import conceal, keys_in_environment
-from superagent.config.text import SHORTEST_SECRET, shorten, storable, without
+from superagent.config.secret_patterns import secret_parts
+from superagent.config.text import shorten, storable, without
 
-_found: set[str] = set()
+_found: set[tuple[str, str]] = set()
 
 
-def remember(secret: str) -> None:
+def remember(secret: str, name: str) -> None:
     """Have this process redact a secret that it found outside the configuration, as in a package manager's settings."""
-    _found.add(conceal(secret))
+    _found.add((name, conceal(secret, name)))
 
 
-def known_secrets() -> list[str]:
-    secrets = store.current().secrets | issued_secrets.known() | _found | keys_in_environment() | {settings.SECRET_KEY}
-    return [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
+def known_secrets() -> dict[str, str]:
+    """Returns each text that must not get out, with the name of the key or variable that holds it."""
+    named = [
+        *_found.copy(),
+        *(("an issued token", token) for token in issued_secrets.known()),
+        *keys_in_environment(),
+        ("SUPERAGENT_SECRET_KEY", settings.SECRET_KEY),
+        *store.current().secrets_by_key.items(),
+    ]
+    return {part: name for name, value in named for part in secret_parts(value, name)}
 
 
 def redact(text: str) -> str:

@@ -70,10 +70,12 @@ def is_reference(value: object) -> bool:
     return False
 
 
-def secrets_in(document: JsonValue) -> Iterator[str]:
+def secrets_in(document: JsonValue, *path: str) -> Iterator[tuple[str, str]]:
+    """Yields each secret's dotted key and its value."""
     match document:
         case {"sealed": str(sealed)}:
-            yield unseal(sealed)
+            key = ".".join(path)
+            yield key, conceal(unseal(sealed), key)
         case dict() | list():
-            for value in document.values() if isinstance(document, dict) else document:
-                yield from secrets_in(value)
+            for name, value in document.items() if isinstance(document, dict) else enumerate(document):
+                yield from secrets_in(value, *path, str(name))

@@ -41,9 +41,13 @@ class Stored:
         return Registries.model_validate(self.document.get("registries", {}))
 
     @cached_property
-    def secrets(self) -> frozenset[str]:
+    def secrets_by_key(self) -> dict[str, str]:
         """Every stored secret, decrypted. Raises ImproperlyConfigured if the secret key cannot read them."""
-        return frozenset(secrets_in(self.document))
+        return dict(secrets_in(self.document))
+
+    @property
+    def secrets(self) -> frozenset[str]:
+        return frozenset(self.secrets_by_key.values())
 
     def names(self, section: str) -> list[str]:
         return list(self.document.get(section, {}))

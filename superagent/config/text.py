@@ -8,6 +8,7 @@ from pydantic import BeforeValidator
 
 # Anything shorter is a placeholder such as "none", and would match ordinary text.
 SHORTEST_SECRET = 8
+MASK = "[redacted]"
 # PostgreSQL refuses NUL, and UTF-8 cannot carry a lone surrogate.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -28,13 +29,17 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def masked_pieces(secrets: Iterable[str]) -> list[str]:
+    """Returns the texts that a mask replaces, longest first, so that none that holds another is left in part."""
+    whole = {each for each in secrets if len(each) >= SHORTEST_SECRET}
+    # A key of several lines is often shown with each line numbered, indented or quoted.
+    lines = {line for secret in whole if "\n" in secret for line in re.findall(r"[A-Za-z0-9+/]{40,}", secret)}
+    return sorted(whole | lines, key=len, reverse=True)
+
+
 def without(secrets: Iterable[str], text: str) -> str:
-    """Returns the text with the secrets redacted, longest first, so that none that holds another is left in part."""
-    for secret in sorted((each for each in secrets if len(each) >= SHORTEST_SECRET), key=len, reverse=True):
-        # A key of several lines is often shown with each line numbered, indented or quoted.
-        lines = re.findall(r"[A-Za-z0-9+/]{40,}", secret) if "\n" in secret else []
-        for piece in (secret, *lines):
-            text = text.replace(piece, "[redacted]")
+    for piece in masked_pieces(secrets):
+        text = text.replace(piece, MASK)
     return text
 
 

@@ -1,9 +1,10 @@
 import json
+import logging
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from superagent.config import store
+from superagent.config import logs, store
 from superagent.config.models import Configuration
 from superagent.config.redaction import redact
 from tests.support.world import configure
@@ -33,6 +34,23 @@ def test_redaction_leaves_no_part_of_any_known_secret(settings, monkeypatch):
     assert redact(text) == "[redacted] [redacted] [redacted]"
 
 
-def test_placeholder_key_does_not_redact_ordinary_words():
-    configure('[models.default]\nprovider = "openai"\nname = "m"\napi_key = "none"')
-    assert redact("none of it") == "none of it"
+def test_ordinary_values_stay_in_texts_and_logs_and_a_password_in_an_address_does_not(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-no-key-required")
+    configure(f"""{ACCOUNT}
+        [models.default]
+        provider = "openai"
+        name = "m"
+        api_key = "placeholder"
+        [sources.widgets]
+        kind = "github"
+        account = "main"
+        repository = "acme/widgets"
+        [sources.widgets.prepare_env]
+        NODE_ENV = "production"
+        NPM_USER = "acme-deploy-bot"
+        PIP_INDEX_URL = "https://team:tr0ub4dor%263@packages.invalid/simple/"
+    """)
+    ordinary = "a placeholder for production, by acme-deploy-bot with sk-no-key-required"
+    assert redact(f"{ordinary} tr0ub4dor&3") == f"{ordinary} [redacted]"
+    line = logs.Formatter().format(logging.makeLogRecord({"msg": f"{ordinary} tr0ub4dor&3"}))
+    assert f"{ordinary} [redacted]" in line
