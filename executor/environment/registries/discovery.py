@@ -34,8 +34,9 @@ def registries(path: Sequence[Path] = ()) -> tuple[Registry, ...]:
         by_ecosystem = list(pool.map(lambda name: _discover(name, tables[name], path), MANAGERS))
     found = tuple(dict.fromkeys(registry for each in by_ecosystem for registry in each))
     for registry in found:
-        for secret in registry.credentials.spellings if registry.credentials else ():
-            redaction.remember(secret)
+        if credentials := registry.credentials:
+            for secret in credentials.spellings:
+                redaction.remember(secret, f"{registry.ecosystem} registry {credentials.kind}")
     return found
 
 

@@ -32,6 +32,11 @@ class Credentials:
             return f"Basic {_base64(f'{self.username}:{self.password}')}"
         return self.token_prefix + self.password
 
+    @property
+    def kind(self) -> str:
+        """Which of the two holds the secret, if there is one."""
+        return "password" if self.password else "user"
+
     @cached_property
     def spellings(self) -> frozenset[str]:
         """The ways in which a server might repeat the secret, which some registries take as the user name."""

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from executor.environment.registries import client_settings, discovery
+from executor.environment.registries.credential_scrubber import Scrubber
 from superagent.config.redaction import redact
 from superagent.config.schema import Execution
 from tests.support.world import configure
@@ -66,6 +67,13 @@ def test_configured_registry_wins(monkeypatch):
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{HOST}/extra/")
     configure(f'registries.python = {{ url = "{HOST}/simple", password = "a-long-token" }}')
     assert found("python") == [("main", "/simple", "Bearer a-long-token")]
+
+
+def test_user_name_and_placeholder_password_are_left_in_texts_and_indexes(monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "http://acme-deploy-bot@packages.invalid/simple/")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", "http://team:placeholder@packages.invalid/extra/")
+    scrubber, text = Scrubber(discovery.registries()), "acme-deploy-bot made django-placeholder"
+    assert (redact(text), scrubber.clean(text.encode())) == (text, text.encode())
 
 
 def test_password_in_a_variable_is_redacted_and_in_no_address(monkeypatch):
