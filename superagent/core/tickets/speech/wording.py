@@ -104,6 +104,10 @@ class WhyUnpublished(Code):
         "{leak}, so the change was kept but not pushed. It has to be made again without that. "
         "If it is harmless test data, a test can generate it, or a person can commit it."
     )
+    HOLDS_A_MASK = (
+        "`{path}` has the mask `[redacted]` in place of the value of `{key}`, so the change was kept but not pushed. "
+        "It has to be made again, leaving that value as it was, or removing it without writing the mask."
+    )
     PROTECTED_PATH = (
         "The change touches `{path}`, which is protected, so it was kept but not pushed. "
         "A person has to make that change, or take the path out of the Source's `protected_paths`."
