@@ -1,15 +1,15 @@
 """What keeps commits from being pushed. Every new commit is looked at: a secret added and removed again still leaks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from executor.git import scan_commits
 from executor.git.bundle import ReceivedCommits
 from superagent.core.tickets.speech.wording import WhyUnpublished
 
 
-def objection(received: ReceivedCommits, *, protected_paths: Sequence[str], secrets: Sequence[str]) -> str | None:
-    """Returns why these commits must not go out, worded for a person, or None."""
-    # Secrets first: the other objection quotes a path, which could hold one.
+def objection(received: ReceivedCommits, *, protected_paths: Sequence[str], secrets: Mapping[str, str]) -> str | None:
+    """Returns why these commits must not go out, worded for a person, or None. `secrets` gives each one's name."""
+    # Secrets first: the other objections quote a path, which could hold one.
     try:
         if leak := scan_commits.first_leak(received, secrets):
             return WhyUnpublished.HOLDS_A_SECRET(leak=leak)
@@ -17,6 +17,8 @@ def objection(received: ReceivedCommits, *, protected_paths: Sequence[str], secr
         return WhyUnpublished.TOO_LARGE_TO_SCAN(excess=error)
     if path := next((path for path in _changed_paths(received) if _is_protected(path, protected_paths)), None):
         return WhyUnpublished.PROTECTED_PATH(path=path)
+    if pasted := scan_commits.first_pasted_mask(received, secrets):
+        return WhyUnpublished.HOLDS_A_MASK(path=pasted[0], key=pasted[1])
     return None
 
 

@@ -1,6 +1,7 @@
-"""Searching the new objects themselves for secrets: files, their names, and commit messages."""
+"""Searching new commits for secrets, in files, their names and commit messages, and for masks in a secret's place."""
 
-from collections.abc import Generator, Iterator, Sequence
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import IO
 
@@ -8,6 +9,7 @@ from executor.git.bundle import ReceivedCommits
 from executor.git.command import GitError, git, git_stream
 from superagent.config import secret_patterns
 from superagent.config.secret_patterns import Credential
+from superagent.config.text import MASK, masked_pieces, without
 
 CHUNK = 1 << 20
 MOST_BYTES = 1 << 30  # a small bundle can unpack to any size
@@ -18,9 +20,9 @@ class TooLargeToScan(Exception):
     """The new commits hold too much to be searched."""
 
 
-def first_leak(received: ReceivedCommits, secrets: Sequence[str]) -> str | None:
+def first_leak(received: ReceivedCommits, secrets: Mapping[str, str]) -> str | None:
     """Returns a secret's place and kind, in words that do not repeat it. A secret that upstream has is no leak."""
-    configured = [secret.encode() for secret in secrets]
+    configured = {secret.encode(errors="surrogateescape"): name for secret, name in secrets.items()}
     harmless: set[Credential] = set()
     with closing(_contents(received, overlap=max([secret_patterns.LONGEST, *map(len, configured)]))) as contents:
         for place, data in contents:
@@ -31,25 +33,69 @@ def first_leak(received: ReceivedCommits, secrets: Sequence[str]) -> str | None:
     return None
 
 
-def _secrets_in(data: bytes, configured: Sequence[bytes]) -> Iterator[Credential]:
-    for secret in configured:
+def first_pasted_mask(received: ReceivedCommits, secrets: Mapping[str, str]) -> tuple[str, str] | None:
+    """Returns a file that was written from a redacted text, and the name of the secret that its mask stood for.
+
+    Such a file gains a mask, and either loses a secret or gains a line that upstream has with a secret in that place.
+    """
+    names = {piece: name for secret, name in secrets.items() for piece in masked_pieces([secret]) if "\n" not in piece}
+    upstream: list[str] | None = None
+    for path, removed, added in _changes_to_masks(received):
+        before, after = "".join(removed), "".join(added)
+        if not names or after.count(MASK) <= before.count(MASK):
+            continue
+        if upstream is None:
+            upstream = _search_upstream(received, [each.encode(errors="surrogateescape") for each in names], "-hI")
+        written = {line.strip() for line in added}
+        copied = "\n".join(line for line in upstream if without(secrets, line).strip() in written)
+        for piece, name in names.items():
+            if before.count(piece) > after.count(piece) or piece in copied:
+                return path, name
+    return None
+
+
+def _changes_to_masks(received: ReceivedCommits) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Yields the path, removed lines and added lines of each change to a file in which a line with a mask changes."""
+    options = (
+        "--format=",
+        "--patch",
+        "--unified=0",
+        "--remerge-diff",
+        "--no-renames",
+        "--root",
+        f"-G{re.escape(MASK)}",
+    )
+    with received.listing("-c", "core.quotePath=false", "log", *options) as out:
+        patches = out.read().decode(errors="replace")
+    for patch in re.split(r"(?m)^diff --git ", patches):
+        header, _, hunks = patch.partition("\n@@")
+        removed, added = (re.findall(rf"(?m)^[{sign}](.*\n)", hunks) for sign in "-+")
+        yield header.rpartition("\n+++ ")[2].strip('"\t').removeprefix("b/"), removed, added
+
+
+def _secrets_in(data: bytes, configured: Mapping[bytes, str]) -> Iterator[Credential]:
+    for secret, name in configured.items():
         if secret in data:
-            yield Credential("one of the configured secrets", tuple(secret.splitlines()))
+            yield Credential(f"one of the configured secrets (`{name}`)", tuple(secret.splitlines()))
     for found in secret_patterns.find(data):
         yield Credential(f"what looks like {found.kind}", found.pieces)
 
 
 def _is_upstream(received: ReceivedCommits, found: Credential) -> bool:
     """Whether one file has the whole secret in a commit that the new commits build on, as with test data."""
+    return bool(_search_upstream(received, found.pieces, "--quiet", "--all-match"))
+
+
+def _search_upstream(received: ReceivedCommits, texts: Sequence[bytes], *options: str) -> list[str]:
+    """Search the commits that the new ones build on. Returns the lines of output: at least one, if any matches."""
     with received.listing("rev-list", "--boundary") as commits:
         built_on = [line[1:].decode().strip() for line in commits if line.startswith(b"-")]
     patterns = received.repository / "patterns"  # not arguments, which any process can read
-    patterns.write_bytes(b"\n".join(found.pieces))
+    patterns.write_bytes(b"\n".join(texts))
     try:
-        git(received.repository, "grep", "--quiet", "--fixed-strings", "--all-match", "-f", str(patterns), *built_on)
+        return git(received.repository, "grep", *options, "--fixed-strings", "-f", str(patterns), *built_on).split("\n")
     except GitError:
-        return False
-    return True
+        return []
 
 
 def _contents(received: ReceivedCommits, *, overlap: int) -> Generator[tuple[str, bytes], None, None]:

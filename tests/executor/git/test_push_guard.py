@@ -7,7 +7,7 @@ import pytest
 
 from executor.git import bundle
 from superagent.config import secret_patterns
-from tests.support.executor.clone import CONFIGURED, FIXTURE, OTHER_KEY, Clone
+from tests.support.executor.clone import CONFIGURED, FIXTURE, IN_UPSTREAM, OTHER_KEY, Clone
 from tests.support.executor.credentials import TOKEN, key, made_up
 
 
@@ -71,7 +71,11 @@ def test_placeholder_is_no_credential(text):
         ({}, f"Use {TOKEN}", "A commit's message holds what looks like a GitHub token"),
         ({TOKEN: CONFIGURED}, "Add", "A file's name holds"),
         ({"fixture.py": OTHER_KEY}, "Renew", "`fixture.py` holds what looks like a private key"),
-        ({"big": "\0" * (2**20 - 10) + CONFIGURED}, "Add", "`big` holds one of the configured secrets"),
+        (
+            {"big": "\0" * (2**20 - 10) + CONFIGURED},
+            "Add",
+            "`big` holds one of the configured secrets (`github.main.token`)",
+        ),
         ({"big": " " * (2**20 - 10) + OTHER_KEY}, "Add", "`big` holds what looks like a private key"),
     ],
     ids=["file", "message", "name", "another key", "secret across two reads", "key across two reads"],
@@ -86,8 +90,18 @@ def test_secret_that_a_later_commit_removes_is_found_and_not_repeated(clone, fil
 
 
 def test_test_data_that_upstream_already_has_can_be_edited_and_moved(clone):
-    clone.commit({"fixture.py": "PASSWORD = 'not-needed'  # any will do\n", "key.pem": FIXTURE})
+    clone.commit({"fixture.py": f"PASSWORD = '{IN_UPSTREAM}'  # or [redacted]\n", "key.pem": FIXTURE})
+    clone.commit({"logs.md": "We log a password as '[redacted]'.\n"})
     assert clone.objection() is None
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [("fixture.py", "WORD = '[redacted]'\n"), ("新 copy.py", "if True:\n  PASSWORD = '[redacted]'")]
+)
+def test_mask_that_was_pasted_in_a_secrets_place_is_kept_back(clone, path, text):
+    clone.commit({path: text})
+    said = f"`{path}` has the mask `[redacted]` in place of the value of `sources.widgets.prepare_env.PASSWORD`"
+    assert said in clone.objection()
 
 
 def test_commits_that_unpack_to_too_much_are_kept_back(clone, monkeypatch):

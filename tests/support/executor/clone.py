@@ -6,7 +6,8 @@ from executor.git import bundle, push_guard
 from superagent.demo.standins.github.git.bare import environment
 from tests.support.executor.credentials import key
 
-CONFIGURED = "the-configured-secret"
+CONFIGURED, IN_UPSTREAM = "the-configured-secret", "hunter2-correct-horse"
+SECRETS = {CONFIGURED: "github.main.token", IN_UPSTREAM: "sources.widgets.prepare_env.PASSWORD"}
 # Keys of one type begin alike.
 FIXTURE, OTHER_KEY = (key("OPENSSH PRIVATE KEY", start=b"openssh-key-v1" + bytes(60)) for _ in range(2))
 
@@ -18,7 +19,7 @@ class Clone:
         self.root, self.path, self.mirror = root, root / "clone", root / "mirror.git"
         self.path.mkdir()
         self.git("init", "--initial-branch=main")
-        self.commit({"fixture.py": f"KEY = '''{FIXTURE}'''\nPASSWORD = 'not-needed'\n"})
+        self.commit({"fixture.py": f"KEY = '''{FIXTURE}'''\nPASSWORD = '{IN_UPSTREAM}'\n"})
         self.git("clone", "--bare", ".", self.mirror)
 
     def git(self, *arguments):
@@ -37,4 +38,4 @@ class Clone:
 
     def objection(self):
         self.git("bundle", "create", file := self.root / "commits.bundle", "HEAD")
-        return push_guard.objection(self.receive(file), protected_paths=[], secrets=[CONFIGURED, "not-needed"])
+        return push_guard.objection(self.receive(file), protected_paths=[], secrets=SECRETS)
