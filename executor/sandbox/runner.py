@@ -110,8 +110,10 @@ def kill(job: int) -> dict[str, Any]:
     return wait(job, 0)
 
 
-def read(path: str) -> dict[str, Any]:
+def read(path: str, missing_ok: bool) -> dict[str, Any]:
     """Read a file. Bytes that are not UTF-8 travel as lone surrogates, so that an edit writes them back unchanged."""
+    if missing_ok and not Path(path).exists():
+        return {}
     facts = Path(path).stat()
     if not stat.S_ISREG(facts.st_mode):
         raise ValueError("it is not a regular file")

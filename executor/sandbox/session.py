@@ -44,6 +44,7 @@ class Sandbox:
         assert process.stdout
         self.layout = layout
         self.host_ports: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
+        self.gave_out_a_secret = False  # once it has, a mask that the worker writes may be a copy of that one
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
@@ -62,9 +63,9 @@ class Sandbox:
     def kill(self, job: int) -> Finished:
         return self._finished(0, do="kill", job=job)
 
-    def read(self, path: str) -> str:
+    def read(self, path: str, *, missing_ok: bool = False) -> str:
         """Returns a file's text. Bytes that are not UTF-8 come as lone surrogates, which `write` turns back."""
-        return self._ask(FILE_SECONDS, do="read", path=self._whole(path))[1]
+        return self._ask(FILE_SECONDS, do="read", path=self._whole(path), missing_ok=missing_ok)[1]
 
     def write(self, path: str, text: str) -> None:
         self._ask(FILE_SECONDS, do="write", path=self._whole(path), text=text)

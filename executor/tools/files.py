@@ -1,22 +1,27 @@
 """The tools that read, write and edit files in the sandbox."""
 
-import re
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pydantic import Field
 
 from executor.llm.images import NotAnImage, image_from
+from executor.tools.text_file import ESCAPE, CannotChange, TextFile
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace.ready_clone import Workspace
-from superagent.config.text import Text, storable
+from superagent.config.redaction import known_secrets
+from superagent.config.text import MASK, Text
 
 PATH = "Relative to the root of the clone."
 LONGEST_PAGE = 29_000  # bytes; a longer result would lose its middle
+NOT_UTF8 = "[This file is not UTF-8. Bytes that cannot be shown appear as \ufffd. An edit may add only ASCII.]"
+KEPT = "This tool keeps line ends, a byte order mark and the final newline. To change those, use the shell."
+COLOURS_KEPT = "Lines that you left alone keep their escape codes, which `read_file` shows and `edit_file` can remove."
 
 
 class ReadFile(Tool):
     """Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the
-    file."""
+    file. A secret in it is shown as `[redacted]`."""
 
     name = "read_file"
     path: Text = Field(description=PATH)
@@ -24,22 +29,27 @@ class ReadFile(Tool):
     lines: int = Field(600, ge=1, description="How many lines to show.")
 
     def run(self, workspace: Workspace) -> Result:
-        text = workspace.sandbox.read(self.path)
-        if "\0" in text:
-            return self._as_image(text.encode(errors="surrogateescape"))
-        if not text:
+        file = _open(workspace, self.path)
+        if file.is_binary:
+            return self._as_image(file.stored.encode(errors="surrogateescape"))
+        if not file.shown:
             return Result("The file is empty.")
-        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        lines = file.shown.removesuffix("\n").split("\n")
         if self.start > len(lines):
             raise ToolError(f"{self.path} has only {len(lines)} lines.")
         listing: list[str] = []
         room = LONGEST_PAGE
         for number, line in enumerate(lines[self.start - 1 :][: self.lines], self.start):
-            room -= len(storable(entry := f"{number}\t{line}").encode()) + 1
+            room -= len((entry := f"{number}\t{line}").encode()) + 1
             if room < 0 and listing:
                 break
             listing.append(entry)
-        if (following := self.start + len(listing)) <= len(lines):
+        following = self.start + len(listing)
+        if file.holds_a_secret and any(MASK in entry for entry in listing):
+            workspace.sandbox.gave_out_a_secret = True
+        if not file.is_utf8:
+            listing.append(NOT_UTF8)
+        if following <= len(lines):
             listing.append(f"[{len(lines)} lines in all. Go on with start={following}.]")
         return Result("\n".join(listing))
 
@@ -47,23 +57,32 @@ class ReadFile(Tool):
         try:
             return Result(f"The image {self.path}:", image=image_from(data))
         except NotAnImage as error:
-            raise ToolError(f"{self.path} is a binary file, and {error}.") from error
+            raise ToolError(f"{self.path} is not UTF-8 text. It is UTF-16 or a binary file, and {error}.") from error
 
 
 class WriteFile(Tool):
-    """Create a file and its directories, or replace all of its content."""
+    """Create a file and its directories, or replace all of its content. An existing file keeps its line ends, its byte
+    order mark, and its final newline or the lack of one: to change those, use the shell."""
 
     name = "write_file"
     path: Text = Field(description=PATH)
     content: str
 
     def run(self, workspace: Workspace) -> Result:
-        workspace.sandbox.write(self.path, self.content)
+        file = _open(workspace, self.path, missing_ok=True)
+        with _explaining(self.path):
+            text = file.rewritten(self.content)
+        if text == file.stored != self.content:
+            return Result(f"{self.path} is as it was. {KEPT}")
+        workspace.sandbox.write(self.path, text)
+        if ESCAPE in text and ESCAPE not in self.content:
+            return Result(f"Wrote {self.path}. {COLOURS_KEPT}")
         return Result(f"Wrote {self.path}.")
 
 
 class EditFile(Tool):
-    """Replace one passage of a file. `old` must match in exactly one place, white space included."""
+    """Replace one passage of a file. `old` must match in exactly one place, white space included. Write line ends as
+    plain newlines: the file keeps its own."""
 
     name = "edit_file"
     path: Text = Field(description=PATH)
@@ -71,23 +90,23 @@ class EditFile(Tool):
     new: str
 
     def run(self, workspace: Workspace) -> Result:
-        text = workspace.sandbox.read(self.path)
-        old, new = self.old, self.new
-        # Files are shown with plain line ends. A file that has only CRLF keeps its CRLF.
-        if text.count("\r\n") == text.count("\n") > 0:
-            old, new = (each.replace("\r\n", "\n").replace("\n", "\r\n") for each in (old, new))
-        if (count := text.count(old)) != 1:
-            raise ToolError(_why_not(text, old, count))
-        workspace.sandbox.write(self.path, text.replace(old, new))
-        line = text.count("\n", 0, text.index(old)) + 1
+        file = _open(workspace, self.path)
+        with _explaining(self.path):
+            text, line = file.edited(self.old, self.new)
+        if text == file.stored and self.old != self.new:
+            return Result(f"{self.path} is as it was. {KEPT}")
+        workspace.sandbox.write(self.path, text)
         return Result(f"Edited {self.path} at line {line}.")
 
 
-def _why_not(text: str, old: str, count: int) -> str:
-    if count:
-        starts = (found.start() for found in islice(re.finditer(re.escape(old), text), 10))
-        lines = ", ".join(str(text.count("\n", 0, start) + 1) for start in starts)
-        return f"`old` matches in {count} places, at lines {lines}. Include more of the lines around it."
-    if old.strip() and "".join(old.split()) in "".join(text.split()):
-        return "`old` matches only if white space is ignored. Read the file and copy the passage exactly."
-    return "`old` is not in the file. Read the file to see what it holds now."
+def _open(workspace: Workspace, path: str, *, missing_ok: bool = False) -> TextFile:
+    stored = workspace.sandbox.read(path, missing_ok=missing_ok)
+    return TextFile(stored, known_secrets(), mask_was_shown=workspace.sandbox.gave_out_a_secret)
+
+
+@contextmanager
+def _explaining(path: str) -> Iterator[None]:
+    try:
+        yield
+    except CannotChange as error:
+        raise ToolError(f"{path} was not changed. {error}") from error

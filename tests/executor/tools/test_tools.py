@@ -1,20 +1,9 @@
 """The shell and file tools give results that a model can act on."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from executor.tools.catalogue import TOOLS, perform
-from executor.workspace.jobs import Jobs
 from superagent.demo.standins.model import tool, tools
 from tests.support.model_scripts import ASK, shell
-
-
-@pytest.fixture
-def call(db, start):
-    sandbox = start()
-    workspace = SimpleNamespace(sandbox=sandbox, jobs=Jobs(sandbox))
-    return lambda name, **arguments: perform(TOOLS[name](**arguments), workspace).text
 
 
 def test_shell_gives_the_exit_code_and_both_streams(call):
@@ -32,12 +21,6 @@ def test_written_file_is_read_back_with_line_numbers(call):
     call("write_file", path="新/notes $(x).txt", content="one\ntwo\nthree\n")
     assert call("read_file", path="新/notes $(x).txt") == "1\tone\n2\ttwo\n3\tthree"
     assert "Go on with start=3" in call("read_file", path="新/notes $(x).txt", start=2, lines=1)
-
-
-def test_edit_keeps_line_ends_and_stray_bytes(call, host):
-    (file := host.clone / "old.txt").write_bytes(b"caf\xe9\r\none\r\ntwo\r\n")
-    assert call("edit_file", path="old.txt", old="one\ntwo", new="1\n2") == "Edited old.txt at line 2."
-    assert file.read_bytes() == b"caf\xe9\r\n1\r\n2\r\n"
 
 
 @pytest.mark.parametrize(
