@@ -1,6 +1,7 @@
 """The gateway's server. It admits each call, reserves its worst case, passes it on with the key, and settles it."""
 
 import asyncio
+import json
 import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -20,7 +21,7 @@ from executor.acp.program.launch import ModelOffer
 from executor.llm import retry
 from executor.llm.metered_calls import Llm, ModelFailure, failure_from
 from executor.llm.prices import cost_of
-from superagent.config.redaction import redact
+from superagent.config.redaction import redact, redact_within
 from superagent.core.tickets import spend_caps
 from superagent.core.tickets.models import Charge
 from superagent.core.tickets.speech.wording import AgentFault
@@ -119,8 +120,10 @@ class Gateway:
             self.under_way -= 1
 
     def _outgoing(self, call: ModelCall) -> ModelCall:
+        """Redact each text of the request. In the JSON itself a secret may be escaped, or a mask break the syntax."""
         call = self.amend(call)
-        return replace(call, body=redact(call.body))
+        body = redact_within(json.loads(call.body)) | {"model": self._upstream.settings.name}
+        return replace(call, body=json.dumps(body, ensure_ascii=False, separators=(",", ":")))
 
     async def _pass_on(self, call: ModelCall, exchange: HttpExchange) -> None:
         """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""

@@ -88,6 +88,12 @@ def test_request_is_held_to_the_configured_model_one_bounded_answer_and_the_agen
     assert model.calls[1].body["max_tokens"] == 50
 
 
+def test_only_the_texts_of_a_request_are_redacted_however_json_spells_them(ask, model):
+    configure("""github.main = { webhook_secret = 'say "fr13nd"', token = "20261231" }""")
+    ask(messages=[{"role": "user", "content": 'I say "fr13nd".'}], seed=20261231)
+    assert (model.calls[0].body["messages"][0]["content"], model.calls[0].body["seed"]) == ("I [redacted].", 20261231)
+
+
 def image(url):
     return [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}]
 
