@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from html.parser import HTMLParser
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
@@ -13,6 +14,7 @@ _MENTION = re.compile(rf"(?<![\w/])@({_NAME})(?!\.\w)", re.ASCII | re.IGNORECASE
 _FIRST_WORD = re.compile(r"@([A-Za-z0-9][A-Za-z0-9-]*+) ")
 _ANY_SPELLING = re.compile(rf"(@|&commat;|&#0*64;|&#x0*40;)({_NAME})", re.ASCII | re.IGNORECASE)
 _DECIMAL_REFERENCE = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+_BREAK = "\u200b"  # a space of no width
 
 _CODE = frozenset({"code", "pre"})
 _NEVER_NOTIFIES = _CODE | {"a"}
@@ -75,8 +77,18 @@ def mentions(markdown: str, login: str) -> bool:
 
 
 def defuse(markdown: str, *, except_for: frozenset[str]) -> str:
-    """Keep mentions of teams and of anyone else from notifying. A name that appears only in code is left alone."""
-    names = _names_in(markdown, outside=_NEVER_NOTIFIES) - {name.lower() for name in except_for}
-    return _ANY_SPELLING.sub(
-        lambda found: f"{found[1]}\u200b{found[2]}" if found[2].lower().rstrip("_") in names else found[0], markdown
-    )
+    """Keep mentions of teams and of anyone else from notifying. The same name in code or an address is left alone."""
+    if not (names := _names_in(markdown, outside=_NEVER_NOTIFIES) - {name.lower() for name in except_for}):
+        return markdown
+    starts = [found.start(2) for found in _ANY_SPELLING.finditer(markdown) if found[2].lower().rstrip("_") in names]
+    # The parser tells no positions within a line, so each name is rendered with its position in front of it.
+    numbered = _names_in(_inserted(markdown, {start: f"{start}x" for start in starts}), outside=_NEVER_NOTIFIES)
+    live = {name.partition("x")[0] for name in numbered}
+    defused = _inserted(markdown, {start: _BREAK for start in starts if str(start) in live})
+    if names & _names_in(defused, outside=_NEVER_NOTIFIES):  # the numbers changed how the text is parsed
+        return _inserted(markdown, dict.fromkeys(starts, _BREAK))
+    return defused
+
+
+def _inserted(text: str, insertions: dict[int, str]) -> str:
+    return "".join(insertions.get(start, "") + text[start:end] for start, end in pairwise([0, *insertions, len(text)]))

@@ -48,6 +48,11 @@ def test_defused_text_mentions_nobody(text):
     assert not mentions(defuse(text, except_for=frozenset()), "bob")
 
 
+def test_code_and_addresses_keep_a_name_that_is_defused_in_the_prose():
+    code = "`@property`, https://packages.invalid/@property\n\n```suggestion\n@property\n```\n\n    @property\n"
+    assert defuse(f"Use @property: {code}", except_for=frozenset()) == f"Use @\u200bproperty: {code}"
+
+
 @given(MARKUP)
 def test_people_in_the_thread_are_left_alone(text):
     assert mentions(defuse(text, except_for=frozenset({"Bob"})), "bob") == mentions(text, "bob")
