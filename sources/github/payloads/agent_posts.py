@@ -2,6 +2,7 @@
 
 import re
 
+from sources.github.payloads import masked_suggestions
 from sources.github.payloads.mentions import defuse
 from sources.github.payloads.objects import Post
 from sources.github.settings import AccountSettings
@@ -25,5 +26,5 @@ def marker(message: Outgoing) -> str:
 
 def body_of(message: Outgoing, account: AccountSettings) -> str:
     """Returns the body to post. Its marker precedes the text, out of reach of shortening and unclosed code fences."""
-    text = defuse(message.text, except_for=message.may_mention)
+    text = defuse(masked_suggestions.as_plain_code(message.text), except_for=message.may_mention)
     return shorten(f"{account.opening_line}\n{marker(message)}\n\n{text}", LONGEST_BODY)
