@@ -12,12 +12,15 @@ from superagent.config.text import Text
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Source, Trigger
 
-HUNK_LINES = 12
-LONGEST_HUNK = 2_000
+LINES_BEFORE = 11
+LONGEST_BEFORE = 2_000
+LONGEST_RANGE = 20_000
 # Submitting a review touches the comments that were drafted for it.
 SUBMITTING = timedelta(seconds=2)
 
 _VERDICTS = {"approved": "A review that approves.", "changes_requested": "A review that requests changes."}
+
+_VERSIONS = {"LEFT": "the old version (LEFT)", "RIGHT": "the new version"}
 
 
 class PullReview(Post):
@@ -53,8 +56,14 @@ class InlineComment(Post):
     review_id: int | None = Field(None, validation_alias="pull_request_review_id")
     in_reply_to_id: int | None = None
     path: Text = ""
-    line: int | None = None
+    subject_type: Text = ""
+    line: int | None = None  # the last line of a range; None once the comment is outdated
+    start_line: int | None = None
+    side: Text = ""
+    start_side: Text = ""
     original_line: int | None = None
+    original_start_line: int | None = None
+    original_commit_id: Text = ""
     diff_hunk: Text = ""
 
     @property
@@ -63,11 +72,42 @@ class InlineComment(Post):
 
     @property
     def about(self) -> str:
-        """Where the comment is attached, with the end of its hunk: a hunk ends at the line that is meant."""
-        line = self.line or self.original_line
-        hunk = "\n".join(self.diff_hunk.splitlines()[-HUNK_LINES:])[-LONGEST_HUNK:]
+        """Where the comment is attached, with the part of its hunk that shows those lines."""
         kind = "A reply in the review thread" if self.in_reply_to_id else "An inline comment"
-        return f"{kind} on {self.path}{f', line {line}' if line else ''}:\n{hunk}"
+        if self.subject_type == "file":
+            return f"{kind} on {self.path}, the file as a whole"
+        return f"{kind} on {self.path}{self._place()}:\n{self._excerpt()}"
+
+    def _place(self) -> str:
+        first, last = (self.start_line, self.line) if self.line else (self.original_start_line, self.original_line)
+        if not last:
+            return ""
+        if first and self._spans_both_sides:
+            lines = f"line {first} of {_VERSIONS[self.start_side]} to line {last} of {_VERSIONS[self.side]}"
+        else:
+            lines = f"lines {first} to {last}" if first and first != last else f"line {last}"
+            lines += f" of {_VERSIONS['LEFT']}" if self.side == "LEFT" else ""
+        if self.line:
+            return f", {lines}"
+        commit = f" as of commit {self.original_commit_id}" if self.original_commit_id else ""
+        return f", {lines}{commit} (outdated: the code has changed since)"
+
+    def _excerpt(self) -> str:
+        """Returns the range and a few lines before it. A hunk ends at the range's last line, and holds both sides."""
+        rows = self.diff_hunk.removesuffix("\n").split("\n")
+        elsewhere = ("+" if self.side == "LEFT" else "-", "\\")
+        on_its_side = [index for index, row in enumerate(rows) if not row.startswith(elsewhere)]
+        ranges = [(self.start_line, self.line), (self.original_start_line, self.original_line)]
+        length = max([1, *(last - first + 1 for first, last in ranges if first and last)])
+        start = 0 if self._spans_both_sides else min(on_its_side[-length:], default=0)
+        before, meant = "\n".join(rows[:start][-LINES_BEFORE:]), "\n".join(rows[start:])
+        if len(meant) > LONGEST_RANGE:
+            return f"[The start is left out. Read it in the file.]\n{meant[-LONGEST_RANGE:]}"
+        return f"{before[-LONGEST_BEFORE:]}\n{meant}" if before else meant
+
+    @property
+    def _spans_both_sides(self) -> bool:
+        return {self.start_side, self.side} == _VERSIONS.keys()
 
     @property
     def strand(self) -> str:

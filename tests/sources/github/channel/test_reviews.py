@@ -9,6 +9,8 @@ from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.turn import thread_reads
+from superagent.demo.standins.github.reviews import InlineComment
 from superagent.ops.health import needs_a_person
 from tests.support.github.polls import ago, poll, start_polling
 from tests.support.github.reviews import AMEND, REMARKS, WORDS, about, resolve
@@ -48,6 +50,18 @@ def test_review_is_one_request_whatever_the_order_and_timing_of_its_deliveries(w
     assert (Ticket.objects.count(), Decision.objects.get().triggers.count()) == (1, 4)
     assert [reactions(post) for post in (review, *review.comments, pull)] == [["eyes"], [], [], [], []]
     assert not Delivery.objects.filter(payload__isnull=False)
+
+
+@pytest.mark.parametrize("polled", [False, True])
+def test_suggestion_for_several_lines_comes_with_its_range(world, pull, monkeypatch, polled):
+    shape = InlineComment.shape
+    monkeypatch.setattr(InlineComment, "shape", lambda comment: shape(comment) | {"start_line": 40})
+    if polled:
+        start_polling(world)
+    pull.review(world.alice, "commented", "", [("greet.sh", 44, "@acme-agent\n```suggestion\necho Hi\n```")])
+    poll(world, "short", "evals")
+    read = thread_reads.read_thread(world.ticket, "#1").messages[-1]
+    assert ["lines 40 to 44" in said.about for said in (*world.ticket.mandate.snapshot.requests, read)] == [True, True]
 
 
 def test_mention_in_an_inline_comment_gets_the_reaction_there(world, pull):
