@@ -20,6 +20,19 @@ class Action(StrEnum):
     ATTACH = "attach"
     STOP = "stop"
     IGNORE = "ignore"
+    DECLINE = "decline"
+
+
+class Chore(StrEnum):
+    """What people ask of the agent, and it has no means to do."""
+
+    LABEL = "label"
+    ASSIGN = "assign"
+    CLOSE = "close"
+    MERGE = "merge"
+    APPROVE = "approve"
+    RELEASE = "release"
+    SETTINGS = "settings"
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Routing:
     scope: str = ""
     ticket: str = ""
     duplicate_of: str = ""
+    cannot: Sequence[Chore] = ()  # for `decline`; empty if what was asked for is none of these
 
 
 class NoAnswer(Exception):

@@ -1,13 +1,15 @@
 """Everything that the agent may say. Each allowance is a unique key in the outbox, so no caller can exceed it."""
 
 import hashlib
+from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import React, Resolve, Say
-from superagent.core.effects.models import Purpose
+from superagent.core.effects.models import Effect, Purpose
+from superagent.core.ports.assessor import Chore
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
@@ -35,6 +37,17 @@ def say_already_working(trigger: Trigger, ticket: Ticket) -> None:
 
 def say_where_to_stop(trigger: Trigger, ticket: Ticket) -> None:
     _notify(trigger, "duplicate", wording.STOP_ELSEWHERE.format(address=_address(ticket)))
+
+
+def say_where_to_ask(trigger: Trigger, ticket: Ticket) -> None:
+    _notify(trigger, "duplicate", wording.ASK_ELSEWHERE.format(address=_address(ticket)))
+
+
+def say_cannot_do(trigger: Trigger, chores: Sequence[Chore]) -> None:
+    """Tell a requester, once, that the agent has no means to do this, unless a worker has replied to the message."""
+    if not Effect.objects.filter(thread=trigger.thread_id, trigger=trigger, purpose=Purpose.ANSWER).exists():
+        line = Say(text=wording.cannot_do(chores), strand=trigger.strand)
+        outbox.enqueue(line, Purpose.NOTICE, f"{trigger.request_key}:cannot_do", about=trigger)
 
 
 def acknowledge(ticket: Ticket, text: str) -> None:

@@ -3,9 +3,11 @@
 An error from a Source's service is posted as that Source kind worded it.
 """
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from superagent.config.causes import Code
+from superagent.core.ports.assessor import Chore
 from superagent.core.tickets.stage import Status
 
 # Notices, for a request that gets no Ticket or has to wait.
@@ -14,6 +16,18 @@ AT_DAILY_CAP = "I can't work on this now: today's spending limit is reached."
 NO_SANDBOX = "I can't start on this yet: my sandbox does not work. I will start as soon as the team has repaired it."
 ALREADY_WORKING = "I am already working on this: {address}"
 STOP_ELSEWHERE = "Nothing runs for this conversation. To stop the work, say so at {address}"
+ASK_ELSEWHERE = "I keep that work apart from this conversation. To add to it, say so at {address}"
+CANNOT_DO = "I can't {what}. A person has to do that."
+CANNOT_DO_THAT = "I can't do that. I can only change code, review it and answer questions."
+_CHORES = {
+    Chore.LABEL: "change labels",
+    Chore.ASSIGN: "assign people",
+    Chore.CLOSE: "close or reopen issues and pull requests",
+    Chore.MERGE: "merge pull requests",
+    Chore.APPROVE: "approve pull requests",
+    Chore.RELEASE: "release or deploy",
+    Chore.SETTINGS: "change settings",
+}
 PULL_REQUEST_ENDED = "The pull request was {state}: {url}"
 
 # Reports that the host files in the worker's place.
@@ -108,6 +122,10 @@ class WhyUnpublished(Code):
         "The change touches `{path}`, which is protected, so it was kept but not pushed. "
         "A person has to make that change, or take the path out of the Source's `protected_paths`."
     )
+
+
+def cannot_do(chores: Sequence[Chore]) -> str:
+    return CANNOT_DO.format(what=" or ".join(_CHORES[each] for each in chores)) if chores else CANNOT_DO_THAT
 
 
 def result(status: Status, summary: str, pull_text: str) -> list[str]:
