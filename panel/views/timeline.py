@@ -17,7 +17,7 @@ from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
 from superagent.core.quality import backtest
 from superagent.core.threads.models import Thread, Trigger
-from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.models import Ticket
 
 MOST_SHOWN = 60
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
@@ -50,7 +50,7 @@ def of_ticket(request: HttpRequest, ticket: Ticket) -> Page[Entry]:
         _triggers(Trigger.objects.filter(id__in=ticket.inputs.values("trigger"))),
         _decisions(ticket.decisions.all()),
         ("report", ticket.reports.all(), "created_at"),
-        ("notice", ticket.inputs.exclude(kind=Input.Kind.MESSAGE), "created_at"),
+        ("notice", ticket.inputs.filter(trigger=None), "created_at"),
         _effects(ticket.effects.exclude(purpose__in=_MINOR_PURPOSES)),
     ]
     # The accept's Decision is stored last in its transaction, but comes first in the story.

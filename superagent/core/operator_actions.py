@@ -19,7 +19,7 @@ from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import candidate_gate, inputs
 from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
-from superagent.core.tickets.models import Input, Mandate, Subscription, Ticket
+from superagent.core.tickets.models import HELD, Input, Mandate, Subscription, Ticket
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import Stage
 from superagent.work.models import Priority
@@ -76,7 +76,8 @@ def evaluate(trigger_id: int) -> None:
     if candidate.state == Candidate.State.WITHHELD:
         release(trigger_id)
         return
-    if candidate.state == Candidate.State.OWNED or Mandate.objects.filter(trigger=trigger_id).exists():
+    has_owner = Input.objects.filter(trigger=trigger_id, owned=True, state__in=HELD).exists()
+    if has_owner or candidate.state == Candidate.State.OWNED or Mandate.objects.filter(trigger=trigger_id).exists():
         raise Declined(_("A Ticket has this message already."))
     if thread.has_stopped(candidate.trigger):
         raise Declined(_("A stop in its Thread covers this message. Make a new request instead."))

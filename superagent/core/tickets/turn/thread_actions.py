@@ -55,5 +55,5 @@ def _answerable(ticket: Ticket, trigger_id: int | None) -> Input:
     """Returns a message that the Ticket owns, or an automated reviewer's inline comment in one of its own Threads."""
     own = ticket.subscriptions.filter(own=True).values("thread")
     inline = ticket.inputs.filter(state=Input.State.READ, trigger__thread__in=own).exclude(trigger__strand="")
-    named = inline.filter(trigger__pk=trigger_id).first() if trigger_id else None
+    named = inline.exclude(party="").filter(trigger__pk=trigger_id).first() if trigger_id else None
     return named or ownership.owned_message(ticket, trigger_id)
