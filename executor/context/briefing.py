@@ -1,12 +1,16 @@
 """What a worker is told. People's words go inside JSON strings, where they cannot pass for the host's."""
 
-import json
 from collections.abc import Sequence
 
 from django.db.models import Q
 
-from superagent.config.text import shorten
+from executor.tools import thread_pages
+from executor.tools.thread_pages import Shown, as_json
+from superagent.core.declined import Declined
+from superagent.core.ports.snapshot import Conversation
+from superagent.core.threads import excerpts
 from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.turn import thread_reads
 
 LONGEST_MESSAGE = 30_000
 MOST_REPEATED = 10
@@ -14,7 +18,7 @@ LONGEST_REPEATED = 2_000
 
 
 def mandate(ticket: Ticket) -> str:
-    granted = ticket.mandate
+    granted, snapshot = ticket.mandate, ticket.mandate.snapshot
     facts = {
         "ticket": ticket.title,
         "scope": granted.scope,
@@ -23,7 +27,14 @@ def mandate(ticket: Ticket) -> str:
         "requested_by": granted.trigger.sender_name,
         "base_branch": ticket.base_branch,
     }
-    return f"Your Mandate:\n{_json(facts | granted.snapshot.model_dump(exclude_defaults=True))}"
+    readable = {
+        "related": [_related(ticket, each) for each in snapshot.related],
+        "conversation": thread_pages.shown_messages(snapshot.conversation, snapshot.thread),
+        "requests": thread_pages.shown_messages(snapshot.requests, snapshot.thread),
+        **thread_pages.earlier_messages(snapshot.thread),
+    }
+    thread = {name: readable.get(name, value) for name, value in snapshot.model_dump(exclude_defaults=True).items()}
+    return f"Your Mandate:\n{as_json(facts | thread)}"
 
 
 def news(inputs: Sequence[Input]) -> str:
@@ -39,22 +50,40 @@ def directions(ticket: Ticket) -> str:
     return "\n\n".join(["You have read these since, and may have dealt with them:", *repeated]) if repeated else ""
 
 
+def _related(ticket: Ticket, conversation: Conversation) -> Shown:
+    try:
+        thread_reads.locate(ticket, conversation.thread)
+    except Declined:
+        excerpt = conversation.model_dump(exclude_defaults=True)
+        return excerpt | {"note": "This is outside your repository, so you cannot read what is cut or left out."}
+    return thread_pages.shown_excerpt(conversation)
+
+
 def _describe(new: Input, longest: int = LONGEST_MESSAGE) -> str:
     if not (trigger := new.trigger):
         return f"A note from the host:\n{new.note}"
+    said = excerpts.of_trigger(trigger, listed=new.listed, longest=longest)
     message = {
         "trigger": trigger.id,
         "thread": trigger.thread.name,
-        "author": trigger.sender_name,
+        "author": said.author,
         "listed": new.listed,
         "yours": new.owned,
         "may_direct_you": new.explicit,
         "addresses_you": trigger.is_addressed,
-        **({"about": shorten(trigger.about, longest)} if trigger.about else {}),
-        "text": shorten(trigger.text, longest),
+        "counts_as": _weight(new),
+        **({"about": said.about} if said.about else {}),
+        "text": said.text,
+        **thread_pages.rest_of(said, trigger.thread.name),
     }
-    return f"A new message:\n{_json(message)}"
+    return f"A new message:\n{as_json(message)}"
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=1)
+def _weight(message: Input) -> str:
+    """Returns what the message counts as, in the words that the prompt part `messages` explains."""
+    if message.explicit:
+        return "a direction"
+    in_own_thread = message.ticket.subscriptions.filter(thread=message.message.thread_id, own=True)
+    if message.kind == Input.Kind.MESSAGE and in_own_thread.exists():
+        return "advice that you may take within your Mandate"
+    return "context"

@@ -28,7 +28,7 @@ READS = {
     "poll": lambda source: list(polling.watched_pull_requests(source).order_by("id")),
     "push": lambda source: intake.notice_commit(source, head="", base="main"),
     "check": lambda source: intake.notice_commit(source, head="f" * 40, base=""),
-    "duplicates": lambda source: duplicates.similar_tickets(["typo"], Workplace("widgets", "acme/widgets"), bool),
+    "duplicates": lambda source: duplicates.similar_tickets(["typo"], Workplace("widgets", "acme/widgets"), set),
     "reviews": lambda source: (reviews.waiting().count(), reviews.rerunnable().count()),
 }
 

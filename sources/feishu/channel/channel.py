@@ -31,7 +31,7 @@ REACTIONS = {Reaction.ACCEPTED: "OnIt", Reaction.NOTED: "THUMBSUP", Reaction.STO
 UUID_LASTS = timedelta(minutes=55)  # an hour, less a margin
 CLOCK_MARGIN = timedelta(minutes=5)
 MOST_SEARCHED = 1000
-MOST_SCANNED = 100
+LEAST_SCANNED = 100  # of the whole chat, for the replies in one chain
 LARGEST_IMAGE = 20 * 1024 * 1024
 
 
@@ -126,7 +126,7 @@ class FeishuChannel:
         for topic in sorted(topics - {""}):
             with suppress(Gone, Refused):
                 yield from islice(self._history.of_topic(topic), limit)
-        latest = islice(self._history.of_chat(since, newest_first=True), MOST_SCANNED)
+        latest = islice(self._history.of_chat(since, newest_first=True), max(LEAST_SCANNED, limit))
         yield from (each for each in latest if self._root in {each.id, each.root})
 
     def _stored(self, limit: int) -> Iterator[tuple[str, Message]]:

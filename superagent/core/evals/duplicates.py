@@ -23,8 +23,10 @@ def work_descriptions(conversation: Conversation, requests: Sequence[Said]) -> l
     return [f"{conversation.title[:LONGEST_TEXT]}\n{_joined(opening)}", _joined(requests), _joined(latest)]
 
 
-def similar_tickets(texts: Sequence[str], workplace: Workplace, is_private: Callable[[], bool]) -> list[int]:
-    """Returns Ticket ids, closest first. In a public Workplace, a private Ticket is known by its pull request."""
+def similar_tickets(
+    texts: Sequence[str], workplace: Workplace, hidden_among: Callable[[Collection[int]], set[int]]
+) -> list[int]:
+    """Returns Ticket ids, closest first. A Ticket whose private Thread is hidden is known only by its pull request."""
     newest = Ticket.objects.filter(outcome="").order_by("-id")[:MOST_COMPARED]
     here = (workplace.source, workplace.repository)
     # The Workplace is not in the query, where the planner could go through every Ticket that it has ever had.
@@ -32,9 +34,9 @@ def similar_tickets(texts: Sequence[str], workplace: Workplace, is_private: Call
     if not (ids := [number for number, *place in rows if tuple(place) == here]):
         return []
     elsewhere = Q(thread__private=True) & ~Q(thread__source=workplace.source)
-    hidden = set(Ticket.objects.filter(elsewhere, id__in=ids).values_list("id", flat=True))
-    if hidden and is_private():
-        hidden = set()
+    private = dict(Ticket.objects.filter(elsewhere, id__in=ids).values_list("id", "thread"))
+    hidden_threads = hidden_among(private.values())
+    hidden = {ticket for ticket, thread in private.items() if thread in hidden_threads}
     pulls = PullRequest.objects.filter(ticket__in=hidden).order_by("id")
     known = _descriptions(set(ids) - hidden) | dict(pulls.values_list("ticket", "thread__title"))
     return most_similar(texts, known)

@@ -1,6 +1,6 @@
 """The bounded view that the model judges, and that a Mandate keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from policy.gate import Standing
@@ -13,7 +13,8 @@ from superagent.core.ports.events import Message, Place
 from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Workplace
 from superagent.core.ports.snapshot import Case, Said, Snapshot
-from superagent.core.threads import correlations
+from superagent.core.threads import correlations, excerpts
+from superagent.core.threads.models import Candidate
 from superagent.core.threads.withholding import VisibilityFilter
 from superagent.core.tickets.models import Input, Ticket
 
@@ -21,6 +22,9 @@ MOST_MESSAGES = 30
 LONGEST_MESSAGE = 4_000
 LONGEST_OPENING = 20_000
 LONGEST_REQUESTS = 70_000  # shared by the batch; one whole GitHub comment fits
+# "Implement the plan above" points at a long message, which the spare room lets the worker have whole.
+ROOM = excerpts.Room(MOST_MESSAGES, each=LONGEST_MESSAGE, opening=LONGEST_OPENING, spare=16_000)
+ROOM_OF_A_STOP_CHECK = excerpts.Room(0, each=0, opening=LONGEST_MESSAGE)
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,19 @@ class EvalView:
     references: Sequence[Place] = ()
     attachments: Sequence[bytes] = ()
     similar: Sequence[Ticket] = ()  # Tickets that may have this work already, though nothing refers to them
+    out_of_reach: Collection[int] = ()  # the ids of those among `tickets` that this Thread may not join
 
     @property
     def case(self) -> Case:
-        still_open = tuple(ticket.name for ticket in (*self.tickets, *self.similar) if ticket.is_open)
-        return Case(snapshot=self.snapshot, tickets=tuple(each.name for each in self.tickets), open_tickets=still_open)
+        still_open = tuple(self._name(ticket) for ticket in (*self.tickets, *self.similar) if ticket.is_open)
+        return Case(snapshot=self.snapshot, tickets=tuple(map(self._name, self.tickets)), open_tickets=still_open)
 
     def ticket(self, name: str) -> Ticket | None:
-        return next((each for each in (*self.tickets, *self.similar) if each.name == name), None)
+        return next((each for each in (*self.tickets, *self.similar) if self._name(each) == name), None)
+
+    def _name(self, ticket: Ticket) -> str:
+        """Returns the name under which the model is shown the Ticket."""
+        return next(known.name for known in self.snapshot.known_tickets if known.id == ticket.id)
 
 
 def read_view(batch: Batch) -> EvalView:
@@ -50,10 +59,9 @@ def read_view(batch: Batch) -> EvalView:
     reads = batch.task is not ModelTask.STOP_CHECK
     handed_back = Input.objects.filter(trigger__in=batch.rows.values("trigger"), state=Input.State.HANDED_BACK)
     requests = _requests(batch, dict(handed_back.order_by("id").values_list("trigger", "note")))
-    conversation = VisibilityFilter(thread.source, thread.facts, policy).conversation(
+    conversation = VisibilityFilter(thread.source, thread.facts, policy).excerpt(
         _history(batch) if reads else [],
-        longest=LONGEST_MESSAGE,
-        longest_opening=LONGEST_OPENING if reads else LONGEST_MESSAGE,
+        ROOM if reads else ROOM_OF_A_STOP_CHECK,
         without=[candidate.trigger.message for candidate in batch.candidates],
     )
     texts = [said.text for said in (*requests, *conversation.messages) if not said.by_agent] if reads else []
@@ -73,11 +81,13 @@ def read_view(batch: Batch) -> EvalView:
         tickets=tuple(map(related.describe, tickets)),
         similar_tickets=tuple(map(related.describe, similar)),
         conversation=conversation.messages,
+        earlier_messages=conversation.earlier_messages,
         requests=requests,
     )
     able = [each for each in tickets if each.id not in unwilling and can_take_more(each, workplace)]
     attachments = thread.channel().attachments(snapshot.texts, MOST_ATTACHMENTS) if reads else []
-    return EvalView(snapshot, workplace, able, references, attachments, similar)
+    out_of_reach = {each.id for each in able if not related.may_join(each)}
+    return EvalView(snapshot, workplace, able, references, attachments, similar, out_of_reach)
 
 
 def can_take_more(ticket: Ticket, workplace: Workplace) -> bool:
@@ -86,21 +96,16 @@ def can_take_more(ticket: Ticket, workplace: Workplace) -> bool:
 
 
 def _requests(batch: Batch, handed_back: dict[int, str]) -> tuple[Said, ...]:
-    return tuple(
-        Said(
-            author=each.trigger.sender_name,
-            listed=Standing(each.standing).is_listed,
-            text=shorten(each.trigger.text, LONGEST_REQUESTS // len(batch.candidates)),
-            about=shorten(each.trigger.about, LONGEST_REQUESTS // len(batch.candidates)),
-            trigger=each.pk,
-            handed_back=shorten(handed_back.get(each.pk, ""), LONGEST_MESSAGE),
-        )
-        for each in batch.candidates
-    )
+    def request(candidate: Candidate) -> Said:
+        listed, longest = Standing(candidate.standing).is_listed, LONGEST_REQUESTS // len(batch.candidates)
+        said = excerpts.of_trigger(candidate.trigger, listed=listed, longest=longest)
+        return said.model_copy(update={"handed_back": shorten(handed_back.get(candidate.pk, ""), LONGEST_MESSAGE)})
+
+    return tuple(map(request, batch.candidates))
 
 
 def _history(batch: Batch) -> list[Message]:
     try:
-        return batch.thread.channel().read(MOST_MESSAGES)
+        return batch.thread.channel().read(ROOM.messages + 1)
     except (Gone, Refused):
         return []  # The request itself is stored, and whatever is wrong will show when the agent answers.

@@ -42,7 +42,7 @@ class Channel(Protocol):
         """Put a reaction on the message that has this `Event.handle`. Must be safe to repeat."""
 
     def read(self, limit: int) -> list[Message]:
-        """Returns the latest `limit` messages after the opening one, oldest first."""
+        """Returns the latest `limit` messages after the opening one, oldest first. `limit` may be in the thousands."""
 
     def describe(self) -> ThreadFacts:
         """Returns the Thread's facts as they are now."""

@@ -13,12 +13,14 @@ class Said(Value):
     by_agent: bool = False
     trigger: int | None = None
     handed_back: str = ""  # why a Ticket's worker would not take the message
+    cut: str = ""  # if only the start is shown, the id under which all of the message can be read
 
 
 class Conversation(Value):
     thread: str
     title: str
     messages: tuple[Said, ...]
+    earlier_messages: bool = False  # whether some between the opening and the latest are left out
 
 
 class KnownTicket(Value):
@@ -41,6 +43,7 @@ class Snapshot(Value):
     tickets: tuple[KnownTicket, ...] = ()
     similar_tickets: tuple[KnownTicket, ...] = ()
     conversation: tuple[Said, ...] = ()
+    earlier_messages: bool = False  # whether the conversation leaves out some after the opening
     requests: tuple[Said, ...]
 
     @property

@@ -1,13 +1,13 @@
 """What a model may see of a conversation. Every route from a Channel to a model goes through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache, cached_property, partial
 
 from policy.schema import Policy
-from superagent.config.text import shorten
 from superagent.core.ports.events import Message, ThreadFacts
 from superagent.core.ports.snapshot import Conversation, Said
+from superagent.core.threads import excerpts
 from superagent.core.threads.models import Candidate, Source, Thread
 
 WITHHELD_TITLE = "(withheld)"
@@ -28,21 +28,31 @@ class VisibilityFilter:
             self._since = min(filter(None, [taken_at, accepted_at]), default=None)
         self._standing = cache(partial(source.standing_of, policy=policy))
 
-    def conversation(
-        self, messages: Iterable[Message], *, longest: int, longest_opening: int, without: Iterable[Message] = ()
+    def whole(self, messages: Iterable[Message], *, only: str = "") -> Conversation:
+        """Returns all that a model may see of the opening and these later messages, or `only` the one with that id."""
+        title, opening = self._head()
+        visible = filter(None, [opening, *map(self._passed, messages)])
+        said = tuple(self._said(each) for each in visible if not only or excerpts.message_id(each) == only)
+        return Conversation(thread=self._facts.name, title=title, messages=said[:1] if only else said)
+
+    def excerpt(
+        self, messages: Sequence[Message], room: excerpts.Room, *, without: Iterable[Message] = ()
     ) -> Conversation:
-        """Returns the Thread's opening and these later messages, as far as a model may see them."""
+        """Returns as much as fits of what a model may see. One message more than fits shows that some are left out."""
         title, opening = self._head()
         left_out = {(message.url, message.text) for message in without}
-        shown = [(opening, longest_opening), *((self._passed(message), longest) for message in messages)]
-        kept = [(each, limit) for each, limit in shown if each and (each.url, each.text) not in left_out]
-        said = tuple(self._said(message, limit) for message, limit in kept)
-        return Conversation(thread=self._facts.name, title=title, messages=said)
+        said, spare = [], room.spare
+        for message in filter(None, map(self._passed, messages[::-1][: room.messages])):
+            if (message.url, message.text) not in left_out:
+                said.append(self._said(message, room.each + spare))
+                spare = max(spare - max(len(message.text) - room.each, len(message.about) - room.each, 0), 0)
+        if opening and (opening.url, opening.text) not in left_out:
+            said.append(self._said(opening, room.opening))
+        has_more = len(messages) > room.messages
+        return Conversation(thread=self._facts.name, title=title, messages=tuple(said[::-1]), earlier_messages=has_more)
 
-    def _said(self, message: Message, limit: int) -> Said:
-        actor, listed = message.actor, self._standing(message.actor).is_listed
-        text, about = shorten(message.text, limit), shorten(message.about, limit)
-        return Said(author=actor.name, listed=listed, by_agent=actor.is_agent, text=text, about=about)
+    def _said(self, message: Message, longest: int | None = None) -> Said:
+        return excerpts.said(message, listed=self._standing(message.actor).is_listed, longest=longest)
 
     def _head(self) -> tuple[str, Message | None]:
         """Returns the title and the opening that a model may see. Whoever opened a Thread can change its title too."""

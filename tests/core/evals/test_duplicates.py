@@ -133,5 +133,5 @@ def test_only_the_newest_open_tickets_are_compared_in_a_fixed_number_of_queries(
     workplace = tickets[0].mandate.place_of_work
     assert similar(world.calls("route")[-1]) == [ticket.name for ticket in tickets[5:0:-1]]
     with CaptureQueriesContext(connection) as queries:
-        found = duplicates.similar_tickets([typo_repository.REPORT], workplace, lambda: False)
+        found = duplicates.similar_tickets([typo_repository.REPORT], workplace, set)
     assert (found, len(queries)) == ([ticket.id for ticket in tickets[:0:-1]], 3)
