@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 from pydantic_ai.profiles import InlineDefsJsonSchemaTransformer
 
 from executor.llm.tool_arguments import schema_of
 from policy.assessment import Assessment, Judgement, Target
 from policy.schema import Rule
 from superagent.config.text import Text, shorten
-from superagent.core.ports.assessor import Action, Inquiry, Routing
+from superagent.core.ports.assessor import Action, Chore, Inquiry, Routing
 
 MOST_QUOTATIONS = 20
 
 Line = Annotated[Text, AfterValidator(lambda text: shorten(text.strip(), 1_000))]
 Paragraph = Annotated[Text, AfterValidator(lambda text: shorten(text.strip(), 4_000))]
+
+
+def _known_chores(value: object) -> list[Chore]:
+    """Leave out what is not known, so that the host says its general sentence and none of the model's words."""
+    return [chore for chore in Chore if chore in (value if isinstance(value, list) else [value])]
 
 
 class _Answer(BaseModel):
@@ -30,6 +35,9 @@ class Route(_Answer):
     action: Action
     reason: Line = Field(description="One sentence on why.")
     ticket: Line = Field("", description="For attach. For stop, only if the message singles one out.")
+    cannot: Annotated[list[Chore], BeforeValidator(_known_chores)] = Field(
+        default_factory=list, description="For decline: which of these was asked for, if any."
+    )
 
     def routing(self) -> Routing:
         return Routing(**dict(self))
@@ -65,7 +73,7 @@ def route_schema(inquiry: Inquiry, actions: Sequence[Action]) -> dict[str, Any]:
     _offer(schema, "ticket", inquiry.tickets)
     _offer(schema, "duplicate_of", inquiry.open_tickets if can_accept else [])
     if not can_accept:
-        del schema["properties"]["title"], schema["properties"]["scope"]
+        del schema["properties"]["title"], schema["properties"]["scope"], schema["properties"]["cannot"]
     return schema
 
 

@@ -8,14 +8,14 @@ from policy import versions
 from policy.gate import Admission
 from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
-from superagent.core.evals import stop_requests
+from superagent.core.evals import route_explicit, stop_requests
 from superagent.core.evals.batch import Batch
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
 from superagent.core.threads.thread_store import find_or_start_thread, refresh_thread, store_trigger
 from superagent.core.tickets import locking
-from superagent.core.tickets.inbox import candidate_gate
+from superagent.core.tickets.inbox import asides, candidate_gate
 from superagent.core.tickets.lifecycle import subscriptions
 from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
@@ -37,6 +37,10 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
 @transaction.atomic(savepoint=False)
 def take(source: Source, event: Event) -> Trigger | None:
     """Store a Trigger once and fan it out. A repeat changes nothing, and returns None."""
+    return _take(source, event, [event])
+
+
+def _take(source: Source, event: Event, whole_request: Sequence[Event]) -> Trigger | None:
     thread, new = find_or_start_thread(source, event.thread)
     if not new:
         thread = locking.lock_thread(thread.id)
@@ -54,7 +58,9 @@ def take(source: Source, event: Event) -> Trigger | None:
             stop_requests.obey(Batch(thread, [candidate], version), thread)
             return trigger
         if not (thread.has_stopped(trigger) or candidate.is_in_doubt):
-            subscriptions.fan_out(candidate, thread, listening, version.policy)
+            is_aside = all(asides.needs_no_worker(part, thread, version.policy) for part in whole_request)
+            if subscriptions.fan_out(candidate, thread, listening, version.policy, is_aside=is_aside):
+                route_explicit.note_no_request(Batch(thread, [candidate], version))
     if candidate.state == Candidate.State.WAITING:
         wake("eval", thread.id)
     return trigger
@@ -64,7 +70,7 @@ def take(source: Source, event: Event) -> Trigger | None:
 def take_together(source: Source, events: Sequence[Event]) -> None:
     """Store the parts of one request in one transaction, so that no Eval or worker sees only some of them."""
     for event in sorted(events, key=lambda event: not is_stop(event)):
-        take(source, event)
+        _take(source, event, [part for part in events if part.group == event.group])
 
 
 def is_stop(event: Event) -> bool:

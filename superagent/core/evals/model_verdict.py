@@ -21,6 +21,7 @@ class Outcome(StrEnum):
     ACCEPT = "accept"  # for an assessment, this starts work only in the mode `auto`
     ATTACH = "attach"
     STOP = "stop"
+    DECLINE = "decline"
     DUPLICATE = "duplicate"
     IGNORE = "ignore"
 
@@ -51,7 +52,7 @@ class Judge:
         original = self._named(answer.duplicate_of, self._case.open_tickets)
         if answer.action is Action.ATTACH and not ticket:
             raise InvalidAnswer("`attach` needs a Ticket")
-        if answer.action in {Action.STOP, Action.ATTACH}:
+        if answer.action in {Action.STOP, Action.ATTACH, Action.DECLINE}:
             return ModelVerdict(Outcome(answer.action), answer, ticket)
         return ModelVerdict(Outcome.DUPLICATE if original else Outcome(answer.action), answer, original)
 

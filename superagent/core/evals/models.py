@@ -22,6 +22,8 @@ class Reason(models.TextChoices):
     DISMISSED = "dismissed"
     EXPLICIT_REQUEST = "explicit_request"
     NO_WORK_REQUESTED = "no_work_requested"
+    CANNOT_DO = "cannot_do"
+    OUT_OF_REACH = "out_of_reach"
     STOP_REQUESTED = "stop_requested"
     FOLLOW_UP = "follow_up"
     DUPLICATE = "duplicate"

@@ -22,15 +22,27 @@ def route(batch: Batch, view: EvalView, lease: Lease) -> None:
     with committing(batch, lease, view, named=None if verdict.outcome is Outcome.DUPLICATE else ticket) as thread:
         if verdict.outcome is Outcome.STOP:
             stop_requests.obey(batch, thread, answer=answer, only=ticket)
+        elif verdict.outcome is Outcome.ATTACH and ticket and ticket.id in view.out_of_reach:
+            batch.ignore(Reason.OUT_OF_REACH, answer=answer)
+            agent_messages.say_where_to_ask(batch.request.trigger, ticket)
         elif verdict.outcome is Outcome.ATTACH and ticket:
             _attach(batch, thread, view, answer, ticket)
         elif verdict.outcome is Outcome.DUPLICATE and ticket:
             _point_to(batch, answer, ticket)
         elif verdict.outcome is Outcome.ACCEPT:
             _accept(batch, thread, view, answer)
+        elif verdict.outcome is Outcome.DECLINE:
+            batch.ignore(Reason.CANNOT_DO, answer=answer)
+            agent_messages.say_cannot_do(batch.request.trigger, answer.cannot)
         else:
-            batch.ignore(Reason.NO_WORK_REQUESTED, answer=answer)
-            _react(batch, Reaction.NOTED)
+            note_no_request(batch, answer)
+
+
+def note_no_request(batch: Batch, answer: Routing | None = None) -> None:
+    """Record that the messages ask for nothing, and react to the explicit ones that address the agent."""
+    batch.ignore(Reason.NO_WORK_REQUESTED, answer=answer)
+    if batch.request.is_explicit:
+        _react(batch, Reaction.NOTED)
 
 
 def check_for_stop(batch: Batch, view: EvalView, lease: Lease) -> None:

@@ -53,9 +53,9 @@ def obey(batch: Batch, thread: Thread, *, answer: Routing | None = None, only: T
 
 def _tickets_to_stop(message: Trigger, thread: Thread) -> list[Ticket]:
     """Returns the Tickets to stop: none asked for after the stop was written, but any that ended during its check."""
-    owners = set(message.inputs.filter(owned=True, state__in=HELD).values_list("ticket", flat=True))
+    reached = set(message.inputs.filter(state__in=HELD).values_list("ticket", flat=True))
     own = (each.ticket for each in subscriptions.lock_listeners(thread) if each.was_own_at(message))
-    return [ticket for ticket in own if ticket.id in owners or end_ticket.is_stoppable(ticket)]
+    return [ticket for ticket in own if ticket.id in reached or end_ticket.is_stoppable(ticket)]
 
 
 def _cover_earlier_messages(batch: Batch, thread: Thread, message: Trigger) -> None:

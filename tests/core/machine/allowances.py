@@ -62,5 +62,6 @@ CHECKS = {
     "question": lambda history, posts: True,  # counted for each Ticket, across its Threads
     "closing": _one_per_pull_request,
     "cannot start": _one_per_explicit_request,
+    "cannot do": _one_per_explicit_request,
     "duplicate": _one_per_explicit_request,
 }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from superagent.core.tickets.models import Mandate, MandateEnd
+from superagent.core.tickets.models import Input, Mandate, MandateEnd
 
 
 def no_ticket_without_an_admitted_trigger(history):
@@ -25,6 +25,12 @@ def no_ticket_without_an_admitted_trigger(history):
 def at_most_one_ticket_per_trigger(history):
     for request, tickets in Counter(job.request for job in history.jobs.values()).items():
         assert tickets == 1, f"{request} has {tickets} Tickets"
+
+
+def one_owner_for_each_message(history):
+    owners = Counter(Input.objects.filter(owned=True, state__in=["unread", "read"]).values_list("trigger", flat=True))
+    for trigger, tickets in owners.items():
+        assert tickets == 1, f"{history.message_of(trigger)} has {tickets} owners"
 
 
 def no_inferred_ticket_outside_auto(history):

@@ -12,6 +12,7 @@ from tests.core.machine.team import Team
 INVARIANTS = (
     authority.no_inferred_ticket_outside_auto,
     authority.at_most_one_ticket_per_trigger,
+    authority.one_owner_for_each_message,
     authority.no_ticket_without_an_admitted_trigger,
     authority.no_mandate_changes,
     authority.only_host_notices_after_a_stop,

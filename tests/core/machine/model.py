@@ -48,7 +48,7 @@ def _routing(call, dice):
     is_check = task_of(call) == "stop_check"
     weights = {"ignore": 14, "stop": 2.5, "accept": 2, "attach": 1}
     if not is_check:
-        weights = {"accept": 12, "attach": 10 if tickets else 1, "ignore": 2, "stop": 1}
+        weights = {"accept": 12, "attach": 10 if tickets else 1, "ignore": 2, "stop": 1, "decline": 1}
     action = dice.weighted(weights)
     fields = {"action": action, "reason": "So it seems.", "title": dice.pick(TITLES), "strength": "explicit"}
     if dice.chance(0.06):

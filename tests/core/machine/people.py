@@ -33,9 +33,13 @@ def write(scene):
     author = dice.weighted(BYSTANDERS if any(job.is_open for job in jobs) and dice.chance(0.3) else AUTHORS)
     addressed = dice.chance(0.6 if jobs else 0.4)
     text = "@acme-agent " * addressed + f"Please reword line {len(scene.history.messages) + 1}."
-    if issues and dice.chance(0.5):
+    if jobs and dice.chance(0.15):
+        text = "@acme-agent " * addressed + "Thanks!"
+    elif issues and dice.chance(0.5):
         text += f" It is like #{dice.pick(issues).number}."
     message = _post(scene, issue, author, text, addressed=addressed, is_bare_stop=False)
+    if sum(job.is_open for job in jobs) > 1:
+        scene.reach("message to two open Tickets")
     if dice.chance(0.85):
         _deliver(scene, message)
 

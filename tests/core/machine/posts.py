@@ -10,10 +10,11 @@ from tests.core.machine.team import OPERATOR
 NOTICES = {
     "I can't start on this": "cannot start",
     "I am already working on this": "duplicate",
+    "I can't do that": "cannot do",
     "Nothing runs for this conversation": "duplicate",
 }
 HOST_WORDS = {"I can't go on": "blocked", "I couldn't finish": "failed", "The pull request was": "closing"}
-SETTLING = ("answer", "question", "ready", "blocked", "failed", "dropped", "closing")
+SETTLING = ("answer", "question", "ready", "blocked", "failed", "dropped", "closing", "cannot do")
 
 
 @dataclass(frozen=True)

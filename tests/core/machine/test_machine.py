@@ -24,6 +24,7 @@ MUST_REACH = (
     "ended Ticket's request evaluated again",
     "resume",
     "hand-back",
+    "message to two open Tickets",
     "sent question",
     "question while one is open",
     "sent answer",

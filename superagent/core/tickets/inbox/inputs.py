@@ -1,5 +1,7 @@
 """Getting messages to a Ticket's worker. No message carries new authority."""
 
+from enum import Enum, auto
+
 from django.db.models import QuerySet
 
 from policy.gate import Standing
@@ -16,15 +18,24 @@ def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
     return not trusted and policy.of(thread.source_id).withholds(private=thread.private)
 
 
-def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, *, own: bool, withheld: bool = False) -> None:
-    """Hand a rated message to a locked Ticket, which owns it if a person wrote it on one of its own Threads."""
-    standing, trigger = Standing(candidate.standing), candidate.trigger
-    explicit, owned = own and candidate.is_explicit, own and not standing.is_bot
+class Role(Enum):
+    """What a Ticket is to do with a message."""
+
+    OWNER = auto()  # deal with it; only one Ticket has this role
+    FOLLOWER = auto()  # wake, and read it as context
+    BYSTANDER = auto()  # read it as context, whenever the worker next runs
+
+
+def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, role: Role, *, withheld: bool = False) -> None:
+    """Hand a rated message to a locked Ticket. A bot's message is dealt with but never owned, as it awaits no reply."""
+    standing, trigger, own = Standing(candidate.standing), candidate.trigger, role is Role.OWNER
+    explicit, owned, wakes = own and candidate.is_explicit, own and not standing.is_bot, role is not Role.BYSTANDER
     fields = {
+        "kind": Input.Kind.MESSAGE if wakes else Input.Kind.NOTE,
         "listed": standing.is_listed,
         "explicit": explicit,
         "owned": owned,
-        "party": trigger.actor_name if standing.is_bot else "",
+        "party": trigger.actor_name if standing.is_bot and wakes else "",
         "state": Input.State.WITHHELD if withheld else Input.State.UNREAD,
         **awaited_replies.initial_fields(ticket, trigger, explicit=explicit),
     }

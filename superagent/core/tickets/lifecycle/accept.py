@@ -56,7 +56,7 @@ def open_ticket(thread: Thread, batch: Sequence[Candidate], terms: Terms, *, lea
     )
     for candidate in batch:
         candidate.move_to(Candidate.State.DECIDED)
-        inputs.add_message(ticket, candidate, thread, own=True)
+        inputs.add_message(ticket, candidate, thread, inputs.Role.OWNER)
     inputs.take_unread(ticket)  # the worker reads these messages in the Mandate
     awaited_replies.expect_word(ticket.inputs.filter(trigger=terms.request.trigger))
     wake_worker.queue_turn(ticket, Priority.LAUNCH)
@@ -73,7 +73,7 @@ def attach(
         note = f"{thread.name} is now one of your threads. `read_thread` shows what was written there before."
         inputs.leave_note(ticket, note)
     for candidate in batch:
-        inputs.add_message(ticket, candidate, thread, own=True)
+        inputs.add_message(ticket, candidate, thread, inputs.Role.OWNER)
     subscriptions.make_own(ticket, thread, policy, request=batch[0].trigger, leave=leave)
     wake_worker.wake_for_inputs(ticket)
 

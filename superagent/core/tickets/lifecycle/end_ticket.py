@@ -81,7 +81,7 @@ def _close(ticket: Ticket, outcome: Ticket.Outcome) -> None:
 def _not_dealt_with(ticket: Ticket) -> QuerySet[Input]:
     """Returns the unread or still owed messages, but for the Mandate's own request, which has had its Ticket."""
     owed = awaited_replies.owed(ticket.inputs.filter(state=Input.State.READ, owned=True))
-    pending = ticket.inputs.filter(Q(state=Input.State.UNREAD, trigger__isnull=False) | Q(id__in=owed))
+    pending = ticket.inputs.filter(Q(state=Input.State.UNREAD, kind=Input.Kind.MESSAGE) | Q(id__in=owed))
     return pending.exclude(trigger=ticket.mandate.trigger_id).select_related("trigger")
 
 

@@ -1,13 +1,14 @@
 """Which Tickets hear a Thread, and getting a message to all of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from policy.schema import Policy
 from superagent.core.declined import Declined
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.threads.thread_store import mark_taken
 from superagent.core.tickets import state
-from superagent.core.tickets.inbox import candidate_gate, inputs
+from superagent.core.tickets.inbox import asides, candidate_gate, inputs, ownership
+from superagent.core.tickets.inbox.inputs import Role
 from superagent.core.tickets.lifecycle import resume, wake_worker
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Input, Subscription, Ticket
@@ -25,20 +26,36 @@ def lock_listeners(thread: Thread) -> list[Subscription]:
     return subscriptions
 
 
-def fan_out(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
-    """Make a rated message an Input of each live Ticket. If none is live, an explicit message resumes the latest."""
+def fan_out(
+    candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy, *, is_aside: bool = False
+) -> bool:
+    """Make a rated message an Input of each live Ticket, with one owner. Returns whether it was passed over instead.
+
+    If the Thread's Tickets have all ended, an explicit message resumes the latest. An aside is passed over if the
+    Ticket that would get it is at rest: it then has no owner, and that Ticket reads it whenever it next runs.
+    """
     own = [each for each in subscriptions if each.own]
     all_ended = own and not any(each.ticket.is_open for each in own)
-    if all_ended and candidate.is_explicit and not candidate.is_stale and not own[-1].unfollowed:
-        resume.resume(own[-1].ticket, policy)
+    ended = own[-1] if all_ended and not own[-1].unfollowed else None
+    resting = [each for each in subscriptions if is_aside and asides.is_at_rest(each.ticket, candidate.trigger)]
+    if ended and ended not in resting and candidate.is_explicit and not candidate.is_stale:
+        resume.resume(ended.ticket, policy)
     live = [each for each in subscriptions if each.ticket.is_open and not each.unfollowed]
-    _deliver(candidate, thread, live, policy)
-    for each in live:
-        if each.own and candidate.is_explicit:
+    roles = {each: Role.BYSTANDER if each.own or each in resting else Role.FOLLOWER for each in live}
+    owner = ownership.choose_owner(candidate, live)
+    passed_over = (owner or ended) in resting and not inputs.is_withheld(candidate, thread, policy)
+    if owner and not passed_over:
+        roles[owner] = Role.OWNER
+    elif ended and passed_over:
+        roles[ended] = Role.BYSTANDER
+    _deliver(candidate, thread, roles, policy)
+    for each, role in roles.items():
+        if role is Role.OWNER and candidate.is_explicit:
             wake_worker.wake_for_inputs(each.ticket)
-        else:
+        elif role is not Role.BYSTANDER:
             wake_worker.wake_unless_blocked(each.ticket)
         state.save(each.ticket)
+    return passed_over
 
 
 def make_own(
@@ -57,7 +74,7 @@ def make_own(
         if not (candidate.pk in leave or candidate.is_in_doubt or thread.has_stopped(candidate.trigger)):
             candidate.follow_up |= subscription.was_own_at(candidate.trigger)
             candidate_gate.rate(candidate, thread, policy)
-            _deliver(candidate, thread, [subscription], policy)
+            _deliver(candidate, thread, {subscription: Role.OWNER}, policy)
 
 
 def release(candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy) -> None:
@@ -85,10 +102,10 @@ def follow(ticket: Ticket, thread: Thread) -> None:
         raise Declined(f"You follow {MOST_FOLLOWED} threads already. Unfollow one first.")
 
 
-def _deliver(candidate: Candidate, thread: Thread, live: list[Subscription], policy: Policy) -> None:
+def _deliver(candidate: Candidate, thread: Thread, roles: Mapping[Subscription, Role], policy: Policy) -> None:
     withheld = inputs.is_withheld(candidate, thread, policy)
-    for each in live:
-        inputs.add_message(each.ticket, candidate, thread, own=each.own, withheld=withheld)
+    for each, role in roles.items():
+        inputs.add_message(each.ticket, candidate, thread, role, withheld=withheld)
     if withheld and thread.taken_at:
         candidate.move_to(Candidate.State.WITHHELD)
     elif candidate.state == Candidate.State.OWNED and candidate.is_explicit and candidate.trigger.is_addressed:

@@ -5,7 +5,7 @@ import pytest
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import say, tool
-from tests.support.model_scripts import ACCEPT, ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, READY, shell
+from tests.support.model_scripts import ACCEPT, ANSWER, ASK, BLOCKED, COMMIT, FIX, PUBLISH, READY, shell
 from tests.support.world import configure
 
 
@@ -57,7 +57,7 @@ def test_comments_during_a_turn_join_at_the_next_step_once(world):
 @pytest.mark.slow
 def test_remark_that_needs_no_work_leaves_the_pull_request_awaiting_review_in_silence(world):
     world.run(*FIX, say("Nothing to do."), say("Nothing to do."))
-    world.issue.comment(world.alice, "Nice, I will look at it tomorrow.")
+    world.issue.comment(world.alice, "I am away until Monday.")
     world.work()
     assert world.ticket.stage == "person/review"
     assert len(world.said) == 1
@@ -119,20 +119,11 @@ def test_message_that_an_ending_ticket_never_read_goes_back_to_eval(world):
     assert world.ticket.mandate.trigger.text == "@acme-agent one more thing"
 
 
-def test_thanks_after_the_end_gets_no_comment(world):
-    world.run(ANSWER)
-    world.play(route=IGNORE)
-    world.issue.comment(world.alice, "Thanks!")
-    world.work()
-    assert len(world.said) == 1
-    assert Ticket.objects.count() == 1
-
-
 @pytest.mark.slow
 def test_thanks_for_the_pull_request_neither_repeats_the_result_nor_ends_the_ticket(world):
     nothing_to_do = tool("report", status="dropped", summary="Gladly.")
     world.run(*FIX, nothing_to_do, nothing_to_do)
-    for text in ["Nice one.", "Thanks, @acme-agent!"]:
+    for text in ["That was quick.", "You saved my day, @acme-agent!"]:
         world.issue.comment(world.alice, text)
         world.work()
         assert world.ticket.stage == "person/review"

@@ -21,7 +21,7 @@ def test_thanks_after_the_merge_gets_no_comment_even_if_the_worker_cannot_run(wo
         configure("execution.ticket_steps = 3")
     else:
         world.model.fail("POST", "", 400)
-    world.write("Thanks!")
+    world.write("That saved my day!")
     assert (world.said[1:], world.ticket.outcome) == ([], "merged")
 
 

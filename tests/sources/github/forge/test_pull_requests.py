@@ -23,7 +23,7 @@ def test_merge_ends_the_ticket_and_thanks_after_it_get_no_comment(world, pull):
     assert announce(world, pull.merge(world.alice)).outcome == "merged"
     assert len(world.worker_calls) == len(FIX)
     world.play(*FIX, say("Nothing to do."), say("Nothing to do."))
-    pull.comment(world.alice, "Thanks!")
+    pull.comment(world.alice, "That saved my day!")
     world.work()
     assert (Ticket.objects.get().outcome, len(world.said), len(pull.comments)) == ("merged", 1, 1)
 
