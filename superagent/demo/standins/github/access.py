@@ -14,6 +14,7 @@ from superagent.demo.standins.github.site import Site
 
 _NAMED = re.compile(r"/repos/([^/]+/[^/]+)(/.*)?")
 _NUMBERED = re.compile(r"/repositories/(\d+)(/.*)?")
+FINE_GRAINED = "github_pat_"
 # By the start of the path under a repository: the permissions of which an App's token needs at least one.
 _GUARDS = {
     "/issues": ("issues", "pull_requests"),
@@ -42,6 +43,8 @@ def answer(site: Site, request: Request) -> Response:
             return apps.routes.dispatch(site, request)
         if token:
             _require_permission(site, request, token)
+        if secret.startswith(FINE_GRAINED) and "/check-runs" in request.path:
+            raise Refusal(403, "Resource not accessible by personal access token")
         with site.called_by(site.tokens.get(secret), token):
             return site.quota.meter(request, lambda: api.routes.dispatch(site, request))
 

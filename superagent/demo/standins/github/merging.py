@@ -1,4 +1,4 @@
-"""Whether a pull request can be merged, and auto-merge. As by GitHub's default, approvals outlast a push."""
+"""Whether a pull request can be merged, auto-merge and the merge queue. Approvals outlast a push, as by default."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,9 @@ class Protection:
 
     approvals: int = 0
     checks: Sequence[str] = ()
+    allows_auto_merge: bool = True
+    queue: "list[Pull] | None" = None
+    """The pull requests in the merge queue, or None if there is no queue. Nothing leaves it by itself."""
 
 
 def mergeability(pull: "Pull") -> Json:
@@ -53,12 +56,20 @@ def review_decision(pull: "Pull") -> str | None:
     return "APPROVED" if states.count("APPROVED") >= required else "REVIEW_REQUIRED"
 
 
+def is_queued(pull: "Pull") -> bool:
+    return pull in (pull.repository.protection.queue or [])
+
+
 def run_auto_merge(repository: "Repository") -> list[Delivery]:
-    """Merge each mergeable pull request that has auto-merge on, at whatever its head is, and return the events."""
+    """Merge or queue each mergeable pull request that has auto-merge on, at any head, and return the events."""
+    deliveries: list[Delivery] = []
     with repository.site.lock:
-        return [
-            delivery
-            for pull in repository.pulls
-            if pull.auto_merge_by and pull.state == "open" and state_of(pull) in ("clean", "unstable")
-            for delivery in pull.merge(pull.auto_merge_by)
-        ]
+        for pull in repository.pulls:
+            if not (pull.auto_merge_by and pull.state == "open" and state_of(pull) in ("clean", "unstable")):
+                continue
+            if repository.protection.queue is None:
+                deliveries += pull.merge(pull.auto_merge_by)
+            else:
+                pull.auto_merge_by = None
+                repository.protection.queue.append(pull)
+    return deliveries

@@ -1,6 +1,7 @@
-"""Check runs, commit statuses and job logs."""
+"""Check runs, commit statuses, and the jobs of workflow runs with their logs and reruns."""
 
-from superagent.demo.standins.exchange import Refusal, Request, Response
+from superagent.demo.standins.exchange import Json, Refusal, Request, Response
+from superagent.demo.standins.github import workflows
 from superagent.demo.standins.github.api import lookups, pages
 from superagent.demo.standins.github.ci import CheckRun
 from superagent.demo.standins.github.rest import shapes
@@ -47,6 +48,30 @@ def list_annotations(site: Site, request: Request, repo: str, id: str) -> Respon
     return pages.page(site, request, annotations, dict)
 
 
+@routes.on("GET", lookups.REPO + r"/actions/runs/(?P<id>\d+)/jobs")
+def list_jobs(site: Site, request: Request, repo: str, id: str) -> Response:
+    ci, run = lookups.repository(site, repo).ci, _workflow_run(site, repo, id)
+    return pages.page(site, request, [job for job in ci.runs.values() if job.within is run], ci.job_shape, key="jobs")
+
+
+@routes.on("POST", lookups.REPO + r"/actions/jobs/(?P<id>\d+)/rerun")
+def rerun_job(site: Site, request: Request, repo: str, id: str) -> Response:
+    job = _run(site, repo, id)
+    if not job.conclusion or (job.within and not job.within["conclusion"]):
+        raise Refusal(403, "The workflow run containing this job is already running")
+    lookups.repository(site, repo).ci.rerun(job)
+    return Response.of({}, 201)
+
+
+@routes.on("POST", lookups.REPO + r"/actions/runs/(?P<id>\d+)/rerun")
+def rerun_workflow(site: Site, request: Request, repo: str, id: str) -> Response:
+    run = _workflow_run(site, repo, id)
+    if run["conclusion"] in {None, "startup_failure"}:
+        raise Refusal(403, "This workflow run cannot be retried")
+    workflows.restart_run(run)
+    return Response.of({}, 201)
+
+
 @routes.on("GET", lookups.REPO + r"/actions/jobs/(?P<id>\d+)/logs")
 def redirect_to_log(site: Site, request: Request, repo: str, id: str) -> Response:
     run = _run(site, repo, id)
@@ -63,6 +88,10 @@ def serve_log(site: Site, request: Request) -> Response:
     if log is None or "Authorization" in request.headers:
         raise Refusal(403, "Server failed to authenticate the request.")
     return Response(200, log.encode(), {"Content-Type": "text/plain"})
+
+
+def _workflow_run(site: Site, repo: str, id: str) -> Json:
+    return lookups.first_or_404(run for run in lookups.repository(site, repo).workflow_runs if run["id"] == int(id))
 
 
 def _run(site: Site, repo: str, id: str) -> CheckRun:

@@ -38,7 +38,9 @@ def list_issue_events(site: Site, request: Request, repo: str) -> Response:
 @routes.on("GET", lookups.REPO + "/actions/runs")
 def list_runs(site: Site, request: Request, repo: str) -> Response:
     newest_first = reversed(lookups.repository(site, repo).workflow_runs)
-    runs = [run for run in newest_first if request.query.get("branch") in {None, run["head_branch"]}]
+    filters = {"branch": "head_branch", "head_sha": "head_sha", "status": "status"}
+    wanted = {field: request.query[name] for name, field in filters.items() if name in request.query}
+    runs = [run for run in newest_first if wanted.items() <= run.items()]
     return pages.page(site, request, runs, dict, key="workflow_runs")
 
 
