@@ -57,9 +57,9 @@ class GitHub(StandIn):
         payload = {"action": action, "installation": installation_shape(self._site, installation)}
         self._site.webhooks.send(self._site.webhooks.record("installation", payload))
 
-    def token_for(self, user: User) -> str:
-        """Returns a new token that acts as this user."""
-        self._site.tokens[token := f"ghp_{secrets.token_hex(18)}"] = user
+    def token_for(self, user: User, *, fine_grained: bool = False) -> str:
+        """Returns a new token that acts as this user. A fine-grained one cannot read check runs."""
+        self._site.tokens[token := (access.FINE_GRAINED if fine_grained else "ghp_") + secrets.token_hex(18)] = user
         return token
 
     def become_enterprise(self) -> str:

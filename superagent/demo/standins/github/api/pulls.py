@@ -80,6 +80,8 @@ def merge(site: Site, request: Request, repo: str, number: str) -> Response:
         raise Refusal(409, "Head branch was modified. Review and try the merge again.")
     if pull.state != "open" or merging.state_of(pull) not in ("clean", "unstable"):
         raise Refusal(405, "Pull Request is not mergeable")
+    if pull.repository.protection.queue is not None:
+        raise Refusal(405, "Changes must be made through the merge queue")
     site.webhooks.send_later(pull.merge(site.agent))
     return Response.of({"sha": pull.merge_commit_sha, "merged": True, "message": "Pull Request successfully merged"})
 
