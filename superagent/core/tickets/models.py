@@ -268,6 +268,10 @@ class PullRequest(models.Model):
     base = models.TextField(blank=True)
     head_sha = models.CharField(max_length=64, blank=True, db_index=True)
     conflicted = models.BooleanField(default=False)
+    red_checks = models.JSONField(default=list, help_text="The names of the checks that fail on its head.")
+    told_checks = models.JSONField(
+        default=list, help_text="The failures on its head that are in a note for the worker."
+    )
     looks_without_answer = models.PositiveIntegerField(default=0, help_text="At whether it conflicts, in a row.")
     grounds = models.TextField(blank=True, help_text="A digest of what speaks for merging it, if enough does.")
     grounds_acted_on = models.TextField(blank=True)

@@ -1,20 +1,17 @@
 """Recording what was just read about a Ticket's pull requests. Each function takes a locked Ticket."""
 
 from policy.schema import Policy
-from superagent.config.text import shorten
 from superagent.core.effects import outbox
 from superagent.core.effects.models import Purpose
 from superagent.core.ports.forge import PullRequestFacts, PullState
 from superagent.core.threads.models import Thread
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import inputs
-from superagent.core.tickets.lifecycle import end_ticket, reports, resume, subscriptions, wake_worker
+from superagent.core.tickets.lifecycle import end_ticket, red_checks, reports, resume, subscriptions, wake_worker
 from superagent.core.tickets.merge import when_ready
 from superagent.core.tickets.models import Input, PullRequest, Ticket
 from superagent.core.tickets.speech import agent_messages
 from superagent.work.wake import wake
-
-CI = "CI"
 
 
 def record_published(ticket: Ticket, thread: Thread, facts: PullRequestFacts, policy: Policy) -> None:
@@ -60,31 +57,10 @@ def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, pol
         _record_conflict(ticket, pull, facts)
 
 
-def was_told(ticket: Ticket, sha: str, name: str) -> bool:
-    """Returns whether the worker has been told that this check failed on this commit."""
-    return ticket.inputs.filter(key=_check_key(sha, name)).exists()
-
-
-def record_red_check(ticket: Ticket, *, sha: str, name: str, fails_on_base: bool) -> None:
-    """Tell the worker, once, that a check of the current head failed. This is never withheld."""
-    if not (ticket.is_open and ticket.open_pull_request):
-        return
-    on_base = " It also fails on the base branch, so it may not be yours to fix." if fails_on_base else ""
-    note = f"The check {shorten(name, 200)!r} failed on {sha}.{on_base}\n`read_checks` shows why."
-    fields = {"kind": Input.Kind.CHECK, "note": note, "listed": True, "party": "" if fails_on_base else CI}
-    Input.objects.get_or_create(ticket=ticket, key=_check_key(sha, name), defaults=fields)
-    wake_worker.wake_unless_blocked(ticket)
-
-
-def _check_key(sha: str, name: str = "") -> str:
-    return f"check {sha} {name[:400]}"
-
-
 def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
     """Record the pull request's head commit. What was approved, or failed, on an earlier head no longer counts."""
     if facts.head != pull.head_sha:
-        old_checks = ticket.inputs.filter(kind=Input.Kind.CHECK, state=Input.State.UNREAD)
-        old_checks.exclude(key__startswith=_check_key(facts.head)).delete()
+        red_checks.forget(ticket, pull)
         if pull.head_sha and not ticket.effects.filter(payload__do="push", payload__sha=facts.head).exists():
             note = (
                 f"Someone else pushed to your pull request's branch, {facts.branch}, which is now at {facts.head}. "
