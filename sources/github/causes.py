@@ -45,6 +45,7 @@ class AccessCause(Code):
     UNSUSPEND = _("Unsuspend it in the installation's settings.")
     APP_NOT_INSTALLED = _("The GitHub App of the account {account} is not installed on {name}.")
     INSTALL_THE_APP = _("Install it there, or switch the Source {source} off.")
+    MAY_NOT_RERUN = _("The agent's account may not rerun jobs. A person can give it the permission Actions: write.")
     REACHED = _("{login} reaches {repository}.")
     READ_ONLY = _("{login} can read {repository}, but not push. Give it write access.")
     KNOWN_LOGINS = _("{source}: GitHub knows {names}.")

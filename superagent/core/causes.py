@@ -27,6 +27,7 @@ class WorkCause(Code):
     DAILY_CAP = _("The next model call could pass execution.{setting} ({cap}).")
     INFERRED_CAP = _("The next model call could pass inferred work's half of execution.{setting} ({cap}).")
     RESTORE_ACCESS = _("Restore the access, or stop its Ticket.")
+    RUN_STILL_GOING = _("The run that the check is part of is still going.")
     STOPPED_BY = _("Stopped by {by}.")
     SOURCE_GONE = _("The Source of the request no longer works for this repository.")
     SENDER_NOT_ALLOWED = _("The requester is no longer allowed to start this work.")

@@ -21,7 +21,7 @@ from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import pull_requests
 from superagent.core.tickets.models import Mandate, MandateEnd, PullRequest
-from superagent.core.tickets.turn import publication
+from superagent.core.tickets.turn import check_reruns, publication
 from superagent.work.lease import Lease
 from superagent.work.pause import is_paused
 from superagent.work.run import Postponed
@@ -71,14 +71,15 @@ def _perform(effect: Effect, lease: Lease) -> None:
         case actions.Resolve():
             review_resolution.resolve(effect, action, lease)
             return
+        case actions.RerunCheck():
+            check_reruns.rerun(effect, action, lease)
+            return
         case actions.React():
             effect.thread.channel().react(action.handle, action.reaction)
         case actions.RequestReview():
             _request_review(effect, action)
-        case actions.EnableMerge():
-            auto_merge.enable(effect, action, lease)
-        case actions.WithdrawMerge():
-            auto_merge.withdraw(lease, id=action.pull)
+        case actions.EnableMerge() | actions.WithdrawMerge():
+            auto_merge.change(effect, action, lease)
         case actions.Push():
             auto_merge.withdraw(lease, ticket=effect.ticket_id)
             mandate = _mandate(effect)

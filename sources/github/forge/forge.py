@@ -37,7 +37,7 @@ class GitHubForge:
             raise Refused(f"The Source {workplace.source} no longer has the repository {workplace.repository}.")
         self._api = Api(self._account)
         self._path = self._api.path
-        self.checks = GitHubChecks(self._api, workplace.source)
+        self.checks = GitHubChecks(self._api, workplace.source, Api(self._account, TokenUse.RERUN))
 
     @property
     def merger(self) -> auto_merge.GitHubMerger | None:

@@ -59,5 +59,14 @@ class WithdrawMerge(Value):
     pull: int
 
 
-EffectAction = Say | Resolve | React | Push | Propose | RequestReview | EnableMerge | WithdrawMerge
+class RerunCheck(Value):
+    do: Literal["rerun_check"] = "rerun_check"
+    pull_key: str  # the pull request's Thread key
+    sha: str
+    name: str
+    handle: str  # with `ended`, the failure that is meant
+    ended: str
+
+
+EffectAction = Say | Resolve | React | Push | Propose | RequestReview | EnableMerge | WithdrawMerge | RerunCheck
 ACTION: TypeAdapter[EffectAction] = TypeAdapter(Annotated[EffectAction, Field(discriminator="do")])

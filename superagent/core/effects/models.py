@@ -22,6 +22,7 @@ class Purpose(models.TextChoices):
     NOTICE = "notice"
     REVIEW_REQUEST = "review_request"
     MERGE = "merge"
+    RERUN = "rerun"
 
 
 class Effect(models.Model):

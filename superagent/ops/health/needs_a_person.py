@@ -132,7 +132,7 @@ def _unanswered(most: int | None) -> Iterator[Need]:
 def _failed_effects() -> QuerySet[Effect]:
     # A failed publication blocks its Ticket, which is in the queue already. A lost reaction is worth nobody's time.
     failed = Effect.objects.filter(state=Effect.State.FAILED, ended_at__gt=timezone.now() - UNSENT_SHOWN_FOR)
-    left_out = [Purpose.PUBLICATION, Purpose.REACTION, Purpose.REVIEW_REQUEST]
+    left_out = [Purpose.PUBLICATION, Purpose.REACTION, Purpose.REVIEW_REQUEST, Purpose.RERUN]
     return failed.filter(dismissed=False).exclude(purpose__in=left_out)
 
 
