@@ -27,6 +27,7 @@ class ProbeTopic(Enum):
     ACCESS = auto()  # the Source's credentials work, and can do all that the agent needs
     ALLOWED_LIST = auto()  # every listed name belongs to someone
     PROTECTION = auto()  # the repository's default branch is protected
+    CHECKS = auto()  # the results of the repository's CI can be read
 
 
 @dataclass(frozen=True)

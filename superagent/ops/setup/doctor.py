@@ -49,6 +49,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
         **{title_of(kind): partial(checklist_probes.access, kind) for kind in kinds},
         "allowed list": _allowed,
         "branch protection": partial(checklist_probes.each_source, ProbeTopic.PROTECTION, *kinds),
+        "CI": partial(checklist_probes.each_source, ProbeTopic.CHECKS, *kinds),
         "chat": partial(checklist_probes.each_source, ProbeTopic.ACCESS, *chats),
         "webhook": lambda: (each for kind in settings.SOURCE_KINDS for each in diagnostics_of(kind).probe_webhooks()),
         "system": _system,
