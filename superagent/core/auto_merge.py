@@ -2,9 +2,10 @@
 
 from superagent.config.causes import Cause
 from superagent.core.effects import outbox
-from superagent.core.effects.actions import EnableMerge
+from superagent.core.effects.actions import EnableMerge, WithdrawMerge
 from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import Gone, Refused
+from superagent.core.ports.forge import Forge
 from superagent.core.tickets import locking
 from superagent.core.tickets.merge import approvals
 from superagent.core.tickets.models import PullRequest
@@ -14,7 +15,14 @@ from superagent.work.lease import Lease
 from superagent.work.wake import wake
 
 
-def enable(effect: Effect, action: EnableMerge, lease: Lease) -> None:
+def change(effect: Effect, action: EnableMerge | WithdrawMerge, lease: Lease) -> None:
+    if isinstance(action, EnableMerge):
+        _enable(effect, action, lease)
+    else:
+        withdraw(lease, id=action.pull)
+
+
+def _enable(effect: Effect, action: EnableMerge, lease: Lease) -> None:
     """Enable auto-merge if the merge rule still holds, as the Effect may have waited long. Otherwise withdraw it."""
     pull = PullRequest.objects.select_related("thread__source", "ticket__mandate").get(id=action.pull)
     forge = pull.ticket.mandate.forge()
@@ -28,8 +36,11 @@ def enable(effect: Effect, action: EnableMerge, lease: Lease) -> None:
             return
         # Recorded before the call, so that auto-merge is withdrawn if the Ticket stops being ready from here on.
         PullRequest.objects.filter(id=pull.id).update(auto_merge=True)
-    forge.merger.enable(pull.thread.key, action.sha)
-    if forge.pull_request(pull.thread.key).auto_merge:
+    key, merger = pull.thread.key, forge.merger
+    has_auto_merge = merger.enable(key, action.sha)
+    if not has_auto_merge and approvals.is_all_clear(merger, key, forge.checks.of(action.sha)):
+        merger.merge(key, action.sha)
+    if _is_on(forge, key):
         _record(lease, pull, auto_merge_head=action.sha)
     with lease.atomic():
         wake("reread", pull.id)  # the pull request may be merged already
@@ -40,12 +51,17 @@ def withdraw(lease: Lease, **which: int | None) -> None:
     for pull in PullRequest.objects.filter(auto_merge=True, **which):
         try:
             forge = pull.ticket.mandate.forge()
-            if pull.auto_merge_head and forge.pull_request(pull.thread.key).auto_merge:
+            if pull.auto_merge_head and _is_on(forge, pull.thread.key):
                 _record(lease, pull, auto_merge_head="")  # first, or a lost reply would look like a person's act
             forge.withdraw_auto_merge(pull.thread.key)
         except (Gone, Refused) as error:
             raise Refused(Cause(wording.AUTO_MERGE_STILL_ON.format(url=pull.url), error)) from error
         _record(lease, pull, auto_merge=False)
+
+
+def _is_on(forge: Forge, thread_key: str) -> bool:
+    """Returns whether the Forge will merge the pull request by itself, through auto-merge or from its merge queue."""
+    return forge.pull_request(thread_key).auto_merge or bool(forge.merger and forge.merger.is_queued(thread_key))
 
 
 def _record(lease: Lease, pull: PullRequest, **fields: object) -> None:

@@ -27,8 +27,20 @@ class NothingToWaitFor(Refused):
     """Auto-merge cannot be enabled, because the pull request can be merged at once."""
 
 
-class OptionalChecksNotGreen(Refused):
-    """Auto-merge cannot be enabled while a check that is not required fails or runs."""
+class NotMergeableYet(Refused):
+    """A check has yet to pass, or the head has just moved. Either ends with a change that brings another try."""
+
+
+class NoAutoMerge(Refused):
+    """The repository, or the base branch, has no auto-merge."""
+
+
+class QueueRequired(Refused):
+    """The base branch takes a merge only through its merge queue."""
+
+
+class StillRunning(Refused):
+    """A job cannot be run again before its workflow run has ended."""
 
 
 class DraftRefused(Refused):

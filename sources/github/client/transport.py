@@ -20,12 +20,16 @@ from superagent.work.lease import require_held
 # GitHub itself gives up on a request after 10 s.
 TIMEOUT_SECONDS = 15
 # GitHub gives these refusals no code, so they are told by its words. The first pattern that is found decides.
-REFUSALS: dict[str, type[Refused]] = {
+REFUSALS: dict[str, type[OutsideError]] = {
     "not accessible by integration": failures.NotAccessibleToApp,
     "not accessible": failures.NotAccessible,
     "suspended": failures.Suspended,
     "(clean|has_hooks) status": failures.NothingToWaitFor,
-    "unstable status": failures.OptionalChecksNotGreen,
+    "(?i)auto.?merge is not allowed|branch rules not configured": failures.NoAutoMerge,
+    "through the merge queue": failures.QueueRequired,
+    "(?i)unstable status|required status check|head branch was modified": failures.NotMergeableYet,
+    "Base branch was modified": RetryLater,
+    "already running|in progress": failures.StillRunning,
     "(?i)draft": failures.DraftRefused,
 }
 

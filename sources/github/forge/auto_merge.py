@@ -1,5 +1,6 @@
 """Reviews as the merge rule needs them, and auto-merge. The agent's account reads; only the second account merges."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import quote
@@ -7,7 +8,7 @@ from urllib.parse import quote
 from pydantic import AfterValidator, AliasPath, BaseModel, Field
 
 from sources.github.client.api import Api
-from sources.github.client.failures import NothingToWaitFor, OptionalChecksNotGreen
+from sources.github.client.failures import NoAutoMerge, NothingToWaitFor, NotMergeableYet, QueueRequired
 from sources.github.payloads.objects import User, actor_of, is_account
 from sources.github.payloads.pull_state import Pull, pull_path
 from superagent.config.text import Text
@@ -25,6 +26,7 @@ query Requirements($id: ID!) {
   }
 }
 """
+QUEUE_ENTRY = "query QueueEntry($id: ID!) { node(id: $id) { ... on PullRequest { mergeQueueEntry { id } } } }"
 UNKNOWN = "unknown"
 
 
@@ -54,7 +56,16 @@ class _Rule(BaseModel):
     teams: list[object] = Field([], validation_alias=AliasPath("parameters", "required_reviewers"))
 
 
+class _QueueEntry(BaseModel):
+    entry: object = Field(None, validation_alias=AliasPath("node", "mergeQueueEntry"))
+
+
+class _Mergeability(BaseModel):
+    mergeable_state: Text = ""
+
+
 class _Methods(BaseModel):
+    allow_auto_merge: bool | None = None
     allow_squash_merge: bool = True
     allow_merge_commit: bool = True
 
@@ -95,19 +106,39 @@ class GitHubMerger:
             met=found.decision in {None, "APPROVED", UNKNOWN},
         )
 
-    def enable(self, thread_key: str, sha: str) -> None:
-        path = pull_path(self.api.path, thread_key)
-        pull = self.api.get(Pull, path)
-        if pull.auto_merge or pull.state != "open":
-            return
-        method = self.second.get(_Methods, self.api.path).preferred
-        fields = {"pullRequestId": pull.node_id, "expectedHeadOid": sha, "mergeMethod": method.upper()}
+    def enable(self, thread_key: str, sha: str) -> bool:
+        pull = self.api.get(Pull, pull_path(self.api.path, thread_key))
+        if pull.auto_merge or pull.state != "open" or _is_queued(self.second, pull):
+            return True
+        methods = self.second.get(_Methods, self.api.path)
+        fields = {"pullRequestId": pull.node_id, "expectedHeadOid": sha, "mergeMethod": methods.preferred.upper()}
         try:
             self.second.mutate("enablePullRequestAutoMerge", **fields)
         except NothingToWaitFor:
-            self.second.tell("PUT", f"{path}/merge", sha=sha, merge_method=method)
-        except OptionalChecksNotGreen:
-            pass  # a change in the checks brings another try
+            self.merge(thread_key, sha)
+        except NotMergeableYet:
+            pass
+        except Refused as error:
+            if isinstance(error, NoAutoMerge) or methods.allow_auto_merge is False:
+                return False
+            raise
+        return True
+
+    def is_mergeable(self, thread_key: str) -> bool:
+        state = self.api.get(_Mergeability, pull_path(self.api.path, thread_key)).mergeable_state
+        return state in {"clean", "has_hooks", ""}  # a server that does not say still judges the merge
+
+    def merge(self, thread_key: str, sha: str) -> None:
+        path, method = pull_path(self.api.path, thread_key), self.second.get(_Methods, self.api.path).preferred
+        with suppress(NotMergeableYet):
+            try:
+                self.second.tell("PUT", f"{path}/merge", sha=sha, merge_method=method)
+            except QueueRequired:
+                node = self.api.get(Pull, path).node_id
+                self.second.mutate("enqueuePullRequest", pullRequestId=node, expectedHeadOid=sha)
+
+    def is_queued(self, thread_key: str) -> bool:
+        return _is_queued(self.second, self.api.get(Pull, pull_path(self.api.path, thread_key)))
 
     def _verdict(self, review: _Review) -> ReviewerVerdict:
         reviewer = actor_of(review.user)
@@ -125,13 +156,26 @@ class GitHubMerger:
 
 
 def withdraw(api: Api, second: Api | None, path: str) -> None:
-    """Turns auto-merge off. If the `merge_token` has been taken away since, the agent's own account does so."""
-    pull = api.get(Pull, path)
+    """Turns auto-merge off and leaves the merge queue. Without a `merge_token`, the agent's own account does so."""
+    pull, account = api.get(Pull, path), second or api
     if pull.state != "open":
         return
     try:
-        (second or api).mutate("disablePullRequestAutoMerge", pullRequestId=pull.node_id)
+        account.mutate("disablePullRequestAutoMerge", pullRequestId=pull.node_id)
     except OutsideError:
         # GitHub also answers with an error if auto-merge was off already.
         if api.get(Pull, path).auto_merge:
             raise
+    # The queue comes second, because auto-merge can put the pull request there until it is off.
+    if _is_queued(account, pull):
+        try:
+            account.mutate("dequeuePullRequest", id=pull.node_id)
+        except OutsideError:
+            if _is_queued(account, pull):
+                raise
+
+
+def _is_queued(api: Api, pull: Pull) -> bool:
+    with suppress(Gone, Refused):  # older servers have no merge queues
+        return bool(api.graphql(_QueueEntry, QUEUE_ENTRY, id=pull.node_id).entry)
+    return False

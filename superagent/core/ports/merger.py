@@ -31,5 +31,17 @@ class Merger(Protocol):
     def requirements(self, thread_key: str) -> Requirements:
         """Returns what protection asks of this pull request. Unlike other reads, this always costs quota."""
 
-    def enable(self, thread_key: str, sha: str) -> None:
-        """Have this head, and no other, merged once the branch's protection allows. Must be safe to repeat."""
+    def enable(self, thread_key: str, sha: str) -> bool:
+        """Have this head, and no other, merged once the branch's protection allows. Must be safe to repeat.
+
+        Returns False, and does nothing, if the repository has no auto-merge.
+        """
+
+    def is_mergeable(self, thread_key: str) -> bool:
+        """Returns whether the Forge sees nothing in the way of a merge now. The second account might bypass that."""
+
+    def merge(self, thread_key: str, sha: str) -> None:
+        """Merge this head, and no other, or put it in the branch's merge queue if there is one."""
+
+    def is_queued(self, thread_key: str) -> bool:
+        """Returns whether the pull request is in a merge queue, where its auto-merge shows as off. This costs quota."""

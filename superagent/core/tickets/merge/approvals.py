@@ -22,9 +22,16 @@ def grounds_for_merging(pull: PullRequest, forge: Forge, facts: PullRequestFacts
         return ""
     if obstacle_to(weighed):
         return ""
-    # The checks' states are in the digest, so auto-merge that was refused while one ran is tried again when it ends.
-    states = sorted({each.state for each in checks.checks})
-    return hashlib.sha256(repr((weighed, facts.base, states)).encode()).hexdigest()
+    # The checks are in the digest, so a merge that had to wait is tried again when they change. Once all is clear, only
+    # a check that has yet to report can be missing, and that changes no state but adds a name.
+    is_clear = is_all_clear(forge.merger, pull.thread.key, checks)
+    progress = sorted({each.name if is_clear else each.state for each in checks.checks})
+    return hashlib.sha256(repr((weighed, facts.base, is_clear, progress)).encode()).hexdigest()
+
+
+def is_all_clear(merger: Merger, thread_key: str, checks: CheckList) -> bool:
+    """Returns whether nothing is left to wait for, as a merge without auto-merge needs."""
+    return checks.is_green and merger.is_mergeable(thread_key)
 
 
 def may_merge(pull: PullRequest, forge: Forge, sha: str) -> bool:

@@ -27,6 +27,8 @@ def _update_auto_merge(ticket: Ticket, pull: PullRequest) -> None:
     lane = outbox.forge_lane(ticket.id)
     earlier = Effect.objects.filter(purpose=Purpose.MERGE, thread=ticket.mandate.trigger.thread_id, lane=lane)
     outbox.cancel(earlier.filter(ticket_id=ticket.id))
+    if grounds:  # the new try says whether a person is still needed
+        earlier.filter(ticket_id=ticket.id, state=Effect.State.FAILED).update(dismissed=True)
     if grounds or pull.auto_merge:
         action = EnableMerge(pull=pull.id, sha=pull.head_sha) if grounds else WithdrawMerge(pull=pull.id)
         allowance = f"{pull.id}:{earlier.count()}"

@@ -166,3 +166,38 @@ def test_someone_elses_pull_request_is_pushed_to_and_never_merged(world, merger)
     review(world, pull, "bob")
     assert (world.ticket.stage, pull.state, sent(world, "AutoMerge")) == ("person/review", "open", 0)
     assert not [request for request in world.github.writes if "reviewers" in request.path]
+
+
+@pytest.mark.slow
+def test_pull_request_leaves_the_merge_queue_with_its_approval_and_on_a_stop(world, pull, merger):
+    world.repository.protection = Protection(checks=["tests"], queue=(queue := []))
+    review(world, pull, "bob")
+    world.repository.ci.run(pull.head_sha, "tests", "success")
+    world.work()
+    assert (queue, pull.auto_merge_by) == ([pull], None)
+    review(world, pull, "bob", "CHANGES_REQUESTED")
+    assert queue == []
+
+    world.repository.protection.allows_auto_merge = False
+    review(world, pull, "bob")
+    assert queue == [pull]
+    world.github.drop("POST", "/graphql$", after=True, containing="dequeuePullRequest")
+    operator_actions.stop(world.ticket.id, by="alice")
+    world.work()
+    world.later()
+    assert (queue, sent(world, "dequeuePullRequest"), needs_a_person.needs()) == ([], 2, [])
+
+
+@pytest.mark.slow
+def test_without_auto_merge_the_second_account_merges_once_all_is_green(world, pull, merger):
+    world.repository.protection = Protection(checks=["required"], allows_auto_merge=False)
+    world.play(*FIX, READY)
+    review(world, pull, "bob")
+    for conclusion in (None, "failure", "success"):
+        world.repository.ci.run(pull.head_sha, "optional", conclusion)
+        reread(world)
+        assert ([need.kind for need in needs_a_person.needs()], pull.state) == (["review"], "open")
+    world.repository.ci.run(pull.head_sha, "required", "success")
+    world.work()
+    [merge] = world.github.requests_to("PUT", "/merge$")
+    assert (merge.json["sha"], pull.merged_by, needs_a_person.needs()) == (pull.head_sha, merger, [])
