@@ -6,7 +6,7 @@ from superagent.core.causes import WorkCause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.tickets import locking, state
-from superagent.core.tickets.lifecycle import pull_requests
+from superagent.core.tickets.lifecycle import pull_requests, red_checks
 from superagent.core.tickets.merge import approvals, when_ready
 from superagent.core.tickets.models import PullRequest
 from superagent.work.lease import Lease
@@ -51,17 +51,17 @@ def _reread(pull: PullRequest, lease: Lease) -> float | None:
 
 def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: Lease) -> None:
     checks = forge.checks.of(facts.head)
-    news = [each.name for each in checks.failed if not pull_requests.was_told(pull.ticket, facts.head, each.name)]
-    on_base = {each.name for each in forge.checks.of(facts.base_sha).failed} if news and facts.base_sha else set()
+    changed = not red_checks.is_recorded(pull, checks)
+    on_base = forge.checks.of(facts.base_sha).failed if changed and checks.failed and facts.base_sha else []
     grounds = approvals.grounds_for_merging(pull, forge, facts, checks)
-    if not news and grounds == pull.grounds:
+    if not changed and grounds == pull.grounds:
         return
     with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
         # A push that is under way will cause another read, so nothing is recorded now.
         current = PullRequest.objects.filter(id=pull.id, head_sha=facts.head)
         if state.is_publishing(ticket) or not current.update(grounds=grounds):
             return
-        for name in news:
-            pull_requests.record_red_check(ticket, sha=facts.head, name=name, fails_on_base=name in on_base)
+        if changed:
+            red_checks.record(ticket, current.get(), checks, failed_on_base=on_base)
         state.save(ticket)
         when_ready.follow_stage(ticket)

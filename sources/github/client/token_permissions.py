@@ -9,6 +9,7 @@ class TokenUse(StrEnum):
     API = "api"
     MUTATE = "mutate"
     MEMBERS = "members"
+    RERUN = "rerun"
 
 
 _API = {
@@ -28,8 +29,9 @@ NEEDED = {
     # GitHub wants write access to the contents for marking a pull request ready and for resolving a review thread.
     TokenUse.MUTATE: {"contents": "write", "pull_requests": "write"},
     TokenUse.MEMBERS: {"metadata": "read", "members": "read"},
+    TokenUse.RERUN: {"metadata": "read", "actions": "write"},
 }
-APP_PERMISSIONS = _API | {"contents": "write"}
+APP_PERMISSIONS = _API | {"contents": "write", "actions": "write"}
 
 
 def narrowed(purpose: TokenUse, granted: dict[str, str]) -> dict[str, str]:

@@ -12,30 +12,42 @@ from superagent.core.ports.failures import Refused, RetryLater
 TIMEOUT_SECONDS = 15
 MOST_SECONDS = 30
 MOST_BYTES = 50 * 2**20
-KEPT_BYTES = 2**18
+KEPT_AT_EACH_END = 8 * 2**20
+# Half a secret is not recognised, so this many characters are dropped beside a cut.
+MARGIN = 4096
 COLOURS_AND_TIMES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ", re.MULTILINE)
 FAILED_STEP = "##[error]"
 
 
-def tail_of(address: str, longest: int) -> str:
-    kept, size, deadline, cut = b"", 0, time.monotonic() + MOST_SECONDS, ""
+def read(address: str) -> tuple[str, str]:
+    """Returns the log without known secrets, in two parts: the runner's long clean-up after a failure is the second."""
+    text = _download(address)
+    clean_up = text.find("\nPost job cleanup.", text.rfind(FAILED_STEP)) if FAILED_STEP in text else -1
+    return (text, "") if clean_up < 0 else (text[:clean_up], text[clean_up:])
+
+
+def _download(address: str) -> str:
+    kept, size, deadline, is_whole = bytearray(), 0, time.monotonic() + MOST_SECONDS, True
     try:
         with requests.get(address, stream=True, timeout=TIMEOUT_SECONDS, allow_redirects=False) as reply:
             if reply.status_code != 200:
                 raise Refused(f"The log's host answered {reply.status_code}.")
-            for chunk in reply.iter_content(2**16):
-                kept, size = (kept + chunk)[-KEPT_BYTES:], size + len(chunk)
+            for chunk in reply.iter_content(2**20):
+                kept += chunk
+                size += len(chunk)
+                del kept[KEPT_AT_EACH_END:-KEPT_AT_EACH_END]
                 if size > MOST_BYTES or time.monotonic() > deadline:
-                    cut = f"\n[The log goes on. Only its first {size:,} bytes were read.]"
+                    is_whole = False
                     break
     except requests.RequestException as error:  # its text has the address, which is a credential
         raise RetryLater(f"The log's host did not answer ({type(error).__name__}).") from error
-    # Redacted before it is cut, or half a secret might remain.
-    text = redact(COLOURS_AND_TIMES.sub("", storable(kept.decode(errors="replace"))))
-    return _without_cleanup(text)[-longest:] + cut
+    if left_out := size - len(kept):
+        head, tail = _cleaned(kept[:KEPT_AT_EACH_END]), _cleaned(kept[KEPT_AT_EACH_END:])
+        text = f"{head[:-MARGIN]}\n[About {left_out:,} bytes of the log are left out here.]\n{tail[MARGIN:]}"
+    else:
+        text = _cleaned(kept)
+    return text if is_whole else f"{text[:-MARGIN]}\n[The log goes on. Only its first {size:,} bytes were read.]"
 
 
-def _without_cleanup(text: str) -> str:
-    """Cuts off the runner's long clean-up that follows the last failed step."""
-    cleanup = text.find("\nPost job cleanup.", text.rfind(FAILED_STEP)) if FAILED_STEP in text else -1
-    return text if cleanup < 0 else text[:cleanup]
+def _cleaned(data: bytearray) -> str:
+    return redact(COLOURS_AND_TIMES.sub("", storable(data.decode(errors="replace"))))

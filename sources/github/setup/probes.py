@@ -5,11 +5,12 @@ from urllib.parse import quote
 
 import requests
 from django.conf import settings
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field, RootModel
 
 from policy import versions
 from sources.github.causes import AccessCause
 from sources.github.client.api import Api
+from sources.github.client.failures import NotAccessible
 from sources.github.connect import look_up_login
 from sources.github.forge.others_pull_requests import Branch
 from sources.github.payloads.objects import GitRepository, User
@@ -24,6 +25,10 @@ TIMEOUT_SECONDS = 10
 
 class _Repository(BaseModel):
     permissions: dict[str, bool] = {}
+
+
+class _Tip(BaseModel):
+    sha: str = Field("HEAD", validation_alias=AliasPath("commit", "sha"))
 
 
 def access(source: str) -> Iterator[ProbeFinding]:
@@ -72,7 +77,45 @@ def protection(source: str) -> Iterator[ProbeFinding]:
         yield ProbeFinding(Grade.WARNING, f"{source}: {branch} is not protected. {remedy}")
 
 
-PROBES = {ProbeTopic.ACCESS: access, ProbeTopic.ALLOWED_LIST: allowed_list, ProbeTopic.PROTECTION: protection}
+def checks(source: str) -> Iterator[ProbeFinding]:
+    """Probes which results of CI the account can read. A gap is only a warning, as the rest of the work goes on."""
+    api = Api(settings_of(source)[1])
+    try:
+        branch = api.get(GitRepository, api.path).default_branch
+        tip = api.find(_Tip, f"{api.path}/branches/{quote(branch)}")
+        commit = f"commits/{quote(tip.sha if tip else branch, safe='')}"
+        sees = [_may_read(api, path) for path in (f"{commit}/check-runs", "actions/runs", f"{commit}/status")]
+    except OutsideError as error:
+        yield ProbeFinding(Grade.WARNING, f"{source}: it was not tried. {error}")
+        return
+    check_runs, actions, statuses = sees
+    gaps = []
+    if not check_runs:
+        effect = "only GitHub Actions and commit statuses are seen" if actions else "a red check run wakes nobody"
+        gaps.append(f"The account cannot read check runs (Checks: read), so {effect}.")
+        gaps.append("No fine-grained token can: use an App, or a classic token with `repo`.")
+    if not actions:
+        gaps.append("The account cannot read workflow runs or their logs. Give it Actions: read.")
+    if not statuses:
+        gaps.append("The account cannot read commit statuses. Give it Commit statuses: read.")
+    found = " ".join(gaps) or "Check runs, workflow runs and commit statuses can be read."
+    yield ProbeFinding(Grade.WARNING if gaps else Grade.OK, f"{source}: {found}")
+
+
+def _may_read(api: Api, path: str) -> bool:
+    try:
+        api.get(RootModel[object], f"{api.path}/{path}", per_page="1")
+    except (Gone, NotAccessible):
+        return False
+    return True
+
+
+PROBES = {
+    ProbeTopic.ACCESS: access,
+    ProbeTopic.ALLOWED_LIST: allowed_list,
+    ProbeTopic.PROTECTION: protection,
+    ProbeTopic.CHECKS: checks,
+}
 
 
 def webhook(name: str) -> ProbeFinding:

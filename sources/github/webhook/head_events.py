@@ -7,12 +7,14 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from superagent.config.text import Text
 
 CHECK_EVENTS = ("check_run", "check_suite", "workflow_run")
+# A webhook that was set up by hand may send this too.
+_HEARD = (*CHECK_EVENTS, "workflow_job")
 
 
 class _CheckEvent(BaseModel):
     """An event about a check. Checks of a fork list no pull request, so only the commit is used."""
 
-    sha: Text = Field(validation_alias=AliasChoices(*(AliasPath(each, "head_sha") for each in CHECK_EVENTS), "sha"))
+    sha: Text = Field(validation_alias=AliasChoices(*(AliasPath(each, "head_sha") for each in _HEARD), "sha"))
 
 
 class _Pushed(BaseModel):
@@ -21,7 +23,7 @@ class _Pushed(BaseModel):
 
 def checked_commit(event: str, payload: dict[str, Any]) -> str:
     """Returns the commit on which a check has ended, or "" for any other event."""
-    has_ended = payload.get("action") == "completed" if event in CHECK_EVENTS else event == "status"
+    has_ended = payload.get("action") == "completed" if event in _HEARD else event == "status"
     return _CheckEvent.model_validate(payload).sha if has_ended and payload.get("state") != "pending" else ""
 
 

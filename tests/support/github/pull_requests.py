@@ -2,15 +2,18 @@
 
 from django.db import transaction
 
+from superagent.core.ports.checks import Check, CheckList, CheckState
 from superagent.core.tickets import locking
-from superagent.core.tickets.lifecycle import pull_requests
+from superagent.core.tickets.lifecycle import red_checks
 from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
 
 
 def red_check(world, sha, *, fails_on_base=False):
     with transaction.atomic(), locking.changing(world.ticket.id) as ticket:
-        pull_requests.record_red_check(ticket, sha=sha, name="tests", fails_on_base=fails_on_base)
+        pull, failed = ticket.open_pull_request, [Check(f"tests of {sha}", CheckState.FAILED)]
+        pull.head_sha = sha
+        red_checks.record(ticket, pull, CheckList(failed, []), failed_on_base=failed if fails_on_base else [])
 
 
 def reread(world):

@@ -17,6 +17,11 @@ TURNS_IN_A_ROUND = 3
 Hearing = list[str | int]  # when the worker heard a party: the head commit, if there is one, and the turn's number
 
 
+def check_key(sha: str, unique: str, *, is_repeat: bool) -> str:
+    """Returns the key of an Input about red checks. `is_repeat` says that each has failed on this head before."""
+    return f"{'recheck' if is_repeat else 'check'} {sha} {unique}"
+
+
 def count(hearings: Iterable[Hearing]) -> int:
     turns = Counter(head for head, _ in hearings)
     return sum(ceil(number / TURNS_IN_A_ROUND) if head else number for head, number in turns.items())
@@ -49,8 +54,10 @@ def _hearings_with(ticket: Ticket, new: Input) -> list[Hearing]:
 
 
 def _hearing(ticket: Ticket, new: Input) -> Hearing:
-    if new.kind == Input.Kind.CHECK:
-        return [new.key.split()[1], 0]  # no turn is counted: each check of a head is told only once
-    pull = ticket.open_pull_request
     turn = ticket.assignments.count() - ticket.live_assignments.count()
+    if new.kind == Input.Kind.CHECK:
+        # A check fails for the first time only once on a head, so only the turns for repeated failures are counted.
+        kind, head, *_ = new.key.split()
+        return [head, turn if kind == "recheck" else 0]
+    pull = ticket.open_pull_request
     return [pull.head_sha if pull else "", turn]

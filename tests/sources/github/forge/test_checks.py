@@ -23,7 +23,7 @@ def test_red_check_of_the_head_wakes_the_worker_once_and_it_reads_why(world):
     ci.run(first, "tests", "failure", summary="One failed", annotations=[("greet.sh", 2, "Wrong")], log=log)
     ci.status(first, "deploy", "error", "No preview")
     ci.run(first, "lint", "success")
-    ci.run(first, "old", "cancelled")
+    ci.run(first, "old", "skipped")
     world.work()
     report = world.results[len(FIX)]
     shown = ["tests: failed", "lint: passed", "old: skipped", "One failed", "greet.sh:2: Wrong", "No preview", "1 != 2"]
@@ -65,7 +65,7 @@ def test_ci_that_answers_while_the_turn_runs_gets_three_rounds_and_a_reply_gives
         head = world.repository.pulls[0].head_sha
         for name in ("tests", "lint"):
             world.repository.ci.run(head, name, "failure")
-        until(lambda: in_thread(Input.objects.filter(key__contains=head).count) == 2)
+        until(lambda: in_thread(Input.objects.filter(key__contains=head, note__contains="'lint', 'tests'").exists))
         return tool("shell", command="true")
 
     world.run(COMMIT, *[PUBLISH, fail_twice, AMEND] * 3, PUBLISH, fail_twice, READY, AMEND, PUBLISH, READY)

@@ -27,7 +27,7 @@ def test_admin_makes_an_app_installs_it_and_chooses_repositories(github, admin_c
     manifest, state = begin(admin_client, github, organization="acme")
     assert manifest["hook_attributes"] == {"url": "http://testserver/webhooks/github/main/"}
     writes = {name for name, level in manifest["default_permissions"].items() if level == "write"}
-    assert writes == {"contents", "issues", "pull_requests"}
+    assert writes == {"actions", "contents", "issues", "pull_requests"}
     code, back = github.confirm_manifest(manifest), manifest["redirect_url"]
     assert "Start again" in admin_client.get(back, {"code": code, "state": "other"}, follow=True).text
     assert admin_client.get(back, {"code": "wrong", "state": state}).status_code == 502
