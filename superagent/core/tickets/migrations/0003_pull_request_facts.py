@@ -5,6 +5,7 @@ from django.db import migrations, models
 KEPT_DRAFT = "A person made it a draft, and the agent left it so."
 CONFLICTED_HEAD = "The latest head seen to conflict."
 RED_CHECKS = "The names of the checks that fail on its head."
+TOLD_CHECKS = "The failures on its head that the worker has a note of."
 TROUBLE_TOLD = "The red checks and conflict that the agent last named."
 CAVEAT = "What the reviewer is told even if no request awaits a result."
 WRITTEN_TITLE = "The title that the agent last gave it."
@@ -32,6 +33,7 @@ class Migration(migrations.Migration):
             "pullrequest", "conflicted_head", models.CharField(blank=True, help_text=CONFLICTED_HEAD, max_length=64)
         ),
         migrations.AddField("pullrequest", "red_checks", models.JSONField(default=list, help_text=RED_CHECKS)),
+        migrations.AddField("pullrequest", "told_checks", models.JSONField(default=list, help_text=TOLD_CHECKS)),
         migrations.AddField("pullrequest", "trouble_told", models.JSONField(default=list, help_text=TROUBLE_TOLD)),
         migrations.AddField("report", "caveat", models.TextField(blank=True, help_text=CAVEAT)),
         migrations.RunPython(note_what_the_agent_wrote, migrations.RunPython.noop),
