@@ -34,7 +34,11 @@ class RerunCheck(Tool):
     the network, the runner or a flaky test. Each check can be rerun once on each head."""
 
     name = "rerun_check"
+    is_outward = True
     check: Words = Field(alias="name", description="As `read_checks` lists it.")
+
+    def rests_on_commits(self) -> bool:
+        return False
 
     def run(self, workspace: Workspace) -> Result:
         effect, started = check_reruns.request(workspace.lease, self.check), time.monotonic()

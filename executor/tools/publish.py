@@ -12,8 +12,9 @@ from executor.git.authorship import Versions
 from executor.git.command import is_ancestor, resolve
 from executor.git.merge_trees import tree_of
 from executor.git.own_commits import Assembled
-from executor.publishing import diffs, route, submission
+from executor.publishing import diffs, route, submission, suggestions
 from executor.publishing.route import Route
+from executor.tools import review
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import catch_up
 from executor.workspace.ready_clone import Workspace
@@ -22,6 +23,7 @@ from superagent.config.text import Text
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import KeptBack
 from superagent.core.tickets.models import PullRequest, Ticket
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.speech.wording import WhyUnpublished
 from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import competitors, publication
@@ -33,6 +35,10 @@ NO_BUNDLE = 3
 MOST_NAMED = 5
 GAVE_WAY = "Nothing was published: someone else has an open pull request for this issue. Your commits are kept."
 STILL_ON_ITS_WAY = "The commits passed the checks and will go out as soon as they can. You can report now."
+SUGGESTED = (
+    "Nothing was pushed, because you may not push to this fork. Your change will be posted as suggestions in one "
+    "review, which is the request's answer. Report `ready`, which posts nothing more."
+)
 LEFT_OUT = (
     "Only your own commits went out. These were left out, as people removed them or may not be copied: {commits}."
 )
@@ -87,12 +93,22 @@ class Publish(Tool):
                 publication.hold_back(lease, WhyUnpublished.NOT_COMMITTED())
             raise ToolError(f"HEAD has no new commit of yours. Commit your changes, then publish.\n{uncommitted}")
         submission.guard(ticket, way.destination, assembled.sha)
+        if way.suggests:
+            return self._suggest(workspace, way, assembled.sha)
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
         diffs.record(ticket, way.destination, assembled.sha, lease)
         title = " ".join((self.title or "").split())
         publication.publish(lease, sha=assembled.sha, title=title, body=self.body, draft=self.draft, branch=way.branch)
         return _await_outcome(workspace, head, assembled)
+
+    def _suggest(self, workspace: Workspace, way: Route, sha: str) -> Result:
+        theirs = way.destination.onto
+        comments, rest = suggestions.of_change(way.destination.kept, head=theirs, sha=sha)
+        placed = review.place(workspace, comments, commit=theirs)
+        summary = "\n\n".join(filter(None, [wording.AS_SUGGESTIONS, self.body, rest]))
+        publication.suggest(workspace.lease, summary, placed, commit=theirs)
+        return Result(SUGGESTED)
 
 
 def _export(workspace: Workspace) -> tuple[str, str]:

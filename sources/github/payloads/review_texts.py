@@ -5,13 +5,11 @@ from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 
+from sources.github.payloads.masked_suggestions import as_plain_code
 from sources.github.payloads.mentions import defuse
 from superagent.core.ports.review import ReviewComment
 
-MASK = "[redacted]"
-
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
-_AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
 def inline_text(comment: ReviewComment, *, may_mention: frozenset[str]) -> str:
@@ -49,13 +47,4 @@ def _with_fences_closed(markdown: str) -> str:
 
 
 def _safe(markdown: str, may_mention: frozenset[str], *, can_apply: bool) -> str:
-    """Defuse mentions outside fences. A suggestion that cannot be applied, or that holds a mask, becomes plain code."""
-    written = _AFTER_LINE_END.split(markdown)
-    lines = _AFTER_LINE_END.split(defuse(markdown, except_for=may_mention))
-    for token in _MARKDOWN.parse(markdown):
-        if token.type == "fence" and token.map:
-            first, end = token.map
-            lines[first:end] = written[first:end]
-            if token.info.strip() == "suggestion" and (MASK in token.content or not can_apply):
-                lines[first] = lines[first].replace("suggestion", "")
-    return "".join(lines)
+    return as_plain_code(defuse(markdown, except_for=may_mention), only_masked=can_apply)

@@ -96,7 +96,7 @@ def review(ticket: Ticket, summary: str, details: Review) -> None:
     ):
         raise Declined("You have already answered this request, by a review or a reply. Nothing was posted.")
     withdraw_acknowledgements(ticket)
-    awaited_replies.mark_reviewed(asking)
+    awaited_replies.mark_reviewed(ticket, asking)
 
 
 def resolve(ticket: Ticket, message: Input) -> None:

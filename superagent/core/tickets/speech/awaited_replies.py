@@ -141,10 +141,11 @@ def mark_answered(ticket: Ticket, inputs: QuerySet[Input]) -> None:
         inputs.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
 
 
-def mark_reviewed(inputs: QuerySet[Input]) -> None:
+def mark_reviewed(ticket: Ticket, inputs: QuerySet[Input]) -> None:
     """Record that a review has answered these messages. They get a result too only if the Ticket publishes."""
     settle(inputs)
-    inputs.filter(wants=Input.Wants.WORD).update(wants=Input.Wants.NEWS)
+    # After a push that failed, the review stands in its place.
+    (inputs if ticket.unpublished else inputs.filter(wants=Input.Wants.WORD)).update(wants=Input.Wants.NEWS)
 
 
 def close(inputs: QuerySet[Input]) -> None:

@@ -78,6 +78,12 @@ WORKFLOWS_DIFFER = (
     "bring the workflows of `{base}` up to date, and reply here."
 )
 
+# A change to a fork's pull request that could not be pushed.
+AS_SUGGESTIONS = (
+    "I may not push to this fork, so nothing is committed yet. Here is the change, for its author to apply."
+)
+REST_AS_A_PATCH = "This part cannot be a suggestion. `git apply` takes it:"
+
 # What is wrong with a pull request, whatever its worker says.
 RED_CHECKS = "Failing on the latest commit: {names}."
 MORE_CHECKS = "and {count} more"

@@ -75,4 +75,6 @@ def rerun(effect: Effect, action: RerunCheck, lease: Lease) -> None:
     with lease.atomic(), locking.changing(effect.ticket_id):
         outbox.mark_sent(effect)
         for row in PullRequest.objects.filter(ticket=effect.ticket_id, head_sha=action.sha):
-            wake("reread", row.id)  # the check is red no longer
+            row.red_checks = [name for name in row.red_checks if name != action.name]  # so nobody is told that it is
+            row.save(update_fields=["red_checks"])
+            wake("reread", row.id)

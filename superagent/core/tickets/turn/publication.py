@@ -1,5 +1,7 @@
 """Getting a Ticket's commits out: a push and a pull request, as Effects, on the one branch that its Mandate covers."""
 
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 
 from superagent.config.causes import Cause
@@ -8,11 +10,13 @@ from superagent.core.effects import outbox
 from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullText
+from superagent.core.ports.review import ReviewComment
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import wake_worker
 from superagent.core.tickets.lifecycle.reports import act_on_report
 from superagent.core.tickets.models import Input, Mandate, Ticket
 from superagent.core.tickets.speech import awaited_replies, wording
+from superagent.core.tickets.turn import pull_review
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
 
@@ -37,6 +41,12 @@ def publish(lease: Lease, *, sha: str, title: str | None, body: str | None, draf
         for action in (Push(branch=ticket.branch, sha=sha), pull):
             allowance = f"{ticket.id}:{number}:{action.do}"
             outbox.enqueue(action, Purpose.PUBLICATION, allowance, about=ticket.mandate.trigger, ticket_id=ticket.id)
+
+
+def suggest(lease: Lease, summary: str, comments: Sequence[ReviewComment], *, commit: str) -> None:
+    """Queue a review that suggests the change. Nothing is kept back then, as that is all that can go out."""
+    pull_review.post(lease, summary, comments, commit=commit)
+    hold_back(lease, "")
 
 
 def refuse_if_merged(ticket: Ticket) -> None:
