@@ -17,7 +17,7 @@ def test_model_is_offered_only_the_allowed_actions(world):
     world.work("evals")
     [call] = world.model.calls
     assert call.tools == ["route"]
-    assert call.schema("route")["properties"]["action"]["enum"] == ["accept", "stop", "ignore"]
+    assert call.schema("route")["properties"]["action"]["enum"] == ["accept", "stop", "ignore", "decline"]
 
 
 def test_requests_that_wait_together_are_one_batch_and_one_ticket(world):
