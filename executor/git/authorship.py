@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from executor.git.command import git, git_bytes
+from executor.git.command import git, git_bytes, present_in
 from superagent.core.ports.forge import Committer
 
 MADE = "refs/made"  # /ORIGINAL/STAMP, where the stamp stands for the identity, the key and the sign-off
@@ -34,6 +34,11 @@ class Versions:
     def own(self, stamp: str = "") -> set[str]:
         """Returns the commits that the host has made, or only those with this stamp."""
         return {new for made in self._made.values() for kind, new in made.items() if stamp in {"", kind}}
+
+    def adopt(self, commits: Iterable[str]) -> None:
+        """Record commits as the Ticket's own that were made in a repository that has been lost."""
+        for sha in present_in(self._kept, set(commits) - self.own()):
+            self.record(sha, "pushed", sha)
 
     def stamped(self, sha: str, stamp: str) -> str | None:
         return self._made.get(sha, {}).get(stamp)

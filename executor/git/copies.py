@@ -6,8 +6,10 @@ from pathlib import Path
 from executor.git.command import git_bytes, rev_list
 
 
-def originals_of(repository: Path, commits: Collection[str], among: Collection[str]) -> dict[str, str]:
-    """Maps each of the commits that was made from one of `among` to that one."""
+def originals_of(
+    repository: Path, commits: Collection[str], among: Collection[str], *, strictly: bool = False
+) -> dict[str, str]:
+    """Maps each of the commits that was made from one of `among` to that one. `strictly` needs only author and date."""
     if not (commits and among):
         return {}
     by_author: dict[str, list[str]] = {}
@@ -18,7 +20,8 @@ def originals_of(repository: Path, commits: Collection[str], among: Collection[s
         candidates = [each for each in by_author.get(author, []) if each != sha]
         # One author can make several commits in a second.
         same = [each for each in candidates if is_same_change(repository, each, sha)]
-        if same := same or [each for each in candidates if _message(repository, each) == _message(repository, sha)]:
+        same = same or [each for each in candidates if _message(repository, each) == _message(repository, sha)]
+        if same := same or (candidates if strictly else []):
             found[sha] = same[0]
     return found
 

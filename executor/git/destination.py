@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from executor.git.command import git, present_in, rev_list
@@ -22,7 +23,7 @@ class Destination:
     carried: str | None = None  # the head of someone's pull request, whose commits may go along
     former_bases: Collection[str] = ()
     former_tips: Collection[str] = ()
-    replaced: Collection[str] = ()  # the former tips that the agent itself rewrote
+    rewrites: Collection[tuple[str, str]] = ()  # the tips before and after each time that the agent rewrote the branch
 
     @property
     def onto(self) -> str:
@@ -60,7 +61,8 @@ class Destination:
         return set(rev_list(self.kept, heads, without=[*self.live, self.carried])) if heads else set()
 
     def _replaced(self, own: set[str]) -> set[str]:
-        return own & set(rev_list(self.kept, self.replaced, without=[self.onto, self.base]))
+        dropped = (rev_list(self.kept, [old], without=[new, self.onto, self.base]) for old, new in self.rewrites)
+        return own.intersection(chain.from_iterable(dropped))
 
 
 def former_tips_of(mirror: Path, branch: str) -> list[str]:

@@ -32,6 +32,21 @@ def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Le
         return git(mirror, "rev-parse", HEAD.format(ticket_id))
 
 
+def record_push(mirror: Path, kept: Path, branch: str, sha: str, lease: Lease) -> None:
+    """Move a branch to what was just pushed. A mirror that lacked the push would show its commits as removed."""
+    with exclusive(mirror.with_suffix(".lock"), lease):
+        git(
+            mirror,
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--",
+            str(kept),
+            f"+{sha}:refs/heads/{branch}",
+        )
+
+
 def is_taken(mirror: Path, branch: str) -> bool:
     """Whether there is a branch of this name, or below it."""
     return bool(git(mirror, "for-each-ref", "--count=1", f"refs/heads/{branch}"))

@@ -53,6 +53,7 @@ class _Assembly:
         self._may_rewrite = destination.is_own_branch and not others
         self._off_base = destination.removed_from_base - (set() if self._may_rewrite else self._on_branch)
         self._off_branch = destination.removed_from_branch(self._own)
+        self._workers: set[str] = set()  # the worker's unpublished commits, as it made them
         self._new: dict[str, str] = {}  # what stands in each commit's place
         self._left_out: dict[str, str] = {}  # the same for a commit that is left out, as the worker can fetch it
 
@@ -106,7 +107,9 @@ class _Assembly:
         fetched, homeless = present_in(to.mirror, unpublished), to.on_no_branch(unpublished, self._own)
         workers = {sha for sha in unpublished if sha not in fetched or sha in self._own}
         removed = self._off_base | self._off_branch | homeless
-        originals = copies.originals_of(self._kept, workers - removed, (removed | to.in_forks()) if workers else ())
+        self._workers = workers - removed
+        originals = copies.originals_of(self._kept, self._workers, removed)
+        originals |= copies.originals_of(self._kept, self._workers, to.in_forks() - self._own, strictly=True)
         for sha, parents in history.items():
             if sha in self._off_base:
                 self._leave_out(sha, to.base)
@@ -150,7 +153,7 @@ class _Assembly:
         history, own = self._history(sha, without=tip), self._author.versions.own()
         lacking = set(rev_list(self._kept, [tip], without=[sha, to.base]))
         known = (own - self._author.versions.own(HOSTS_MERGE)) | {to.start}
-        if lacking & known or copies.originals_of(self._kept, own.intersection(history), lacking):
+        if lacking & known or copies.originals_of(self._kept, self._workers, lacking):
             if self._may_rewrite and to.tip:
                 return sha
             raise RewritesOthers

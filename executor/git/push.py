@@ -15,10 +15,6 @@ class BranchMoved(RetryLater):
     """The branch is no longer where it was just seen."""
 
 
-class NoWriteAccess(Refused):
-    """The account may not write to this repository, or to this branch of it."""
-
-
 class WorkflowsRefused(Refused):
     """The token may not change workflows. To the server, a branch that lags behind in them changes them too."""
 
@@ -47,7 +43,7 @@ def _failure(error: GitError, remote: Remote, branch: str) -> Refused | RetryLat
     if re.search(r"\[rejected\]|cannot lock ref .* but expected|reference already exists", output):
         return BranchMoved(f"The branch {branch} moved during the push.")
     if error.is_denial_by(remote) or "(permission denied)" in output:
-        return NoWriteAccess(wording.NO_WRITE_ACCESS.format(error=error))
+        return Refused(wording.NO_WRITE_ACCESS.format(error=error))
     if "[remote rejected]" not in output:
         return RetryLater(f"The push failed: {error}")
     if "to create or update workflow" in output:

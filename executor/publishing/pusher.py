@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
-from executor.directories import TicketDirectory, mirror_directory
+from executor.directories import mirror_directory
 from executor.git import mirror, push
-from executor.git.command import git, is_ancestor, resolve
+from executor.git.authorship import Versions
+from executor.git.command import git, is_ancestor, resolve, rev_list
 from executor.publishing import diffs, route, submission
 from executor.publishing.route import Route
 from superagent.core.ports.failures import Refused
-from superagent.core.ports.forge import KeptBack, Remote
+from superagent.core.ports.forge import KeptBack, PushFacts, Remote
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.turn import push_target
@@ -19,13 +19,11 @@ from superagent.work.lease import Lease
 QUICK_RETRIES = 2  # when the branch moves between the read and the push
 AGAIN = "Call `publish` again."
 
-Record = Callable[[str, str], None]
+Record = Callable[[PushFacts], None]
 
 
 class GitPusher:
     def push(self, ticket_id: int, lease: Lease, *, branch: str, sha: str, record: Record) -> None:
-        if not resolve(TicketDirectory(ticket_id).kept, sha):
-            raise Refused(wording.COMMITS_LOST)
         for _ in range(QUICK_RETRIES):
             with suppress(push.BranchMoved):
                 return _Attempt(ticket_id, lease, record).run(branch, sha)
@@ -41,24 +39,20 @@ class _Attempt:
         ticket, reading = self._ticket, self._forge.remote()
         mirror.refresh(mirror_directory(ticket.mandate.place_of_work), reading, self._lease)
         way = route.read(ticket, reading, self._lease)
+        if not resolve(way.destination.kept, guarded):
+            raise Refused(wording.COMMITS_LOST)
         if way.suggests or ticket.branch != branch:
             raise KeptBack(wording.WhyUnpublished.TARGET_CHANGED(), AGAIN)
-        remote = self._forge.remote(pushing=True)
+        remote, sha = self._forge.remote(pushing=True), submission.assemble(ticket, way, guarded).sha
         if way.fork and ticket.pull_branch:
-            remote = replace(remote, url=way.fork.url, may_lag=False)
+            self._push_to_fork(way, route.remote_of(way.fork, remote), sha, guarded)
         elif branch == remote.default_branch:
             raise Refused(wording.DEFAULT_BRANCH)
-        sha = submission.assemble(ticket, way, guarded).sha
-        try:
-            self._push(way, remote, sha, guarded)
-        except push.WorkflowsRefused as error:
-            self._push_with_base_merged(way, remote, sha, error)
-        except push.NoWriteAccess as error:
-            if not (way.fork and ticket.pull_branch):
-                raise
-            beside = push_target.PushTarget(ticket.base_branch, why_separate=wording.WhySeparate.FORK_REFUSED())
-            push_target.record(ticket, self._lease, beside, sha=ticket.base_sha, note="")
-            raise KeptBack(wording.WhyUnpublished.TARGET_CHANGED(), AGAIN) from error
+        else:
+            try:
+                self._push(way, remote, sha, guarded)
+            except push.WorkflowsRefused as error:
+                self._push_with_base_merged(way, remote, sha, error)
 
     def _push(self, way: Route, remote: Remote, sha: str, guarded: str) -> None:
         to = way.destination
@@ -67,8 +61,23 @@ class _Attempt:
         if sha != guarded:
             submission.guard(self._ticket, to, sha)
             diffs.record(self._ticket, to, sha, self._lease)
-        self._record(sha, to.tip if to.tip and not is_ancestor(to.kept, to.tip, sha) else "")
+        own = Versions(to.kept).own().intersection(rev_list(to.kept, [sha], without=[to.base]))
+        rewrites = bool(to.tip and not is_ancestor(to.kept, to.tip, sha))
+        self._record(PushFacts(sha, to.tip or "", rewrites, tuple(sorted(own))))
         push.push(to.kept, remote, branch=way.branch, sha=sha, expected=to.tip)
+        if not (way.fork and self._ticket.pull_branch):
+            mirror.record_push(to.mirror, to.kept, way.branch, sha, self._lease)
+
+    def _push_to_fork(self, way: Route, remote: Remote, sha: str, guarded: str) -> None:
+        """The team can do nothing about a fork's rules, so after any refusal the change takes another route."""
+        try:
+            self._push(way, remote, sha, guarded)
+        except KeptBack:
+            raise
+        except Refused as error:
+            beside = push_target.PushTarget(self._ticket.base_branch, why_separate=wording.WhySeparate.FORK_REFUSED())
+            push_target.record(self._ticket, self._lease, beside, sha=self._ticket.base_sha, note="")
+            raise KeptBack(wording.WhyUnpublished.TARGET_CHANGED(), AGAIN) from error
 
     def _push_with_base_merged(self, way: Route, remote: Remote, sha: str, refusal: push.WorkflowsRefused) -> None:
         """Work round a refusal over workflows that only the base has changed."""

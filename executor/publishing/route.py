@@ -5,6 +5,7 @@ from pathlib import Path
 
 from executor.directories import TicketDirectory, mirror_directory
 from executor.git import bundle, mirror
+from executor.git.authorship import Versions
 from executor.git.command import resolve
 from executor.git.destination import Destination, former_tips_of
 from executor.publishing.branch_name import branch_to_push
@@ -48,6 +49,8 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
         raise Refused(wording.NO_BASE_COMMIT.format(branch=target.base_branch))
     bundle.borrow_from(kept, origin)
     branch, pushes = branch_to_push(ticket, origin), publication.sent_pushes(ticket)
+    if pushes:
+        Versions(kept).adopt(pushes[-1].commits)
     fork = pull.fork if pull and pull.state is PullState.OPEN else None
     tip = None if fork and target.pull_branch else resolve(origin, f"refs/heads/{branch}")
     destination = Destination(
@@ -59,12 +62,15 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
         is_own_branch=not target.pull_branch,
         former_bases=[*former_tips_of(origin, target.base_branch), *([] if pull else [ticket.base_sha])],
         former_tips=[ticket.base_sha, *(push.sha for push in pushes), *(former_tips_of(origin, branch) if tip else [])],
-        replaced=[push.replaces for push in pushes],
+        rewrites=[(push.previous, push.sha) for push in pushes if push.rewrites],
     )
     if not pull or not (pull.state is PullState.CLOSED or fork):
         return Route(branch, destination, "git fetch origin")
 
-    head = mirror.fetch_head(origin, remote, pull.ref, ticket.id, lease)
+    if fork and target.pull_branch and pushes:  # the repository's own copy may not show a push to the fork yet
+        head = mirror.fetch_head(origin, remote_of(fork, remote), f"refs/heads/{fork.branch}", ticket.id, lease)
+    else:
+        head = mirror.fetch_head(origin, remote, pull.ref, ticket.id, lease)
     fetch = f"git fetch origin && git fetch origin {mirror.HEAD.format(ticket.id)}"
     if not target.pull_branch and (not pull.fork or push_target.may_copy(ticket, pull.fork, head)):
         return Route(branch, replace(destination, carried=head), fetch, fork)
@@ -79,6 +85,10 @@ def target_in(origin: Path, ticket: Ticket, pull: Contribution | None, remote: R
     target = push_target.current(ticket, pull, default_branch=remote.default_branch)
     has_base = resolve(origin, f"refs/heads/{target.base_branch}")
     return target if has_base else replace(target, base_branch=remote.default_branch)
+
+
+def remote_of(fork: Fork, remote: Remote) -> Remote:
+    return replace(remote, url=fork.url, may_lag=False)
 
 
 def describe(target: PushTarget, pull: Contribution) -> str:

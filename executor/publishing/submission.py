@@ -71,7 +71,7 @@ def _author(ticket: Ticket, to: Destination) -> Author:
 
 @contextmanager
 def _explained(ticket: Ticket, route: Route) -> Iterator[None]:
-    to = route.destination
+    to, name = route.destination, route.fork.branch if route.fork and route.suggests else route.branch
     start_over = START_OVER.format(fetch=route.fetch, onto=to.onto)
     try:
         yield
@@ -80,10 +80,10 @@ def _explained(ticket: Ticket, route: Route) -> Iterator[None]:
         # A rebase would turn what a merge brought along into commits of the worker's.
         if conflict.cut and rev_list(to.kept, [conflict.head], "--merges", without=[conflict.cut, to.base]):
             remedy = START_OVER.format(fetch=route.fetch, onto=conflict.onto)
-        branch = ticket.base_branch if conflict.onto == to.base else route.branch
+        branch = ticket.base_branch if conflict.onto == to.base else name
         raise KeptBack(WhyUnpublished.DOES_NOT_APPLY(branch=branch), remedy) from conflict
     except own_commits.RewritesOthers as error:
-        reason = WhyUnpublished.NOT_MINE_TO_REWRITE(branch=route.branch)
+        reason = WhyUnpublished.NOT_MINE_TO_REWRITE(branch=name)
         raise KeptBack(reason, f"{start_over} {NO_REWORDING}") from error
     except own_commits.BringsBack as error:
         raise KeptBack(WhyUnpublished.BRINGS_BACK(sha=error.commit), start_over) from error

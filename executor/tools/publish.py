@@ -4,6 +4,7 @@ import re
 import shlex
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -22,6 +23,7 @@ from superagent.config.causes import Cause
 from superagent.config.text import Text
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import KeptBack
+from superagent.core.tickets.lifecycle import peoples_edits
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.speech.wording import WhyUnpublished
@@ -42,7 +44,7 @@ SUGGESTED = (
 LEFT_OUT = (
     "Only your own commits went out. These were left out, as people removed them or may not be copied: {commits}."
 )
-MOVED = "The branch also holds changes that you have not seen or tested. `git log` shows them."
+MOVED = "The branch also holds changes that you have not seen or tested. `git fetch origin` gets them."
 
 # git makes no empty bundle, so a HEAD that the repository has already gets an exit code of its own.
 EXPORT = """
@@ -81,7 +83,7 @@ class Publish(Tool):
         if result.is_error:
             raise ToolError(result.text)
         if uncommitted and not result.ends_turn:
-            return Result(f"{result.text}\nNot committed, and so not published:\n{uncommitted}")
+            return replace(result, text=f"{result.text}\nNot committed, and so not published:\n{uncommitted}")
         return result
 
     def _publish(self, workspace: Workspace, head: str, uncommitted: str) -> Result:
@@ -100,7 +102,13 @@ class Publish(Tool):
         diffs.record(ticket, way.destination, assembled.sha, lease)
         title = " ".join((self.title or "").split())
         publication.publish(lease, sha=assembled.sha, title=title, body=self.body, draft=self.draft, branch=way.branch)
-        return _await_outcome(workspace, head, assembled)
+        outcome = _await_outcome(workspace, head, assembled)
+        if not outcome.is_error and (pull := Ticket.objects.get(id=ticket.id).open_pull_request):
+            overruled = peoples_edits.what_was_overruled(pull, title=title, body=self.body or "")
+            outcome = Result("\n".join(filter(None, [outcome.text, overruled])))
+        if uncommitted and assembled.sha == way.destination.tip and not outcome.is_error:
+            return Result(f"{outcome.text}\nNo new commit went out.", shows_failure=True)
+        return outcome
 
     def _suggest(self, workspace: Workspace, way: Route, sha: str) -> Result:
         theirs = way.destination.onto

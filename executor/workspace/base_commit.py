@@ -18,6 +18,11 @@ ON_ITS_HEAD = (
     "`git diff {range}` shows what it changes. A question about it needs no `publish`. {route}"
 )
 ON_A_MERGED_ONE = "The request was made on a merged pull request, so your clone starts from `{base}`. {route}"
+ON_A_CLOSED_FORK = (
+    "The request was made on a closed pull request from a fork. Nobody has vouched for its code, so none of that may "
+    "be published, and your clone starts from `{base}`. To read it, run `git fetch origin {ref}` and look at "
+    "FETCH_HEAD. {route}"
+)
 MOVED = (
     "The pull request that you were asked on is at {sha} now. `git fetch origin {ref}` gets it, as FETCH_HEAD. "
     "Unless your HEAD is there already, check it out before you review it."
@@ -37,7 +42,7 @@ def route_for_turn(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -
     found = route.read(ticket, remote, lease)
     if ticket.pull_branch and not found.fork:
         ref = f"refs/heads/{ticket.pull_branch}"
-    sha = None if ticket.branch else resolve(origin, ref)
+    sha = resolve(origin, ref) if (found.fork or ticket.pull_branch) and not ticket.branch else None
     if sha and sha != [*pull_review.later_heads(ticket), ticket.base_sha][0]:
         turns.leave_note(lease, f"head {sha}", MOVED.format(sha=sha, ref=shlex.quote(ref)))
     return found
@@ -50,11 +55,21 @@ def _choose(ticket: Ticket, origin: Path, remote: Remote, lease: Lease) -> None:
         sha = _pin_branch(ticket, origin, target.base_branch, lease)
         if pull:
             note = ON_A_MERGED_ONE.format(base=target.base_branch, route=route.describe(target, pull))
+    elif _stays_behind(ticket, pull, sha := _pin_head(ticket, pull, origin, remote, lease)):
+        note = ON_A_CLOSED_FORK.format(
+            base=target.base_branch, ref=mirror.HEAD.format(ticket.id), route=route.describe(target, pull)
+        )
+        sha = _pin_branch(ticket, origin, target.base_branch, lease)
     else:
-        sha = _pin_head(ticket, pull, origin, remote, lease)
         changes = shlex.quote(f"origin/{pull.base}...{sha}")
         note = ON_ITS_HEAD.format(base=pull.base, sha=sha, range=changes, route=route.describe(target, pull))
     push_target.record(ticket, lease, target, sha=sha, note=note)
+
+
+def _stays_behind(ticket: Ticket, pull: Contribution, head: str) -> bool:
+    return (
+        pull.state is PullState.CLOSED and pull.fork is not None and not push_target.may_copy(ticket, pull.fork, head)
+    )
 
 
 def _pin_branch(ticket: Ticket, origin: Path, branch: str, lease: Lease) -> str:

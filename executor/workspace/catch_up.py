@@ -22,9 +22,8 @@ if [ "$(git rev-parse HEAD)" = {old} ]; then exec git reset --quiet --keep {new}
 git -c core.hooksPath=/dev/null rebase --quiet --no-autostash --onto {new} {old} || {{ git rebase --abort; exit 1; }}
 """
 REMOVED = (
-    "Someone has rewritten `{branch}`, and it no longer has {old}, which your clone stood on. Take what they removed "
-    "as unwanted: those commits are never published again. If a person asks to have a change back, make it as a new "
-    "commit. {outcome}"
+    "Your clone stood on {old}, which {place} no longer has. Take what is gone as unwanted: those commits are never "
+    "published again. If a person asks to have a change back, make it as a new commit. {outcome}"
 )
 MOVED = "Your clone has been moved to {new}, with your unpublished commits on top. Read files again before you edit."
 NOT_MOVED = "Your clone could not be moved. `publish` will put only your own commits on {new}, or say what conflicts."
@@ -46,9 +45,9 @@ def run(sandbox: Sandbox, route: Route, *, base_branch: str) -> str | None:
             return None
         is_off_base = old in to.removed_from_base
         if is_off_base or off_branch.intersection(versions.of(old)):
-            new, branch = (to.base, base_branch) if is_off_base else (to.onto, route.branch)
+            new, place = (to.base, f"`{base_branch}`") if is_off_base else (to.onto, "the pull request's branch")
             outcome = MOVED if _move(sandbox, route, old, new) else NOT_MOVED
-            return REMOVED.format(branch=branch, old=old, outcome=outcome.format(new=new))
+            return REMOVED.format(place=place, old=old, outcome=outcome.format(new=new))
         if is_ancestor(to.kept, old, to.base):
             return None
     return None

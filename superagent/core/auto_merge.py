@@ -31,19 +31,27 @@ def _enable(effect: Effect, action: EnableMerge, lease: Lease) -> None:
         return
     if pull.auto_merge_head == action.sha:
         return  # auto-merge is on already, or a person has turned it off
-    with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
-        if ticket.stage != Stage.REVIEW or not outbox.delay_retry(effect, 0):
-            return
-        # Recorded before the call, so that auto-merge is withdrawn if the Ticket stops being ready from here on.
-        PullRequest.objects.filter(id=pull.id).update(auto_merge=True)
+    if not _still_ready(effect, pull, lease):
+        return
     key, merger = pull.thread.key, forge.merger
-    has_auto_merge = merger.enable(key, action.sha)
-    if not has_auto_merge and approvals.is_all_clear(merger, key, forge.checks.of(action.sha)):
-        merger.merge(key, action.sha)
+    if not merger.enable(key, action.sha):
+        if not approvals.is_all_clear(merger, key, forge.checks.of(action.sha)):
+            _record(lease, pull, auto_merge=False)  # so that a merge that a person starts is not withdrawn
+        elif _still_ready(effect, pull, lease):
+            merger.merge(key, action.sha)
     if _is_on(forge, key):
         _record(lease, pull, auto_merge_head=action.sha)
     with lease.atomic():
         wake("reread", pull.id)  # the pull request may be merged already
+
+
+def _still_ready(effect: Effect, pull: PullRequest, lease: Lease) -> bool:
+    with lease.atomic(), locking.changing(pull.ticket_id) as ticket:
+        if ticket.stage != Stage.REVIEW or not outbox.delay_retry(effect, 0):
+            return False
+        # Recorded before the call, so that auto-merge is withdrawn if the Ticket stops being ready from here on.
+        PullRequest.objects.filter(id=pull.id).update(auto_merge=True)
+    return True
 
 
 def withdraw(lease: Lease, **which: int | None) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from policy import versions
 from superagent.config.causes import Cause
@@ -11,7 +11,7 @@ from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect
 from superagent.core.effects.outgoing import outgoing
 from superagent.core.ports.failures import Gone, Refused
-from superagent.core.ports.forge import Proposal, PullRequestFacts, PullState, PullText, pusher
+from superagent.core.ports.forge import Proposal, PullRequestFacts, PullState, PullText, PushFacts, pusher
 from superagent.core.threads.thread_store import lock_threads, store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.lifecycle import after_restore, pull_requests
@@ -43,29 +43,42 @@ def record_if_ended(effect: Effect, lease: Lease) -> bool:
 
 
 def push(effect: Effect, action: Push, lease: Lease) -> None:
-    def record(sha: str, replaces: str) -> None:
-        """Store what goes out first, so that its event is known as the agent's own, even after a crash."""
-        if (payload := action.model_copy(update={"sha": sha, "replaces": replaces}).model_dump()) != effect.payload:
-            with lease.atomic():
-                lock_threads([effect.thread_id])
-                Effect.objects.filter(id=effect.id).update(payload=payload)
-            effect.payload = payload
+    def record(facts: PushFacts) -> None:
+        _store(effect, Push(branch=action.branch, **asdict(facts)), lease)
 
     pusher().push(_ticket(effect).id, lease, branch=action.branch, sha=action.sha, record=record)
 
 
 def propose(effect: Effect, action: Propose, lease: Lease) -> None:
+    def record(attempted: PullText) -> None:
+        _store(effect, action.model_copy(update={"attempted": attempted}), lease)
+
     ticket = _ticket(effect)
+    as_draft = action.draft and not _is_a_persons_draft(ticket)
     if action.existing:
         facts, written = ticket.mandate.forge().pull_request(action.existing), PullText()
     else:
-        facts, written = _open_or_update(ticket, _proposal(ticket, effect, action))
+        facts, written = _open_or_update(ticket, replace(_proposal(ticket, effect, action), record=record))
     with lease.atomic():
         thread = locking.lock_thread(store_thread(ticket.mandate.workplace, facts.thread).id, tickets=[ticket.id])
         with locking.changing(ticket.id) as locked:
             outbox.mark_sent(effect, facts.thread.url)
             policy = versions.current().policy
-            pull_requests.record_published(locked, thread, facts, policy, written=written, as_draft=action.draft)
+            pull_requests.record_published(locked, thread, facts, policy, written=written, as_draft=as_draft)
+
+
+def _store(effect: Effect, action: Push | Propose, lease: Lease) -> None:
+    """Store what is about to be written, so that it is known as the agent's own even after a crash."""
+    with lease.atomic():
+        lock_threads([effect.thread_id])
+        Effect.objects.filter(id=effect.id).update(payload=action.model_dump(mode="json"))
+
+
+def _is_a_persons_draft(ticket: Ticket) -> bool:
+    if not (pull := ticket.open_pull_request):
+        return False
+    last = ticket.effects.filter(payload__do="propose", state=Effect.State.SENT).order_by("id").last()
+    return pull.kept_draft or bool(pull.draft and last and not last.payload["draft"])
 
 
 def _open_or_update(ticket: Ticket, proposal: Proposal) -> tuple[PullRequestFacts, PullText]:
@@ -85,16 +98,16 @@ def _open_or_update(ticket: Ticket, proposal: Proposal) -> tuple[PullRequestFact
 def _proposal(ticket: Ticket, effect: Effect, action: Propose) -> Proposal:
     workplace, pull = ticket.mandate.workplace_id, ticket.open_pull_request
     body = replace(outgoing(effect, action.body, source=workplace), key=after_restore.pull_request_key(ticket))
-    last = ticket.effects.filter(payload__do="propose", state=Effect.State.SENT).order_by("id").last()
     return Proposal(
         branch=action.branch,
         base=ticket.base_branch,
         title=_without_foreign_mentions(outgoing(effect, action.title).text, ticket),
         body=body,
         draft=action.draft,
-        was_draft=not last or last.payload["draft"],
+        keeps_draft=_is_a_persons_draft(ticket),
         written=pull.written if pull and pull.opened_by_agent else None,
         is_retry=effect.attempts > 1,
+        attempted=action.attempted,
         earlier=list(ticket.pull_requests.values_list("thread__key", flat=True)),
     )
 

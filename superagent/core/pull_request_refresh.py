@@ -52,7 +52,7 @@ def _reread(pull: PullRequest, lease: Lease) -> float | None:
 
 def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: Lease) -> None:
     checks = forge.checks.of(facts.head)
-    changed = not red_checks.is_recorded(pull, checks)
+    changed = not red_checks.is_recorded(pull, checks) or bool(caveats.mended(pull, checks))
     on_base = forge.checks.of(facts.base_sha).failed if changed and checks.failed and facts.base_sha else []
     grounds = approvals.grounds_for_merging(pull, forge, facts, checks)
     if not changed and grounds == pull.grounds:
@@ -63,6 +63,7 @@ def _read_head(pull: PullRequest, forge: Forge, facts: PullRequestFacts, lease: 
         if state.is_publishing(ticket) or not current.update(grounds=grounds):
             return
         if changed:
+            caveats.forget(current.get(), caveats.mended(pull, checks))
             red_checks.record(ticket, current.get(), checks, failed_on_base=on_base)
             caveats.tell(ticket)  # a check that has no round left wakes nobody
         state.save(ticket)

@@ -1,5 +1,6 @@
 """Check runs, workflow runs, jobs and commit statuses as GitHub describes them, and which of them have failed."""
 
+import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -30,18 +31,16 @@ _CALLED_OFF = re.compile("canceled (by|because)|higher priority waiting request"
 
 
 class Status(BaseModel):
-    id: int = 0
     context: Text = ""
     state: Text = ""
     target_url: Text = ""
     description: Text = ""
-    updated_at: Text = ""
 
     def check(self) -> Check:
-        state, handle = STATES.get(self.state, CheckState.SKIPPED), f"statuses/{self.id}"
-        return Check(
-            self.context, state, self.target_url, output=self.description, handle=handle, ended=self.updated_at
-        )
+        # A service may post the same result many times, each under a new id.
+        said = hashlib.sha256(f"{self.target_url} {self.description}".encode()).hexdigest()[:16]
+        state = STATES.get(self.state, CheckState.SKIPPED)
+        return Check(self.context, state, self.target_url, output=self.description, handle=f"statuses/{said}")
 
 
 class WorkflowRun(BaseModel):
@@ -72,7 +71,9 @@ class WorkflowRun(BaseModel):
             return Check(name, CheckState.PENDING, self.html_url, AWAITS_APPROVAL, handle=handle)
         state = STATES.get(self.conclusion, CheckState.SKIPPED)
         reason = NO_FAILED_JOB if self.conclusion == "failure" else REASONS.get(self.conclusion, "")
-        return Check(name, state, self.html_url, reason, self.path, handle, str(self.run_attempt), can_rerun=True)
+        return Check(
+            name, state, self.html_url, reason, self.path, handle, str(self.run_attempt), rerun_handle=f"{handle}/rerun"
+        )
 
 
 class _Step(BaseModel):
@@ -108,7 +109,7 @@ class CheckRun(BaseModel):
             handle=f"{'jobs' if is_job else 'check-runs'}/{self.id}",
             ended=self.completed_at,
             is_copy=bool(run and (run.run_attempt or 1) > 1 and self.completed_at < run.run_started_at),
-            can_rerun=is_job,
+            rerun_handle=f"jobs/{self.id}/rerun" if is_job else "",
         )
 
 
@@ -116,9 +117,11 @@ def judge_run(
     run: WorkflowRun, jobs: Sequence[CheckRun], runs: Sequence[WorkflowRun], annotations_of: Callable[[int], str]
 ) -> list[Check]:
     """Returns the checks of a run's jobs. The run is a check too if it fails or goes on while no job shows that."""
-    has_successor = any(map(run.is_followed_by, runs))
+    has_successor = any(run.is_followed_by(each) and each.conclusion != "skipped" for each in runs)
     standing = [each for each in latest(jobs) if not (has_successor and each.conclusion == "cancelled")]
     checks, own = [_judge(each, run, standing, annotations_of) for each in standing], run.check()
+    if any(each.state is CheckState.CANCELLED for each in checks):  # a job's own rerun would leave these cancelled
+        checks = [replace(each, rerun_handle=f"runs/{run.id}/rerun-failed-jobs") for each in checks]
     if run.conclusion == "cancelled" and (jobs or has_successor):
         return checks
     is_shown = any(STATES.get(each.conclusion) is own.state for each in jobs) or (

@@ -68,7 +68,7 @@ class GitHubChecks:
 
     def rerun(self, check: Check) -> bool:
         try:
-            self._rerunner.tell("POST", f"{self._api.path}/actions/{check.handle}/rerun")
+            self._rerunner.tell("POST", f"{self._api.path}/actions/{check.rerun_handle}")
         except StillRunning:
             return False
         except NotAccessible as error:

@@ -1,13 +1,13 @@
 """Opening and updating the agent's own pull requests."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from sources.github.client.api import Api
 from sources.github.client.failures import DraftRefused
-from sources.github.forge.shared_text import merge_body
+from sources.github.forge.shared_text import has_landed, merge_body
 from sources.github.payloads.agent_posts import LONGEST_BODY, as_read, body_of, marker, marker_of, split_after_opening
 from sources.github.payloads.objects import is_account
 from sources.github.payloads.pull_state import Pull
@@ -32,8 +32,10 @@ def propose(api: Api, account: AccountSettings, proposal: Proposal) -> tuple[Pul
     if proposal.written == PullText():  # nobody knows which words are the agent's
         written = proposal.written
     elif proposal.written:
-        pull, written = _update(api, pull, proposal.written, title, body, is_retry=proposal.is_retry)
-    if pull.draft and proposal.was_draft and not proposal.draft:
+        pull, written = _update(
+            api, pull, _written(pull, proposal.written, proposal.attempted), title, body, proposal.record
+        )
+    if pull.draft and not (proposal.draft or proposal.keeps_draft):
         try:
             api.mutate("markPullRequestReadyForReview", pullRequestId=pull.node_id)
         except (Gone, Refused) as error:
@@ -67,20 +69,30 @@ def _open(api: Api, proposal: Proposal, title: str, body: str) -> Pull:
         raise
 
 
-def _update(api: Api, pull: Pull, written: PullText, title: str, body: str, *, is_retry: bool) -> tuple[Pull, PullText]:
+def _written(pull: Pull, written: PullText, attempted: PullText | None) -> PullText:
+    """Returns the agent's part of the text, which an attempt whose reply was lost may have changed."""
+    if not attempted:
+        return written
+    is_new = has_landed(written=written.body, attempted=attempted.body, found=as_read(pull.body))
+    title = attempted.title if pull.title.strip() == attempted.title else written.title
+    return PullText(title, attempted.body if is_new else written.body)
+
+
+def _update(
+    api: Api, pull: Pull, written: PullText, title: str, body: str, record: Callable[[PullText], None]
+) -> tuple[Pull, PullText]:
     """Change only what is still as the agent wrote it."""
     changes = {}
-    if pull.title.strip() == written.title or (is_retry and pull.title == title):
-        written = replace(written, title=title)
-        if title != pull.title:
-            changes["title"] = title
+    if pull.title.strip() == written.title != title:
+        written, changes["title"] = replace(written, title=title), title
     opening, found = split_after_opening(pull.body)
-    merged, own = merge_body(written=written.body, found=found, wanted=split_after_opening(body)[1], is_retry=is_retry)
+    merged, own = merge_body(written=written.body, found=found, wanted=split_after_opening(body)[1])
     if len(opening + merged) <= LONGEST_BODY:
         written = replace(written, body=as_read(own))
         if as_read(merged) != as_read(found):
             changes["body"] = opening + merged
     if changes:
+        record(written)
         pull = api.write(Pull, "PATCH", f"{api.path}/pulls/{pull.number}", **changes)
     return pull, written
 

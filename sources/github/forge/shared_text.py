@@ -20,21 +20,27 @@ class _Change:
         return range(self.start, self.end)
 
 
-def merge_body(*, written: str, found: str, wanted: str, is_retry: bool = False) -> tuple[str, str]:
+def merge_body(*, written: str, found: str, wanted: str) -> tuple[str, str]:
     """Returns the body to write, and the agent's part of it.
 
     `written` is the agent's part as this last returned it, `found` the body as it is now, and `wanted` the agent's new
-    text. On a retry, `found` may be the result already.
+    text.
     """
     base, now, new = _lines(written), _lines(found), _lines(wanted)
-    if is_retry and _has_landed(base, now, new):
-        return found, wanted
+    for start, first, size in _matcher(base, now).get_matching_blocks():
+        base[start : start + size] = now[first : first + size]  # as they stand, with the marks that defuse mentions
     theirs = list(_changes(base, now))
     for change in theirs:
         new = _without(new, change.lines)  # a worker that repeats a person's lines does not make them its own
     taken = {number for change in theirs for number in change.replaced}
     ours = [change for change in _changes(base, new) if not _is_overruled(change, base, taken)]
     return "\n".join(_applied(base, [*ours, *theirs])), "\n".join(_applied(base, ours))
+
+
+def has_landed(*, written: str, attempted: str, found: str) -> bool:
+    """Whether the body shows all that was changed from `written` to `attempted`."""
+    old, new, now = (set(_read(_lines(text))) - {""} for text in (written, attempted, found))
+    return new - old <= now and not (old - new) & now
 
 
 def _lines(text: str) -> list[str]:
@@ -45,16 +51,14 @@ def _read(lines: list[str]) -> list[str]:
     return [as_read(line) for line in lines]
 
 
+def _matcher(base: list[str], other: list[str]) -> "SequenceMatcher[str]":
+    return SequenceMatcher(lambda line: not line, _read(base), _read(other), autojunk=False)
+
+
 def _changes(base: list[str], other: list[str]) -> Iterator[_Change]:
-    matcher = SequenceMatcher(lambda line: not line, _read(base), _read(other), autojunk=False)
-    for kind, start, end, first, last in matcher.get_opcodes():
+    for kind, start, end, first, last in _matcher(base, other).get_opcodes():
         if kind != "equal":
             yield _Change(start, end, other[first:last])
-
-
-def _has_landed(base: list[str], now: list[str], new: list[str]) -> bool:
-    added = set(_read(new)) - set(_read(base)) - {""}
-    return bool(added) and added <= set(_read(now))
 
 
 def _without(lines: list[str], passage: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from superagent.core.ports.channel import Reaction
 from superagent.core.ports.events import Actor, Value
+from superagent.core.ports.forge import PullText
 from superagent.core.ports.review import Review
 
 
@@ -32,7 +33,10 @@ class Push(Value):
     do: Literal["push"] = "push"
     branch: str
     sha: str
-    replaces: str = ""  # the branch's tip, if the push rewrites the branch
+    # These are filled in from PushFacts, just before the push.
+    previous: str = ""
+    rewrites: bool = False
+    commits: tuple[str, ...] = ()
 
 
 class Propose(Value):
@@ -42,6 +46,7 @@ class Propose(Value):
     body: str
     draft: bool
     existing: str = ""  # the Thread key of someone else's pull request that got the push; it is read, not changed
+    attempted: PullText | None = None  # the agent's part of the text, if an attempt got as far as changing it
 
 
 class RequestReview(Value):

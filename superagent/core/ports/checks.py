@@ -23,7 +23,7 @@ class Check:
     handle: str = ""  # what `Checks` needs to find this result again; a rerun's result has another
     ended: str = ""  # differs between two results under one handle
     is_copy: bool = False  # the rerun of another check gave this result a new handle
-    can_rerun: bool = False  # whether this kind of check has a rerun; the account may still lack the right
+    rerun_handle: str = ""  # empty unless this kind of check has a rerun; the account may still lack the right
 
     def is_result(self, handle: str, ended: str) -> bool:
         """Returns whether this is the result that was seen before under its name, and not that of a later run."""

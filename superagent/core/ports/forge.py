@@ -56,9 +56,11 @@ class Proposal:
     title: str
     body: Outgoing
     draft: bool
-    was_draft: bool = True  # whether the agent's last proposal was a draft; any other draft is a person's, and stays
+    keeps_draft: bool = False  # a person has made the pull request a draft, so it is not marked ready
     written: PullText | None = None  # the agent's part of the open pull request's text; the rest is people's
     is_retry: bool = False  # an earlier attempt may have got through
+    attempted: PullText | None = None  # what `written` became if that attempt changed the text
+    record: Callable[[PullText], None] = lambda _: None  # gets the next `attempted`, before the text is changed
     earlier: Sequence[str] = ()  # the Thread keys of the Ticket's pull requests that have ended
 
 
@@ -195,11 +197,19 @@ class KeptBack(Refused):
         self.remedy = remedy
 
 
+@dataclass(frozen=True)
+class PushFacts:
+    sha: str
+    previous: str  # the branch's tip before the push, if it had one
+    rewrites: bool  # whether the new tip leaves `previous` behind
+    commits: tuple[str, ...]  # the Ticket's own commits on the branch afterwards
+
+
 class Pusher(Protocol):
-    def push(self, ticket_id: int, lease: Lease, *, branch: str, sha: str, record: Callable[[str, str], None]) -> None:
+    def push(self, ticket_id: int, lease: Lease, *, branch: str, sha: str, record: Callable[[PushFacts], None]) -> None:
         """Push the Ticket's own commits up to `sha`, on what the repository holds now. Must be safe to repeat.
 
-        Before each write, `record` gets the commit that goes out, and the branch's tip if the write replaces that.
+        `record` is called before each write.
         """
 
 

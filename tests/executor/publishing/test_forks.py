@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from executor.publishing import suggestions
 from superagent.demo.standins.github.forks import Fork
+from superagent.demo.standins.github.git import rulesets
 from superagent.demo.standins.github.git.bare import BareRepository
 from superagent.demo.standins.model import tool
 from tests.support import typo_repository
-from tests.support.executor.publishing import committing, files_on, log_of, meanwhile
+from tests.support.executor.publishing import committing, do_as_told, files_on, log_of, meanwhile
 from tests.support.model_scripts import COMMIT, FIX, PUBLISH, READY, shell
 from tests.support.world import configure
 
@@ -70,11 +71,10 @@ def test_fix_goes_to_the_forks_branch_on_top_of_what_its_author_has_pushed_since
 
 
 @pytest.mark.slow
-def test_fork_that_refuses_the_push_gets_suggestions(world):
-    world.as_app()
-    propose(world, takes_edits=True)
-    assert ask(world, *FIX).outcome == "completed"
-    assert (len(agents_reviews(world)), world.repository.branches(), world.said) == (1, ["main"], [])
+def test_fork_that_refuses_the_push_gets_suggestions_even_after_a_reply(world):
+    rulesets.protect(propose(world, takes_edits=True).fork, "main")
+    assert ask(world, tool("reply", text="The cause is a typo."), *FIX).outcome == "completed"
+    assert (len(agents_reviews(world)), world.repository.branches(), len(world.said)) == (1, ["main"], 1)
 
 
 @pytest.mark.slow
@@ -85,7 +85,10 @@ def test_listed_authors_commits_pass_the_push_guard_and_a_closed_strangers_stay_
     assert world.repository.branches() == ["main"]
 
     propose(world, {"feature": ""}).set_state("closed", world.mallory)
-    ticket = ask(world, *FIX)
+    takes = shell("git fetch -q origin refs/superagent/head/2 && git reset -q --hard FETCH_HEAD")
+    disguises = shell("echo more > feature && git commit -qa --amend -m Mine")
+    ticket = ask(world, takes, disguises, PUBLISH, do_as_told, *FIX)
+    assert "may not be copied" in world.results[2]
     assert log_of(world.repository, f"main..{ticket.branch}") == ["acme-agent: Fix the typo"]
     assert "feature" not in files_on(world.repository, ticket.branch)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from executor.directories import TicketDirectory, discard
 from superagent.demo.standins.github.git import rulesets
 from superagent.demo.standins.model import tool
 from tests.support.executor.credentials import TOKEN
@@ -13,6 +14,10 @@ pytestmark = pytest.mark.slow
 
 AGAIN = tool("publish")
 OURS = "acme-agent: Fix the typo"
+
+
+def reword(message):
+    return shell(f"git commit -q --amend -m '{message}'")
 
 
 def leak(world):
@@ -72,47 +77,54 @@ def test_commit_that_a_maintainer_removed_stays_away(world):
         world.repository.force_push(branch, f"{branch}~")
 
     world.run(
-        *(COMMIT, committing("touch unwanted"), PUBLISH, READY),
+        *(COMMIT, committing("touch unwanted", "touch other"), PUBLISH, reword("Other"), AGAIN, READY),
         *(shell("ls"), committing("touch second"), AGAIN),
         *(committing("touch third"), meanwhile(remove_last, AGAIN), READY),
     )
     branch = world.ticket.branch
     remove_last()
+    remove_last()
     world.write("@acme-agent something else, please")
-    assert "unwanted" not in world.results[4]
-    assert "Someone has rewritten" in world.worker_calls[4].text
+    assert "unwanted" not in world.results[6]
+    assert "Take what is gone as unwanted" in world.worker_calls[6].text
     assert files_on(world.repository, branch) & {"unwanted", "second", "third"} == {"third"}
 
 
 def test_commits_go_on_top_of_a_colleagues_and_a_conflict_comes_with_its_remedy(world):
+    def fetch_fails():
+        world.github.fail("GET", "info/refs")
+
     def pushes(files):
         return lambda: world.repository.commit(world.repository.pulls[0].head, files, "Hers", author=world.alice)
 
     ticket = world.run(
-        *(COMMIT, PUBLISH, committing("touch ours")),
+        *(COMMIT, PUBLISH, committing("touch first"), meanwhile(fetch_fails, AGAIN), committing("touch ours")),
         meanwhile(pushes({".github/workflows/ci.yml": "A colleague's\n"}), AGAIN),
         *(committing("echo ours > notes"), meanwhile(pushes({"notes": "hers\n"}), AGAIN), do_as_told),
         *(committing("echo both > notes"), AGAIN, READY),
     )
-    assert log_of(world.repository, f"main..{ticket.branch}")[:3] == [OURS, "alice: Hers", "acme-agent: Change"]
+    assert log_of(world.repository, f"main..{ticket.branch}")[:4] == [
+        OURS,
+        "acme-agent: Change",
+        "alice: Hers",
+        "acme-agent: Change",
+    ]
     assert log_of(world.repository, f"main..{ticket.branch}").count("alice: Hers") == 2
-    assert "my commits conflict" in world.results[5]
+    assert "my commits conflict" in world.results[7]
     assert (world.repository.read(ticket.branch, "notes"), ticket.stage) == ("both\n", "person/review")
 
 
 def test_agent_rewords_and_signs_off_its_own_branch_but_never_a_shared_one(world):
-    def reword(message):
-        return shell(f"git commit -q --amend -m '{message}'")
-
     world.run(
         *(COMMIT, PUBLISH, reword("fix: one"), AGAIN, reword("fix: two"), AGAIN, READY),
         *(AGAIN, READY),
-        *(shell("git reset -q --hard HEAD~"), reword("fix: three"), AGAIN, READY),
+        *(reword("fix: hers"), AGAIN, shell("git reset -q --hard HEAD~"), reword("fix: three"), AGAIN, READY),
     )
     branch = world.ticket.branch
     assert log_of(world.repository, f"main..{branch}") == ["acme-agent: fix: two"]
 
     configure("sources.widgets.sign_off = true")
+    discard(TicketDirectory(world.ticket.id).root)
     world.write("@acme-agent please sign off")
     signed = "Signed-off-by: acme-agent <acme-agent@users.noreply.github.com>"
     assert log_of(world.repository, f"main..{branch}", "%B") == ["fix: two", "", signed, ""]
@@ -120,7 +132,7 @@ def test_agent_rewords_and_signs_off_its_own_branch_but_never_a_shared_one(world
     hers = world.repository.commit(branch, {"hers": ""}, author=world.alice)
     world.write("@acme-agent reword it again")
     assert (world.repository.head(branch), world.ticket.stage) == (hers, "person/blocked")
-    assert "holds other people's commits" in world.said[-1]
+    assert all("commits that are not from this work" in each for each in (world.results[-4], world.said[-1]))
 
 
 def test_pull_request_goes_into_the_renamed_default_branch_with_its_newer_workflows(world):

@@ -14,10 +14,10 @@ NOTE = "Deploy this after Friday, @carol."
 
 
 @pytest.mark.slow
-def test_maintainers_title_note_and_draft_survive_and_the_worker_is_told(world):
+def test_maintainers_title_note_and_draft_survive_and_the_worker_is_told(world, monkeypatch):
     world.run(
         *(COMMIT, tool("publish"), PUBLISH, tool("publish", title="A better title"), READY),
-        *(AMEND, tool("publish", title="Ours again", body=f"Fixes #1, and more.\n\n{NOTE}")),
+        *(AMEND, tool("publish", title="Ours again", body=f"Fixes #1, and more.\n\n{NOTE}", draft=True)),
         *(tool("publish", body="Fixes #1 for good."), READY),
     )
     [pull] = world.repository.pulls
@@ -27,7 +27,10 @@ def test_maintainers_title_note_and_draft_survive_and_the_worker_is_told(world):
     pull.draft = True
     world.github.deliver(pull.edit(world.alice, "fix: greeting", f"{pull.body}\n\n{NOTE}".replace("\n", "\r\n")))
     world.work()
+    world.github.fail("PATCH", "/pulls/", after=True)
+    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
     world.write("@acme-agent one more change")
+    world.later()
     assert (pull.title, pull.draft, pull.body.count(NOTE), pull.body.count("Fixes #1")) == ("fix: greeting", True, 1, 1)
     assert "Fixes #1 for good." in pull.body
     assert NOTE in world.worker_calls[5].text
@@ -72,8 +75,12 @@ def test_no_line_of_a_persons_is_lost_and_none_that_they_deleted_returns(dice):
 
 @pytest.mark.slow
 def test_operators_name_is_no_mention_in_the_pull_request(world):
-    world.play(COMMIT, tool("publish", title="Use @types/node for @admin", body="As @admin asked."), READY)
+    again = tool("publish", body="As @admin asked.\n\nTwo.")
+    world.play(
+        COMMIT, tool("publish", title="Use @types/node for @admin", body="As @admin asked.\n\nOne."), again, READY
+    )
     messages.request("widgets", "Please fix the typo.", Actor(id="1", name="admin"))
     world.work()
     [pull] = world.repository.pulls
+    assert "Two." in pull.body
     assert (pull.title, "@admin" in pull.body, "admin asked" in pull.body) == ("Use @types/node for admin", False, True)

@@ -119,3 +119,10 @@ def test_outside_agent_is_held_to_the_calls_of_one_answer_too(world):
     world.run(tools(PUBLISH, READY), tools(COMMIT, shell("false"), PUBLISH), tools(PUBLISH, READY))
     assert ["Not run" in each for each in world.results] == [False, True, False, False, True]
     assert (len(world.said), world.ticket.stage) == (1, "person/review")
+
+
+@pytest.mark.slow
+def test_nothing_is_claimed_after_a_publish_that_sent_no_new_commit(world):
+    claims = tools(shell("echo more >> greet.sh"), PUBLISH, READY)
+    world.run(COMMIT, PUBLISH, claims, tool("report", status="blocked", summary="I forgot to commit."))
+    assert ("No new commit" in world.results[-2], world.results[-1].startswith("Not run")) == (True, True)

@@ -112,7 +112,7 @@ def test_server_that_takes_no_review_gets_one_comment_and_an_overlong_review_is_
 
 def test_review_is_declined_on_an_issue(world):
     world.run(review(on(1)), ANSWER)
-    assert ("not asked on a pull request" in world.results[0], len(world.said)) == (True, 1)
+    assert ("did not begin on a pull request" in world.results[0], len(world.said)) == (True, 1)
 
 
 def test_hunks_follow_renamed_deleted_and_oddly_named_files(tmp_path):

@@ -32,5 +32,15 @@ def tell_worker(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> N
         Input.objects.get_or_create(ticket=ticket, key=key, defaults=fields)
 
 
+def what_was_overruled(pull: PullRequest, *, title: str, body: str) -> str:
+    """Returns words for a worker whose new title or lines did not go out, because a person's stand in their place."""
+    if not Input.objects.filter(ticket=pull.ticket_id, key__startswith=f"edited {pull.id} ").exists():
+        return ""
+    lost = ["title"] if title and title != pull.written_title else []
+    if _only_in([line.rstrip() for line in body.split("\n")], but=set(pull.written_body.split("\n"))):
+        lost.append("body, where they have edited it,")
+    return f"A person's {' and '.join(lost)} stayed in place of yours." if lost else ""
+
+
 def _only_in(lines: list[str], *, but: set[str]) -> str:
     return shorten("\n".join(line for line in lines if line and line not in but), LONGEST_QUOTE)

@@ -100,6 +100,7 @@ def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts)
     """Tell the worker of a conflict once. The conflict lasts until the pull request is seen to merge cleanly."""
     if facts.conflicted is None:
         return
+    caveats.forget(pull, set() if facts.conflicted else {caveats.CONFLICT})
     is_known = facts.conflicted == pull.conflicted
     pull.conflicted, pull.conflicted_head = facts.conflicted, facts.head if facts.conflicted else ""
     pull.save(update_fields=["conflicted", "conflicted_head"])

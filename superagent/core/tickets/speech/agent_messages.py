@@ -83,20 +83,33 @@ def answer(ticket: Ticket, message: Input, text: str) -> None:
     _mark_dealt_with(ticket, trigger)
 
 
-def review(ticket: Ticket, summary: str, details: Review) -> None:
-    """Answer, with one review, the requests in the Ticket's first Thread that no earlier review has answered."""
+def review(ticket: Ticket, summary: str, details: Review, *, is_the_fix: bool = False) -> None:
+    """Answer, with one review, the requests in the Ticket's first Thread that no earlier review has answered.
+
+    A review that stands in for a push may follow a reply, as a result would.
+    """
     asking = awaited_replies.open_requests(ticket).filter(trigger__thread=ticket.thread_id)
     if earlier := _reviews(ticket).order_by("id").last():
         asking = asking.filter(trigger__gt=earlier.trigger_id)
     replied_to = ticket.effects.filter(purpose=Purpose.ANSWER).values("trigger")
-    request = asking.exclude(trigger__in=replied_to).order_by("trigger").last()
-    message = Say(text=summary, review=details)
-    if not request or not outbox.enqueue(
-        message, Purpose.ANSWER, _allowance(ticket, request.message), about=request.message, ticket_id=ticket.id
+    request = (asking if is_the_fix else asking.exclude(trigger__in=replied_to)).order_by("trigger").last()
+    message, variant = Say(text=summary, review=details), "fix" if is_the_fix else ""
+    if request and outbox.enqueue(
+        message,
+        Purpose.ANSWER,
+        _allowance(ticket, request.message, variant),
+        about=request.message,
+        ticket_id=ticket.id,
     ):
-        raise Declined("You have already answered this request, by a review or a reply. Nothing was posted.")
-    withdraw_acknowledgements(ticket)
-    awaited_replies.mark_reviewed(ticket, asking)
+        withdraw_acknowledgements(ticket)
+        awaited_replies.mark_reviewed(ticket, asking)
+        return
+    raise Declined("You have already answered this request, by a review or a reply. Nothing was posted.")
+
+
+def has_reviewed_lately(ticket: Ticket) -> bool:
+    """Returns whether a review answers the latest request."""
+    return _reviews(ticket).filter(trigger=awaited_replies.latest_request(ticket)).exists()
 
 
 def resolve(ticket: Ticket, message: Input) -> None:

@@ -1,14 +1,15 @@
 """Having a red check run again, once for each head and name: the worker's request, and the Effect that does it."""
 
 import hashlib
+from contextlib import suppress
 
 from superagent.core.causes import WorkCause
 from superagent.core.declined import Declined
 from superagent.core.effects import outbox
 from superagent.core.effects.actions import RerunCheck
 from superagent.core.effects.models import Effect, Purpose
-from superagent.core.ports.checks import CheckState
-from superagent.core.ports.failures import Refused
+from superagent.core.ports.checks import Check, CheckList, Checks, CheckState
+from superagent.core.ports.failures import OutsideError, Refused
 from superagent.core.ports.forge import PullState
 from superagent.core.tickets import locking
 from superagent.core.tickets.models import Mandate, PullRequest, Ticket
@@ -36,10 +37,10 @@ def request(lease: Lease, name: str) -> Effect:
         if waiting := earlier.filter(state=Effect.State.PENDING).first():
             return waiting
         if earlier.filter(state=Effect.State.SENT).exists():
-            raise Declined(f"{label!r} was rerun once already on {head}, which is the limit. It is {check.state} now.")
+            raise Declined(f"A check of that name was rerun once already on {head}, which is the limit.")
         if check.state is not CheckState.FAILED:
             raise Declined(f"Only a failed check can be rerun, and {label!r} is {check.state}.")
-        if not check.can_rerun:
+        if not check.rerun_handle:
             raise Declined(f"{label!r} cannot be rerun from here: only the service that reported it can do that.")
         action = RerunCheck(pull_key=key, sha=head, name=check.name, handle=check.handle, ended=check.ended)
         # A rerun that was refused has not used up the one. Each has its own lane, as it may wait long for its run.
@@ -62,7 +63,9 @@ def rerun(effect: Effect, action: RerunCheck, lease: Lease) -> None:
     if found.gaps and not found.checks:
         raise Refused(" ".join(found.gaps))
     meant = (each for each in found.failed if each.name == action.name and each.is_result(action.handle, action.ended))
-    if check := next(meant, None):
+    if not (check := next(meant, None)) and effect.attempts == 1:
+        raise Refused("It no longer fails in that way, or someone else has rerun it.")
+    if check:
         with lease.atomic(), locking.changing(effect.ticket_id):
             if not outbox.delay_retry(effect, SECONDS_IN_DOUBT):
                 return
@@ -72,9 +75,18 @@ def rerun(effect: Effect, action: RerunCheck, lease: Lease) -> None:
             with lease.atomic(), locking.changing(effect.ticket_id):
                 outbox.postpone(effect, WorkCause.RUN_STILL_GOING(), at_least_seconds=0)
             return
+        _rerun_namesakes(forge.checks, check, found)
     with lease.atomic(), locking.changing(effect.ticket_id):
         outbox.mark_sent(effect)
         for row in PullRequest.objects.filter(ticket=effect.ticket_id, head_sha=action.sha):
             row.red_checks = [name for name in row.red_checks if name != action.name]  # so nobody is told that it is
             row.save(update_fields=["red_checks"])
             wake("reread", row.id)
+
+
+def _rerun_namesakes(checks: Checks, check: Check, found: CheckList) -> None:
+    """Two failures share a name, and so one rerun, when a workflow runs both for the push and for the pull request."""
+    for other in found.failed:
+        if other.name == check.name and other.rerun_handle not in {"", check.rerun_handle}:
+            with suppress(OutsideError):
+                checks.rerun(other)

@@ -14,7 +14,7 @@ LONGEST_COMPARED = 200_000
 # What test runners and compilers print at a failure.
 _FAILURE = re.compile(
     r"Assertion(?:Error|Failed)|[Aa]ssertion\b.{0,80}failed|Traceback \(most|\nE  |\bFAIL(?:ED|URE)?\b|\bnot ok\b"
-    r"|panicked at|\bpanic:|\berror(?:\[\w+\]| [A-Z]+\d+)?:|[✕✗✖●]|\[error\](?!Process completed)"
+    r"|panicked at|\bpanic:|(?<![\w-])error(?:\[\w+\]| [A-Z]+\d+)?:|[✕✗✖●]|\[error\](?!Process completed)"
 )
 # These also occur in the log of a run that passes, or say only that something failed.
 _TROUBLE = re.compile(r"\[error\]|\bERROR\b|(?:Error|Exception|\bfatal):")
@@ -66,7 +66,8 @@ class Log:
     def failure(self) -> str:
         """Returns the text that tells this failure from another: the whole log, if no line of it is known to fail."""
         passages = [self.text[start : self._lines_after(start)] for start, _ in self._failures]
-        return "".join(passages) or self.text
+        others = [self.text[start:end] for start, end in self._lines_with(_TROUBLE)]
+        return "".join([*passages, *others]) if passages else self.text
 
     def _lines_with(self, pattern: re.Pattern[str]) -> list[Span]:
         def lines() -> Iterator[Span]:

@@ -15,7 +15,7 @@ from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import wake_worker
 from superagent.core.tickets.lifecycle.reports import act_on_report
 from superagent.core.tickets.models import Input, Mandate, Ticket
-from superagent.core.tickets.speech import awaited_replies, wording
+from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
 from superagent.core.tickets.turn import pull_review
 from superagent.core.tickets.turn.turns import holding
 from superagent.work.lease import Lease
@@ -45,7 +45,12 @@ def publish(lease: Lease, *, sha: str, title: str | None, body: str | None, draf
 
 def suggest(lease: Lease, summary: str, comments: Sequence[ReviewComment], *, commit: str) -> None:
     """Queue a review that suggests the change. Nothing is kept back then, as that is all that can go out."""
-    pull_review.post(lease, summary, comments, commit=commit)
+    try:
+        pull_review.post(lease, summary, comments, commit=commit, is_the_fix=True)
+    except Declined:
+        if not agent_messages.has_reviewed_lately(Ticket.objects.get(id=int(lease.key))):
+            hold_back(lease, wording.WhyUnpublished.NOT_SUGGESTIBLE(what="this change"))
+        raise
     hold_back(lease, "")
 
 

@@ -23,13 +23,15 @@ def pull_request_of(ticket: Ticket) -> Contribution:
     """Returns the pull request to review, as the Forge has it now. Raises Declined if there is none."""
     if not (pull := push_target.contribution_of(ticket)):
         raise Declined(
-            "You were not asked on a pull request, so there is nothing to review. Nothing was posted. "
+            "Your Ticket did not begin on a pull request, so it cannot post a review. Nothing was posted. "
             "Give what you found as the summary of your `report`."
         )
     return pull
 
 
-def post(lease: Lease, summary: str, comments: Sequence[ReviewComment], *, commit: str) -> None:
+def post(
+    lease: Lease, summary: str, comments: Sequence[ReviewComment], *, commit: str, is_the_fix: bool = False
+) -> None:
     """Queue one review of this commit as the answer to the latest request. Raises Declined, or the Forge's errors."""
     pull_request_of(Ticket.objects.get(id=int(lease.key)))
     review = Review(commit=commit, comments=tuple(map(_without_secrets, comments)))
@@ -40,7 +42,7 @@ def post(lease: Lease, summary: str, comments: Sequence[ReviewComment], *, commi
             "Keep what matters most."
         )
     with holding(lease) as ticket:
-        agent_messages.review(ticket, redact(summary), review)
+        agent_messages.review(ticket, redact(summary), review, is_the_fix=is_the_fix)
 
 
 def later_heads(ticket: Ticket) -> list[str]:

@@ -59,15 +59,16 @@ class Ci:
             delivery = self.repository.record("check_run", action, self.repository.owner, check_run=self.shape(run))
         return self._announce(delivery)
 
-    def rerun(self, job: CheckRun) -> None:
-        """Start the job again. The new attempt of its run holds copies of the other jobs' results, under new ids."""
-        if job.within:
-            workflows.restart_run(job.within)
+    def rerun(self, *jobs: CheckRun) -> None:
+        """Start one run's jobs again. The new attempt holds copies of the other jobs' results, under new ids."""
+        if within := jobs[0].within:
+            workflows.restart_run(within)
             for key, other in self.runs.items():
-                if other.within is job.within:
+                if other.within is within:
                     self.runs[key] = replace(other, id=self.site.next_id())
-        again = CheckRun(self.site.next_id(), job.sha, job.name, None, "", (), None, job.within)
-        self.runs[job.sha, job.name, job.suite] = again
+        for job in jobs:
+            again = CheckRun(self.site.next_id(), job.sha, job.name, None, "", (), None, within)
+            self.runs[job.sha, job.name, job.suite] = again
 
     def status(self, sha: str, context: str, state: str, description: str = "") -> Delivery:
         """Set a commit status, and wait until the event is delivered."""

@@ -194,6 +194,8 @@ class Pull(Issue):
         self.node_id = f"PR_{self.id}"
         self.head_sha = self.base_sha = ""
         self.maintainer_can_modify = False
+        self.lags = False
+        """Whether it goes on showing its old head after a push, as GitHub may for some seconds."""
         self.reviews: list[Review] = []
         self.requested_reviewers: list[User] = []
         self.auto_merge_by: User | None = None
@@ -221,7 +223,7 @@ class Pull(Issue):
             return []
         if self.head not in heads or self.base not in heads:
             return self.set_state("closed", sender)
-        if heads[self.head] == self.head_sha:
+        if self.lags or heads[self.head] == self.head_sha:
             return []
         before = self.head_sha
         self._pin(heads)

@@ -45,7 +45,21 @@ def test_red_checks_that_the_worker_leaves_are_told_once_and_shown_until_they_ar
     assert [each.partition("Failing")[0] for each in told(pull)[1:]] == ["", "Not mine.\n\n", ""]
 
     fail(world, "fixed")
-    assert (len(told(pull)), len(world.said), needs_a_person.needs()[0].red_checks) == (4, 1, [])
+    [need] = needs_a_person.needs()
+    assert (len(told(pull)), len(world.said), need.red_checks, need.summary) == (4, 1, [], "The typo is fixed.")
+
+
+def test_check_that_fails_anew_is_told_again_but_not_a_repeated_status_or_a_head_that_github_still_shows(world):
+    world.run(*FIX, ready(""), ready(""), tools(AMEND, PUBLISH, ready("")))
+    [pull] = world.repository.pulls
+    for state in ("failure", "failure", "success", "failure"):
+        world.repository.ci.status(pull.head_sha, "coverage", state, "Too low")
+        world.work()
+    assert (told(pull), len(world.worker_calls)) == (["Failing on the latest commit: `coverage`."] * 2, len(FIX) + 2)
+
+    pull.lags = True
+    fail(world, "tests")
+    assert (world.repository.head(pull.head) != pull.head_sha, len(told(pull))) == (True, 2)
 
 
 def test_caveat_after_a_conflict_or_a_review_is_told_once_and_so_is_a_conflict_that_stays(world):

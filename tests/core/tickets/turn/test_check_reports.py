@@ -99,3 +99,10 @@ def test_every_result_fits_and_following_the_results_reaches_every_check_and_cha
     output = checks.checks[0].output
     assert sorted(wholes) == sorted((f"{output}\n" if output else "") + log for _, log in failures)
     assert max(len(report.encode()) for report in reports) <= LONGEST_RESULT
+
+
+def test_failures_that_share_only_a_harmless_line_are_shown_apart():
+    start = "with:\n  fail-on-error: true\n" + "set up\n" * 30
+    logs = {"lint": f"{start}  3:1  error  'x' is unused\n", "build": f"{start}Error: Cannot find module\n"}
+    report = overview(Failures(*logs.items()), "head")
+    assert ("same way" in report, "is unused" in report, "Cannot find" in report) == (False, True, True)

@@ -91,3 +91,17 @@ def test_doctor_names_what_a_token_cannot_see_of_ci(github, repository):
     assert [words for words in ("warning", "check runs", "only GitHub Actions", "classic") if words not in told()] == []
     github.fail("GET", "/actions/runs", 403, times=None, message="Resource not accessible by personal access token")
     assert [words for words in ("Actions: read", "wakes nobody") if words not in told()] == []
+
+
+def test_skipped_run_hides_no_job_that_ran_out_of_time(github, repository):
+    run_workflow(repository, "Tests", "cancelled", {"slow": "cancelled"})
+    run_workflow(repository, "Tests", "skipped", {"slow": "skipped"})
+    assert "slow: failed" in states(repository)
+
+
+def test_rerun_in_a_matrix_also_runs_the_jobs_that_the_failure_cancelled(github, repository):
+    run_workflow(repository, "Tests", "failure", {"test (1)": "failure", "test (2)": "cancelled", "lint": "success"})
+    source = Source.objects.get(name="widgets")
+    checks = source.port.forge(source.port.workplace("widgets", "")).checks
+    assert checks.rerun(*checks.of(repository.head("main")).failed)
+    assert states(repository) == ["lint: passed", "test (1): pending", "test (2): pending"]

@@ -72,6 +72,16 @@ def rerun_workflow(site: Site, request: Request, repo: str, id: str) -> Response
     return Response.of({}, 201)
 
 
+@routes.on("POST", lookups.REPO + r"/actions/runs/(?P<id>\d+)/rerun-failed-jobs")
+def rerun_failed_jobs(site: Site, request: Request, repo: str, id: str) -> Response:
+    """Cancelled jobs count as failed here."""
+    ci, run = lookups.repository(site, repo).ci, _workflow_run(site, repo, id)
+    if not run["conclusion"]:
+        raise Refusal(403, "This workflow is already running")
+    ci.rerun(*(job for job in ci.runs.values() if job.within is run and job.conclusion in {"failure", "cancelled"}))
+    return Response.of({}, 201)
+
+
 @routes.on("GET", lookups.REPO + r"/actions/jobs/(?P<id>\d+)/logs")
 def redirect_to_log(site: Site, request: Request, repo: str, id: str) -> Response:
     run = _run(site, repo, id)
