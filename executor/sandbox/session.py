@@ -44,7 +44,6 @@ class Sandbox:
         assert process.stdout
         self.layout = layout
         self.host_ports: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
-        self.gave_out_a_secret = False  # once it has, a mask that the worker writes may be a copy of that one
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 

@@ -13,7 +13,6 @@ from executor.tools.speech import Acknowledge, HandBack, Reply, Report, ResolveR
 from executor.tools.threads import Follow, ReadThread, SearchThreads, Unfollow
 from executor.tools.tool import Result, Tool, ToolError, error_result, fit_to_show
 from executor.workspace.ready_clone import Workspace
-from superagent.config.text import MASK
 from superagent.core.declined import Declined
 from superagent.core.ports.failures import OutsideError
 
@@ -33,7 +32,4 @@ def perform(call: Tool, workspace: Workspace) -> Result:
         result = call.run(workspace)
     except (ToolError, OperationFailed, Declined, OutsideError) as error:
         return error_result(error)
-    shown = fit_to_show(result.text)
-    if shown.count(MASK) > result.text.count(MASK):
-        workspace.sandbox.gave_out_a_secret = True
-    return replace(result, text=shown)
+    return replace(result, text=fit_to_show(result.text))

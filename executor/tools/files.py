@@ -6,17 +6,16 @@ from contextlib import contextmanager
 from pydantic import Field
 
 from executor.llm.images import NotAnImage, image_from
-from executor.tools.text_file import ESCAPE, CannotChange, TextFile
+from executor.tools.text_file import CannotChange, TextFile
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace.ready_clone import Workspace
 from superagent.config.redaction import known_secrets
-from superagent.config.text import MASK, Text
+from superagent.config.text import Text
 
 PATH = "Relative to the root of the clone."
 LONGEST_PAGE = 29_000  # bytes; a longer result would lose its middle
 NOT_UTF8 = "[This file is not UTF-8. Bytes that cannot be shown appear as \ufffd. An edit may add only ASCII.]"
 KEPT = "This tool keeps line ends, a byte order mark and the final newline. To change those, use the shell."
-COLOURS_KEPT = "Lines that you left alone keep their escape codes, which `read_file` shows and `edit_file` can remove."
 
 
 class ReadFile(Tool):
@@ -45,8 +44,6 @@ class ReadFile(Tool):
                 break
             listing.append(entry)
         following = self.start + len(listing)
-        if file.holds_a_secret and any(MASK in entry for entry in listing):
-            workspace.sandbox.gave_out_a_secret = True
         if not file.is_utf8:
             listing.append(NOT_UTF8)
         if following <= len(lines):
@@ -75,8 +72,6 @@ class WriteFile(Tool):
         if text == file.stored != self.content:
             return Result(f"{self.path} is as it was. {KEPT}")
         workspace.sandbox.write(self.path, text)
-        if ESCAPE in text and ESCAPE not in self.content:
-            return Result(f"Wrote {self.path}. {COLOURS_KEPT}")
         return Result(f"Wrote {self.path}.")
 
 
@@ -100,8 +95,7 @@ class EditFile(Tool):
 
 
 def _open(workspace: Workspace, path: str, *, missing_ok: bool = False) -> TextFile:
-    stored = workspace.sandbox.read(path, missing_ok=missing_ok)
-    return TextFile(stored, known_secrets(), mask_was_shown=workspace.sandbox.gave_out_a_secret)
+    return TextFile(workspace.sandbox.read(path, missing_ok=missing_ok), known_secrets())
 
 
 @contextmanager

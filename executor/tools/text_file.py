@@ -4,19 +4,18 @@ The model is not shown line ends, a byte order mark, bytes that are not UTF-8, o
 as they are stored, or is refused. Stored text is as the sandbox reads it, with a lone surrogate for each stray byte.
 """
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import islice
 
-import click
-
 from superagent.config.text import MASK, masked_pieces, storable
 
 BYTE_ORDER_MARK = "\ufeff"
-ESCAPE = "\x1b"
 # In these encodings a character's later bytes can look like ASCII.
 DOUBLE_BYTE_ENCODINGS = ("gb18030", "cp932", "cp950", "cp949")
 
@@ -24,6 +23,10 @@ BINARY = "It is not UTF-8 text, but UTF-16 or binary. Use the shell, with a prog
 NOT_UTF8 = (
     "It is not UTF-8, so this tool can add only ASCII to it, and cannot change a part of its other characters. Edit a "
     "smaller passage that leaves those out, or use the shell, with a program that keeps the file's encoding."
+)
+DECLARES_ANOTHER = (
+    "Your text declares an encoding that is not UTF-8, and this tool writes only UTF-8. Use the shell, with a program "
+    "that writes that encoding."
 )
 NOT_SHOWN = (
     "It has bytes that you see as \ufffd, and it is not clear where they should go. Leave them out of your edit."
@@ -38,6 +41,8 @@ WRITES_A_GAP = "Your text has the host's note that something was left out. Use `
 _CRLF = r"(?<!\r)\r++\n"  # a file that was converted twice has two CRs before each LF
 _LINE_END = re.compile(rf"({_CRLF}|\r|\n)")
 _STRAY_BYTE = re.compile("[\ud800-\udfff]")
+# After an open bracket it is a call's argument, which speaks of another file.
+_DECLARATION = re.compile(r"""[^(]*?(?:(?:coding|charset) *[:=]|@charset) *["']?(?:x-)?([\w-]+)""", re.I | re.A)
 _GAP = re.compile(r"\[… [\d,]+ bytes left out …\]|\[\d+ lines in all\. Go on with start=\d+\.\]")
 
 
@@ -53,11 +58,10 @@ class _Line:
 
 
 class TextFile:
-    def __init__(self, stored: str, secrets: Iterable[str] = (), *, mask_was_shown: bool = False) -> None:
+    def __init__(self, stored: str, secrets: Iterable[str] = ()) -> None:
         self.stored = stored
-        self.is_utf8 = not _STRAY_BYTE.search(stored)
+        self.is_utf8 = not (_STRAY_BYTE.search(stored) or _declares_another_encoding(stored))
         self._secrets = [piece for piece in masked_pieces(secrets) if piece in stored and not _LINE_END.search(piece)]
-        self._mask_is_suspect = mask_was_shown or self.holds_a_secret
         self._start = int(stored.startswith(BYTE_ORDER_MARK))
         self._has_only_cr = "\r" in stored and "\n" not in stored
         self._secret = re.compile("|".join(map(re.escape, self._secrets)) or "(?!)")
@@ -66,10 +70,6 @@ class TextFile:
         unreadable = "[^\x01-\x7f]+" if not self.is_utf8 else "[\0\ufffd]+" if "\0" in stored else "(?!)"
         self._unreadable = re.compile(unreadable)
         self._hidden = re.compile(f"{self._secret.pattern}|{re.escape(MASK)}|{unreadable}")
-
-    @property
-    def holds_a_secret(self) -> bool:
-        return bool(self._secrets)
 
     @property
     def is_binary(self) -> bool:
@@ -96,8 +96,6 @@ class TextFile:
             old.pop()
         if not new[-1].text and len(new) > 1:
             new.pop()
-        if ESCAPE not in content:
-            new = self._with_colours(new, old)
         lines = self._merged(old, new)
         return self._checked(mark + _joined(lines) + (lines[-1].end if has_final_end else ""))
 
@@ -124,7 +122,9 @@ class TextFile:
             raise CannotChange(BINARY)
 
     def _checked(self, text: str) -> str:
-        if self._mask_is_suspect and text.count(MASK) > self.stored.count(MASK):
+        if self.is_utf8 and not text.isascii() and _declares_another_encoding(text):
+            raise CannotChange(DECLARES_ANOTHER)
+        if text.count(MASK) > self.stored.count(MASK):
             raise CannotChange(WRITES_A_MASK)
         if len(_GAP.findall(text)) > len(_GAP.findall(self.stored)):
             raise CannotChange(WRITES_A_GAP)
@@ -159,12 +159,6 @@ class TextFile:
         if (newline := self.stored.find("\n", position)) < 0:
             newline = self.stored.rfind("\n")
         return "\r\n" if newline > 0 and self.stored[newline - 1] == "\r" else "\n"
-
-    def _with_colours(self, new: list[_Line], old: list[_Line]) -> list[_Line]:
-        """Give lines back the escape codes that a command's output, such as that of `cat`, is shown without."""
-        shown = {self._show(line.text) for line in old}
-        coloured = {plain: text for text in sorted(shown) if (plain := click.unstyle(text)) not in shown}
-        return [replace(line, text=coloured.get(line.text, line.text)) if line.text else line for line in new]
 
     def _merged(self, old: list[_Line], new: list[_Line]) -> list[_Line]:
         """Returns the new lines as they are to be stored. A line end is taken as given only if it has a CR."""
@@ -233,6 +227,17 @@ class TextFile:
     def _possible_encodings(self) -> list[str]:
         """One damaged line rules every encoding out, and then each is possible for the other lines."""
         return [each for each in DOUBLE_BYTE_ENCODINGS if _decodes(self.stored, each)] or list(DOUBLE_BYTE_ENCODINGS)
+
+
+def _declares_another_encoding(text: str) -> bool:
+    """Whether one of the first two lines names a known encoding that is neither UTF-8 nor ASCII."""
+    if text.startswith(BYTE_ORDER_MARK):
+        return False
+    for found in filter(None, map(_DECLARATION.match, text[:2_000].splitlines()[:2])):
+        with suppress(LookupError, UnicodeError):
+            "a".encode(found[1])  # raises for a codec that is not for text, such as base64
+            return codecs.lookup(found[1]).name not in {"utf-8", "utf-8-sig", "ascii"}
+    return False
 
 
 def _decodes(text: str, encoding: str) -> bool:

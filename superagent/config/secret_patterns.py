@@ -36,50 +36,58 @@ _PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 
-# What the name of a key or a variable says of its value. They are tried in this order.
-_NAMES_A_PLACE_OR_USER = re.compile(r"(?:file|path|dir|sock|url|uri|host|user|[\W_]name|username|email|type)$")
-_NAMES_A_PASSWORD = re.compile(r"pass|pwd|secret|salt|(?<![a-z])(?:pw|pin)(?![a-z])")
-_NAMES_A_TOKEN = re.compile(
-    r"token|key(?!ring|board|cloak)|auth(?!or(?!i))|cred|licen[cs]e|cookie|signature|(?<![a-z])(?:pat|sig)(?![a-z])"
+# These are matched against each whole word of a key's or a variable's name.
+_PASSWORD_WORD = re.compile(r"\w*(?:password|passwd|passphrase|pwd)s?|(?!bypass|compass)\w*pass|pw|pin")
+_CREDENTIAL_WORD = re.compile(
+    rf"{_PASSWORD_WORD.pattern}|(?!monkey|hotkey)\w*(?:secret|token|key|credential)s?|o?auth|authorization|bearer"
+    r"|creds?|salt|pepper|licen[cs]e|cookie|signature|sig|pat|jwt|psk|hmac"
 )
-_NAMES_A_SETTING = re.compile(
-    r"(?:env|environment|mode|level|profile|stage|target|platform|arch|options|opts|flags|args|tags|features|version"
-    r"|toolchain|log|lang|language|locale|tz|zone|region|home|root|prefix|registry|proxy|mirror|endpoint|domain"
-    r"|hosts|hostname|module|settings|config|configuration|backend|project|org|owner|scope|repo|repository|branch"
-    r"|image|db|database)$"
+_USER_WORD = re.compile(r"user|username|login|account|email")
+_SETTING_WORD = re.compile(
+    r"env|environment|mode|level|profile|stage|target|platform|arch|options|opts|flags|args|tags|features|version"
+    r"|toolchain|lang|language|locale|zone|region|home|root|prefix|registry|proxy|mirror|endpoint|domain|hosts?|hostname"
+    r"|module|settings|backend|provider|engine|driver|method|scheme|strategy|algorithm|format|type|store|source"
+    r"|project|org|owner|scopes?|repo|repository|branch|image|name|file|path|dir|sock|url|uri|ttl|timeout|limit"
 )
-# A stand-in for a secret is made of these words alone. If it has more than two, one is of the first list.
-_SAYS_STAND_IN = re.compile(
-    r"no|not|none|null|empty|blank|unset|unused|undefined|disabled|ignored|dummy|fake|mock|placeholder|example|sample"
-    r"|change|changeme|changeit|replace|replaceme|your|any|anything|whatever|insecure|redacted|x+|gitlab"
-    r"|ollama|lm|lmstudio|vllm|llama|llamacpp|localai|litellm|llm|local|1{7,}"
+
+# What people type where no secret is needed: one of these, or a phrase with a telling word and only joining words.
+_STAND_IN = re.compile(
+    r"password|password123|passwd|pass|secret|token|api-?key|x-oauth-basic|gitlab-ci-token|x-access-token|token-abc123"
+    r"|(?:sk-)?(?:test|local)(?:-api)?(?:-key|-model|-llm|-server|-dev)?|lm-studio|llama-cpp|something|default"
+    r"|dev|development|prod|production|staging|testing|demo|root|admin|user|username|guest|anonymous|localhost"
+    r"|postgres|postgresql|postgis|mysql|mariadb|mongo|mongodb|redis|rabbitmq|minio|minioadmin|elastic|keycloak"
+    r"|localstack|docker|database|\$\{\w+\}"
 )
-_COMMON_WORD = re.compile(
-    r"sk|api|key|token|secret|password|passwd|access|auth|oauth|basic|value|string|a|an|my|me|it|is|in|this|here"
-    r"|goes|for|needed|required|necessary|used|set|real|use|do|does|matter|ci|cpp|studio|openai|model|server"
-    r"|localhost|default|something"
-    r"|dev|development|prod|production|staging|test|testing|debug|release|demo|root|admin|administrator|user|username"
-    r"|guest|anonymous|postgres|postgresql|postgis|mysql|mariadb|mongo|mongodb|redis|rabbitmq|minio|minioadmin|elastic"
-    r"|elasticsearch|keycloak|localstack|docker|django|db|database|abc|abc123|(?:password)?0?(?:1|12|123|1234|12345"
-    r"|123456|1234567|12345678|123456789|1234567890)"
+_TELLING_WORD = re.compile(
+    r"no|not|none|null|empty|blank|unset|unused|undefined|unspecified|disabled|ignored|irrelevant|unnecessary|optional"
+    r"|unimportant|arbitrary|notneeded|notrequired|dummy|dummykey|fake|mock|placeholder|example|sample|change|changeme"
+    r"|changeit|replace|replaceme|your|any|anything|whatever|only|redacted|x{3,}|ollama|lmstudio|vllm|llamacpp|localai"
 )
-_SAYS_SECRET = re.compile(r"(?<![a-z])(?:token|key|secret|password)(?![a-z.])", re.IGNORECASE)
-_USER_AND_PASSWORD = re.compile(r"(?:^|-u ?|--user[ =])\w[\w.@-]*:(?![\d.]+(?:$|[,-]))[^\s/]+(?!\S)")
-_WORD = re.compile(r"[A-Za-z][a-z]{0,14}|[A-Z]{1,15}")
+_JOINING_WORD = re.compile(
+    r"sk|api|key|token|secret|password|access|auth|value|string|a|me|it|is|in|this|here|goes|for|needed|required"
+    r"|necessary|applicable|used|set|real|use|do|does|matter|local|model|openai|test|testing|dev|development|production"
+)
+
+_SAYS_SECRET = re.compile(r"(?<![a-z])(?:token|key|secret|password|bearer)(?![a-z.])", re.IGNORECASE)
+_CHOSEN_PASSWORD = re.compile(  # a word with a number, unless that is a well-known program's version
+    r"(?<![A-Za-z])(?!postgres|python|ubuntu|debian|django|mysql|sqlite|alpine|aarch|manylinux|oauth)"
+    r"(?:[A-Za-z]{5,}\d+|[A-Z][a-z]+[\W_]?\d{3,})(?![\d.])"
+)
 _PATH = re.compile(r"(?:~|\.{1,2}|\$\{?\w+\}?)?/[\w.].*")
-_SETTING = re.compile(
-    r"[a-z][a-z0-9+]*://\S+"  # an address
-    r"|--?[A-Za-z].*"  # a program's options
-    r"|[a-z]{2,3}_[A-Z]{2}[.@].+"  # a locale
-    r"|[A-Za-z-]*\d+(?:\.\d+)+[\w.+-]*"  # a version
-    r"|[\w@-]+(?:[./][\w-]+)+(?::\d+)?"  # a host, a module, a relative path or a time zone
-    r"|[A-Za-z]+(?:[ _,-][A-Za-z]+)?"  # one word or two
-)
 # Words hardly ever have these runs of letters, and most random strings do.
 _UNPRONOUNCEABLE = re.compile(
-    r"q[^ul]|j[^aeious]|[^aeioubdn]j|[^aeiouny]x|v[^aeiouys]|[^aeiountyz]z|z[^aeiouylz]|[^aeiouy]{5}"
+    r"q[^ul]|j[^aeious]|[^aeioubdn]j|[^aeiouny]x|v[^aeiouys]|[^aeiountyz]z|z[^aeiouylz]|[^aeiouy]{6}"
 )
-_USER_IN_ADDRESS = re.compile(r"://([^\s/:@]*)(?::([^\s/]*))?@")
+
+# Each of these finds a user and a password.
+_LOGINS_IN_ADDRESSES = [
+    re.compile(r"://([^\s/:@]*)(?::([^\s/]*|(?!\d{2,5}/(?:\S*/)?@)(?:(?!://)\S)*))?@"),
+    re.compile(r"(?<![^\s=])(?!jdbc:)([\w.-]+):((?:(?!//)\S)+)@(?!sha256:)"),  # with no scheme, as Go's drivers take it
+    re.compile(r"jdbc:oracle:\w+:(\w+)/(\S+)@"),
+    re.compile(r"(?<![^\s=])(\w+)/(\S+)@(?=//|[\w.-]+:\d+[/:])"),  # as Oracle's own programs take it
+]
+_LOGIN = r"(\w[\w.@-]*):(?!//|\d{1,5}(?:$|[\s,/]))([^\s'\"]+)"  # what follows a host's colon is a port
+_USER_OPTION = r"(?<!\S)(?:-[uU] ?|--(?:proxy-)?user(?:name)?[ =])['\"]?"
 _NAMED_VALUE = re.compile(
     r"""(?=(?<![\w.-])(--[\w-]+ +(?!-)|[\w.-]+(?:"? ?= ?|": ?|: ))(?:Bearer |Basic )?("[^"]*"|'[^']*'|[^\s&;]+))"""
 )
@@ -113,67 +121,90 @@ def masked(text: str) -> str:
 def secret_parts(value: str, name: str) -> frozenset[str]:
     """Returns what must be hidden of a value that is kept under this name: itself, and any credential inside it.
 
-    An ordinary value gives nothing, since masking it would alter every text that has the same word. In doubt a value
-    is secret.
+    An ordinary value gives nothing, since masking it would alter every text that has the same word. Under a
+    credential's name only a known stand-in is ordinary. Under another name a value is, unless it looks like a secret.
     """
-    inside = set(_credentials_inside(value))
-    parts = {value, *inside} if inside or not _is_ordinary(value, name) else set()
+    inside = set(_credentials_inside(value, name))
+    parts = {value, *inside} if inside or _is_secret(value, name) else set()
     return frozenset(part for part in parts if len(part) >= SHORTEST_SECRET)
 
 
-def _credentials_inside(value: str) -> Iterator[str]:
-    for user, password in _USER_IN_ADDRESS.findall(value):
-        if not _is_ordinary(unquote(user), "user"):
-            yield from (user, unquote(user))
-        if not _is_stand_in(password):
-            yield from (f"{user}:{password}@", password, unquote(password))
+def _credentials_inside(value: str, name: str) -> Iterator[str]:
+    for shape in _LOGINS_IN_ADDRESSES:
+        for user, password in shape.findall(value):
+            if _is_secret(unquote(user), "user"):
+                yield from (user, unquote(user))
+            if not _is_stand_in(password):
+                yield from (f"{user}:{password}@", password, unquote(password))
+    yield from (each for each in _passwords_without_address(value, name) if not _is_stand_in(each))
     for label, quoted in _NAMED_VALUE.findall(value):
-        name, given = label.strip('":= ').lower(), quoted.strip("\"'")
-        if _names_a_credential(name) and not _is_ordinary(given, name):
+        inner, given = label.strip('":= '), quoted.strip("\"'")
+        may_be_one = _has(_CREDENTIAL_WORD, _words(inner)) or f"?{label}" in value or f"&{label}" in value
+        if may_be_one and _is_secret(given, inner):
             yield given
 
 
-def _is_ordinary(value: str, key: str) -> bool:
-    name = key.rpartition(".")[2].lower()
+def _passwords_without_address(value: str, name: str) -> Iterator[str]:
+    yield from (password for _, password in re.findall(_USER_OPTION + _LOGIN, value))
+    last = _words(name)[-1]
+    if (_USER_WORD.fullmatch(last) or last in {"proxy", "auth"}) and (login := re.fullmatch(_LOGIN, value)):
+        yield login[2]
+    # Without a user beside it, `-pthread` and `-p 8080` are other options.
+    has_user = re.search(_USER_OPTION, value) or "mysql" in _words(name)
+    option = r"(?<!\S)-p ?(?![\d:]{1,5}(?!\S))(\S+)" if has_user else r"(?<!\S)-p(?![a-z-]+(?:=|\s|$)|[\d:]+\b)(\S+)"
+    yield from (password.strip("\"'") for password in re.findall(option, value))
+
+
+def _is_secret(value: str, name: str) -> bool:
     if _is_stand_in(value):
-        return True
-    if not (value.isascii() and value.isprintable() and _is_made_of_words(value)):
         return False
-    if _names_a_credential(name):
-        # A person may choose a word for a password, but no service issues one as a token.
-        is_a_word = _WORD.fullmatch(value) and _is_pronounceable(value) and not _NAMES_A_PASSWORD.search(value.lower())
-        return bool(is_a_word or _PATH.fullmatch(value)) and not _NAMES_A_PASSWORD.search(name)
-    if _PATH.fullmatch(value) or "://" in value:
+    if _looks_random(value):
         return True
-    if _SAYS_SECRET.search(value) or _USER_AND_PASSWORD.search(value):
+    words, is_a_place = _words(name), bool(_PATH.fullmatch(value)) or "://" in value
+    is_a_user, is_a_setting = bool(_USER_WORD.fullmatch(words[-1])), bool(_SETTING_WORD.fullmatch(words[-1]))
+    has_a_chosen_password = not is_a_place and bool(_CHOSEN_PASSWORD.search(value))
+    if _has(_CREDENTIAL_WORD, words):
+        if _has(_PASSWORD_WORD, words):  # its last word may say only whose password it is, or where it is used
+            return not (is_a_setting and is_a_place)
+        is_a_count = words[0] in {"max", "min", "num"} and value.isdecimal()
+        is_a_key_file = bool(_PATH.fullmatch(value)) and value.count("/") > 1
+        return has_a_chosen_password or not (is_a_setting or is_a_user or is_a_count or is_a_key_file)
+    if is_a_place or is_a_setting:
         return False
-    return bool(_NAMES_A_PLACE_OR_USER.search(name) or _NAMES_A_SETTING.search(name) or _SETTING.fullmatch(value))
+    return bool(_SAYS_SECRET.search(value)) or (has_a_chosen_password and not is_a_user)
 
 
-def _names_a_credential(name: str) -> bool:
-    return not _NAMES_A_PLACE_OR_USER.search(name) and bool(
-        _NAMES_A_PASSWORD.search(name) or _NAMES_A_TOKEN.search(name)
-    )
+def _words(name: str) -> list[str]:
+    """Returns the words of a dotted key's last part, of which there is at least one."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.rpartition(".")[2])] or [""]
+
+
+def _has(kind: re.Pattern[str], words: list[str]) -> bool:
+    return any(map(kind.fullmatch, words))
 
 
 def _is_stand_in(value: str) -> bool:
-    """Whether this is what people type where no secret is needed, such as `not-needed`, `postgres` or `${TOKEN}`."""
     words = [word for word in re.split(r"[\s_.<>\[\]-]+", value.lower()) if word]
-    telling = [word for word in words if _SAYS_STAND_IN.fullmatch(word)]
-    is_common = all(word in telling or _COMMON_WORD.fullmatch(word) for word in words)
-    return (is_common and (len(words) <= 2 or bool(telling))) or bool(re.fullmatch(r"\$\{\w+\}", value))
+    if not words or _STAND_IN.fullmatch(value.lower()) or _STAND_IN.fullmatch("-".join(words)):
+        return True
+    return _has(_TELLING_WORD, words) and all(_TELLING_WORD.fullmatch(w) or _JOINING_WORD.fullmatch(w) for w in words)
 
 
-def _is_made_of_words(value: str) -> bool:
-    """Whether no part looks random. A part may be short, or a number, or words in camel case before a number."""
-    for part in re.findall(r"[A-Za-z0-9]{6,}", re.sub(r"(?<!\S)-X[\w:+-]+", "", value)):  # Java's options are no words
-        if not (found := re.fullmatch(r"([A-Za-z]+)\d{0,5}|\d{1,10}", part)):
-            return False
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", found[1] or "")
-        if len(part) < 3 * len(words) or not all(_is_pronounceable(word) for word in words if len(part) > 7):
-            return False
-    return True
+def _looks_random(value: str) -> bool:
+    if not (value.isascii() and value.isprintable()) or ("://" not in value and re.search(r"\w[!#$%^&?]", value)):
+        return True
+    without_java_options = re.sub(r"(?<!\S)-X[\w:+-]+", "", value)
+    return not all(map(_is_plain, re.findall(r"[A-Za-z0-9]+", without_java_options)))
 
 
-def _is_pronounceable(word: str) -> bool:
-    return len(word) <= 20 and not _UNPRONOUNCEABLE.search(word.lower())
+def _is_plain(part: str) -> bool:
+    """Whether a run of letters and digits is a short name like `i18n`, a number, or words before a number."""
+    if len(part) < 6:
+        has_both_cases = part not in {part.lower(), part.upper(), part.title()}
+        runs = len(re.findall(r"\d+|\D+", part))
+        return runs < (2 if has_both_cases else 4)
+    if not (found := re.fullmatch(r"([A-Za-z]+)\d{0,5}|\d{1,10}", part)):
+        return False
+    words = _words(found[1] or "")
+    is_pronounceable = all(len(word) <= 20 and not _UNPRONOUNCEABLE.search(word) for word in words)
+    return len(part) >= 3 * len(words) and (len(part) <= 7 or is_pronounceable)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
@@ -66,10 +67,11 @@ def events_of(
     spoken.sort(key=lambda part: (isinstance(part, InlineComment), part.id))
     new = [part for part in spoken if not is_stored(source, context.created(part))]
     editors = Editors(api, [part for part in new if part.subject not in signed])
+    requests_changes = review is not None and review.state.lower() == "changes_requested"
     events = []
     for part in new:
         editors.refresh_body(part)
-        event = context.created(part)
+        event = replace(context.created(part), requests_changes=requests_changes)
         events.append(event if part.subject in signed else editors.with_doubt(part, event))
     return as_one_request(source, group_of(parts[0]), events), any(map(editors.may_know_later, new))
 

@@ -65,6 +65,7 @@ class Event:
     twins: tuple[str, ...] = ()  # other keys under which the same request may have been stored
     group: str = ""  # shared by the messages that were sent as one request, like the parts of a review
     strand: str = ""  # the message's side conversation, like a review thread; an answer goes there
+    requests_changes: bool = False  # it is part of a review that has this verdict, whatever its words
     unconfirmed: bool = False  # someone other than the sender may have changed the text
 
     @property

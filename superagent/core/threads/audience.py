@@ -57,10 +57,20 @@ class Audience:
 
 
 def _direct_chats(threads: Collection[int]) -> dict[int, DirectChat]:
-    """Returns the direct chat of each Thread that is in one. An operator's Thread is not: the whole team reads it."""
+    """Returns the direct chat of each Thread that is in one.
+
+    The whole team reads an operator's Thread. But one that was opened for replies to a Ticket has that Ticket's title
+    and its worker's answers, so it is in the direct chat where the Ticket began.
+    """
     shared = [source.name for source in Source.objects.all() if source.port.lists_everyone]
     direct = Trigger.objects.filter(thread__in=threads, addressing=Addressing.DIRECT).exclude(source__in=shared)
-    senders = defaultdict(set)
+    senders: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
     for thread, source, sender in direct.values_list("thread", "source", "actor_id").distinct():
         senders[thread].add((source, sender))
-    return {thread: frozenset(each) for thread, each in senders.items()}
+    owned = Thread.objects.filter(id__in=threads, source__in=shared, subscriptions__own=True)
+    rows = owned.values_list("id", "subscriptions__ticket__thread")
+    if replies := [(thread, origin) for thread, origin in rows if origin < thread]:
+        chats = _direct_chats([origin for _, origin in replies])
+        for thread, origin in replies:
+            senders[thread].update(chats.get(origin, ()))
+    return {thread: frozenset(each) for thread, each in senders.items() if each}

@@ -47,15 +47,15 @@ def test_file_in_another_encoding_takes_no_utf8(call, host):
         assert file.read_bytes() == before
 
 
-@pytest.mark.parametrize("reading", [{"name": "read_file", "path": ".npmrc"}, {"name": "shell", "command": "cat .n*"}])
-def test_mask_is_written_to_no_file_but_a_file_that_holds_those_words_is_edited(call, host, reading):
+def test_mask_is_written_to_no_file_but_a_file_that_holds_those_words_is_edited(call, host):
     configure(f'github.main.token = "{SECRET}"')
     (file := host.clone / ".npmrc").write_text(f"token={SECRET}\nretries=1\n")
-    assert call("write_file", path="logs.md", content="We log [redacted].\n") == "Wrote logs.md."
-    assert "token=[redacted]" in call(**reading)
+    (host.clone / "logs.md").write_text("We log [redacted].\n")
+    # The mask may have been shown in an earlier turn.
+    assert "write them with the shell" in call("write_file", path="copy", content="NPM_TOKEN=[redacted]\n")
+    assert "token=[redacted]" in call("read_file", path=".npmrc")
     call("write_file", path=".npmrc", content="token=[redacted]\nretries=2\n")
     assert file.read_text() == f"token={SECRET}\nretries=2\n"
-    assert "stands for a secret" in call("write_file", path="copy", content="token=[redacted]\n")
     assert not (host.clone / "copy").exists()
     call("edit_file", path="logs.md", old="We log [redacted]", new="Logs show [redacted]")
     assert (host.clone / "logs.md").read_text() == "Logs show [redacted].\n"

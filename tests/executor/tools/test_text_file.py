@@ -77,7 +77,7 @@ KEYS = f"a:\n  key: {SECRET}\nb:\n  other: {OTHER_SECRET}\n".encode()
         (b"a\nb\n", "a\r\nb\r\n", b"a\r\nb\r\n"),
         (b"", "a\r\nb", b"a\r\nb"),
         (b"\xef\xbb\xbfa\n", "\ufeffb\n", b"\xef\xbb\xbfb\n"),
-        (b"\x1b[1mbold\x1b[0m\nx\n", "bold\ny\n", b"\x1b[1mbold\x1b[0m\ny\n"),
+        (b"\x1b[1mbold\x1b[0m\nx\n", "bold\ny\n", b"bold\ny\n"),
         (b"f(1, '\xe9t\xe9', 1)\n", "f(2, '\ufffdt\ufffd', 2)\n", b"f(2, '\xe9t\xe9', 2)\n"),
         (KEYS, "  other: [redacted]\nkey: [redacted]\n", f"  other: {OTHER_SECRET}\nkey: {SECRET}\n".encode()),
         (KEYS, "a:\n  key: $KEY\n", b"a:\n  key: $KEY\n"),
@@ -97,6 +97,13 @@ def test_whole_content_is_stored_in_the_files_own_form(before, content, after):
         ("# 表示\n".encode("shift_jis"), "\\", "/", "not UTF-8"),
         ("# 丂 x\n".encode("gbk"), "# \ufffd@ x", "# \ufffd x", "not UTF-8"),
         ("a = 1\n".encode("utf-16-le"), "1", "22", "not UTF-8"),
+        (b"#!/bin/python\n# -*- coding: gbk -*-\nx = 7\n", "7", "'中'", "not UTF-8"),
+        ("# coding=gbk\n# 一\nx = 7\n".encode("gbk"), "7", "'中'", "not UTF-8"),  # these bytes are valid UTF-8 too
+        (b'<?xml version="1.0" encoding="GBK"?>\r\n<a>7</a>', "7", "中", "not UTF-8"),
+        (b'<meta content="text/html; charset=gb2312">7', "7", "中", "not UTF-8"),
+        (b'@charset "Shift_JIS";\n7', "7", "中", "not UTF-8"),
+        (b"x = 7\n", "x = 7", "# coding: gbk\nx = '中'", "not UTF-8"),
+        (b"a\n", "a", "token=[redacted]", "stands for a secret"),
         (KEYS, "key: [redacted]", "print: [redacted]", "stands for a secret"),
         (KEYS, "key: [red", "key: [", "stands for a secret"),
         (KEYS, "b:", "c: [redacted]\nb:", "stands for a secret"),
@@ -113,3 +120,11 @@ def test_edit_that_would_damage_the_file_is_refused(before, old, new, why):
 @pytest.mark.parametrize(("encoding", "word"), [("gbk", "测试"), ("shift_jis", "表"), ("latin-1", "é, ")])
 def test_ascii_right_after_a_whole_character_is_edited(encoding, word):
     assert stored(opened(f"{word}abc\n".encode(encoding)).edited("abc", "x")[0]) == f"{word}x\n".encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["# coding: utf8", "# coding: us-ascii", "charset=utf8mb4", "open(f, encoding='gbk')", "\n\n# coding: gbk"],
+)
+def test_file_that_declares_no_other_encoding_takes_any_text(start):
+    assert opened(f"{start}\nold".encode()).edited("old", "中")[0] == f"{start}\n中"

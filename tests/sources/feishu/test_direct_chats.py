@@ -7,7 +7,9 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 
+from sources.operator import messages
 from superagent.core.effects.models import Effect
+from superagent.core.ports.events import Actor
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets import locking
 from superagent.core.tickets.lifecycle.reports import file_report
@@ -47,6 +49,8 @@ def test_direct_request_is_known_only_in_its_own_chat(world, team, direct):
     direct.say(team.alice, REQUEST)
     world.work("evals", "short")
     ticket, same = world.ticket, "fix the Welcom typo in the greeting, #1"
+    messages.reply(ticket, "It is the one in #1", Actor(id="1", name="admin"))
+    world.work("evals")
 
     world.play(route=IGNORE)
     team.ask(f"@agent {same}")

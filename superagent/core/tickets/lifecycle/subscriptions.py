@@ -8,6 +8,7 @@ from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.threads.thread_store import mark_taken
 from superagent.core.tickets import state
 from superagent.core.tickets.inbox import asides, candidate_gate, inputs, ownership
+from superagent.core.tickets.inbox.asides import Aside
 from superagent.core.tickets.inbox.inputs import Role
 from superagent.core.tickets.lifecycle import resume, wake_worker
 from superagent.core.tickets.locking import locked_tickets
@@ -27,7 +28,7 @@ def lock_listeners(thread: Thread) -> list[Subscription]:
 
 
 def fan_out(
-    candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy, *, is_aside: bool = False
+    candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy, *, aside: Aside | None = None
 ) -> bool:
     """Make a rated message an Input of each live Ticket, with one owner. Returns whether it was passed over instead.
 
@@ -37,7 +38,7 @@ def fan_out(
     own = [each for each in subscriptions if each.own]
     all_ended = own and not any(each.ticket.is_open for each in own)
     ended = own[-1] if all_ended and not own[-1].unfollowed else None
-    resting = [each for each in subscriptions if is_aside and asides.is_at_rest(each.ticket, candidate.trigger)]
+    resting = [each for each in subscriptions if aside and asides.may_pass_over(aside, each.ticket, candidate.trigger)]
     if ended and ended not in resting and candidate.is_explicit and not candidate.is_stale:
         resume.resume(ended.ticket, policy)
     live = [each for each in subscriptions if each.ticket.is_open and not each.unfollowed]
