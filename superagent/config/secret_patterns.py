@@ -45,8 +45,8 @@ _CREDENTIAL_WORD = re.compile(
 _USER_WORD = re.compile(r"user|username|login|account|email")
 _SETTING_WORD = re.compile(
     r"env|environment|mode|level|profile|stage|target|platform|arch|options|opts|flags|args|tags|features|version"
-    r"|toolchain|lang|language|locale|zone|region|home|root|prefix|registry|proxy|mirror|endpoint|domain|hosts?|hostname"
-    r"|module|settings|backend|provider|engine|driver|method|scheme|strategy|algorithm|format|type|store|source"
+    r"|toolchain|cc|cxx|lang|language|locale|zone|region|home|root|prefix|registry|proxy|mirror|endpoint|domain|hosts?"
+    r"|hostname|module|settings|backend|provider|engine|driver|method|scheme|strategy|algorithm|format|type|store|source"
     r"|project|org|owner|scopes?|repo|repository|branch|image|name|file|path|dir|sock|url|uri|ttl|timeout|limit"
 )
 
@@ -73,6 +73,7 @@ _CHOSEN_PASSWORD = re.compile(  # a word with a number, unless that is a well-kn
     r"(?<![A-Za-z])(?!postgres|python|ubuntu|debian|django|mysql|sqlite|alpine|aarch|manylinux|oauth)"
     r"(?:[A-Za-z]{5,}\d+|[A-Z][a-z]+[\W_]?\d{3,})(?![\d.])"
 )
+_PASSPHRASE = re.compile(r"[A-Za-z]+(?:[-_ ][A-Za-z]+){2,}(?:[-_ ]\d+)?")
 _PATH = re.compile(r"(?:~|\.{1,2}|\$\{?\w+\}?)?/[\w.].*")
 # Words hardly ever have these runs of letters, and most random strings do.
 _UNPRONOUNCEABLE = re.compile(
@@ -171,7 +172,8 @@ def _is_secret(value: str, name: str) -> bool:
         return has_a_chosen_password or not (is_a_setting or is_a_user or is_a_count or is_a_key_file)
     if is_a_place or is_a_setting:
         return False
-    return bool(_SAYS_SECRET.search(value)) or (has_a_chosen_password and not is_a_user)
+    is_chosen = has_a_chosen_password or bool(_PASSPHRASE.fullmatch(value))
+    return bool(_SAYS_SECRET.search(value)) or (is_chosen and not is_a_user)
 
 
 def _words(name: str) -> list[str]:

@@ -58,8 +58,8 @@ def _take(source: Source, event: Event, whole_request: Sequence[Event]) -> Trigg
             stop_requests.obey(Batch(thread, [candidate], version), thread)
             return trigger
         if not (thread.has_stopped(trigger) or candidate.is_in_doubt):
-            aside = asides.of_request(whole_request, candidate, thread, version.policy)
-            if subscriptions.fan_out(candidate, thread, listening, version.policy, aside=aside):
+            aside = asides.of_request(whole_request, trigger, thread, version.policy)
+            if subscriptions.fan_out(candidate, thread, listening, version.policy, aside):
                 route_explicit.note_no_request(Batch(thread, [candidate], version))
     if candidate.state == Candidate.State.WAITING:
         wake("eval", thread.id)

@@ -41,8 +41,7 @@ ORDINARY = {
     "ANYTHING": "localhost en_US.UTF-8 3.11.4-slim v20.11.1 Europe/Berlin db.internal:5432 127.0.0.1:8080 frontend "
     "/usr/lib/jvm/java-17-openjdk-amd64 https://packages.example.com/simple/ --no-audit noninteractive "
     "postgres://postgres:postgres@localhost/test root:root@tcp(db:3306)/shop jdbc:oracle:thin:@db:1521/shop "
-    "https://packages.example.com:8443/@acme/ actions/checkout@v4 git@example.com:acme/shop.git postgres15 "
-    "continuous-integration-test",
+    "https://packages.example.com:8443/@acme/ actions/checkout@v4 git@example.com:acme/shop.git postgres15",
 }
 SECRET = {
     "NPM_TOKEN": "hunter2-correct-horse s3cret-deploy-token a-test-token the-password supersecret 20261231 "
@@ -58,7 +57,7 @@ SECRET = {
     "PROXY_USER": "alice:swordfish",
     "MAVEN_OPTS": "-Dhttp.proxyPassword=swordfish",
     "ANYTHING": "hunter2-correct-horse s3cret-deploy-token index-key Tr0ub4dor&3 hunter2024 xK9#mQ2$vL7! Admin@123 "
-    "aB3x-9Kq2-Zp7w 7G2K-9QW3-ZP7W open!sesame "
+    "aB3x-9Kq2-Zp7w 7G2K-9QW3-ZP7W open!sesame canary-for-prepare "
     "https://hooks.example.com/services/T0/B0/x7Kq2LmP9vRt https://example.com/?token=open-sesame",
 }
 

@@ -28,7 +28,7 @@ def lock_listeners(thread: Thread) -> list[Subscription]:
 
 
 def fan_out(
-    candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy, *, aside: Aside | None = None
+    candidate: Candidate, thread: Thread, subscriptions: list[Subscription], policy: Policy, aside: Aside | None = None
 ) -> bool:
     """Make a rated message an Input of each live Ticket, with one owner. Returns whether it was passed over instead.
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from superagent.core.tickets.inbox.asides import is_aside
+from superagent.core.tickets.inbox.asides import Aside, kind_of
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
@@ -16,6 +16,8 @@ ASIDES = [
     *("谢谢", "好的，谢谢！", "辛苦了～", "收到，多谢", "看起来没问题", "[THUMBSUP]", "Thanks @dave"),
     *("cc @dave", "@dave PTAL", "@dave can you take a look?", "@dave what do you think?", "@dave 帮忙看一下"),
     *("@bob do you remember why we spelt it so?", "@bob @carol could you deploy v1.2 on Monday?"),
+    *("Thanks, that's exactly what I needed!", "Thanks for fixing the typo", "Thanks :)", "谢谢你的帮助", "Danke!"),
+    *("thx, works now", "Thank you for the detailed explanation, very helpful.", "Thanks for sorting this out"),
 ]
 FOR_THE_WORKER = [
     *("", " ", "!", "ok", "yes", "Yes, thanks", "No thanks", "sure", "go ahead", "好的", "可以", "👎", "thanks?"),
@@ -31,18 +33,24 @@ FOR_THE_WORKER = [
     *("谢谢，再加个测试", "不好", "还有问题", "> Rename it.\n\n+1", "Thanks ![shot](https://example.com/a.png)", "+10"),
     *("@bob is right, please rename it", "@bob can you check this? And rename the flag.", "@acme-agnet can you fix it"),
     *("@bob can you check this\nRename the flag", "@dave", "nice " * 100, "Thanks @dave can you rename it"),
-    *("谢谢 @dave再加个测试", "@agent 帮忙看一下"),
+    *("谢谢 @dave再加个测试", "@agent 帮忙看一下", "Thanks for breaking the build", "Thanks for the fix, revert it"),
 ]
 
 
 @pytest.mark.parametrize("text", ASIDES + FOR_THE_WORKER)
 def test_only_what_plainly_asks_nothing_of_the_agent_is_an_aside(text):
-    assert is_aside(text, is_colleague={"bob", "carol"}.__contains__) is (text in ASIDES)
+    assert bool(kind_of(text, is_colleague={"bob", "carol"}.__contains__)) is (text in ASIDES)
+
+
+def test_praise_without_thanks_may_be_a_go_ahead():
+    texts = ["Perfect, thanks!", "Perfect!", "Approved, thanks", "+1 thanks"]
+    kinds = [Aside.REMARK, Aside.APPROVAL, Aside.APPROVAL, Aside.AGREEMENT]
+    assert [kind_of(text, is_colleague=bool) for text in texts] == kinds
 
 
 @pytest.mark.slow
 def test_thanks_for_a_pull_request_cost_no_model_call_and_are_in_view_at_the_next_run(world):
-    world.run(*FIX, READY, READY)
+    world.run(*FIX, READY, READY, READY)
     [pull], calls = world.repository.pulls, len(world.model.calls)
     thanks = pull.comment(world.alice, "Thanks, @acme-agent!")
     remark = world.issue.comment(world.alice, "@bob can you take a look?")
@@ -59,6 +67,11 @@ def test_thanks_for_a_pull_request_cost_no_model_call_and_are_in_view_at_the_nex
     assert [words in news for words in ("take a look", "LGTM", "Quote the word.")] == [True] * 3
     assert world.ticket.inputs.get(trigger__text="Great work.").owned
 
+    runs = len(world.worker_calls)
+    pull.review(world.alice, "changes_requested", "Thanks!")
+    world.work()
+    assert len(world.worker_calls) == runs + 1
+
     calls = len(world.model.calls)
     world.github.deliver(pull.merge(world.alice))
     world.work()
@@ -69,7 +82,8 @@ def test_thanks_for_a_pull_request_cost_no_model_call_and_are_in_view_at_the_nex
 @pytest.mark.slow
 def test_same_words_reach_a_worker_that_waits_for_them(world):
     offer = tool("report", status="ready", summary="It is a typo. Shall I fix it?")
-    world.run(ASK, BLOCKED, offer, ANSWER)
-    for text in ["LGTM", "Thanks", "👍", "Thank you!"]:
+    plan = tool("report", status="ready", summary="The plan is to rename the flag.")
+    world.run(ASK, BLOCKED, offer, plan, ANSWER)
+    for text in ["LGTM", "Thanks", "👍", "Approved", "Thank you!"]:
         world.write(text)
-    assert (len(world.worker_calls), world.ticket.outcome) == (4, "completed")
+    assert (len(world.worker_calls), world.ticket.outcome) == (5, "completed")
