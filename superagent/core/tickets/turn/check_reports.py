@@ -117,7 +117,7 @@ class _Failure:
         failing = log.failing_parts(room * 2 // 3)
         first = self._passages("The failing part of its log", failing)
         last = log.last_parts(room - len(first.encode()), without=failing)
-        parts = [title, said.rstrip(), first, self._passages("The rest of its log" if failing else "Its log", last)]
+        parts = [title, said.rstrip(), first, self._passages("From the end of its log" if failing else "Its log", last)]
         if self.twins:
             parts.insert(1, "\n".join(["These failed in the same way, apart from times and their names:", *self.twins]))
         if len(said) + sum(end - start for start, end in failing + last) < len(report.whole):
