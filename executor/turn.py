@@ -34,7 +34,7 @@ def take_turn(lease: Lease) -> None:
         return
     excused = database_outage.excusing_outage(lease, partial(turns.suspend, lease))
     with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
-        after_restore.find_own_pull_request(ticket, lease)
+        after_restore.find_own_pull_request(ticket)
         if ticket.is_open and (ticket.base_sha or not competitors.give_way(ticket, lease)):
             _work(ticket, lease)
 

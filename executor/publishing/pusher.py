@@ -59,6 +59,8 @@ class _Attempt:
         if sha == to.tip:
             return
         if sha != guarded:
+            if is_ancestor(to.kept, sha, to.base):  # pushing it would empty the branch, or open nothing
+                raise KeptBack(wording.WhyUnpublished.TARGET_CHANGED(), AGAIN)
             submission.guard(self._ticket, to, sha)
             diffs.record(self._ticket, to, sha, self._lease)
         own = Versions(to.kept).own().intersection(rev_list(to.kept, [sha], without=[to.base]))

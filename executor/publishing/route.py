@@ -50,7 +50,7 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
     bundle.borrow_from(kept, origin)
     branch, pushes = branch_to_push(ticket, origin), publication.sent_pushes(ticket)
     if pushes:
-        Versions(kept).adopt(pushes[-1].commits)
+        Versions(kept).adopt(sha for push in pushes for sha in push.commits)
     fork = pull.fork if pull and pull.state is PullState.OPEN else None
     tip = None if fork and target.pull_branch else resolve(origin, f"refs/heads/{branch}")
     destination = Destination(

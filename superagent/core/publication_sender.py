@@ -26,7 +26,7 @@ def record_if_ended(effect: Effect, lease: Lease) -> bool:
 
     The event that says so may be late or lost, and publishing would then open a second pull request.
     """
-    after_restore.find_own_pull_request(_ticket(effect), lease)
+    after_restore.find_own_pull_request(_ticket(effect))
     ticket = _ticket(effect)
     if not Effect.objects.filter(id=effect.id, state=Effect.State.PENDING).exists():
         return True

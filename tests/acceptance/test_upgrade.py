@@ -9,6 +9,7 @@ import pytest
 from django.apps import apps
 
 from superagent.config.causes import Cause, CauseField
+from superagent.core.effects.keys import RESTORED_AT
 from superagent.demo.configuration import feishu_tables, github_tables, model_table
 from superagent.demo.panel_visitor import Visitor
 from superagent.demo.stack import Stack
@@ -174,10 +175,15 @@ def settings_of(stack):
 
 
 def as_released(table, row):
-    """Today's row with the release's names for its columns, and with each Cause in English."""
+    """Today's row with the release's names for its columns, each Cause in English, and no time of restore."""
     fields = [field for model in apps.get_models() if model._meta.db_table == table for field in model._meta.fields]
     for name in (field.column for field in fields if isinstance(field, CauseField)):
         row = row | {name: Cause(json.loads(row[name]) if isinstance(row[name], str) else row[name])}
+    if table == "threads_source" and RESTORED_AT in str(row["state"]):
+        is_text = isinstance(row["state"], str)
+        state = json.loads(row["state"]) if is_text else dict(row["state"])
+        del state[RESTORED_AT]
+        row = row | {"state": json.dumps(state) if is_text else state}
     return {RENAMED.get(table, {}).get(name, name): value for name, value in row.items()}
 
 

@@ -2,7 +2,7 @@
 
 from superagent.core.declined import Declined
 from superagent.core.tickets.stage import Status
-from superagent.core.tickets.turn import publication, thread_actions, turns
+from superagent.core.tickets.turn import publication, push_target, thread_actions, turns
 from superagent.work.lease import Interrupted
 
 STATUSES = {"ready": 9, "waiting": 2, "blocked": 3, "failed": 1, "dropped": 4, "progress": 2}
@@ -21,8 +21,9 @@ def start_turn(scene):
         return
     job = _job(scene, holder)
     scene.note(f"a turn of {job.name} starts")
-    if turns.begin(holder.lease):
-        turns.record_base(holder.lease, branch="main", sha=scene.installation.base)
+    if ticket := turns.begin(holder.lease):
+        target = push_target.PushTarget("main")
+        push_target.record(ticket, holder.lease, target, sha=scene.installation.base, note="")
         _read(scene, holder.lease, job)
     else:
         scene.holders.all.remove(holder)

@@ -70,7 +70,7 @@ def test_signed_commits_survive_a_refusal_repeats_merges_and_a_lost_directory(wo
     world.write("@acme-agent and a last one")
 
     log = world.repository.bare.git(*key.verifying, "log", "--format=%an %G?", f"main..{pull.head}").splitlines()
-    assert sorted(log) == [*["acme-agent G"] * 7, "alice N"]
+    assert sorted(log) == [*["acme-agent G"] * 6, "alice N"]
     assert not [result for result in world.results[4:] if result.startswith("Error")]
     assert world.ticket.stage == "person/review"
 

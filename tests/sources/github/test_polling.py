@@ -4,6 +4,7 @@ import pytest
 from django.db import transaction
 
 from policy import versions
+from superagent.core.ports.forge import PullText
 from superagent.core.threads.models import Position, Trigger
 from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
@@ -239,7 +240,8 @@ def open_ticket_with_pull_request(world):
     with transaction.atomic():
         thread = locking.lock_thread(store_thread(ticket.thread.source, facts.thread).id, tickets=[ticket.id])
         with locking.changing(ticket.id) as locked:
-            pull_requests.record_published(locked, thread, facts, versions.current().policy)
+            policy = versions.current().policy
+            pull_requests.record_published(locked, thread, facts, policy, written=PullText(), as_draft=False)
     world.work("short")
 
 

@@ -1,5 +1,7 @@
 """Finding the pull request that a Ticket had opened after the backup from which the installation was restored."""
 
+from django.db import transaction
+
 from policy import versions
 from superagent.core.effects import keys
 from superagent.core.ports.forge import PullState, PullText
@@ -9,7 +11,6 @@ from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import pull_requests
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import awaited_replies
-from superagent.work.lease import Lease
 
 FOUND = (
     "The host was restored from a backup and has forgotten some of your work: you have opened {url} already, from the "
@@ -22,14 +23,14 @@ def pull_request_key(ticket: Ticket) -> str:
     return keys.key_for(ticket.mandate.trigger, "pull request").hex
 
 
-def find_own_pull_request(ticket: Ticket, lease: Lease) -> None:
+def find_own_pull_request(ticket: Ticket) -> None:
     """Make the pull request the Ticket's again, which ends the Ticket if it is over. This calls the Forge."""
     request = ticket.mandate.trigger
     if ticket.pull_request or not keys.predates_restore(request):
         return
     if not (facts := ticket.mandate.forge().find_proposed(pull_request_key(ticket), request.happened_at)):
         return
-    with lease.atomic():
+    with transaction.atomic():  # not under a lease, as ending the Ticket cancels the turn that has found this
         thread = locking.lock_thread(store_thread(ticket.mandate.workplace, facts.thread).id, tickets=[ticket.id])
         with locking.changing(ticket.id) as locked:
             locked.branch = facts.branch

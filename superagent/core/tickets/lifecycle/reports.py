@@ -37,7 +37,8 @@ def file_workers_report(ticket: Ticket, status: Status, summary: str, question: 
         awaited_replies.expect_word(awaited_replies.open_requests(ticket))  # only a result can carry it
     news = caveats.of_report(ticket, status, redact(summary), redact(caveat))
     ready = ticket.reports.filter(status=Status.READY).order_by("id")
-    earlier = ready.filter(caveat="").last() or ready.first()  # bad news may be over by now
+    good_news = ready.filter(caveat="").exclude(summary__in=ticket.reports.values("caveat"))
+    earlier = good_news.last() or ready.first()  # bad news may be over by now
     words = "\n\n".join(filter(None, [summary, caveat])) or (earlier.summary if earlier else "")
     file_report(ticket, status, words, question, caveat=news)
 
