@@ -33,7 +33,7 @@ class RewritesOthers(Exception):
 
 
 class BringsBack(Exception):
-    """A removed commit is so tied to the others that the host cannot leave it out."""
+    """A commit that may not go along is so tied to the others that the host cannot leave it out."""
 
     def __init__(self, commit: str) -> None:
         self.commit = commit
@@ -110,6 +110,7 @@ class _Assembly:
         self._workers = workers - removed
         originals = copies.originals_of(self._kept, self._workers, removed)
         originals |= copies.originals_of(self._kept, self._workers, to.in_forks() - self._own, strictly=True)
+        self._refuse_copies_of_the_base(self._workers - set(originals))
         for sha, parents in history.items():
             if sha in self._off_base:
                 self._leave_out(sha, to.base)
@@ -124,6 +125,12 @@ class _Assembly:
                 self._new[sha] = self._image(parents[0]) if parents else to.onto
             elif sha in workers:
                 self._apply(sha, parents)
+
+    def _refuse_copies_of_the_base(self, commits: set[str]) -> None:
+        """An amend or a rebase that reached into the base would put someone's commit under the agent's name."""
+        lacking = rev_list(self._kept, [self._to.base], without=[self._head]) if commits else []
+        if found := copies.originals_of(self._kept, commits, lacking):
+            raise BringsBack(min(found.values()))
 
     def _leave_out(self, sha: str, instead: str) -> None:
         self._left_out[sha], self._new[sha] = instead, self._image(instead)

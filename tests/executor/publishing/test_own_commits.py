@@ -135,6 +135,15 @@ def test_agent_rewords_and_signs_off_its_own_branch_but_never_a_shared_one(world
     assert all("commits that are not from this work" in each for each in (world.results[-4], world.said[-1]))
 
 
+def test_commit_of_the_base_is_not_published_again_under_the_agents_name(world):
+    world.repository.commit("main", {"hers": ""}, "Hers", author=world.alice)
+    ticket = world.run(
+        shell("touch ours && git add ours && git commit -q --amend --no-edit"), PUBLISH, do_as_told, *FIX
+    )
+    assert "may not be copied" in world.results[1]
+    assert log_of(world.repository, f"main..{ticket.branch}") == [OURS]
+
+
 def test_pull_request_goes_into_the_renamed_default_branch_with_its_newer_workflows(world):
     world.as_app()
     rulesets.deny_workflows(world.repository)
