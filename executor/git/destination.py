@@ -9,6 +9,8 @@ from pathlib import Path
 from executor.git.command import git, present_in, rev_list
 from executor.git.mirror import HEAD
 
+BASES = "bases"  # a file and not refs, which would break the repository once the mirror has dropped their commits
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -68,3 +70,12 @@ class Destination:
 def former_tips_of(mirror: Path, branch: str) -> list[str]:
     """Returns each commit at which the mirror has seen this branch, which must exist. git forgets after a month."""
     return git(mirror, "rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--").split()
+
+
+def bases_seen(kept: Path, base: str) -> list[str]:
+    """Note the base's tip, and return the Ticket's earlier ones. The mirror forgets those of a renamed branch."""
+    with (kept / BASES).open("a+") as file:
+        file.seek(0)
+        if base not in (seen := file.read().split()):
+            file.write(f"{base}\n")
+    return seen

@@ -146,11 +146,18 @@ class _Assembly:
         if has_moved and len(now) > 1:
             independent = git(self._kept, "merge-base", "--independent", *now).split()
             now = [each for each in now if each in independent]
-        is_empty = len(now) == 1 and tree == tree_of(self._kept, now[0])
+        is_empty = len(now) == 1 and (tree == tree_of(self._kept, now[0]) or self._only_merges(original, parents))
         if is_empty and (len(parents) > 1 or original != tree_of(self._kept, parents[0])):
             self._new[sha] = now[0]  # all that it changed is there already
         else:
             self._new[sha] = self._author.remake(sha, tree=tree, parents=now)
+
+    def _only_merges(self, tree: str, parents: list[str]) -> bool:
+        """Whether the tree is what git makes of two parents by itself."""
+        try:
+            return len(parents) == 2 and tree == merge_trees.merged(self._kept, parents[0], parents[1])
+        except Conflict:
+            return False
 
     def _on_current_tip(self, sha: str) -> str:
         """Returns the commit, moved onto whatever the branch has gained, unless the worker meant to rewrite it."""
@@ -159,7 +166,7 @@ class _Assembly:
             return sha
         history, own = self._history(sha, without=tip), self._author.versions.own()
         lacking = set(rev_list(self._kept, [tip], without=[sha, to.base]))
-        known = (own - self._author.versions.own(HOSTS_MERGE)) | {to.start}
+        known = (own - self._author.versions.own(HOSTS_MERGE)) | self._off_base | {to.start}
         if lacking & known or copies.originals_of(self._kept, self._workers, lacking):
             if self._may_rewrite and to.tip:
                 return sha

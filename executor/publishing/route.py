@@ -7,7 +7,7 @@ from executor.directories import TicketDirectory, mirror_directory
 from executor.git import bundle, mirror
 from executor.git.authorship import Versions
 from executor.git.command import resolve
-from executor.git.destination import Destination, former_tips_of
+from executor.git.destination import Destination, bases_seen, former_tips_of
 from executor.publishing.branch_name import branch_to_push
 from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Contribution, Fork, PullState, Remote
@@ -53,6 +53,7 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
         Versions(kept).adopt(sha for push in pushes for sha in push.commits)
     fork = pull.fork if pull and pull.state is PullState.OPEN else None
     tip = None if fork and target.pull_branch else resolve(origin, f"refs/heads/{branch}")
+    earlier_bases = [] if pull else [ticket.base_sha, *bases_seen(kept, base)]
     destination = Destination(
         origin,
         kept,
@@ -60,7 +61,7 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
         tip=tip,
         start=ticket.base_sha,
         is_own_branch=not target.pull_branch,
-        former_bases=[*former_tips_of(origin, target.base_branch), *([] if pull else [ticket.base_sha])],
+        former_bases=[*former_tips_of(origin, target.base_branch), *earlier_bases],
         former_tips=[ticket.base_sha, *(push.sha for push in pushes), *(former_tips_of(origin, branch) if tip else [])],
         rewrites=[(push.previous, push.sha) for push in pushes if push.rewrites],
     )

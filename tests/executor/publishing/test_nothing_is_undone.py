@@ -1,6 +1,6 @@
 """A worker's commits, mixed at random with people's pushes, force-pushes, renames and edits, over real git.
 
-`UNDO_SEEDS=0-49` runs more seeds than the one or two that CI does.
+By default it plays the seeds that reach the rarest cases. `UNDO_SEEDS=0-49` plays a range.
 """
 
 import os
@@ -14,7 +14,8 @@ from superagent.demo.standins.model import tool
 from tests.support.executor.publishing import files_on, log_of
 from tests.support.model_scripts import ASK, shell
 
-FIRST, _, LAST = os.environ.get("UNDO_SEEDS", "0-1").partition("-")
+FIRST, _, LAST = os.environ.get("UNDO_SEEDS", "").partition("-")
+SEEDS = range(int(FIRST), int(LAST or FIRST) + 1) if FIRST else [10, 36, 51]
 ROUNDS = 7
 
 
@@ -129,7 +130,7 @@ def worker(team, dice, outcomes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_removed_returns_nothing_of_theirs_is_lost_and_no_edit_is_overwritten(world, seed):
     dice, outcomes, failures = random.Random(seed), [], []
     team = Team(world, dice)
