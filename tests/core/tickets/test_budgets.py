@@ -7,7 +7,7 @@ from superagent.core.tickets.models import Charge, Day
 from superagent.core.tickets.spend_caps import Cost, DailyCapReached, Share
 from superagent.demo.standins.model import tool
 from superagent.work.models import Work
-from tests.support.github.pull_requests import red_check
+from tests.support.github.pull_requests import fail_check
 from tests.support.model_scripts import ANSWER, FIX, KILL_THE_SANDBOX, costing, shell
 from tests.support.world import configure
 
@@ -34,7 +34,7 @@ def test_worker_that_edits_and_then_fails_every_time_has_one_budget_for_every_ki
     configure("execution.ticket_steps = 11")
     world.run(*FIX, *[EDIT, KILL_THE_SANDBOX] * 50)
     world.model.fail("POST", "", 503)
-    red_check(world, "one")
+    fail_check(world)
     for _ in range(6):
         world.later()
     ticket = world.ticket

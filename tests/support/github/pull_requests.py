@@ -1,19 +1,13 @@
-"""These tell a Ticket about its pull request without a webhook: by a recorded red check, or by a reread."""
+"""Steps that tests take with the one pull request of a `World`."""
 
-from django.db import transaction
-
-from superagent.core.ports.checks import Check, CheckList, CheckState
-from superagent.core.tickets import locking
-from superagent.core.tickets.lifecycle import red_checks
 from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
 
 
-def red_check(world, sha, *, fails_on_base=False):
-    with transaction.atomic(), locking.changing(world.ticket.id) as ticket:
-        pull, failed = ticket.open_pull_request, [Check(f"tests of {sha}", CheckState.FAILED)]
-        pull.head_sha = sha
-        red_checks.record(ticket, pull, CheckList(failed, []), failed_on_base=failed if fails_on_base else [])
+def fail_check(world, name="tests"):
+    """A check fails on the head. Nothing runs yet."""
+    [pull] = world.repository.pulls
+    world.repository.ci.run(pull.head_sha, name, "failure")
 
 
 def reread(world):

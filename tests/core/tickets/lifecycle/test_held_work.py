@@ -10,7 +10,7 @@ from superagent.core.threads.models import Trigger
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work import pause
-from tests.support.github.pull_requests import red_check
+from tests.support.github.pull_requests import fail_check
 from tests.support.model_scripts import ANSWER, FIX, READY, WAIT, shell
 from tests.support.world import in_thread
 
@@ -44,15 +44,22 @@ def test_pause_holds_a_running_workers_inputs_and_its_result(world):
 @pytest.mark.slow
 def test_ci_gets_three_silent_rounds_and_then_the_ticket_is_blocked_until_a_retry(world):
     world.run(*FIX, *[READY] * 5)
-    red_check(world, "base", fails_on_base=True)
+    [pull], repository = world.repository.pulls, world.repository
+
+    def fail_on_a_new_head(number):
+        repository.commit(pull.head, {"NOTES": f"{number}\n"}, author=world.alice)
+        fail_check(world, f"tests {number}")
+
+    repository.ci.run(repository.head("main"), "tests", "failure")
+    fail_check(world)  # costs no round, as it fails on the base too
     world.work()
-    for sha in ["one", "one", "two", "three"]:
-        red_check(world, sha)
+    for number in range(3):
+        fail_on_a_new_head(number)
         world.work()
     assert (world.ticket.stage, len(world.worker_calls), len(world.said)) == ("person/review", len(FIX) + 4, 1)
 
-    red_check(world, "four")
-    red_check(world, "five")
+    fail_on_a_new_head(3)
+    fail_check(world, "lint")
     world.work()
     assert (world.ticket.stage, len(world.worker_calls)) == ("person/blocked", len(FIX) + 4)
     assert "CI is still not satisfied after 3 rounds" in world.said[1]
@@ -64,7 +71,8 @@ def test_ci_gets_three_silent_rounds_and_then_the_ticket_is_blocked_until_a_retr
 
 def test_ticket_is_not_awaiting_review_while_it_is_awake_over_a_red_check(world):
     world.run(*FIX)
-    red_check(world, "one")
+    fail_check(world)
+    world.work("short")
     assert (world.ticket.stage, needs_a_person.needs()) == ("working/queued", [])
 
 
