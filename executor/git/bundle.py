@@ -1,5 +1,6 @@
 """Taking commits from a worker: as a bundle, whose objects are verified before the host keeps them."""
 
+import fcntl
 import os
 import stat
 import tempfile
@@ -57,10 +58,21 @@ def receive(bundle: Path, *, kept: Path, mirror: Path) -> str:
 
 
 def borrow_from(repository: Path, mirror: Path) -> None:
-    """Create a bare repository that reads the mirror's objects as well as its own. This is safe to repeat."""
-    create_bare(repository)
+    """Create a bare repository that reads the mirror's objects as well as its own.
+
+    A turn and the sender of its pushes may both call this at once, so a repository that is complete is left alone.
+    """
     objects = repository / "objects"
-    (objects / "info" / "alternates").write_text(os.path.relpath(mirror / "objects", objects) + "\n")
+    alternates, borrowed = objects / "info" / "alternates", os.path.relpath(mirror / "objects", objects) + "\n"
+    repository.mkdir(parents=True, exist_ok=True)
+    with (repository / "creation").open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if alternates.exists() and alternates.read_text() == borrowed:
+            return
+        for stale in repository.glob("*.lock"):  # left by a crash in here
+            stale.unlink()
+        create_bare(repository)
+        alternates.write_text(borrowed)
 
 
 def _copy_untrusted(source: Path, target: Path) -> None:

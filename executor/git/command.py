@@ -16,6 +16,8 @@ TIMEOUT_SECONDS = 900
 # How this machine reaches the network is the one thing that git inherits.
 INHERITED = ("PATH", "http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "GIT_SSL_CAINFO")
 CONFIG = {
+    # A turn and the sender of its pushes may write the same ref at once, and git alone waits only 100 ms.
+    "core.filesRefLockTimeout": "5000",
     "core.hooksPath": os.devnull,
     # A mirror's reflogs and its unreachable objects show what people have removed from a branch.
     "core.logAllRefUpdates": "true",
@@ -73,7 +75,7 @@ def git_stream(repository: Path, *arguments: str, stdin: IO[bytes] | int = subpr
 
 
 def create_bare(repository: Path) -> None:
-    """Create a bare repository. This is safe to repeat, also after a crash halfway."""
+    """Create a bare repository. This is safe to repeat, but not to do twice at once."""
     repository.mkdir(parents=True, exist_ok=True)
     git(repository, "init", "--quiet", "--bare", "--template=")
 
