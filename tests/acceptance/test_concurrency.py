@@ -20,6 +20,7 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.skipif(not settings.POSTGRES_DIRECTORY, reason="needs TEST_DATABASE=postgres")
 
 FIFTY = ["thanks", "task", *["remark"] * 8] * 5
+DONE = tool("report", status="ready", summary="Done.")
 SHOWN = re.compile(r'"text": "@acme-agent (?P<text>(?P<kind>\w+) \d+)",\s+"trigger": (?P<trigger>\d+)')
 DELIVERED = re.compile(r'"trigger": (?P<trigger>\d+),[^{}]+"text": "@acme-agent (?P<text>(?P<kind>\w+) \d+)"')
 
@@ -34,12 +35,11 @@ def route(call):
 
 def work(call):
     """Keep only the remarks, so that every task comes round until a Ticket stands on it."""
+    if call.results and call.results[-1].startswith("Not run"):  # one of the messages was another Ticket's
+        return DONE
     _own, *others = [*SHOWN.finditer(call.text), *DELIVERED.finditer(call.text)]
     unwanted = {int(each["trigger"]) for each in others if each["kind"] != "remark"}
-    return tools(
-        *(tool("hand_back", reason="Other work.", trigger=trigger) for trigger in unwanted),
-        tool("report", status="ready", summary="Done."),
-    )
+    return tools(*(tool("hand_back", reason="Other work.", trigger=trigger) for trigger in unwanted), DONE)
 
 
 class WatchedModel:

@@ -29,6 +29,8 @@ def resolve_review_thread(lease: Lease, trigger_id: int) -> None:
 
 def hand_back(lease: Lease, reason: str, trigger_id: int | None = None) -> None:
     with holding(lease) as ticket:
+        if trigger_id and ticket.inputs.filter(trigger__pk=trigger_id, state=Input.State.HANDED_BACK).exists():
+            return
         ownership.hand_back(ticket, ownership.owned_message(ticket, trigger_id), reason)
 
 

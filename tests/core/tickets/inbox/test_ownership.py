@@ -7,6 +7,7 @@ from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import say, tool, tools
 from superagent.ops.health import needs_a_person
+from tests.support.github.reviews import about
 from tests.support.model_scripts import ANSWER, ASK, IGNORE, WAIT
 from tests.support.world import configure, reactions
 
@@ -33,6 +34,17 @@ def test_message_that_is_handed_back_becomes_a_ticket_of_its_own_and_never_retur
     assert "ticket" not in second_look.schema("route")["properties"]
     assert (world.ticket != first, world.ticket.mandate.trigger.text) == (True, "@acme-agent redo the footer too")
     assert (Ticket.objects.count(), world.said) == (2, [])
+
+
+def test_handing_the_same_message_back_again_is_no_failure_and_has_it_judged_once(world):
+    def hand_back_twice(call):
+        again = about("@acme-agent redo the footer too", "hand_back", reason="Other work.")(call)
+        return tools(again, again, ANSWER)
+
+    world.run(WAIT)
+    world.play(WAIT, hand_back_twice, WAIT, route=IGNORE)
+    world.write("@acme-agent redo the footer too")
+    assert (world.ticket.outcome, len(world.worker_calls), len(world.calls("route"))) == ("completed", 2, 2)
 
 
 def test_thanks_that_is_handed_back_gets_a_reaction_and_no_comment(world):
