@@ -10,7 +10,7 @@ from superagent.core.threads.models import Trigger
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work import pause
-from tests.support.github.pull_requests import fail_check
+from tests.support.github.pull_requests import fail_check, reread
 from tests.support.model_scripts import ANSWER, FIX, READY, WAIT, shell
 from tests.support.world import in_thread
 
@@ -56,6 +56,7 @@ def test_ci_gets_three_silent_rounds_and_then_the_ticket_is_blocked_until_a_retr
     for number in range(3):
         fail_on_a_new_head(number)
         world.work()
+        reread(world)  # a failure that is seen again is no new round
     assert (world.ticket.stage, len(world.worker_calls), len(world.said)) == ("person/review", len(FIX) + 4, 1)
 
     fail_on_a_new_head(3)
