@@ -1,6 +1,5 @@
 """Taking commits from a worker: as a bundle, whose objects are verified before the host keeps them."""
 
-import fcntl
 import os
 import stat
 import tempfile
@@ -11,6 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from executor.git.command import GitError, create_bare, git, git_stream
+from executor.locks import exclusive
+from superagent.work.lease import Lease
 
 LARGEST_BUNDLE = 200 * 1024 * 1024
 
@@ -35,12 +36,12 @@ class ReceivedCommits:
                 yield output
 
 
-def receive(bundle: Path, *, kept: Path, mirror: Path) -> str:
+def receive(bundle: Path, lease: Lease, *, kept: Path, mirror: Path) -> str:
     """Store the bundle's commits in the `kept` repository, where any process finds them, and return its HEAD."""
     with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
         copy, repository = Path(scratch, "commits.bundle"), Path(scratch, "received.git")
         _copy_untrusted(bundle, copy)
-        borrow_from(repository, mirror)
+        borrow_from(repository, mirror, lease)
         try:
             # Given a file that says `gitdir: PATH`, fetch would take the commits of that repository of the host's.
             git(repository, "bundle", "verify", "--quiet", str(copy))
@@ -51,26 +52,22 @@ def receive(bundle: Path, *, kept: Path, mirror: Path) -> str:
         except GitError as error:
             raise BadBundle(f"git refused the commits: {error}") from error
         sha = git(repository, "rev-parse", "refs/heads/received")
-        borrow_from(kept, mirror)
+        borrow_from(kept, mirror, lease)
         refspec = f"refs/heads/received:refs/kept/{sha}"
         git(kept, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", str(repository), refspec)
     return sha
 
 
-def borrow_from(repository: Path, mirror: Path) -> None:
+def borrow_from(repository: Path, mirror: Path, lease: Lease) -> None:
     """Create a bare repository that reads the mirror's objects as well as its own.
 
     A turn and the sender of its pushes may both call this at once, so a repository that is complete is left alone.
     """
     objects = repository / "objects"
     alternates, borrowed = objects / "info" / "alternates", os.path.relpath(mirror / "objects", objects) + "\n"
-    repository.mkdir(parents=True, exist_ok=True)
-    with (repository / "creation").open("ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with exclusive(repository.with_suffix(".lock"), lease):
         if alternates.exists() and alternates.read_text() == borrowed:
             return
-        for stale in repository.glob("*.lock"):  # left by a crash in here
-            stale.unlink()
         create_bare(repository)
         alternates.write_text(borrowed)
 

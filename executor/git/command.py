@@ -75,8 +75,10 @@ def git_stream(repository: Path, *arguments: str, stdin: IO[bytes] | int = subpr
 
 
 def create_bare(repository: Path) -> None:
-    """Create a bare repository. This is safe to repeat, but not to do twice at once."""
+    """Create a bare repository, or finish one. The caller keeps other writers out, so git's locks are from a crash."""
     repository.mkdir(parents=True, exist_ok=True)
+    for stale in [*repository.glob("*.lock"), *repository.glob("refs/**/*.lock")]:
+        stale.unlink()
     git(repository, "init", "--quiet", "--bare", "--template=")
 
 

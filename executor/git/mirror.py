@@ -17,9 +17,6 @@ HEAD = "refs/superagent/head/{}"
 
 def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
     with exclusive(mirror.with_suffix(".lock"), lease):
-        # Nobody else writes while this lock is held, so git's own locks are leftovers of a crash.
-        for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock")]:
-            stale.unlink()
         create_bare(mirror)
         _fetch(mirror, remote, *REFSPECS)
         git(mirror, "symbolic-ref", "HEAD", f"refs/heads/{remote.default_branch}")

@@ -47,7 +47,7 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
     _record(ticket, target, pull, lease)
     if not (base := resolve(origin, f"refs/heads/{target.base_branch}")):
         raise Refused(wording.NO_BASE_COMMIT.format(branch=target.base_branch))
-    bundle.borrow_from(kept, origin)
+    bundle.borrow_from(kept, origin, lease)
     branch, pushes = branch_to_push(ticket, origin), publication.sent_pushes(ticket)
     if pushes:
         Versions(kept).adopt(sha for push in pushes for sha in push.commits)

@@ -130,7 +130,9 @@ def _export(workspace: Workspace) -> tuple[str, str]:
     if done.code != 0:
         raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), done.output[-500:]), submission.REDO)
     try:
-        return bundle.receive(directory.exchange / BUNDLE, kept=directory.kept, mirror=origin), uncommitted
+        return bundle.receive(
+            directory.exchange / BUNDLE, workspace.lease, kept=directory.kept, mirror=origin
+        ), uncommitted
     except bundle.BadBundle as error:
         raise KeptBack(Cause(WhyUnpublished.BAD_BUNDLE(), error), submission.REDO) from error
 

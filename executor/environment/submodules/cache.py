@@ -58,7 +58,7 @@ def _copy_with(key: str, commit: str, fetch: Callable[[Path], None], lease: Leas
         if resolve(copy, PIN.format(commit)):
             return copy
         # Nobody else writes while this lock is held, so these are leftovers of a crash.
-        for stale in [*copy.glob("*.lock"), *copy.glob("refs/**/*.lock"), *copy.glob("objects/pack/tmp_*")]:
+        for stale in copy.glob("objects/pack/tmp_*"):
             stale.unlink()
         create_bare(copy)
         fetch(copy)

@@ -6,6 +6,7 @@ import pytest
 
 from executor.git.bundle import borrow_from
 from executor.git.command import resolve
+from superagent.work.lease import RowlessLease
 from tests.support.user_repository import git, new_repository
 
 
@@ -18,7 +19,7 @@ def test_many_may_create_it_and_read_the_mirror_through_it_at_once(tmp_path, ups
     head = git(upstream, "rev-parse", "HEAD")
 
     def read(number):
-        borrow_from(kept := tmp_path / f"kept-{number // 8}.git", upstream / ".git")
+        borrow_from(kept := tmp_path / f"kept-{number // 8}.git", upstream / ".git", RowlessLease("test"))
         return resolve(kept, head)
 
     with ThreadPoolExecutor(8) as pool:
@@ -28,5 +29,5 @@ def test_many_may_create_it_and_read_the_mirror_through_it_at_once(tmp_path, ups
 def test_creation_that_crashed_halfway_is_finished(tmp_path, upstream):
     (kept := tmp_path / "kept.git").mkdir()
     (kept / "config.lock").touch()
-    borrow_from(kept, upstream / ".git")
+    borrow_from(kept, upstream / ".git", RowlessLease("test"))
     assert resolve(kept, git(upstream, "rev-parse", "HEAD"))

@@ -5,6 +5,7 @@ import subprocess
 from executor.git import bundle, push_guard
 from executor.git.command import git
 from superagent.demo.standins.github.git.bare import environment
+from superagent.work.lease import RowlessLease
 from tests.support.executor.credentials import key
 
 CONFIGURED, IN_UPSTREAM = "the-configured-secret", "hunter2-correct-horse"
@@ -34,7 +35,7 @@ class Clone:
         self.git("commit", "--allow-empty", "--message", message)
 
     def receive(self, file):
-        sha = bundle.receive(file, kept=self.kept, mirror=self.mirror)
+        sha = bundle.receive(file, RowlessLease("test"), kept=self.kept, mirror=self.mirror)
         return bundle.ReceivedCommits(self.kept, sha, (git(self.mirror, "rev-parse", "main"),))
 
     def hand_over(self):
