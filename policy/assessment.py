@@ -1,11 +1,11 @@
 """Whether work that nobody asked the agent for may start. A model describes the Thread; this code decides."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from policy.schema import Rule
+from superagent.config.text import folded
 
 # A quotation needs a short word or two Chinese characters, counted in UTF-8. Anything less is found in any text.
 FEWEST_QUOTED_BYTES = 4
@@ -67,8 +67,8 @@ def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[st
         and not assessment.open_design_decision
     )
     # One invented quotation discredits the answer, however many real ones stand beside it.
-    evidence = assessment.intent_evidence
-    quoted = bool(evidence) and all(any(quotes(each, text) for text in texts) for each in evidence)
+    evidence, plain = assessment.intent_evidence, [_plain(text) for text in texts]
+    quoted = bool(evidence) and all(_is_in(plain, each) for each in evidence)
     holds = {
         Shortfall.DIRECTION_UNSETTLED: settled,
         Shortfall.NO_RULE_MATCHED: bool(assessment.matched),
@@ -79,9 +79,14 @@ def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[st
 
 def quotes(quotation: str, text: str) -> bool:
     """Returns whether the text holds the quotation, ignoring letter case, white space and the width of characters."""
+    return _is_in([_plain(text)], quotation)
+
+
+def _is_in(plain_texts: Sequence[str], quotation: str) -> bool:
     words = _plain(quotation).strip(_AROUND_A_QUOTATION)
-    return len("".join(filter(str.isalnum, words)).encode()) >= FEWEST_QUOTED_BYTES and words in _plain(text)
+    is_telling = len("".join(filter(str.isalnum, words)).encode()) >= FEWEST_QUOTED_BYTES
+    return is_telling and any(words in text for text in plain_texts)
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(folded(text).split())

@@ -1,6 +1,7 @@
 """Outside text, made safe to store and bounded in size."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -11,6 +12,9 @@ SHORTEST_SECRET = 8
 MASK = "[redacted]"
 # PostgreSQL refuses NUL, and UTF-8 cannot carry a lone surrogate.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Combining marks are among these. Normalising sorts each run of them, in a time that grows with its square.
+_RUN_OF_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30}")
+_ENDS_A_RUN = "\u034f"
 
 
 def storable(text: str) -> str:
@@ -22,6 +26,12 @@ def _outside(value: object) -> object:
 
 
 Text = Annotated[str, BeforeValidator(_outside)]
+
+
+def folded(text: str) -> str:
+    """Returns the text without differences of letter case or of the width of characters, for comparing."""
+    bounded = _RUN_OF_MARKS.sub(rf"\g<0>{_ENDS_A_RUN}", text)
+    return unicodedata.normalize("NFKC", bounded).replace(_ENDS_A_RUN, "").casefold()
 
 
 def shorten(text: str, limit: int) -> str:

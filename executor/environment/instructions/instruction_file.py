@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
-
 from executor.git.tree import Tree
+from superagent import markdown
 from superagent.config.redaction import redact
 from superagent.config.text import head_and_tail, shorten, storable
 
@@ -22,7 +21,6 @@ LEFT_OUT = "There is no room here for these files, which it also includes. Read 
 # `@path` at the start of a text or after white space, so not an email address. A backslash keeps a space in it.
 _REFERENCE = re.compile(r"(?<![^\s(])@((?:\\ |[^\s\\]){1,500})")
 _PUNCTUATION = ".,;:!?)]\"'"
-_MARKDOWN = MarkdownIt("commonmark")
 
 
 @dataclass(frozen=True)
@@ -86,10 +84,22 @@ def _included(tree: Tree, file: str, text: str) -> Iterator[str]:
 
 def _references(text: str) -> Iterator[str]:
     """Yields the `@path` references outside code blocks, code spans and comments."""
-    for block in _MARKDOWN.parse(text) if "@" in text else []:
-        # Lines that follow a tag such as `<rules>` are HTML to Markdown, but prose to their author.
-        is_tagged = block.type == "html_block" and not block.content.lstrip().startswith(("<!--", "<pre", "<code"))
-        for line in _MARKDOWN.parseInline(block.content) if is_tagged else [block]:
-            for token in line.children or []:
-                if token.type == "text":
-                    yield from (found.replace("\\ ", " ") for found in _REFERENCE.findall(token.content))
+    for prose in _prose(text) if "@" in text else []:
+        yield from (found.replace("\\ ", " ") for found in _REFERENCE.findall(prose))
+
+
+def _prose(text: str) -> Iterator[str]:
+    is_code, tagged = False, ""
+    for event in markdown.events(text):
+        match event:
+            case {"Start": {"CodeBlock": _}} | {"End": "CodeBlock"}:
+                is_code = "Start" in event
+            case {"Text": str(words)} if not is_code:
+                yield words
+            case {"Html": str(line)}:
+                tagged += line
+            case {"End": "HtmlBlock"}:
+                # Lines that follow a tag such as `<rules>` are HTML to Markdown, but prose to their author.
+                if "@" in tagged and not tagged.lstrip().startswith(("<!--", "<pre", "<code")):
+                    yield from _prose(" ".join(["Prose:", *tagged.splitlines()]))
+                tagged = ""

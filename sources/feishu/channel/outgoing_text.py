@@ -9,8 +9,8 @@ from superagent.core.ports.channel import Outgoing
 
 # Feishu takes 150 KB, and a character may take seven bytes once it is JSON inside JSON.
 LONGEST_TEXT = 20_000
-_TAG = re.compile(r"<(?=\s*/?\s*(?:at\b|[bius]\s*>))", re.IGNORECASE)
-_MENTION = re.compile(r"<at [^>]*></at>|@_user_\d+")
+_TAG = re.compile(r"<(?=\s*+/?\s*+(?:at\b|[bius]\s*+>))", re.IGNORECASE)
+_MENTION = re.compile(r"<at [^<>]*+></at>|@_user_\d+")
 
 
 def content_of(message: Outgoing) -> str:

@@ -8,9 +8,10 @@ from typing import Annotated
 from pydantic import BaseModel, TypeAdapter
 
 from sources.feishu.payloads.objects import ChatMessage, NullAsEmpty, json_object
-from superagent.config.text import Text
+from superagent.config.text import Text, shorten
 
 READABLE = ("text", "post", "image")
+LONGEST_NAME = 100  # a name is repeated wherever its placeholder stands
 _PLACEHOLDER = re.compile(r"@_user_\d+|@_all")
 _IMAGE = re.compile(r"!\[image\]\(feishu:([\w-]+)/([\w-]+)\)", re.ASCII)
 # Outside text never holds a NUL, so nobody can type what stands for an image.
@@ -67,6 +68,7 @@ def content_of(message: ChatMessage, agent: Collection[str]) -> Content:
     named = {each.id for each in message.mentions} | {e.user_id for line in lines for e in line if e.tag == "at"}
     names = {"@_all": "@all"} | {each.key: f"@{each.name or each.id}" for each in message.mentions}
     names |= {e.user_id: f"@{e.user_name or e.user_id}" for line in lines for e in line if e.user_id not in names}
+    names = {key: shorten(name, LONGEST_NAME) for key, name in names.items()}
     own = {*agent, *(each.key for each in message.mentions if each.id in agent)}
     return Content(
         text=_text(message, lines, names),

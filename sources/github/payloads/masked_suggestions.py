@@ -2,11 +2,8 @@
 
 import re
 
-from markdown_it import MarkdownIt
-
 from superagent.config.text import MASK
-
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
+from superagent.markdown import fenced_code
 
 
 def as_plain_code(markdown: str, *, only_masked: bool = True) -> str:
@@ -14,7 +11,8 @@ def as_plain_code(markdown: str, *, only_masked: bool = True) -> str:
     if only_masked and MASK not in markdown:
         return markdown
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", markdown)
-    for block in _BLOCKS.parse(markdown):
-        if block.map and block.info.strip().startswith("suggestion") and (MASK in block.content or not only_masked):
-            lines[block.map[0]] = lines[block.map[0]].replace(block.info, "", 1)
+    for block in fenced_code(markdown):
+        if block.info.startswith("suggestion") and (MASK in block.code or not only_masked):
+            before, fence, info = lines[block.line].partition(block.fence)
+            lines[block.line] = before + fence + info[len(info.rstrip("\r\n")) :]
     return "".join(lines)

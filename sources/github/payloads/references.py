@@ -23,5 +23,5 @@ def references(text: str, workplace: Workplace) -> list[Place]:
         return []
     own = workplace.repository.lower()
     known = spellings() | {own: (workplace.source, own)}
-    named = ((known.get((repository or own).lower()), number) for repository, number in found)
+    named = ((known.get((repository or own).lower()), number) for repository, number in dict.fromkeys(found))
     return [Place(place[0], f"{place[1]}#{number}") for place, number in named if place]

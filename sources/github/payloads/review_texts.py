@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from markdown_it import MarkdownIt
-
 from sources.github.payloads.masked_suggestions import as_plain_code
 from sources.github.payloads.mentions import defuse
 from superagent.core.ports.review import ReviewComment
+from superagent.markdown import fenced_code
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline")
+_PROBE = "A paragraph that follows."
 
 
 def inline_text(comment: ReviewComment, *, may_mention: frozenset[str]) -> str:
@@ -42,8 +41,8 @@ def _words(comment: ReviewComment, *, can_apply: bool) -> str:
 
 def _with_fences_closed(markdown: str) -> str:
     """Close a fence that was left open, which would take in all that follows."""
-    last = _MARKDOWN.parse(f"{markdown}\n\nA paragraph.")[-1]
-    return f"{markdown}\n{last.markup}" if last.type == "fence" else markdown
+    left_open = [block for block in fenced_code(f"{markdown}\n\n{_PROBE}") if block.code.endswith(_PROBE)]
+    return f"{markdown}\n{left_open[-1].fence}" if left_open else markdown
 
 
 def _safe(markdown: str, may_mention: frozenset[str], *, can_apply: bool) -> str:

@@ -2,11 +2,12 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
+
+from superagent.config.text import folded
 
 K = TypeVar("K", bound=Hashable)
 
@@ -52,7 +53,7 @@ def most_similar(queries: Sequence[str], texts: Mapping[K, str]) -> list[K]:
 
 def _terms(text: str) -> Terms:
     """Returns the text's word stems, and its pairs of characters in scripts that do not mark where a word ends."""
-    plain = _NOISE.sub(" ", unicodedata.normalize("NFKC", text).casefold())
+    plain = _NOISE.sub(" ", folded(text))
     words = (_stem(word) for word in _WORD.findall(plain) if word not in _FILLER_WORDS)
     pairs = (left + right for run in _RUN.findall(_CHINESE_FILLER.sub(" ", plain)) for left, right in pairwise(run))
     return frozenset(words), frozenset(pairs)

@@ -4,12 +4,12 @@ Every word of an aside must be accounted for, so a message that holds anything u
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 from policy.gate import Admission
 from policy.schema import Policy, handle
+from superagent.config.text import folded
 from superagent.core.effects.actions import Say
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Thread, Trigger
@@ -85,7 +85,7 @@ def kind_of(text: str, *, is_colleague: Callable[[str], bool]) -> Aside | None:
     """
     if len(text) > LONGEST_ASIDE:
         return None
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").strip()
+    plain = folded(text).replace("\u2019", "'").strip()
     rest, thanks = _GRATITUDE.subn(" ", plain)
     rest, agrees = _AGREEMENT.subn(" ", rest)
     rest, approves = _APPROVAL.subn(" ", rest)
