@@ -1,19 +1,21 @@
 """Storing the events that Sources bring, and what became of each Delivery. Each function commits what it stores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db import transaction
 
 from policy import versions
-from policy.gate import Admission
+from policy.gate import Addressing, Admission
 from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals import route_explicit, stop_requests
 from superagent.core.evals.batch import Batch
+from superagent.core.first_rating import FirstRating
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
-from superagent.core.threads.thread_store import find_or_start_thread, refresh_thread, store_trigger
+from superagent.core.threads.thread_store import refresh_thread, store_trigger
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import asides, candidate_gate
 from superagent.core.tickets.lifecycle import subscriptions
@@ -28,8 +30,9 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
     if not is_wanted(source, event):
         reason = DeliveryCause.NO_MENTION_ADDED() if event.is_edit else DeliveryCause.NOT_ADDRESSED()
         return record(delivery, Delivery.Outcome.FILTERED, reason)
+    first = FirstRating.of(source, event)
     with transaction.atomic():
-        if take(source, event):
+        if _take(source, event, [event], first):
             return record(delivery, Delivery.Outcome.STORED)
         return record(delivery, Delivery.Outcome.DUPLICATE, DeliveryCause.ALREADY_STORED())
 
@@ -37,19 +40,20 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
 @transaction.atomic(savepoint=False)
 def take(source: Source, event: Event) -> Trigger | None:
     """Store a Trigger once and fan it out. A repeat changes nothing, and returns None."""
-    return _take(source, event, [event])
+    return _take(source, event, [event], FirstRating.of(source, event))
 
 
-def _take(source: Source, event: Event, whole_request: Sequence[Event]) -> Trigger | None:
-    thread, new = find_or_start_thread(source, event.thread)
-    if not new:
-        thread = locking.lock_thread(thread.id)
-    if not (candidate := store_trigger(source, thread, event)):
+def _take(source: Source, event: Event, whole_request: Sequence[Event], first: FirstRating) -> Trigger | None:
+    thread, new = locking.lock_or_start_thread(source, event.thread)
+    if not (trigger := store_trigger(source, thread, event)):
         return None
     if not new:
         refresh_thread(thread, event.thread)
-    trigger, listening = candidate.trigger, [] if new else subscriptions.lock_listeners(thread)
-    says_stop = is_stop(event)
+    listening = [] if new else subscriptions.lock_listeners(thread)
+    if first.is_refused and not listening and (new or not first.may_become_a_follow_up(thread)):
+        first.record_refusal(trigger)
+        return trigger
+    candidate, says_stop = Candidate.objects.create(trigger=trigger, thread=thread), is_stop(event)
     if listening or says_stop:
         version = versions.current()
         candidate.follow_up = any(each.was_own_at(trigger) for each in listening)
@@ -62,7 +66,7 @@ def _take(source: Source, event: Event, whole_request: Sequence[Event]) -> Trigg
             if subscriptions.fan_out(candidate, thread, listening, version.policy, aside):
                 route_explicit.note_no_request(Batch(thread, [candidate], version))
     if candidate.state == Candidate.State.WAITING:
-        wake("eval", thread.id)
+        candidate_gate.queue_eval(thread.id, explicit=first.is_explicit or candidate.is_explicit)
     return trigger
 
 
@@ -70,7 +74,7 @@ def _take(source: Source, event: Event, whole_request: Sequence[Event]) -> Trigg
 def take_together(source: Source, events: Sequence[Event]) -> None:
     """Store the parts of one request in one transaction, so that no Eval or worker sees only some of them."""
     for event in sorted(events, key=lambda event: not is_stop(event)):
-        _take(source, event, [part for part in events if part.group == event.group])
+        _take(source, event, [part for part in events if part.group == event.group], FirstRating.of(source, event))
 
 
 def is_stop(event: Event) -> bool:
@@ -136,6 +140,12 @@ def is_wanted(source: Source, event: Event) -> bool:
     # queries at the latest, so in this order one of them sees it.
     admitted = thread.candidates.filter(admission__in=[Admission.EXPLICIT, Admission.INFERRED])
     return admitted.filter(state=Candidate.State.WAITING).exists() or thread.subscriptions.exists()
+
+
+def refuses_sender(source: Source, event: Event) -> bool:
+    """Returns whether nothing can come of this sender's words in this Thread, even if they address the agent."""
+    unaddressed, addressed = (replace(event, addressing=each) for each in (Addressing.NONE, Addressing.MENTION))
+    return FirstRating.of(source, addressed).is_refused and not is_wanted(source, unaddressed)
 
 
 def _is_to_be_withheld(source: Source, edit: Event) -> bool:

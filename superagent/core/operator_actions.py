@@ -23,7 +23,6 @@ from superagent.core.tickets.models import HELD, Input, Mandate, Subscription, T
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import Stage
 from superagent.work.models import Priority
-from superagent.work.wake import wake
 
 RETRY_NOTE = "An operator has asked you to try again. What was in the way may have been put right."
 
@@ -99,7 +98,7 @@ def release(trigger_id: int) -> None:
         raise Declined(_("A stop in its Thread covers this message."))
     subscriptions.release(candidate, thread, subscriptions.lock_listeners(thread), versions.current().policy)
     if candidate.state == Candidate.State.WAITING:
-        wake("eval", thread.id)
+        candidate_gate.queue_eval(thread.id, explicit=True)
 
 
 @transaction.atomic

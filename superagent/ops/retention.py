@@ -1,4 +1,4 @@
-"""Removing bulky records after their time is up. Triggers, Decisions, Tickets and what was said all stay."""
+"""Removing bulky records after their time is up. Whatever a model saw, or a Ticket has, stays."""
 
 from datetime import timedelta
 from typing import Any
@@ -14,6 +14,7 @@ from superagent.core.quality import reviews
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Ticket
+from superagent.ops import unheard_messages
 from superagent.work.lease import Lease
 
 EVERY_SECONDS = 3600
@@ -25,6 +26,7 @@ def prune(lease: Lease) -> float:
     kept, now = store.current().execution, timezone.now()
     long_ago = now - timedelta(days=kept.keep_deliveries_days)
     _remove(Delivery.objects.filter(received_at__lt=long_ago, payload=None), lease)
+    unheard_messages.remove_before(long_ago, lease)
     _remove(Evidence.objects.filter(created_at__lt=now - reviews.WINDOW, decision__review=None), lease)
     _remove(Session.objects.filter(expire_date__lt=now), lease)
     ended = Ticket.objects.filter(stage="", since__lt=now - timedelta(days=kept.keep_transcripts_days))

@@ -19,6 +19,7 @@ class Priority(models.IntegerChoices):
     PERSON = 0  # woken by an explicit message: may take the one slot beyond the limit
     WAKE = 1
     LAUNCH = 2
+    UNASKED = 3  # nobody with authority waits for it
 
 
 class Pause(models.Model):

@@ -16,8 +16,10 @@ from sources.github.webhook.translate import Envelope
 from sources.webhooks import Filtered
 from superagent.core import intake
 from superagent.core.causes import DeliveryCause
+from superagent.core.first_rating import FirstRating
 from superagent.core.threads.models import Delivery, Source
 from superagent.core.threads.thread_store import is_stored
+from superagent.work.models import Priority
 from superagent.work.wake import wake
 
 Outcome = Delivery.Outcome
@@ -46,22 +48,24 @@ def parse(event: str, payload: object, login: str) -> tuple[IssueContext, Review
     return IssueContext(told.repository, told.pull_request, "comments", login), told.part
 
 
-@transaction.atomic
 def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str) -> Delivery:
-    """Keeps one part of a review for `gather_review`, but takes a bare stop now. Raises Filtered or ValidationError."""
+    """Keeps a review's part for `gather_review`, unless the rest cannot matter. Raises Filtered or ValidationError."""
     context, part = parse(delivery.event, payload, login)
     if is_the_agents(part, login):
         raise Filtered(DeliveryCause.OWN_MESSAGE())
     dated = part if isinstance(part, PullReview) else part.submitted(None)
     event = replace(context.created(dated), group=group_of(part))
-    if intake.is_stop(event) or is_stored(source, event):
+    if intake.is_stop(event) or is_stored(source, event) or intake.refuses_sender(source, event):
         return intake.receive(delivery, source, event)
     delivery.group = event.group
     if intake.is_wanted(source, event):
         outcome, reason = Outcome.STORED, EventCause.AWAITS_REVIEW()
     else:
         outcome, reason = Outcome.FILTERED, DeliveryCause.NOT_ADDRESSED()
+    priority = Priority.WAKE if FirstRating.of(source, event).standing.is_listed else Priority.UNASKED
     # Another part may yet address the agent, and reading this one again may be refused.
-    intake.record(delivery, outcome, reason, keep=json.dumps(payload).encode())
-    wake("gather", f"{source.name} {event.group}")
+    whole = json.dumps(payload).encode()
+    with transaction.atomic():
+        intake.record(delivery, outcome, reason, keep=whole)
+        wake("gather", f"{source.name} {event.group}", priority)
     return delivery

@@ -1,8 +1,10 @@
 """Links between Threads. Only text that a model may see makes one, so nobody can use them to get around the gate."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from django.conf import settings
+from django.db import OperationalError, transaction
 
 from superagent.core.ports.events import Place
 from superagent.core.ports.source_kind import source_kind
@@ -21,6 +23,16 @@ def referred_to(thread: Thread, texts: Iterable[str]) -> list[Place]:
 def link(thread: Thread, places: Iterable[Place]) -> None:
     rows = [Correlation(thread=thread, source_id=place.source, key=place.key) for place in places]
     Correlation.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def link_after_commit(thread: Thread, text: str) -> None:
+    """Link what the text refers to once no lock is held. A link only adds context, so its failure fails nothing."""
+
+    def parse_and_link() -> None:
+        with suppress(OperationalError):
+            link(thread, referred_to(thread, [text]))
+
+    transaction.on_commit(parse_and_link)
 
 
 def linked(thread: Thread, limit: int) -> list[Place]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from policy.gate import Addressing
 from superagent.core.ports.events import Event, ThreadFacts
-from superagent.core.threads.models import Candidate, Source, Thread, Trigger
+from superagent.core.threads.models import Source, Thread, Trigger
 
 
 def lock_threads(ids: Iterable[int]) -> dict[int, Thread]:
@@ -21,7 +21,7 @@ def store_thread(source: Source, facts: ThreadFacts) -> Thread:
 
 
 def find_or_start_thread(source: Source, facts: ThreadFacts) -> tuple[Thread, bool]:
-    """Returns the Thread and whether it is new. A new one is as good as locked: nobody sees it before the commit."""
+    """Returns the Thread and whether it is new."""
     return Thread.objects.get_or_create(source=source, key=facts.key, defaults=_fields(facts))
 
 
@@ -49,11 +49,11 @@ def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
         thread.save(update_fields=changed)
 
 
-def store_trigger(source: Source, thread: Thread, event: Event) -> Candidate | None:
+def store_trigger(source: Source, thread: Thread, event: Event) -> Trigger | None:
     """Store the event on its locked Thread, or return None if it is there already."""
     if is_stored(source, event):
         return None
-    trigger = Trigger.objects.create(
+    return Trigger.objects.create(
         source=source,
         key=event.key,
         thread=thread,
@@ -73,7 +73,6 @@ def store_trigger(source: Source, thread: Thread, event: Event) -> Candidate | N
         strand=event.strand,
         unconfirmed=event.unconfirmed,
     )
-    return Candidate.objects.create(trigger=trigger, thread=thread)
 
 
 def _fields(facts: ThreadFacts) -> dict[str, object]:

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from superagent.core.threads.models import Thread
-from superagent.core.threads.thread_store import lock_threads
+from superagent.core.ports.events import ThreadFacts
+from superagent.core.threads.models import Source, Thread
+from superagent.core.threads.thread_store import find_or_start_thread, lock_threads
 from superagent.core.tickets import state
 from superagent.core.tickets.models import Subscription, Ticket
 
@@ -30,7 +31,7 @@ def lock_around(*, threads: Collection[int] = (), tickets: Collection[int] = ())
     while True:
         with transaction.atomic():
             locked = lock_threads(wanted())
-            if wanted() <= locked.keys():
+            if wanted() <= {*locked, *threads}:  # one of `threads` may have been removed for its age
                 return locked
             # Someone subscribed while this waited. Going back to the savepoint frees the locks, to be taken in order.
             transaction.set_rollback(True)
@@ -38,6 +39,16 @@ def lock_around(*, threads: Collection[int] = (), tickets: Collection[int] = ())
 
 def lock_thread(thread_id: int, *, tickets: Collection[int] = ()) -> Thread:
     return lock_around(threads=[thread_id], tickets=tickets)[thread_id]
+
+
+def lock_or_start_thread(source: Source, facts: ThreadFacts, *, tickets: Collection[int] = ()) -> tuple[Thread, bool]:
+    """Returns the locked Thread, and whether it is new. A new one is as good as locked: nobody sees it yet."""
+    while True:
+        thread, new = find_or_start_thread(source, facts)
+        if new:
+            return thread, True
+        if locked := lock_around(threads=[thread.id], tickets=tickets).get(thread.id):
+            return locked, False
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from policy.gate import Addressing, GateFacts, gate
 from policy.schema import Policy
 from superagent.core.threads.models import Candidate, Source, Thread
 from superagent.core.tickets.speech import awaited_replies
+from superagent.work.models import Priority
 from superagent.work.wake import wake
 
 
@@ -26,7 +27,11 @@ def rate(candidate: Candidate, thread: Thread, policy: Policy) -> None:
 
 def send_to_eval(candidate: Candidate) -> None:
     candidate.move_to(Candidate.State.WAITING)
-    wake("eval", candidate.thread_id)
+    queue_eval(candidate.thread_id, explicit=candidate.is_explicit)
+
+
+def queue_eval(thread_id: int, *, explicit: bool) -> None:
+    wake("eval", thread_id, Priority.PERSON if explicit else Priority.UNASKED)
 
 
 def in_order(candidates: QuerySet[Candidate]) -> list[Candidate]:

@@ -50,7 +50,7 @@ def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, role: Role
         candidate.state, candidate.tries = Candidate.State.OWNED, 0
         candidate.save(update_fields=["state", "tries"])
     if own:
-        correlations.link(thread, correlations.referred_to(thread, [trigger.text]))
+        correlations.link_after_commit(thread, trigger.text)
 
 
 def leave_note(ticket: Ticket, note: str) -> None:

@@ -13,7 +13,6 @@ from superagent.core.tickets.inbox.inputs import Role
 from superagent.core.tickets.lifecycle import resume, wake_worker
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Input, Subscription, Ticket
-from superagent.work.wake import wake
 
 MOST_FOLLOWED = 20
 
@@ -113,4 +112,4 @@ def _deliver(candidate: Candidate, thread: Thread, roles: Mapping[Subscription, 
         # The worker is not the judge of whether it was told to stop.
         candidate.may_stop = True
         candidate.save(update_fields=["may_stop"])
-        wake("eval", thread.id)
+        candidate_gate.queue_eval(thread.id, explicit=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import close_old_connections, connection
 
+from policy import standing
 from superagent.config import store
 from tests.support.world import configure
 
@@ -31,10 +32,18 @@ def statements():
         yield verbs
 
 
-def test_request_costs_four_reads_its_five_rows_and_one_wake(post, mention):
+def test_request_costs_six_reads_its_five_rows_and_one_wake(post, mention, alice):
+    standing.pin("widgets", "alice", str(alice.id))
     with statements() as verbs:
         assert post(mention).json()["outcome"] == "stored"
-    assert verbs == ["SELECT"] * 3 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
+    assert verbs == ["SELECT"] * 5 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
+
+
+def test_refusal_costs_six_reads_its_six_rows_and_no_wake(post, issue, github):
+    payload = issue.comment(github.user("mallory"), "@acme-agent please fix this").delivery.payload
+    with statements() as verbs:
+        assert post(payload).json()["outcome"] == "stored"
+    assert verbs == ["SELECT"] * 5 + ["INSERT", "SELECT"] + ["INSERT"] * 5
 
 
 def test_filtered_comment_costs_three_reads_and_its_record_however_many_sources_there_are(post, mention):
