@@ -13,6 +13,7 @@ from panel.why_ignored.diagnosis import Diagnosis
 from policy import versions
 from policy.gate import Basis
 from policy.models import PolicyVersion
+from policy.schema import Policy
 from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.threads.models import Candidate, Trigger
@@ -47,7 +48,7 @@ def diagnoses(triggers: Sequence[Trigger]) -> dict[int, Diagnosis]:
     def diagnosis(trigger: Trigger) -> Diagnosis:
         state, decision, held = trigger.candidate.state, decisions.get(trigger.id), inputs.get(trigger.id)
         if state == Candidate.State.WITHHELD or (held and held.state == Input.State.WITHHELD and held.ticket.is_open):
-            return _withheld(trigger)
+            return _withheld(trigger, version.policy)
         if state == Candidate.State.WAITING:
             return _waiting(errors.get(str(trigger.thread_id), ""), paused=paused)
         if held and held.state != Input.State.WITHHELD and not _outweighs(decision, trigger.candidate, held):
@@ -66,7 +67,11 @@ def _outweighs(decision: Decision | None, candidate: Candidate, given: Input) ->
     return decision.kind not in _NOTHING or not (candidate.state == Candidate.State.OWNED or given.party)
 
 
-def _withheld(trigger: Trigger) -> Diagnosis:
+def _withheld(trigger: Trigger, policy: Policy) -> Diagnosis:
+    by_policy = policy.of(trigger.source_id).withholds(private=trigger.thread.private)
+    if trigger.candidate.state != Candidate.State.WITHHELD and not by_policy:
+        text = _("The sender is not on the allowed list, and the Ticket has had as much from such senders as it takes.")
+        return Diagnosis(_("Withheld"), text, "warn", can_release=True)
     text = _("The sender is not on the allowed list, so no model sees this until an operator releases it.")
     advice = _("To let all such follow-ups through, set this to deliver.")
     setting = f"policy.sources.{trigger.source_id}.unlisted_followups"

@@ -32,6 +32,7 @@ WORDS = {
     "too_old": _("It was over a day old when it was first seen."),
     "unconfirmed": _("Someone other than its author may have edited it."),
     "bot_rounds": _("This bot has started three Tickets here already."),
+    "too_many": _("The sender is not on the allowed list, and this conversation was assessed three times that day."),
     "dismissed": _("An operator dismissed it."),
     "source_disabled": _("Its Source was switched off."),
     "eval_failed": _("The model gave no usable answer."),

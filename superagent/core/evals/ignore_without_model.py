@@ -1,7 +1,12 @@
-"""The messages that code decides alone: those that are refused, withheld, stopped, stale or a bot's excess."""
+"""The messages that code decides alone: those that are refused, withheld, stopped, stale or one too many."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
 
 from policy.assessment import Shortfall
-from policy.gate import Admission, Standing
+from policy.gate import Admission, Basis, Standing
 from policy.models import PolicyVersion
 from policy.schema import Policy
 from superagent.core.causes import WorkCause
@@ -12,6 +17,7 @@ from superagent.core.tickets.inbox import candidate_gate, inputs
 from superagent.core.tickets.models import Mandate
 
 MOST_TICKETS_OF_A_BOT = 3  # on one Thread
+MOST_ASSESSMENTS_A_DAY = 3  # on one Thread, before unlisted people's follow-ups there get no more
 
 
 def decide_without_a_model(candidate: Candidate, thread: Thread, version: PolicyVersion) -> bool:
@@ -51,7 +57,14 @@ def _reasons_to_ignore(candidate: Candidate, thread: Thread, policy: Policy) -> 
         return [Reason.DUPLICATE]
     if Standing(candidate.standing).is_bot and _bot_has_started_enough(candidate):
         return [Reason.BOT_ROUNDS]
+    if candidate.basis == Basis.FOLLOW_UP and not candidate.has_authority and _was_assessed_enough(thread):
+        return [Reason.TOO_MANY]
     return [] if policy.enabled_rules else [Shortfall.NO_RULE_MATCHED]
+
+
+def _was_assessed_enough(thread: Thread) -> bool:
+    today = thread.decisions.filter(created_at__gt=timezone.now() - timedelta(days=1))
+    return today.filter(Q(evidence__isnull=False) | Q(kind=Decision.Kind.UNAVAILABLE)).count() >= MOST_ASSESSMENTS_A_DAY
 
 
 def _was_asked_for(candidate: Candidate) -> bool:

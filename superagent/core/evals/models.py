@@ -19,6 +19,7 @@ class Reason(models.TextChoices):
     TOO_OLD = "too_old"
     UNCONFIRMED = "unconfirmed"
     BOT_ROUNDS = "bot_rounds"
+    TOO_MANY = "too_many"
     DISMISSED = "dismissed"
     EXPLICIT_REQUEST = "explicit_request"
     NO_WORK_REQUESTED = "no_work_requested"

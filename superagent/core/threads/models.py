@@ -223,6 +223,11 @@ class Candidate(models.Model):
         return self.admission == Admission.EXPLICIT
 
     @property
+    def has_authority(self) -> bool:
+        """Whether the Policy or an operator stands behind this rated message."""
+        return self.is_explicit or self.cleared or Standing(self.standing).is_listed
+
+    @property
     def is_stale(self) -> bool:
         """Whether the message was over a day old when first seen, so that only a person can tell if it still stands."""
         trigger = self.trigger

@@ -8,7 +8,7 @@ from policy.gate import Admission
 from policy.models import PolicyVersion
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
-from superagent.core.effects.models import Effect
+from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import Forge, PullState, PullText, Workplace
 from superagent.core.ports.snapshot import Snapshot
 from superagent.core.threads.models import Source, Thread, Trigger
@@ -39,6 +39,9 @@ class Ticket(models.Model):
     crashes = models.PositiveSmallIntegerField(default=0, help_text="Since the last completed step.")
     rounds = models.JSONField(default=dict, help_text="When its worker has heard CI and each bot.")
     objections = models.JSONField(default=list, help_text="Of today's Policy to its Mandate, as its worker was told.")
+    advice_turns = models.PositiveSmallIntegerField(default=0, help_text="Since the latest explicit message.")
+    advice_characters = models.PositiveIntegerField(default=0, help_text="From unlisted senders, since the same.")
+    advised_at = models.DateTimeField(null=True, help_text="When its latest turn was queued, if only for their words.")
 
     base_branch = models.TextField(blank=True)
     base_sha = models.CharField(max_length=64, blank=True)
@@ -85,6 +88,13 @@ class Ticket(models.Model):
     def is_unasked(self) -> bool:
         """Whether the Ticket is inferred work that has had no explicit message since."""
         return self.mandate.is_inferred and not self.inputs.filter(explicit=True).exists()
+
+    @property
+    def is_weighing_advice(self) -> bool:
+        """Whether only unlisted senders' words led to the latest turn, and the worker has published nothing in it."""
+        if self.advised_at is None or self.unpublished:
+            return False
+        return not self.effects.filter(purpose=Purpose.PUBLICATION, created_at__gte=self.advised_at).exists()
 
     @property
     def began_in_its_repository(self) -> bool:
@@ -242,6 +252,11 @@ class Input(models.Model):
     def message(self) -> Trigger:
         assert self.trigger, "only a message has a Trigger"
         return self.trigger
+
+    @property
+    def has_authority(self) -> bool:
+        """Whether it is the host's word, or the Policy or an operator stands behind it."""
+        return not self.trigger_id or self.listed or self.explicit or self.message.candidate.cleared
 
 
 HELD = (Input.State.UNREAD, Input.State.READ)

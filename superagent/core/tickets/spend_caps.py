@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Count, F, Sum
 from django.utils import timezone
 
 from superagent.config import store
@@ -16,6 +16,7 @@ from superagent.core.tickets.models import Charge, Day, Ticket
 from superagent.core.tickets.speech import wording
 
 MICRO = 1_000_000
+SHARE_FOR_ADVICE = 0.1  # of a Ticket's caps, in one turn that only unlisted senders' words led to
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,17 @@ def _check_day(spent: Cost, worst: Cost, caps: Execution, *, half: bool) -> None
         raise DailyCapReached(cause(setting="daily_tokens", cap=f"{caps.daily_tokens:,}"))
 
 
+def _check_advice(ticket: Ticket, caps: Execution) -> None:
+    charges = ticket.charges.filter(created_at__gte=ticket.advised_at)
+    spent = charges.aggregate(usd=Sum("micro_usd", default=0), all_tokens=Sum("tokens", default=0), steps=Count("id"))
+    most = {"usd": caps.ticket_usd * MICRO, "all_tokens": caps.ticket_tokens, "steps": caps.ticket_steps}
+    if any(spent[name] > cap * SHARE_FOR_ADVICE for name, cap in most.items()):
+        raise TicketCapReached("limit for weighing advice")
+
+
 def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
+    if ticket.is_weighing_advice:
+        _check_advice(ticket, caps)
     if ticket.micro_usd + worst.micro_usd > caps.ticket_usd * MICRO * ticket.cap_multiplier:
         raise TicketCapReached(wording.SPENDING_LIMIT.format(usd=caps.ticket_usd))
     if ticket.tokens + worst.tokens > caps.ticket_tokens * ticket.cap_multiplier:

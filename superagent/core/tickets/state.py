@@ -40,10 +40,11 @@ def is_reviewable(ticket: Ticket) -> bool:
 
 def _facts(ticket: Ticket) -> StageFacts:
     assignment = ticket.assignments.order_by("id").last()
+    state = AssignmentState(assignment.state) if assignment else None
     return StageFacts(
         start_failed=bool(ticket.start_error),
         question_open=bool(ticket.question),
         status=ticket.status,
         reviewable=is_reviewable(ticket),
-        assignment=AssignmentState(assignment.state) if assignment else None,
+        assignment=AssignmentState.ENDED if ticket.is_weighing_advice else state,
     )

@@ -14,8 +14,7 @@ from superagent.core.tickets.speech import awaited_replies
 
 
 def is_withheld(candidate: Candidate, thread: Thread, policy: Policy) -> bool:
-    trusted = Standing(candidate.standing).is_listed or candidate.is_explicit or candidate.cleared
-    return not trusted and policy.of(thread.source_id).withholds(private=thread.private)
+    return not candidate.has_authority and policy.of(thread.source_id).withholds(private=thread.private)
 
 
 class Role(Enum):
@@ -61,6 +60,11 @@ def leave_note(ticket: Ticket, note: str) -> None:
 def readable(ticket: Ticket) -> QuerySet[Input]:
     """Returns the unread Inputs, without those from CI or a bot that has used up its rounds."""
     return ticket.inputs.filter(state=Input.State.UNREAD).exclude(id__in=[each.id for each in rounds.unheard(ticket)])
+
+
+def has_news(ticket: Ticket) -> bool:
+    """Returns whether an unread Input is worth ending a wait for. A note is not, nor an unlisted sender's message."""
+    return any(each.has_authority for each in readable(ticket).exclude(kind=Input.Kind.NOTE))
 
 
 def take_unread(ticket: Ticket) -> list[Input]:

@@ -7,7 +7,7 @@ from superagent.core.declined import Declined
 from superagent.core.threads.models import Candidate, Thread, Trigger
 from superagent.core.threads.thread_store import mark_taken
 from superagent.core.tickets import state
-from superagent.core.tickets.inbox import asides, candidate_gate, inputs, ownership
+from superagent.core.tickets.inbox import advice, asides, candidate_gate, inputs, ownership
 from superagent.core.tickets.inbox.asides import Aside
 from superagent.core.tickets.inbox.inputs import Role
 from superagent.core.tickets.lifecycle import resume, wake_worker
@@ -15,6 +15,8 @@ from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Input, Subscription, Ticket
 
 MOST_FOLLOWED = 20
+
+Roles = Mapping[Subscription, Role]
 
 
 def lock_listeners(thread: Thread) -> list[Subscription]:
@@ -48,8 +50,7 @@ def fan_out(
         roles[owner] = Role.OWNER
     elif ended and passed_over:
         roles[ended] = Role.BYSTANDER
-    _deliver(candidate, thread, roles, policy)
-    for each, role in roles.items():
+    for each, role in _deliver(candidate, thread, roles, policy).items():
         if role is Role.OWNER and candidate.is_explicit:
             wake_worker.wake_for_inputs(each.ticket)
         elif role is not Role.BYSTANDER:
@@ -86,7 +87,7 @@ def release(candidate: Candidate, thread: Thread, subscriptions: list[Subscripti
         candidate_gate.rate(candidate, thread, policy)
         fan_out(candidate, thread, subscriptions, policy)
         return
-    for each in subscriptions:  # the message was only withheld from Tickets that follow its Thread for context
+    for each in subscriptions:  # it was withheld only from Tickets that follow its Thread, or have had enough advice
         withheld = each.ticket.inputs.filter(trigger=candidate.trigger, state=Input.State.WITHHELD)
         if withheld.update(state=Input.State.UNREAD):
             wake_worker.wake_unless_blocked(each.ticket)
@@ -102,14 +103,19 @@ def follow(ticket: Ticket, thread: Thread) -> None:
         raise Declined(f"You follow {MOST_FOLLOWED} threads already. Unfollow one first.")
 
 
-def _deliver(candidate: Candidate, thread: Thread, roles: Mapping[Subscription, Role], policy: Policy) -> None:
+def _deliver(candidate: Candidate, thread: Thread, roles: Roles, policy: Policy) -> Roles:
+    """Returns the roles of the Tickets whose workers can read the message. From the others it is withheld."""
     withheld = inputs.is_withheld(candidate, thread, policy)
+    given = {} if withheld else {each: roles[each] for each in roles if advice.take_room_for(each.ticket, candidate)}
     for each, role in roles.items():
-        inputs.add_message(each.ticket, candidate, thread, role, withheld=withheld)
+        inputs.add_message(each.ticket, candidate, thread, role, withheld=each not in given)
     if withheld and thread.taken_at:
         candidate.move_to(Candidate.State.WITHHELD)
+    elif any(role is Role.OWNER and each not in given for each, role in roles.items()):
+        candidate.move_to(Candidate.State.DECIDED)  # it is not for an Eval, and `read_thread` still shows it
     elif candidate.state == Candidate.State.OWNED and candidate.is_explicit and candidate.trigger.is_addressed:
         # The worker is not the judge of whether it was told to stop.
         candidate.may_stop = True
         candidate.save(update_fields=["may_stop"])
         candidate_gate.queue_eval(thread.id, explicit=True)
+    return given
