@@ -1,6 +1,7 @@
-"""`python -m benchmarks.receivers NAME FD`: serves a receiver with the web role's server, options and database."""
+"""`python -m benchmarks.receivers NAME FD`: serves a receiver with the web role's server and database."""
 
 import os
+import socket
 import sys
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
 
 from superagent import machine_settings
-from superagent.cli.roles.gunicorn_server import Server
+from superagent.cli.roles.web_server.server import serve
 
 APPS = {"bare": "benchmarks.receivers.bare", "github_app": "django_github_app"}
 
@@ -27,4 +28,4 @@ settings.configure(
 )
 application = get_wsgi_application()
 call_command("migrate", run_syncdb=True, verbosity=0)
-Server(application, int(fd)).run()
+serve(application, socket.socket(fileno=int(fd)))

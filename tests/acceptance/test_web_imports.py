@@ -34,5 +34,5 @@ def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, m
     stack.stop()
 
     imported = set(re.findall(r"^import time:.*\| +(\w+)", stack.log.read_text(), re.MULTILINE))
-    assert {"django", "gunicorn", "sources"} <= imported
+    assert {"django", "tornado", "sources"} <= imported
     assert not imported & {"pydantic_ai", "lark_oapi", "openai", "anthropic"}

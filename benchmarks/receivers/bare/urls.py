@@ -14,8 +14,7 @@ def webhook(request: HttpRequest) -> HttpResponse:
     if not hmac.compare_digest(expected, request.headers.get("X-Hub-Signature-256", "")):
         return HttpResponse(status=401)
     Received.objects.create(guid=request.headers["X-GitHub-Delivery"], event=request.headers["X-GitHub-Event"])
-    # Without a length, gunicorn would send the answer in chunks, which costs it one more write.
-    return HttpResponse(b"ok", headers={"Content-Length": "2"})
+    return HttpResponse(b"ok")
 
 
 urlpatterns = [path("webhooks/github/main/", webhook)]

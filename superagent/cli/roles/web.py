@@ -1,7 +1,9 @@
 """The web role, which serves the webhooks, the panel and the API."""
 
-from superagent.cli.roles.gunicorn_server import Server
+import socket
+
 from superagent.cli.roles.web_port import announce, listen
+from superagent.cli.roles.web_server.server import serve
 from superagent.wsgi import application
 
 
@@ -9,5 +11,6 @@ def run(host: str, port: int, fd: int | None) -> None:
     if fd is None:
         listener = listen(host, port)
         announce(host, listener)
-        fd = listener.detach()
-    Server(application, fd).run()
+    else:
+        listener = socket.socket(fileno=fd)
+    serve(application, listener)

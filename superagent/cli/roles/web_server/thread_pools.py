@@ -1,0 +1,47 @@
+"""The threads that run requests. Each kind of request has its own, so a flood of one kind takes none from another."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+from wsgiref.types import WSGIEnvironment
+
+from superagent.cli.roles.web_server.clients import OWN_BYTES
+
+T = TypeVar("T")
+
+
+class ThreadPool:
+    def __init__(self, name: str, *, threads: int, most_requests: int) -> None:
+        self.executor = ThreadPoolExecutor(threads, name)
+        self.places = most_requests
+
+    async def run(self, function: Callable[[], T]) -> T:
+        self.places -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self.executor, function)
+        finally:
+            self.places += 1
+
+
+class ThreadPools:
+    """Together they take fewer requests than there may be connections, so a new client always finds room."""
+
+    def __init__(self) -> None:
+        self._webhooks = ThreadPool("webhooks", threads=6, most_requests=500)
+        # Whoever sends one makes the role hold a copy of it, before anything shows who they are.
+        self._large_bodies = ThreadPool("large bodies", threads=1, most_requests=64)
+        # Hashing a password takes a core for a good part of a second.
+        self._sign_ins = ThreadPool("sign-ins", threads=1, most_requests=16)
+        self._health = ThreadPool("health", threads=2, most_requests=64)
+        self._others = ThreadPool("pages", threads=6, most_requests=128)
+
+    def pool_for(self, environ: WSGIEnvironment) -> ThreadPool:
+        path = environ["PATH_INFO"]
+        if path == "/sign-in/" and environ["REQUEST_METHOD"] not in {"GET", "HEAD"}:
+            return self._sign_ins
+        if int(environ["CONTENT_LENGTH"]) > OWN_BYTES:
+            return self._large_bodies
+        if path.startswith("/webhooks/"):
+            return self._webhooks
+        return self._health if path.rstrip("/") in {"/healthz", "/readyz"} else self._others
