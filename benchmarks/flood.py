@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from superagent.demo.standins.github import Delivery
 
+Address = tuple[str, int]
+
 AT_ONCE = 8
 ANSWER_SECONDS = 60
 
@@ -18,7 +20,7 @@ def on_the_wire(delivery: Delivery) -> bytes:
     return "\r\n".join([*lines, "", ""]).encode() + delivery.body
 
 
-def flood(address: tuple[str, int], requests: Sequence[bytes], expected: bytes) -> float:
+def flood(address: Address, requests: Sequence[bytes], expected: bytes) -> float:
     """Send the requests, and return the rate per second. Every answer must be a 200 with `expected` in its body."""
     unsent, answers = list(reversed(requests)), []
     with selectors.DefaultSelector() as waiting:

@@ -26,21 +26,14 @@ GIT_VARIABLES = {
 def measure(testbed: Testbed) -> Iterator[Figure]:
     with serving(testbed, fixing()) as team, requests.Session() as http:
         http.trust_env = False
-        _ours(team)
+        team.seconds_to_pull_request()
         plain = PlainScript(team, http)
-        rounds = [(_ours(team), plain.run(number)) for number in range(WARM_UP + (2 if testbed.quick else 15))]
+        rounds = [
+            (team.seconds_to_pull_request(), plain.run(number))
+            for number in range(WARM_UP + (2 if testbed.quick else 15))
+        ]
     ours, baseline = map(median, zip(*rounds[WARM_UP:], strict=True))
     yield Figure("Request to pull request", f"{ours:.2f} s", f"{baseline:.2f} s", ours / baseline, at_most=3)
-
-
-def _ours(team: Team) -> float:
-    started, before = time.monotonic(), len(team.repository.pulls)
-    issue = team.ask()
-    team.wait_for_pull_requests(before + 1)
-    seconds = time.monotonic() - started
-    team.stack.until("the result", lambda: issue.comments)
-    time.sleep(1)  # for what follows the result, which must not slow the baseline
-    return seconds
 
 
 class PlainScript:

@@ -12,13 +12,12 @@ BATCH = 10
 
 
 def measure(testbed: Testbed) -> Iterator[Figure]:
-    half = BATCH if testbed.quick else 100
+    few, many = (BATCH, 2 * BATCH) if testbed.quick else (100, 1000)
     with serving(testbed, fixing()) as team:
-        fresh, halfway, last = (_idle_after(team, requests) for requests in (0, half, half))
+        fresh, early, late = (_idle_after(team, requests) for requests in (0, few, many - few))
     yield Figure("Idle memory, fresh", f"{fresh:.0f} MB", "", fresh, at_most=600)
-    yield Figure(
-        f"Idle memory after {2 * half} requests", f"{last:.0f} MB", f"{halfway:.0f} MB after {half}", last, at_most=600
-    )
+    yield Figure(f"Idle memory after {many:,} requests", f"{late:.0f} MB", "", late, at_most=600)
+    yield Figure(f"The same, against after {few}", f"{late:.0f} MB", f"{early:.0f} MB", late / early, at_most=1.05)
 
 
 def _idle_after(team: Team, requests: int) -> float:

@@ -4,7 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
+from benchmarks.flood import Address, on_the_wire
 from benchmarks.testbed import Testbed
 from superagent.demo.configuration import github_tables, model_table
 from superagent.demo.stack import Stack
@@ -25,6 +27,27 @@ class Team:
     github: GitHub
     model: ScriptedModel
     repository: Repository
+
+    @property
+    def address(self) -> Address:
+        return "127.0.0.1", urlsplit(self.stack.url).port
+
+    def comments(self, author: str, text: str, count: int, *, issues: int) -> list[bytes]:
+        """Returns the unsent webhooks of `count` comments, spread over new issues that are no Threads yet."""
+        user, listening, self.github.webhook_url = self.github.user(author), self.github.webhook_url, None
+        opened = [self.repository.open_issue(user, "A wish", typo_repository.REPORT) for _ in range(issues)]
+        self.github.webhook_url = listening
+        return [on_the_wire(opened[number % issues].add_comment(user, text).delivery) for number in range(count)]
+
+    def seconds_to_pull_request(self) -> float:
+        """Make one request and time it. Returns only after its result."""
+        started, before = time.monotonic(), len(self.repository.pulls)
+        issue = self.ask()
+        self.wait_for_pull_requests(before + 1)
+        seconds = time.monotonic() - started
+        self.stack.until("the result", lambda: issue.comments)
+        time.sleep(1)  # for what follows the result, which must not slow the next measurement
+        return seconds
 
     def ask(self) -> Issue:
         request = f"@{self.github.agent.login} {typo_repository.REPORT}"

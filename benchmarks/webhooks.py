@@ -1,7 +1,6 @@
-"""Webhooks per second through the web role, against a bare Django view and against `django-github-app`.
+"""Webhooks per second with all of `serve` running, against a bare Django view and against `django-github-app`.
 
-All three run on the same server and database, get the same deliveries, and take turns in every round. Redis takes
-the web role's queue messages, but no worker role runs: this measures intake, not the Evals that follow.
+All three run on the same server and database, get the same deliveries, and take turns in every round.
 """
 
 import json
@@ -15,24 +14,20 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figure import Figure
-from benchmarks.flood import flood, on_the_wire
+from benchmarks.flood import Address, flood
+from benchmarks.team import Team, fixing, serving
 from benchmarks.testbed import Testbed
-from superagent.demo.configuration import github_tables
 from superagent.demo.stack import Stack
-from superagent.demo.standins.github import GitHub, Repository, User
-from tests.support import typo_repository
-from tests.support.servers import Redis
 
 # Where scripts/bench installs the package.
 PACKAGES = Path(sys.prefix) / "bench"
 REMARK = "I see it too, on the `main` branch. It is in the **first** paragraph of the page."
 
-CONNECT = "from superagent.work.run import run_row; run_row('connect', 'widgets')"
+PAUSE = "from superagent.work.pause import pause; pause(by='bench')"
 COUNT = """
 import json
 from django.db import connection
-from superagent.work import broker, queues
-counts = {"queue messages": broker.unread(queues.Queue.EVALS)}
+counts = {}
 with connection.cursor() as cursor:
     for rows in %r:
         cursor.execute(f"SELECT COUNT(*) FROM {rows}")
@@ -45,7 +40,7 @@ print(json.dumps(counts))
 class Series:
     """One kind of delivery to one receiver."""
 
-    address: tuple[str, int]
+    address: Address
     rounds: list[list[bytes]]
     expected: bytes
     rates: list[float] = field(default_factory=list)
@@ -63,72 +58,67 @@ class Series:
 
 def measure(testbed: Testbed) -> Iterator[Figure]:
     rounds, size = (2, 20) if testbed.quick else (8, 250)
-    with testbed.stack() as stack, ExitStack() as running:
-        redis = running.enter_context(Redis(stack.directory / "redis.sock"))
-        github = running.enter_context(GitHub(stack.directory / "github"))
-        repository, alice = github.create_repository("acme/widgets", typo_repository.FILES), github.user("alice")
-        stack.environment |= {"REDIS_URL": redis.url, "WEBHOOK_SECRET": github.webhook_secret}
-        stack.configure(github_tables(github))
-        stack.run("shell", "--no-imports", "--command", CONNECT)
+    with serving(testbed, fixing()) as team, ExitStack() as running:
+        team.finish(1)  # so that every role has loaded what it needs
+        team.github.webhook_url = None
+        bare, package = (running.enter_context(_baseline(team, name)) for name in ("bare", "github_app"))
 
-        mention = f"@{github.agent.login} please fix this. {REMARK}"
-        mentions = [_comments(repository, alice, mention, size) for _ in range(rounds)]
-        remarks = [_comments(repository, alice, REMARK, size) for _ in range(rounds)]
-        ours = running.enter_context(_serving(stack, stack.command("web", "--fd")))
-        stored, filtered = Series(ours, mentions, b'"stored"'), Series(ours, remarks, b"does not address the agent")
-        bare = Series(running.enter_context(_baseline(stack, "bare")), mentions, b"ok")
-        package = Series(running.enter_context(_baseline(stack, "github_app")), mentions, b"event_id")
+        def series(address: Address, expected: bytes, author: str, text: str, *, issues: int = size) -> Series:
+            return Series(address, [team.comments(author, text, size, issues=issues) for _ in range(rounds)], expected)
 
-        order = [filtered, bare, stored, package]
-        for number in range(rounds):
-            for series in reversed(order) if number % 2 else order:
-                series.rates.append(flood(series.address, series.rounds[number], series.expected))
-        _require_rows(stack, stored=stored.sent, filtered=filtered.sent)
+        mention = f"@{team.github.agent.login} please fix this. {REMARK}"
+        refused = series(team.address, b'"stored"', "mallory", mention)
+        refused_on_one = series(team.address, b'"stored"', "mallory", mention, issues=1)
+        filtered = series(team.address, b"does not address the agent", "alice", REMARK)
+        stored = series(team.address, b'"stored"', "alice", mention)
+        plain, packaged = Series(bare, refused.rounds, b"ok"), Series(package, refused.rounds, b"event_id")
+        _take_turns([filtered, plain, refused, packaged, refused_on_one])
+        yield refused.against(plain, "Refused comments taken, against a bare view", 0.25)
+        yield refused.against(packaged, "Refused comments taken, against django-github-app", 1)
+        yield refused_on_one.against(plain, "Refused comments on one issue, against a bare view", 0.25)
+        yield refused_on_one.against(packaged, "Refused comments on one issue, against django-github-app", 1)
+        yield filtered.against(plain, "Webhooks filtered, against a bare view", 0.75)
 
-    yield stored.against(bare, "Webhooks stored as Triggers, against a bare view", 0.35)
-    yield filtered.against(bare, "Webhooks filtered, against a bare view", 0.75)
-    yield stored.against(package, "Webhooks stored as Triggers, against django-github-app", 1)
-
-
-def _comments(repository: Repository, author: User, text: str, count: int) -> list[bytes]:
-    """Returns the webhooks of `count` comments, each on an issue of its own, which is no Thread yet."""
-    issues = (repository.open_issue(author, typo_repository.TITLE, typo_repository.REPORT) for _ in range(count))
-    return [on_the_wire(issue.add_comment(author, text).delivery) for issue in issues]
+        team.stack.run("shell", "--no-imports", "--command", PAUSE)
+        plain, packaged = Series(bare, stored.rounds, b"ok"), Series(package, stored.rounds, b"event_id")
+        _take_turns([plain, stored, packaged])
+        yield stored.against(plain, "Requests stored during a pause, against a bare view", 0.35)
+        yield stored.against(packaged, "Requests stored during a pause, against django-github-app", 1)
+        _require_rows(team.stack, each=stored.sent)
 
 
-@contextmanager
-def _baseline(stack: Stack, name: str) -> Iterator[tuple[str, int]]:
-    with _serving(stack, [sys.executable, "-m", "benchmarks.receivers", name], PYTHONPATH=str(PACKAGES)) as address:
-        yield address
+def _take_turns(order: list[Series]) -> None:
+    for number in range(len(order[0].rounds)):
+        for series in reversed(order) if number % 2 else order:
+            series.rates.append(flood(series.address, series.rounds[number], series.expected))
 
 
 @contextmanager
-def _serving(stack: Stack, command: list[str], **variables: str) -> Iterator[tuple[str, int]]:
-    """Run a server, which gets its socket as the last argument. Yields its address once it answers."""
+def _baseline(team: Team, name: str) -> Iterator[Address]:
+    """Run another receiver on the installation's database. Yields its address once it answers."""
+    variables = team.stack.environment | {"PYTHONPATH": str(PACKAGES), "WEBHOOK_SECRET": team.github.webhook_secret}
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         address, fd = listener.getsockname(), listener.fileno()
-        server = subprocess.Popen(
-            [*command, str(fd)], env=stack.environment | variables, pass_fds=[fd], stdout=subprocess.DEVNULL
-        )
+        command = [sys.executable, "-m", "benchmarks.receivers", name, str(fd)]
+        server = subprocess.Popen(command, env=variables, pass_fds=[fd], stdout=subprocess.DEVNULL)
     with server:
         try:
-            stack.http.get(f"http://127.0.0.1:{address[1]}/healthz", timeout=120)
+            team.stack.http.get(f"http://127.0.0.1:{address[1]}/healthz", timeout=120)
             yield address
         finally:
             server.terminate()
 
 
-def _require_rows(stack: Stack, *, stored: int, filtered: int) -> None:
+def _require_rows(stack: Stack, *, each: int) -> None:
     expected = {
-        "threads_thread": stored,
-        "threads_trigger": stored,
-        "threads_candidate WHERE state = 'waiting'": stored,
-        "work_work WHERE kind = 'eval'": stored,
-        "threads_delivery WHERE outcome = 'stored'": stored,
-        "threads_delivery WHERE outcome = 'filtered'": filtered,
-        "bare_received": stored,
-        "django_github_app_eventlog": stored,
+        "evals_decision WHERE kind = 'ignore'": 2 * each,
+        "threads_candidate WHERE state = 'decided' AND admission = 'refused'": 2 * each,
+        "threads_candidate WHERE state = 'waiting'": each,
+        "work_work WHERE kind = 'eval'": each,
+        "threads_delivery WHERE outcome = 'filtered' AND sender = 'alice'": each,
+        "bare_received": 2 * each,
+        "django_github_app_eventlog": 2 * each,
     }
     found = json.loads(stack.run("shell", "--no-imports", "--command", COUNT % (list(expected),)))
-    if found != expected | {"queue messages": stored}:
-        raise RuntimeError(f"Of {stored} stored and {filtered} filtered webhooks, this is left: {found}")
+    if found != expected:
+        raise RuntimeError(f"Of {each} webhooks in each series, this is left: {found}")
