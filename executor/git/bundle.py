@@ -54,7 +54,7 @@ def receive(bundle: Path, lease: Lease, *, kept: Path, mirror: Path) -> str:
         sha = git(repository, "rev-parse", "refs/heads/received")
         borrow_from(kept, mirror, lease)
         refspec = f"refs/heads/received:refs/kept/{sha}"
-        git(kept, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", str(repository), refspec)
+        git(kept, "fetch", "--quiet", "--no-tags", "--", str(repository), refspec)
     return sha
 
 

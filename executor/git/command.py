@@ -21,12 +21,13 @@ CONFIG = {
     "core.hooksPath": os.devnull,
     # A mirror's reflogs and its unreachable objects show what people have removed from a branch.
     "core.logAllRefUpdates": "true",
-    "gc.autoDetach": "false",
-    # A Ticket's kept commits also lean on objects that upstream has dropped since.
-    "gc.pruneExpire": "never",
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
+    # git's own upkeep would hold up a turn, and prune objects on which a Ticket's kept commits lean.
+    "gc.auto": "0",
+    "maintenance.auto": "false",
 }
+CREATED = "created"  # a file that is written once `git init` has ended
 
 
 class GitError(Exception):
@@ -79,7 +80,9 @@ def create_bare(repository: Path) -> None:
     repository.mkdir(parents=True, exist_ok=True)
     for stale in [*repository.glob("*.lock"), *repository.glob("refs/**/*.lock")]:
         stale.unlink()
-    git(repository, "init", "--quiet", "--bare", "--template=")
+    if not all((repository / part).exists() for part in (CREATED, "HEAD", "refs", "objects")):
+        git(repository, "init", "--quiet", "--bare", "--template=")
+        (repository / CREATED).touch()
 
 
 def resolve(repository: Path, ref: str) -> str | None:
@@ -100,9 +103,10 @@ def is_ancestor(repository: Path, commit: str, of: str) -> bool:
 
 def rev_list(repository: Path, tips: Iterable[str | None], *options: str, without: Iterable[str | None]) -> list[str]:
     """Returns a line for each commit in the history of `tips` but not of `without`. Unknown commits are passed over."""
-    if not (wanted := list(filter(None, tips))):
+    unwanted = dict.fromkeys(filter(None, without))
+    if not (wanted := [tip for tip in tips if tip and tip not in unwanted]):
         return []
-    revisions = "".join(f"{each}\n" for each in (*wanted, *(f"^{tip}" for tip in without if tip))).encode()
+    revisions = "".join(f"{each}\n" for each in (*wanted, *(f"^{tip}" for tip in unwanted))).encode()
     listed = git_bytes(repository, "rev-list", "--ignore-missing", *options, "--stdin", stdin=revisions)
     return listed.decode(errors="replace").split("\n")[:-1]
 

@@ -1,9 +1,10 @@
 """Recognising a commit that a rebase, a cherry-pick or an amend made from another: it keeps the author and the date."""
 
+import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-from executor.git.command import git_bytes, rev_list
+from executor.git.command import git_bytes, git_stream, rev_list
 
 
 def originals_of(
@@ -15,12 +16,18 @@ def originals_of(
     by_author: dict[str, list[str]] = {}
     for sha, author in _authors(repository, among):
         by_author.setdefault(author, []).append(sha)
-    found = {}
-    for sha, author in _authors(repository, commits):
-        candidates = [each for each in by_author.get(author, []) if each != sha]
-        # One author can make several commits in a second.
-        same = [each for each in candidates if is_same_change(repository, each, sha)]
-        same = same or [each for each in candidates if _message(repository, each) == _message(repository, sha)]
+    alike = {
+        sha: [each for each in by_author.get(author, []) if each != sha]
+        for sha, author in _authors(repository, commits)
+    }
+    if not (alike := {sha: candidates for sha, candidates in alike.items() if candidates}):
+        return {}
+    # One author can make several commits in a second.
+    compared = set(alike).union(*alike.values())
+    changes, messages, found = _patch_ids(repository, compared), _messages(repository, compared), {}
+    for sha, candidates in alike.items():
+        same = [each for each in candidates if sha in changes and changes.get(each) == changes[sha]]
+        same = same or [each for each in candidates if messages[each] == messages[sha]]
         if same := same or (candidates if strictly else []):
             found[sha] = same[0]
     return found
@@ -28,8 +35,8 @@ def originals_of(
 
 def is_same_change(repository: Path, one: str, other: str) -> bool:
     """Whether two commits add and remove the same lines. An empty commit and a merge are like no other."""
-    first = _patch_id(repository, one)
-    return bool(first) and first == _patch_id(repository, other)
+    changes = _patch_ids(repository, {one, other})
+    return one in changes and changes[one] == changes.get(other)
 
 
 def _authors(repository: Path, commits: Collection[str]) -> list[tuple[str, str]]:
@@ -37,10 +44,23 @@ def _authors(repository: Path, commits: Collection[str]) -> list[tuple[str, str]
     return [(sha, author) for sha, _, author in (line.partition(" ") for line in lines)]
 
 
-def _message(repository: Path, commit: str) -> bytes:
-    return git_bytes(repository, "log", "-1", "--format=%B", commit)
+def _messages(repository: Path, commits: Collection[str]) -> dict[str, bytes]:
+    listed = git_bytes(repository, "log", "--no-walk", "-z", "--format=%H %B", "--stdin", stdin=_lines(commits))
+    return {sha.decode(): message for sha, _, message in (entry.partition(b" ") for entry in listed.split(b"\0"))}
 
 
-def _patch_id(repository: Path, commit: str) -> bytes:
-    patch = git_bytes(repository, "diff-tree", "--patch", "--unified=0", "--full-index", "--root", commit)
-    return git_bytes(repository, "patch-id", "--stable", stdin=patch).partition(b" ")[0]
+def _patch_ids(repository: Path, commits: Collection[str]) -> dict[str, str]:
+    """Maps each of the commits that has a patch to a digest of it."""
+    with tempfile.TemporaryFile() as wanted:
+        wanted.write(_lines(commits))
+        wanted.seek(0)
+        diffing = ("diff-tree", "--stdin", "--patch", "--unified=0", "--full-index", "--root")
+        with (
+            git_stream(repository, *diffing, stdin=wanted) as patches,
+            git_stream(repository, "patch-id", "--stable", stdin=patches) as digests,
+        ):
+            return {sha: digest for digest, sha in (line.decode().split() for line in digests)}
+
+
+def _lines(commits: Collection[str]) -> bytes:
+    return "".join(f"{each}\n" for each in commits).encode()

@@ -6,9 +6,10 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from executor.git.command import git, present_in, rev_list
+from executor.git.command import git, rev_list
 from executor.git.mirror import HEAD
 
+FORKS = HEAD.format("")
 BASES = "bases"  # a file and not refs, which would break the repository once the mirror has dropped their commits
 
 
@@ -35,8 +36,8 @@ class Destination:
     @cached_property
     def live(self) -> tuple[str, ...]:
         """The tips of all that the repository holds now."""
-        refs = git(self.mirror, "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags").split()
-        return tuple({*refs, *filter(None, [self.tip])})
+        tips = (sha for ref, sha in self._refs if not ref.startswith(FORKS))
+        return tuple({*tips, *filter(None, [self.tip])})
 
     @cached_property
     def on_branch(self) -> list[str]:
@@ -52,15 +53,20 @@ class Destination:
         former = set(rev_list(self.kept, self.former_tips, without=[self.onto, self.base]))
         return former - self.removed_from_base - self._replaced(own)
 
-    def on_no_branch(self, commits: Collection[str], own: set[str]) -> set[str]:
-        """Returns those of the commits that came from the repository, but that none of its branches has now."""
-        fetched = present_in(self.mirror, commits) - self._replaced(own)
-        return fetched & set(rev_list(self.kept, fetched, without=[*self.live, self.carried]))
+    def on_no_branch(self, fetched: set[str], own: set[str]) -> set[str]:
+        """Returns those of the mirror's commits that none of the repository's branches has now."""
+        standing = fetched - self._replaced(own)
+        return standing & set(rev_list(self.kept, standing, without=[*self.live, self.carried]))
 
     def in_forks(self) -> set[str]:
         """Returns the commits of forks that a sandbox could fetch, and that may not go along."""
-        heads = git(self.mirror, "for-each-ref", "--format=%(objectname)", HEAD.format("")).split()
-        return set(rev_list(self.kept, heads, without=[*self.live, self.carried])) if heads else set()
+        heads = (sha for ref, sha in self._refs if ref.startswith(FORKS))
+        return set(rev_list(self.kept, heads, without=[*self.live, self.carried]))
+
+    @cached_property
+    def _refs(self) -> list[tuple[str, str]]:
+        listed = git(self.mirror, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags", FORKS)
+        return [(ref, sha) for ref, _, sha in (line.partition(" ") for line in listed.split("\n") if line)]
 
     def _replaced(self, own: set[str]) -> set[str]:
         dropped = (rev_list(self.kept, [old], without=[new, self.onto, self.base]) for old, new in self.rewrites)
@@ -68,7 +74,7 @@ class Destination:
 
 
 def former_tips_of(mirror: Path, branch: str) -> list[str]:
-    """Returns each commit at which the mirror has seen this branch, which must exist. git forgets after a month."""
+    """Returns each commit at which the mirror has seen this branch, which must exist. It may forget after 90 days."""
     return git(mirror, "rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--").split()
 
 

@@ -19,7 +19,9 @@ def refresh(mirror: Path, remote: Remote, lease: Lease) -> None:
     with exclusive(mirror.with_suffix(".lock"), lease):
         create_bare(mirror)
         _fetch(mirror, remote, *REFSPECS)
-        git(mirror, "symbolic-ref", "HEAD", f"refs/heads/{remote.default_branch}")
+        default = f"refs/heads/{remote.default_branch}"
+        if (mirror / "HEAD").read_bytes() != f"ref: {default}\n".encode():
+            git(mirror, "symbolic-ref", "HEAD", default)
 
 
 def fetch_head(mirror: Path, remote: Remote, ref: str, ticket_id: int, lease: Lease) -> str:

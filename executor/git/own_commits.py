@@ -14,6 +14,8 @@ from executor.git.command import git, is_ancestor, present_in, rev_list
 from executor.git.destination import Destination
 from executor.git.merge_trees import Conflict, tree_of
 
+BOUNDARY = "-"  # how git marks a parent that is outside the commits asked for
+
 
 @dataclass(frozen=True)
 class Assembled:
@@ -56,6 +58,7 @@ class _Assembly:
         self._workers: set[str] = set()  # the worker's unpublished commits, as it made them
         self._new: dict[str, str] = {}  # what stands in each commit's place
         self._left_out: dict[str, str] = {}  # the same for a commit that is left out, as the worker can fetch it
+        self._trees: dict[str, str] = {}  # of the commits that have been listed or made
 
     def run(self) -> Assembled:
         to = self._to
@@ -76,19 +79,25 @@ class _Assembly:
 
     def _history(self, tip: str | None, *, without: str) -> dict[str, list[str]]:
         """Returns each commit's parents, with parents listed before their children."""
-        lines = rev_list(self._kept, [tip], "--reverse", "--topo-order", "--parents", without=[without])
-        return {sha: parents for sha, *parents in map(str.split, lines)}
+        options = ("--reverse", "--topo-order", "--boundary", "--no-commit-header", "--format=%m %H %T %P")
+        rows = [line.split() for line in rev_list(self._kept, [tip], *options, without=[without])]
+        self._trees |= {sha: tree for _, sha, tree, *_ in rows}
+        return {sha: parents for mark, sha, _, *parents in rows if mark != BOUNDARY}
+
+    def _tree_of(self, sha: str) -> str:
+        return self._trees.get(sha) or tree_of(self._kept, sha)
 
     def _image(self, sha: str) -> str:
         return self._new.get(sha, sha)
 
     def _already_out(self, history: Iterable[str]) -> dict[str, str]:
         """Maps each commit to its version that the branch or the base has, even one made with another key."""
-        out = {}
-        for sha in history:
-            versions = self._author.versions.of(sha)
+        out, known = {}, {sha: self._author.versions.of(sha) for sha in history}
+        made = {each for versions in known.values() for each in versions[1:]}
+        merged = made - set(rev_list(self._kept, made, without=[self._to.base]))
+        for sha, versions in known.items():
             on_branch = (each for each in versions if each in self._on_branch)
-            in_base = (each for each in versions[1:] if is_ancestor(self._kept, each, self._to.base))
+            in_base = (each for each in versions[1:] if each in merged)
             if found := next(on_branch, None) or next(in_base, None):
                 out[sha] = found
         return out
@@ -104,7 +113,8 @@ class _Assembly:
     def _place(self, history: dict[str, list[str]], out: dict[str, str]) -> None:
         to, versions = self._to, self._author.versions
         unpublished = [sha for sha in history if sha not in out]
-        fetched, homeless = present_in(to.mirror, unpublished), to.on_no_branch(unpublished, self._own)
+        fetched = present_in(to.mirror, unpublished)
+        homeless = to.on_no_branch(fetched, self._own)
         workers = {sha for sha in unpublished if sha not in fetched or sha in self._own}
         removed = self._off_base | self._off_branch | homeless
         self._workers = workers - removed
@@ -137,7 +147,7 @@ class _Assembly:
 
     def _apply(self, sha: str, parents: list[str]) -> None:
         """Remake one of the worker's commits on what stands in its parents' places. Raises Conflict."""
-        original = tree = tree_of(self._kept, sha)
+        original = tree = self._tree_of(sha)
         for parent in parents:
             if self._image(parent) != parent:
                 tree = merge_trees.with_change(self._kept, tree, before=parent, after=self._image(parent))
@@ -146,11 +156,12 @@ class _Assembly:
         if has_moved and len(now) > 1:
             independent = git(self._kept, "merge-base", "--independent", *now).split()
             now = [each for each in now if each in independent]
-        is_empty = len(now) == 1 and (tree == tree_of(self._kept, now[0]) or self._only_merges(original, parents))
-        if is_empty and (len(parents) > 1 or original != tree_of(self._kept, parents[0])):
+        is_empty = len(now) == 1 and (tree == self._tree_of(now[0]) or self._only_merges(original, parents))
+        if is_empty and (len(parents) > 1 or original != self._tree_of(parents[0])):
             self._new[sha] = now[0]  # all that it changed is there already
         else:
             self._new[sha] = self._author.remake(sha, tree=tree, parents=now)
+            self._trees[self._new[sha]] = tree
 
     def _only_merges(self, tree: str, parents: list[str]) -> bool:
         """Whether the tree is what git makes of two parents by itself."""

@@ -1,18 +1,21 @@
 """Searching new commits for secrets, in files, their names and commit messages, and for masks in a secret's place."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import closing
 from typing import IO
 
 from executor.git.bundle import ReceivedCommits
-from executor.git.command import GitError, git, git_stream
+from executor.git.command import GitError, git_bytes, git_stream
 from superagent.config import secret_patterns
 from superagent.config.secret_patterns import Credential
 from superagent.config.text import MASK, masked_pieces, without
 
 CHUNK = 1 << 20
 MOST_BYTES = 1 << 30  # a small bundle can unpack to any size
+MOST_SECRETS = 10_000
+MOST_PATTERNS = 20
 PLACES = {b"commit": "A commit's message", b"tree": "A file's name"}
 
 
@@ -23,14 +26,16 @@ class TooLargeToScan(Exception):
 def first_leak(received: ReceivedCommits, secrets: Mapping[str, str]) -> str | None:
     """Returns a secret's place and kind, in words that do not repeat it. A secret that upstream has is no leak."""
     configured = {secret.encode(errors="surrogateescape"): name for secret, name in secrets.items()}
-    harmless: set[Credential] = set()
-    with closing(_contents(received, overlap=max([secret_patterns.LONGEST, *map(len, configured)]))) as contents:
+    overlap = max([secret_patterns.LONGEST, *map(len, configured)])
+    places: dict[Credential, str] = {}
+    with closing(_contents(received, overlap=overlap)) as contents:
         for place, data in contents:
             for found in _secrets_in(data, configured):
-                if found not in harmless and not _is_upstream(received, found):
-                    return f"{place} holds {found.kind}"
-                harmless.add(found)
-    return None
+                places.setdefault(found, place)
+            if len(places) > MOST_SECRETS:
+                raise TooLargeToScan(f"The new commits hold what looks like more than {MOST_SECRETS:,} secrets")
+    leaks = _not_upstream(received, places, overlap=overlap)
+    return next((f"{place} holds {found.kind}" for found, place in places.items() if found in leaks), None)
 
 
 def first_pasted_mask(received: ReceivedCommits, secrets: Mapping[str, str]) -> tuple[str, str] | None:
@@ -45,7 +50,8 @@ def first_pasted_mask(received: ReceivedCommits, secrets: Mapping[str, str]) -> 
         if not names or after.count(MASK) <= before.count(MASK):
             continue
         if upstream is None:
-            upstream = _search_upstream(received, [each.encode(errors="surrogateescape") for each in names], "-hI")
+            pieces = [each.encode(errors="surrogateescape") for each in names]
+            upstream = _search_upstream(received, pieces, "-hI").decode(errors="replace").split("\n")
         written = {line.strip() for line in added}
         copied = "\n".join(line for line in upstream if without(secrets, line).strip() in written)
         for piece, name in names.items():
@@ -81,21 +87,40 @@ def _secrets_in(data: bytes, configured: Mapping[bytes, str]) -> Iterator[Creden
         yield Credential(f"what looks like {found.kind}", found.pieces)
 
 
-def _is_upstream(received: ReceivedCommits, found: Credential) -> bool:
-    """Whether one file has the whole secret in a commit that the new commits build on, as with test data."""
-    return bool(_search_upstream(received, found.pieces, "--quiet", "--all-match"))
+def _not_upstream(received: ReceivedCommits, found: Collection[Credential], *, overlap: int) -> set[Credential]:
+    """Returns the secrets that no one file has whole in a commit that the new ones build on, as it has test data.
+
+    The tree is searched once, for a piece of each. Only the files that have one are then read.
+    """
+    missing, telling = set(found), {max(each.pieces, key=len, default=b"") for each in found} - {b""}
+    if len(telling) > MOST_PATTERNS:  # git reads each file once for each pattern, and tokens of a kind begin alike
+        telling = {each[:4] for each in telling}
+    if not (files := _search_upstream(received, telling, "--files-with-matches", "-z")):
+        return missing
+    with tempfile.TemporaryFile() as names:
+        names.write(files)
+        names.seek(0)
+        with git_stream(received.repository, "cat-file", "--batch=%(objectsize)", "-z", stdin=names) as out:
+            while missing and (size := out.readline()):
+                wanted, present = {piece for each in missing for piece in each.pieces}, set[bytes]()
+                for data in _pieces(out, int(size), overlap):
+                    present |= {piece for piece in wanted if piece in data}
+                missing -= {each for each in missing if each.pieces and present.issuperset(each.pieces)}
+                out.readline()
+    return missing
 
 
-def _search_upstream(received: ReceivedCommits, texts: Sequence[bytes], *options: str) -> list[str]:
-    """Search the commits that the new ones build on. Returns the lines of output: at least one, if any matches."""
+def _search_upstream(received: ReceivedCommits, texts: Collection[bytes], *options: str) -> bytes:
+    """Search the commits that the new ones build on. Returns git's output, which is empty if nothing matches."""
+    if not texts:
+        return b""
     with received.listing("rev-list", "--boundary") as commits:
         built_on = [line[1:].decode().strip() for line in commits if line.startswith(b"-")]
-    patterns = received.repository / "patterns"  # not arguments, which any process can read
-    patterns.write_bytes(b"\n".join(texts))
+    searching = ("grep", *options, "--fixed-strings", "-f", "-", *built_on)
     try:
-        return git(received.repository, "grep", *options, "--fixed-strings", "-f", str(patterns), *built_on).split("\n")
+        return git_bytes(received.repository, *searching, stdin=b"\n".join(texts))  # any process can read arguments
     except GitError:
-        return []
+        return b""
 
 
 def _contents(received: ReceivedCommits, *, overlap: int) -> Generator[tuple[str, bytes], None, None]:

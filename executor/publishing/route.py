@@ -84,8 +84,9 @@ def read(ticket: Ticket, remote: Remote, lease: Lease) -> Route:
 def target_in(origin: Path, ticket: Ticket, pull: Contribution | None, remote: Remote) -> PushTarget:
     """Returns the Ticket's target. The default branch takes the place of a base that no longer exists."""
     target = push_target.current(ticket, pull, default_branch=remote.default_branch)
-    has_base = resolve(origin, f"refs/heads/{target.base_branch}")
-    return target if has_base else replace(target, base_branch=remote.default_branch)
+    if target.base_branch == remote.default_branch or resolve(origin, f"refs/heads/{target.base_branch}"):
+        return target
+    return replace(target, base_branch=remote.default_branch)
 
 
 def remote_of(fork: Fork, remote: Remote) -> Remote:

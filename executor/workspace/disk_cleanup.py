@@ -1,5 +1,6 @@
 """Keeping the work volume from filling up."""
 
+import logging
 import shutil
 from datetime import timedelta
 from pathlib import Path
@@ -11,13 +12,16 @@ from django.utils import timezone
 from executor import directories
 from executor.directories import TicketDirectory, discard, mirror_directory, tickets_on_disk
 from executor.environment.layers import layer_store
-from executor.git import mirror
+from executor.git import maintenance, mirror
+from executor.git.command import GitError
 from executor.locks import exclusive, if_free
 from superagent.config import store
 from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import RetryLater
 from superagent.core.tickets.models import Ticket
 from superagent.work.lease import Lease
+
+log = logging.getLogger(__name__)
 
 CLEAN_EVERY_SECONDS = 3600
 
@@ -35,7 +39,7 @@ def require_free_space(floor_mb: int) -> None:
 def clean(lease: Lease) -> float:
     """Remove the directories and pinned refs of Tickets that ended long ago, and the layers that nothing needs.
 
-    A Ticket that resumes gets a new directory.
+    A Ticket that resumes gets a new directory. The host's own repositories are packed here, and nowhere else.
     """
     for ticket in _expired().filter(id__in=tickets_on_disk()).select_related("mandate"):
         directory = TicketDirectory(ticket.id)
@@ -46,6 +50,7 @@ def clean(lease: Lease) -> float:
     _discard_killed_test_runs()
     layer_store.discard_all_unused(lease)
     directories.remove_tree(directories.trash_directory())
+    _pack_repositories(lease)
     return CLEAN_EVERY_SECONDS
 
 
@@ -63,6 +68,15 @@ def _discard_killed_test_runs() -> None:
         with if_free(root.with_suffix(".lock")) as is_free:
             if is_free and root.exists():
                 discard(root)
+
+
+def _pack_repositories(lease: Lease) -> None:
+    volume, floor_mb = Path(settings.WORK_DIRECTORY), store.current().execution.min_free_mb
+    for repository in [*volume.glob("mirrors/*.git"), *volume.glob("submodules/*.git")]:
+        try:
+            maintenance.pack_if_scattered(repository, lease, keep_free_mb=floor_mb)
+        except GitError as error:  # it may be only just created, or about to be removed
+            log.warning("%s could not be packed: %s", repository, error)
 
 
 def _expired() -> QuerySet[Ticket]:

@@ -1,5 +1,6 @@
 """Doing Effects: the only place that writes to the outside."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -22,7 +23,12 @@ from superagent.core.tickets.models import Mandate, MandateEnd, PullRequest
 from superagent.core.tickets.turn import check_reruns, publication
 from superagent.work.lease import Lease
 from superagent.work.pause import is_paused
+from superagent.work.queues import Queue
 from superagent.work.run import Postponed
+
+# A push may wait minutes for a fetch, so pushes leave half of the queue's threads to reactions and answers.
+_pushes = threading.BoundedSemaphore(Queue.SHORT.width // 2)
+SECONDS_BEHIND_OTHER_PUSHES = 1
 
 
 def send_next(lease: Lease) -> float | None:
@@ -32,11 +38,16 @@ def send_next(lease: Lease) -> float | None:
             return 0
         if (wait := _seconds_to_wait(effect)) > 0:
             return wait
+        if (is_push := isinstance(effect.action, actions.Push)) and not _pushes.acquire(blocking=False):
+            return SECONDS_BEHIND_OTHER_PUSHES
         try:
             if _begin(effect, lease):
                 _perform(effect, lease)
         except OutsideError as error:
             _handle_failure(effect, lease, error)
+        finally:
+            if is_push:
+                _pushes.release()
     return None
 
 

@@ -1,14 +1,22 @@
 """Nothing is lost and nothing is said twice, whatever GitHub does."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from executor.directories import mirror_directory
+from executor.locks import exclusive
 from superagent.core.effects.models import Effect
 from superagent.core.tickets.models import MandateEnd
 from superagent.ops.health import needs_a_person
+from superagent.work.lease import RowlessLease
+from superagent.work.queues import Queue
+from superagent.work.run import drain
 from tests.support.model_scripts import ANSWER, FIX
+from tests.support.waiting import until
+from tests.support.world import in_thread
 
 COMMENTS = r"/issues/\d+/comments$"
 
@@ -144,3 +152,17 @@ def test_sender_whose_lease_ran_out_on_its_way_to_github_writes_nothing(world, m
     monkeypatch.undo()
     world.later()
     assert len(world.said) == 1
+
+
+@pytest.mark.slow
+def test_pushes_that_wait_for_a_slow_fetch_leave_threads_for_other_effects(world):
+    count = Queue.SHORT.width // 2 + 1
+    for _ in range(count):
+        world.request()
+    world.work("evals", "turns")
+    fetching = exclusive(mirror_directory(world.ticket.mandate.place_of_work).with_suffix(".lock"), RowlessLease("t"))
+    with ThreadPoolExecutor(count) as pool, fetching:
+        threads = [pool.submit(in_thread, drain, Queue.SHORT) for _ in range(count)]
+        until(lambda: any(each.done() for each in threads), 15)
+    world.later()
+    assert len(world.repository.pulls) == count
