@@ -23,6 +23,7 @@ from superagent.core import intake, polling
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
 from superagent.core.threads.models import Thread, Trigger
+from superagent.core.threads.too_old import STALE_AFTER
 
 OVERLAP = timedelta(minutes=2)
 LONGEST_GAP = timedelta(days=7)
@@ -44,6 +45,8 @@ def catch_up(bot: Bot, started_at: datetime, cursor: str) -> Polled:
     after, failure = Cursor(at=timezone.now()), None
     for chat, scope in _chats(bot):
         reached = before.behind.get(chat, before.at)
+        if before.at > after.at + OVERLAP:  # the clock was ahead, so how far the chat was really read is unknown
+            reached = min(reached, after.at - STALE_AFTER)
         try:
             if stopped_at := _read(bot, chat, scope, max(reached - OVERLAP, started_at, after.at - LONGEST_GAP)):
                 after.behind[chat] = stopped_at + OVERLAP

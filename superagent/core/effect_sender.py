@@ -33,6 +33,9 @@ SECONDS_BEHIND_OTHER_PUSHES = 1
 
 def send_next(lease: Lease) -> float | None:
     """Do the Effects of one lane, in order, until one has to wait."""
+    if lease.may_overlap and (effect := outbox.next_in_lane(lease.key)) and effect.attempts:
+        with _thread_locked(effect, lease):
+            outbox.delay_retry(effect, max(outbox.LONGEST_CALL_SECONDS, _seconds_to_wait(effect)))
     while effect := outbox.next_in_lane(lease.key):
         if is_paused():
             return 0

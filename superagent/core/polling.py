@@ -1,5 +1,7 @@
 """Polling each Source for what its webhooks did not bring. Only this module moves a read position."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -33,6 +35,11 @@ def schedule(source: Source) -> None:
         wake("poll", source.name)
     else:
         cancel("poll", source.name)
+
+
+def start_no_later_than(now: datetime) -> None:
+    """A Source that was added while the clock was ahead starts from now."""
+    Position.objects.filter(started_at__gt=now).update(started_at=now, cursor="")
 
 
 @transaction.atomic

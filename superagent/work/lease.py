@@ -12,6 +12,7 @@ from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models import Case, F, Value, When
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from superagent.work.models import Work, WorkQuerySet
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
 RENEW_SECONDS = 4
+LONG_EXPIRED = timedelta(minutes=5)
 LOOK_SECONDS = 1  # how soon a holder notices that its work was taken away
 
 # Set when this process was asked to stop.
@@ -37,6 +39,9 @@ class Lease:
         self.work = work
         self._renewed_at = time.monotonic()
         self._lost = False
+        # A lease is taken over within seconds, unless no role ran or the clock has jumped ahead. After a jump, the
+        # earlier holder may be alive and in the middle of a call.
+        self.may_overlap = bool(work.lease_until and timezone.now() - work.lease_until > LONG_EXPIRED)
         self._on_renewal: list[Callable[[], None]] = []
         self._is_pointless: Callable[[], bool] | None = None
 
@@ -108,6 +113,7 @@ class Lease:
             lease_until=None,
             slot=None,
             due_at=Case(When(**unwoken, then=Now() + timedelta(seconds=after_seconds)), default=Now()),
+            scheduled_at=Now(),
             failures=F("failures") + 1 if error else Value(0),
             error=error,
         )

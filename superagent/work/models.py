@@ -55,6 +55,7 @@ class Work(models.Model):
     queue = models.CharField(max_length=10)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.WAKE)
     due_at = models.DateTimeField(db_default=Now())
+    scheduled_at = models.DateTimeField(db_default=Now(), help_text="From when `due_at` was counted.")
     wakes = models.PositiveBigIntegerField(default=0)
     attempt = models.PositiveBigIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)

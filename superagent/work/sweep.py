@@ -5,6 +5,7 @@ import logging
 import redis
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
+from django.utils.module_loading import import_string
 
 from superagent.work import broker
 from superagent.work.lease import stopping
@@ -14,6 +15,7 @@ from superagent.work.queues import Queue
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
+CLOCK_WATCH = "superagent.ops.clock.ClockWatch"
 
 
 def sweep() -> None:
@@ -25,9 +27,11 @@ def sweep() -> None:
 
 
 def sweep_until_stopped() -> None:
+    clock = import_string(CLOCK_WATCH)()
     while not stopping.is_set():
         close_old_connections()
         try:
+            clock.look()
             sweep()
         except (DatabaseError, redis.RedisError) as error:
             log.warning("The sweep failed and will be tried again: %s", error)

@@ -112,7 +112,7 @@ def test_refused_comment_is_not_retried_and_needs_a_person(world, status):
 def test_a_day_of_retries_fails_the_effect(world):
     world.github.fail("POST", COMMENTS, times=None)
     world.run(ANSWER)
-    Effect.objects.update(first_attempt_at=timezone.now() - timedelta(days=1))
+    Effect.objects.update(first_attempt_at=timezone.now() - timedelta(days=1), attempts=288)
     world.later()
     assert [need.kind for need in needs_a_person.needs()] == ["unsent"]
 

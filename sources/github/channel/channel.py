@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -13,7 +13,7 @@ from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.client.transport import TIMEOUT_SECONDS
 from sources.github.payloads.agent_posts import body_of, marker
-from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User, timestamp
+from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User
 from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.settings import settings_of
 from superagent.core.ports.channel import Outgoing, Reaction
@@ -23,7 +23,6 @@ from superagent.core.threads.models import Thread
 
 REACTIONS = {Reaction.ACCEPTED: "eyes", Reaction.NOTED: "+1", Reaction.STOPPED: "+1"}
 IN_GRAPHQL = {"eyes": "EYES", "+1": "THUMBS_UP"}
-CLOCK_MARGIN = timedelta(hours=1)
 
 
 class GitHubChannel:
@@ -46,9 +45,9 @@ class GitHubChannel:
         return self._api.write(Created, "POST", path, body=body_of(message, self._account)).html_url
 
     def find(self, message: Outgoing, since: datetime) -> str | None:
-        earliest = timestamp(since - CLOCK_MARGIN)
+        """Reads all of the Thread's comments: `since` is by this machine's clock, which may have been ahead."""
         path = f"{self._pull}/comments" if message.strand else self._comments
-        for comment in self._api.pages(Post, path, since=earliest):
+        for comment in self._api.pages(Post, path):
             # Anyone can paste a marker.
             if marker(message) in comment.body and self.is_by_agent(comment):
                 return comment.html_url

@@ -16,7 +16,7 @@ REMEMBERED_SECONDS = 300
 def remembered(source: str, what: str) -> Iterator[None]:
     """Wraps a read that is refused for the whole repository or not at all. Raises a recent refusal again."""
     until, reason = _kept(source).get(what, (0, ""))
-    if time.time() < until:
+    if 0 < until - time.time() <= REMEMBERED_SECONDS:  # any longer, and the clock has been set back since
         raise Refused(reason)
     try:
         yield

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 FIRST_RETRY_SECONDS = 5
 LONGEST_RETRY_SECONDS = 300
 GIVE_UP_AFTER = timedelta(days=1)
+FEWEST_ATTEMPTS = 20  # a day has more, even if each meets a rate limit of an hour
+LONGEST_CALL_SECONDS = 30
 
 _pending = Effect.objects.filter(state=Effect.State.PENDING)
 # Resolutions and review requests have lanes of their own, where their trouble holds up neither a push nor a result.
@@ -98,8 +100,18 @@ def delay_retry(effect: Effect, timeout_seconds: float) -> bool:
 
 
 def is_too_old(effect: Effect) -> bool:
-    """Returns whether to give up. The age counts from the first attempt, so that a long pause fails nothing."""
-    return effect.first_attempt_at is not None and timezone.now() - effect.first_attempt_at > GIVE_UP_AFTER
+    """Returns whether to give up. That takes attempts as well as time, as a pause or the clock can skip a day."""
+    age = timezone.now() - (effect.first_attempt_at or timezone.now())
+    return age > GIVE_UP_AFTER and effect.attempts >= FEWEST_ATTEMPTS
+
+
+def shorten_waits() -> None:
+    """After the clock was set back, let no Effect wait for longer than a call that may be under way."""
+    now = timezone.now()
+    call_ended = now + timedelta(seconds=LONGEST_CALL_SECONDS)
+    _pending.filter(attempts=0, not_before__gt=now).update(not_before=now)
+    _pending.filter(not_before__gt=call_ended).update(not_before=call_ended)
+    _pending.filter(first_attempt_at__gt=now).update(first_attempt_at=now)
 
 
 def postpone(effect: Effect, error: str, *, at_least_seconds: float) -> float:

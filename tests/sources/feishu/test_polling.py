@@ -1,8 +1,12 @@
 """Messages whose events never came are taken from the history."""
 
-import pytest
+from datetime import timedelta
 
-from superagent.core.threads.models import Trigger
+import pytest
+from django.utils import timezone
+
+from sources.feishu.polling import Cursor
+from superagent.core.threads.models import Position, Trigger
 from superagent.demo.standins.feishu import Message
 from superagent.ops.health import system_problems
 from tests.support.feishu_team import trigger_of
@@ -55,5 +59,16 @@ def test_chat_that_cannot_be_read_is_a_problem_and_keeps_its_place(world, team):
     assert any("Add the bot to the chat" in problem.remedy for problem in system_problems.problems())
 
     team.group.has_bot = True
+    world.later("short")
+    assert trigger_of(missed)
+
+
+def test_poll_while_the_clock_was_a_day_ahead_skips_no_message(world, team):
+    team.feishu.webhook_url = None
+    world.work("short")
+    missed = team.ask()
+    Position.objects.exclude(source="widgets").update(
+        cursor=Cursor(at=timezone.now() + timedelta(days=1)).model_dump_json()
+    )
     world.later("short")
     assert trigger_of(missed)
