@@ -10,6 +10,7 @@ from acp import schema
 from executor.acp.gateway.server import Gateway
 from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.transcript import LONGEST_NAME
+from superagent.config.text import first
 
 IDLE_SECONDS = 300.0
 TOOL_SECONDS = 1800.0  # as long as the built-in worker may wait for a job
@@ -36,7 +37,7 @@ class Activity:
     def see(self, update: Update) -> None:
         if isinstance(update, schema.ToolCallStart):
             self.count_call()
-            self._running[update.tool_call_id] = (update.name or update.title)[:LONGEST_NAME]
+            self._running[update.tool_call_id] = first(update.name or update.title, LONGEST_NAME)
         if isinstance(update, schema.ToolCallStart | schema.ToolCallProgress) and update.status in FINISHED:
             self._running.pop(update.tool_call_id, None)
         self._heard.set()

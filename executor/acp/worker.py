@@ -25,6 +25,7 @@ from executor.tools.catalogue import HOSTS_TOOLS
 from executor.tools.tool import Result, error_result
 from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
+from superagent.config.text import first
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
@@ -127,7 +128,7 @@ class _Turn:
             return
         call = update.tool_call_id
         if isinstance(update, schema.ToolCallStart) and not self._transcript.is_of_our_tool(update):
-            self._own_calls[call] = (update.name or update.title)[:LONGEST_NAME]
+            self._own_calls[call] = first(update.name or update.title, LONGEST_NAME)
         if call not in self._own_calls:
             return
         if update.status == "in_progress":

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from executor.sandbox.session import Sandbox
+from superagent.config.text import last
 from superagent.core.ports.failures import Refused
 from superagent.core.tickets.speech import wording
 
@@ -68,4 +69,4 @@ def note_on_what_is_absent(sandbox: Sandbox) -> str | None:
 def _run(sandbox: Sandbox, script: str, *, cwd: Path | None = None) -> None:
     done = sandbox.run(script, timeout_seconds=SECONDS, cwd=cwd)
     if done.code != 0:
-        raise Refused(wording.NO_CHECKOUT.format(output=done.output[-500:].strip()))
+        raise Refused(wording.NO_CHECKOUT.format(output=last(done.output, 500).strip()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands
 from executor.setup_plan import CommandResult, Environment, Project
+from superagent.config.text import first
 
 LONGEST_OUTPUT = 1500
 LONGEST_COMMAND = 600
@@ -74,7 +75,7 @@ def _about(project: Project, environment: Environment) -> str:
 
 
 def _failure(result: CommandResult) -> str:
-    command = commands.as_typed(result.directory, result.command)[:LONGEST_COMMAND]
+    command = first(commands.as_typed(result.directory, result.command), LONGEST_COMMAND)
     return (
         f"This step of set-up {commands.describe_exit(result)}. Make up for it if your work needs it, or else "
         f"say what you could not run.\n\n```\n$ {command}\n{result.output[-LONGEST_OUTPUT:]}\n```"

@@ -16,7 +16,9 @@ from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
+from superagent.config.logs import keys_in_environment
 from superagent.config.schema import ModelSettings
+from superagent.config.text import keep_whole
 
 CONNECT_SECONDS = 5
 
@@ -43,6 +45,7 @@ def connect(settings: ModelSettings, http: httpx2.AsyncClient | None = None) -> 
 
     `http` serves the providers that speak OpenAI's protocol; the others bring a client of their own.
     """
+    keep_whole(key for _, key in keys_in_environment())  # a provider's error may quote its key
     given = {"api_key": settings.api_key.get_secret_value(), "base_url": settings.base_url}
     arguments: dict[str, Any] = {name: value for name, value in given.items() if value}
     try:

@@ -20,7 +20,7 @@ from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import catch_up
 from executor.workspace.ready_clone import Workspace
 from superagent.config.causes import Cause
-from superagent.config.text import Text
+from superagent.config.text import Text, last
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import KeptBack
 from superagent.core.tickets.lifecycle import peoples_edits
@@ -128,7 +128,7 @@ def _export(workspace: Workspace) -> tuple[str, str]:
     if done.code == NO_BUNDLE and re.fullmatch(r"[0-9a-f]{40,64}", head) and resolve(origin, head):
         return head, uncommitted
     if done.code != 0:
-        raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), done.output[-500:]), submission.REDO)
+        raise KeptBack(Cause(WhyUnpublished.NOT_BUNDLED(), last(done.output, 500)), submission.REDO)
     try:
         return bundle.receive(
             directory.exchange / BUNDLE, workspace.lease, kept=directory.kept, mirror=origin

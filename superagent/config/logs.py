@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 
 from superagent.config.secret_patterns import masked, secret_parts
-from superagent.config.text import storable, without
+from superagent.config.text import keep_whole, storable, without
 
 _context: ContextVar[dict[str, object] | None] = ContextVar("log context", default=None)
 _secrets: dict[str, frozenset[str]] = {}  # each with the names that it is kept under, as far as they are known
@@ -29,6 +29,7 @@ def about(**fields: object) -> Iterator[None]:
 def conceal(secret: str, *names: str) -> str:
     """Returns the secret, and keeps it out of this process's logs. The formatter cannot ask a database that is down."""
     _secrets[secret] = _secrets.get(secret, frozenset()).union(names)
+    keep_whole(part for name in names or ["password"] for part in secret_parts(secret, name))
     return secret
 
 

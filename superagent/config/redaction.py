@@ -8,7 +8,7 @@ from superagent.config import issued_secrets, store
 from superagent.config.causes import Cause
 from superagent.config.logs import conceal, keys_in_environment
 from superagent.config.secret_patterns import secret_parts
-from superagent.config.text import shorten, storable, without
+from superagent.config.text import keep_whole, shorten, storable, without
 
 _found: set[tuple[str, str]] = set()
 
@@ -27,7 +27,9 @@ def known_secrets() -> dict[str, str]:
         ("SUPERAGENT_SECRET_KEY", settings.SECRET_KEY),
         *store.current().secrets_by_key.items(),
     ]
-    return {part: name for name, value in named for part in secret_parts(value, name)}
+    known = {part: name for name, value in named for part in secret_parts(value, name)}
+    keep_whole(known)
+    return known
 
 
 def redact(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Outside text, made safe to store and bounded in size."""
+"""Outside text, made safe to store and bounded in size.
+
+Half a secret is not recognised, so no cut here goes through one. A text may thus be redacted before or after it is cut.
+"""
 
 import re
 import unicodedata
@@ -15,6 +18,11 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Combining marks are among these. Normalising sorts each run of them, in a time that grows with its square.
 _RUN_OF_MARKS = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30}")
 _ENDS_A_RUN = "\u034f"
+_GAP = re.compile(r"(\n\[… [0-9,]+ bytes left out …\]\n)")
+MOST_GAPS = 10
+SHORTEST_PART = 4
+
+_kept_whole: set[str] = set()
 
 
 def storable(text: str) -> str:
@@ -34,9 +42,35 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", bounded).replace(_ENDS_A_RUN, "").casefold()
 
 
+def keep_whole(secrets: Iterable[str]) -> None:
+    """From now on, this process cuts a text before or after each of these, and never inside."""
+    _kept_whole.update(masked_pieces(secrets))
+
+
+def first(text: str, limit: int) -> str:
+    """Returns at most `limit` characters from the start of the text."""
+    while across := _secrets_across(text, limit):
+        limit = min(start for start, _ in across)
+    return text[:limit]
+
+
+def last(text: str, limit: int) -> str:
+    """Returns at most `limit` characters from the end of the text."""
+    cut = max(len(text) - limit, 0)
+    while across := _secrets_across(text, cut):
+        cut = max(end for _, end in across)
+    return text[cut:]
+
+
+def _secrets_across(text: str, cut: int) -> list[tuple[int, int]]:
+    secrets = _kept_whole.copy() if 0 < cut < len(text) else set()
+    starts = ((text.find(each, max(cut - len(each) + 1, 0), cut + len(each) - 1), each) for each in secrets)
+    return [(start, start + len(each)) for start, each in starts if start >= 0]
+
+
 def shorten(text: str, limit: int) -> str:
     """Returns at most `limit` characters from the start of the text, with an ellipsis if it was cut."""
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    return text if len(text) <= limit else first(text, limit - 1).rstrip() + "…"
 
 
 def masked_pieces(secrets: Iterable[str]) -> list[str]:
@@ -48,14 +82,28 @@ def masked_pieces(secrets: Iterable[str]) -> list[str]:
 
 
 def without(secrets: Iterable[str], text: str) -> str:
-    for piece in masked_pieces(secrets):
+    pieces = masked_pieces(secrets)
+    for piece in pieces:
         text = text.replace(piece, MASK)
-    return text
+    return _without_halves(pieces, text) if " bytes left out …]" in text else text
+
+
+def _without_halves(secrets: list[str], text: str) -> str:
+    """Masks what is left of a secret beside a gap. A sandbox cuts its commands' output, and is told no secrets."""
+    parts = _GAP.split(text, maxsplit=MOST_GAPS)
+    for gap in range(1, len(parts), 2):
+        before, after = parts[gap - 1], parts[gap + 1]
+        cuts = [(each, size) for each in secrets for size in range(SHORTEST_PART, len(each))]
+        if start := max((size for each, size in cuts if before.endswith(each[:size])), default=0):
+            parts[gap - 1] = before[:-start] + MASK
+        if end := max((size for each, size in cuts if after.startswith(each[-size:])), default=0):
+            parts[gap + 1] = MASK + after[end:]
+    return "".join(parts)
 
 
 def one_line(text: str, limit: int) -> str:
     """Returns the text as one short line without control characters, which could rewrite what a terminal shows."""
-    return shorten("".join(each if each.isprintable() else "\ufffd" for each in " ".join(text.split())), limit)
+    return "".join(each if each.isprintable() else "\ufffd" for each in shorten(" ".join(text.split()), limit))
 
 
 def head_and_tail(text: str, limit: int) -> str:
@@ -64,5 +112,6 @@ def head_and_tail(text: str, limit: int) -> str:
     if len(data) <= limit:
         return text
     half = (limit - 60) // 2
-    gap = f"\n[… {len(data) - 2 * half:,} bytes left out …]\n"
-    return data[:half].decode(errors="ignore") + gap + data[-half:].decode(errors="ignore")
+    head = first(text, len(data[:half].decode(errors="ignore")))
+    tail = last(text, len(data[-half:].decode(errors="ignore")))
+    return f"{head}\n[… {len(data) - len((head + tail).encode()):,} bytes left out …]\n{tail}"

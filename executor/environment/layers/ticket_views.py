@@ -14,6 +14,7 @@ from executor.sandbox import bubblewrap
 from executor.sandbox.session import Sandbox
 from executor.sandbox.start import PYTHON
 from superagent.config.schema import Execution
+from superagent.config.text import first
 from superagent.core.ports.failures import RetryLater
 from superagent.work.lease import Lease
 
@@ -30,7 +31,7 @@ def copy(layer: SandboxDirectory, to: SandboxDirectory, lease: Lease) -> None:
     with exclusive(to.lock_file, lease) as lock:
         done = subprocess.run(command, pass_fds=[lock.fileno()], capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise RetryLater(f"The repository's layer could not be copied: {done.stderr[:500].strip()}")
+        raise RetryLater(f"The repository's layer could not be copied: {first(done.stderr, 500).strip()}")
 
 
 def lift_tracked_directories(sandbox: Sandbox) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from executor.git.command import GitError, git_stream, resolve
 from executor.sandbox.layout import Layout
 from executor.sandbox.session import OperationFailed, Sandbox
+from superagent.config.text import last
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +115,7 @@ def _check_out(submodule: Submodule, head: str | None, sandbox: Sandbox, host: L
         pack = str(sandbox.layout.exchange / PACK)
     script = _script(CHECK_OUT, submodule.parent, submodule.path, submodule.commit, submodule.address, pack, RECORD)
     if (done := sandbox.run(script, timeout_seconds=SECONDS)).code != 0:
-        raise OperationFailed(done.output[-500:].strip())
+        raise OperationFailed(last(done.output, 500).strip())
 
 
 def _write_pack(submodule: Submodule, head: str | None, file: Path) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from policy.gate import Addressing
 from sources.github.payloads.objects import Moment, Post
-from superagent.config.text import Text
+from superagent.config.text import Text, last
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Source, Trigger
 
@@ -102,8 +102,8 @@ class InlineComment(Post):
         start = 0 if self._spans_both_sides else min(on_its_side[-length:], default=0)
         before, meant = "\n".join(rows[:start][-LINES_BEFORE:]), "\n".join(rows[start:])
         if len(meant) > LONGEST_RANGE:
-            return f"[The start is left out. Read it in the file.]\n{meant[-LONGEST_RANGE:]}"
-        return f"{before[-LONGEST_BEFORE:]}\n{meant}" if before else meant
+            return f"[The start is left out. Read it in the file.]\n{last(meant, LONGEST_RANGE)}"
+        return f"{last(before, LONGEST_BEFORE)}\n{meant}" if before else meant
 
     @property
     def _spans_both_sides(self) -> bool:

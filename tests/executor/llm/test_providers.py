@@ -5,8 +5,10 @@ import pytest
 from executor.llm import providers
 from superagent.config import store
 from superagent.config.schema import ModelSettings
+from superagent.core.evals.models import Decision
 from superagent.core.tickets.models import Charge, Ticket
 from superagent.ops.health import needs_a_person, system_problems
+from superagent.work.models import Work
 from tests.support.configurations import use_provider
 from tests.support.model_scripts import ASK, FIX
 from tests.support.world import configure
@@ -112,3 +114,14 @@ def test_missing_key_names_its_variable():
 def test_compatible_server_gets_the_output_limit_under_its_common_name(world):
     world.run(ASK)
     assert [call.body["max_tokens"] for call in world.model.calls] == [8000, 16_000]
+
+
+def test_key_that_an_error_quotes_is_not_cut_before_it_is_redacted(world):
+    key = world.model.api_key
+    world.request()
+    # Wherever the error is cut, that is inside the key.
+    world.model.fail("POST", "", 401, times=None, message=key * (2000 // len(key)))
+    world.work()
+    stored = str([*Decision.objects.values("explanation"), *Work.objects.values("error"), *world.said])
+    assert "[redacted]" in stored
+    assert f"]{key[0]}" not in stored
