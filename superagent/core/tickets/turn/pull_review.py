@@ -41,8 +41,9 @@ def post(
             f"The review is too long: {size:,} characters in all, of at most {LONGEST_REVIEW:,}. Nothing was posted. "
             "Keep what matters most."
         )
+    summary = redact(summary)
     with holding(lease) as ticket:
-        agent_messages.review(ticket, redact(summary), review, is_the_fix=is_the_fix)
+        agent_messages.review(ticket, summary, review, is_the_fix=is_the_fix)
 
 
 def later_heads(ticket: Ticket) -> list[str]:

@@ -13,13 +13,15 @@ from superagent.work.lease import Lease
 
 
 def acknowledge(lease: Lease, text: str) -> None:
+    text = redact(text)
     with holding(lease) as ticket:
-        agent_messages.acknowledge(ticket, redact(text))
+        agent_messages.acknowledge(ticket, text)
 
 
 def reply(lease: Lease, text: str, trigger_id: int | None = None) -> None:
+    text = redact(text)
     with holding(lease) as ticket:
-        agent_messages.answer(ticket, _answerable(ticket, trigger_id), redact(text))
+        agent_messages.answer(ticket, _answerable(ticket, trigger_id), text)
 
 
 def resolve_review_thread(lease: Lease, trigger_id: int) -> None:
@@ -47,9 +49,10 @@ def follow(lease: Lease, reference: str) -> None:
 
 def unfollow(lease: Lease, reference: str, reason: str) -> None:
     """Stop hearing a Thread. What the Ticket owns there stays its own, and a stop there still reaches it."""
+    reason = redact(reason)
     with holding(lease) as ticket:
         subscription = thread_reads.subscription_to(ticket, reference)
-        subscription.unfollowed = redact(reason)
+        subscription.unfollowed = reason
         subscription.save(update_fields=["unfollowed"])
 
 

@@ -101,8 +101,9 @@ def report(lease: Lease, status: Status, summary: str, question: str = "", cavea
 
 def wait_for_jobs(lease: Lease, summary: str) -> None:
     """File `waiting`, and keep the Assignment and its slot."""
+    summary = redact(summary)
     with holding(lease) as ticket:
-        ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=redact(summary))
+        ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=summary)
 
 
 def lift_waiting(lease: Lease) -> None:
