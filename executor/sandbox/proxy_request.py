@@ -11,7 +11,7 @@ END_OF_HEAD = b"\r\n\r\n"
 LONGEST_HEAD = 1 << 16
 ESTABLISHED = b"HTTP/1.1 200 Connection established\r\n\r\n"
 _CONNECT = re.compile(r"CONNECT (?P<authority>\S+) HTTP/1\.[01]")
-_PLAIN = re.compile(r"(?P<method>[A-Z]+) (?i:http)://(?P<authority>[^/?\s]+)/?(?P<path>\S*) (?P<version>HTTP/1\.[01])")
+_PLAIN = re.compile(r"(?P<method>[A-Z]+) (?i:http)://(?P<authority>[^/?\s]++)/?(?P<path>\S*) (?P<version>HTTP/1\.[01])")
 _NOT_PASSED_ON = ("host:", "connection:", "keep-alive:", "proxy-")
 
 

@@ -48,7 +48,7 @@ class UsageMeter:
         """Take in an event's counts, which replace earlier counts, and return the event's type."""
         try:
             event = json.loads(data)
-        except ValueError:
+        except (ValueError, RecursionError):
             return None
         match event:
             case {"usage": dict(counts)} | {"message": {"usage": dict(counts)}} | {"response": {"usage": dict(counts)}}:

@@ -48,7 +48,8 @@ class _Anchors(HTMLParser):
     def __init__(self, page: bytes) -> None:
         super().__init__()
         self.base, self.links = "", list[str]()
-        self.feed(page.decode(errors="replace"))
+        with suppress(ValueError, AssertionError):  # for a reference of thousands of digits, and a stray `<![`
+            self.feed(page.decode(errors="replace"))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if (link := dict(attrs).get("href")) and tag == "a":
@@ -125,7 +126,7 @@ class IndexPage:
 
     def for_sandbox(self, content: bytes, moved_to: Location | None) -> bytes:
         """Returns the page rewritten for a client that knows of no redirect and has no token to send."""
-        with suppress(ValueError, LookupError, TypeError):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
             if self.registry.ecosystem == "cargo":
                 return json.dumps({**json.loads(content), "auth-required": False}).encode()
             if self.registry.ecosystem == "python" and moved_to and _is_json(content):

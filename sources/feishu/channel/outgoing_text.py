@@ -26,7 +26,7 @@ def words_of(content: str) -> list[str]:
     """Returns a message's words without mentions. They are the same as sent and as the history gives them back."""
     try:
         return re.findall(r"\w+", _MENTION.sub("", json.loads(content)["text"]))
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return []
 
 

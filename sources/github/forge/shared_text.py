@@ -1,10 +1,26 @@
 """Updating a body that the agent and people both write in. What people added, changed or deleted stays so."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 
 from sources.github.payloads.agent_posts import as_read
+
+MOST_COMPARISONS = 200_000
+
+
+class _Matcher(SequenceMatcher[str]):
+    """Takes what is left for changed once it has made many comparisons. Their number can grow with the lines' cube."""
+
+    def __init__(self, base: list[str], other: list[str]) -> None:
+        self._base, self._counts, self._left = base, Counter(filter(None, other)), MOST_COMPARISONS
+        super().__init__(lambda line: not line, base, other, autojunk=False)
+
+    def find_longest_match(self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None) -> Match:
+        if self._left >= 0:
+            self._left -= sum(1 + self._counts[line] for line in self._base[alo:ahi])
+        return super().find_longest_match(alo, ahi, blo, bhi) if self._left >= 0 else Match(alo, blo, 0)
 
 
 @dataclass(frozen=True)
@@ -30,8 +46,7 @@ def merge_body(*, written: str, found: str, wanted: str) -> tuple[str, str]:
     for start, first, size in _matcher(base, now).get_matching_blocks():
         base[start : start + size] = now[first : first + size]  # as they stand, with the marks that defuse mentions
     theirs = list(_changes(base, now))
-    for change in theirs:
-        new = _without(new, change.lines)  # a worker that repeats a person's lines does not make them its own
+    new = _without(new, theirs)  # a worker that repeats a person's lines does not make them its own
     taken = {number for change in theirs for number in change.replaced}
     ours = [change for change in _changes(base, new) if not _is_overruled(change, base, taken)]
     return "\n".join(_applied(base, [*ours, *theirs])), "\n".join(_applied(base, ours))
@@ -51,8 +66,8 @@ def _read(lines: list[str]) -> list[str]:
     return [as_read(line) for line in lines]
 
 
-def _matcher(base: list[str], other: list[str]) -> "SequenceMatcher[str]":
-    return SequenceMatcher(lambda line: not line, _read(base), _read(other), autojunk=False)
+def _matcher(base: list[str], other: list[str]) -> _Matcher:
+    return _Matcher(_read(base), _read(other))
 
 
 def _changes(base: list[str], other: list[str]) -> Iterator[_Change]:
@@ -61,12 +76,15 @@ def _changes(base: list[str], other: list[str]) -> Iterator[_Change]:
             yield _Change(start, end, other[first:last])
 
 
-def _without(lines: list[str], passage: list[str]) -> list[str]:
-    """Returns the lines without the first place at which they have the whole passage."""
-    sought, read = _lines(as_read("\n".join(passage))), _read(lines)
-    for start in range(len(lines)) if any(sought) else ():
-        if read[start : start + len(sought)] == sought:
-            return lines[:start] + lines[start + len(sought) :]
+def _without(lines: list[str], changes: list[_Change]) -> list[str]:
+    """Returns the lines without the first place at which they have each change's whole passage."""
+    lines, read = list(lines), "\n".join(["", *_read(lines), ""])
+    for change in changes:
+        passage = as_read("\n".join(change.lines))
+        if passage and (at := read.find(f"\n{passage}\n")) >= 0:
+            start = read.count("\n", 0, at)
+            del lines[start : start + passage.count("\n") + 1]
+            read = read[:at] + read[at + len(passage) + 1 :]
     return lines
 
 
@@ -79,9 +97,10 @@ def _is_overruled(ours: _Change, base: list[str], taken: set[int]) -> bool:
 
 def _applied(base: list[str], changes: list[_Change]) -> Iterator[str]:
     gone = {number for change in changes for number in change.replaced}
+    added = defaultdict[int, list[str]](list)
+    for change in changes:
+        added[change.start] += change.lines
     for number in range(len(base) + 1):
-        for change in changes:
-            if change.start == number:
-                yield from change.lines
+        yield from added.get(number, ())
         if number < len(base) and number not in gone:
             yield base[number]

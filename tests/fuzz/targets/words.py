@@ -1,0 +1,34 @@
+"""Plain text: similarity, asides, stops, quotations, attachments, secrets and cutting."""
+
+from policy.assessment import quotes
+from sources.github.channel.attachments import addresses
+from superagent.config import secret_patterns
+from superagent.config.text import head_and_tail, one_line, without
+from superagent.core.evals.similarity import most_similar
+from superagent.core.evals.stop_requests import is_bare_stop
+from superagent.core.tickets.inbox import asides
+from tests.fuzz.inputs import text_of
+from tests.support.costly_texts import COSTLY, LONGEST_COMMENT
+
+LONGEST = LONGEST_COMMENT
+SEEDS = [
+    "«@carol »can you have a look at this later today? cc fyi ptal",
+    "«thanks so much for fixing the quick fix, »that's great work. lgtm :+1: ok 谢谢您的帮助 stop 停止",
+    "https://github.com/user-attachments/assets/«a»?jwt=a https://private-user-images.githubusercontent.com«/a.b»",
+    "«-----BEGIN PRIVATE KEY-----»\n«Ab3+» ghp_ github_pat_ glpat- AKIA xoxb-12345678- sk-ant- pypi-AgE hf_",
+    "«a secret wo\n[… 1,000 bytes left out …]\nret word»",
+    *(COSTLY[name] for name in ("combining marks", "characters that expand", "mentions")),
+]
+
+
+def run(data):
+    text = text_of(data)
+    most_similar([text[:2000]], {1: text[-2000:]})
+    asides.kind_of(text[: asides.LONGEST_ASIDE], is_colleague=bool)
+    asides.kind_of(text[-asides.LONGEST_ASIDE :], is_colleague=bool)
+    is_bare_stop(text)
+    quotes(text[-1000:], text)
+    addresses([text], "https://api.github.com")
+    assert "a secret word" not in secret_patterns.masked(without(["a secret word"], text))
+    assert len(one_line(text, 20)) <= 20
+    assert len(head_and_tail(text, 100).encode()) <= 100
