@@ -9,6 +9,9 @@ import h11
 
 LARGEST_BODY = 25 * 1024 * 1024
 READ_SECONDS = 30
+# h11 gets a request in pieces, and refuses a head that is unfinished after one. A bad header costs it the square of its
+# length.
+PIECE_BYTES = 4096
 
 
 class Refusal(Exception):
@@ -30,7 +33,7 @@ class Request:
 class HttpExchange:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
-        self._http, self._method = h11.Connection(h11.SERVER), b""
+        self._http, self._method = h11.Connection(h11.SERVER, PIECE_BYTES), b""
 
     async def request(self) -> Request:
         """Read the request. Raises Refusal for a bad request, and OSError if none comes."""
@@ -83,7 +86,7 @@ class HttpExchange:
 
     async def _event(self) -> object:
         while (event := self._http.next_event()) is h11.NEED_DATA:
-            self._http.receive_data(await self._reader.read(1 << 16))
+            self._http.receive_data(await self._reader.read(PIECE_BYTES))
         return event
 
     async def _send(self, event: h11.Event) -> None:

@@ -1,12 +1,11 @@
 """Detecting Cargo packages and workspaces."""
 
 import re
-import tomllib
 
 from pydantic import BaseModel, Field
 
 from executor.environment.detection import version_notes
-from executor.environment.detection.detection_state import Detected, Folder
+from executor.environment.detection.detection_state import Detected, Folder, load_toml
 from executor.setup_plan import Project, SetupStep
 
 MANIFESTS = ("Cargo.toml",)
@@ -28,7 +27,7 @@ class Manifest(BaseModel):
 
 def read(folder: Folder) -> Detected:
     project = Project(directory=folder.directory, ecosystem="cargo", manager="Cargo")
-    if not (manifest := folder.parse("Cargo.toml", Manifest, tomllib.loads)):
+    if not (manifest := folder.parse("Cargo.toml", Manifest, load_toml)):
         return Detected(project, ["*"])
     # Cargo refuses a package below a workspace that is neither a member nor excluded.
     members = ["*", *(f"!{each}" for each in manifest.workspace.exclude)] if manifest.workspace else ["*"]

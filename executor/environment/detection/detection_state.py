@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from configparser import Error as BadIni
 from dataclasses import dataclass, field
@@ -30,6 +31,14 @@ LONGEST_QUOTATION = 200
 ADDRESSES_PER_HOST = 3
 MOST_HOSTS = 20
 _PACKAGE_FILE = re.compile(r"""https?://[\w.:-]{1,255}/[^\s"'#?,{}]{1,500}\.(?:whl|tar\.gz|tgz|zip)\b""", re.ASCII)
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
+
+
+def load_toml(text: str) -> object:
+    """Raises ValueError. tomllib's time and memory grow with the square of the number of a key's parts."""
+    if _ENDLESS_KEY.search(text):
+        raise ValueError("A key has more than 50 parts.")
+    return tomllib.loads(text)
 
 
 @dataclass

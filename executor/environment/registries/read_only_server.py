@@ -32,6 +32,8 @@ SILENCE_SECONDS = 300
 IDLE_SECONDS = 0.5  # after this, an idle connection may lose its place to a waiting client
 LINGER_SECONDS = 2
 LONGEST_VALUE = 4096  # of an address or a header
+# For a header that it refuses, h11 takes a time that grows with the square of its white space.
+_MUCH_SPACE = re.compile(rb"(?<!\s)\s{100}")
 TLS_HANDSHAKE = b"\x16"
 DOWNLOADS_ONLY = "The sandbox allows downloads only, which are GET and HEAD without a body"
 
@@ -156,6 +158,8 @@ class ReadOnlyServer:
 def _read(http: h11.Connection, head: bytes, origins: Sequence[Origin]) -> tuple[str, Location, dict[str, str]]:
     """Returns the method, the address and the headers of a download from one of these origins. Raises NotServed."""
     try:
+        if _MUCH_SPACE.search(head):
+            raise ValueError("too much white space")
         http.receive_data(head + END_OF_HEAD)
         if not isinstance(request := http.next_event(), h11.Request):
             raise ValueError("no request")

@@ -43,6 +43,7 @@ SEEDS = [
     "HEAD / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n«1\r\na\r\n»0\r\n\r\n",
     "CONNECT a:1 HTTP/1.0\r\nUpgrade: a\r\n\r\n",
     *(f'{{"jsonrpc": "2.0", "id": 1, "method": "{each}", "params": {{}}}}\n' for each in ("tools/call", "initialize")),
+    "GET / HTTP/1.1\r\nA:« »\0\r\n\r\n",
     "arguments=«a/»",
     "«[»",
     *keys_in(DOCUMENT),

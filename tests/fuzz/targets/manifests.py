@@ -24,6 +24,7 @@ SEEDS = [
     '¦yarn.lock¦  resolved "https://x.test/a/-/a-1.0.0.tgz"¦.npmrc¦_authToken=${NPM_TOKEN}¦.nvmrc¦v20',
     "package.json¦{}¦pnpm-lock.yaml¦lockfileVersion: '9.0'¦pnpm-workspace.yaml¦packages: [&a a, *a]",
     "package.json¦{}¦package-lock.json¦{}",
+    "pyproject.toml¦«a.»b = 1",
     "go.mod¦module a // b\ngo 1.22\n¦go.work¦go 1.22\nuse (\n./a\n)\n",
     'Cargo.toml¦[package]\nname = "a"\nrust-version = "1.7"\n[workspace]\nmembers = ["a"]'
     '¦rust-toolchain.toml¦channel = "1"',

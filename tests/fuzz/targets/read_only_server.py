@@ -23,6 +23,7 @@ SEEDS = [
     "GET http://files.test/«a-1»/b.tgz HTTP/1.1\r\nHost: files.test\r\n\r\n",
     "GET http://files.test/«a-1».tar HTTP/1.1\r\nHost: files.test\r\n\r\n",
     "GET http://registry.test/a«%CC%81»«%CC%96» HTTP/1.1\r\nHost: registry.test\r\n\r\n",
+    "GET http://registry.test/ HTTP/1.1\r\nA:« »\0\r\n\r\n",
 ]
 REGISTRIES = [
     Registry(each, f"http://registry.test/{each}", credentials=Credentials("user", "password"))

@@ -1,13 +1,12 @@
 """What set-up reads of pyproject.toml, setup.cfg, tox.ini and the lock files."""
 
-import tomllib
 from configparser import ConfigParser
 from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel
 
-from executor.environment.detection.detection_state import Folder
+from executor.environment.detection.detection_state import Folder, load_toml
 
 
 class TomlTable(BaseModel):
@@ -136,7 +135,7 @@ class Manifests:
 
     @classmethod
     def read(cls, folder: Folder) -> Self:
-        pyproject = folder.parse("pyproject.toml", Pyproject, tomllib.loads)
+        pyproject = folder.parse("pyproject.toml", Pyproject, load_toml)
         setup_cfg, tox = (folder.parse(name, Ini, _load_ini) or Ini({}) for name in ("setup.cfg", "tox.ini"))
         return cls(folder, pyproject or Pyproject(), setup_cfg, tox, folder.has("pyproject.toml") and not pyproject)
 
@@ -160,7 +159,7 @@ class Manifests:
 
 def read_lock(folder: Folder, name: str) -> LockFile | None:
     folder.survey.sample_addresses(folder.text(name))
-    return folder.parse(name, LockFile, tomllib.loads)
+    return folder.parse(name, LockFile, load_toml)
 
 
 def _load_ini(text: str) -> dict[str, dict[str, str]]:
