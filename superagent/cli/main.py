@@ -29,9 +29,15 @@ def cli() -> None:
 
 def _start() -> None:
     django.setup()
-    from superagent.ops.database import prepare
+    from superagent.config import store
+    from superagent.ops import database
+    from superagent.ops.keys import rotation
 
-    prepare()
+    database.join()
+    database.migrate()
+    if rotation.finish():  # the settings hold the old key
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    store.require_key()
 
 
 @cli.command()
@@ -254,12 +260,39 @@ def backup(file: Path) -> None:
 @cli.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Discard what this installation holds now.")
-def restore(file: IO[bytes], replace: bool) -> None:
-    """Restore a backup (- for standard input) from either database. It needs the same secret key, and ends paused."""
+@click.option("--forget-secrets", is_flag=True, help="If the backup's secret key is lost, restore all but its secrets.")
+def restore(file: IO[bytes], replace: bool, forget_secrets: bool) -> None:
+    """Restore a backup (- for standard input) from either database. It needs its secret key, and ends paused."""
     django.setup()
     from superagent.cli.commands import backups
 
-    backups.restore(file, replace=replace)
+    backups.restore(file, replace=replace, forget_secrets=forget_secrets)
+
+
+@cli.group()
+def key() -> None:
+    """Replace the secret key, or go on without a lost one. Stop every role first."""
+
+
+@key.command()
+def rotate() -> None:
+    """Encrypt every stored secret under a new secret key, all or nothing.
+
+    A generated key is replaced in its file. With SUPERAGENT_SECRET_KEY set, the new key is printed for you to set.
+    """
+    django.setup()
+    from superagent.cli.commands import keys
+
+    keys.rotate()
+
+
+@key.command("forget-secrets")
+def forget_secrets() -> None:
+    """Forget the stored secrets that this key cannot read, and list them. Only for a key that is lost for good."""
+    django.setup()
+    from superagent.cli.commands import keys
+
+    keys.forget_secrets()
 
 
 @cli.command()

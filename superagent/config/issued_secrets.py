@@ -3,8 +3,10 @@
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from django.db import transaction
 from django.utils import timezone
 
+from superagent.config import store
 from superagent.config.models import IssuedSecret
 from superagent.config.secrets import seal, unseal
 
@@ -14,7 +16,9 @@ KNOWN_PAST_EXPIRY = timedelta(minutes=10)
 _unsealed = lru_cache(maxsize=1024)(unseal)
 
 
+@transaction.atomic
 def keep(name: str, secret: str, expires_at: datetime) -> None:
+    store.lock()
     IssuedSecret.objects.filter(expires_at__lt=timezone.now() - KNOWN_PAST_EXPIRY).delete()
     IssuedSecret.objects.create(name=name, sealed=seal(secret), expires_at=expires_at)
 

@@ -10,6 +10,8 @@ class Configuration(models.Model):
 
     document = models.JSONField(default=dict)
     revision = models.UUIDField(default=uuid.uuid4)
+    key_fingerprint = models.TextField(blank=True, help_text="Of the secret key, once that has been replaced.")
+    next_key = models.TextField(blank=True, help_text="A new secret key until its first use, sealed under the old one.")
 
     class Meta:
         constraints = [models.CheckConstraint(name="one_configuration", condition=models.Q(id=1))]

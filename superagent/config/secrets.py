@@ -2,9 +2,9 @@
 
 import base64
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
@@ -14,29 +14,50 @@ from pydantic import BeforeValidator, JsonValue, PlainSerializer, SecretStr, Val
 
 from superagent.config.logs import conceal
 
+LOST = ""  # stands for the sealed form of a secret whose key was lost, and reads as no secret
+
+
+class WrongKey(ImproperlyConfigured):
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or "SUPERAGENT_SECRET_KEY: this key cannot read the stored secrets. Set it to the key they were stored "
+            f"with, or put that key back in {settings.STATE_DIRECTORY / 'secret_key'}. If that key is lost for good, "
+            "run `superagent key forget-secrets`, which keeps everything else and lists the secrets to enter again."
+        )
+
+
+def key_fingerprint(secret_key: str | None = None) -> str:
+    """Returns what tells keys apart without giving one away. Backups hold it, so its salt must stay."""
+    return salted_hmac("superagent backup", "", secret_key, algorithm="sha256").hexdigest()
+
 
 def _cipher(secret_key: str | None = None) -> Fernet:
     key = salted_hmac("superagent.config.secrets", "", secret_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
 
-def seal(secret: str) -> str:
-    return _cipher().encrypt(conceal(secret).encode()).decode()
+def seal(secret: str, secret_key: str | None = None) -> str:
+    return _cipher(secret_key).encrypt(conceal(secret).encode()).decode()
 
 
 def _seal(secret: SecretStr) -> dict[str, str]:
     return {"sealed": seal(secret.get_secret_value())}
 
 
-def unseal(sealed: str, secret_key: str | None = None) -> str:
-    """Decrypt a sealed secret with `secret_key`, or by default with this installation's key."""
+def read_with(secret_key: str | None, sealed: str) -> str | None:
+    """Returns the secret, or None if this key did not seal it."""
     try:
         return conceal(_cipher(secret_key).decrypt(sealed).decode())
     except InvalidToken:
-        raise ImproperlyConfigured(
-            "SUPERAGENT_SECRET_KEY: this key cannot read the stored secrets. Set it to the key they were stored with, "
-            f"or put that key back in {settings.STATE_DIRECTORY / 'secret_key'}."
-        ) from None
+        return None
+
+
+def unseal(sealed: str, secret_key: str | None = None) -> str:
+    """Decrypt a sealed secret with `secret_key`, or by default with this installation's key."""
+    if (secret := "" if sealed == LOST else read_with(secret_key, sealed)) is None:
+        raise WrongKey
+    return secret
 
 
 def _resolve(given: object, info: ValidationInfo) -> str:
@@ -70,12 +91,32 @@ def is_reference(value: object) -> bool:
     return False
 
 
-def secrets_in(document: JsonValue, *path: str) -> Iterator[tuple[str, str]]:
-    """Yields each secret's dotted key and its value."""
+def sealed_in(document: JsonValue, *path: str) -> Iterator[tuple[str, str]]:
+    """Yields each secret's dotted key and its sealed form."""
     match document:
-        case {"sealed": str(sealed)}:
-            key = ".".join(path)
-            yield key, conceal(unseal(sealed), key)
+        case {"sealed": str(sealed), **rest} if not rest:
+            yield ".".join(path), sealed
         case dict() | list():
             for name, value in document.items() if isinstance(document, dict) else enumerate(document):
-                yield from secrets_in(value, *path, str(name))
+                yield from sealed_in(value, *path, str(name))
+
+
+def secrets_in(document: JsonValue) -> Iterator[tuple[str, str]]:
+    """Yields each secret's dotted key and its value."""
+    return ((key, conceal(unseal(sealed), key)) for key, sealed in sealed_in(document))
+
+
+def lost_in(document: JsonValue) -> list[str]:
+    return sorted(key for key, sealed in sealed_in(document) if sealed == LOST)
+
+
+def with_sealed(document: Any, change: Callable[[str, str], str], *path: str) -> Any:
+    """Returns a copy in which each sealed form is what `change` makes of its dotted key and itself."""
+    match document:
+        case {"sealed": str(sealed), **rest} if not rest:
+            return {"sealed": change(".".join(path), sealed)}
+        case dict():
+            return {name: with_sealed(value, change, *path, name) for name, value in document.items()}
+        case list():
+            return [with_sealed(value, change, *path, str(number)) for number, value in enumerate(document)]
+    return document

@@ -13,7 +13,7 @@ from superagent.config.fields import Table
 from superagent.config.models import Configuration
 from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models
-from superagent.config.secrets import secrets_in
+from superagent.config.secrets import WrongKey, key_fingerprint, lost_in, secrets_in
 
 T = TypeVar("T", bound=Table)
 Document = dict[str, Any]
@@ -42,12 +42,17 @@ class Stored:
 
     @cached_property
     def secrets_by_key(self) -> dict[str, str]:
-        """Every stored secret, decrypted. Raises ImproperlyConfigured if the secret key cannot read them."""
+        """Every stored secret, decrypted. Raises WrongKey if the secret key cannot read them."""
         return dict(secrets_in(self.document))
 
     @property
     def secrets(self) -> frozenset[str]:
         return frozenset(self.secrets_by_key.values())
+
+    @property
+    def lost_secrets(self) -> list[str]:
+        """The keys of the secrets that were forgotten with a lost secret key, and have not been entered again."""
+        return lost_in(self.document)
 
     def names(self, section: str) -> list[str]:
         return list(self.document.get(section, {}))
@@ -96,10 +101,26 @@ def _load(revision: uuid.UUID | None) -> Stored:
 
 
 def lock() -> Document:
-    """Returns the stored document, which nobody else can change until the transaction ends."""
+    """Returns the stored document. Until the transaction ends, nobody else can change it or replace the secret key.
+
+    Raises WrongKey if that key has been replaced, so call this before a secret is stored.
+    """
     row, _ = Configuration.objects.select_for_update().get_or_create(id=1)
+    _require_same_key(row)
     document: Document = row.document
     return document
+
+
+def require_key() -> None:
+    """Raise WrongKey unless this process has the installation's secret key."""
+    if row := Configuration.objects.first():
+        _require_same_key(row)
+        _ = Stored(row.document).secrets
+
+
+def _require_same_key(row: Configuration) -> None:
+    if row.key_fingerprint and row.key_fingerprint != key_fingerprint():
+        raise WrongKey
 
 
 def replace(document: Document) -> None:

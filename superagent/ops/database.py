@@ -1,24 +1,73 @@
 """Getting the database ready for a process that is about to use it."""
 
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 
 from superagent.config import store
+from superagent.core.declined import Declined
 from superagent.ops import planner_statistics
 
 ADVISORY_LOCK = 0x5355_5045  # any number, the same in every process
+IN_USE_LOCK = ADVISORY_LOCK + 1
+IN_USE = "This installation is running. Stop every role, let other commands end, and try again."
 
 
 def prepare() -> None:
-    """Migrate the database. Raises ImproperlyConfigured if the secret key cannot read the stored secrets."""
+    """Migrate the database. Raises WrongKey if the secret key cannot read the stored secrets."""
     migrate()
-    _ = store.current().secrets
+    store.require_key()
+
+
+@cache  # it keeps what it returns open
+def join() -> object:
+    """Count this process as using the installation until it ends. This waits while another is `alone` with it."""
+    if connection.vendor == "postgresql":
+        # Every connection takes the lock, so that it is back after the server has restarted.
+        connection_created.connect(_share_lock)
+        (lasting := connections.create_connection(connection.alias)).ensure_connection()
+        return lasting
+    fcntl.flock(descriptor := _open_in_use_lock(), fcntl.LOCK_SH)
+    return descriptor
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep every role and command from starting meanwhile. Raises Declined if one is running."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_try_advisory_lock(%s)", [IN_USE_LOCK])
+            if not cursor.fetchone()[0]:
+                raise Declined(IN_USE)
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [IN_USE_LOCK])
+        return
+    with os.fdopen(_open_in_use_lock()) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Declined(IN_USE) from None
+        yield
+
+
+def _share_lock(connection: BaseDatabaseWrapper, **_: object) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock_shared(%s)", [IN_USE_LOCK])
+
+
+def _open_in_use_lock() -> int:
+    return os.open(settings.STATE_DIRECTORY / "in-use.lock", os.O_RDONLY | os.O_CREAT, 0o644)
 
 
 def migrate() -> None:

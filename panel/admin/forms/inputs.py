@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from panel.admin.forms.node import ABSENT, Node, Spot
 from panel.display.setting_values import named
-from superagent.config.secrets import unseal
+from superagent.config.secrets import LOST, unseal
 
 
 class SingleValue(Node):
@@ -164,7 +164,7 @@ class Secret(Node):
     def __init__(self, spot: Spot, *, removable: bool = True) -> None:
         super().__init__(spot)
         self.is_stored = spot.stored is not ABSENT and bool(unseal(spot.stored["sealed"]))
-        self.removable = removable and self.is_stored
+        self.removable = removable and (self.is_stored or spot.stored == {"sealed": LOST})
         self.removed = bool(spot.posted(":remove"))
         self.was_typed = bool(spot.posted().strip())
         self.multiline = spot.hint("multiline")

@@ -20,7 +20,7 @@ from sources.github import repository_identity
 from sources.github.causes import AccessCause
 from sources.github.client import etags, lost_access, rate_limits
 from sources.github.client.app import App
-from sources.github.client.failures import BadCredentials, NotAccessibleToApp
+from sources.github.client.failures import BadCredentials, NotAccessibleToApp, entered
 from sources.github.client.rate_limits import Quota
 from sources.github.client.token_permissions import TokenUse
 from sources.github.client.transport import calling, parsing_reply
@@ -120,7 +120,7 @@ class Api:
 
     def token(self, purpose: TokenUse | None = None) -> str:
         """Returns a token for git or a download. An App's token may last only 15 minutes, so ask again each time."""
-        return self._app.token(purpose or self._purpose) if self._app else self._account.token.get_secret_value()
+        return self._app.token(purpose or self._purpose) if self._app else entered(self._account.token)
 
     def repository_name(self) -> str:
         """Returns the present name of the Source's repository, for a query or a filter. A path needs no such care."""

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field, RootModel
 from sources.github import repository_identity
 from sources.github.causes import AccessCause
 from sources.github.client import lost_access
-from sources.github.client.failures import BadCredentials, Suspended
+from sources.github.client.failures import BadCredentials, Suspended, entered
 from sources.github.client.rate_limits import Quota, respecting
 from sources.github.client.token_permissions import APP_PERMISSIONS, TokenUse, narrowed
 from sources.github.client.transport import calling
@@ -107,7 +107,7 @@ class App:
     def _call(self, shape: type[M], method: str, path: str, **fields: object) -> M:
         """Calls GitHub as the App itself. Making a token twice does no harm, so no such call counts as a write."""
         account = self._account
-        auth = Auth.AppAuth(str(account.app_id), account.private_key.get_secret_value())
+        auth = Auth.AppAuth(str(account.app_id), entered(account.private_key))
         try:
             with respecting(account, Quota.CORE), calling(account.api_url, auth, writes=False) as requester:
                 return shape.model_validate(requester.requestJsonAndCheck(method, path, input=fields or None)[1])

@@ -1,5 +1,7 @@
 """GitHub's failures that callers tell apart. Only `transport` reads GitHub's words, and it raises these types."""
 
+from pydantic import SecretStr
+
 from superagent.core.ports.failures import Refused, RetryLater
 
 
@@ -45,3 +47,10 @@ class StillRunning(Refused):
 
 class DraftRefused(Refused):
     """GitHub objects to a draft. Some plans have no draft pull requests in private repositories."""
+
+
+def entered(credential: SecretStr) -> str:
+    """Returns an account's token or private key, which is empty only after it was forgotten with the secret key."""
+    if not credential:
+        raise RetryLater("The GitHub account's token or private key must be entered again.")
+    return credential.get_secret_value()

@@ -11,7 +11,6 @@ from uuid import UUID
 
 from django.apps.registry import Apps
 from django.db.models import Model
-from django.utils.crypto import salted_hmac
 from pydantic import BaseModel, ValidationError
 
 from superagent.config.causes import Cause
@@ -41,10 +40,6 @@ class Heading(BaseModel):
 class End(BaseModel):
     end: Literal[True] = True
     rows: int
-
-
-def key_fingerprint() -> str:
-    return salted_hmac("superagent backup", "", algorithm="sha256").hexdigest()
 
 
 def tables(apps: Apps) -> dict[str, type[Model]]:

@@ -9,6 +9,7 @@ from typing import IO, Any
 import redis
 from django.apps import apps
 from django.apps.registry import Apps
+from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -19,6 +20,7 @@ from django.utils import timezone
 from executor.models import Setup
 from executor.workspace import disk_cleanup
 from superagent.config.models import Configuration
+from superagent.config.secrets import key_fingerprint
 from superagent.core.declined import Declined
 from superagent.core.effects.keys import RESTORED_AT
 from superagent.core.effects.models import Effect
@@ -26,7 +28,9 @@ from superagent.core.source_connection import store_state
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 from superagent.ops import audit, database
-from superagent.ops.backups.format import BadBackup, Header, Heading, key_fingerprint, read, tables
+from superagent.ops.backups.format import BadBackup, Header, Heading, read, tables
+from superagent.ops.keys import key_files
+from superagent.ops.keys.resealing import reseal
 from superagent.work import readiness
 from superagent.work.models import Work
 from superagent.work.queues import Queue
@@ -35,13 +39,27 @@ ROWS_AT_ONCE = 200
 BY = "restore"
 ANOTHER_KEY = (
     "it was made with another secret key. Set SUPERAGENT_SECRET_KEY to that one, or copy the file secret_key from the "
-    "old state directory"
+    "old state directory. If that key is lost for good, give --forget-secrets to restore all but the secrets"
 )
 
 
-def restore(file: IO[bytes], *, replace: bool = False) -> Header:
-    """Load the backup into the tables as its version had them, and then migrate. Work is left paused."""
+def restore(file: IO[bytes], *, replace: bool = False, forget_secrets: bool = False) -> Header:
+    """Put the backup in the database's place, with its secrets under this installation's key. Work is left paused."""
     header = _verify(file)
+    known = {key_fingerprint(key): key for key in (settings.SECRET_KEY, *key_files.all_keys().values())}
+    if header.key not in known and not forget_secrets:
+        raise BadBackup(ANOTHER_KEY)
+    with database.alone():
+        _load_and_migrate(file, header, replace=replace)
+        if header.key != key_fingerprint():
+            reseal(old=known.get(header.key, settings.SECRET_KEY), new=settings.SECRET_KEY)
+        _reset_work_in_progress()
+        audit.record(BY, "restore", header.made_at)
+    return header
+
+
+def _load_and_migrate(file: IO[bytes], header: Header, *, replace: bool) -> None:
+    """Load the backup into the tables as its version had them, and then migrate."""
     database.migrate()
     if _is_in_use():
         raise Declined("This installation is running. Stop it first, and wait 20 s.")
@@ -58,9 +76,6 @@ def restore(file: IO[bytes], *, replace: bool = False) -> Header:
         _load(read(file), state.apps)
         state.apps.get_model("work", "Pause").objects.get_or_create(id=1, defaults={"by": BY})
     database.migrate()
-    _reset_work_in_progress()
-    audit.record(BY, "restore", header.made_at)
-    return header
 
 
 def _verify(file: IO[bytes]) -> Header:
@@ -69,8 +84,6 @@ def _verify(file: IO[bytes]) -> Header:
     assert isinstance(header, Header)
     if not set(header.migrations) <= MigrationExecutor(connection).loader.graph.nodes.keys():
         raise BadBackup(f"a later version of Superagent made it ({header.version}). Upgrade first")
-    if header.key != key_fingerprint():
-        raise BadBackup(ANOTHER_KEY)
     deque(records, maxlen=0)
     return header
 

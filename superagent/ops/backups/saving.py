@@ -15,7 +15,8 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from superagent.ops.backups.format import End, Header, Heading, key_fingerprint, line, tables
+from superagent.config.secrets import key_fingerprint
+from superagent.ops.backups.format import End, Header, Heading, line, tables
 
 ROWS_AT_ONCE = 200
 

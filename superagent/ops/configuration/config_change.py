@@ -12,7 +12,7 @@ from policy.schema import Policy
 from prompts import versions as prompt_versions
 from superagent.config import store
 from superagent.config.fields import Table
-from superagent.config.secrets import is_reference
+from superagent.config.secrets import LOST, is_reference, with_sealed
 from superagent.config.store import Document
 from superagent.core import allowed_list_sync
 from superagent.core.policy_changes import adopt
@@ -23,6 +23,7 @@ from superagent.ops.configuration.config_file import BadKeys
 from superagent.ops.configuration.edit_conflicts import EditBasis
 from superagent.ops.configuration.secret_destinations import redirected_secrets
 from superagent.ops.configuration.validation import Validated, validate
+from superagent.ops.keys import forgetting
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     parsed = _replaced(before, changes, replacing) if replacing else validate(_merged(before, changes), directory)
     single = {"models": parsed.models, "execution": parsed.execution, "registries": parsed.registries}
     named = {section: _dump(tables) for section, tables in parsed.named_tables.items()}
-    store.replace(_dump(single) | named)
+    lost = parsed.lost_secrets
+    store.replace(with_sealed(_dump(single) | named, lambda key, sealed: LOST if key in lost else sealed))
+    forgetting.resume_once_entered()
     prompt_versions.save(parsed.prompts, author=author)
     for name in sorted(parsed.sources):
         register_source(name, parsed.sources[name])

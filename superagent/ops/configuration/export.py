@@ -6,7 +6,7 @@ from django.db import transaction
 from policy import versions
 from prompts import versions as prompt_versions
 from superagent.config import store
-from superagent.config.secrets import is_reference, unseal
+from superagent.config.secrets import LOST, is_reference, unseal
 from superagent.config.store import Document
 
 
@@ -27,5 +27,5 @@ def _shown(table: Document) -> Document:
     return {
         key: "" if is_reference(value) else _shown(value) if isinstance(value, dict) else value
         for key, value in table.items()
-        if value is not None and not (is_reference(value) and unseal(value["sealed"]))
+        if value is not None and not (is_reference(value) and unseal(value["sealed"])) and value != {"sealed": LOST}
     }

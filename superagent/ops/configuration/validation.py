@@ -17,6 +17,7 @@ from prompts.schema import Prompts
 from superagent.config.fields import Name, Table, gettext_noop
 from superagent.config.registries import Registries
 from superagent.config.schema import COMMON_PROVIDERS, Execution, Models, RepositorySettings, SourceSettings
+from superagent.config.secrets import lost_in
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration.config_file import BadKeys
@@ -52,6 +53,7 @@ class Validated:
     prompts: Prompts = field(default_factory=Prompts)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     accounts: dict[str, dict[str, Table]] = field(default_factory=dict)  # by kind, then by name
+    lost_secrets: list[str] = field(default_factory=list)  # they read as empty, and may be entered one at a time
 
     @property
     def named_tables(self) -> dict[str, Mapping[str, Table]]:
@@ -67,7 +69,9 @@ def validate(document: Document, directory: Path, *, prune: bool = False) -> Val
     parsed = parser.parse(document)
     if prune and not parser.errors:
         _prune(parsed)
-    if errors := parser.errors or list(_errors_between_tables(parsed)):
+    parsed.lost_secrets = lost_in(document)
+    between = (error for error in _errors_between_tables(parsed) if error[0] not in parsed.lost_secrets)
+    if errors := parser.errors or list(between):
         raise BadKeys(errors)
     return parsed
 

@@ -1,0 +1,1 @@
+"""Replacing the secret key, and going on without one that is lost."""
