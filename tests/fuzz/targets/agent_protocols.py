@@ -45,6 +45,8 @@ SEEDS = [
     *(f'{{"jsonrpc": "2.0", "id": 1, "method": "{each}", "params": {{}}}}\n' for each in ("tools/call", "initialize")),
     "GET / HTTP/1.1\r\nA:« »\0\r\n\r\n",
     "arguments=«a/»",
+    'arguments="{\\"command\\": \\"«cd a »\\"}"',
+    'arguments="{\\"cwd\\": \\"«a»\\", \\"command\\": \\"«b »\\"}"',
     "«[»",
     *keys_in(DOCUMENT),
 ]

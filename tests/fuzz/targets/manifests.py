@@ -25,6 +25,12 @@ SEEDS = [
     "package.json¦{}¦pnpm-lock.yaml¦lockfileVersion: '9.0'¦pnpm-workspace.yaml¦packages: [&a a, *a]",
     "package.json¦{}¦package-lock.json¦{}",
     "pyproject.toml¦«a.»b = 1",
+    "setup.cfg¦[a]\nb« »c",
+    "setup.cfg¦[DEFAULT]\n" + "".join(f"{n}=\n" for n in range(4000)) + "".join(f"[{n}]\n" for n in range(4000)),
+    'package.json¦{"scripts": {"test": "« »a", "lint": "«jest »"}}',
+    'package.json¦{"scripts": {"test": "«npm -»"}}',
+    "package.json¦{}¦pnpm-workspace.yaml¦0: &0 {a: b}\n"
+    + "".join(f"{n + 1}: &{n + 1} {{<<: [*{n}, *{n}]}}\n" for n in range(30)),
     "go.mod¦module a // b\ngo 1.22\n¦go.work¦go 1.22\nuse (\n./a\n)\n",
     'Cargo.toml¦[package]\nname = "a"\nrust-version = "1.7"\n[workspace]\nmembers = ["a"]'
     '¦rust-toolchain.toml¦channel = "1"',

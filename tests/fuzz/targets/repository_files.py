@@ -13,6 +13,8 @@ SEEDS = [
     "\ufeffa\r\r\nkey = a-secret-word\rb\n¦key = [redacted]\n¦  key = [redacted]\n[… 1 bytes left out …]",
     b"# coding: gbk\n\xc4\xe3\x5c a\0\n" + "¦a¦\ufffd".encode(),
     "«a\n»¦¦«a\nb\n»",
+    "«\r»¦a",
+    "@«a/»¦a",
     "«<a>\n@a\n\n»",
 ]
 

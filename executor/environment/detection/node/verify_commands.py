@@ -14,7 +14,10 @@ IN_EVERY_MEMBER = {
     Manager.YARN: "npm test --workspaces --if-present",  # Yarn 1 fails at the first member without the script
     Manager.BERRY: "yarn workspaces foreach --all run test",
 }
-_PLACEHOLDER = re.compile(r"no test specified|^\s*(?:echo\b[^&|;]*|exit \d|true)?\s*$")
+# The patterns below may go through a script once for each of its words.
+LONGEST_READ = 5_000
+MOST_CALLED = 50
+_PLACEHOLDER = re.compile(r"no test specified|^\s*+(?:echo\b[^&|;]*+|exit \d|true)?\s*+$")
 _CHANGES_FILES = re.compile(r"--(?:fix|write|apply|updateSnapshot)\b(?![=-])|(?:jest|vitest)\b[^&|;]* -u\b")
 _WATCHES = re.compile(
     r"--watch(?:All)?\b(?![=-])|\b(?:vitest (?:watch|dev)|nodemon|cypress open)\b|(?:mocha|ava)\b[^&|;]* -w\b"
@@ -58,9 +61,9 @@ def _with_called(scripts: Mapping[str, str], name: str) -> str:
     """Returns the script's text, followed by the text of each script that runs with it."""
     names = [name]
     for each in names:
-        called = dict.fromkeys([f"pre{each}", f"post{each}", *_CALLED_SCRIPT.findall(scripts[each])])
-        names += [other for other in called if other in scripts and other not in names]
-    return "\n".join(scripts[each] for each in names)
+        called = dict.fromkeys([f"pre{each}", f"post{each}", *_CALLED_SCRIPT.findall(scripts[each][:LONGEST_READ])])
+        names += [other for other in called if other in scripts and other not in names][: MOST_CALLED - len(names)]
+    return "\n".join(scripts[each] for each in names)[:LONGEST_READ]
 
 
 def _runner_alone(script: str) -> str:

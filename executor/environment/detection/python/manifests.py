@@ -1,5 +1,6 @@
 """What set-up reads of pyproject.toml, setup.cfg, tox.ini and the lock files."""
 
+import re
 from configparser import ConfigParser
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -163,6 +164,7 @@ def read_lock(folder: Folder, name: str) -> LockFile | None:
 
 
 def _load_ini(text: str) -> dict[str, dict[str, str]]:
-    parser = ConfigParser(interpolation=None, strict=False)
-    parser.read_string(text)
+    # A run of spaces would cost the square of its length, and [DEFAULT] would be copied into every section.
+    parser = ConfigParser(interpolation=None, strict=False, default_section="")
+    parser.read_string(re.sub(r"[^\S\n]{100,}", " " * 100, text))
     return {name: dict(section) for name, section in parser.items()}
