@@ -13,12 +13,13 @@ from panel.roles import SAFE_METHODS
 from superagent.ops import audit
 from superagent.ops.audit import Outcome
 from superagent.ops.models import AuditEntry
+from superagent.work import database_outage
 
 
 class AuditMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         route = request.resolver_match
-        if request.method in SAFE_METHODS or not route:
+        if request.method in SAFE_METHODS or not route or response.status_code == 503:
             return response
         # The path of a view that is open to all, such as the one-time link, may itself be a secret.
         is_guarded = getattr(route.func, "login_required", True) or getattr(request, "auth", None)
@@ -28,7 +29,8 @@ class AuditMiddleware(MiddlewareMixin):
         # The admin's operations write their own entries, which say more, in their own transactions.
         if route.namespace != "admin" or outcome is Outcome.FORBIDDEN:
             action = route.url_name or request.path.rstrip("/").rpartition("/")[2]
-            audit.record(request.user.get_username(), action, request.path, outcome)
+            with database_outage.tolerated():  # what was done must not be answered as if it had failed
+                audit.record(request.user.get_username(), action, request.path, outcome)
         return response
 
 

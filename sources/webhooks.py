@@ -11,6 +11,8 @@ from django.views.decorators.http import require_POST
 
 from superagent.config.request_body import MEGABYTE, TooLarge, body_limit
 from superagent.core.threads.models import Delivery
+from superagent.database_errors import is_outage
+from superagent.work import database_outage
 
 View = Callable[..., JsonResponse]
 WEBHOOK_LIMIT = 25 * MEGABYTE
@@ -28,7 +30,7 @@ class Rejected(Exception):
         self.status = status
 
 
-def webhook_view(take: View, *, log_if_unstored: str, answer_if_unstored: str) -> View:
+def webhook_view(take: View, *, log_if_unstored: str, answer_if_unstored: str, limit: int = WEBHOOK_LIMIT) -> View:
     """Returns a POST view that leaves authentication to `take`. It answers 503 if the database fails."""
 
     def view(request: HttpRequest, **route: str) -> JsonResponse:
@@ -38,11 +40,14 @@ def webhook_view(take: View, *, log_if_unstored: str, answer_if_unstored: str) -
             return JsonResponse({"error": str(error)}, status=error.status)
         except TooLarge as error:
             return JsonResponse({"error": str(error)}, status=413)
-        except DatabaseError:
-            logging.getLogger(take.__module__).exception(log_if_unstored)
+        except DatabaseError as error:
+            if is_outage(error):
+                database_outage.report(error)
+            else:
+                logging.getLogger(take.__module__).exception(log_if_unstored)
             return JsonResponse({"error": answer_if_unstored}, status=503)
 
-    return body_limit(WEBHOOK_LIMIT)(login_not_required(csrf_exempt(require_POST(view))))
+    return body_limit(limit)(login_not_required(csrf_exempt(require_POST(view))))
 
 
 def replay_deferred(source: str, replay: Callable[[Delivery], None]) -> None:

@@ -30,9 +30,14 @@ def state_directory() -> Path:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ImproperlyConfigured(f"SUPERAGENT_HOME: cannot use {home} as a directory: {error.strerror}") from error
+    if not any(os.access(home / name, os.R_OK) for name in ("migrate.lock", "secret_key")):
+        require_writable(home)  # one that is in use may have become read-only, and `status` must then say so
+    return home
+
+
+def require_writable(home: Path) -> None:
     if not os.access(home, os.W_OK):
         raise ImproperlyConfigured(f"SUPERAGENT_HOME: this user cannot write to {home}")
-    return home
 
 
 def secret_key(home: Path) -> str:

@@ -9,6 +9,8 @@ from panel.roles import Role, needs
 from panel.views import account, health
 from superagent.core.ports.source_kind import source_kind
 
+handler500 = "panel.views.server_error.server_error"
+
 urlpatterns = [
     *(path(f"webhooks/{name}/", include(source_kind(name).urls())) for name in settings.SOURCE_KINDS),
     path("admin/", include("panel.admin.urls")),

@@ -89,6 +89,10 @@ def _migration_lock() -> Iterator[None]:
             finally:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
     else:
-        with (settings.STATE_DIRECTORY / "migrate.lock").open("ab") as file:
+        # Opened for reading, so that `status` works on a volume that has become read-only.
+        file = os.open(settings.STATE_DIRECTORY / "migrate.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+        try:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
+        finally:
+            os.close(file)

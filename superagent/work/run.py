@@ -3,10 +3,13 @@
 import logging
 import threading
 
+from django.db import Error as DatabaseError
+
 from superagent.config import logs
 from superagent.config.causes import Cause
 from superagent.config.redaction import fit_to_store
-from superagent.work import memory_release
+from superagent.database_errors import is_outage
+from superagent.work import database_outage, memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.queues import Queue
@@ -14,6 +17,7 @@ from superagent.work.retry_backoff import seconds_until_retry
 
 log = logging.getLogger(__name__)
 
+OUTAGE_SECONDS = 5
 
 # One process may serve two queues; neither may take the other's threads.
 _threads = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
@@ -28,12 +32,13 @@ class Postponed(Exception):
 
 
 def drain(queue: Queue) -> None:
-    """Run the queue's due rows, one after another, until there is none that can run."""
+    """Run the queue's due rows, one after another, until there is none that can run or the database is out."""
     if not _threads[queue].acquire(blocking=False):
         return
     try:
-        while not stopping.is_set() and (lease := claim_next(queue)):
-            _run(lease)
+        with database_outage.tolerated():
+            while not stopping.is_set() and (lease := claim_next(queue)):
+                _run(lease)
     finally:
         _threads[queue].release()
 
@@ -58,6 +63,10 @@ def _run(lease: Lease) -> None:
             log.warning("%s must wait: %s", lease.work, why)
             lease.release(reason.seconds or backoff, error=why)
         except Exception as error:
+            if isinstance(error, DatabaseError) and is_outage(error):
+                database_outage.report(error)
+                lease.release(OUTAGE_SECONDS)  # no failure of the work's; if this fails too, the lease runs out
+                raise
             log.exception("%s failed", lease.work)
             lease.release(backoff, error=fit_to_store(f"{type(error).__name__}: {error}"))
         else:

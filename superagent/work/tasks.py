@@ -3,7 +3,7 @@
 from django.db import close_old_connections
 
 from superagent.celery import app
-from superagent.work import broker, memory_release, readiness
+from superagent.work import broker, database_outage, memory_release, readiness
 from superagent.work.queues import Queue
 from superagent.work.run import drain
 
@@ -12,5 +12,7 @@ from superagent.work.run import drain
 def look_for_work(*, queue: str) -> None:
     readiness.record_pulse(Queue(queue))
     close_old_connections()
-    drain(Queue(queue))
+    with database_outage.tolerated():
+        database_outage.extend_expired_leases(Queue(queue))
+        drain(Queue(queue))
     memory_release.give_memory_back()

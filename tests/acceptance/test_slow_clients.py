@@ -3,7 +3,6 @@
 import re
 import resource
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from superagent.demo.configuration import github_tables
+from tests.support.installations.web_alone import start_web
 from tests.support.stalls import STALLS, connect
 
 USUAL_DESCRIPTOR_LIMIT = 1024
@@ -24,11 +24,7 @@ def peak_megabytes(pid):
 @pytest.mark.slow
 def test_webhook_is_stored_beside_thousands_of_stalls_and_many_large_bodies(stack, github):
     stack.configure(github_tables(github))
-    with stack.log.open("wb") as log:
-        stack.process = subprocess.Popen(
-            stack.command("web", "--port=0"), env=stack.environment, stdout=log, stderr=log
-        )
-    url = stack.until("an address", lambda: re.search(r"listening on (\S+)/", stack.log.read_text()))[1]
+    url = start_web(stack)
     resource.prlimit(stack.process.pid, resource.RLIMIT_NOFILE, (USUAL_DESCRIPTOR_LIMIT, USUAL_DESCRIPTOR_LIMIT))
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     port, github.webhook_url = urlsplit(url).port, f"{url}/webhooks/github/main/"

@@ -5,6 +5,7 @@ import threading
 
 from superagent.cli.roles import feishu
 from superagent.core import polling
+from superagent.work.database_outage import write_when_possible
 from superagent.work.lease import stopping
 from superagent.work.sweep import sweep_until_stopped
 from superagent.work.wake import wake
@@ -16,9 +17,13 @@ def run(*, with_feishu: bool) -> None:
     if with_feishu:
         threading.Thread(target=feishu.run, args=[stopping]).start()
     try:
-        wake("clean", "volume")  # from here on these keep themselves due
-        wake("prune", "records")
-        polling.catch_up()
+        write_when_possible(_start_recurring_work)
         sweep_until_stopped()
     finally:
         stopping.set()
+
+
+def _start_recurring_work() -> None:
+    wake("clean", "volume")  # from here on these keep themselves due
+    wake("prune", "records")
+    polling.catch_up()

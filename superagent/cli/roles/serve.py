@@ -13,7 +13,7 @@ from superagent.cli.roles.private_redis import redis_command
 from superagent.cli.roles.supervisor import STOP_SIGNALS
 from superagent.cli.roles.web_port import announce, listen
 from superagent.config.schema import model_from_environment
-from superagent.machine_settings import SUPERAGENT
+from superagent.machine_settings import SUPERAGENT, require_writable
 
 
 def run(host: str, port: int) -> None:
@@ -32,6 +32,7 @@ def run(host: str, port: int) -> None:
 @contextmanager
 def _serve_lock() -> Iterator[None]:
     home = settings.STATE_DIRECTORY
+    require_writable(home)
     with (home / "serve.lock").open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

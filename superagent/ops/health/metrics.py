@@ -16,7 +16,7 @@ from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Day, Ticket
 from superagent.core.tickets.spend_caps import MICRO
 from superagent.core.tickets.stage import Stage
-from superagent.ops.health import needs_a_person, system_problems
+from superagent.ops.health import database_probe, needs_a_person, system_problems
 from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 from superagent.work.pause import is_paused
@@ -31,6 +31,7 @@ def exposition() -> bytes:
 
 class _Collector:
     def collect(self) -> Iterator[Metric]:
+        yield _gauge("database_writable", "1 while it takes writes.", not database_probe.why_unwritable())
         yield from _people()
         yield from _work()
         yield from _spend()

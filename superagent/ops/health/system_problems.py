@@ -16,6 +16,7 @@ from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.core.threads.models import Delivery
+from superagent.ops.health import database_probe
 from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
@@ -35,6 +36,7 @@ class Problem:
 def problems() -> list[Problem]:
     troubles = {each.what: each for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
     return [
+        *in_database(),
         *_pause(),
         *_roles(),
         *in_settings(),
@@ -50,6 +52,17 @@ def _as_problem(trouble: Trouble) -> Problem:
     # Plain words have no code, and tell of the same problem while only their counts and times change.
     key = [re.sub(r"(?<![\w-])\d+\b", "0", each) if isinstance(each, str) else each for each in what.clauses]
     return Problem(json.dumps(key, sort_keys=True), what.worded(), Cause(trouble.remedy).worded())
+
+
+def in_database() -> Iterator[Problem]:
+    free = database_probe.free_megabytes()
+    if why := database_probe.why_unwritable():
+        what = _("The database cannot be written: %(why)s.") % {"why": why}
+        remedy = _("Free some space, end what holds the lock, or allow writing. Until then, webhooks are refused.")
+        yield Problem("database", what, remedy)
+    elif free is not None and free < database_probe.LITTLE_ROOM_MB:
+        what = _("The database's volume has only %(free)d MB free.") % {"free": free}
+        yield Problem("database room", what, _("Free some space. Once it is full, webhooks are refused."))
 
 
 def _pause() -> Iterator[Problem]:

@@ -19,7 +19,7 @@ from superagent.config.text import one_line
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of, title_of
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
-from superagent.ops.health import system_problems
+from superagent.ops.health import database_probe, system_problems
 from superagent.ops.setup import checklist_probes, project_tests
 from superagent.ops.setup.project_tests import Outcome
 
@@ -43,7 +43,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
     return {
         "sandbox": _sandbox,
         "disk": _disk,
-        "database": _connections,
+        "database": _database,
         "model": checklist_probes.model,
         "agent": _agents,
         **{title_of(kind): partial(checklist_probes.access, kind) for kind in kinds},
@@ -86,9 +86,17 @@ def _disk() -> Iterator[ProbeFinding]:
         yield ProbeFinding(Grade.OK, found)
 
 
+def _database() -> Iterator[ProbeFinding]:
+    if problem := next(system_problems.in_database(), None):
+        grade = Grade.FAILED if database_probe.why_unwritable() else Grade.WARNING
+        yield ProbeFinding(grade, f"{problem.what} {problem.remedy}")
+    elif connection.vendor == "postgresql":
+        yield from _connections()
+    else:
+        yield ProbeFinding(Grade.OK, "It can be written.")
+
+
 def _connections() -> Iterator[ProbeFinding]:
-    if connection.vendor != "postgresql":
-        return
     with connection.cursor() as cursor:
         cursor.execute("SELECT sum(numbackends), current_setting('max_connections')::int FROM pg_stat_database")
         used, allowed = cursor.fetchone()
@@ -115,8 +123,8 @@ def _agents() -> Iterator[ProbeFinding]:
 
 def _system() -> Iterator[ProbeFinding]:
     """Warn of the problems that no other probe covers. None is a failure, as the roles need not be running yet."""
-    tried = list(system_problems.in_settings())
-    shown = [each for each in system_problems.problems() if each not in tried]
+    tried = {each.key for each in (*system_problems.in_settings(), *system_problems.in_database())}
+    shown = [each for each in system_problems.problems() if each.key not in tried]
     yield from (ProbeFinding(Grade.WARNING, f"{each.what} {each.remedy}") for each in shown)
     if not shown:
         yield ProbeFinding(Grade.OK, "Every role is alive, and the panel shows no other problem.")

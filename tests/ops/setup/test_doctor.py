@@ -19,9 +19,8 @@ def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, cap
     world.model.script = lambda call: tool("confirm", ok=True)
     doctor.run()
     assert graded(capsys.readouterr().out) == {
-        **dict.fromkeys(["sandbox", "disk", "model", "GitHub", "allowed list", "CI", "webhook"], "ok"),
+        **dict.fromkeys(["sandbox", "disk", "database", "model", "GitHub", "allowed list", "CI", "webhook"], "ok"),
         **dict.fromkeys(["branch protection", "system", "tests"], "warning"),
-        **({"database": "ok"} if connection.vendor == "postgresql" else {}),
     }
     assert world.github.writes == []
 

@@ -78,14 +78,14 @@ def test_wrong_calls_are_refused_with_their_cause(heard, post, event, client):
     assert {post(body).status_code for body in [b"", b"[]", b"{", b"\xff", b"[" * 100_000]} == {400}
     assert {post(event, path=f"/webhooks/feishu/{name}/").status_code for name in ["nobody", "widgets"]} == {404}
     assert client.get("/webhooks/feishu/chat/").status_code == 405
-    assert post(b" " * (25 * 2**20 + 1)).status_code == 413
+    assert post(b" " * (2**20 + 1)).status_code == 413
 
 
 def test_event_that_could_not_be_stored_is_asked_for_again(post, event, monkeypatch):
     def fail(*arguments):
         raise OperationalError
 
-    monkeypatch.setattr(intake, "take", fail)
+    monkeypatch.setattr(intake, "receive", fail)
     assert post(event).status_code == 503
 
 
