@@ -10,7 +10,17 @@ from benchmarks.testbed import Testbed
 from tests.support.servers import Postgres
 
 # Each benchmark is a module here whose `measure(testbed)` yields Figures.
-BENCHMARKS = ["webhooks", "deadlines", "latency", "request_in_a_flood", "environment", "scale", "slots", "memory"]
+BENCHMARKS = [
+    "webhooks",
+    "deadlines",
+    "latency",
+    "request_in_a_flood",
+    "comment_cost",
+    "environment",
+    "scale",
+    "slots",
+    "memory",
+]
 DATABASES = ["sqlite", "postgres"]
 
 

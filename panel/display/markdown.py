@@ -1,7 +1,6 @@
 """Markdown from outside, as HTML that runs nothing, loads nothing and cannot pass for a part of the panel."""
 
 import re
-from functools import lru_cache
 from urllib.parse import quote
 
 import nh3
@@ -40,7 +39,6 @@ def _plain(text: str) -> SafeString:
     return format_html('<p class="words">{}</p>', text)
 
 
-@lru_cache(maxsize=512)  # a page that refreshes itself shows the same text again and again
 def _parsed(text: str) -> SafeString:
     html = markdown.to_html(_COULD_HIDE.sub(_BREAK, text)).replace(_BREAK, "").replace(quote(_BREAK), "")
     if html.count("<") + html.count("\n") > MOST_TAGS:

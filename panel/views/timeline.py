@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from typing import Any
 
 from django.db.models import Case, F, QuerySet, When
@@ -20,6 +21,7 @@ from superagent.core.threads.models import Thread, Trigger
 from superagent.core.tickets.models import Ticket
 
 MOST_SHOWN = 60
+ROOM_FOR_MESSAGES = 600_000  # in characters, which escaping and rendering multiply
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _MINOR_PURPOSES = [Purpose.REACTION, Purpose.RESOLUTION]
 
@@ -90,7 +92,9 @@ def _merged(request: HttpRequest, tables: list[EntryRows], others: Iterable[Entr
         entries += [Entry(getattr(row, time), kind, row) for row in reversed(list(latest))]
     entries += [entry for entry in others if not until or entry.at <= until]
     entries.sort(key=lambda entry: entry.at)
-    earlier, shown = entries[:-MOST_SHOWN], entries[-MOST_SHOWN:]
+    lengths = (len(entry.row.text) if entry.kind == "message" else 0 for entry in reversed(entries[-MOST_SHOWN:]))
+    fitting = max(sum(total <= ROOM_FOR_MESSAGES for total in accumulate(lengths)), 1)
+    earlier, shown = entries[:-fitting], entries[-fitting:]
     diagnoses = messages.diagnoses([entry.row for entry in shown if entry.kind == "message"])
     return Page(
         [replace(entry, diagnosis=diagnoses[entry.row.id]) if entry.kind == "message" else entry for entry in shown],

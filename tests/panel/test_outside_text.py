@@ -1,9 +1,11 @@
 """Whatever people, models and services write stays text."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+import panel
 from executor.models import Diff, RefusedHost
 from panel.display import markdown
 from panel.display.diff import files_of
@@ -120,6 +122,9 @@ def test_markup_in_every_outside_field_stays_text(db, redis_server, admin_client
         ("**a** `<b>`", "<p><strong>a</strong> <code>&lt;b&gt;</code></p>"),
         ("# Admin", '<p class="title">Admin</p>'),
         ("![a](https://x.test/i)", '<p>!<a href="https://x.test/i" rel="nofollow noopener noreferrer">a</a></p>'),
+        ("a\nb\n\n```\nc\n![d]: <e>\n```", "<p>a<br>\nb</p>\n<pre><code>c\n![d]: &lt;e&gt;\n</code></pre>"),
+        ("- ~~a~~\n- \\<b>", "<ul>\n<li><del>a</del></li>\n<li>&lt;b&gt;</li>\n</ul>"),
+        ("<https://x.test>", '<p><a href="https://x.test" rel="nofollow noopener noreferrer">https://x.test</a></p>'),
         ("<!-- hidden -->", "<p>&lt;!-- hidden --&gt;</p>"),
         ("[hidden]: https://x.test", "<p>[hidden]: https://x.test</p>"),
         (
@@ -134,6 +139,20 @@ def test_markdown(text, expected):
 
 def test_very_long_markdown_is_shown_whole_and_plain():
     assert markdown.render("*<a>*" * 20_000).count("*&lt;a&gt;*") == 20_000
+
+
+def test_page_shows_fewer_messages_when_they_are_long(db, redis_server, admin_client):
+    make.install()
+    thread = make.ThreadFactory()
+    for number in range(12):
+        make.TriggerFactory(thread=thread, text=f"Message {number}. {'&' * 65_000}")
+    page = admin_client.get(f"/threads/{thread.id}/").text
+    assert ("Message 11." in page, "Message 0." in page, "until=" in page) == (True, False, True)
+
+
+def test_no_template_normalises_a_whole_text_to_cut_it():
+    templates = Path(panel.__file__).parent.rglob("*.html")
+    assert [each.name for each in templates if "truncatechars" in each.read_text(encoding="utf-8")] == []
 
 
 def test_diff_is_not_misled_by_names_or_content():

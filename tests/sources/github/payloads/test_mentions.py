@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from sources.github.payloads.mentions import defuse, mentions
 from sources.github.webhook.translate import translate
+from tests.support.costly_texts import COSTLY, comment
 
 SPELLINGS = json.loads(Path(__file__).with_name("mentions.json").read_text(encoding="utf-8"))
 MARKUP = st.lists(
@@ -61,3 +62,17 @@ def test_people_in_the_thread_are_left_alone(text):
 @pytest.mark.parametrize("digits", ["1" * 5000, "0" * 5000 + "65"])
 def test_endless_character_reference_hides_no_mention(digits):
     assert mentions(f"<div>&#{digits};</div>\n\n@acme-agent please", "acme-agent")
+
+
+@pytest.mark.parametrize("shape", ["tables with short rows", "a long link reference", "nested lists", "brackets"])
+def test_costly_text_changes_nothing_about_the_mention_after_it(shape):
+    text = comment(COSTLY[shape], 20_000)
+    after = ["Please, @bob", "> @bob", "`@bob`", "```\n@bob"]
+    assert [mentions(f"{text}\n\n{each}", "bob") for each in after] == [True, False, False, False]
+
+
+@pytest.mark.parametrize("depth", [30, 49, 50, 51, 5000])
+def test_mention_counts_at_any_depth_of_lists_but_not_in_a_quote_or_code_there(depth):
+    lists = "- " * depth
+    texts = [f"{lists}@bob", f"{lists}> @bob", f"{lists}> {lists}@bob", f"{lists}    - @bob", f"{'  ' * depth}- @bob"]
+    assert [mentions(text, "bob") for text in texts] == [True, False, False, False, False]
