@@ -93,7 +93,8 @@ def _without_halves(secrets: list[str], text: str) -> str:
     parts = _GAP.split(text, maxsplit=MOST_GAPS)
     for gap in range(1, len(parts), 2):
         before, after = parts[gap - 1], parts[gap + 1]
-        cuts = [(each, size) for each in secrets for size in range(SHORTEST_PART, len(each))]
+        near = [each for each in secrets if before[-SHORTEST_PART:] in each or after[:SHORTEST_PART] in each]
+        cuts = [(each, size) for each in near for size in range(SHORTEST_PART, len(each))]
         if start := max((size for each, size in cuts if before.endswith(each[:size])), default=0):
             parts[gap - 1] = before[:-start] + MASK
         if end := max((size for each, size in cuts if after.startswith(each[-size:])), default=0):
