@@ -22,8 +22,11 @@ from superagent.config import store
 from superagent.config.redaction import redact
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
+from superagent.work.claim import MOST_CRASHES
 from superagent.work.lease import Lease
 from superagent.work.wake import wake
+
+CRASHED = "The executor died three times during this test run."
 
 
 def run(source: str, lease: Lease) -> Setup:
@@ -45,6 +48,9 @@ def run(source: str, lease: Lease) -> Setup:
 
 def run_stored(lease: Lease) -> None:
     """Do a test run as stored work. A failure is a result and is not retried, since someone is waiting to see it."""
+    if lease.work.lone_deaths >= MOST_CRASHES:
+        setup_status.record_failure_to_start(lease.key, CRASHED)
+        return
     try:
         run(lease.key, lease)
     except (OutsideError, CannotStart, SandboxDied) as error:

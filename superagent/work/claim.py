@@ -1,13 +1,33 @@
-"""Taking the next row of a queue. A conditional update decides between rivals, the same on SQLite and PostgreSQL."""
+"""Taking the next row of a queue. A conditional update decides between rivals, the same on SQLite and PostgreSQL.
 
+Each claim names a witness: a process of the other role. If the witness has gone too, the installation or its machine
+went down, and the work is excused. If the holder died alone, any of its rows may have killed it. Rows that were there
+twice are suspects, and run one at a time, so that the third death is one row's alone.
+"""
+
+import time
+import uuid
+from contextlib import suppress
+
+import redis
+from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Case, F, Value, When
+from django.db.models import Case, F, Q, Value, When
 from django.db.models.functions import LPad, Now
 
 from superagent.config import store
+from superagent.work.broker import client
 from superagent.work.lease import LEASE, Lease
 from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
+
+MOST_CRASHES = 3
+MOST_EXCUSED = 10  # in a row; the next counts, as the work may be what brings everything down
+ALIVE_SECONDS = 10  # less than what is left of a dead holder's lease
+ANNOUNCE_SECONDS = 1
+
+_PROCESS = uuid.uuid4().hex
+_witnesses: dict[str, tuple[float, str]] = {}  # for each of this process's roles, with when it was asked for
 
 # Turns that have been held before, as after a crash or a shutdown, go before other wakes, and by their Ticket's number.
 RESUMED_FIRST = Case(When(priority=Priority.WAKE, attempt__gt=0, then=LPad("key", 20, Value("0")))).asc(nulls_last=True)
@@ -18,11 +38,16 @@ def claim_next(queue: Queue) -> Lease | None:
     if queue is Queue.TURNS:
         _free_expired_slots()
     resumed = [RESUMED_FIRST] if queue is Queue.TURNS else []
-    while work := Work.objects.claimable().filter(queue=queue).order_by("priority", *resumed, "due_at", "id").first():
+    due, witness = Work.objects.claimable().filter(queue=queue), _witness_for(queue)
+    while work := due.order_by("priority", *resumed, "due_at", "id").first():
+        _count_death(work)
+        if work.is_suspect and _holds_a_suspect(queue):
+            due = due.exclude(id=work.id)
+            continue
         slot = _free_slot(work) if queue is Queue.TURNS else None
         if queue is Queue.TURNS and slot is None:
             return None
-        if _take(work, slot):
+        if _take(work, slot, witness):
             return Lease(work)
     return None
 
@@ -30,20 +55,34 @@ def claim_next(queue: Queue) -> Lease | None:
 def claim_row(kind: str, key: object) -> Lease | None:
     """Claim one given row if it can run, and return its lease. It takes no slot, so it must not be used for a turn."""
     work = Work.objects.claimable().filter(kind=kind, key=str(key)).first()
-    return Lease(work) if work and _take(work, None) else None
+    if work:
+        work.is_suspect = False
+    return Lease(work) if work and _take(work, None, witness="") else None
 
 
-def _take(work: Work, slot: int | None) -> bool:
+def is_excused(work: Work) -> bool:
+    """Whether the row's last holder died in an outage that was not the work's doing."""
+    return work.excused_deaths > 0
+
+
+def _take(work: Work, slot: int | None, witness: str) -> bool:
     unchanged = Work.objects.claimable().filter(id=work.id, attempt=work.attempt, wakes=work.wakes)
-    until = Now() + LEASE
+    # The priority is spent: only another explicit message earns the extra slot again.
+    hold = {"attempt": work.attempt + 1, "lease_until": Now() + LEASE, "slot": slot, "priority": Priority.WAKE}
+    record = {"excused_deaths": work.excused_deaths, "lone_deaths": work.lone_deaths, "is_suspect": work.is_suspect}
     try:
         with transaction.atomic():
-            # The priority is spent: only another explicit message earns the extra slot again.
-            taken = unchanged.update(attempt=work.attempt + 1, lease_until=until, slot=slot, priority=Priority.WAKE)
-    except IntegrityError:  # a rival took the slot
+            taken = unchanged.update(**hold, **record, witness=witness)
+    except IntegrityError:  # a rival took the slot, or another suspect
         return False
     work.attempt, work.slot = work.attempt + 1, slot
     return bool(taken)
+
+
+def _holds_a_suspect(queue: Queue) -> bool:
+    suspects = Work.objects.filter(queue=queue, is_suspect=True)
+    suspects.filter(Q(lease_until=None) | Q(lease_until__lt=Now())).update(is_suspect=False)
+    return suspects.exists()
 
 
 def _free_slot(work: Work) -> int | None:
@@ -58,4 +97,41 @@ def _free_expired_slots() -> None:
     """Free the slots of expired leases. Their holders lose the attempt too, so none can return and pass the limit."""
     expired = Work.objects.exclude(slot=None).filter(lease_until__lt=Now())
     if expired.exists():
-        expired.update(slot=None, lease_until=None, attempt=F("attempt") + 1)
+        expired.update(slot=None, attempt=F("attempt") + 1)
+
+
+def _witness_for(queue: Queue) -> str:
+    """Announce that this process lives, and return a living process of the other role, or "" if none is known."""
+    role, other = ("executor", "worker") if queue is Queue.TURNS else ("worker", "executor")
+    asked_at, witness = _witnesses.get(role, (-ANNOUNCE_SECONDS, ""))
+    if time.monotonic() - asked_at >= ANNOUNCE_SECONDS:
+        witness = ""
+        with suppress(redis.RedisError), client().pipeline(transaction=False) as commands:
+            for name in (role, _PROCESS):
+                commands.set(_alive_key(name), _PROCESS, ex=ALIVE_SECONDS)
+            commands.get(_alive_key(other))
+            witness = (commands.execute()[-1] or b"").decode()
+        _witnesses[role] = time.monotonic(), witness
+    return witness
+
+
+def _count_death(work: Work) -> None:
+    """Add the end of the last hold to the record of a row that is about to be claimed. The claim stores it."""
+    if work.lease_until is None:
+        work.excused_deaths = work.lone_deaths = 0
+    elif _is_alive(work.witness) or work.excused_deaths >= MOST_EXCUSED:
+        work.excused_deaths, work.lone_deaths = 0, work.lone_deaths + 1
+    else:
+        work.excused_deaths += 1
+    work.is_suspect = work.lone_deaths >= MOST_CRASHES - 1
+
+
+def _is_alive(process: str) -> bool:
+    try:
+        return bool(process and client().exists(_alive_key(process)))
+    except redis.RedisError:
+        return False
+
+
+def _alive_key(name: str) -> str:
+    return f"{settings.REDIS_PREFIX}alive:{name}"

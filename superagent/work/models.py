@@ -62,6 +62,10 @@ class Work(models.Model):
     slot = models.PositiveSmallIntegerField(null=True)
     failures = models.PositiveIntegerField(default=0, help_text="In a row.")
     error = CauseField()
+    witness = models.CharField(max_length=32, blank=True, help_text="Another role's process, alive at the last claim.")
+    excused_deaths = models.PositiveIntegerField(default=0, help_text="Holders in a row that died with their witness.")
+    lone_deaths = models.PositiveIntegerField(default=0, help_text="Holders that died alone, since one gave it back.")
+    is_suspect = models.BooleanField(default=False, help_text="It was claimed as its queue's one suspect.")
 
     objects = WorkQuerySet.as_manager()
 
@@ -69,6 +73,7 @@ class Work(models.Model):
         constraints = [
             models.UniqueConstraint(name="one_row_per_work", fields=["kind", "key"]),
             models.UniqueConstraint(name="one_holder_per_slot", fields=["slot"]),
+            models.UniqueConstraint(name="one_suspect_per_queue", fields=["queue"], condition=Q(is_suspect=True)),
         ]
         indexes = [models.Index(name="work_in_order", fields=["queue", "priority", "due_at"])]
 

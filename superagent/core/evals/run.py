@@ -12,9 +12,11 @@ from superagent.core.evals.models import Reason
 from superagent.core.evals.snapshot import read_view
 from superagent.core.ports.assessor import NoAnswer
 from superagent.core.ports.failures import RetryLater
+from superagent.core.threads.models import Candidate
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work import broker, database_outage
+from superagent.work.claim import is_excused
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.pause import is_paused
 from superagent.work.run import Postponed
@@ -33,6 +35,8 @@ def evaluate_thread(lease: Lease) -> float | None:
     with broker.lock(f"eval:{lease.key}", lease) as locked:
         if not locked:
             return 1
+        if is_excused(lease.work):
+            _take_back_cut_try(lease)
         while not is_paused():
             if not (batch := next_batch(lease)):
                 return None
@@ -80,6 +84,13 @@ def _policy_changed(batch: Batch) -> bool:
 def _forgive_tries(batch: Batch) -> None:
     for candidate in batch.candidates:  # row by row, because their Thread is not locked here
         batch.rows.filter(pk=candidate.pk).update(tries=0)
+
+
+def _take_back_cut_try(lease: Lease) -> None:
+    """Uncount the try that was under way when the whole installation went down."""
+    tried = Candidate.objects.filter(thread=int(lease.key), tries__gt=0)
+    for candidate in tried:
+        tried.filter(pk=candidate.pk).update(tries=candidate.tries - 1)
 
 
 def _take_back_try(batch: Batch) -> None:

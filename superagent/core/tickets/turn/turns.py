@@ -16,10 +16,10 @@ from superagent.core.tickets.models import Assignment, Input, Report, Ticket
 from superagent.core.tickets.speech import agent_messages, awaited_replies, caveats, wording
 from superagent.core.tickets.stage import AssignmentState, Status
 from superagent.core.tickets.state import end_assignment
+from superagent.work.claim import MOST_CRASHES, is_excused
 from superagent.work.lease import Lease
 from superagent.work.pause import is_paused
 
-MOST_CRASHES = 3
 RECOVERY_NOTE = (
     "Your previous run was interrupted, and its processes are gone. A command without a result may have run in part. "
     "Check the state of the clone before you repeat anything."
@@ -44,7 +44,7 @@ def begin(lease: Lease) -> Ticket | None:
             return None
         if assignment.state == AssignmentState.RUNNING:
             end_assignment(ticket)
-            ticket.crashes += 1
+            ticket.crashes += not is_excused(lease.work)
             if ticket.crashes >= MOST_CRASHES:
                 file_report(ticket, Status.FAILED, wording.CRASHED, by_host=True)
                 return None
@@ -62,6 +62,11 @@ def leave_note(lease: Lease, topic: str, note: str) -> None:
     with holding(lease) as ticket:
         key = f"note {topic} {ticket.charges.count()}"
         Input.objects.get_or_create(ticket=ticket, key=key, defaults={"kind": Input.Kind.NOTE, "note": note})
+
+
+def tell_worker(lease: Lease, note: str) -> None:
+    with holding(lease) as ticket:
+        inputs.leave_note(ticket, redact(note))
 
 
 @contextmanager
