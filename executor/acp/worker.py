@@ -69,6 +69,7 @@ class _Turn:
             ):
                 agent.gateway.amend = self._before_model_call
                 self._resume_or_begin(agent)
+                sandbox.mark_agent()
                 self._converse(agent)
         except AgentFailure:
             self._transcript.flush()
@@ -91,11 +92,12 @@ class _Turn:
         history, lease, reminded = self._history, self._lease, False
         news = history.stored[history.answered_count :] or [ModelRequest.user_text_prompt(GO_ON)]
         while True:
-            was_cut = agent.prompt(self._add_instructions(news), unless=lambda: turns.has_unread(lease))
+            was_cut = agent.prompt(self._add_instructions(news), unless=self._has_news)
             if agent.is_over:
                 return
             self._transcript.flush()
             told = len(history.stored)
+            self._workspace.pass_on_notices()
             has_read = host_messages.read_inputs(history, lease)
             if was_cut:
                 history.add_text(INTERRUPTED)
@@ -108,6 +110,10 @@ class _Turn:
                 history.add_text(host_messages.REMINDER)
                 reminded = True
             news = history.stored[told:]
+
+    def _has_news(self) -> bool:
+        self._workspace.pass_on_notices()
+        return turns.has_unread(self._lease)
 
     def _add_instructions(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
         """Put the instructions before the news, unless this conversation has had them in these very words."""

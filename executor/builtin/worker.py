@@ -29,6 +29,7 @@ def work(workspace: Workspace) -> None:
         conversation = ModelConversation(_participant(workspace, llm), history, llm, lease)
         while True:
             conversation.add_ended_jobs(jobs.take_ended())
+            workspace.pass_on_notices()
             host_messages.read_inputs(history, lease)
             response = conversation.ask()
             last = conversation.run_calls(response, Batch(workspace))

@@ -30,6 +30,11 @@ PROXY = (
     "The variables `http_proxy`, `https_proxy` and `no_proxy` are set, in upper case too. Unset them for "
     "tests that expect no proxy."
 )
+LIMITS = (
+    "All your processes together may use {memory:,} MB of memory. Files in `/tmp` and `/dev/shm` count as memory, and "
+    "each holds at most {tmp:,} MB. Your files may take {disk:,} MB, or less if the disk is short of space. Over a "
+    "limit, an allocation or a write fails, or the host kills the command and tells you why."
+)
 
 
 def describe(environment: Environment, sandboxes: Sandboxes) -> str:
@@ -41,6 +46,7 @@ def describe(environment: Environment, sandboxes: Sandboxes) -> str:
         *map(_failure, environment.failures[:MOST_FAILURES]),
         "\n".join(f"- {note}" for note in environment.notes),
         f"The machine's toolchains are {versions}. You are not root, and cannot install system packages.",
+        _limits(sandboxes),
         "## Network",
         _network(sandboxes),
     ]
@@ -80,6 +86,11 @@ def _failure(result: CommandResult) -> str:
         f"This step of set-up {commands.describe_exit(result)}. Make up for it if your work needs it, or else "
         f"say what you could not run.\n\n```\n$ {command}\n{result.output[-LONGEST_OUTPUT:]}\n```"
     )
+
+
+def _limits(sandboxes: Sandboxes) -> str:
+    memory, tmp, disk = sandboxes.execution.memory_mb, sandboxes.execution.tmp_mb, sandboxes.execution.disk_mb
+    return LIMITS.format(memory=memory, tmp=min(tmp, memory), disk=disk) if sandboxes.is_isolated else ""
 
 
 def _network(sandboxes: Sandboxes) -> str:

@@ -38,7 +38,7 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
     # The runner needs the interpreter, wherever it is installed.
     visible += [Path(sys.base_prefix).resolve(), *execution.read_only_paths]
     network = [Path("/etc", name) for name in NETWORK_ETC if online]
-    tmp_bytes = str(execution.tmp_mb << 20)
+    tmp_bytes = str(min(execution.tmp_mb, execution.memory_mb) << 20)
     return [
         *(program, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
         *(["--share-net"] if online else []),

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import select
+import signal
 import socket
 import subprocess
 import threading
@@ -13,6 +15,7 @@ from pathlib import Path
 
 import click
 
+from executor.sandbox.bounds.watcher import Watcher
 from executor.sandbox.layout import Layout
 from superagent.config.text import storable
 from superagent.work.lease import Lease
@@ -20,6 +23,7 @@ from superagent.work.lease import Lease
 HEARTBEAT_SECONDS = 1
 FILE_SECONDS = 30
 LONGEST_REPLY = 32 * 1024 * 1024
+_FILE_TOO_LARGE = re.compile(r"File size limit exceeded|\[Errno 27\]|\(os error 27\)|EFBIG:")
 
 
 class SandboxDied(Exception):
@@ -44,6 +48,7 @@ class Sandbox:
         assert process.stdout
         self.layout = layout
         self.host_ports: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
+        self.watcher: Watcher | None = None  # there is none without bubblewrap
         self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
@@ -68,6 +73,26 @@ class Sandbox:
 
     def write(self, path: str, text: str) -> None:
         self._ask(FILE_SECONDS, do="write", path=self._whole(path), text=text)
+
+    def look_at_disk(self) -> None:
+        if self.watcher:
+            self.watcher.look_at_disk()
+
+    def take_notices(self) -> list[str]:
+        """Returns what there is to tell about the bounds that the sandbox has reached, once."""
+        return self.watcher.take_notices() if self.watcher else []
+
+    def with_notices(self, output: str) -> str:
+        return "\n\n".join(filter(None, [output, *self.take_notices()]))
+
+    @property
+    def has_filled_disk(self) -> bool:
+        return bool(self.watcher and self.watcher.disk.was_reached)
+
+    def mark_agent(self) -> None:
+        """Take the jobs that run now for an outside agent, so that at a bound its commands are killed before it is."""
+        if self.watcher:
+            self.watcher.mark_agent()
 
     def beat_until(self, done: threading.Event) -> None:
         """Send heartbeats while the lease holds. The sandbox ends without them, so a frozen holder loses it too."""
@@ -96,6 +121,10 @@ class Sandbox:
 
     def _finished(self, seconds: float, /, **request: object) -> Finished:
         code, text = self._ask(seconds + FILE_SECONDS, **request)
+        if self.watcher and code is not None:
+            self.watcher.look_at_disk()
+            if code in {-signal.SIGXFSZ, 128 + signal.SIGXFSZ} or _FILE_TOO_LARGE.search(text):
+                self.watcher.note_file_too_large()
         # Many projects force colours, whose codes would be most of what a model pays for.
         return Finished(code, click.unstyle(storable(text)))
 

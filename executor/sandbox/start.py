@@ -19,6 +19,8 @@ from django.conf import settings
 
 from executor.locks import exclusive
 from executor.sandbox import bubblewrap, etc_files
+from executor.sandbox.bounds import disk
+from executor.sandbox.bounds.watcher import INNER_PATHS, Watcher
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
@@ -26,6 +28,7 @@ from executor.sandbox.proxy import OWN_HOST, Proxy
 from executor.sandbox.session import Sandbox, SandboxDied
 from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
+from superagent.config.text import shorten
 from superagent.work.lease import Lease
 
 log = logging.getLogger(__name__)
@@ -70,8 +73,9 @@ def open_sandbox(
     environment |= {name: value for name, value in downloading.variables.items() if name.upper() not in given}
     environment |= {**variables, **(proxy.variables if proxy else {})}
     addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * host_ports]
+    largest_file = disk.largest_file(host, execution)
     channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with channel, far_end, tempfile.TemporaryFile() as stderr, ExitStack() as network:
+    with channel, far_end, tempfile.TemporaryFile() as stderr, ExitStack() as held:
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
             command, fds = [*PYTHON, str(RUNNER)], [lock.fileno(), far_end.fileno()]
             if isolated:
@@ -84,7 +88,7 @@ def open_sandbox(
                     *bubblewrap.covering(descriptors),
                     *bubblewrap.mounts(host, RUNNER),
                     *("--sync-fd", str(lock.fileno())),
-                    *_entry(execution, addresses, far_end),
+                    *_entry(execution, largest_file, addresses, far_end),
                     *(*PYTHON, str(bubblewrap.RUNNER_INSIDE), str(far_end.fileno())),
                 ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
@@ -99,16 +103,23 @@ def open_sandbox(
                 sandbox.receive(START_SECONDS)
             except SandboxDied as error:
                 stderr.seek(0)
-                raise CannotStart(stderr.read(500).decode(errors="replace").strip() or str(error)) from error
+                raise CannotStart(shorten(stderr.read().decode(errors="replace").strip(), 500) or str(error)) from error
             if isolated:
                 # These were sent before the runner started, so no worker has had a say in them.
-                made = [socket.socket(fileno=each) for each in socket.recv_fds(channel, 1, len(addresses))[1]]
+                given_fds = socket.recv_fds(channel, 1, len(INNER_PATHS) + len(addresses))[1]
+                inner = given_fds[: len(INNER_PATHS)]
+                for each in inner:
+                    held.callback(os.close, each)
+                made = [socket.socket(fileno=each) for each in given_fds[len(inner) :]]
+                sandbox.watcher = Watcher(process, inner, host, execution, largest_file)
+                held.callback(sandbox.watcher.disk.settle)
+                held.enter_context(sandbox.watcher.watching())
             else:
                 made = [socket.create_server((each.host, each.port)) for each in addresses]
-            listeners = [network.enter_context(each) for each in made]
+            listeners = [held.enter_context(each) for each in made]
             sandbox.host_ports = listeners[len(addresses) - host_ports :]
             if proxy:
-                network.enter_context(proxy.serving(listeners[: len(proxy.addresses)], partial(_listener, channel)))
+                held.enter_context(proxy.serving(listeners[: len(proxy.addresses)], partial(_listener, channel)))
             yield sandbox
         finally:
             done.set()
@@ -146,17 +157,18 @@ def _own_state() -> list[Path]:
     return [path.resolve() for path in (settings.STATE_DIRECTORY, settings.WORK_DIRECTORY, *redis)]
 
 
-def _entry(execution: Execution, addresses: list[Endpoint], channel: socket.socket) -> list[str]:
+def _entry(execution: Execution, largest_file: int, addresses: list[Endpoint], channel: socket.socket) -> list[str]:
     if os.geteuid() == 0:
         _warn_of_root()
     limits = {"memory_bytes": execution.memory_mb << 20, "processes": execution.max_processes}
-    plan = {"addresses": [(each.host, each.port) for each in addresses], "channel": channel.fileno(), **limits}
+    wanted = {"paths": INNER_PATHS, "addresses": [(each.host, each.port) for each in addresses]}
+    plan = {"channel": channel.fileno(), "file_bytes": largest_file, **wanted, **limits}
     return [*PYTHON, str(bubblewrap.ENTRY_INSIDE), json.dumps(plan)]
 
 
 @cache
 def _warn_of_root() -> None:
-    log.warning("The executor runs as root, so the kernel ignores execution.max_processes. Run it as an ordinary user.")
+    log.warning("The executor runs as root, so a fork bomb can outrun execution.max_processes. Use an ordinary user.")
 
 
 def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None:

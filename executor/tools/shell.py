@@ -26,7 +26,8 @@ class Shell(Tool):
     def run(self, workspace: Workspace) -> Result:
         job = workspace.jobs.start(self.command)
         if job.code is not None:
-            return Result(f"Exit code {job.code}.\n{job.output}", shows_failure=job.code != 0)
+            text = workspace.sandbox.with_notices(f"Exit code {job.code}.\n{job.output}")
+            return Result(text, shows_failure=job.code != 0)
         advice = "`wait` for it with `job`, or do something else: you are told when it ends."
         text = f"Still running, as job {job.id}. {advice} Its output so far:\n{job.output}"
         return Result(text, running_jobs=frozenset({job.id}))
@@ -53,7 +54,7 @@ class JobAction(Tool):
         if job.code is None:
             return Result(describe(job), running_jobs=frozenset({job.id}))
         is_as_meant = job.code == 0 or (job.killed and self.action == "kill")
-        return Result(describe(job), shows_failure=not is_as_meant)
+        return Result(workspace.sandbox.with_notices(describe(job)), shows_failure=not is_as_meant)
 
     def _has_news(self, workspace: Workspace) -> bool:
         return turns.has_news(workspace.lease)

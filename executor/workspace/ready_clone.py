@@ -1,7 +1,7 @@
 """A Ticket's clone, ready in its sandbox."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,12 +24,13 @@ from superagent.config import store
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.spend_caps import Share
 from superagent.core.tickets.turn import turns
-from superagent.work.lease import Lease
+from superagent.work.lease import Interrupted, Lease
 
 LOST_NOTE = (
     "Your directory was lost, and has been made again from what you had published. "
     "Whatever you had not published is gone."
 )
+CLEARED_NOTE = "Your last run ended over its disk limit, so the host removed your directory. Use less disk this time."
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Workspace:
         """Returns what a worker is told of its surroundings and of the repository's instructions."""
         return "\n\n".join(filter(None, [self.surroundings, self.instructions.for_prompt()]))
 
+    def pass_on_notices(self) -> None:
+        """Leave a note about the bounds that the sandbox has reached, unless a command's result has told of them."""
+        self.sandbox.look_at_disk()
+        if notices := self.sandbox.with_notices(""):
+            turns.tell_worker(self.lease, notices)
+
     @property
     def directory_notes(self) -> DirectoryNotes:
         return DirectoryNotes(self.instructions, self.sandbox.layout)
@@ -78,7 +85,9 @@ def open_workspace(
     set_up = home_directory.make if is_new else home_directory.environment_of
     environment = set_up(directory, sandboxes)
     guard = EgressGuard(mandate.workplace_id, lease)
-    with sandboxes.for_work(directory, environment, guard.admits, host_ports=host_ports) as sandbox:
+    opening = sandboxes.for_work(directory, environment, guard.admits, host_ports=host_ports)
+    with ExitStack() as afterwards, opening as sandbox:
+        afterwards.callback(_leave_room, sandbox, directory, lease)
         if is_new:
             way = way or route.read(ticket, repository.remote, lease)
             _finish_clone(sandbox, ticket, way, directory, sandboxes)
@@ -91,6 +100,18 @@ def open_workspace(
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
         yield Workspace(lease, ticket, directory, sandbox, repository, surroundings)
+
+
+def _leave_room(sandbox: Sandbox, directory: TicketDirectory, lease: Lease) -> None:
+    """Clear the directory if its turn has ended with too much in it, and tell the next turn what the host removed."""
+    with suppress(Interrupted):
+        note = sandbox.with_notices("") if sandbox.has_filled_disk else ""
+        if directory.is_overfull:
+            with exclusive(directory.lock_file, lease):
+                directory.clear()
+            note = f"{note}\n\n{CLEARED_NOTE}".strip()
+        if note:
+            turns.tell_worker(lease, note)
 
 
 def _finish_clone(

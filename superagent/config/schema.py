@@ -164,6 +164,7 @@ class Execution(AgentKeys):
         default=(), title=_("Read-only paths"), description=_("Toolchains outside the system directories, one a line.")
     )
     memory_mb: int = Field(4096, ge=128, le=10**7, title=_("Memory in MB"))
+    disk_mb: int = Field(20_480, ge=16, le=10**9, title=_("Disk space per Ticket in MB"))
     max_processes: int = Field(1024, ge=32, le=10**6, title=_("Processes"))
     tmp_mb: int = Field(2048, ge=1, le=10**7, title=_("Size of /tmp in MB"))
     min_free_mb: int = Field(
@@ -190,7 +191,10 @@ class Execution(AgentKeys):
 
     form_sections = {
         _("Spending"): ("ticket_usd", "ticket_tokens", "ticket_steps", "daily_usd", "daily_tokens"),
-        _("Sandbox"): ("sandbox", "read_only_paths", "memory_mb", "max_processes", "tmp_mb", "min_free_mb"),
+        _("Sandbox"): (
+            *("sandbox", "read_only_paths", "memory_mb", "max_processes"),
+            *("tmp_mb", "disk_mb", "min_free_mb"),
+        ),
         _("Retention"): ("keep_deliveries_days", "keep_transcripts_days", "keep_workspaces_days"),
         _("Your own agent"): ("executor", "acp_preset", "acp_command"),
     }

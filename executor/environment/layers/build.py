@@ -78,7 +78,7 @@ def _build(store: LayerStore, set_up: SetUpRunner, require_held: Callable[[], No
 def _on_top_of(last: Layer, directory: SandboxDirectory, set_up: SetUpRunner) -> Environment | None:
     """Runs set-up on a copy of the last layer. Returns None if something fails that did not fail for that layer."""
     _clear(directory, set_up)
-    ticket_views.copy(last.directory, directory, set_up.sandboxes.lease)
+    ticket_views.copy(last, directory, set_up.sandboxes)
     try:
         made = set_up.run(directory)
     except (PrepareFailed, Refused):

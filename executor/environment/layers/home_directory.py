@@ -36,7 +36,7 @@ def make(directory: SandboxDirectory, sandboxes: Sandboxes, *, always_retries: b
         has_overlays = ticket_views.has_overlays()
         layer = build.layer_for(directory, set_up, always_retries=always_retries)
         if not has_overlays:
-            ticket_views.copy(layer.directory, directory, sandboxes.lease)
+            ticket_views.copy(layer, directory, sandboxes)
             directory.release_layer()
         made = layer.build.environment
     else:

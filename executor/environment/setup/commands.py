@@ -18,7 +18,7 @@ def run(sandbox: Sandbox, directory: str, command: str, seconds: float) -> Comma
     except OperationFailed as error:
         return CommandResult(directory=directory, command=command, code=NOT_STARTED, output=str(error))
     # The output is redacted first: a cut could leave part of a secret.
-    output = redact(done.output)[-KEPT_CHARACTERS:].strip()
+    output = redact(sandbox.with_notices(done.output))[-KEPT_CHARACTERS:].strip()
     return CommandResult(directory=directory, command=command, code=done.code, output=output)
 
 

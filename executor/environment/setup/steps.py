@@ -18,6 +18,7 @@ from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands, prepare
 from executor.environment.submodules import visibility
 from executor.environment.submodules.checkout import Submodules
+from executor.locks import exclusive
 from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied
 from executor.sandbox.start import PYTHON
 from executor.setup_plan import CommandResult, Environment
@@ -28,6 +29,7 @@ from superagent.core.tickets.speech import wording
 TIDY_SECONDS = 300
 EXCLUDE_SCRIPT = Path(__file__).with_name("exclude_leftovers.py")
 ENDED_EARLY = "The sandbox ended while this ran."
+NO_ROOM = "Set-up ran out of disk space, so all that it had installed was removed."
 
 
 class SetUpRunner:
@@ -104,6 +106,9 @@ class SetUpRunner:
                 self.add_to_log(f"{ENDED_EARLY}\n")
             else:
                 self._tidy(sandbox)
+        if sandbox.has_filled_disk:
+            self._clear(directory)
+            failures.insert(0, CommandResult(directory=".", command="", code=commands.NOT_STARTED, output=NO_ROOM))
         return self.detected.model_copy(update={"failures": tuple(failures)})
 
     def add_to_log(self, text: str) -> None:
@@ -124,11 +129,21 @@ class SetUpRunner:
         with self.sandboxes.for_prepare(directory, prepare.secrets_of(self._settings)) as sandbox:
             self._check_out(sandbox, directory)
             result = self._run_logged(sandbox, ".", self._settings.prepare, seconds, shown=self.detected.prepare)
-            if result.code != 0:
-                how = f"took more than {seconds} s" if result.code is None else commands.describe_exit(result)
-                raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how=how), result.output)
-            self._tidy(sandbox)
+            if result.code == 0:
+                self._tidy(sandbox)
+        if sandbox.has_filled_disk:
+            self._clear(directory)
+            raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how="ran out of disk space"), result.output)
+        if result.code != 0:
+            how = f"took more than {seconds} s" if result.code is None else commands.describe_exit(result)
+            raise prepare.PrepareFailed(wording.PREPARE_FAILED.format(how=how), result.output)
         return prepare.with_installed_programs(self.detected, directory.home, sandbox.layout)
+
+    def _clear(self, directory: SandboxDirectory) -> None:
+        """Removes what a set-up made that filled the disk. It is incomplete, and would be kept for a week."""
+        with exclusive(directory.lock_file, self.sandboxes.lease):
+            directory.clear()
+        self.add_to_log(f"{NO_ROOM}\n")
 
     def _run_steps(self, sandbox: Sandbox, failures: list[CommandResult]) -> None:
         """Runs all projects' steps within one time limit. A step for which no time is left counts as a failure."""

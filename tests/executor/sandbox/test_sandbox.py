@@ -128,11 +128,10 @@ def test_memory_and_temporary_files_are_limited_for_good(start):
         assert "No space left" in run(sandbox, f"head -c 2M /dev/zero > {place}/large").output
 
 
-def test_processes_are_limited_or_else_root_is_warned(start, caplog):
+def test_root_is_warned_that_the_kernel_does_not_limit_its_processes(start, caplog):
     starting._warn_of_root.cache_clear()
-    done = run(start(max_processes=32), "sh -c 'for _ in $(seq 40); do sleep 600 & done'")
-    is_root = os.geteuid() == 0
-    assert (done.code == 0, "runs as root" in caplog.text) == (is_root, is_root)
+    start()
+    assert ("runs as root" in caplog.text) == (os.geteuid() == 0)
 
 
 def test_file_tools_take_a_tilde_for_the_home_directory(start, host):

@@ -92,6 +92,16 @@ def test_worker_is_told_of_failed_services_and_of_what_its_clone_lacks(world, si
     assert elsewhere.connections == 0
 
 
+@pytest.mark.slow
+def test_secret_across_the_cut_of_the_services_log_is_not_shown_in_part(world):
+    token = world.github.token
+    spelled = f"printf %s {token[:4]} {token[4:]}"
+    prepare("true", services=f"{spelled}; head -c {services_command.LOG_CHARACTERS - len(token) + 1} /dev/zero; false")
+    world.run(ASK)
+    assert "services has failed" in world.worker_calls[0].text
+    assert token[1:] not in world.worker_calls[0].text
+
+
 def test_below_the_floor_of_free_space_turns_wait_and_intake_goes_on(world, settings):
     configure(f"execution.min_free_mb = {10**12}")
     ticket = world.run(ASK)
