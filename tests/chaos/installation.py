@@ -17,6 +17,8 @@ from tests.support.waiting import until
 RIVALS = ("second worker", "second executor")
 ROLES = ("web", "worker", "executor", "scheduler", *RIVALS)
 EXECUTORS = ("executor", "second executor")
+SET_UP_SECONDS = "1.5001"  # an argument by which a running set-up can be found
+PREPARE = f"echo begun > ~/set-up; sleep {SET_UP_SECONDS}; echo ended >> ~/set-up"
 
 
 class Installation(Stack):
@@ -58,8 +60,8 @@ class Installation(Stack):
         self.start(urlsplit(self.url).port)
 
     def send(self, role, number):
-        """Signal a role, and for `web` its gunicorn processes too. An executor's sandboxes and git commands run on."""
-        (os.killpg if role == "web" else os.kill)(until(lambda: self.pid(role)), number)
+        """Signal a role. An executor's sandboxes and git commands run on."""
+        os.kill(until(lambda: self.pid(role)), number)
 
     def stop(self):
         for rival in self._rivals.values():

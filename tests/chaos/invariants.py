@@ -1,5 +1,6 @@
 """What must be true after a run. Each function yields a sentence for each violation."""
 
+import re
 from collections import Counter
 
 PERIODIC = "('poll', 'clean', 'prune')"
@@ -31,6 +32,12 @@ def of_requests(stack, team):
                 yield f"Note {number} should be {expected} with {pull.html_url}: {ticket}"
             if team.repository.read(pull.head_sha, f"note-{number}.txt").strip() != str(number):
                 yield f"The pull request of note {number} does not hold it."
+
+
+def of_logs(stack):
+    for log in stack.directory.glob("*.log"):
+        if traced := re.findall(r'"traceback": .*(database is locked|disk is full)', log.read_text(errors="replace")):
+            yield f"{log.name} has {len(traced)} tracebacks for '{traced[0]}'."
 
 
 def of_leftovers(stack):

@@ -13,7 +13,8 @@ from tests.support.model_scripts import shell, task_of
 
 TROUBLES = ("fail", "limit", "stall", "lose")
 # Safe to repeat from any point at which it was killed.
-COMMIT = """rm -f .git/*.lock .git/refs/heads/superagent/*.lock; echo {0} > note-{0}.txt; git add -A
+COMMIT = """grep -q ended ~/set-up || echo half-made; rm -f ~/big
+rm -f .git/*.lock .git/refs/heads/superagent/*.lock; echo {0} > note-{0}.txt; git add -A
 git diff --cached --quiet || git commit -qm 'Add note {0}' && echo committed"""
 
 
@@ -29,7 +30,9 @@ class Provider(ScriptedModel):
         self._seed = seed
         self._asked = Counter()
         self.troubles = Counter()
-        self._held = None
+        self.half_made = set()
+        self._held = self._told_of_the_disk = None
+        self._filling = set()
 
     def respond(self, request):
         try:
@@ -47,6 +50,15 @@ class Provider(ScriptedModel):
             self._held = None
             released.set()
 
+    @contextmanager
+    def filling_the_disk(self):
+        """The next worker to start writes without end. Yields a list that gets the result of that command."""
+        self._filling, self._told_of_the_disk = set(), []
+        try:
+            yield self._told_of_the_disk
+        finally:
+            self._told_of_the_disk = None
+
     def _answer_call(self, call):
         task = task_of(call)
         if not call.tools:  # the question whether the provider is up
@@ -57,8 +69,21 @@ class Provider(ScriptedModel):
             holding[1].wait()
         self._stumble(task, number)
         if task == "work":
-            return _next_step(call, number)
+            return self._work(call, number)
         return tool("route", action="accept", reason="It asks for work.", title=f"Note {number}", scope="One file.")
+
+    def _work(self, call, number):
+        last, told = call.results[-1] if call.results else "", self._told_of_the_disk
+        if job := re.match(r"Still running, as job (\d+)", last):
+            return tool("job", id=int(job[1]), action="wait")
+        if "half-made" in last.split():
+            self.half_made.add(number)
+        if told is not None and not call.step and self._filling <= {number}:
+            self._filling.add(number)
+            return shell("dd if=/dev/zero of=$HOME/big bs=4M")
+        if told is not None and number in self._filling:
+            told.append(last)
+        return _next_step(call, number, last)
 
     def _stumble(self, task, number):
         self._asked[task, number] += 1
@@ -78,10 +103,7 @@ class Provider(ScriptedModel):
                 raise Lost
 
 
-def _next_step(call, number):
-    last = call.results[-1] if call.results else ""
-    if job := re.match(r"Still running, as job (\d+)", last):
-        return tool("job", id=int(job[1]), action="wait")
+def _next_step(call, number, last):
     if last.startswith("Published") or "You can report now" in last:
         return tool("report", status="ready", summary=f"Note {number} is added.")
     if "committed" in last.split():

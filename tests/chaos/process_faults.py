@@ -7,7 +7,8 @@ from functools import partial
 
 import redis
 
-from tests.chaos.installation import EXECUTORS, ROLES
+from tests.chaos.installation import EXECUTORS, ROLES, SET_UP_SECONDS
+from tests.support import processes
 from tests.support.waiting import until
 
 PAST_A_LEASE = 23
@@ -72,13 +73,27 @@ class Missed(Exception):
     """The fault did not come about as meant, and is to be tried again."""
 
 
-def choose(stack, model, ask, dice, *, short):
-    """Returns the names and faults of one run, in the run's order. `ask` makes one more request."""
+def _kill_during_set_up(stack, team):
+    def builder():
+        building = set(processes.with_argument(SET_UP_SECONDS))
+        running = {role: pid for role in EXECUTORS if (pid := stack.pid(role))}
+        return next((role for role, pid in running.items() if building & set(processes.descendants(pid))), None)
+
+    team.repository.commit("main", {"moved.txt": f"{time.time()}\n"})
+    team.ask()
+    try:
+        stack.kill(until(builder, 90))
+    except AssertionError:
+        raise Missed from None
+
+
+def choose(stack, team, model, dice, *, short):
+    """Returns the faults by their names."""
     always = {
-        "kill executor": partial(stack.kill, "executor"),
+        "kill an executor during set-up": partial(_kill_during_set_up, stack, team),
         "kill worker": partial(stack.kill, "worker"),
         "restart Redis": partial(_crash, stack.redis, signal.SIGKILL),
-        "thaw an executor beside its successor": partial(_thaw_beside_successor, stack, model, ask),
+        "thaw an executor beside its successor": partial(_thaw_beside_successor, stack, model, team.ask),
     }
     if stack.postgres:
         always["restart PostgreSQL"] = partial(_crash, stack.postgres, dice.choice([signal.SIGINT, signal.SIGQUIT]))
@@ -92,6 +107,4 @@ def choose(stack, model, ask, dice, *, short):
         seconds = PAST_A_LEASE if role in outlasting else dice.uniform(3, 12)
         more[f"kill {role}"] = partial(stack.kill, role)
         more[f"freeze {role} for {seconds:.0f} s"] = partial(_freeze, partial(stack.send, role), seconds)
-    chosen = list((always if short else always | more).items())
-    dice.shuffle(chosen)
-    return chosen
+    return always if short else always | more

@@ -10,8 +10,8 @@ import click
 
 from superagent.demo.configuration import github_tables
 from superagent.demo.standins.github import GitHub
-from tests.chaos import github_faults, invariants, process_faults
-from tests.chaos.installation import RIVALS, Installation
+from tests.chaos import github_faults, invariants, load_faults, process_faults
+from tests.chaos.installation import PREPARE, RIVALS, Installation
 from tests.chaos.model_faults import Provider
 from tests.chaos.team import Team
 from tests.chaos.webhook_faults import Courier
@@ -36,6 +36,7 @@ def run(directory, seed, *, on_postgres, short):
         team, stack = Team(github), Installation(directory, redis, postgres, model)
         running.callback(stack.kill_rivals)
         enter(stack).configure(github_tables(github, poll_seconds=10) + f"[execution]\nmax_workers = {SLOTS}")
+        stack.configure(f"sources.widgets.prepare = '{PREPARE}'")
         stack.start()
         for role in RIVALS:
             stack.start_rival(role)
@@ -45,7 +46,9 @@ def run(directory, seed, *, on_postgres, short):
         found = list(Run(stack, team, model, seed, short).play())
         click.echo(f"Webhooks: {dict(courier.fates)}. Model troubles: {dict(model.troubles)}.")
         found += [f"A stand-in crashed: {crash!r}" for each in (github, model, courier) for crash in each.crashes]
+        found += [f"The worker of note {number} got a half-made set-up." for number in model.half_made]
         stack.stop()
+        found += invariants.of_logs(stack)
         time.sleep(1)
         if left := processes.mentioning(str(stack.home)):
             found.append(f"Processes left: {[processes.arguments(pid) for pid in left]}")
@@ -82,7 +85,9 @@ class Run:
             yield f"{self._most_sandboxes} sandboxes ran at once, on {SLOTS} slots."
 
     def _strike(self):
-        chosen = process_faults.choose(self.stack, self.model, self.team.ask, self.dice, short=self.short)
+        of_processes = process_faults.choose(self.stack, self.team, self.model, self.dice, short=self.short)
+        chosen = list((of_processes | load_faults.choose(self.stack, self.team, self.model, short=self.short)).items())
+        self.dice.shuffle(chosen)
         for nth, (name, fault) in enumerate(chosen, 1):
             self._due = self.requests * nth // len(chosen)
             time.sleep(self.dice.uniform(3, 7))
