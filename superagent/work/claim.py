@@ -40,6 +40,8 @@ def claim_next(queue: Queue) -> Lease | None:
     resumed = [RESUMED_FIRST] if queue is Queue.TURNS else []
     due, witness = Work.objects.claimable().filter(queue=queue), _witness_for(queue)
     while work := due.order_by("priority", *resumed, "due_at", "id").first():
+        if work.priority == Priority.UNASKED and queue is not Queue.TURNS and _has_enough_unasked(queue):
+            return None
         _count_death(work)
         if work.is_suspect and _holds_a_suspect(queue):
             due = due.exclude(id=work.id)
@@ -68,7 +70,8 @@ def is_excused(work: Work) -> bool:
 def _take(work: Work, slot: int | None, witness: str) -> bool:
     unchanged = Work.objects.claimable().filter(id=work.id, attempt=work.attempt, wakes=work.wakes)
     # The priority is spent: only another explicit message earns the extra slot again.
-    hold = {"attempt": work.attempt + 1, "lease_until": Now() + LEASE, "slot": slot, "priority": Priority.WAKE}
+    priority = work.priority if work.priority == Priority.UNASKED and slot is None else Priority.WAKE
+    hold = {"attempt": work.attempt + 1, "lease_until": Now() + LEASE, "slot": slot, "priority": priority}
     record = {"excused_deaths": work.excused_deaths, "lone_deaths": work.lone_deaths, "is_suspect": work.is_suspect}
     try:
         with transaction.atomic():
@@ -77,6 +80,12 @@ def _take(work: Work, slot: int | None, witness: str) -> bool:
         return False
     work.attempt, work.slot = work.attempt + 1, slot
     return bool(taken)
+
+
+def _has_enough_unasked(queue: Queue) -> bool:
+    """Work that nobody asked for takes only half of a process's threads, so that a request finds one free."""
+    running = Work.objects.filter(queue=queue, priority=Priority.UNASKED, lease_until__gte=Now())
+    return running.count() >= queue.width // 2
 
 
 def _holds_a_suspect(queue: Queue) -> bool:

@@ -54,6 +54,15 @@ def test_request_is_judged_before_older_messages_that_nobody_asked_about(world):
     assert claim_next(Queue.EVALS).key == str(Thread.objects.get(title="Urgent").id)
 
 
+def test_slow_assessments_leave_threads_free_for_a_request(world):
+    configure('sources.widgets.receive_all = ["issues"]')
+    for _ in range(Queue.EVALS.width):
+        world.repository.open_issue(world.alice, "Typo", "There is one.")
+    assert len(list(iter(lambda: claim_next(Queue.EVALS), None))) == Queue.EVALS.width // 2
+    world.request()
+    assert claim_next(Queue.EVALS).key == str(Thread.objects.latest("id").id)
+
+
 def test_flood_during_an_eval_keeps_only_a_batch_for_the_ticket_but_all_that_listed_people_write(world):
     def accept_after_a_flood(call):
         for number in range(25):
