@@ -53,6 +53,7 @@ def say_cannot_do(trigger: Trigger, chores: Sequence[Chore]) -> None:
 
 def acknowledge(ticket: Ticket, text: str) -> None:
     """Acknowledge the latest explicit request, once. This is posted only if a minute passes with nothing else said."""
+    _require_a_reason_to_speak(ticket)
     request = awaited_replies.open_requests(ticket).filter(explicit=True).last()
     if not request:
         raise Declined("Nobody is waiting for an acknowledgement. Nothing was posted.")
@@ -70,6 +71,9 @@ def withdraw_acknowledgements(ticket: Ticket, *, of: Trigger | None = None) -> N
 def answer(ticket: Ticket, message: Input, text: str) -> None:
     """Reply once to a message that the Ticket owns, or once in a review thread until a person writes there again."""
     trigger = message.message
+    _require_a_reason_to_speak(ticket)
+    if not _may_be_answered(ticket, message):
+        raise Declined("Its sender is not on the allowed list, so it gets no reply. Nothing was posted.")
     if _reviews(ticket).filter(trigger=trigger).exists():
         raise Declined("Your review has already answered this message. Nothing was posted.")
     if trigger.strand:
@@ -88,6 +92,8 @@ def review(ticket: Ticket, summary: str, details: Review, *, is_the_fix: bool = 
 
     A review that stands in for a push may follow a reply, as a result would.
     """
+    if not is_the_fix:
+        _require_a_reason_to_speak(ticket)
     asking = awaited_replies.open_requests(ticket).filter(trigger__thread=ticket.thread_id)
     if earlier := _reviews(ticket).order_by("id").last():
         asking = asking.filter(trigger__gt=earlier.trigger_id)
@@ -198,6 +204,24 @@ def announce_ended_pull(ticket: Ticket, pull: PullRequest) -> None:
         allowance = f"{pull.id}:{request.thread_id}:{pull.state}"
         outbox.enqueue(line, Purpose.CLOSING, allowance, about=request, ticket_id=ticket.id, variant=pull.state)
     awaited_replies.settle(first)
+
+
+def _require_a_reason_to_speak(ticket: Ticket) -> None:
+    if ticket.is_weighing_advice:
+        raise Declined(
+            "Only senders who are not on the allowed list have written since your last Report, so nothing was posted. "
+            "Publish a change if their advice is good. Otherwise report `dropped`, which leaves everything as it was."
+        )
+
+
+def _may_be_answered(ticket: Ticket, message: Input) -> bool:
+    """An unlisted sender is answered only as the requester, or in a review that the worker has acted on."""
+    if message.has_authority or message.trigger_id == ticket.mandate.trigger_id:
+        return True
+    if not (trigger := message.message).strand:
+        return False
+    is_joined = any(each.has_authority for each in _read_in_strand(ticket, trigger))
+    return is_joined or pushes_after(ticket, trigger).exists()
 
 
 def _reviews(ticket: Ticket) -> QuerySet[Effect]:

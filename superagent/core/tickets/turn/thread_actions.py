@@ -1,7 +1,6 @@
 """What a worker may do in its Threads. Each operation commits only while the turn's lease holds, or raises Declined."""
 
 from superagent.config.redaction import redact
-from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import ownership
 from superagent.core.tickets.lifecycle import subscriptions
@@ -42,7 +41,7 @@ def follow(lease: Lease, reference: str) -> None:
     source, key = thread_reads.locate(Ticket.objects.get(id=ticket_id), reference)
     facts = source.port.channel(source.name, key).describe()
     with lease.atomic():
-        thread = locking.lock_thread(store_thread(source, facts).id, tickets=[ticket_id])
+        thread, _ = locking.lock_or_start_thread(source, facts, tickets=[ticket_id])
         with locking.changing(ticket_id) as ticket:
             subscriptions.follow(ticket, thread)
 

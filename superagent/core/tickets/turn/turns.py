@@ -1,5 +1,6 @@
 """The operations of a turn. Each commits only while the turn's lease holds."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,6 +21,12 @@ from superagent.work.claim import MOST_CRASHES, is_excused
 from superagent.work.lease import Lease
 from superagent.work.pause import is_paused
 
+log = logging.getLogger(__name__)
+
+UNFILED_NOTE = (
+    "Your last Report was neither filed nor posted, because only senders who are not on the allowed list had woken "
+    "you. If it still holds, say it again."
+)
 RECOVERY_NOTE = (
     "Your previous run was interrupted, and its processes are gone. A command without a result may have run in part. "
     "Check the state of the clone before you repeat anything."
@@ -46,7 +53,7 @@ def begin(lease: Lease) -> Ticket | None:
             end_assignment(ticket)
             ticket.crashes += not is_excused(lease.work)
             if ticket.crashes >= MOST_CRASHES:
-                file_report(ticket, Status.FAILED, wording.CRASHED, by_host=True)
+                _file_for_host(ticket, Status.FAILED, wording.CRASHED)
                 return None
             inputs.leave_note(ticket, RECOVERY_NOTE)
             assignment = Assignment(ticket=ticket)
@@ -82,9 +89,7 @@ def has_unread(lease: Lease) -> bool:
 
 
 def has_news(lease: Lease) -> bool:
-    """Returns whether an unread Input is worth waking the worker for. A note is not."""
-    unread = inputs.readable(Ticket.objects.get(id=int(lease.key)))
-    return unread.exclude(kind=Input.Kind.NOTE).exists() and not is_paused()
+    return inputs.has_news(Ticket.objects.get(id=int(lease.key))) and not is_paused()
 
 
 def complete_step(lease: Lease) -> None:
@@ -97,7 +102,11 @@ def report(lease: Lease, status: Status, summary: str, question: str = "", cavea
     with holding(lease) as ticket:
         if status is Status.READY and not question and (reason := rounds.reason_to_block(ticket)):
             status, summary = Status.BLOCKED, f"{reason}\n\n{summary}".strip()
-        file_workers_report(ticket, status, summary, question, caveat)
+        is_awaited = status is Status.READY and not question and agent_messages.is_result_awaited(ticket)
+        if is_awaited or not ticket.is_weighing_advice:
+            file_workers_report(ticket, status, summary, question, caveat)
+        elif question or caveat or status in {Status.BLOCKED, Status.FAILED}:
+            inputs.leave_note(ticket, UNFILED_NOTE)
         if status is Status.PROGRESS and not question:
             return False
         _end_turn(ticket)
@@ -108,13 +117,14 @@ def wait_for_jobs(lease: Lease, summary: str) -> None:
     """File `waiting`, and keep the Assignment and its slot."""
     summary = redact(summary)
     with holding(lease) as ticket:
-        ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=summary)
+        if not ticket.is_weighing_advice:
+            ticket.report = Report.objects.create(ticket=ticket, status=Status.WAITING, summary=summary)
 
 
 def lift_waiting(lease: Lease) -> None:
     """Lift the `waiting` Report, because what the worker waited for has come."""
     with holding(lease) as ticket:
-        if ticket.status is Status.WAITING:
+        if ticket.status is Status.WAITING and not ticket.is_weighing_advice:
             ticket.report = None
 
 
@@ -122,7 +132,7 @@ def end_waiting(lease: Lease) -> None:
     """End the turn, because what the worker waited for never came. Any other Report that is not lifted still stands."""
     with holding(lease) as ticket:
         if ticket.owes_report or ticket.status is Status.WAITING:
-            file_report(ticket, Status.WAITING, wording.JOBS_KILLED, by_host=True)
+            _file_for_host(ticket, Status.WAITING, wording.JOBS_KILLED)
         _end_turn(ticket)
 
 
@@ -137,15 +147,15 @@ def end_without_report(lease: Lease) -> None:
             owed = awaited_replies.owed_requests(ticket).exists()
             if owed or not restore_earlier_state(ticket):
                 status = Status.FAILED if owed else Status.WAITING
-                file_report(ticket, status, wording.NO_RESULT, by_host=True)
+                _file_for_host(ticket, status, wording.NO_RESULT)
         _end_turn(ticket)
 
 
 def block_at_cap(lease: Lease, limit: str) -> None:
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
-        ticket.at_cap = True
-        file_report(ticket, Status.BLOCKED, wording.AT_TICKET_CAP.format(limit=limit), by_host=True)
+        ticket.at_cap = not ticket.is_weighing_advice
+        _file_for_host(ticket, Status.BLOCKED, wording.AT_TICKET_CAP.format(limit=limit))
         _end_turn(ticket)
 
 
@@ -153,7 +163,7 @@ def fail(lease: Lease, reason: str, *, detail: str) -> None:
     """File `failed`, and post the reason. The detail may name internal addresses, so it stays in the panel."""
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
-        file_report(ticket, Status.FAILED, reason, by_host=True, detail=detail)
+        _file_for_host(ticket, Status.FAILED, reason, detail)
         _end_turn(ticket)
 
 
@@ -161,7 +171,7 @@ def give_up(lease: Lease, reason: str, status: Status = Status.BLOCKED, *, detai
     """Halt the work. Messages that the worker has not read stay unread, and only a new message restarts the work."""
     with holding(lease) as ticket:
         end_assignment(ticket)
-        file_report(ticket, status, reason, by_host=True, detail=detail)
+        _file_for_host(ticket, status, reason, detail)
 
 
 def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
@@ -169,6 +179,8 @@ def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         ticket.assignments.filter(state=AssignmentState.RUNNING).update(state=AssignmentState.PENDING)
+        if ticket.is_weighing_advice:
+            return
         ticket.start_error = Cause(error).cleaned(redact)
         if notice:
             owed = awaited_replies.owed_requests(ticket, unread_too=True)
@@ -183,6 +195,14 @@ def suspend(lease: Lease) -> None:
             end_assignment(ticket)
             inputs.leave_note(ticket, RECOVERY_NOTE)
             Assignment.objects.create(ticket=ticket)
+
+
+def _file_for_host(ticket: Ticket, status: Status, reason: str, detail: str = "") -> None:
+    """File the host's Report on how a turn ended. A turn that only weighed advice leaves the Ticket as it was."""
+    if ticket.is_weighing_advice:
+        log.info("%s has left advice aside: %s", ticket.name, reason)
+    else:
+        file_report(ticket, status, reason, by_host=True, detail=detail)
 
 
 def _tell_of_interruption(ticket: Ticket) -> None:
