@@ -86,6 +86,8 @@ class Api:
         return response
 
     def _execute(self, request: BaseRequest, unsure: type[OutsideError]) -> RawResponse:
+        if not self._config.app_secret:  # it was forgotten with the secret key
+            raise RetryLater("The Feishu Source's app_secret must be entered again.")
         try:
             option = tokens.authorized(self._config, request)
         except ObtainAccessTokenException as error:

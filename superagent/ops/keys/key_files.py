@@ -1,7 +1,7 @@
 """The generated secret key's file, and the earlier keys that are kept beside it for older backups."""
 
+import fcntl
 import os
-import tempfile
 from pathlib import Path
 
 from django.conf import settings
@@ -37,17 +37,15 @@ def replace(file: Path, key: str) -> None:
 
 def _write(path: Path, key: str) -> None:
     """The file is there whole or as it was, also after a power cut, and only its owner can read it."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".key-") as directory:
-        (draft := Path(directory, "draft")).touch(0o600)
-        draft.write_text(key)
-        _sync(draft)
-        draft.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+    draft, directory = path.with_name(f".{NAME}.draft"), os.open(path.parent, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        fcntl.flock(directory, fcntl.LOCK_EX)  # roles that start together all finish a rotation
+        draft.touch(0o600)
+        with draft.open("w") as file:
+            file.write(key)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        os.fsync(directory)
     finally:
-        os.close(descriptor)
+        os.close(directory)

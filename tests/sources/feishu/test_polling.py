@@ -9,6 +9,8 @@ from sources.feishu.polling import Cursor
 from superagent.core.threads.models import Position, Trigger
 from superagent.demo.standins.feishu import Message
 from superagent.ops.health import system_problems
+from superagent.ops.keys.resealing import reseal
+from superagent.work.models import Work
 from tests.support.feishu_team import trigger_of
 
 pytestmark = pytest.mark.slow
@@ -72,3 +74,9 @@ def test_poll_while_the_clock_was_a_day_ahead_skips_no_message(world, team):
     )
     world.later("short")
     assert trigger_of(missed)
+
+
+def test_poll_waits_for_a_secret_that_was_forgotten(world, team, settings):
+    reseal(old="a lost key", new=settings.SECRET_KEY)
+    world.later("short")
+    assert "app_secret must be entered again" in Work.objects.get(kind="poll", key="chat").error
