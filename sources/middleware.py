@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import Resolver404, get_resolver
 
 from superagent.config import store
@@ -26,8 +26,8 @@ class WebhookMiddleware:
         request.get_host()  # raises DisallowedHost
         try:
             route = request.resolver_match = self._routes.resolve(request.path_info)
-        except Resolver404:
-            return self._get_response(request)
+        except Resolver404:  # the panel's page would cost the webhooks' threads several times as much
+            return JsonResponse({"error": "There is no webhook at this address."}, status=404)
         with store.shared_reading():
             response = refusal_if_too_large(request, route.func) or route.func(request, *route.args, **route.kwargs)
         response.headers["Content-Length"] = len(response.content)
