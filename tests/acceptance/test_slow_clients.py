@@ -32,7 +32,7 @@ def test_webhook_is_stored_beside_thousands_of_stalls_and_many_large_bodies(stac
     at_first = peak_megabytes(stack.process.pid)
 
     def assert_others_are_served():
-        assert stack.http.get(f"{url}/healthz", timeout=10).ok
+        assert stack.http.get(f"{url}/healthz", cookies={"sessionid": "a" * 32}, timeout=10).ok
         assert stack.http.get(f"{url}/sign-in/", timeout=10).ok
         assert "stored" in issue.comment(github.user("alice"), "@acme-agent fix it").delivery.answer
 

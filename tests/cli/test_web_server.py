@@ -168,8 +168,16 @@ def test_requests_that_fill_their_threads_hold_up_no_other_kind():
         large = b"POST /webhooks/?hold HTTP/1.1\r\nContent-Length: 200000\r\n\r\n" + bytes(200_000)
         stack.enter_context(connect(port, large))
         until(lambda: len(application.held) == 8)
-        assert [ask(port, "POST", path)[0] for path in ["/webhooks/", "/healthz", "/sign-in/"]] == [200, 200, 503]
+        assert [ask(port, "POST", path)[0] for path in ["/webhooks/", "/readyz", "/sign-in/"]] == [200, 200, 503]
         assert application.held.count("/sign-in/") == 1
+
+
+def test_healthz_is_never_refused(port):
+    with ExitStack() as stack:
+        clients = [stack.enter_context(connect(port, b"GET /healthz HTTP/1.1\r\n")) for _ in range(200)]
+        for client in clients:
+            client.sendall(b"\r\n")
+        assert {answer_on(client)[0] for client in clients} == {200}
 
 
 def test_request_under_way_is_answered_before_the_server_ends():

@@ -75,6 +75,9 @@ class Server(TCPServer, HTTPServerConnectionDelegate):
         self._clients.forget(server_conn.stream)
 
     async def _answer(self, environ: WSGIEnvironment) -> Answer:
+        # It waits for nothing, so it needs no thread. If a flood could get it refused, a load balancer would drop us.
+        if environ["PATH_INFO"] in {"/healthz", "/healthz/"} and environ["REQUEST_METHOD"] in {"GET", "HEAD"}:
+            return call(self._application, environ | {"HTTP_COOKIE": ""})  # a session would be read from the database
         pool = self._pools.pool_for(environ)
         return await pool.run(partial(call, self._application, environ)) if pool.places else BUSY
 

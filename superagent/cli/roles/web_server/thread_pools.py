@@ -33,8 +33,7 @@ class ThreadPools:
         self._large_bodies = ThreadPool("large bodies", threads=1, most_requests=64)
         # Hashing a password takes a core for a good part of a second.
         self._sign_ins = ThreadPool("sign-ins", threads=1, most_requests=16)
-        # /readyz may wait for the database, and /healthz must not wait behind it.
-        self._monitors = {path: ThreadPool(path, threads=1, most_requests=32) for path in ("/healthz", "/readyz")}
+        self._readiness = ThreadPool("readiness", threads=1, most_requests=64)
         self._others = ThreadPool("pages", threads=6, most_requests=128)
 
     def pool_for(self, environ: WSGIEnvironment) -> ThreadPool:
@@ -45,4 +44,4 @@ class ThreadPools:
             return self._large_bodies
         if path.startswith("/webhooks/"):
             return self._webhooks
-        return self._monitors.get(path.rstrip("/"), self._others)
+        return self._readiness if path.rstrip("/") == "/readyz" else self._others
