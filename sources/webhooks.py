@@ -9,13 +9,12 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from superagent.config.request_body import MEGABYTE, TooLarge, body_limit
+from superagent.config.request_body import WEBHOOK_LIMIT, TooLarge, body_limit
 from superagent.core.threads.models import Delivery
 from superagent.database_errors import is_outage
 from superagent.work import database_outage
 
 View = Callable[..., JsonResponse]
-WEBHOOK_LIMIT = 25 * MEGABYTE
 
 
 class Filtered(Exception):

@@ -12,7 +12,7 @@ import click
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
-from django.db import OperationalError
+from django.db import InternalError, OperationalError
 
 from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
 
@@ -330,7 +330,7 @@ def main() -> None:
             cli(prog_name="superagent")
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")
-    except OperationalError as error:
+    except (OperationalError, InternalError) as error:  # a read-only PostgreSQL raises the second
         where = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "SUPERAGENT_HOME"
         sys.exit(f"Error: {where}: the database cannot be used: {error}")
 

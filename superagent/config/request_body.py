@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 MEGABYTE = 1024 * 1024
 DEFAULT_LIMIT = 5 * MEGABYTE // 2
+WEBHOOK_LIMIT = 25 * MEGABYTE  # the largest that any view has
 
 V = TypeVar("V", bound=Callable[..., object])
 

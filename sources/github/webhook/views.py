@@ -10,8 +10,8 @@ from django.http import HttpRequest, JsonResponse
 
 from sources.github.settings import AccountSettings, account_named
 from sources.github.webhook import deliveries
-from sources.webhooks import WEBHOOK_LIMIT, Rejected, webhook_view
-from superagent.config.request_body import read_body
+from sources.webhooks import Rejected, webhook_view
+from superagent.config.request_body import WEBHOOK_LIMIT, read_body
 from superagent.config.text import shorten, storable
 from superagent.core.threads.models import Delivery
 

@@ -9,10 +9,9 @@ from tornado.http1connection import HTTP1Connection
 from tornado.httputil import HTTPHeaders, HTTPMessageDelegate, RequestStartLine, ResponseStartLine
 from tornado.ioloop import IOLoop
 
-from sources.webhooks import WEBHOOK_LIMIT
 from superagent.cli.roles.web_server.clients import SHARED_BYTES, Clients
 from superagent.cli.roles.web_server.wsgi_call import BUSY, Answer, environ_of
-from superagent.config.request_body import MEGABYTE
+from superagent.config.request_body import MEGABYTE, WEBHOOK_LIMIT
 
 MOST_DISCARDED = 64 * MEGABYTE
 # Tiny chunks cost far more to read than their bytes, so each body in chunks counts as this large while it arrives.
