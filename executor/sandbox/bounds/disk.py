@@ -147,7 +147,8 @@ class DiskBound:
             self._tell(notices.out_of_disk(victim, held=held, allowed=allowed, large=usage.large, emptied=emptied))
         else:
             self._tell(notices.out_of_inodes(victim, held=held, allowed=allowed))
-        if supply.is_nearly_gone and not deleted and supply.new >= supply.floor / 2:
+        # Some file systems take a while to show what has been freed.
+        if supply.is_nearly_gone and not (deleted or emptied) and supply.new >= supply.floor / 2:
             self._leave_mark()
             raise Overflowing
 

@@ -7,7 +7,9 @@ import subprocess
 import pytest
 
 from executor.directories import TicketDirectory
+from executor.sandbox.bounds import ticket_files
 from executor.sandbox.layout import Layout
+from executor.sandbox.session import SandboxDied
 from executor.sandbox.start import open_sandbox
 from executor.workspace import jobs
 from superagent.config.schema import Execution
@@ -83,6 +85,25 @@ def test_writer_is_stopped_with_room_left_and_can_clean_up_and_go_on(start, volu
 def test_writer_of_empty_files_is_stopped_with_inodes_left(start, volume):
     told = run(start(), "n=0; while :; do : > $((n++)); [ $((n % 50)) = 0 ] && sleep 0.02; done")
     assert ("inodes" in told, os.statvfs(volume).f_favail > 0) == (True, True)
+
+
+def test_worker_that_goes_on_writing_loses_its_sandbox_before_the_volume_is_full(start, volume):
+    sandbox = start()
+
+    def keep_writing():
+        for number in range(SIZE_MB // 8):
+            run(sandbox, f"head -c 8M /dev/zero | split -b 200K - part{number}-")
+
+    with pytest.raises(SandboxDied):
+        keep_writing()
+    assert (free_mb(volume) > FLOOR_MB / 4, (volume / "one" / "overfull").exists()) == (True, True)
+
+
+def test_ordinary_work_is_seldom_measured(start, monkeypatch):
+    measure, times = ticket_files.measure, []
+    monkeypatch.setattr(ticket_files, "measure", lambda host, since: times.append(since) or measure(host, since=since))
+    assert run(start(), "for n in $(seq 20); do fallocate -l 3M $n; sleep 0.02; done") == ""
+    assert len(times) == 1
 
 
 def test_neighbours_and_other_commands_are_not_blamed(start, sleeper):
