@@ -16,7 +16,7 @@ from executor.models import Setup
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
-from executor.workspace import services_command
+from executor.workspace import database_room, services_command
 from executor.workspace.disk_cleanup import require_free_space
 from superagent.config import store
 from superagent.config.redaction import redact
@@ -33,6 +33,7 @@ def run(source: str, lease: Lease) -> Setup:
     """Set the repository up if need be, and run its tests. Raises the Forge's errors, CannotStart and SandboxDied."""
     execution, kind = store.current().execution, Source.objects.get(name=source).port
     require_free_space(execution.min_free_mb)
+    database_room.reserve()
     workplace = kind.workplace(source, "")
     sandboxes = Sandboxes(Repository.fetch(workplace, kind.forge(workplace), lease), execution, lease)
     directory = SandboxDirectory(directory_for_test_run(workplace))

@@ -16,7 +16,7 @@ from executor.environment.sandboxes import Sandboxes
 from executor.locks import exclusive
 from executor.publishing import route
 from executor.sandbox.session import Sandbox
-from executor.workspace import base_commit, catch_up, services_command
+from executor.workspace import base_commit, catch_up, database_room, services_command
 from executor.workspace.allowed_hosts import EgressGuard
 from executor.workspace.disk_cleanup import require_free_space
 from executor.workspace.jobs import Jobs
@@ -76,6 +76,7 @@ def open_workspace(
     """Refresh the mirror, set up and start the sandbox. Raises the Forge's errors, CannotStart, PrepareFailed."""
     execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
+    database_room.reserve()
     repository = Repository.fetch(mandate.place_of_work, mandate.forge(), lease)
     way = base_commit.route_for_turn(ticket, repository.mirror, repository.remote, lease)
 

@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
+from django.db import connection
 
 from executor.directories import TicketDirectory
 from executor.sandbox.bounds import ticket_files
 from executor.sandbox.layout import Layout
 from executor.sandbox.session import SandboxDied
 from executor.sandbox.start import open_sandbox
-from executor.workspace import jobs
+from executor.workspace import database_room, jobs
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work
@@ -104,6 +107,16 @@ def test_ordinary_work_is_seldom_measured(start, monkeypatch):
     monkeypatch.setattr(ticket_files, "measure", lambda host, since: times.append(since) or measure(host, since=since))
     assert run(start(), "for n in $(seq 20); do fallocate -l 3M $n; sleep 0.02; done") == ""
     assert len(times) == 1
+
+
+def test_database_writes_on_while_the_volume_is_full(volume, monkeypatch):
+    monkeypatch.setitem(connection.settings_dict, "NAME", volume / "database")
+    with closing(sqlite3.connect(volume / "database", isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode=WAL; CREATE TABLE deliveries (body)")
+        database_room.reserve()
+        subprocess.run(["fallocate", f"--length={shutil.disk_usage(volume).free}", volume / "all"], check=True)
+        for _ in range(300):
+            database.execute("INSERT INTO deliveries VALUES (?)", [bytes(20_000)])
 
 
 def test_neighbours_and_other_commands_are_not_blamed(start, sleeper):
