@@ -12,7 +12,7 @@ from contextlib import suppress
 import redis
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, F, Value, When
 from django.db.models.functions import LPad, Now
 
 from superagent.config import store
@@ -43,7 +43,7 @@ def claim_next(queue: Queue) -> Lease | None:
         if work.priority == Priority.UNASKED and queue is not Queue.TURNS and _has_enough_unasked(queue):
             return None
         _count_death(work)
-        if work.is_suspect and _holds_a_suspect(queue):
+        if work.is_suspect and _has_another_suspect(work):
             due = due.exclude(id=work.id)
             continue
         slot = _free_slot(work) if queue is Queue.TURNS else None
@@ -88,9 +88,10 @@ def _has_enough_unasked(queue: Queue) -> bool:
     return running.count() >= queue.width // 2
 
 
-def _holds_a_suspect(queue: Queue) -> bool:
-    suspects = Work.objects.filter(queue=queue, is_suspect=True)
-    suspects.filter(Q(lease_until=None) | Q(lease_until__lt=Now())).update(is_suspect=False)
+def _has_another_suspect(work: Work) -> bool:
+    """Whether another suspect has its turn. One whose holder died keeps it, so that it is judged without delay."""
+    suspects = Work.objects.filter(queue=work.queue, is_suspect=True).exclude(id=work.id)
+    suspects.filter(lease_until=None).update(is_suspect=False)
     return suspects.exists()
 
 

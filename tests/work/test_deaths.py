@@ -13,7 +13,7 @@ from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.turn import turns
 from superagent.work import broker, claim
 from superagent.work.claim import claim_next
-from superagent.work.models import Work
+from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
 
 
@@ -60,6 +60,17 @@ def test_ticket_that_kills_its_executor_fails_without_its_neighbour(world):
     world.work()
     stages = [Ticket.objects.get(id=each.id).stage for each in (killer, neighbour)]
     assert stages == ["person/failed", "person/review"]
+
+
+def test_suspect_that_died_a_third_time_is_failed_before_its_neighbour_runs(world):
+    world.accept()
+    world.accept()
+    for _ in range(3):
+        running = begin_turns(world)
+        holders_die(alone=True)
+    Work.objects.filter(kind="turn").exclude(key=running[0].id).update(priority=Priority.PERSON)
+    assert (len(running), begin_turns(world)) == (1, [])
+    assert Ticket.objects.get(id=running[0].id).stage == "person/failed"
 
 
 def test_ticket_that_brings_everything_down_each_time_fails_in_the_end(world):
