@@ -55,6 +55,7 @@ def test_commits_of_one_second_are_compared_in_a_few_commands(tmp_path, monkeypa
     assert trace.commands.total() <= 5
 
 
+@pytest.mark.slow
 def test_plain_request_runs_no_needless_command(world, settings, monkeypatch):
     world.run(*FIX)
     trace = GitTrace(settings.WORK_DIRECTORY, monkeypatch)
@@ -72,6 +73,7 @@ def test_fetch_starts_no_maintenance(tmp_path, monkeypatch):
     assert not trace.commands.keys() & {"maintenance", "gc"}
 
 
+@pytest.mark.slow
 def test_cleaning_packs_a_mirror_once_and_keeps_what_people_removed(world, settings, monkeypatch):
     origin = mirror_directory(world.run(*FIX).mandate.place_of_work)
     start, removed = git(origin, "rev-parse", "main", f"refs/heads/{world.ticket.branch}").split()
