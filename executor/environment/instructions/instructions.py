@@ -10,6 +10,8 @@ from executor.environment.instructions.skills import Skill
 from executor.git.tree import Tree
 from prompts import versions
 
+DEEPEST = 30  # each part of a path costs as much as all the parts before it
+
 ROOT = "## The repository's {name}\n\nFollow it as far as your Mandate allows.\n\n{text}"
 DIRECTORY = (
     "A note from the host: you are working in `{directory}/`, which has instructions of its own. This is the default "
@@ -49,7 +51,8 @@ class Instructions:
 
     def for_paths(self, paths: Iterable[str]) -> Iterator[str]:
         """Yields a message for each directory with instructions that is or holds one of the paths, outermost first."""
-        real = (PurePosixPath(found) for path in paths if (found := self._tree.real_path(path)))
+        shallow = {"/".join(path.split("/")[:DEEPEST]) for path in paths}
+        real = (PurePosixPath(found) for path in shallow if (found := self._tree.real_path(path)))
         around = {str(directory) for path in real for directory in (path, *path.parents)}
         directories = sorted(around & self.directories, key=lambda each: (each.count("/"), each))
         yield from filter(None, map(self._cached_message, directories))

@@ -45,6 +45,7 @@ SEEDS = [
     *(f'{{"jsonrpc": "2.0", "id": 1, "method": "{each}", "params": {{}}}}\n' for each in ("tools/call", "initialize")),
     "GET / HTTP/1.1\r\nA:« »\0\r\n\r\n",
     "arguments=«a/»",
+    "arguments=" + json.dumps(json.dumps({"path": [f"{number}{'/a' * 490}" for number in range(1000)]})),
     'arguments="{\\"command\\": \\"«cd a »\\"}"',
     'arguments="{\\"cwd\\": \\"«a»\\", \\"command\\": \\"«b »\\"}"',
     "«[»",
