@@ -1,11 +1,11 @@
 """Wakes Celery processes for rows that no message announces: delayed or expired rows, and those of lost messages."""
 
 import logging
+from collections.abc import Callable
 
 import redis
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
-from django.utils.module_loading import import_string
 
 from superagent.work import broker
 from superagent.work.lease import stopping
@@ -15,7 +15,6 @@ from superagent.work.queues import Queue
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
-CLOCK_WATCH = "superagent.ops.clock.ClockWatch"
 
 
 def sweep() -> None:
@@ -26,12 +25,11 @@ def sweep() -> None:
             broker.notify_queue(queue)
 
 
-def sweep_until_stopped() -> None:
-    clock = import_string(CLOCK_WATCH)()
+def sweep_until_stopped(*, before_each: Callable[[], None]) -> None:
     while not stopping.is_set():
         close_old_connections()
         try:
-            clock.look()
+            before_each()
             sweep()
         except (DatabaseError, redis.RedisError) as error:
             log.warning("The sweep failed and will be tried again: %s", error)

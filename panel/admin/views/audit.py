@@ -25,6 +25,8 @@ ACTIONS = {
     "switch-off-person": _("Switch a person off"),
     "create-token": _("Create a token"),
     "revoke-token": _("Revoke a token"),
+    "rotate-key": _("Change the secret key"),
+    "forget-secrets": _("Forget unreadable secrets"),
     "probe": _("Test the set-up"),
     "end-first-run": _("Hide the checklist"),
     "sync": _("Sync an allowed list"),

@@ -5,6 +5,7 @@ import threading
 
 from superagent.cli.roles import feishu
 from superagent.core import polling
+from superagent.ops.clock import ClockWatch
 from superagent.work.database_outage import write_when_possible
 from superagent.work.lease import stopping
 from superagent.work.sweep import sweep_until_stopped
@@ -18,7 +19,7 @@ def run(*, with_feishu: bool) -> None:
         threading.Thread(target=feishu.run, args=[stopping]).start()
     try:
         write_when_possible(_start_recurring_work)
-        sweep_until_stopped()
+        sweep_until_stopped(before_each=ClockWatch().look)
     finally:
         stopping.set()
 

@@ -37,6 +37,7 @@ def problems() -> list[Problem]:
     troubles = {each.what: each for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
     return [
         *in_database(),
+        *_lost_secrets(),
         *_pause(),
         *_roles(),
         *in_settings(),
@@ -63,6 +64,12 @@ def in_database() -> Iterator[Problem]:
     elif free is not None and free < database_probe.LITTLE_ROOM_MB:
         what = _("The database's volume has only %(free)d MB free.") % {"free": free}
         yield Problem("database room", what, _("Free some space. Once it is full, webhooks are refused."))
+
+
+def _lost_secrets() -> Iterator[Problem]:
+    for key in store.current().lost_secrets:
+        what = _("The secret %(key)s was lost with the secret key.") % {"key": key}
+        yield Problem(f"lost {key}", what, _("Enter it again, or remove it."), key)
 
 
 def _pause() -> Iterator[Problem]:

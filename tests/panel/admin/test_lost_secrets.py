@@ -22,3 +22,8 @@ def test_lost_secrets_stay_missing_until_they_are_typed_or_removed(lost, admin):
     save(admin, ACCOUNT, {"github.main.token": "a-new-token", "github.main.merge_token:remove": "on"})
     assert lost - set(store.current().lost_secrets) == {"github.main.token", "github.main.merge_token"}
     assert store.current().secrets_by_key["github.main.token"] == "a-new-token"
+
+
+def test_overview_names_each_missing_secret(lost, admin):
+    page = admin.get("/").text
+    assert [key for key in lost if f"The secret {key} was lost" not in page] == []
