@@ -1,18 +1,18 @@
 """Looking senders up in the Policy's lists, by the ids to which the listed names are pinned."""
 
-from django.db.models import Q
-
 from policy.gate import Standing
 from policy.models import Pin
 from policy.schema import Policy, handle
+from superagent import plain_sql
+
+_RELATED_PINS = "SELECT handle, actor_id FROM policy_pin WHERE source = %s AND (actor_id = %s OR handle = %s)"
 
 
 def standing_of(policy: Policy, source: str, *, actor_id: str, name: str, is_bot: bool) -> Standing:
     """Look a sender up by id. A listed name is pinned to the first id that is seen with it."""
     lists = policy.of(source)
     name = handle(name)
-    related = Pin.objects.filter(Q(actor_id=actor_id) | Q(handle=name), source=source)
-    pins = dict(related.values_list("handle", "actor_id"))
+    pins: dict[str, str] = dict(plain_sql.rows(_RELATED_PINS, source, actor_id, name))
     if actor_id and name in lists.allowed + lists.bots and name not in pins:
         pins[name] = pin(source, name, actor_id)
     handles = {pinned for pinned, owner in pins.items() if owner == actor_id}

@@ -1,7 +1,10 @@
 """Reading and saving versions of the Policy."""
 
+from functools import lru_cache
+
 from policy.models import Pin, PolicyVersion
 from policy.schema import Policy
+from superagent import plain_sql
 
 
 def latest() -> PolicyVersion | None:
@@ -10,7 +13,13 @@ def latest() -> PolicyVersion | None:
 
 def current() -> PolicyVersion:
     """Returns the version in force. One exists as soon as a Source does, because both are stored together."""
-    return PolicyVersion.objects.latest("number")
+    return _load(*plain_sql.rows("SELECT number, created_at FROM policy_policyversion ORDER BY number DESC LIMIT 1")[0])
+
+
+@lru_cache(maxsize=1)
+def _load(number: int, _created_at: object) -> PolicyVersion:
+    """After a restore or a rollback a number is used again, so the time is part of the key."""
+    return PolicyVersion.objects.get(number=number)
 
 
 def save(policy: Policy, *, author: str) -> PolicyVersion:

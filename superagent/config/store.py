@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
+from superagent import plain_sql
 from superagent.config.fields import Table
 from superagent.config.models import Configuration
 from superagent.config.registries import Registries
@@ -89,14 +90,14 @@ def current() -> Stored:
     reading = _shared.get()
     if reading and reading.stored and time.monotonic() < reading.good_until:
         return reading.stored
-    stored = _load(Configuration.objects.values_list("revision", flat=True).first())
+    stored = _load(*plain_sql.rows("SELECT revision FROM config_configuration"))
     if reading:
         reading.stored, reading.good_until = stored, time.monotonic() + STEADY_SECONDS
     return stored
 
 
 @lru_cache(maxsize=1)
-def _load(revision: uuid.UUID | None) -> Stored:
+def _load(revision: object = None) -> Stored:
     return Stored(Configuration.objects.get().document if revision else {})
 
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from policy import versions
 from policy.gate import Admission, Rating, Standing, gate
 from policy.models import PolicyVersion
+from superagent import plain_sql
 from superagent.core.evals.batch_selection import LARGEST_BATCH
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.events import Event
-from superagent.core.threads.models import Candidate, Source, Thread, Trigger
+from superagent.core.threads.models import Candidate, Source, Trigger
+from superagent.core.threads.thread_store import start_thread, store_trigger
+from superagent.core.tickets.inbox.thread_interest import ThreadInterest, interest_in
 
 
 @dataclass(frozen=True)
@@ -18,35 +21,35 @@ class FirstRating:
     version: PolicyVersion
     standing: Standing
     rating: Rating
+    interest: ThreadInterest
 
     @classmethod
     def of(cls, source: Source, event: Event) -> "FirstRating":
         version = versions.current()
         standing = source.standing_of(event.message.actor, version.policy)
-        return cls(version, standing, gate(source.gate_facts(version.policy, standing, event.addressing, event.scope)))
+        rating = gate(source.gate_facts(version.policy, standing, event.addressing, event.scope))
+        return cls(version, standing, rating, interest_in(source, event.thread.key))
 
     @property
     def is_explicit(self) -> bool:
         return self.rating.admission is Admission.EXPLICIT
 
     @property
-    def is_refused(self) -> bool:
-        return self.rating.admission is Admission.REFUSED
+    def is_final_refusal(self) -> bool:
+        """Whether it is refused, and no Ticket is to get it. Of a flood during an Eval, only one batch is kept."""
+        has_room = self.standing.is_listed or self.interest.waiting < LARGEST_BATCH
+        may_reach_a_ticket = self.interest.has_listeners or (self.interest.is_being_judged and has_room)
+        return self.rating.admission is Admission.REFUSED and not may_reach_a_ticket
 
-    def may_become_a_follow_up(self, thread: Thread) -> bool:
-        """Returns whether to keep the message for the Ticket that may come of an Eval. Few of a flood are kept."""
-        waiting = thread.candidates.filter(state=Candidate.State.WAITING).values_list("admission", flat=True)
-        admissions = list(waiting if self.standing.is_listed else waiting[:LARGEST_BATCH])
-        has_room = self.standing.is_listed or len(admissions) < LARGEST_BATCH
-        return has_room and not {Admission.EXPLICIT, Admission.INFERRED}.isdisjoint(admissions)
-
-    def record_refusal(self, trigger: Trigger) -> None:
-        """Store the new Trigger's Candidate and its Decision, as an Eval would have left them."""
-        basis, thread = self.rating.basis, trigger.thread_id
-        rated = {"standing": self.standing, "admission": self.rating.admission, "basis": basis}
-        Candidate.objects.create(trigger=trigger, thread_id=thread, state=Candidate.State.DECIDED, **rated)
-        reasons = [Reason.GATE_REFUSED, basis]
-        decision = Decision.objects.create(
-            thread_id=thread, kind=Decision.Kind.IGNORE, reasons=reasons, policy_version=self.version
-        )
-        Decision.triggers.through.objects.create(decision=decision, trigger=trigger)
+    def store_refused(self, source: Source, event: Event) -> Trigger | None:
+        """Store the event as an Eval would have left it, with its Decision and no lock. Returns None for a repeat."""
+        thread = self.interest.thread_id or start_thread(source, event.thread)
+        if not (trigger := store_trigger(source, thread, event)):
+            return None
+        rated = {"standing": self.standing, "admission": self.rating.admission, "basis": self.rating.basis}
+        plain_sql.insert(Candidate(trigger_id=trigger.id, thread_id=thread, state=Candidate.State.DECIDED, **rated))
+        reasons, version = [Reason.GATE_REFUSED, self.rating.basis], self.version.number
+        decision = Decision(thread_id=thread, kind=Decision.Kind.IGNORE, reasons=reasons, policy_version_id=version)
+        plain_sql.insert(decision)
+        plain_sql.insert(Decision.triggers.through(decision_id=decision.id, trigger_id=trigger.id))
+        return trigger

@@ -1,12 +1,13 @@
 """Storing the events that Sources bring, and what became of each Delivery. Each function commits what it stores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
 from policy import versions
-from policy.gate import Addressing, Admission
+from policy.gate import Addressing
+from superagent import plain_sql
 from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals import route_explicit, stop_requests
@@ -18,6 +19,8 @@ from superagent.core.threads.models import Candidate, Delivery, Source, Thread, 
 from superagent.core.threads.thread_store import refresh_thread, store_trigger
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import asides, candidate_gate
+from superagent.core.tickets.inbox.asides import Aside
+from superagent.core.tickets.inbox.thread_interest import interest_in
 from superagent.core.tickets.lifecycle import subscriptions
 from superagent.core.tickets.models import PullRequest
 from superagent.work.wake import wake
@@ -30,51 +33,70 @@ def receive(delivery: Delivery, source: Source, event: Event) -> Delivery:
     if not is_wanted(source, event):
         reason = DeliveryCause.NO_MENTION_ADDED() if event.is_edit else DeliveryCause.NOT_ADDRESSED()
         return record(delivery, Delivery.Outcome.FILTERED, reason)
-    first = FirstRating.of(source, event)
+    arrival = _read(source, event, [event])
     with transaction.atomic():
-        if _take(source, event, [event], first):
+        if _take(source, arrival):
             return record(delivery, Delivery.Outcome.STORED)
         return record(delivery, Delivery.Outcome.DUPLICATE, DeliveryCause.ALREADY_STORED())
 
 
-@transaction.atomic(savepoint=False)
 def take(source: Source, event: Event) -> Trigger | None:
     """Store a Trigger once and fan it out. A repeat changes nothing, and returns None."""
-    return _take(source, event, [event], FirstRating.of(source, event))
+    arrival = _read(source, event, [event])
+    with transaction.atomic():
+        return _take(source, arrival)
 
 
-def _take(source: Source, event: Event, whole_request: Sequence[Event], first: FirstRating) -> Trigger | None:
+def take_together(source: Source, events: Sequence[Event]) -> None:
+    """Store the parts of one request in one transaction, so that no Eval or worker sees only some of them."""
+    arrivals = [_read(source, event, [part for part in events if part.group == event.group]) for event in events]
+    with transaction.atomic():
+        for arrival in sorted(arrivals, key=lambda arrival: not arrival.says_stop):
+            _take(source, arrival)
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    """An event, with all that is read from its text. That is done first, as a transaction holds up other writers."""
+
+    event: Event
+    first: FirstRating
+    says_stop: bool
+    aside: Aside | None
+
+
+def _read(source: Source, event: Event, whole_request: Sequence[Event]) -> _Arrival:
+    first, aside = FirstRating.of(source, event), None
+    if first.interest.thread_id and first.interest.has_listeners:
+        aside = asides.of_request(whole_request, first.interest.thread_id, first.version.policy.of(source.name))
+    return _Arrival(event, first, is_stop(event), aside)
+
+
+def _take(source: Source, arrival: _Arrival) -> Trigger | None:
+    event, first = arrival.event, arrival.first
+    if first.is_final_refusal:
+        return first.store_refused(source, event)
     thread, new = locking.lock_or_start_thread(source, event.thread)
-    if not (trigger := store_trigger(source, thread, event)):
+    if not (trigger := store_trigger(source, thread.id, event)):
         return None
     if not new:
         refresh_thread(thread, event.thread)
+    trigger.thread = thread
+    candidate = Candidate.objects.create(trigger=trigger, thread=thread)
     listening = [] if new else subscriptions.lock_listeners(thread)
-    if first.is_refused and not listening and (new or not first.may_become_a_follow_up(thread)):
-        first.record_refusal(trigger)
-        return trigger
-    candidate, says_stop = Candidate.objects.create(trigger=trigger, thread=thread), is_stop(event)
-    if listening or says_stop:
+    if listening or arrival.says_stop:
         version = versions.current()
         candidate.follow_up = any(each.was_own_at(trigger) for each in listening)
         candidate_gate.rate(candidate, thread, version.policy)
-        if says_stop and candidate.is_explicit:
+        if arrival.says_stop and candidate.is_explicit:
             stop_requests.obey(Batch(thread, [candidate], version), thread)
             return trigger
-        if not (thread.has_stopped(trigger) or candidate.is_in_doubt):
-            aside = asides.of_request(whole_request, trigger, thread, version.policy)
-            if subscriptions.fan_out(candidate, thread, listening, version.policy, aside):
-                route_explicit.note_no_request(Batch(thread, [candidate], version))
+        is_heard = not (thread.has_stopped(trigger) or candidate.is_in_doubt)
+        if is_heard and subscriptions.fan_out(candidate, thread, listening, version.policy, arrival.aside):
+            route_explicit.note_no_request(Batch(thread, [candidate], version))
     if candidate.state == Candidate.State.WAITING:
         candidate_gate.queue_eval(thread.id, explicit=first.is_explicit or candidate.is_explicit)
     return trigger
-
-
-@transaction.atomic
-def take_together(source: Source, events: Sequence[Event]) -> None:
-    """Store the parts of one request in one transaction, so that no Eval or worker sees only some of them."""
-    for event in sorted(events, key=lambda event: not is_stop(event)):
-        _take(source, event, [part for part in events if part.group == event.group], FirstRating.of(source, event))
 
 
 def is_stop(event: Event) -> bool:
@@ -124,7 +146,10 @@ def defer(delivery: Delivery, source: Source, reason: str, payload: bytes) -> De
 def record(delivery: Delivery, outcome: Delivery.Outcome, reason: str = "", *, keep: bytes | None = None) -> Delivery:
     """Save the Delivery with its outcome. `keep` is the whole payload, if that still has to be translated."""
     delivery.outcome, delivery.reason, delivery.payload = outcome, Cause(reason), keep
-    delivery.save()
+    if delivery.id:
+        delivery.save()
+    else:
+        plain_sql.insert(delivery)
     return delivery
 
 
@@ -134,18 +159,14 @@ def is_wanted(source: Source, event: Event) -> bool:
         return _is_to_be_withheld(source, event)
     if event.is_addressed or source.port.receives_all(source.name, event.scope):
         return True
-    if not (thread := Thread.objects.filter(source=source, key=event.thread.key).only("id").first()):
-        return False
-    # What is written during an Eval belongs to the Ticket that may come of it. The accept comes between these two
-    # queries at the latest, so in this order one of them sees it.
-    admitted = thread.candidates.filter(admission__in=[Admission.EXPLICIT, Admission.INFERRED])
-    return admitted.filter(state=Candidate.State.WAITING).exists() or thread.subscriptions.exists()
+    interest = interest_in(source, event.thread.key)
+    return interest.has_listeners or interest.is_being_judged
 
 
 def refuses_sender(source: Source, event: Event) -> bool:
     """Returns whether nothing can come of this sender's words in this Thread, even if they address the agent."""
     unaddressed, addressed = (replace(event, addressing=each) for each in (Addressing.NONE, Addressing.MENTION))
-    return FirstRating.of(source, addressed).is_refused and not is_wanted(source, unaddressed)
+    return FirstRating.of(source, addressed).is_final_refusal and not is_wanted(source, unaddressed)
 
 
 def _is_to_be_withheld(source: Source, edit: Event) -> bool:

@@ -37,7 +37,6 @@ def parsed(monkeypatch):
     return calls
 
 
-@pytest.mark.xfail(strict=True, reason="Intake looks for a stop and an aside inside its transaction.")
 def test_request_and_its_follow_ups_are_parsed_outside_transactions(world, parsed):
     world.play(COMMIT, PUBLISH, tool("report", status="ready", summary=REQUEST))
     world.request(REQUEST)
@@ -51,7 +50,6 @@ def test_request_and_its_follow_ups_are_parsed_outside_transactions(world, parse
     assert set(parsed) == {""}
 
 
-@pytest.mark.xfail(strict=True, reason="The quoted message is looked for inside the Decision's transaction.")
 def test_unasked_report_is_parsed_outside_transactions(world, parsed, monkeypatch):
     monkeypatch.setattr(typo_repository, "REPORT", f"{typo_repository.REPORT} {WORD} #1")
     world.report_unasked("evals")

@@ -46,8 +46,8 @@ def gather_review(lease: Lease) -> float | None:
         is_whole, patience = read is not None and not any(event.unconfirmed for event in events), WAIT_FOR_REST
     if not is_whole and (wait := kept[-1].received_at + patience - timezone.now()) > timedelta():
         return wait.total_seconds()
+    intake.take_together(source, events)  # a repeat changes nothing
     with lease.atomic():
-        intake.take_together(source, events)
         Delivery.objects.filter(id__in=[each.id for each in kept]).update(payload=None)
         # Woken here, so that the merge rule never acts on an approval before the worker has the words that go with it.
         intake.schedule_reread(source, context.thread.key)

@@ -32,7 +32,8 @@ def source_of(account: str, payload: dict[str, Any]) -> Source:
 def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None:
     """Returns the repository's Source and its name in Thread keys. Raises Filtered if the name has changed hands."""
     configured = list(sources_of(account))  # before the rows, so that a Source which is being added has its row
-    rows, by_id, by_name, impostor = Source.objects.in_bulk(), [], [], False
+    rows = {row.name: row for row in Source.objects.raw("SELECT * FROM threads_source")}
+    by_id, by_name, impostor = [], [], False
     for name, settings, server in configured:
         known = repository_identity.matching(rows[name].state, server, settings.repository)
         has_name = repository.full_name.lower() in (known.names if known else {settings.repository.lower()})

@@ -18,6 +18,7 @@ def assess(batch: Batch, view: EvalView, lease: Lease) -> None:
     mode = policy.mode_of(batch.thread.source_id)
     verdict = Judge(view.case, lease, attachments=view.attachments).assess(policy.enabled_rules)
     answer, missing = verdict.answer, verdict.shortfalls
+    request = _quoted_message(batch, answer)
     with committing(batch, lease, view) as thread:
         if original := view.ticket(verdict.ticket):
             batch.move_to(Candidate.State.DECIDED)
@@ -25,16 +26,19 @@ def assess(batch: Batch, view: EvalView, lease: Lease) -> None:
         elif verdict.outcome is not Outcome.ACCEPT:
             decision = batch.ignore(*missing, answer=answer)
         elif mode is Mode.AUTO:
-            decision = _accept(batch, thread, view, answer)
+            decision = _accept(batch, request, thread, view, answer)
         else:
             decision = batch.ignore(Reason.OBSERVE_MODE, answer=answer, would_accept=True)
         review_sample.keep(decision, view.case, mode)
 
 
-def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Assessment) -> Decision:
-    """Open a Ticket whose Mandate stands on the quoted message, so that it is revalidated for whoever asked."""
+def _quoted_message(batch: Batch, answer: Assessment) -> Candidate:
+    """Returns the message that a Mandate would stand on, so that it is revalidated for whoever asked."""
     quoted = (each for each in batch.candidates for words in answer.intent_evidence if quotes(words, each.trigger.text))
-    request = next(quoted, batch.request)
+    return next(quoted, batch.request)
+
+
+def _accept(batch: Batch, request: Candidate, thread: Thread, view: EvalView, answer: Assessment) -> Decision:
     title, scope, rules = answer.title, answer.scope, answer.matched
     terms = accept.Terms(request, batch.version, view.workplace, view.snapshot, title, scope, rules)
     ticket = accept.open_ticket(thread, batch.candidates, terms, leave=())

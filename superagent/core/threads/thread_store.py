@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q
 from django.utils import timezone
 
 from policy.gate import Addressing
+from superagent import plain_sql
 from superagent.core.ports.events import Event, ThreadFacts
 from superagent.core.threads.models import Source, Thread, Trigger
 
@@ -25,6 +25,12 @@ def find_or_start_thread(source: Source, facts: ThreadFacts) -> tuple[Thread, bo
     return Thread.objects.get_or_create(source=source, key=facts.key, defaults=_fields(facts))
 
 
+def start_thread(source: Source, facts: ThreadFacts) -> int:
+    """Returns the id of a Thread that was not stored a moment ago."""
+    thread = Thread(source_id=source.name, key=facts.key, **_fields(facts))
+    return thread.id if plain_sql.insert(thread) else store_thread(source, facts).id
+
+
 def mark_taken(thread: Thread) -> None:
     """Record that a locked Thread has become a Ticket's own. What strangers change there later can be withheld."""
     if not thread.taken_at:
@@ -34,10 +40,11 @@ def mark_taken(thread: Thread) -> None:
 
 def is_stored(source: Source, event: Event) -> bool:
     """Returns whether the event or a twin is stored. An unaddressed twin does not stand for an addressed event."""
-    stored = Trigger.objects.filter(source=source, key__in=[event.key, *event.twins])
-    if event.is_addressed:
-        stored = stored.filter(Q(key=event.key) | ~Q(addressing=Addressing.NONE))
-    return stored.exists()
+    keys = [event.key, *event.twins]
+    places = ", ".join(["%s"] * len(keys))
+    query = f"SELECT key, addressing FROM threads_trigger WHERE source_id = %s AND key IN ({places})"
+    stored = plain_sql.rows(query, source.name, *keys)
+    return any(key == event.key or not event.is_addressed or how != Addressing.NONE for key, how in stored)
 
 
 def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
@@ -49,14 +56,14 @@ def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
         thread.save(update_fields=changed)
 
 
-def store_trigger(source: Source, thread: Thread, event: Event) -> Trigger | None:
-    """Store the event on its locked Thread, or return None if it is there already."""
+def store_trigger(source: Source, thread_id: int, event: Event) -> Trigger | None:
+    """Store the event on its Thread, or return None if it is there already. Only a lock on that keeps twins apart."""
     if is_stored(source, event):
         return None
-    return Trigger.objects.create(
+    trigger = Trigger(
         source=source,
         key=event.key,
-        thread=thread,
+        thread_id=thread_id,
         scope=event.scope,
         actor_id=event.message.actor.id,
         actor_name=event.message.actor.name,
@@ -73,6 +80,7 @@ def store_trigger(source: Source, thread: Thread, event: Event) -> Trigger | Non
         strand=event.strand,
         unconfirmed=event.unconfirmed,
     )
+    return trigger if plain_sql.insert(trigger) else None
 
 
 def _fields(facts: ThreadFacts) -> dict[str, object]:

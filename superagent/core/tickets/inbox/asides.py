@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 from policy.gate import Admission
-from policy.schema import Policy, handle
+from policy.schema import SourcePolicy, handle
 from superagent.config.text import folded
 from superagent.core.effects.actions import Say
 from superagent.core.ports.events import Event
-from superagent.core.threads.models import Thread, Trigger
+from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
 
@@ -98,16 +98,16 @@ def kind_of(text: str, *, is_colleague: Callable[[str], bool]) -> Aside | None:
     return None
 
 
-def of_request(parts: Sequence[Event], message: Trigger, thread: Thread, policy: Policy) -> Aside | None:
-    """Returns the strongest kind among a request's parts, if each is an aside. `message` is one of them."""
+def of_request(parts: Sequence[Event], thread_id: int, lists: SourcePolicy) -> Aside | None:
+    """Returns the strongest kind among the parts of one sender's request, if each is an aside."""
+    earlier = Trigger.objects.filter(thread=thread_id)
 
     def is_colleague(name: str) -> bool:
-        lists = policy.of(thread.source_id)
         listed = name in lists.allowed or name in map(handle, lists.synced.values())
-        return listed or thread.triggers.filter(actor_name__iexact=name, actor_is_bot=False).exists()
+        return listed or earlier.filter(actor_name__iexact=name, actor_is_bot=False).exists()
 
     def backs_advice(kind: Aside, strand: str) -> bool:
-        others = thread.triggers.exclude(actor_id=message.actor_id)
+        others = earlier.exclude(actor_id=parts[0].message.actor.id)
         if strand:
             return kind is Aside.AGREEMENT or (kind is Aside.APPROVAL and others.filter(strand=strand).exists())
         return kind is Aside.AGREEMENT and others.exclude(candidate__admission=Admission.EXPLICIT).exists()

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import close_old_connections, connection
 
-from policy import standing
+from policy import standing, versions
 from superagent.config import store
 from tests.support.world import configure
 
@@ -27,16 +27,16 @@ def statements():
             verbs.append(sql.split()[0])
         return execute(sql, *rest)
 
-    store.current()  # each process loads a revision once
+    store.current(), versions.current()  # each process loads a revision and a version once
     with connection.execute_wrapper(note):
         yield verbs
 
 
-def test_request_costs_six_reads_its_five_rows_and_one_wake(post, mention, alice):
+def test_request_costs_seven_reads_its_five_rows_and_one_wake(post, mention, alice):
     standing.pin("widgets", "alice", str(alice.id))
     with statements() as verbs:
         assert post(mention).json()["outcome"] == "stored"
-    assert verbs == ["SELECT"] * 5 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
+    assert verbs == ["SELECT"] * 6 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
 
 
 def test_refusal_costs_six_reads_its_six_rows_and_no_wake(post, issue, github):
