@@ -17,7 +17,7 @@ import atheris
 from tests.fuzz import harness
 from tests.support.costly_texts import stretched
 
-PRODUCT = ["superagent", "policy", "sources", "executor", "panel", "h11", "html", "_markupbase"]
+PRODUCT = ["superagent", "policy", "sources", "executor", "panel", "h11", "tornado", "html", "_markupbase"]
 LONGEST_INPUT = 2048
 MOST_SECONDS = 1  # for one input, with the instruments that measure coverage
 MOST_MEGABYTES = 50

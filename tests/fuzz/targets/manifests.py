@@ -31,6 +31,7 @@ SEEDS = [
     'package.json¦{"scripts": {"test": "«npm -»"}}',
     "package.json¦{}¦pnpm-workspace.yaml¦0: &0 {a: b}\n"
     + "".join(f"{n + 1}: &{n + 1} {{<<: [*{n}, *{n}]}}\n" for n in range(30)),
+    "package.json¦{}¦pnpm-workspace.yaml¦«8:\n»",
     "go.mod¦module a // b\ngo 1.22\n¦go.work¦go 1.22\nuse (\n./a\n)\n",
     'Cargo.toml¦[package]\nname = "a"\nrust-version = "1.7"\n[workspace]\nmembers = ["a"]'
     '¦rust-toolchain.toml¦channel = "1"',

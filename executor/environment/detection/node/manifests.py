@@ -24,6 +24,9 @@ Texts = Annotated[dict[str, str], BeforeValidator(_only_texts)]
 Patterns = Annotated[list[str], BeforeValidator(_patterns)]
 
 
+LONGEST_YAML = 50_000  # the parser takes a second for about 100,000 characters
+
+
 class Package(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
@@ -40,5 +43,11 @@ class PnpmWorkspace(BaseModel):
 
 
 def members(folder: Folder, package: Package) -> list[str]:
-    workspace = folder.parse("pnpm-workspace.yaml", PnpmWorkspace, lambda text: yaml.safe_load(text) or {})
+    workspace = folder.parse("pnpm-workspace.yaml", PnpmWorkspace, _load_yaml)
     return [*package.workspaces, *(workspace.packages if workspace else [])]
+
+
+def _load_yaml(text: str) -> object:
+    if len(text) > LONGEST_YAML:
+        raise ValueError(f"It has over {LONGEST_YAML:,} characters.")
+    return yaml.safe_load(text) or {}

@@ -82,7 +82,7 @@ def test_large_body_is_taken_up_to_the_limit(post, mention):
 
 def test_delivery_that_cannot_be_stored_is_answered_503_and_stores_no_part(post, mention):
     def disk_is_full(execute, sql, *rest):
-        if sql.startswith('INSERT INTO "threads_delivery"'):
+        if sql.startswith("INSERT INTO threads_delivery"):
             raise OperationalError("database or disk is full")
         return execute(sql, *rest)
 
