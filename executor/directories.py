@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from executor.sandbox.layout import OVERFULL, Layout, Overlay
+from executor.sandbox.layout import Layout, Overlay
 from executor.setup_plan import Environment
 from superagent.core.ports.forge import Workplace
 
@@ -86,11 +86,6 @@ class SandboxDirectory:
         record = self.root / "environment.json"
         return Environment.model_validate_json(record.read_bytes()) if record.exists() else None
 
-    @property
-    def is_overfull(self) -> bool:
-        """Whether its sandbox was stopped for filling the disk, and has not made room. Nothing in it is then kept."""
-        return (self.root / OVERFULL).exists()
-
     def record(self, environment: Environment) -> None:
         self.write("environment.json", environment.model_dump_json())
 
@@ -106,7 +101,6 @@ class SandboxDirectory:
             (self.root / name).unlink(missing_ok=True)
         for name in ("home", "exchange", "overlay"):
             remove_tree(self.root / name)
-        (self.root / OVERFULL).unlink(missing_ok=True)
         self.home.mkdir(parents=True)
 
     def layout(self, mirror: Path) -> Layout:
@@ -116,12 +110,6 @@ class SandboxDirectory:
             overlay = Overlay(layer=SandboxDirectory(layer).home, scratch=self.root / "overlay")
             overlay.scratch.mkdir(exist_ok=True)
         return Layout(home=self.home, exchange=self.exchange, origin=mirror, overlay=overlay)
-
-
-def overfull_directories() -> list[SandboxDirectory]:
-    places = ("tickets/*", "trials/*", "layers/*/*")
-    marks = (mark for each in places for mark in Path(settings.WORK_DIRECTORY).glob(f"{each}/{OVERFULL}"))
-    return [SandboxDirectory(mark.parent) for mark in marks]
 
 
 class TicketDirectory(SandboxDirectory):
@@ -136,8 +124,7 @@ class TicketDirectory(SandboxDirectory):
         git, layer = self.home / "repo" / ".git", self.layer
         # An overlay marks what was removed with a device file.
         has_clone = os.path.lexists(git) and not git.is_char_device()
-        is_whole = has_clone and (layer is None or layer.is_dir())
-        return (self.root / "ready").exists() and is_whole and not self.is_overfull
+        return (self.root / "ready").exists() and has_clone and (layer is None or layer.is_dir())
 
     def mark_ready(self) -> None:
         (self.root / "ready").touch()

@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-# This file is beside a home directory whose sandbox was stopped for filling the disk, until it has made room.
-OVERFULL = "overfull"
-
 
 @dataclass(frozen=True)
 class Overlay:
@@ -27,7 +24,3 @@ class Layout:
     @property
     def clone(self) -> Path:
         return self.home / "repo"
-
-    @property
-    def overfull_mark(self) -> Path:
-        return self.home.with_name(OVERFULL)

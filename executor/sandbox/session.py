@@ -2,9 +2,7 @@
 
 import json
 import os
-import re
 import select
-import signal
 import socket
 import subprocess
 import threading
@@ -23,7 +21,6 @@ from superagent.work.lease import Lease
 HEARTBEAT_SECONDS = 1
 FILE_SECONDS = 30
 LONGEST_REPLY = 32 * 1024 * 1024
-_FILE_TOO_LARGE = re.compile(r"File size limit exceeded|\[Errno 27\]|\(os error 27\)|EFBIG:")
 
 
 class SandboxDied(Exception):
@@ -121,10 +118,8 @@ class Sandbox:
 
     def _finished(self, seconds: float, /, **request: object) -> Finished:
         code, text = self._ask(seconds + FILE_SECONDS, **request)
-        if self.watcher and code is not None:
-            self.watcher.look_at_disk()
-            if code in {-signal.SIGXFSZ, 128 + signal.SIGXFSZ} or _FILE_TOO_LARGE.search(text):
-                self.watcher.note_file_too_large()
+        if code is not None:
+            self.look_at_disk()
         # Many projects force colours, whose codes would be most of what a model pays for.
         return Finished(code, click.unstyle(storable(text)))
 

@@ -73,7 +73,6 @@ def open_sandbox(
     environment |= {name: value for name, value in downloading.variables.items() if name.upper() not in given}
     environment |= {**variables, **(proxy.variables if proxy else {})}
     addresses = [*(proxy.addresses if proxy else []), *[ANY_PORT] * host_ports]
-    largest_file = disk.largest_file(host, execution)
     channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with channel, far_end, tempfile.TemporaryFile() as stderr, ExitStack() as held:
         with exclusive(lock_file, lease) as lock, ExitStack() as made_files:
@@ -88,7 +87,7 @@ def open_sandbox(
                     *bubblewrap.covering(descriptors),
                     *bubblewrap.mounts(host, RUNNER),
                     *("--sync-fd", str(lock.fileno())),
-                    *_entry(execution, largest_file, addresses, far_end),
+                    *_entry(host, execution, addresses, far_end),
                     *(*PYTHON, str(bubblewrap.RUNNER_INSIDE), str(far_end.fileno())),
                 ]
             # The sandbox inherits the lock and the host lets go of it, so it is held just as long as the sandbox lives.
@@ -111,7 +110,7 @@ def open_sandbox(
                 for each in inner:
                     held.callback(os.close, each)
                 made = [socket.socket(fileno=each) for each in given_fds[len(inner) :]]
-                sandbox.watcher = Watcher(process, inner, host, execution, largest_file)
+                sandbox.watcher = Watcher(process, inner, host, execution)
                 held.callback(sandbox.watcher.disk.settle)
                 held.enter_context(sandbox.watcher.watching())
             else:
@@ -157,12 +156,17 @@ def _own_state() -> list[Path]:
     return [path.resolve() for path in (settings.STATE_DIRECTORY, settings.WORK_DIRECTORY, *redis)]
 
 
-def _entry(execution: Execution, largest_file: int, addresses: list[Endpoint], channel: socket.socket) -> list[str]:
+def _entry(host: Layout, execution: Execution, addresses: list[Endpoint], channel: socket.socket) -> list[str]:
     if os.geteuid() == 0:
         _warn_of_root()
     limits = {"memory_bytes": execution.memory_mb << 20, "processes": execution.max_processes}
     wanted = {"paths": INNER_PATHS, "addresses": [(each.host, each.port) for each in addresses]}
-    plan = {"channel": channel.fileno(), "file_bytes": largest_file, **wanted, **limits}
+    plan = {
+        "channel": channel.fileno(),
+        "allocation_bytes": disk.largest_allocation(host, execution),
+        **wanted,
+        **limits,
+    }
     return [*PYTHON, str(bubblewrap.ENTRY_INSIDE), json.dumps(plan)]
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -28,11 +27,9 @@ CLEAN_EVERY_SECONDS = 3600
 
 
 def require_free_space(floor_mb: int) -> None:
-    """Raise RetryLater if the volume is too full for a turn, even without what overfull directories hold."""
+    """Raise RetryLater if the volume is too full for a turn."""
     volume = Path(settings.WORK_DIRECTORY)
     volume.mkdir(parents=True, exist_ok=True)
-    if shutil.disk_usage(volume).free >> 20 < floor_mb:
-        _clear_overfull()
     if (free_mb := shutil.disk_usage(volume).free >> 20) < floor_mb:
         raise RetryLater(
             f"The work volume has {free_mb:,} MB free, and a turn needs {floor_mb:,}. "
@@ -51,7 +48,6 @@ def clean(lease: Lease) -> float:
             if _expired().filter(id=ticket.id).exists():
                 mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
                 discard(directory.root)
-    _clear_overfull()
     _discard_killed_test_runs()
     layer_store.discard_all_unused(lease)
     directories.remove_tree(directories.trash_directory())
@@ -66,14 +62,6 @@ def set_aside_after(last_ticket: int) -> None:
         if number > last_ticket:
             aside.mkdir(parents=True, exist_ok=True)
             TicketDirectory(number).root.rename(aside / str(number))
-
-
-def _clear_overfull() -> None:
-    """Clear the directories that were overfull when their executor died, or their Ticket was stopped."""
-    for directory in directories.overfull_directories():
-        with suppress(FileNotFoundError), if_free(directory.lock_file) as is_free:
-            if is_free and directory.is_overfull:
-                directory.clear()
 
 
 def _discard_killed_test_runs() -> None:

@@ -21,7 +21,9 @@ from executor.workspace.allowed_hosts import EgressGuard
 from executor.workspace.disk_cleanup import require_free_space
 from executor.workspace.jobs import Jobs
 from superagent.config import store
+from superagent.core.ports.failures import Refused
 from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.speech import wording
 from superagent.core.tickets.spend_caps import Share
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Interrupted, Lease
@@ -30,7 +32,7 @@ LOST_NOTE = (
     "Your directory was lost, and has been made again from what you had published. "
     "Whatever you had not published is gone."
 )
-CLEARED_NOTE = "Your last run ended over its disk limit, so the host removed your directory. Use less disk this time."
+NO_ROOM = "It takes more disk space than there is room for (execution.disk_mb and min_free_mb)."
 
 
 @dataclass(frozen=True)
@@ -104,14 +106,14 @@ def open_workspace(
 
 
 def _leave_room(sandbox: Sandbox, directory: TicketDirectory, lease: Lease) -> None:
-    """Clear the directory if its turn has ended with too much in it, and tell the next turn what the host removed."""
+    """After a turn that filled the disk, tell the next one what the host removed, or remove an unfinished clone."""
+    if not sandbox.has_filled_disk:
+        return
     with suppress(Interrupted):
-        note = sandbox.with_notices("") if sandbox.has_filled_disk else ""
-        if directory.is_overfull:
+        if not directory.is_ready:
             with exclusive(directory.lock_file, lease):
                 directory.clear()
-            note = f"{note}\n\n{CLEARED_NOTE}".strip()
-        if note:
+        elif note := sandbox.with_notices(""):
             turns.tell_worker(lease, note)
 
 
@@ -120,7 +122,12 @@ def _finish_clone(
 ) -> None:
     lease = sandboxes.lease
     start = way.destination.onto if ticket.branch else ticket.base_sha
-    home_directory.check_out(sandbox, directory, sandboxes, branch=way.branch, base=start)
+    try:
+        home_directory.check_out(sandbox, directory, sandboxes, branch=way.branch, base=start)
+    except Refused as error:
+        if sandbox.has_filled_disk:
+            raise Refused(wording.NO_CHECKOUT.format(output=NO_ROOM)) from error
+        raise
     if ticket.history.exists():
         turns.leave_note(lease, "lost", LOST_NOTE)
     if absent := checkout.note_on_what_is_absent(sandbox):

@@ -3,6 +3,8 @@
 A Ticket may hold `disk_mb`, and at most four fifths of what the volume could give it above `min_free_mb`. So whoever
 holds the most is stopped first, and leaves room for the others. Only the volume's free space is watched all the time.
 The directory is measured when the volume has lost so much that the Ticket could be over its bound.
+
+The host removes only files that the stopped sandbox wrote itself, and never one that git tracks or keeps.
 """
 
 import os
@@ -14,7 +16,7 @@ from dataclasses import dataclass
 
 from executor.sandbox.bounds import notices, ticket_files
 from executor.sandbox.bounds.processes import Command, Identity, ProcessTable
-from executor.sandbox.bounds.ticket_files import LargeFile, Usage
+from executor.sandbox.bounds.ticket_files import File, Usage
 from executor.sandbox.layout import Layout
 from superagent.config.schema import Execution
 
@@ -76,6 +78,12 @@ class Supply:
         self.start_over()
         return is_blamed
 
+    def to_give_back(self, disposable: float) -> float:
+        """Returns how much of this the host removes. It is nothing if that would not help, as when others took all."""
+        lacking = self.floor - self.free
+        helps = disposable > self.new / 2 if lacking <= 0 else disposable >= lacking
+        return max(disposable / 2, lacking) if self.new_when_blamed and helps else 0
+
     def start_over(self) -> None:
         if self.room >= 0 or self.new <= self.new_when_blamed / 2:
             self.new_when_blamed = 0
@@ -83,8 +91,8 @@ class Supply:
         self._may_lose = max(self.room, self._step)
 
 
-def largest_file(host: Layout, execution: Execution) -> int:
-    """Returns the size to which the kernel lets a file grow, so that not even one `fallocate` can take the volume."""
+def largest_allocation(host: Layout, execution: Execution) -> int:
+    """Returns the most that one `fallocate` may ask for, as it could take the whole volume between two looks."""
     space = _supplies(host, execution)[0]
     return int(max(space.room * 9 / 8, min(space.floor, space.most) / 4))
 
@@ -103,7 +111,12 @@ class DiskBound:
         self._table, self._host, self._elsewhere, self._tell = table, host, elsewhere, tell
         self._space, self._inodes = _supplies(host, execution)
         self._started_at = self._measured_at = time.time() - 0.05  # the clock for files is a little behind
-        self.is_shrinking = self.was_reached = False
+        self._stopped_at = 0.0
+        self.is_shrinking = False
+
+    @property
+    def was_reached(self) -> bool:
+        return self._stopped_at > 0
 
     def keep(self) -> None:
         """Stop the command that fills the volume, if there is one. Raises Overflowing."""
@@ -111,20 +124,22 @@ class DiskBound:
         if self._space.is_due or self._inodes.is_due:
             with self._table.paused() as active:
                 self._judge(active)
-            self._leave_mark()
 
     def settle(self) -> None:
-        """Once the sandbox has ended, empty the large files of one that was stopped and has not made room."""
-        if not (self._space.new_when_blamed or self._inodes.new_when_blamed):
+        """Once the sandbox has ended, remove what it wrote last before it was stopped, unless it has made room."""
+        space, inodes = self._space, self._inodes
+        if not (space.new_when_blamed or inodes.new_when_blamed):
             return
-        usage = ticket_files.measure(self._host, since=self._started_at)
+        usage = ticket_files.measure(self._host, since=self._started_at, list_until=self._stopped_at, list_from_size=0)
         self._read_volume()
-        self._space.judge(usage.bytes, usage.new_bytes)
-        self._inodes.judge(usage.files, usage.new_files)
-        half = self._space.new / 2
-        if self._space.new_when_blamed and sum(each.size for each in usage.large) > half:
-            self._tell(notices.left_too_much(self._empty(usage.large, half)))
-        self._leave_mark()
+        space.judge(usage.bytes, usage.new_bytes)
+        inodes.judge(usage.files, usage.new_files)
+        latest = ticket_files.disposable(self._host, usage)
+        large_first = sorted(latest, key=lambda each: each.size < ticket_files.LARGE_BYTES)
+        for_space = _first(large_first, space.to_give_back(sum(each.size for each in latest)))
+        if files := list(dict.fromkeys(for_space + latest[: int(inodes.to_give_back(len(latest)))])):
+            ticket_files.remove(self._host, files, keep_names=False)
+            self._tell(notices.left_too_much(files))
 
     def _judge(self, active: set[Identity]) -> None:
         since, self._measured_at = self._measured_at, time.time() - 0.05
@@ -135,21 +150,18 @@ class DiskBound:
         if not any(blamed):
             return
         supply, victim = space if blamed[0] else inodes, self._writer(active, since)
-        self.was_reached = True
         held, allowed = supply.held or 0, max((supply.held or 0) + supply.room, 0)
         deleted = sum(self._deleted_files(victim).values()) if victim else 0
         if victim:
             self._table.kill(victim)
-        # If the writer was faster than the watch, the database and other Tickets cannot wait for the worker.
-        latest = [each for each in usage.large if each.changed_at >= since]
-        emptied = self._empty(latest, space.floor - space.free - deleted) if blamed[0] else []
+        self._stopped_at = time.time()
+        emptied = self._empty_latest(usage, since, space.floor - space.free - deleted) if blamed[0] else []
         if supply is space:
-            self._tell(notices.out_of_disk(victim, held=held, allowed=allowed, large=usage.large, emptied=emptied))
+            self._tell(notices.out_of_disk(victim, held=held, allowed=allowed, large=usage.listed, emptied=emptied))
         else:
             self._tell(notices.out_of_inodes(victim, held=held, allowed=allowed))
         # Some file systems take a while to show what has been freed.
         if supply.is_nearly_gone and not (deleted or emptied) and supply.new >= supply.floor / 2:
-            self._leave_mark()
             raise Overflowing
 
     def _measure(self) -> Usage:
@@ -186,16 +198,16 @@ class DiskBound:
         suspects = [each for each in suspects if self.was_reached or self._table.is_job(each)]
         return max(suspects, key=lambda each: min(one.identity.started for one in each.processes), default=None)
 
-    def _empty(self, files: list[LargeFile], wanted: float) -> list[LargeFile]:
-        """Empty the first files until `wanted` bytes have been freed, and return them."""
-        chosen, size = [], 0
-        for each in files:
-            if size < wanted:
-                chosen.append(each)
-                size += each.size
-        if not chosen:
+    def _empty_latest(self, usage: Usage, since: float, lacking: float) -> list[File]:
+        """If the writer was faster than the watch, the database and other Tickets cannot wait for the worker."""
+        if lacking <= 0:
             return []
-        ticket_files.empty(self._host, chosen)
+        latest = [each for each in ticket_files.disposable(self._host, usage) if each.changed_at >= since]
+        chosen = _first(latest, lacking)
+        size = sum(each.size for each in chosen)
+        if not chosen or (size < lacking and not self._space.is_nearly_gone):
+            return []
+        ticket_files.remove(self._host, chosen, keep_names=True)  # no name may change below a mounted overlay
         self._read_volume()
         self._space.held, self._space.new = (self._space.held or 0) - size, self._space.new - size
         self._space.start_over()
@@ -210,13 +222,15 @@ class DiskBound:
             self._space.note_free(free)
             self._inodes.note_free(volume.f_favail if volume.f_files else self._inodes.free)
 
-    def _leave_mark(self) -> None:
-        """Record on the volume whether the directory is too full, so that this is known after a crash too."""
-        with suppress(OSError):
-            if self._space.new_when_blamed or self._inodes.new_when_blamed:
-                self._host.overfull_mark.touch()
-            else:
-                self._host.overfull_mark.unlink(missing_ok=True)
+
+def _first(files: list[File], wanted: float) -> list[File]:
+    """Returns the fewest of the first files that hold `wanted` bytes, or else all."""
+    chosen, size = [], 0
+    for each in files:
+        if size < wanted:
+            chosen.append(each)
+            size += each.size
+    return chosen
 
 
 def _supplies(host: Layout, execution: Execution) -> tuple[Supply, Supply]:

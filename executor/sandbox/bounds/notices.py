@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from executor.sandbox.bounds.processes import Command
-from executor.sandbox.bounds.ticket_files import LargeFile
+from executor.sandbox.bounds.ticket_files import File
 from superagent.config.text import storable
 
 MOST_NAMED = 5
 MAKE_ROOM = (
     "Delete what you do not need, such as build output, logs and caches, and go on in a way that needs less. Do that "
-    "before your run ends, or the host makes room itself, and you may lose what you have not published. If the work "
-    "cannot be done with less, report `blocked` and say so."
+    "before your run ends, or the host deletes the latest files that git does not track. If the work cannot be done "
+    "with less, report `blocked` and say so."
 )
 
 
@@ -31,7 +31,7 @@ def too_many_processes(killed: Command, *, count: int, limit: int) -> str:
 
 
 def out_of_disk(
-    killed: Command | None, *, held: float, allowed: float, large: Sequence[LargeFile], emptied: Sequence[LargeFile]
+    killed: Command | None, *, held: float, allowed: float, large: Sequence[File], emptied: Sequence[File]
 ) -> str:
     largest = sorted(set(large) - set(emptied), key=lambda each: -each.size)
     return " ".join(
@@ -52,12 +52,11 @@ def out_of_inodes(killed: Command | None, *, held: float, allowed: float) -> str
     )
 
 
-def file_too_large(limit: int) -> str:
-    return f"Disk limit reached: no file may be larger than {_mb(limit)}, as the disk has no more space for you."
-
-
-def left_too_much(emptied: Sequence[LargeFile]) -> str:
-    return f"Your last run ended over its disk limit, so the host emptied {_named(emptied)}."
+def left_too_much(removed: Sequence[File]) -> str:
+    return (
+        f"Your last run ended over its disk limit, so the host deleted {_named(removed)}. Your commits and the files "
+        "that git tracks are as you left them."
+    )
 
 
 def _killed(commands: Sequence[Command]) -> str:
@@ -66,7 +65,7 @@ def _killed(commands: Sequence[Command]) -> str:
     return f" The host killed {which} ({processes})." if commands else ""
 
 
-def _named(files: Sequence[LargeFile]) -> str:
+def _named(files: Sequence[File]) -> str:
     names = [f"{_as_seen_inside(each.path)} ({_mb(each.size)})" for each in files[:MOST_NAMED]]
     return ", ".join(names) + (f" and {len(files) - MOST_NAMED:,} more" if len(files) > MOST_NAMED else "")
 

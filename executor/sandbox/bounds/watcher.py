@@ -31,15 +31,10 @@ class Watcher:
     """`inner` has descriptors of the `INNER_PATHS`. Make the watcher before any command runs."""
 
     def __init__(
-        self,
-        bubblewrap: "subprocess.Popen[bytes]",
-        inner: Sequence[int],
-        host: Layout,
-        execution: Execution,
-        largest_file: int,
+        self, bubblewrap: "subprocess.Popen[bytes]", inner: Sequence[int], host: Layout, execution: Execution
     ) -> None:
         proc, segments, *temporary = inner
-        self._bubblewrap, self._most_threads, self._largest_file = bubblewrap, execution.max_processes, largest_file
+        self._bubblewrap, self._most_threads = bubblewrap, execution.max_processes
         self._notices: deque[str] = deque(maxlen=MOST_NOTICES)
         self._looking = threading.Lock()
         self._table = ProcessTable(bubblewrap.pid, proc)
@@ -70,10 +65,6 @@ class Watcher:
             except Overflowing:
                 log.warning("A sandbox went on filling the work volume, and is ended.")
                 self._bubblewrap.kill()
-
-    def note_file_too_large(self) -> None:
-        if not self._notices:
-            self._notices.append(notices.file_too_large(self._largest_file))
 
     def take_notices(self) -> list[str]:
         with self._looking:

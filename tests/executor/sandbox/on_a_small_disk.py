@@ -1,6 +1,7 @@
 """A build fills the work volume. These tests mount it themselves, so `test_bounds.py` runs them in a namespace."""
 
 import os
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -13,13 +14,13 @@ from executor.directories import TicketDirectory
 from executor.sandbox.bounds import ticket_files
 from executor.sandbox.layout import Layout
 from executor.sandbox.session import SandboxDied
-from executor.sandbox.start import open_sandbox
+from executor.sandbox.start import PYTHON, open_sandbox
 from executor.workspace import database_room, jobs
 from superagent.config.schema import Execution
 from superagent.work.lease import Lease
 from superagent.work.models import Work
 from tests.support.executor.agents import scripted_agent
-from tests.support.model_scripts import ASK, FIX, shell
+from tests.support.model_scripts import ASK, COMMIT, FIX, shell
 from tests.support.processes import with_argument
 from tests.support.waiting import until
 from tests.support.world import configure
@@ -41,8 +42,7 @@ def volume(tmp_path):
 @pytest.fixture
 def start(volume, sandboxes):
     def start(name="one"):
-        root = volume / name
-        host = Layout(home=root / "home", exchange=root / "exchange", origin=root / "origin.git")
+        host = layout(root := volume / name)
         for directory in (host.clone, host.exchange, host.origin):
             directory.mkdir(parents=True)
         options = {"execution": Execution(min_free_mb=FLOOR_MB), "variables": {}, "lock_file": root / "lock"}
@@ -58,6 +58,10 @@ def small_world(volume, world, monkeypatch):
     return world
 
 
+def layout(root):
+    return Layout(home=root / "home", exchange=root / "exchange", origin=root / "origin.git")
+
+
 def free_mb(volume):
     return shutil.disk_usage(volume).free >> 20
 
@@ -71,7 +75,6 @@ def run(sandbox, command):
     [
         "yes > big",
         "dd if=/dev/zero of=big bs=4M",
-        f"fallocate -l {SIZE_MB - 1}M big",
         MANY_FILES,
         f"mkdir hidden; cd hidden; chmod 300 .; {MANY_FILES}",
         f"exec 3> a 4> b; rm a b; head -c 90M /dev/zero >&3; head -c 90M /dev/zero >&4; {STAYS}",
@@ -82,7 +85,47 @@ def test_writer_is_stopped_with_room_left_and_can_clean_up_and_go_on(start, volu
     assert "Disk limit reached" in run(sandbox, command)
     until(lambda: free_mb(volume) >= FLOOR_MB - 1, 5)
     assert run(sandbox, "chmod -R u+r .; rm -rf *; head -c 20M /dev/zero > fits; echo done") == "done\n"
-    assert not (volume / "one" / "overfull").exists()
+
+
+@pytest.mark.parametrize("size", [f"{SIZE_MB - 1}M", "4097M", f"{SIZE_MB - 1}M --keep-size"])
+def test_one_allocation_cannot_take_the_volume(start, volume, size):
+    told = run(start(), f"touch big; fallocate -l {size} big")
+    assert ("No space left" in told, "Disk limit" in told, free_mb(volume) > SIZE_MB - 5) == (True, False, True)
+
+
+def test_sparse_files_and_memfds_may_be_larger_than_the_volume(start):
+    memfd = "import os; os.ftruncate(os.memfd_create('heap'), 1 << 41)"
+    holes = "truncate -s 1T sparse && echo end >> sparse && fallocate --punch-hole -l 100G sparse"
+    assert run(start(), f"{holes} && {shlex.join([*PYTHON, '-c', memfd])} && echo done") == "done\n"
+
+
+def test_only_files_that_git_neither_tracks_nor_keeps_are_disposable(start, volume):
+    made = """
+        new() { head -c 1M /dev/urandom > "$1"; }
+        git init -q; new tracked; new staged; git add tracked; git -c user.name=A -c user.email=a@b commit -qm A
+        git add staged; git clone -q --bare . ../linked; git worktree add -q ../tree; new .git/packed-refs.old
+        mkdir -p .git/modules/a/objects; new .git/modules/a/objects/pack; ln -s tracked link; new built; new ../log
+    """
+    assert run(start(), made) == ""
+    host = layout(volume / "one")
+
+    def disposable():
+        return {each.path for each in ticket_files.disposable(host, ticket_files.measure(host, since=0))}
+
+    assert disposable() == {"home/repo/built", "home/log"}
+    (host.clone / ".git" / "index").write_text("damaged")
+    assert disposable() == {"home/log"}
+
+
+def test_sandbox_loses_nothing_when_another_program_has_taken_the_room(start, volume, sandboxes):
+    sandbox = start()
+    subprocess.run(["fallocate", f"--length={SIZE_MB - FLOOR_MB + 15}M", volume / "other"], check=True)
+    assert "Disk limit reached" in run(sandbox, "echo work > mine; fallocate -l 10M built")
+    sandboxes.close()
+    assert {each.name: each.stat().st_size for each in (volume / "one/home/repo").iterdir()} == {
+        "mine": 5,
+        "built": 10 << 20,
+    }
 
 
 def test_writer_of_empty_files_is_stopped_with_inodes_left(start, volume):
@@ -90,7 +133,7 @@ def test_writer_of_empty_files_is_stopped_with_inodes_left(start, volume):
     assert ("inodes" in told, os.statvfs(volume).f_favail > 0) == (True, True)
 
 
-def test_worker_that_goes_on_writing_loses_its_sandbox_before_the_volume_is_full(start, volume):
+def test_worker_that_goes_on_writing_loses_its_sandbox_before_the_volume_is_full(start, volume, sandboxes):
     sandbox = start()
 
     def keep_writing():
@@ -99,7 +142,9 @@ def test_worker_that_goes_on_writing_loses_its_sandbox_before_the_volume_is_full
 
     with pytest.raises(SandboxDied):
         keep_writing()
-    assert (free_mb(volume) > FLOOR_MB / 4, (volume / "one" / "overfull").exists()) == (True, True)
+    assert free_mb(volume) > FLOOR_MB / 4
+    sandboxes.close()
+    assert free_mb(volume) >= FLOOR_MB
 
 
 def test_ordinary_work_is_seldom_measured(start, monkeypatch):
@@ -129,28 +174,24 @@ def test_neighbours_and_other_commands_are_not_blamed(start, sleeper):
     assert len(with_argument(sleeper)) >= 2
 
 
-def test_turn_that_leaves_large_files_loses_those_and_keeps_its_work(small_world, volume):
-    small_world.run(shell("echo work > mine; yes > big"), ASK, shell("cat mine; stat -c %s big"), ASK)
-    assert "`~/repo/big`" in small_world.results[0]
-    assert free_mb(volume) > SIZE_MB - 10
+@pytest.mark.parametrize("filling", ["yes > big", SMALL_FILES])
+def test_turn_that_leaves_too_much_keeps_its_work_and_no_ticket_waits(small_world, volume, filling):
+    before, after = shell("echo before > mine; echo changed >> greet.sh"), shell("echo after > more")
+    look = shell("git log -1 --format=%s; cat mine more; tail -1 greet.sh; test ! -e big")
+    small_world.run(COMMIT, before, shell(filling), after, ASK, look, ASK)
+    assert free_mb(volume) > FLOOR_MB + 30
     small_world.write("The usual one.")
-    assert small_world.results[-1] == "Exit code 0.\nwork\n0\n"
+    assert small_world.results[-1] == "Exit code 0.\nFix the typo\nbefore\nafter\nchanged\n"
     assert "ended over its disk limit" in small_world.worker_calls[-1].text
-
-
-def test_turn_that_leaves_small_files_loses_its_directory_and_no_ticket_waits(small_world, volume):
-    small_world.run(shell(SMALL_FILES), ASK, *FIX)
-    assert free_mb(volume) > SIZE_MB - 10
-    small_world.write("The usual one.")
-    assert "removed your directory" in small_world.worker_calls[-1].text
-    assert small_world.ticket.stage == "person/review"
-
-
-def test_directory_that_was_overfull_when_its_executor_died_keeps_no_ticket_waiting(small_world, volume):
-    directory = TicketDirectory(small_world.run(ASK).id)
-    (directory.home / "big").write_bytes(bytes((SIZE_MB - FLOOR_MB + 10) << 20))
-    (directory.root / "overfull").touch()
     assert small_world.run(*FIX).stage == "person/review"
+
+
+def test_clone_that_does_not_fit_says_so_and_is_removed(small_world, volume):
+    small_world.repository.commit("main", {f"data/{number}": "a" * (4 << 20) for number in range(45)})
+    ticket = small_world.run(ASK)
+    assert "more disk space than there is room for" in small_world.said[0]
+    assert not TicketDirectory(ticket.id).is_ready
+    assert free_mb(volume) > SIZE_MB - 10
 
 
 def test_outside_agent_is_told(small_world):
