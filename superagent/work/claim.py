@@ -1,33 +1,21 @@
 """Taking the next row of a queue. A conditional update decides between rivals, the same on SQLite and PostgreSQL.
 
-Each claim names a witness: a process of the other role. If the witness has gone too, the installation or its machine
-went down, and the work is excused. If the holder died alone, any of its rows may have killed it. Rows that were there
-twice are suspects, and run one at a time, so that the third death is one row's alone.
+A row whose holder died with its witness is excused. If the holder died alone, any of its rows may have killed it. Rows
+that were there twice are suspects, and run one at a time, so that the third death is one row's alone.
 """
 
-import time
-import uuid
-from contextlib import suppress
-
-import redis
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Case, F, Value, When
 from django.db.models.functions import LPad, Now
 
 from superagent.config import store
-from superagent.work.broker import client
+from superagent.work import witnesses
 from superagent.work.lease import LEASE, Lease
 from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
 
 MOST_CRASHES = 3
 MOST_EXCUSED = 10  # in a row; the next counts, as the work may be what brings everything down
-ALIVE_SECONDS = 10  # less than what is left of a dead holder's lease
-ANNOUNCE_SECONDS = 1
-
-_PROCESS = uuid.uuid4().hex
-_witnesses: dict[str, tuple[float, str]] = {}  # for each of this process's roles, with when it was asked for
 
 # Turns that have been held before, as after a crash or a shutdown, go before other wakes, and by their Ticket's number.
 RESUMED_FIRST = Case(When(priority=Priority.WAKE, attempt__gt=0, then=LPad("key", 20, Value("0")))).asc(nulls_last=True)
@@ -38,7 +26,7 @@ def claim_next(queue: Queue) -> Lease | None:
     if queue is Queue.TURNS:
         _free_expired_slots()
     resumed = [RESUMED_FIRST] if queue is Queue.TURNS else []
-    due, witness = Work.objects.claimable().filter(queue=queue), _witness_for(queue)
+    due, witness = Work.objects.claimable().filter(queue=queue), witnesses.for_claim(queue)
     while work := due.order_by("priority", *resumed, "due_at", "id").first():
         if work.priority == Priority.UNASKED and queue is not Queue.TURNS and _has_enough_unasked(queue):
             return None
@@ -110,38 +98,12 @@ def _free_expired_slots() -> None:
         expired.update(slot=None, attempt=F("attempt") + 1)
 
 
-def _witness_for(queue: Queue) -> str:
-    """Announce that this process lives, and return a living process of the other role, or "" if none is known."""
-    role, other = ("executor", "worker") if queue is Queue.TURNS else ("worker", "executor")
-    asked_at, witness = _witnesses.get(role, (-ANNOUNCE_SECONDS, ""))
-    if time.monotonic() - asked_at >= ANNOUNCE_SECONDS:
-        witness = ""
-        with suppress(redis.RedisError), client().pipeline(transaction=False) as commands:
-            for name in (role, _PROCESS):
-                commands.set(_alive_key(name), _PROCESS, ex=ALIVE_SECONDS)
-            commands.get(_alive_key(other))
-            witness = (commands.execute()[-1] or b"").decode()
-        _witnesses[role] = time.monotonic(), witness
-    return witness
-
-
 def _count_death(work: Work) -> None:
     """Add the end of the last hold to the record of a row that is about to be claimed. The claim stores it."""
     if work.lease_until is None:
         work.excused_deaths = work.lone_deaths = 0
-    elif _is_alive(work.witness) or work.excused_deaths >= MOST_EXCUSED:
+    elif witnesses.is_alive(work.witness) or work.excused_deaths >= MOST_EXCUSED:
         work.excused_deaths, work.lone_deaths = 0, work.lone_deaths + 1
     else:
         work.excused_deaths += 1
     work.is_suspect = work.lone_deaths >= MOST_CRASHES - 1
-
-
-def _is_alive(process: str) -> bool:
-    try:
-        return bool(process and client().exists(_alive_key(process)))
-    except redis.RedisError:
-        return False
-
-
-def _alive_key(name: str) -> str:
-    return f"{settings.REDIS_PREFIX}alive:{name}"

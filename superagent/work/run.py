@@ -13,11 +13,12 @@ from superagent.work import database_outage, memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
 from superagent.work.queues import Queue
-from superagent.work.retry_backoff import seconds_until_retry
 
 log = logging.getLogger(__name__)
 
 OUTAGE_SECONDS = 5
+FIRST_RETRY_SECONDS = 2
+LONGEST_RETRY_SECONDS = 60
 
 # One process may serve two queues; neither may take the other's threads.
 _threads = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
@@ -47,6 +48,11 @@ def run_row(kind: str, key: object) -> None:
     """Run one row here, for a command that cannot count on the worker role. Does nothing if the row is held."""
     if lease := claim_row(kind, key):
         _run(lease)
+
+
+def seconds_until_retry(failures: int) -> float:
+    """Returns how long work that failed or was postponed waits before it runs again."""
+    return min(FIRST_RETRY_SECONDS * 2.0 ** min(failures, 10), LONGEST_RETRY_SECONDS)
 
 
 def _run(lease: Lease) -> None:

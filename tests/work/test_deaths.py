@@ -11,7 +11,7 @@ from executor.models import Setup
 from superagent.core.evals.run import evaluate_thread
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.turn import turns
-from superagent.work import broker, claim
+from superagent.work import broker, witnesses
 from superagent.work.claim import claim_next
 from superagent.work.models import Priority, Work
 from superagent.work.queues import Queue
@@ -19,7 +19,7 @@ from superagent.work.queues import Queue
 
 @pytest.fixture(autouse=True)
 def _every_claim_asks_for_a_witness(monkeypatch):
-    monkeypatch.setattr(claim, "ANNOUNCE_SECONDS", 0)
+    monkeypatch.setattr(witnesses, "ANNOUNCE_SECONDS", 0)
 
 
 def other_role_lives(queue):
@@ -31,7 +31,7 @@ def holders_die(*, alone):
     Work.objects.filter(lease_until__gt=Now()).update(lease_until=Now() - timedelta(seconds=1))
     if not alone:
         broker.client().flushall()
-        claim._PROCESS = uuid.uuid4().hex
+        witnesses._PROCESS = uuid.uuid4().hex
 
 
 def begin_turns(world):
