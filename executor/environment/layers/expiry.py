@@ -10,6 +10,12 @@ from executor.setup_plan import Environment, Record
 
 LIFETIME = timedelta(days=7)
 FAILURE_LIFETIME = timedelta(hours=1)
+CLOCKS_DIFFER = timedelta(minutes=1)  # between machines that share the work volume
+
+
+def is_ahead(stamp: datetime) -> bool:
+    """Whether the time was noted while the clock was ahead, so that the age of what has it is unknown."""
+    return stamp > timezone.now() + CLOCKS_DIFFER
 
 
 class LayerRequest(Record):
@@ -42,7 +48,7 @@ class Layer:
 
     @property
     def is_fresh(self) -> bool:
-        return timezone.now() - self.build.founded_at < LIFETIME
+        return timezone.now() - self.build.founded_at < LIFETIME and not is_ahead(self.build.ended_at)
 
     def serves(self, request: LayerRequest) -> bool:
         """Whether the layer will do. A layer with failures is rebuilt once, as an outage may pass, then hourly."""

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from executor.directories import SandboxDirectory, discard, layers_in_use
 from executor.environment import setup_status
-from executor.environment.layers.expiry import BuildRecord, Layer, LayerRequest
+from executor.environment.layers.expiry import BuildRecord, Layer, LayerRequest, is_ahead
 from executor.environment.setup.prepare import PrepareFailed
 from executor.locks import exclusive, exclusive_unless_frozen, if_free
 from executor.setup_plan import Record
@@ -65,7 +65,7 @@ class LayerStore:
         with suppress(FileNotFoundError, ValidationError):
             last = FailedPrepare.model_validate_json(record.read_bytes())
             is_same = last.request.model_copy(update={"asked_at": request.asked_at}) == request
-            if is_same and request.asked_at <= last.ended_at:
+            if is_same and request.asked_at <= last.ended_at and not is_ahead(last.ended_at):
                 raise PrepareFailed(last.message, last.log)
         try:
             yield
@@ -88,7 +88,8 @@ class LayerStore:
         """Discards each layer that no directory holds, but keeps the newest for the next Ticket while it is fresh."""
         with exclusive(self._choice_lock, self._lease):
             finished = self._finished()
-            needed = layers_in_use() | {layer.directory.root for layer in finished[:1] if layer.is_fresh}
+            fresh = [layer.directory.root for layer in finished if layer.is_fresh]
+            needed = layers_in_use() | set(fresh[:1])
             for layer in finished:
                 if layer.directory.root not in needed:
                     setup_status.forget_layer(layer.build.source, layer.build.ended_at)

@@ -1,5 +1,6 @@
 """Layers: built once, rebuilt when they must be, shared without being changed, and removed when unused."""
 
+import json
 import os
 import shutil
 import sys
@@ -167,6 +168,22 @@ def test_moved_branch_is_set_up_on_top_and_anything_else_from_nothing(world, run
     move()
     monkeypatch.setattr(expiry, "LIFETIME", timedelta())
     assert layers_below() == 1
+
+
+@pytest.mark.parametrize("ending", ["true", "false"])
+def test_set_up_that_ended_while_the_clock_was_ahead_is_not_reused(world, settings, ending):
+    def stamps():
+        records = settings.WORK_DIRECTORY.glob("layers/**/*.json")
+        return {each: facts for each in records if "ended_at" in (facts := json.loads(each.read_text()))}
+
+    prepare(ending)
+    world.run(ANSWER)
+    tomorrow = (timezone.now() + timedelta(days=1)).isoformat()
+    for record, facts in stamps().items():
+        record.write_text(json.dumps(facts | {"ended_at": tomorrow}))
+    for _ in range(2):
+        world.run(ANSWER)
+    assert len([each for each in stamps().values() if each["ended_at"] != tomorrow]) == 1
 
 
 def test_set_up_that_fails_on_top_starts_again_from_nothing(world, run):
