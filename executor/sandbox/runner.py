@@ -31,21 +31,20 @@ class Output:
     """The head and the tail of a stream, in bounded memory."""
 
     def __init__(self) -> None:
-        self._head = self._tail = b""
-        self._size = 0
+        self._kept = b"", b"", 0  # with the size of all, in one value, so that no reader sees a cut without its gap
 
     def collect(self, stream: IO[bytes]) -> None:
         while chunk := os.read(stream.fileno(), 65536):
-            room = KEPT_OUTPUT - len(self._head)
-            self._head += chunk[:room]
-            self._tail = (self._tail + chunk[room:])[-KEPT_OUTPUT:]
-            self._size += len(chunk)
+            head, tail, size = self._kept
+            room = KEPT_OUTPUT - len(head)
+            self._kept = head + chunk[:room], (tail + chunk[room:])[-KEPT_OUTPUT:], size + len(chunk)
         stream.close()
 
     def text(self) -> str:
-        missing = self._size - len(self._head) - len(self._tail)
+        head, tail, size = self._kept
+        missing = size - len(head) - len(tail)
         gap = f"\n[… {missing:,} bytes left out …]\n".encode() if missing > 0 else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        return (head + gap + tail).decode(errors="replace")
 
 
 class Command:
