@@ -1,5 +1,6 @@
 """A build fills the work volume. These tests mount it themselves, so `test_bounds.py` runs them in a namespace."""
 
+import json
 import os
 import shlex
 import shutil
@@ -11,12 +12,14 @@ import pytest
 from django.db import connection
 
 from executor.directories import TicketDirectory
+from executor.models import Setup
 from executor.sandbox.bounds import ticket_files
 from executor.sandbox.layout import Layout
 from executor.sandbox.session import SandboxDied
 from executor.sandbox.start import PYTHON, open_sandbox
 from executor.workspace import database_room, jobs
 from superagent.config.schema import Execution
+from superagent.ops.setup import project_tests
 from superagent.work.lease import Lease
 from superagent.work.models import Work
 from tests.support.executor.agents import scripted_agent
@@ -60,6 +63,10 @@ def small_world(volume, world, monkeypatch):
 
 def layout(root):
     return Layout(home=root / "home", exchange=root / "exchange", origin=root / "origin.git")
+
+
+def node_project(**scripts):
+    return {"package.json": json.dumps({"name": "widgets", "scripts": scripts})}
 
 
 def free_mb(volume):
@@ -204,3 +211,18 @@ def test_prepare_that_fills_the_disk_fails_and_leaves_nothing(small_world, volum
     configure("sources.widgets.prepare = 'yes > big; true'")
     assert small_world.run(ASK).stage == "person/failed"
     assert ("ran out of disk space" in small_world.said[0], free_mb(volume) > SIZE_MB - 10) == (True, True)
+
+
+def test_automatic_set_up_that_fills_the_disk_leaves_nothing_and_the_ticket_goes_on(small_world, volume):
+    small_world.repository.commit("main", node_project(postinstall="yes > big"))
+    assert small_world.run(*FIX).stage == "person/review"
+    assert "ran out of disk space" in small_world.worker_calls[0].text
+    assert free_mb(volume) > SIZE_MB - 10
+
+
+def test_test_run_that_fills_the_disk_says_so_and_leaves_nothing(small_world, volume):
+    small_world.repository.commit("main", node_project(test="yes > big"))
+    small_world.work()
+    project_tests.run_now("widgets")
+    assert "Disk limit reached" in Setup.objects.get().tests[0]["output"]
+    assert free_mb(volume) > SIZE_MB - 10

@@ -44,7 +44,8 @@ def run(sandbox, command):
 def test_processes_that_together_exceed_the_memory_are_killed_and_the_sandbox_goes_on(start, sleeper, kind):
     sandbox = start(memory_mb=128)
     run(sandbox, f"sleep {sleeper} &")
-    assert run(sandbox, f"{hogs(4, kind)}; wait; echo went on").code == -9
+    # Three of a kind fit into /dev/shm, where a fourth could make all of them fail by themselves.
+    assert run(sandbox, f"{hogs(3, kind)}; {hogs(1)}; wait; echo went on").code == -9
     assert "the limit is 128 MB" in sandbox.take_notices()[0]
     assert (run(sandbox, "rm -f /dev/shm/*").code, len(with_argument(sleeper))) == (0, 1)
 
