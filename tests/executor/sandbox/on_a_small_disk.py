@@ -127,6 +127,7 @@ def test_only_files_that_git_neither_tracks_nor_keeps_are_disposable(start, volu
 def test_sandbox_loses_nothing_when_another_program_has_taken_the_room(start, volume, sandboxes):
     sandbox = start()
     subprocess.run(["fallocate", f"--length={SIZE_MB - FLOOR_MB + 15}M", volume / "other"], check=True)
+    sandbox.look_at_disk()
     assert "Disk limit reached" in run(sandbox, "echo work > mine; fallocate -l 10M built")
     sandboxes.close()
     assert {each.name: each.stat().st_size for each in (volume / "one/home/repo").iterdir()} == {
