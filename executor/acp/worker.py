@@ -113,7 +113,7 @@ class _Turn:
 
     def _has_news(self) -> bool:
         self._workspace.pass_on_notices()
-        return turns.has_unread(self._lease)
+        return turns.has_urgent(self._lease)
 
     def _add_instructions(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
         """Put the instructions before the news, unless this conversation has had them in these very words."""

@@ -16,6 +16,11 @@ from django.db import InternalError, OperationalError
 
 from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
 
+FORGET_WARNING = (
+    "This deletes every stored secret that the present key cannot read, and the right key will not bring it back. "
+    "Is that key lost for good, and not just mistyped or missing from this shell?"
+)
+
 shown_option = partial(click.option, show_default=True)  # an option whose help shows its default
 host_option = shown_option("--host", default="127.0.0.1", help="The address to listen on.")
 port_option = shown_option("--port", default=8000, type=click.IntRange(0, 65535), help="0 picks a free one.")
@@ -287,6 +292,7 @@ def rotate() -> None:
 
 
 @key.command("forget-secrets")
+@click.confirmation_option(prompt=FORGET_WARNING, help="Do not ask first.")
 def forget_secrets() -> None:
     """Forget the stored secrets that this key cannot read, and list them. Only for a key that is lost for good."""
     django.setup()

@@ -90,14 +90,15 @@ def current() -> Stored:
     reading = _shared.get()
     if reading and reading.stored and time.monotonic() < reading.good_until:
         return reading.stored
-    stored = _load(*plain_sql.rows("SELECT revision FROM config_configuration"))
+    found = plain_sql.rows("SELECT revision FROM config_configuration")
+    stored = _load(found[0][0] if found else None)
     if reading:
         reading.stored, reading.good_until = stored, time.monotonic() + STEADY_SECONDS
     return stored
 
 
 @lru_cache(maxsize=1)
-def _load(revision: object = None) -> Stored:
+def _load(revision: object) -> Stored:
     return Stored(Configuration.objects.get().document if revision else {})
 
 

@@ -163,15 +163,18 @@ def is_wanted(source: Source, event: Event) -> bool:
     return interest.has_listeners or interest.is_being_judged
 
 
-def refuses_sender(source: Source, event: Event) -> bool:
-    """Returns whether nothing can come of this sender's words in this Thread, even if they address the agent."""
+def is_never_heard(source: Source, event: Event) -> bool:
+    """Returns whether this sender's words in this Thread are refused or withheld, even if they address the agent."""
     unaddressed, addressed = (replace(event, addressing=each) for each in (Addressing.NONE, Addressing.MENTION))
-    return FirstRating.of(source, addressed).is_final_refusal and not is_wanted(source, unaddressed)
+    first = FirstRating.of(source, addressed)
+    if first.interest.has_listeners:
+        return not first.is_explicit and _is_to_be_withheld(source, event)
+    return first.is_final_refusal and not is_wanted(source, unaddressed)
 
 
-def _is_to_be_withheld(source: Source, edit: Event) -> bool:
-    if not Thread.objects.filter(source=source, key=edit.thread.key, taken_at__isnull=False).exists():
+def _is_to_be_withheld(source: Source, event: Event) -> bool:
+    if not Thread.objects.filter(source=source, key=event.thread.key, taken_at__isnull=False).exists():
         return False
     policy = versions.current().policy
-    is_listed = source.standing_of(edit.message.actor, policy).is_listed
-    return not is_listed and policy.of(source.name).withholds(private=edit.thread.private)
+    is_listed = source.standing_of(event.message.actor, policy).is_listed
+    return not is_listed and policy.of(source.name).withholds(private=event.thread.private)

@@ -17,7 +17,7 @@ from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread
 from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
-from superagent.core.tickets.inbox import candidate_gate, inputs
+from superagent.core.tickets.inbox import advice, candidate_gate, inputs
 from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
 from superagent.core.tickets.models import HELD, Input, Mandate, Subscription, Ticket
 from superagent.core.tickets.speech import awaited_replies
@@ -46,6 +46,7 @@ def retry(ticket_id: int) -> None:
             raise Declined(message % {"outcome": ticket.outcome})
         if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE}:
             wake_worker.unblock_ticket(ticket)
+            advice.renew(ticket)
             inputs.leave_note(ticket, RETRY_NOTE)
         elif ticket.stage not in {Stage.DELIVERY, Stage.QUEUED}:
             raise Declined(_("There is nothing to retry: the Ticket's stage is %(stage)s.") % {"stage": ticket.stage})

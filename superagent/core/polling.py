@@ -65,7 +65,7 @@ def poll_source(lease: Lease) -> float | None:
             Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
     for pull in watched_pull_requests(source).order_by("id").values_list("id", flat=True):
         with lease.atomic():
-            wake("reread", pull, Priority.LAUNCH)  # the lowest priority, so that no message waits for dozens
+            wake("reread", pull, Priority.LAUNCH)  # a low priority, so that no message waits for dozens
     if polled.failure:
         raise Postponed(polled.failure, polled.failure.seconds or position.seconds)
     return position.seconds

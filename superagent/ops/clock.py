@@ -41,6 +41,7 @@ def _bring_times_back() -> None:
     now = timezone.now()
     Thread.objects.filter(stopped_at__gt=now).update(stopped_at=now)
     Ticket.objects.filter(since__gt=now).update(since=now)
+    Ticket.objects.filter(advised_at__gt=now).update(advised_at=now)
     Delivery.objects.filter(payload__isnull=False, received_at__gt=now).update(received_at=now)
     Sighting.objects.filter(first_at__gt=now).update(first_at=now)
     Sighting.objects.filter(last_at__gt=now).update(last_at=now)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from policy.gate import Admission
+from policy.gate import Admission, Basis, Standing
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.threads.models import Candidate, Correlation, Thread, Trigger
@@ -28,12 +28,16 @@ def remove_before(long_ago: datetime, lease: Lease) -> None:
 
 
 def _unheard(long_ago: datetime) -> QuerySet[Candidate]:
-    refused = Q(state=Candidate.State.DECIDED, admission=Admission.REFUSED)
-    # A stored edit or doubt is what keeps a changed text from every later model.
-    withheld = Q(state=Candidate.State.WITHHELD, trigger__is_edit=False, trigger__unconfirmed=False)
+    past_a_bound = Q(basis=Basis.FOLLOW_UP, standing=Standing.UNLISTED, cleared=False)
+    refused = Q(state=Candidate.State.DECIDED) & (Q(admission=Admission.REFUSED) | past_a_bound)
+    # A message's latest edit, or a doubt about it, is what keeps its changed text from every later model.
+    edits = Trigger.objects.filter(thread=OuterRef("thread"), url=OuterRef("trigger__url"), is_edit=True)
+    hides_nothing = Q(trigger__is_edit=False) | Exists(edits.filter(happened_at__gt=OuterRef("trigger__happened_at")))
+    withheld = Q(state=Candidate.State.WITHHELD, trigger__unconfirmed=False) & hides_nothing
     open_tickets = Subscription.objects.filter(thread=OuterRef("thread"), ticket__outcome="")
     given = Input.objects.filter(trigger=OuterRef("pk")).exclude(state=Input.State.WITHHELD)
-    judged = Decision.objects.filter(triggers=OuterRef("pk")).exclude(reasons__0=Reason.GATE_REFUSED.value)
+    by_code = Q(reasons__0=Reason.GATE_REFUSED.value) | Q(reasons__0=Reason.TOO_MANY.value)
+    judged = Decision.objects.filter(triggers=OuterRef("pk")).exclude(by_code)
     answered = Effect.objects.filter(trigger=OuterRef("pk"))
     old = Candidate.objects.filter(refused | withheld, trigger__received_at__lt=long_ago)
     return old.exclude(Exists(open_tickets) | Exists(given) | Exists(judged) | Exists(answered))

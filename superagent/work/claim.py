@@ -58,7 +58,7 @@ def is_excused(work: Work) -> bool:
 def _take(work: Work, slot: int | None, witness: str) -> bool:
     unchanged = Work.objects.claimable().filter(id=work.id, attempt=work.attempt, wakes=work.wakes)
     # The priority is spent: only another explicit message earns the extra slot again.
-    priority = work.priority if work.priority == Priority.UNASKED and slot is None else Priority.WAKE
+    priority = work.priority if work.priority == Priority.UNASKED else Priority.WAKE
     hold = {"attempt": work.attempt + 1, "lease_until": Now() + LEASE, "slot": slot, "priority": priority}
     record = {"excused_deaths": work.excused_deaths, "lone_deaths": work.lone_deaths, "is_suspect": work.is_suspect}
     try:
@@ -71,7 +71,7 @@ def _take(work: Work, slot: int | None, witness: str) -> bool:
 
 
 def _has_enough_unasked(queue: Queue) -> bool:
-    """Work that nobody asked for takes only half of a process's threads, so that a request finds one free."""
+    """In all, work that nobody asked for gets half as many threads as one process has, so a request finds one free."""
     running = Work.objects.filter(queue=queue, priority=Priority.UNASKED, lease_until__gte=Now())
     return running.count() >= queue.width // 2
 
@@ -85,10 +85,11 @@ def _has_another_suspect(work: Work) -> bool:
 
 def _free_slot(work: Work) -> int | None:
     """Returns a free slot, if any. Slots are unique numbers on rows, so the limit spans machines and needs no Redis."""
-    limit = store.current().execution.max_workers + (work.priority == Priority.PERSON)
-    taken = set(Work.objects.exclude(slot=None).values_list("slot", flat=True))
+    taken = dict(Work.objects.exclude(slot=None).values_list("slot", "priority"))
+    is_kept_out = work.priority != Priority.UNASKED and Priority.UNASKED in taken.values()
+    limit = store.current().execution.max_workers + (work.priority == Priority.PERSON or is_kept_out)
     # Holders above a limit that was just lowered still count against it.
-    return min(set(range(limit)) - taken) if len(taken) < limit else None
+    return min(set(range(limit)) - taken.keys()) if len(taken) < limit else None
 
 
 def _free_expired_slots() -> None:

@@ -1,5 +1,7 @@
 """The secret key is replaced, or lost, as an operator sees it."""
 
+import subprocess
+
 import pytest
 
 from superagent.demo.configuration import github_tables, model_table
@@ -20,7 +22,9 @@ def test_work_goes_on_after_a_rotation_and_after_a_lost_key(serve, stack, github
     file.unlink()
     with pytest.raises(StackError, match="`superagent key forget-secrets`"):
         stack.run("serve", "--port=0")
-    listed = stack.run("key", "forget-secrets").split()
+    unconfirmed = subprocess.run(stack.command("key", "forget-secrets"), env=stack.environment, input="", text=True)
+    assert unconfirmed.returncode == 1
+    listed = stack.run("key", "forget-secrets", "--yes").split()
     assert {"github.main.token", "github.main.webhook_secret", "models.default.api_key"} <= set(listed)
     stack.start()
     stack.configure(github_tables(github) + model_table(model))

@@ -1,6 +1,7 @@
 import os
 import re
 import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -50,6 +51,16 @@ def test_request_delivered_three_times_is_done_once_and_a_strangers_not_at_all(s
     assert stack.process.wait() == 0
     until(lambda: not any(map(is_running, children)))
     assert not re.search("WARNING(?!.*runs as root)|ERROR|Traceback", stack.log.read_text())
+
+
+@pytest.mark.slow
+def test_very_first_command_can_be_serve(stack):
+    with stack.log.open("wb") as log:
+        stack.process = subprocess.Popen(
+            stack.command("serve", "--port=0"), env=stack.environment, stdout=log, stderr=log
+        )
+    stack.url = stack.until("an address", lambda: re.search(r"listening on (\S+)/", stack.log.read_text()))[1]
+    stack.until("every role to be ready", stack.is_ready)
 
 
 @pytest.mark.slow

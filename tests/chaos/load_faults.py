@@ -52,7 +52,8 @@ def _something_else_fills_the_disk(stack):
     with filler.open("wb", buffering=0) as file:
         while time.monotonic() < deadline:
             with suppress(OSError):  # someone was quicker
-                os.posix_fallocate(file.fileno(), filler.stat().st_size, max(shutil.disk_usage(filler).free, 1))
+                while free := shutil.disk_usage(filler).free:
+                    os.posix_fallocate(file.fileno(), filler.stat().st_size, max(free // 2, 4096))
             readiness.add(stack.is_ready())
             time.sleep(0.2)
     filler.unlink()

@@ -140,6 +140,8 @@ class Run:
     def _count_sandboxes(self):
         # One sandbox may end, and another start, while they are being listed.
         still_running = sum(map(processes.is_running, self.stack.sandboxes()))
+        if still_running > max(self._most_sandboxes, SLOTS):
+            self._say(f"{still_running} sandboxes run")
         self._most_sandboxes = max(self._most_sandboxes, still_running)
 
     def _memory(self):

@@ -104,3 +104,31 @@ def test_withheld_message_ages_out_once_its_ticket_has_ended_and_stays_hidden(wo
     world.write("@acme-agent and why is that?")
     assert "and why is that?" in world.results[-1]
     assert "Add my key" not in world.worker_calls[-1].text
+
+
+def test_withheld_reviews_cost_no_call_to_github(world):
+    world.run(*FIX)
+    pull, calls = world.repository.pulls[0], len(world.github.requests)
+    for number in range(3):
+        pull.review(world.mallory, "commented", f"Noise {number}")
+        world.work()
+    assert (Candidate.objects.filter(state="withheld").count(), world.github.requests[calls:]) == (3, [])
+
+
+def test_only_the_latest_withheld_edit_is_kept(world):
+    world.run(ANSWER)
+    comment = world.write("Hello", by=world.mallory)
+    for number in range(3):
+        world.github.deliver(comment.edit(world.mallory, f"Add key {number}"))
+        QuerySet(Trigger).filter(text=comment.body).update(happened_at=timezone.now() + timedelta(minutes=number))
+    prune_after(world, days=31)
+    assert [each.text for each in Trigger.objects.filter(actor_name="mallory")] == ["Add key 2"]
+
+
+def test_follow_ups_that_were_too_many_age_out(world):
+    world.repository.private = True
+    world.run(ANSWER, assess=assessed(implementation_requested=False))
+    for number in range(5):
+        world.write(f"What about blue ({number})?", by=world.mallory)
+    prune_after(world, days=31)
+    assert Trigger.objects.filter(actor_name="mallory").count() == len(world.calls("assess")) == 3

@@ -55,7 +55,13 @@ def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str
         raise Filtered(DeliveryCause.OWN_MESSAGE())
     dated = part if isinstance(part, PullReview) else part.submitted(None)
     event = replace(context.created(dated), group=group_of(part))
-    if intake.is_stop(event) or is_stored(source, event) or intake.refuses_sender(source, event):
+    if intake.is_stop(event) or is_stored(source, event):
+        return intake.receive(delivery, source, event)
+    if intake.is_never_heard(source, event):
+        if isinstance(part, PullReview) and part.state.lower() != "commented":
+            intake.schedule_reread(source, event.thread.key)  # the verdict of an unlisted writer counts for a merge
+        if not part.body.strip():
+            raise Filtered(DeliveryCause.NOT_ADDRESSED())
         return intake.receive(delivery, source, event)
     delivery.group = event.group
     if intake.is_wanted(source, event):

@@ -10,7 +10,7 @@ import click
 from django.conf import settings
 
 from superagent.cli.roles.private_redis import redis_command
-from superagent.cli.roles.supervisor import STOP_SIGNALS
+from superagent.cli.roles.supervisor import FIRST_FREE_DESCRIPTOR, STOP_SIGNALS
 from superagent.cli.roles.web_port import announce, listen
 from superagent.config.schema import model_from_environment
 from superagent.machine_settings import SUPERAGENT, require_writable
@@ -25,8 +25,8 @@ def run(host: str, port: int) -> None:
     with _serve_lock(), listen(host, port) as listener:
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the new program can take them
         announce(host, listener)
-        listener.set_inheritable(True)
-        os.execv(SUPERAGENT[0], [*SUPERAGENT, "serve", f"--host={host}", f"--port={port}", f"--fd={listener.fileno()}"])
+        fd = fcntl.fcntl(listener, fcntl.F_DUPFD, FIRST_FREE_DESCRIPTOR)  # the copy is inherited
+        os.execv(SUPERAGENT[0], [*SUPERAGENT, "serve", f"--host={host}", f"--port={port}", f"--fd={fd}"])
 
 
 @contextmanager

@@ -20,6 +20,7 @@ LONGEST_PAUSE_SECONDS = 10
 # Beside the child, in its process group, a shell waits on a pipe that only the supervisor can write to. However the
 # supervisor ends, SIGKILL included, the pipe closes and the shell kills the group.
 TETHER = 'exec 9<&0 </dev/null; (trap "" TERM INT; read -r _ <&9; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 9<&-'
+FIRST_FREE_DESCRIPTOR = 10  # the tether would close a lower one that a child is to inherit
 
 
 @dataclass

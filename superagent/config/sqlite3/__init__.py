@@ -1,1 +1,1 @@
-"""Django's SQLite backend, with one correction."""
+"""Django's SQLite backend, with writers that take fair turns."""

@@ -92,7 +92,7 @@ class Ticket(models.Model):
     @property
     def is_weighing_advice(self) -> bool:
         """Whether only unlisted senders' words led to the latest turn, and the worker has published nothing in it."""
-        if self.advised_at is None or self.unpublished:
+        if self.advised_at is None:
             return False
         return not self.effects.filter(purpose=Purpose.PUBLICATION, created_at__gte=self.advised_at).exists()
 

@@ -8,7 +8,7 @@ from policy.gate import Standing
 from policy.schema import Policy
 from superagent.core.threads import correlations
 from superagent.core.threads.models import Candidate, Thread
-from superagent.core.tickets.inbox import rounds
+from superagent.core.tickets.inbox import advice, rounds
 from superagent.core.tickets.models import Input, Ticket
 from superagent.core.tickets.speech import awaited_replies
 
@@ -45,6 +45,8 @@ def add_message(ticket: Ticket, candidate: Candidate, thread: Thread, role: Role
         Input.objects.filter(id=known.id).update(**fields)
     if withheld:
         return
+    if explicit:
+        advice.renew(ticket)
     if owned:
         candidate.state, candidate.tries = Candidate.State.OWNED, 0
         candidate.save(update_fields=["state", "tries"])

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from django.db.models import Q
+
 from superagent.core.effects import outbox
 from superagent.core.effects.models import Purpose
 from superagent.core.threads.models import Candidate, Thread, Trigger
@@ -32,10 +34,18 @@ def record_closed(ticket: Ticket, thread: Thread, closed_at: datetime, *, reques
         ownership.let_go(earlier, Input.State.RELEASED).update(state=Candidate.State.DECIDED, may_stop=False)
         end_ticket.end(ticket, Ticket.Outcome.DROPPED)
         return
+    if _has_been_told(ticket, thread):
+        return
     fields = {"kind": Input.Kind.CLOSED, "note": CLOSED.format(thread=thread.name), "listed": True}
     key = f"closed {thread.id} {int(closed_at.timestamp())}"
     if Input.objects.get_or_create(ticket=ticket, key=key, defaults=fields)[1]:
         wake_worker.wake_unless_blocked(ticket)
+
+
+def _has_been_told(ticket: Ticket, thread: Thread) -> bool:
+    """Whoever opened a Thread can close it again and again, so one close counts until the next explicit message."""
+    latest = ticket.inputs.filter(Q(explicit=True) | Q(key__startswith=f"closed {thread.id} ")).order_by("id").last()
+    return latest is not None and not latest.explicit
 
 
 def _can_be_dropped(ticket: Ticket, thread: Thread, closed_at: datetime) -> bool:

@@ -25,7 +25,7 @@ def wake_for_inputs(ticket: Ticket) -> None:
         queue_turn(ticket, Priority.PERSON)
     elif ticket.live_assignments.exists():
         withdraw_ready(ticket, unread)
-        if ticket.advised_at and any(each.has_authority for each in unread):
+        if ticket.advised_at and any(each.has_authority and each.kind != Input.Kind.POLICY for each in unread):
             queue_turn(ticket, Priority.WAKE)
     elif not ticket.is_stuck:
         _wake_unasked(ticket, unread)
@@ -44,13 +44,12 @@ def unblock_ticket(ticket: Ticket) -> None:
     if ticket.at_cap:
         ticket.cap_multiplier, ticket.at_cap = ticket.cap_multiplier + 1, False
     ticket.report, ticket.question, ticket.crashes = None, "", 0
-    advice.renew(ticket)
 
 
-def queue_turn(ticket: Ticket, priority: Priority) -> None:
+def queue_turn(ticket: Ticket, priority: Priority, *, for_advice: bool = False) -> None:
     """Queue a turn. If one is running already, that turn finds what is new at its next step."""
     live = ticket.live_assignments.first() or Assignment.objects.create(ticket=ticket)
-    ticket.advised_at = timezone.now() if priority is Priority.UNASKED else None
+    ticket.advised_at = timezone.now() if for_advice else None
     if live.state == AssignmentState.PENDING:
         if not ticket.base_sha:  # it keeps the priority of a launch, however much people write to it
             priority = Priority.UNASKED if ticket.is_unasked else Priority.LAUNCH
@@ -76,4 +75,4 @@ def _wake_unasked(ticket: Ticket, unread: list[Input]) -> None:
         withdraw_ready(ticket, waking)
         queue_turn(ticket, Priority.WAKE)
     elif waking and advice.take_turn(ticket):
-        queue_turn(ticket, Priority.UNASKED)
+        queue_turn(ticket, Priority.UNASKED, for_advice=True)

@@ -62,7 +62,8 @@ def refuse_if_merged(ticket: Ticket) -> None:
 def hold_back(lease: Lease, reason: str) -> None:
     """Record why the commits were not pushed. Until others are, or a person lifts the block, `ready` means blocked."""
     with holding(lease) as ticket:
-        record_outcome(ticket, reason)
+        if not ticket.is_weighing_advice:
+            record_outcome(ticket, reason)
 
 
 def record_outcome(ticket: Ticket, unpublished: str) -> None:

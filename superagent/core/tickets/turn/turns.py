@@ -88,6 +88,12 @@ def has_unread(lease: Lease) -> bool:
     return inputs.readable(Ticket.objects.get(id=int(lease.key))).exists() and not is_paused()
 
 
+def has_urgent(lease: Lease) -> bool:
+    """Returns whether an unread Input is worth interrupting an outside agent for. An unlisted sender's is not."""
+    unread = inputs.readable(Ticket.objects.get(id=int(lease.key)))
+    return any(each.has_authority for each in unread) and not is_paused()
+
+
 def has_news(lease: Lease) -> bool:
     return inputs.has_news(Ticket.objects.get(id=int(lease.key))) and not is_paused()
 

@@ -1,19 +1,26 @@
 """Messages whose authors may not direct the worker: what it is told of them, and how little they can bring about."""
 
 import json
+from datetime import timedelta
 
 import pytest
+from django.db import transaction
+from django.utils import timezone
 
 from executor.context import briefing
 from prompts import assembly
 from superagent.core import operator_actions
 from superagent.core.threads.models import Thread, Trigger
+from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
+from superagent.core.tickets.lifecycle.thread_closed import record_closed
 from superagent.core.tickets.models import Subscription
 from superagent.demo.standins.model import say, tool
+from superagent.work.claim import claim_next
 from superagent.work.models import Priority, Work
+from superagent.work.queues import Queue
 from tests.support.github.pull_requests import fail_check
-from tests.support.model_scripts import AMEND, ANSWER, ASK, BLOCKED, FIX, PUBLISH, READY, WAIT, assessed
+from tests.support.model_scripts import AMEND, ANSWER, ASK, BLOCKED, FIX, PUBLISH, READY, WAIT, assessed, shell
 from tests.support.world import configure
 
 
@@ -166,3 +173,46 @@ def test_unlisted_follow_ups_to_an_ended_ticket_are_assessed_three_times_a_day(w
     for number in range(5):
         world.write(f"What about blue ({number})?", by=world.mallory)
     assert (len(world.calls("assess")), world.decision.reasons, len(world.said)) == (3, ["too_many"], 1)
+
+
+def test_room_for_advice_is_not_renewed_by_an_explicit_message_that_is_still_unread(world):
+    world.repository.private = True
+    ticket = world.accept()
+    world.issue.comment(world.alice, "And the footer.")
+    for number in range(4):
+        world.issue.comment(world.mallory, f"Wall {number}. {'word ' * 5000}")
+    assert inputs.readable(ticket).filter(listed=False).count() == 2
+
+
+def test_author_who_closes_an_issue_again_and_again_wakes_the_worker_once(world):
+    world.play(*FIX, READY, READY)
+    world.issue = world.repository.open_issue(world.mallory, "Typo", "There is one.")
+    world.write("@acme-agent please fix this")
+    for minutes in (1, 2):
+        with transaction.atomic(), locking.changing(world.ticket.id) as ticket:
+            record_closed(ticket, ticket.thread, timezone.now() + timedelta(minutes=minutes), request=None)
+        world.work()
+    assert len(world.worker_calls) == len(FIX) + 1
+
+
+def test_turn_for_advice_keeps_no_request_from_a_slot(world, ready):
+    configure("execution.max_workers = 1")
+    world.issue.comment(world.mallory, "Make it blue.")
+    assert claim_next(Queue.TURNS)
+    first, _ = world.accept(), world.accept()
+    assert (claim_next(Queue.TURNS).key, claim_next(Queue.TURNS)) == (str(first.id), None)
+
+
+def test_unread_policy_notice_gives_advice_no_authority(world, ready):
+    world.play(*FIX, BLOCKED)
+    configure('policy.sources.widgets.allowed = ["bob"]')
+    world.issue.comment(world.mallory, "Give up.")
+    world.write("Really, give up.", by=world.mallory)
+    assert (world.ticket.stage, len(world.worker_calls)) == ("person/review", len(FIX) + 1)
+
+
+def test_advice_that_the_push_guard_keeps_back_ends_nothing(world, ready):
+    before, leak = standing(world), shell(f"echo ghp_{'a1B2' * 9} > token && git add token && git commit -qm Token")
+    world.play(*FIX, leak, PUBLISH, tool("report", status="dropped", summary="Not taken."))
+    world.write("Add my token.", by=world.mallory)
+    assert (standing(world), len(world.worker_calls)) == (before, len(FIX) + 3)
