@@ -79,7 +79,8 @@ class Installation(Stack):
 
     def sandboxes(self):
         children = [child for role in EXECUTORS if (pid := self.pid(role)) for child in processes.children(pid)]
-        return [pid for pid in children if processes.arguments(pid)[0].endswith("bwrap")]
+        # The executor also starts bubblewrap to measure a Ticket's directory, with no runner in it.
+        return [pid for pid in children if any(each.endswith("runner.py") for each in processes.arguments(pid))]
 
     def rows(self, query):
         url = self.environment.get("DATABASE_URL")
