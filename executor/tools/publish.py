@@ -52,7 +52,7 @@ set -e
 git rev-parse --verify HEAD
 git status --short | head -n 20
 [ -n "$(git rev-list -n 1 HEAD --not --remotes=origin)" ] || exit {no_bundle}
-rm -f {bundle}
+rm -f {bundle} {bundle}.lock
 git bundle create --quiet {bundle} HEAD --not --remotes=origin
 """
 

@@ -38,7 +38,7 @@ def _start() -> None:
     from superagent.ops import database
     from superagent.ops.keys import rotation
 
-    database.join()
+    click.get_current_context().with_resource(database.in_use())
     database.migrate()
     if rotation.finish():  # the settings hold the old key
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

@@ -3,8 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import closing, contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
@@ -28,16 +27,22 @@ def prepare() -> None:
     store.require_key()
 
 
-@cache  # it keeps what it returns open
-def join() -> object:
-    """Count this process as using the installation until it ends. This waits while another is `alone` with it."""
+@contextmanager
+def in_use() -> Iterator[None]:
+    """Count this process as using the installation. This waits while another is `alone` with it."""
     if connection.vendor == "postgresql":
         # Every connection takes the lock, so that it is back after the server has restarted.
         connection_created.connect(_share_lock)
-        (lasting := connections.create_connection(connection.alias)).ensure_connection()
-        return lasting
-    fcntl.flock(descriptor := _open_in_use_lock(), fcntl.LOCK_SH)
-    return descriptor
+        try:
+            with closing(connections.create_connection(connection.alias)) as lasting:
+                lasting.ensure_connection()
+                yield
+        finally:
+            connection_created.disconnect(_share_lock)
+        return
+    with os.fdopen(_open_in_use_lock()) as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        yield
 
 
 @contextmanager

@@ -136,3 +136,8 @@ def test_what_was_kept_back_does_not_drown_later_answers(world):
         world.work()
     assert "Left it out." in world.said[-1]
     assert world.ticket.stage == "person/review"
+
+
+def test_publish_works_after_an_earlier_one_was_killed_while_it_bundled(world):
+    ticket = world.run(shell("touch /exchange/commits.bundle.lock"), COMMIT, PUBLISH, READY)
+    assert ticket.stage == "person/review"
