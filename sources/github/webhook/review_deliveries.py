@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import Field
 
+from policy import versions
 from sources.github.causes import EventCause
 from sources.github.payloads.agent_posts import is_the_agents
 from sources.github.payloads.events import IssueContext
@@ -16,7 +17,6 @@ from sources.github.webhook.translate import Envelope
 from sources.webhooks import Filtered
 from superagent.core import intake
 from superagent.core.causes import DeliveryCause
-from superagent.core.first_rating import FirstRating
 from superagent.core.threads.models import Delivery, Source
 from superagent.core.threads.thread_store import is_stored
 from superagent.work.models import Priority
@@ -68,7 +68,8 @@ def keep(delivery: Delivery, source: Source, payload: dict[str, Any], login: str
         outcome, reason = Outcome.STORED, EventCause.AWAITS_REVIEW()
     else:
         outcome, reason = Outcome.FILTERED, DeliveryCause.NOT_ADDRESSED()
-    priority = Priority.WAKE if FirstRating.of(source, event).standing.is_listed else Priority.UNASKED
+    sender = source.standing_of(event.message.actor, versions.current().policy)
+    priority = Priority.WAKE if sender.is_listed else Priority.UNASKED
     # Another part may yet address the agent, and reading this one again may be refused.
     whole = json.dumps(payload).encode()
     with transaction.atomic():
