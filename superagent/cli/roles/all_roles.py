@@ -9,6 +9,9 @@ from superagent.cli.roles.private_redis import redis_command
 from superagent.cli.roles.supervisor import Child
 from superagent.machine_settings import SUPERAGENT
 
+# Python's own allocator keeps each megabyte in which one object is left. From glibc's heap every free page can go back.
+WITH_PLAIN_HEAP = ("env", "PYTHONMALLOC=malloc")
+
 
 def supervise(listener: int) -> None:
     # glibc gives threads heaps of their own, and memory that one has freed is of no use to the others.
@@ -17,8 +20,8 @@ def supervise(listener: int) -> None:
     servers = [Child("redis", redis_command(socket))] if socket else []
     roles = [
         Child("web", [*SUPERAGENT, "web", f"--fd={listener}"], pass_fds=[listener]),
-        Child("worker", [*SUPERAGENT, "worker"]),
-        Child("executor", [*SUPERAGENT, "executor"]),
+        Child("worker", [*WITH_PLAIN_HEAP, *SUPERAGENT, "worker"]),
+        Child("executor", [*WITH_PLAIN_HEAP, *SUPERAGENT, "executor"]),
         Child("scheduler", [*SUPERAGENT, "scheduler", "--with-feishu"]),
     ]
     done = supervisor.stop_signal()
