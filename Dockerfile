@@ -13,7 +13,9 @@ RUN apt-get update \
 # A new volume takes its owner from the directory that it is mounted on.
 RUN useradd --uid 10001 --user-group --create-home superagent \
     && install -d -o superagent -g superagent -m 700 /var/lib/superagent /var/lib/superagent/work
+# MALLOC_ARENA_MAX here and PYTHONMALLOC below keep idle memory low. superagent/cli/roles/all_roles.py says how.
 ENV PATH=/opt/superagent/bin:$PATH \
+    MALLOC_ARENA_MAX=1 \
     PYTHONUNBUFFERED=1 \
     SUPERAGENT_HOME=/var/lib/superagent
 WORKDIR /home/superagent
@@ -32,5 +34,6 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 # Install other toolchains here, under /usr, which the sandbox sees. Above the COPY, an upgrade does not repeat them.
 COPY --from=build /opt/superagent /opt/superagent
+ENV PYTHONMALLOC=malloc
 USER superagent
 CMD ["superagent", "executor"]
