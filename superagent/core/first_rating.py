@@ -10,7 +10,7 @@ from superagent.core.evals.batch_selection import LARGEST_BATCH
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.events import Event
 from superagent.core.threads.models import Candidate, Source, Trigger
-from superagent.core.threads.thread_store import start_thread, store_first_trigger, store_trigger
+from superagent.core.threads.thread_store import start_thread, store_trigger
 from superagent.core.tickets.inbox.thread_interest import ThreadInterest, interest_in
 
 
@@ -44,8 +44,7 @@ class FirstRating:
     def store_refused(self, source: Source, event: Event) -> Trigger | None:
         """Store the event as an Eval would have left it, with its Decision and no lock. Returns None for a repeat."""
         thread = self.interest.thread_id or start_thread(source, event.thread)
-        store = store_trigger if self.interest.thread_id else store_first_trigger
-        if not (trigger := store(source, thread, event)):
+        if not (trigger := store_trigger(source, thread, event)):
             return None
         rated = {"standing": self.standing, "admission": self.rating.admission, "basis": self.rating.basis}
         plain_sql.insert(Candidate(trigger_id=trigger.id, thread_id=thread, state=Candidate.State.DECIDED, **rated))

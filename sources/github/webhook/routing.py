@@ -12,7 +12,6 @@ from sources.github.webhook.translate import Envelope
 from sources.webhooks import Filtered
 from superagent.core import allowed_list_sync, intake
 from superagent.core.threads.models import Delivery, Source
-from superagent.core.threads.thread_store import sources_by_name
 from superagent.work.wake import wake
 
 ABOUT_ACCESS = ("repository", "installation", "installation_repositories")
@@ -33,7 +32,7 @@ def source_of(account: str, payload: dict[str, Any]) -> Source:
 def _find(account: str, repository: RepositoryName) -> tuple[Source, str] | None:
     """Returns the repository's Source and its name in Thread keys. Raises Filtered if the name has changed hands."""
     configured = list(sources_of(account))  # before the rows, so that a Source which is being added has its row
-    rows = sources_by_name()
+    rows = {row.name: row for row in Source.objects.raw("SELECT * FROM threads_source")}
     by_id, by_name, impostor = [], [], False
     for name, settings, server in configured:
         known = repository_identity.matching(rows[name].state, server, settings.repository)

@@ -1,23 +1,13 @@
 """Storing Threads and Triggers."""
 
-import json
 from collections.abc import Iterable
 
-from django.db import DEFAULT_DB_ALIAS
 from django.utils import timezone
 
 from policy.gate import Addressing
 from superagent import plain_sql
 from superagent.core.ports.events import Event, ThreadFacts
 from superagent.core.threads.models import Source, Thread, Trigger
-
-
-def sources_by_name() -> dict[str, Source]:
-    fields = ["name", "kind", "enabled", "state"]
-    return {
-        name: Source.from_db(DEFAULT_DB_ALIAS, fields, [name, kind, enabled, json.loads(state)])
-        for name, kind, enabled, state in plain_sql.rows(f"SELECT {', '.join(fields)} FROM threads_source")
-    }
 
 
 def lock_threads(ids: Iterable[int]) -> dict[int, Thread]:
@@ -68,11 +58,8 @@ def refresh_thread(thread: Thread, facts: ThreadFacts) -> None:
 
 def store_trigger(source: Source, thread_id: int, event: Event) -> Trigger | None:
     """Store the event on its Thread, or return None if it is there already. Only a lock on that keeps twins apart."""
-    return None if is_stored(source, event) else store_first_trigger(source, thread_id, event)
-
-
-def store_first_trigger(source: Source, thread_id: int, event: Event) -> Trigger | None:
-    """Store an event that can have no twin, as its Thread is new. Returns None if the same event came meanwhile."""
+    if is_stored(source, event):
+        return None
     trigger = Trigger(
         source=source,
         key=event.key,

@@ -39,12 +39,11 @@ def test_request_costs_seven_reads_its_five_rows_and_one_wake(post, mention, ali
     assert verbs == ["SELECT"] * 6 + ["INSERT", "SELECT"] + ["INSERT"] * 3 + ["UPDATE", "INSERT"]
 
 
-def test_refusal_costs_eleven_statements_and_no_wake(post, issue, github):
-    for reads, rows in [(5, 6), (6, 5)]:  # the first stores the Thread, and the second looks for a twin on it
-        payload = issue.comment(github.user("mallory"), "@acme-agent please fix this").delivery.payload
-        with statements() as verbs:
-            assert post(payload).json()["outcome"] == "stored"
-        assert verbs == ["SELECT"] * reads + ["INSERT"] * rows
+def test_refusal_costs_six_reads_its_six_rows_and_no_wake(post, issue, github):
+    payload = issue.comment(github.user("mallory"), "@acme-agent please fix this").delivery.payload
+    with statements() as verbs:
+        assert post(payload).json()["outcome"] == "stored"
+    assert verbs == ["SELECT"] * 5 + ["INSERT", "SELECT"] + ["INSERT"] * 5
 
 
 def test_filtered_comment_costs_three_reads_and_its_record_however_many_sources_there_are(post, mention):
