@@ -74,6 +74,7 @@ REACTIONS = {
 
 
 @pytest.mark.parametrize("reaction", REACTIONS)
+@pytest.mark.slow
 def test_unlisted_senders_wake_the_worker_three_times_and_nothing_comes_of_it(world, ready, reaction):
     before = standing(world)
     world.model.script = lambda call: REACTIONS[reaction]
@@ -82,6 +83,7 @@ def test_unlisted_senders_wake_the_worker_three_times_and_nothing_comes_of_it(wo
     assert (standing(world), len(world.worker_calls)) == (before, len(FIX) + 3)
 
 
+@pytest.mark.slow
 def test_explicit_message_brings_the_unread_advice_along_and_renews_the_turns(world, ready):
     world.play(*FIX, *[READY] * 5)
     for number in range(4):
@@ -93,6 +95,7 @@ def test_explicit_message_brings_the_unread_advice_along_and_renews_the_turns(wo
     assert "Make it red." in world.worker_calls[-1].text
 
 
+@pytest.mark.slow
 def test_worker_cannot_reply_to_advice_and_is_cut_off_in_silence_at_a_tenth_of_the_caps(world, ready):
     configure("execution.ticket_steps = 30")
     before = standing(world)
@@ -103,6 +106,7 @@ def test_worker_cannot_reply_to_advice_and_is_cut_off_in_silence_at_a_tenth_of_t
 
 
 @pytest.mark.parametrize("trouble", ["cap", "model"])
+@pytest.mark.slow
 def test_trouble_in_a_turn_for_advice_blocks_nothing(world, ready, trouble):
     before = standing(world)
     if trouble == "cap":
@@ -127,6 +131,7 @@ def test_idle_ticket_stays_idle_while_advice_waits_for_a_slot(world):
     )
 
 
+@pytest.mark.slow
 def test_advice_that_is_taken_is_published_with_its_bad_news(world, ready):
     world.play(*FIX, AMEND, PUBLISH, tool("report", status="ready", summary="", caveat="No test covers it."))
     world.write("Add a comment to the script.", by=world.mallory)
@@ -135,6 +140,7 @@ def test_advice_that_is_taken_is_published_with_its_bad_news(world, ready):
     assert (world.ticket.stage, "No test covers it." in pull.comments[-1].body) == ("person/review", True)
 
 
+@pytest.mark.slow
 def test_red_check_makes_a_waiting_turn_for_advice_an_ordinary_one(world, ready):
     world.play(*FIX, BLOCKED)
     world.issue.comment(world.mallory, "Make it blue.")
@@ -184,6 +190,7 @@ def test_room_for_advice_is_not_renewed_by_an_explicit_message_that_is_still_unr
     assert inputs.readable(ticket).filter(listed=False).count() == 2
 
 
+@pytest.mark.slow
 def test_author_who_closes_an_issue_again_and_again_wakes_the_worker_once(world):
     world.play(*FIX, READY, READY)
     world.issue = world.repository.open_issue(world.mallory, "Typo", "There is one.")
@@ -195,6 +202,7 @@ def test_author_who_closes_an_issue_again_and_again_wakes_the_worker_once(world)
     assert len(world.worker_calls) == len(FIX) + 1
 
 
+@pytest.mark.slow
 def test_turn_for_advice_keeps_no_request_from_a_slot(world, ready):
     configure("execution.max_workers = 1")
     world.issue.comment(world.mallory, "Make it blue.")
@@ -203,6 +211,7 @@ def test_turn_for_advice_keeps_no_request_from_a_slot(world, ready):
     assert (claim_next(Queue.TURNS).key, claim_next(Queue.TURNS)) == (str(first.id), None)
 
 
+@pytest.mark.slow
 def test_unread_policy_notice_gives_advice_no_authority(world, ready):
     world.play(*FIX, BLOCKED)
     configure('policy.sources.widgets.allowed = ["bob"]')
@@ -211,6 +220,7 @@ def test_unread_policy_notice_gives_advice_no_authority(world, ready):
     assert (world.ticket.stage, len(world.worker_calls)) == ("person/review", len(FIX) + 1)
 
 
+@pytest.mark.slow
 def test_advice_that_the_push_guard_keeps_back_ends_nothing(world, ready):
     before, leak = standing(world), shell(f"echo ghp_{'a1B2' * 9} > token && git add token && git commit -qm Token")
     world.play(*FIX, leak, PUBLISH, tool("report", status="dropped", summary="Not taken."))
