@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import sqlite3
@@ -186,13 +185,17 @@ def test_neighbours_and_other_commands_are_not_blamed(start, sleeper):
 @pytest.mark.parametrize("filling", ["yes > big", SMALL_FILES])
 def test_turn_that_leaves_too_much_keeps_its_work_and_no_ticket_waits(small_world, volume, filling):
     before, after = shell("echo before > mine; echo changed >> greet.sh"), shell("echo after > more")
-    look = shell("git log -1 --format=%s; cat mine more; tail -1 greet.sh; test ! -s big")
+    look = shell("git log -1 --format=%s; cat mine more; tail -1 greet.sh; test ! -e big || stat -c %s big")
     small_world.run(COMMIT, before, shell(filling), after, ASK, look, ASK)
     assert free_mb(volume) > FLOOR_MB + 30
     small_world.write("The usual one.")
-    assert small_world.results[-1] == "Exit code 0.\nFix the typo\nbefore\nafter\nchanged\n"
     # A large file that outruns the watch is emptied at once, and otherwise deleted when the turn ends.
-    assert re.search("the host (emptied|deleted) `~/repo/(big|small/)", small_world.worker_calls[-1].text)
+    told, kept = small_world.worker_calls[-1].text, "Exit code 0.\nFix the typo\nbefore\nafter\nchanged\n"
+    if "the host emptied `~/repo/big`" in told:
+        assert small_world.results[-1] == f"{kept}0\n"
+    else:
+        assert small_world.results[-1] == kept
+        assert "ended over its disk limit" in told
     assert small_world.run(*FIX).stage == "person/review"
 
 
