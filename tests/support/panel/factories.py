@@ -130,7 +130,7 @@ class TicketFactory(DjangoModelFactory):
         model = Ticket
         skip_postgeneration_save = True
 
-    name = Sequence(lambda n: f"fix-the-typo-{n}")
+    name = Sequence(lambda n: f"typo-{n}-fix")  # an accepted Ticket's name ends in its number, so the two never meet
     title = "Fix the typo"
     thread = SubFactory(ThreadFactory)
     stage = "working"
