@@ -1,12 +1,11 @@
 """Anthropic's Messages wire."""
 
-import json
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.model.content import event, pieces, stream, text_of
-from superagent.demo.standins.model.script import Call, Reply, ToolCall, new_id
+from superagent.demo.standins.model.script import Call, Reply, Usage, new_id
 
 
 def read(request: Request) -> Call:
@@ -41,28 +40,35 @@ def check(call: Call) -> None:
         waiting = [block["id"] for block in blocks if block["type"] == "tool_use"]
 
 
-def write(call: Call, reply: Reply) -> Response:
+def write(call: Call, reply: Reply, usage: Usage) -> Response:
     content: list[Json] = []
     if reply.reasoning:
         content.append({"type": "thinking", "thinking": reply.reasoning, "signature": new_id("sig")})
     if reply.text:
         content.append({"type": "text", "text": reply.text})
     for each in reply.tool_calls:
-        content.append({"type": "tool_use", "id": each.id, "name": each.name, "input": _input(each)})
-    read_tokens, written_tokens = reply.usage(call)
+        content.append({"type": "tool_use", "id": each.id, "name": each.name, "input": each.decoded})
+    counts = {"input_tokens": usage.uncached_tokens, "output_tokens": usage.output_tokens}
+    if call.provider:
+        counts["cache_read_input_tokens"] = usage.cached_tokens
+        counts["cache_creation_input_tokens"] = usage.cache_write_tokens
     message = {
         "id": new_id("msg"),
         "type": "message",
         "role": "assistant",
         "model": call.model,
         "content": content,
-        "stop_reason": "tool_use" if reply.tool_calls else "end_turn",
+        "stop_reason": stop_reason(reply),
         "stop_sequence": None,
-        "usage": {"input_tokens": read_tokens, "output_tokens": written_tokens},
+        "usage": counts,
     }
     if call.body.get("stream"):
         return stream(event(each, each["type"]) for each in _events(message, reply))
     return Response.of(message)
+
+
+def stop_reason(reply: Reply) -> str:
+    return "max_tokens" if reply.is_cut else "tool_use" if reply.tool_calls else "end_turn"
 
 
 def _turns(body: Json) -> list[tuple[str, list[Json]]]:
@@ -79,15 +85,6 @@ def _blocks(content: str | list[Json]) -> list[Json]:
 
 def _is_result(block: Json) -> bool:
     return bool(block["type"] == "tool_result")
-
-
-def _input(tool_call: ToolCall) -> Json:
-    """Only a stream can carry malformed arguments; a plain reply always holds an object."""
-    try:
-        value = json.loads(tool_call.encoded)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _events(message: Json, reply: Reply) -> Iterator[Json]:

@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterator
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
-from superagent.demo.standins.model import deepseek
+from superagent.demo.standins.model import rules
 from superagent.demo.standins.model.content import event, pieces, stream, text_of
-from superagent.demo.standins.model.script import Call, Reply, new_id
+from superagent.demo.standins.model.script import Call, Reply, ToolCall, Usage, new_id
+
+REASONING_FIELDS = {"openrouter": "reasoning", "ollama": "reasoning", "vllm": "reasoning"}
 
 
 def read(request: Request) -> Call:
@@ -35,32 +37,66 @@ def check(call: Call) -> None:
         else:
             raise Refusal(400, "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'.")
     _require_answered(waiting)
-    deepseek.check(call)
+    rules.check(call)
 
 
-def write(call: Call, reply: Reply) -> Response:
+def write(call: Call, reply: Reply, usage: Usage) -> Response:
     message: Json = {"role": "assistant", "content": reply.text or (None if reply.tool_calls else "")}
-    if reply.reasoning or deepseek.thinks(call):
-        message["reasoning_content"] = reply.reasoning or deepseek.REASONING
+    if reply.reasoning or rules.thinks(call):
+        message[REASONING_FIELDS.get(call.provider, "reasoning_content")] = reply.reasoning or rules.REASONING
     if reply.tool_calls:
-        message["tool_calls"] = [
-            {"id": each.id, "type": "function", "function": {"name": each.name, "arguments": each.encoded}}
-            for each in reply.tool_calls
-        ]
-    prompt, completion = reply.usage(call)
-    usage = {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}
+        message["tool_calls"] = [_tool_call(each, reply.sloppy) for each in reply.tool_calls]
+    counts = {} if "no_usage" in reply.sloppy else {"usage": _counts(call, usage)}
     head = {"id": new_id("chatcmpl"), "created": int(time.time()), "model": call.model}
-    finish = "tool_calls" if reply.tool_calls else "stop"
+    ending = {"finish_reason": _finish_reason(reply)}
+    if call.provider == "openrouter":
+        head["provider"] = call.model.partition("/")[0].title()
+        ending["native_finish_reason"] = ending["finish_reason"]
     if not call.body.get("stream"):
-        choice = {"index": 0, "message": message, "finish_reason": finish, "logprobs": None}
-        return Response.of({**head, "object": "chat.completion", "choices": [choice], "usage": usage})
+        choice = {"index": 0, "message": message, **ending, "logprobs": None}
+        return Response.of({**head, "object": "chat.completion", "choices": [choice], **counts})
 
-    deltas = [*((each, None) for each in _deltas(message)), ({}, finish)]
-    chunks: list[Json] = [{"choices": [{"index": 0, "delta": each, "finish_reason": why}]} for each, why in deltas]
-    if (call.body.get("stream_options") or {}).get("include_usage"):
-        chunks.append({"choices": [], "usage": usage})
+    choices: list[Json] = [{"delta": each, "finish_reason": None} for each in _deltas(message)]
+    chunks: list[Json] = [{"choices": [{"index": 0, **each}]} for each in [*choices, {"delta": {}, **ending}]]
+    if call.provider in ("mistral", "openrouter"):
+        chunks[-1] |= counts
+    elif counts and (call.body.get("stream_options") or {}).get("include_usage"):
+        chunks.append({"choices": [], **counts})
     events = [event({**head, "object": "chat.completion.chunk", **chunk}) for chunk in chunks]
     return stream([*events, "data: [DONE]\n\n"])
+
+
+def _tool_call(tool_call: ToolCall, sloppy: frozenset[str]) -> Json:
+    arguments = tool_call.decoded if "object_arguments" in sloppy else tool_call.encoded
+    function = {"name": tool_call.name, "arguments": None if "null_arguments" in sloppy else arguments}
+    fields = {"id": tool_call.id, "type": "function", "function": function}
+    return {name: value for name, value in fields.items() if f"no_{name}" not in sloppy}
+
+
+def _finish_reason(reply: Reply) -> str:
+    if "odd_finish_reason" in reply.sloppy:
+        return "eos"
+    return "length" if reply.is_cut else "tool_calls" if reply.tool_calls else "stop"
+
+
+def _counts(call: Call, usage: Usage) -> Json:
+    counts: Json = {
+        "prompt_tokens": usage.input_tokens,
+        "completion_tokens": usage.output_tokens,
+        "total_tokens": usage.total_tokens,
+    }
+    if call.provider not in ("", "anthropic", "mistral", "ollama", "vllm"):
+        counts["prompt_tokens_details"] = {"cached_tokens": usage.cached_tokens}
+    match call.provider:
+        case "deepseek":
+            counts["prompt_cache_hit_tokens"] = usage.cached_tokens
+            counts["prompt_cache_miss_tokens"] = usage.uncached_tokens
+        case "moonshot":
+            counts["cached_tokens"] = usage.cached_tokens
+        case "openrouter":
+            counts["prompt_tokens_details"]["cache_write_tokens"] = usage.cache_write_tokens
+            counts |= {"completion_tokens_details": {"reasoning_tokens": 0}, "is_byok": False}
+    return counts
 
 
 def _require_answered(waiting: list[str]) -> None:
@@ -74,10 +110,13 @@ def _require_answered(waiting: list[str]) -> None:
 
 def _deltas(message: Json) -> Iterator[Json]:
     yield {"role": "assistant"}
-    for name in ("reasoning_content", "content"):
+    for name in ("reasoning_content", "reasoning", "content"):
         for piece in pieces(message.get(name) or ""):
             yield {name: piece}
     for index, each in enumerate(message.get("tool_calls", [])):
+        if not isinstance(each["function"]["arguments"], str):
+            yield {"tool_calls": [{**each, "index": index}]}
+            continue
         yield {"tool_calls": [{**each, "index": index, "function": {**each["function"], "arguments": ""}}]}
         for piece in pieces(each["function"]["arguments"]):
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}

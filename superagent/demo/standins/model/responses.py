@@ -5,7 +5,7 @@ from itertools import groupby
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.model.content import text_of
-from superagent.demo.standins.model.script import Call, Reply, new_id
+from superagent.demo.standins.model.script import Call, Reply, Usage, new_id
 
 
 def read(request: Request) -> Call:
@@ -44,38 +44,38 @@ def check(call: Call) -> None:
         raise Refusal(400, f"No tool output found for function call {waiting[0]}.")
 
 
-def write(call: Call, reply: Reply) -> Response:
+def write(call: Call, reply: Reply, usage: Usage) -> Response:
+    status = "incomplete" if reply.is_cut else "completed"
     output: list[Json] = []
     if reply.reasoning:
         summary = [{"type": "summary_text", "text": reply.reasoning}]
         output.append({"type": "reasoning", "id": new_id("rs"), "summary": summary})
-    if reply.text or not reply.tool_calls:
+    if reply.text or not (reply.tool_calls or reply.is_cut):
         content = [{"type": "output_text", "text": reply.text, "annotations": []}]
         message = {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}
-        output.append({**message, "status": "completed"})
+        output.append({**message, "status": status})
     for each in reply.tool_calls:
         function = {"call_id": each.id, "name": each.name, "arguments": each.encoded}
-        output.append({"type": "function_call", "id": new_id("fc"), "status": "completed", **function})
-    read_tokens, written_tokens = reply.usage(call)
+        output.append({"type": "function_call", "id": new_id("fc"), "status": status, **function})
     return Response.of(
         {
             "id": new_id("resp"),
             "object": "response",
             "created_at": int(time.time()),
             "model": call.model,
-            "status": "completed",
+            "status": status,
             "error": None,
-            "incomplete_details": None,
+            "incomplete_details": {"reason": "max_output_tokens"} if reply.is_cut else None,
             "output": output,
             "parallel_tool_calls": call.body.get("parallel_tool_calls", True),
             "tool_choice": call.body.get("tool_choice", "auto"),
             "tools": call.body.get("tools", []),
             "usage": {
-                "input_tokens": read_tokens,
-                "input_tokens_details": {"cached_tokens": 0},
-                "output_tokens": written_tokens,
+                "input_tokens": usage.input_tokens,
+                "input_tokens_details": {"cached_tokens": usage.cached_tokens},
+                "output_tokens": usage.output_tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": read_tokens + written_tokens,
+                "total_tokens": usage.total_tokens,
             },
         }
     )

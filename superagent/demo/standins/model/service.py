@@ -1,34 +1,35 @@
 """The running model stand-in: it validates a request as a provider would, then asks the script."""
 
+import json
 import secrets
+from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from pathlib import Path
+from typing import Literal, Protocol
 
-from superagent.demo.standins.exchange import Refusal, Request, Response
-from superagent.demo.standins.model import anthropic, chat, responses
-from superagent.demo.standins.model.script import Call, Reply, Script, in_order, new_id
+from superagent.demo.standins.exchange import Json, Refusal, Request, Response
+from superagent.demo.standins.model import anthropic, bedrock, chat, errors, google, responses, rules
+from superagent.demo.standins.model.cache import PromptCache
+from superagent.demo.standins.model.providers import PROVIDERS
+from superagent.demo.standins.model.script import Call, Reply, Script, Usage, Wire, in_order, new_id
+from superagent.demo.standins.model.tls import TlsListener
 from superagent.demo.standins.server import StandIn
+
+Trouble = Literal["", "rate_limit", "overloaded", "no_credit", "wrong_key", "no_such_model"]
 
 
 class WireFormat(Protocol):
     def read(self, request: Request) -> Call: ...
     def check(self, call: Call) -> None: ...
-    def write(self, call: Call, reply: Reply) -> Response: ...
+    def write(self, call: Call, reply: Reply, usage: Usage) -> Response: ...
 
 
-WIRES: dict[str, WireFormat] = {
-    "/v1/chat/completions": chat,
-    "/chat/completions": chat,
-    "/v1/responses": responses,
-    "/v1/messages": anthropic,
-}
-
-ERROR_TYPES = {
-    401: "authentication_error",
-    403: "permission_error",
-    404: "not_found_error",
-    429: "rate_limit_error",
-    529: "overloaded_error",
+WIRES: dict[Wire, WireFormat] = {
+    "chat": chat,
+    "responses": responses,
+    "anthropic": anthropic,
+    "google": google,
+    "bedrock": bedrock,
 }
 
 
@@ -36,37 +37,129 @@ class ScriptedModel(StandIn):
     def __init__(self, script: Script | None = None) -> None:
         self.script: Script = script or in_order()
         self.api_key = f"sk-{secrets.token_hex(24)}"
+        self.provider = ""
+        """The key in PROVIDERS of the provider whose routes, rules, replies and errors are imitated."""
+        self.context_tokens: int | None = None
+        """The context window. Ollama cuts a longer prompt in silence, and the others refuse it."""
+        self.output_tokens: int | None = None
+        """The highest limit on output that a request may ask for."""
+        self.largest_body: int | None = None
+        """The most bytes that a proxy in front of the provider lets through."""
+        self.trouble: Trouble = ""
+        """While this is set, every request gets the provider's error for it."""
+        self.retry_after: int | None = None
+        """The seconds for which the error for `trouble` asks the client to wait."""
         self.calls: list[Call] = []
         """Every authorised call that could be read, including those then refused with a 400."""
+        self.bill: list[Usage] = []
+        """What each answered call used, whether or not the reply reported it."""
+        self._cache = PromptCache()
+        self._tls: TlsListener | None = None
         super().__init__()
 
+    @property
+    def base_url(self) -> str:
+        """Returns the address that a user would configure for the provider. Bedrock's is HTTPS: see `ca_bundle`."""
+        if self.provider == "bedrock":
+            return f"https://127.0.0.1:{self._listen_with_tls().server_port}"
+        return self.url + PROVIDERS[self.provider].base_path
+
+    @property
+    def ca_bundle(self) -> Path:
+        """Returns the certificate that a Bedrock client must trust, for instance through AWS_CA_BUNDLE."""
+        return self._listen_with_tls().certificate
+
+    def stop(self) -> None:
+        super().stop()
+        if self._tls:
+            self._tls.stop()
+
     def respond(self, request: Request) -> Response:
-        headers = request.headers
-        if headers.get("Authorization") != f"Bearer {self.api_key}" and headers.get("x-api-key") != self.api_key:
-            raise Refusal(401, "Incorrect API key provided.")
-        wire = WIRES.get(request.path)
-        if wire is None or request.method != "POST":
+        if self.largest_body is not None and len(request.body) > self.largest_body:
+            return errors.TOO_LARGE
+        name, model_in_path = PROVIDERS[self.provider].route(request)
+        self._admit(request, model_in_path)
+        if name is None or request.method != "POST":
             raise Refusal(404, f"Invalid URL ({request.method} {request.path})")
-        if not request.json.get("model"):
+        if not (model_in_path or request.json.get("model")):
             raise Refusal(400, "Missing required parameter: 'model'.")
+        wire = WIRES[name]
         try:
-            call = wire.read(request)
+            call = replace(wire.read(request), provider=self.provider, model_in_path=model_in_path)
+            if self.provider == "ollama" and self.context_tokens is not None and call.tokens > self.context_tokens:
+                call = replace(call, text=_newest_text(request, call, self.context_tokens))
             self.calls.append(call)
             wire.check(call)
         except KeyError as missing:
             raise Refusal(400, f"Missing required parameter: {missing}.") from missing
-        return wire.write(call, _with_unused_ids(self.script(call), call))
+        self._check_limits(call)
+        reply = _with_unused_ids(self.script(call), call)
+        usage = self._usage(call, reply)
+        self.bill.append(usage)
+        return wire.write(call, reply, usage)
 
     def word(self, request: Request, refusal: Refusal) -> Response:
-        kind = ERROR_TYPES.get(refusal.status, "api_error" if refusal.status >= 500 else "invalid_request_error")
-        error = {"type": kind, "message": refusal.message}
-        if WIRES.get(request.path) is anthropic:
-            return Response.of({"type": "error", "error": error}, refusal.status, refusal.headers)
-        return Response.of({"error": {**error, "param": None, "code": None}}, refusal.status, refusal.headers)
+        wire, _ = PROVIDERS[self.provider].route(request)
+        return errors.word(self.provider, wire, refusal)
+
+    def _listen_with_tls(self) -> TlsListener:
+        if self._tls is None:
+            self._tls = TlsListener(self._serve)
+            self._tls.crashes = self.crashes
+        return self._tls
+
+    def _admit(self, request: Request, model: str) -> None:
+        if trouble := self.trouble:
+            with suppress(Refusal):
+                model = model or request.json.get("model", "")
+            raise errors.refusal(self.provider, trouble, self.retry_after, model=model)
+        if PROVIDERS[self.provider].accepts_key(request, self.api_key):
+            return
+        if self.provider:
+            raise errors.refusal(self.provider, "wrong_key")
+        raise Refusal(401, "Incorrect API key provided.")
+
+    def _check_limits(self, call: Call) -> None:
+        output = call.most_output or 0
+        facts: Json = {"model": call.model, "prompt": call.tokens, "output": output, "total": call.tokens + output}
+        if self.output_tokens is not None and output > self.output_tokens:
+            limit = self.output_tokens
+            raise errors.refusal(self.provider, "output", limit=limit, above_limit=limit + 1, **facts)
+        needed = call.tokens + (output if PROVIDERS[self.provider].counts_output else 0)
+        if self.context_tokens is not None and needed > self.context_tokens and self.provider != "ollama":
+            raise errors.refusal(self.provider, errors.context_cause(call), limit=self.context_tokens, **facts)
+
+    def _usage(self, call: Call, reply: Reply) -> Usage:
+        prompt, output = reply.usage(call)
+        if self.provider == "ollama" and self.context_tokens is not None:
+            prompt = min(prompt, self.context_tokens)
+        # A script may state a shorter prompt than the one that the cache measured.
+        cached, written = self._cache.use(call)
+        cached = min(cached, prompt)
+        return Usage(call.model, prompt, cached, min(written, prompt - cached), output)
+
+
+def _newest_text(request: Request, call: Call, context_tokens: int) -> str:
+    """Returns the system text and as much of the newest other text as fits in the window."""
+    key = "input" if call.wire == "responses" else "messages"
+    given = call.body[key]
+    messages = [{"role": "user", "content": given}] if isinstance(given, str) else given
+    system = [each for each in messages if each.get("role") in ("system", "developer")]
+    others = [each for each in messages if each.get("role") not in ("system", "developer")]
+    excess = (call.tokens - context_tokens) * 4
+    while excess > 0 and len(others) > 1:
+        excess -= len(json.dumps(others.pop(0), ensure_ascii=False, separators=(",", ":")).encode())
+    system_text, other_text = (
+        WIRES[call.wire].read(replace(request, body=json.dumps(body).encode())).text
+        for body in ({**call.body, key: system}, {key: others})
+    )
+    return "\n".join(filter(None, [system_text, other_text.encode()[max(excess, 0) :].decode(errors="ignore")]))
 
 
 def _with_unused_ids(reply: Reply, call: Call) -> Reply:
     """A script may give one Reply many times, but a provider never repeats an id in a conversation."""
+    if call.provider == "mistral":
+        return replace(reply, tool_calls=tuple(replace(each, id=rules.mistral_id()) for each in reply.tool_calls))
     ids = [each.id for each in reply.tool_calls]
     if len(set(ids)) == len(ids) and not any(f'"{id}"'.encode() in call.raw for id in ids):
         return reply
