@@ -1,9 +1,14 @@
-"""The executor's tables: workers' histories, refused hosts, published diffs and each repository's set-up."""
+"""The executor's tables: workers' histories, refused hosts, published diffs, set-ups and what models have shown."""
+
+from typing import Self
 
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 from executor.setup_plan import CommandResult, Environment
+from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
+from superagent.config.schema import ModelSettings
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 
@@ -69,3 +74,31 @@ class Setup(models.Model):
     @property
     def test_results(self) -> list[CommandResult]:
         return [CommandResult.model_validate(each) for each in self.tests or []]
+
+
+class ModelRecord(models.Model):
+    """What calls have shown of a model under one set of settings. Any change of those starts from nothing."""
+
+    key = models.CharField(max_length=64, primary_key=True, help_text="A keyed hash of the settings.")
+    limits = models.JSONField(default=dict)
+    learned_at = models.DateTimeField(null=True)
+    outage = CauseField(help_text="Why it fails every request, if it does.")
+    failing_since = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True)
+    needs_price = models.BooleanField(default=False, help_text="It has none, and has been used enough to matter.")
+
+    @classmethod
+    def of(cls, model: ModelSettings) -> Self:
+        """Returns the model's record, which is stored only once it is changed."""
+        described = (
+            f"{model.model_dump_json(exclude={'api_key'}, exclude_defaults=True)} {model.api_key.get_secret_value()}"
+        )
+        key = salted_hmac("model record", described, algorithm="sha256").hexdigest()
+        return cls.objects.filter(key=key).first() or cls(key=key)
+
+    def change(self, **fields: object) -> None:
+        """Store these fields alone, as other processes change the others."""
+        for name, value in fields.items():
+            setattr(self, name, value)
+        fresh = ModelRecord(key=self.key, **fields)
+        ModelRecord.objects.bulk_create([fresh], update_conflicts=True, update_fields=fields, unique_fields=["key"])

@@ -1,46 +1,23 @@
-"""Small, metered probes that show whether a role's model, the sandbox or an outside agent can be used."""
+"""Small, metered probes that show whether the sandbox or an outside agent can be used."""
 
 import shlex
 
 from django.conf import settings
-from pydantic_ai import ModelRequest
-from pydantic_ai.tools import ToolDefinition
 
 from executor.acp.failures import AgentFailure
 from executor.acp.program import find_program
 from executor.causes import ExecutorCause
-from executor.llm.metered_calls import ModelFailure, Prompt, open_llm
+from executor.llm.failures import ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import SandboxDied
 from executor.sandbox.start import open_scratch
 from superagent.config import store
-from superagent.config.causes import Cause
 from superagent.config.redaction import redact
-from superagent.config.schema import AgentKeys, ModelRole
-from superagent.core.tickets.spend_caps import DailyCapReached, Share
+from superagent.config.schema import AgentKeys
+from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work.lease import RowlessLease
 
 TIMEOUT_SECONDS = 45
-CONFIRM = ToolDefinition(
-    name="confirm",
-    description="Confirm that you can read this.",
-    parameters_json_schema={"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]},
-    kind="output",
-)
-
-
-def why_model_fails(role: ModelRole) -> str:
-    """Returns why the role's model cannot be used, or "" if it answers with a tool call."""
-    question = ModelRequest.user_text_prompt("Call `confirm`.")
-    prompt = Prompt("This is a test of the connection.", [question], answer_with=CONFIRM, most_output=2000)
-    try:
-        with open_llm(role, RowlessLease("probe"), share=Share.ALL) as llm:
-            calls = llm.ask(prompt, timeout_seconds=TIMEOUT_SECONDS).tool_calls
-    except ModelFailure as failure:
-        return Cause(failure, "" if str(failure).endswith(".") else ".")
-    except DailyCapReached:
-        return ExecutorCause.NO_ROOM_TODAY()
-    return "" if calls else ExecutorCause.NO_TOOL_CALLED()
 
 
 def why_sandbox_fails() -> str:

@@ -9,12 +9,14 @@ from executor.acp.program import find_program
 from executor.builtin import worker as builtin
 from executor.causes import ExecutorCause
 from executor.environment.setup.prepare import PrepareFailed
-from executor.llm.metered_calls import ModelFailure
+from executor.llm import outages
+from executor.llm.failures import Fault, ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
 from executor.workspace.ready_clone import open_workspace
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
+from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.tickets.lifecycle import after_restore
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import wording
@@ -34,6 +36,8 @@ def take_turn(lease: Lease) -> None:
         return
     excused = database_outage.excusing_outage(lease, partial(turns.suspend, lease))
     with excused, _put_off_if_it_must_wait(lease), _handed_over_if_it_fails(lease):
+        turns.require_stops_checked(lease)
+        outages.require_model("worker", lease)
         after_restore.find_own_pull_request(ticket)
         if ticket.is_open and (ticket.base_sha or not competitors.give_way(ticket, lease)):
             _work(ticket, lease)
@@ -61,6 +65,11 @@ def _put_off_if_it_must_wait(lease: Lease) -> Iterator[None]:
     except RetryLater as error:
         turns.requeue(lease)
         raise Postponed(error, error.seconds) from error
+    except ModelUnavailable as outage:
+        turns.requeue(lease)
+        if outage.is_long:
+            turns.tell_of_outage(lease)
+        raise Postponed(outage, outage.seconds) from outage
     except DailyCapReached as cap:
         turns.requeue(lease, notice=wording.AT_DAILY_CAP)
         raise Postponed(cap, DAILY_CAP_SECONDS) from cap
@@ -83,6 +92,18 @@ def _handed_over_if_it_fails(lease: Lease) -> Iterator[None]:
     except TicketCapReached as cap:
         turns.block_at_cap(lease, str(cap))
     except ModelFailure as failure:
-        turns.fail(lease, wording.NO_ANSWER_FROM_MODEL, detail=str(failure))
+        turns.fail(lease, _told_of(failure), detail=str(failure))
     except AgentFailure as failure:
         turns.fail(lease, str(failure), detail=failure.detail)
+
+
+def _told_of(failure: ModelFailure) -> str:
+    """Returns what the requester is told. The provider's own words may name internal addresses."""
+    match failure.fault:
+        case Fault.TOO_LONG:
+            return wording.CONTEXT_TOO_SMALL
+        case Fault.LIMIT if room := failure.detail.parameters_of(ExecutorCause.OUT_OF_ROOM):
+            return wording.OUT_OF_ROOM.format(tokens=room["tokens"])
+        case Fault.LIMIT | Fault.REFUSED if not failure.detail.has(ExecutorCause.NO_MODEL):
+            return wording.MODEL_REFUSED
+    return wording.NO_ANSWER_FROM_MODEL

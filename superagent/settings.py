@@ -34,6 +34,8 @@ PUSHER = "executor.publishing.pusher.GitPusher"
 # The modules that hold the codes of stored Causes, each with its sentence.
 CAUSE_MODULES = [
     "superagent.core.causes",
+    "superagent.core.ports.model_outage",
+    "superagent.core.ports.assessor",
     "superagent.core.tickets.speech.wording",
     "executor.causes",
     "sources.github.causes",

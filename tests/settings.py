@@ -10,8 +10,14 @@ from tests.support.empty_registry import use_only_an_empty_registry
 
 for _name in list(os.environ):
     ours = _name.startswith("SUPERAGENT_") or _name in {"DATABASE_URL", "REDIS_URL"}
-    if ours or _name.endswith(("_API_KEY", "_BASE_URL")) or _name.lower().endswith("_proxy"):
+    if (
+        ours
+        or _name.endswith(("_API_KEY", "_BASE_URL"))
+        or _name.startswith(("AWS_", "AZURE_"))
+        or _name.lower().endswith("_proxy")
+    ):
         del os.environ[_name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 # The acceptance tests start dozens of processes, each of which would compile the whole product again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -25,10 +25,12 @@ from executor.acp.protocol import mcp_server
 from executor.acp.protocol.client import Client, Transport, Update, blocks_of
 from executor.acp.protocol.json_rpc import RpcStream
 from executor.acp.protocol.mcp_server import McpServer
-from executor.llm.metered_calls import Llm, ModelFailure
+from executor.llm.failures import ModelFailure
+from executor.llm.metered_calls import Llm
 from executor.sandbox.session import Sandbox, SandboxDied
 from executor.tools.tool import Result
 from superagent.config.fields import describe_errors
+from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.tickets.speech.wording import AgentFault
 from superagent.core.tickets.spend_caps import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
@@ -42,7 +44,7 @@ CANCEL_SECONDS = 10
 LEAVE_SECONDS = 3
 AT_ONCE = 8  # model calls, and connections to the tools
 # After these errors the agent is still well, and is given a moment to save its conversation.
-_HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure)
+_HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure, ModelUnavailable)
 
 
 class Agent:

@@ -9,13 +9,15 @@ from contextlib import contextmanager, suppress
 from executor.acp.gateway.server import Gateway
 from executor.directories import TicketDirectory
 from executor.llm.metered_calls import Llm
+from executor.llm.prices import worst_cost
+from superagent.core.tickets import spend_caps
 
 
 def require_room(directory: TicketDirectory, llm: Llm) -> None:
     """Raises DailyCapReached while the call that was last refused would be refused again."""
     with suppress(FileNotFoundError, ValueError):  # no call was refused, or the note was cut short
-        size, most_output = map(int, directory.refused_call.read_text().split())
-        llm.require_room_today(size, most_output)
+        tokens, most_output = map(int, directory.refused_call.read_text().split())
+        spend_caps.require_room_today(worst_cost(tokens, most_output, llm.settings), llm.payer.share)
     directory.refused_call.unlink(missing_ok=True)
 
 
@@ -24,5 +26,5 @@ def noting_refusal(directory: TicketDirectory, gateway: Gateway) -> Iterator[Non
     try:
         yield
     finally:
-        if call := gateway.unreserved:
-            directory.refused_call.write_text(f"{call.size} {call.most_output}")
+        if gateway.unreserved:
+            directory.refused_call.write_text(" ".join(map(str, gateway.unreserved)))

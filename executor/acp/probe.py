@@ -7,6 +7,7 @@ from executor.acp.failures import AgentFailure
 from executor.acp.program.launch import Program
 from executor.acp.protocol.mcp_server import McpServer
 from executor.llm.metered_calls import open_llm
+from executor.llm.reservations import Payer
 from executor.sandbox.start import open_scratch
 from executor.tools.tool import Result, Tool
 from superagent.config.schema import Execution
@@ -32,7 +33,7 @@ def probe_agent(program: Program, execution: Execution) -> None:
     )
     with (
         open_scratch(execution.showing(program.shown), lease, host_ports=HOST_PORTS) as sandbox,
-        open_llm("worker", lease, share=Share.ALL) as llm,
+        open_llm("worker", lease, Payer(Share.ALL)) as llm,
         open_agent(sandbox, program, llm, lease, tools, lambda _: None) as agent,
     ):
         agent.gateway.most_calls = MOST_STEPS

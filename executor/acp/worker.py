@@ -17,8 +17,10 @@ from executor.acp.protocol.mcp_server import McpServer
 from executor.acp.transcript import LONGEST_NAME, Transcript
 from executor.context import host_messages
 from executor.context.history import History
-from executor.llm.metered_calls import Llm, ModelFailure, open_llm
-from executor.llm.retry import require_end_of_outage, require_provider
+from executor.llm import outages
+from executor.llm.failures import ModelFailure
+from executor.llm.metered_calls import Llm, open_llm
+from executor.llm.reservations import Payer
 from executor.llm.tool_arguments import BadArguments, parse
 from executor.tools.batch import Batch
 from executor.tools.catalogue import HOSTS_TOOLS
@@ -36,15 +38,14 @@ INTERRUPTED = "The host interrupted you only to hand over what is new. Take it i
 
 def work(ticket: Ticket, lease: Lease, program: Program) -> None:
     """Returns once the Assignment has ended."""
-    with open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace:
-        require_end_of_outage(lease)
-        with open_llm("worker", lease, ticket.id, share=workspace.share) as llm:
-            try:
-                _Turn(workspace, llm).run(program)
-            except ModelFailure as failure:
-                if failure.transient:
-                    require_provider(lease)
-                raise
+    with (
+        open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace,
+        open_llm("worker", lease, Payer(workspace.share, ticket.id)) as llm,
+    ):
+        try:
+            _Turn(workspace, llm).run(program)
+        except ModelFailure as failure:
+            raise outages.judge(llm, failure) from failure
 
 
 class _Turn:
@@ -124,6 +125,7 @@ class _Turn:
 
     def _before_model_call(self, call: ModelCall) -> ModelCall:
         """Begin a new batch: the model is about to see the results so far."""
+        turns.require_stops_checked(self._lease)
         self._batch, self._own_calls = Batch(self._workspace), {}
         return with_directory_notes(self._workspace.directory_notes, call)
 

@@ -10,15 +10,22 @@ from executor.builtin.repeated_calls import RepeatedCalls
 from executor.context import compaction
 from executor.context.history import History
 from executor.environment.instructions.directory_notes import as_many_as_fit
-from executor.llm.context_size import count_images, without_images, words_of
-from executor.llm.metered_calls import Llm, ModelFailure, Prompt, PromptTooLong
+from executor.llm.context_size import BYTES_PER_TOKEN, size_of, words_of
+from executor.llm.failures import Fault, ModelFailure
+from executor.llm.metered_calls import Llm
+from executor.llm.prompt import Prompt
 from executor.llm.retry import ask
 from executor.llm.tool_arguments import BadArguments, parse, schema_of
 from executor.tools.batch import Batch
 from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool, error_result, fit_to_show
 from executor.workspace.jobs import Job
-from superagent.work.lease import Lease
+from superagent.core.tickets.spend_caps import TicketCapReached
+
+MOST_SQUEEZES = 4  # each halves the room into which the history is summarised
+SMALLEST_ROOM = 500
+# A summary is worth its cost if this share of a cap is left, and the history has this many tokens.
+WORTH_GOING_ON, LONG_HISTORY = 0.1, 6000
 
 
 @dataclass(frozen=True)
@@ -33,17 +40,19 @@ class Participant:
     reminder: Callable[[], str] = str  # what else a summary must keep word for word
 
 
+def definitions_of(tools: Mapping[str, type[Tool]]) -> list[ToolDefinition]:
+    return [
+        ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
+        for name, tool in tools.items()
+    ]
+
+
 class ModelConversation:
-    def __init__(self, participant: Participant, history: History, llm: Llm, lease: Lease) -> None:
-        self._participant, self._history, self._llm, self._lease = participant, history, llm, lease
-        self._definitions = [
-            ToolDefinition(name=name, description=tool.description(), parameters_json_schema=schema_of(tool))
-            for name, tool in participant.tools.items()
-        ]
+    def __init__(self, participant: Participant, history: History, llm: Llm) -> None:
+        self._participant, self._history, self._llm = participant, history, llm
+        self._definitions = definitions_of(participant.tools)
         self._repeats = RepeatedCalls()
         self._directory_notes: list[str] = []  # of the calls since the last step
-        self._counted_tokens = 0
-        self._sees_images = True
         if not history:
             history.add_text(participant.task())
 
@@ -52,23 +61,21 @@ class ModelConversation:
             self._history.add_text(fit_to_show(describe(job)))
 
     def ask(self) -> ModelResponse:
+        """Take a step. A history that is too long for the context, or too dear for the cap, is summarised first."""
         notes, self._directory_notes = self._directory_notes, []
         prompt = self._prompt_with(notes)
-        if compaction.is_due(prompt, self._counted_tokens, self._llm.context_tokens):
-            self._compact(self._llm.context_tokens)
-            prompt = self._prompt_with(notes)
-        try:
-            response = ask(self._llm, prompt, self._lease)
-        except PromptTooLong:
-            # The context is smaller than was thought, and smaller than this prompt.
-            response = ask(self._llm, self._compact(prompt.size // compaction.BYTES_PER_TOKEN // 2), self._lease)
-        except ModelFailure:
-            if not count_images(prompt.messages):
-                raise
-            self._sees_images = False  # Not every model that cannot see is known as such, and some answer with a 500.
-            response = ask(self._llm, self._prompt(), self._lease)
-        self._counted_tokens = response.usage.input_tokens + response.usage.output_tokens
-        return self._history.add_response(response)
+        room = self._llm.context_tokens if compaction.is_due(prompt, self._llm) else 0
+        for squeezes_left in reversed(range(MOST_SQUEEZES + 1)):
+            try:
+                if room:
+                    self._compact(room)
+                    prompt = self._prompt_with(notes)
+                return self._history.add_response(ask(self._llm, prompt))
+            except (ModelFailure, TicketCapReached) as limit:
+                if not (squeezes_left and _summary_may_help(limit, prompt)):
+                    raise
+                room = max(min(room or self._llm.context_tokens, prompt.size // BYTES_PER_TOKEN) // 2, SMALLEST_ROOM)
+        raise AssertionError("the last round returns or raises")
 
     def run_calls(self, response: ModelResponse, batch: Batch) -> Result:
         """Run the calls in order until a call ends the turn. Returns the result of the last call that ran."""
@@ -89,19 +96,17 @@ class ModelConversation:
             in_view = {words_of(part) for part in parts if isinstance(part, UserPromptPart)}
             for text in as_many_as_fit(notes, known=in_view):
                 self._history.add_text(text)
-        return self._prompt()
+        return Prompt(self._participant.instructions(), self._history.messages, tools=self._definitions)
 
-    def _prompt(self) -> Prompt:
-        messages = self._history.messages if self._sees_images else without_images(self._history.messages)
-        return Prompt(self._participant.instructions(), messages, tools=self._definitions)
-
-    def _compact(self, context_tokens: int) -> Prompt:
+    def _compact(self, room: int) -> None:
         messages = self._history.stored
-        older = compaction.count_older(messages, context_tokens)
-        notes = compaction.notes_on(messages[:older], context_tokens, self._llm, self._lease)
-        summary = "\n\n".join(filter(None, [self._participant.task(), notes, self._participant.reminder()]))
-        self._history.replace_start(older, summary)
-        return self._prompt()
+        older = compaction.count_older(messages, room)
+        notes = compaction.notes_on(messages[:older], room, self._llm)
+        task, reminder = (
+            compaction.repeated(text(), self._llm.context_tokens)
+            for text in (self._participant.task, self._participant.reminder)
+        )
+        self._history.replace_start(older, "\n\n".join(filter(None, [task, notes, reminder])))
 
     def _run(self, call: ToolCallPart, batch: Batch, *, was_cut: bool) -> Result:
         if call.tool_name not in self._participant.tools:
@@ -114,3 +119,10 @@ class ModelConversation:
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
             return error_result(f"{error}{advice}")
         return batch.run(tool, lambda *_: self._participant.perform(tool, call))
+
+
+def _summary_may_help(limit: ModelFailure | TicketCapReached, prompt: Prompt) -> bool:
+    if isinstance(limit, ModelFailure):
+        return limit.fault is Fault.TOO_LONG
+    has_steps = any(isinstance(each, ModelResponse) for each in prompt.messages)
+    return has_steps and limit.unspent > WORTH_GOING_ON and size_of(prompt.messages) > LONG_HISTORY * BYTES_PER_TOKEN

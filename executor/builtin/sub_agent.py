@@ -34,7 +34,7 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
         task=lambda: task,
         directory_notes=workspace.directory_notes.for_call,
     )
-    conversation = ModelConversation(participant, History(lease, delegated=call_id or "delegate"), llm, lease)
+    conversation = ModelConversation(participant, History(lease, delegated=call_id or "delegate"), llm)
     the_workers = frozenset(jobs.outstanding)
     while (response := conversation.ask()).tool_calls:
         conversation.run_calls(response, Batch(workspace))

@@ -7,7 +7,7 @@ from executor.builtin.sub_agent import Delegate, delegate
 from executor.context import briefing, host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, open_llm
-from executor.llm.retry import require_end_of_outage
+from executor.llm.reservations import Payer
 from executor.tools.batch import Batch
 from executor.tools.catalogue import TOOLS, perform
 from executor.tools.tool import Result, Tool
@@ -15,22 +15,24 @@ from executor.workspace.ready_clone import Workspace
 from prompts.assembly import worker_instructions
 from superagent.core.tickets.turn import turns
 
+WORKERS_TOOLS = TOOLS | {Delegate.name: Delegate}
+
 
 def work(workspace: Workspace) -> None:
     """Returns once the Assignment has ended."""
     lease, jobs = workspace.lease, workspace.jobs
-    require_end_of_outage(lease)
     history, reminded = History(lease), False
-    with open_llm("worker", lease, workspace.ticket.id, share=workspace.share) as llm:
+    with open_llm("worker", lease, Payer(workspace.share, workspace.ticket.id)) as llm:
         host_messages.begin(history, workspace.ticket)
         if history.agent_session:  # no provider would accept the steps that an outside agent reported
             host_messages.read_inputs(history, lease)
             host_messages.start_afresh(history, workspace, llm)
-        conversation = ModelConversation(_participant(workspace, llm), history, llm, lease)
+        conversation = ModelConversation(_participant(workspace, llm), history, llm)
         while True:
             conversation.add_ended_jobs(jobs.take_ended())
             workspace.pass_on_notices()
             host_messages.read_inputs(history, lease)
+            turns.require_stops_checked(lease)
             response = conversation.ask()
             last = conversation.run_calls(response, Batch(workspace))
             if last.ends_turn:
@@ -57,7 +59,7 @@ def _participant(workspace: Workspace, llm: Llm) -> Participant:
         return perform(tool, workspace)
 
     return Participant(
-        tools=TOOLS | {Delegate.name: Delegate},
+        tools=WORKERS_TOOLS,
         perform=run,
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
         task=lambda: briefing.mandate(workspace.ticket),

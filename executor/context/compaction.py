@@ -5,33 +5,36 @@ from collections.abc import Iterator, Sequence
 from pydantic_ai import ModelMessage, ModelRequest, ModelResponse
 from pydantic_ai.messages import TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
-from executor.llm.context_size import size_of, words_of
-from executor.llm.metered_calls import Llm, Prompt
+from executor.llm.context_size import BYTES_PER_TOKEN, size_of, words_of
+from executor.llm.metered_calls import Llm
+from executor.llm.prompt import Prompt
 from executor.llm.retry import ask
 from prompts.assembly import part
 from superagent.config.text import head_and_tail
-from superagent.work.lease import Lease
 
-BYTES_PER_TOKEN = 4
-# Shares of the context. A quarter of it at most is the answer's.
+# Shares of the context. A quarter of it is usually the answer's.
 FULL = 0.7
 KEPT = 0.15
 WORTH_SUMMARISING = 0.1
+REPEATED = 0.25  # for each of the texts that a summary repeats word for word
 LONGEST_QUOTED_PART = 6_000
 NO_SUMMARY = "There is none. Look at the clone and its git log to see where the work stands."
 
 
-def is_due(prompt: Prompt, counted_tokens: int, context_tokens: int) -> bool:
-    """Whether to summarise before this prompt. `counted_tokens` is the provider's own count for the step before."""
-    messages = prompt.messages
-    answers = [index for index, message in enumerate(messages) if isinstance(message, ModelResponse)]
-    if not answers:
+def is_due(prompt: Prompt, llm: Llm) -> bool:
+    """Whether to summarise before this prompt."""
+    messages, context_tokens = prompt.messages, llm.context_tokens
+    if not any(isinstance(message, ModelResponse) for message in messages):
         return False
-    since = size_of(messages[answers[-1] + 1 :]) // BYTES_PER_TOKEN
-    if max(prompt.size // BYTES_PER_TOKEN, counted_tokens + since) < context_tokens * FULL:
+    tokens = max(prompt.size // BYTES_PER_TOKEN, prompt.tokens(llm.connection.settings.name).likely)
+    if tokens < min(context_tokens * FULL, context_tokens - llm.most_output):
         return False
     older = messages[1 : count_older(messages, context_tokens)]
     return size_of(older) // BYTES_PER_TOKEN > context_tokens * WORTH_SUMMARISING
+
+
+def repeated(text: str, context_tokens: int) -> str:
+    return head_and_tail(text, int(context_tokens * REPEATED * BYTES_PER_TOKEN))
 
 
 def count_older(messages: Sequence[ModelMessage], context_tokens: int) -> int:
@@ -45,13 +48,13 @@ def count_older(messages: Sequence[ModelMessage], context_tokens: int) -> int:
     return older
 
 
-def notes_on(messages: Sequence[ModelMessage], context_tokens: int, llm: Llm, lease: Lease) -> str:
+def notes_on(messages: Sequence[ModelMessage], context_tokens: int, llm: Llm) -> str:
     """Ask the model for a summary. It gets one text and no tool, so any history fits and only words can come back."""
     room = context_tokens * 2  # in bytes: half of the context for most text
     first, *rest = ("\n".join(_quoted(message)) for message in messages)
     later = "\n".join(head_and_tail(text, LONGEST_QUOTED_PART) for text in rest)
     record = f"{head_and_tail(first, room // 4)}\n{head_and_tail(later, room * 3 // 4)}"
-    answer = ask(llm, Prompt(part("compaction"), [ModelRequest.user_text_prompt(record)]), lease)
+    answer = ask(llm, Prompt(part("compaction"), [ModelRequest.user_text_prompt(record)]))
     return f"Your own notes on the earlier work, which is no longer shown:\n{answer.text or NO_SUMMARY}"
 
 

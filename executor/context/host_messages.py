@@ -35,5 +35,5 @@ def start_afresh(history: History, workspace: Workspace, llm: Llm) -> None:
     """Summarise all but the unanswered messages, for a worker that cannot resume the conversation."""
     if older := history.answered_count:
         ticket = workspace.ticket
-        notes = compaction.notes_on(history.stored[:older], llm.context_tokens, llm, workspace.lease)
+        notes = compaction.notes_on(history.stored[:older], llm.context_tokens, llm)
         history.replace_start(older, f"{briefing.mandate(ticket)}\n\n{notes}\n\n{briefing.directions(ticket)}".strip())

@@ -1,1 +1,1 @@
-"""Calling a model: providers, prices, retries, and what fits into a request."""
+"""Calling a model: providers, prices, limits, failures, and what fits into a request."""

@@ -1,185 +1,189 @@
-"""The only way to a model. Every call is reserved in the ledger before it is sent, and settled afterwards."""
+"""The only way to a model. Every call is reserved in the ledger before it is sent, and fitted to the model's limits."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from pydantic_ai import ModelMessage, ModelResponse, exceptions
+import httpx2
+from pydantic_ai import ModelResponse
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import AgentRunError, ModelHTTPError, ModelRequestRejectedError, UserError
-from pydantic_ai.messages import InstructionPart
-from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.exceptions import AgentRunError, UserError
+from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings as RequestSettings
-from pydantic_ai.tools import ToolDefinition
-from pydantic_ai.usage import RequestUsage
 
 from executor.causes import ExecutorCause
-from executor.llm import providers
-from executor.llm.context_size import (
-    context_limit,
-    output_limit,
-    size_of,
-)
-from executor.llm.prices import cost_of
+from executor.llm import failures, limits
+from executor.llm.context_size import context_limit, count_images, output_limit
+from executor.llm.failures import Fault, ModelFailure
+from executor.llm.limits import Limits
+from executor.llm.prices import listing_of
+from executor.llm.prompt import Prompt
+from executor.llm.providers import connect, ollama
+from executor.llm.reservations import Payer, reserve
+from executor.models import ModelRecord
 from superagent.config import store
-from superagent.config.causes import Cause
 from superagent.config.schema import ModelRole, ModelSettings
-from superagent.config.text import shorten, storable
-from superagent.core.ports.budget import Budget
-from superagent.core.tickets import spend_caps
-from superagent.core.tickets.models import Charge
 from superagent.work.lease import Lease
 
-# Prose and code take about four bytes a token, and Chinese about three.
-FEWEST_BYTES_PER_TOKEN = 2
+T = TypeVar("T")
 
-
-class ModelFailure(Exception):
-    """The call gave no answer. `transient` says whether the same call may work later."""
-
-    def __init__(self, reason: str, *, transient: bool = False, retry_after: float | None = None) -> None:
-        super().__init__(Cause(reason).cleaned(lambda words: shorten(storable(words), 460)))
-        self.transient = transient
-        self.retry_after = retry_after
-
-
-class PromptTooLong(ModelFailure):
-    """The prompt does not fit the model's context."""
+MOST_ADAPTATIONS = 8  # in one call
+FITS_EASILY = 0.7  # of the context
+# A refusal for length that names no size teaches nothing below this: the size may have been the least of it.
+SMALLEST_GUESSED_CONTEXT = 16_000
 
 
 @dataclass(frozen=True)
-class Prompt:
-    instructions: str
-    messages: Sequence[ModelMessage]
-    tools: Sequence[ToolDefinition] = ()
-    answer_with: ToolDefinition | None = None
-    most_output: int | None = None  # in tokens, if fewer than the role's limit will do
+class Connection:
+    """A model's client, and what was known of the model when it was made."""
+
+    settings: ModelSettings
+    limits: Limits
+    model: Model
+    http: httpx2.AsyncClient
 
     @property
-    def parameters(self) -> ModelRequestParameters:
-        return ModelRequestParameters(
-            instruction_parts=[InstructionPart(content=self.instructions)],
-            function_tools=list(self.tools),
-            output_mode="tool" if self.answer_with else "text",
-            output_tools=[self.answer_with] if self.answer_with else [],
-            allow_text_output=self.answer_with is None,
-        )
+    def listed_context(self) -> int | None:
+        listed = listing_of(self.settings)
+        return self.model.context_window or (listed.context_tokens if listed else None)
 
     @property
-    def size(self) -> int:
-        """The prompt's size in bytes of text."""
-        return len(f"{self.instructions}{self.tools}{self.answer_with}".encode()) + size_of(self.messages)
+    def context_tokens(self) -> int:
+        return context_limit(self.settings, self.limits, self.listed_context)
 
 
 class Llm:
     """One role's model, for one holder of work. Its event loop runs only during a call, so callers stay synchronous."""
 
-    def __init__(
-        self, role: ModelRole, lease: Lease, ticket_id: int | None, share: spend_caps.Share, loop: asyncio.Runner
-    ) -> None:
-        self._role, self._lease, self._ticket_id, self._share, self._loop = role, lease, ticket_id, share, loop
-        self._connected: tuple[ModelSettings, Model] | None = None
+    def __init__(self, role: ModelRole, lease: Lease, payer: Payer, loop: asyncio.Runner) -> None:
+        self.role, self.lease, self.payer, self._loop = role, lease, payer, loop
+        self.shows_images = True  # until a request with one fails
+        self._connection: Connection | None = None
         self._open = AsyncExitStack()
 
-    def ask(self, prompt: Prompt, *, timeout_seconds: float, budget: Budget | None = None) -> ModelResponse:
-        """Send one request, without retries. Raises ModelFailure, Interrupted, or one of the ledger's refusals."""
-        self._lease.check()
-        settings, model = self.connect()
-        most_output = prompt.most_output or self.most_output
-        charge = self.reserve(settings, prompt.size, most_output, budget)
-        request = RequestSettings(max_tokens=most_output, max_retries=0, timeout=timeout_seconds)
-        if settings.provider == "anthropic" and self._role == "worker":
-            request["cache"] = True  # Other providers cache a repeated prefix unasked.
-        try:
-            response = self._loop.run(self._request(model, prompt, request, timeout_seconds))
-        except TimeoutError:
-            late = ExecutorCause.MODEL_LATE(seconds=f"{timeout_seconds:g}")
-            raise ModelFailure(late, transient=True) from None
-        except (AgentRunError, UserError) as error:
-            if _was_not_billed(error):
-                spend_caps.settle(charge, spend_caps.Cost(), budget)
-            raise failure_from(error) from error
-        if not response.usage.unmeasured_requests:
-            spend_caps.settle(charge, cost_of(response.usage, settings), budget)
-        return response
+    def ask(self, prompt: Prompt, *, timeout_seconds: float) -> ModelResponse:
+        """Ask once, and again after each limit that the provider states. Raises ModelFailure or a ledger's refusal."""
+        for _ in range(MOST_ADAPTATIONS):
+            connection = self.connect()
+            most_output, tokens = self.most_output, prompt.tokens(connection.settings.name).likely
+            try:
+                return self._send(prompt, connection, timeout_seconds)
+            except ModelFailure as failure:
+                # Images can fill a proxy's limit on bytes, which says nothing about the context.
+                if not self.adapt_to(failure, 0 if count_images(prompt.messages) else tokens):
+                    raise
+                # Some servers count the room for the answer, and that may have been all that did not fit.
+                has_room_now = self.most_output < most_output and tokens < self.context_tokens * FITS_EASILY
+                if failure.fault is Fault.TOO_LONG and not has_room_now:
+                    raise
+        return self._send(prompt, self.connect(), timeout_seconds)
 
-    def reserve(self, settings: ModelSettings, size: int, most_output: int, budget: Budget | None = None) -> Charge:
-        """Reserve the worst-case cost of a request of `size` bytes of text in the ledger."""
-        worst = _worst(settings, size, most_output)
-        return spend_caps.reserve(
-            worst, model=settings.name, ticket_id=self._ticket_id, share=self._share, budget=budget
-        )
+    def adapt_to(self, failure: ModelFailure, prompt_tokens: int) -> bool:
+        """Remember what a refusal of so many tokens says of the model. Returns whether that is news."""
+        stated = failure.stated
+        if failure.fault is Fault.TOO_LONG and not stated and prompt_tokens:
+            stated = Limits(context_tokens=min(max(prompt_tokens, SMALLEST_GUESSED_CONTEXT), self.context_tokens))
+        return bool(stated and self.learn(stated))
 
-    def require_room_today(self, size: int, most_output: int) -> None:
-        """Raises DailyCapReached if such a request would be refused now."""
-        spend_caps.require_room_today(_worst(self.connect()[0], size, most_output), self._share)
+    def learn(self, stated: Limits) -> bool:
+        """Remember these limits for the model that was last asked. Returns whether it was asked without them."""
+        known = self.connection.limits
+        if known.with_stated(stated) == known:
+            return False
+        record = ModelRecord.of(self.connection.settings)
+        limits.remember(record, limits.remembered(record).with_stated(stated))
+        self.connect()
+        return True
 
     @property
-    def most_output(self) -> int:
-        return output_limit(self._role, self.context_tokens)
+    def settings(self) -> ModelSettings:
+        if not (settings := store.current().models.for_role(self.role)):
+            raise ModelFailure(Fault.REFUSED, ExecutorCause.NO_MODEL())
+        return settings
+
+    @property
+    def connection(self) -> Connection:
+        """The connection to the model that was last asked."""
+        return self._connection or self.connect()
 
     @property
     def context_tokens(self) -> int:
-        """The context size of the model that was last asked."""
-        settings, model = self._connected or self.connect()
-        return context_limit(settings.context_tokens, model.context_window)
+        return self.connection.context_tokens
+
+    @property
+    def most_output(self) -> int:
+        return output_limit(self.role, self.connection.settings, self.connection.limits, self.context_tokens)
 
     def close(self) -> None:
-        self._connected = None
+        self._connection = None
         self._loop.run(self._open.aclose())
 
-    def connect(self) -> tuple[ModelSettings, Model]:
-        settings = store.current().models.for_role(self._role)
-        if settings is None:
-            raise ModelFailure(ExecutorCause.NO_MODEL())
-        if not self._connected or self._connected[0] != settings:
+    def connect(self) -> Connection:
+        """Returns a connection to the model that is configured now, with all that is known of it now."""
+        settings = self.settings
+        known = limits.remembered(ModelRecord.of(settings))
+        if not self._connection or (self._connection.settings, self._connection.limits) != (settings, known):
             self.close()
-            http = providers.http_client()
+            http = connect.http_client()
             self._open.push_async_callback(http.aclose)
             try:
-                model = providers.connect(settings, http)
-            except providers.Unusable as error:
-                raise ModelFailure(str(error)) from error
-            self._connected = settings, self._loop.run(self._open.enter_async_context(model))
-        return self._connected
+                model = connect.connect(settings, known, http)
+            except connect.Unusable as error:
+                raise ModelFailure(Fault.WRONG_KEY, str(error)) from error
+            model = self._loop.run(self._open.enter_async_context(model))
+            self._connection = Connection(settings, known, model, http)
+        return self._connection
 
-    async def _request(self, model: Model, prompt: Prompt, request: RequestSettings, seconds: float) -> ModelResponse:
-        call = asyncio.create_task(
-            model_request(model, prompt.messages, model_settings=request, model_request_parameters=prompt.parameters)
-        )
+    def _send(self, prompt: Prompt, connection: Connection, seconds: float) -> ModelResponse:
+        self.lease.check()
+        self._require_uncut(prompt)
+        settings, known = connection.settings, connection.limits
+        wanted = min(prompt.most_output or self.most_output, self.most_output)
+        reservation = reserve(settings, self.payer, prompt.tokens(settings.name).most, wanted)
+        request = RequestSettings(max_tokens=reservation.most_output, max_retries=0, timeout=seconds)
+        if prompt.tools and known.takes_cache_marks:
+            request["cache"] = True  # only a conversation comes again, and writing to a cache can cost extra
+        messages, parameters = prompt.fitted_to(known), prompt.parameters(known)
+        call = model_request(connection.model, messages, model_settings=request, model_request_parameters=parameters)
+        try:
+            response = self._loop.run(self._while_held(call, seconds))
+        except TimeoutError:
+            raise failures.late(seconds) from None
+        except (AgentRunError, UserError) as error:
+            if failures.was_turned_away(error):
+                reservation.cancel()
+            raise failures.failure_from(error, reservation.most_output) from error
+        if response.usage.input_tokens and not response.usage.unmeasured_requests:
+            reservation.settle(response.usage)
+        if response.finish_reason == "length" and reservation.shortened_by:
+            raise reservation.shortened_by
+        if settings.provider == "ollama" and not known.context_tokens:  # it says so only once the model is loaded
+            address = connection.model.base_url or ""
+            if size := self._loop.run(ollama.loaded_context(connection.http, address, settings.name)):
+                self.learn(Limits(context_tokens=size, cuts_in_silence=True))
+                self._require_uncut(prompt)
+        return prompt.noted_in(response, settings.name)
+
+    def _require_uncut(self, prompt: Prompt) -> None:
+        known, name = self.connection.limits, self.connection.settings.name
+        if known.cuts_in_silence and known.context_tokens and prompt.tokens(name).likely > known.context_tokens:
+            raise ModelFailure(Fault.TOO_LONG, ExecutorCause.CUT_IN_SILENCE(tokens=f"{known.context_tokens:,}"))
+
+    async def _while_held(self, call: Coroutine[Any, Any, T], seconds: float) -> T:
+        task = asyncio.create_task(call)
         try:
             async with asyncio.timeout(seconds):
-                while not (await asyncio.wait([call], timeout=0.25))[0]:
-                    self._lease.check()
-            return call.result()
+                while not (await asyncio.wait([task], timeout=0.25))[0]:
+                    self.lease.check()
+            return task.result()
         finally:
-            call.cancel()
-            await asyncio.wait([call])
+            task.cancel()
+            await asyncio.wait([task])
 
 
 @contextmanager
-def open_llm(role: ModelRole, lease: Lease, ticket_id: int | None = None, *, share: spend_caps.Share) -> Iterator[Llm]:
-    with asyncio.Runner() as loop, closing(Llm(role, lease, ticket_id, share, loop)) as llm:
+def open_llm(role: ModelRole, lease: Lease, payer: Payer) -> Iterator[Llm]:
+    with asyncio.Runner() as loop, closing(Llm(role, lease, payer, loop)) as llm:
         yield llm
-
-
-def _worst(settings: ModelSettings, size: int, most_output: int) -> spend_caps.Cost:
-    return cost_of(RequestUsage(input_tokens=size // FEWEST_BYTES_PER_TOKEN, output_tokens=most_output), settings)
-
-
-def _was_not_billed(error: Exception) -> bool:
-    """Whether the provider turned the call away. A call that timed out or was answered badly may have been billed."""
-    turned_away = ModelHTTPError | exceptions.ModelConnectionError | ModelRequestRejectedError | UserError
-    return isinstance(error, turned_away) and not isinstance(error, exceptions.ModelTimeoutError)
-
-
-def failure_from(error: Exception) -> ModelFailure:
-    if isinstance(error, exceptions.ModelContextWindowExceededError):
-        return PromptTooLong(Cause(ExecutorCause.CONTEXT_FULL(), error))
-    if isinstance(error, ModelHTTPError):
-        transient = error.status_code in {408, 429} or error.status_code >= 500
-        reason = ExecutorCause.MODEL_REFUSED(status=error.status_code, body=error.body)
-        return ModelFailure(reason, transient=transient, retry_after=error.retry_after)
-    permanent = isinstance(error, ModelRequestRejectedError | UserError)
-    return ModelFailure(Cause(ExecutorCause.MODEL_FAILED(), error), transient=not permanent)

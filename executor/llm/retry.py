@@ -1,52 +1,81 @@
-"""Getting an answer from a provider that may stumble, or be down."""
+"""Getting a usable answer: what is done about each kind of failure that `failures.py` tells apart."""
 
-from pydantic_ai import ModelRequest, ModelResponse
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic_ai import ModelResponse
 
 from executor.causes import ExecutorCause
-from executor.llm.metered_calls import Llm, ModelFailure, Prompt, open_llm
-from superagent.config.causes import Cause
-from superagent.core.ports.failures import RetryLater
-from superagent.core.tickets.spend_caps import Share
-from superagent.work.lease import Lease
+from executor.llm import outages
+from executor.llm.context_size import count_images, without_images
+from executor.llm.failures import Fault, ModelFailure
+from executor.llm.limits import Limits
+from executor.llm.metered_calls import Llm
+from executor.llm.prompt import Prompt
 
-CALL_SECONDS = 600
-RETRY_SECONDS = (1, 4, 16)
-LONGEST_RETRY_SECONDS = 120
-PROBE_SECONDS = 30
-
-_PROBE = Prompt("Answer with one word.", [ModelRequest.user_text_prompt("Are you there?")], most_output=16)
+RETRY_SECONDS: Sequence[float] = (1, 4, 16)
+LONGEST_PAUSE = 60  # for any longer wait a turn gives up its slot
 
 
-def ask(llm: Llm, prompt: Prompt, lease: Lease) -> ModelResponse:
-    """Ask with retries. Raises RetryLater if the provider fails everyone, ModelFailure if only this prompt fails."""
-    waits = iter(RETRY_SECONDS)
+def ask(llm: Llm, prompt: Prompt) -> ModelResponse:
+    """Ask for a turn, which rides out a short failure in place, so that its jobs go on. Raises as `ask_once` does."""
+    seconds, waits = llm.settings.timeout_seconds, list(RETRY_SECONDS)
+    try:
+        return _ask(llm, prompt, seconds, waits)
+    except ModelFailure as failure:
+        if failure.fault is not Fault.ONLY_THIS:
+            raise
+    return _ask(llm, prompt, seconds, [])  # an outage may have ended just before it was looked into
+
+
+def ask_once(llm: Llm, prompt: Prompt, timeout_seconds: float) -> ModelResponse:
+    """Raises ModelUnavailable if the work should wait, and ModelFailure if the fault lies with this prompt."""
+    return _ask(llm, prompt, timeout_seconds, [])
+
+
+def pause_after(failure: ModelFailure, waits: list[float]) -> float | None:
+    """Take the next of the waits, and return how long to pause. Returns None if another try is of no use now."""
+    if not waits or not failure.may_pass or failure.is_timeout or (failure.retry_after or 0) > LONGEST_PAUSE:
+        return None
+    return max(waits.pop(0), failure.retry_after or 0)
+
+
+def _ask(llm: Llm, prompt: Prompt, seconds: float, waits: list[float]) -> ModelResponse:
+    if not llm.shows_images:
+        prompt = replace(prompt, messages=without_images(prompt.messages))
     while True:
         try:
-            return llm.ask(prompt, timeout_seconds=CALL_SECONDS)
+            response = with_room_to_answer(llm, prompt, seconds)
         except ModelFailure as failure:
-            if not failure.transient:
-                raise
-            if (seconds := next(waits, None)) is None:
-                require_provider(lease)
-                raise
-            lease.sleep(pause_after(failure, seconds))
+            if (pause := pause_after(failure, waits)) is not None:
+                llm.lease.sleep(pause)
+                continue
+            own = outages.judge(llm, failure)
+            # Not every model that cannot see says so, and some answer with a 500.
+            if not count_images(prompt.messages) or (own.fault is Fault.TOO_LONG and own.stated):
+                raise own from failure.__cause__
+            prompt, llm.shows_images = replace(prompt, messages=without_images(prompt.messages)), False
+        else:
+            outages.note_answer(llm)
+            return response
 
 
-def pause_after(failure: ModelFailure, seconds: float) -> float:
-    return min(max(seconds, failure.retry_after or 0), LONGEST_RETRY_SECONDS)
+def with_room_to_answer(llm: Llm, prompt: Prompt, seconds: float) -> ModelResponse:
+    """Ask again, with more room where there is any, while the model's reasoning uses up the whole answer."""
+    had_second_chance = False
+    while _ran_out_of_room(prompt, response := llm.ask(prompt, timeout_seconds=seconds)):
+        room = llm.most_output
+        llm.learn(Limits(room_to_think=max(room * 2, llm.connection.limits.room_to_think or 0)))
+        if llm.most_output <= room and had_second_chance:
+            raise ModelFailure(Fault.LIMIT, ExecutorCause.OUT_OF_ROOM(tokens=f"{room:,}"))
+        had_second_chance = True
+    if response.finish_reason == "content_filter" and not response.tool_calls:
+        raise ModelFailure(Fault.REFUSED, ExecutorCause.FILTERED())
+    return response
 
 
-def require_end_of_outage(lease: Lease) -> None:
-    """After an outage, raise RetryLater until the provider answers again. Finding out costs the Ticket no step."""
-    if lease.work.error.has(ExecutorCause.PROVIDER_DOWN):
-        require_provider(lease)
-
-
-def require_provider(lease: Lease) -> None:
-    """Raises RetryLater if the provider fails even a tiny request."""
-    with open_llm("worker", lease, share=Share.ALL) as llm:
-        try:
-            llm.ask(_PROBE, timeout_seconds=PROBE_SECONDS)
-        except ModelFailure as failure:
-            if failure.transient:
-                raise RetryLater(Cause(ExecutorCause.PROVIDER_DOWN(), failure), failure.retry_after) from failure
+def _ran_out_of_room(prompt: Prompt, response: ModelResponse) -> bool:
+    """A worker is told of a call that was cut off, and can write less at a time. A summary is of use even so."""
+    if response.finish_reason != "length" or prompt.most_output:
+        return False
+    return bool(prompt.answer_with) or not (response.tool_calls if prompt.tools else response.text)

@@ -26,6 +26,11 @@ def names_in(section: str) -> JsonDict:
     return {"names_in": section}
 
 
+def offering(*values: str) -> JsonDict:
+    """Returns the `json_schema_extra` of a text whose form offers these values. A file may give another."""
+    return {"offering": [*values]}
+
+
 def explained(**meanings: str) -> JsonDict:
     """Returns the `json_schema_extra` of a choice whose form shows every value with its meaning."""
     return {"explained": {**meanings}}

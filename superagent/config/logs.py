@@ -12,6 +12,8 @@ from datetime import UTC, datetime
 from superagent.config.secret_patterns import masked, secret_parts
 from superagent.config.text import keep_whole, storable, without
 
+AWS_KEYS = ("AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+
 _context: ContextVar[dict[str, object] | None] = ContextVar("log context", default=None)
 _secrets: dict[str, frozenset[str]] = {}  # each with the names that it is kept under, as far as they are known
 
@@ -54,4 +56,4 @@ def _clean(text: str) -> str:
 
 
 def keys_in_environment() -> list[tuple[str, str]]:
-    return [(name, value) for name, value in os.environ.items() if name.endswith("_API_KEY")]
+    return [(name, value) for name, value in os.environ.items() if name.endswith("_API_KEY") or name in AWS_KEYS]

@@ -10,36 +10,61 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words
+from superagent.config.fields import MULTILINE, OVERRIDE, AnyCase, OptionalAddress, Table, Words, offering
 from superagent.config.fields import gettext_noop as _
 from superagent.config.host_syntax import HostEntry
 from superagent.config.secrets import NO_SECRET, Secret, is_reference
 
 ModelRole = Literal["eval", "worker"]
-COMMON_PROVIDERS = ("openai-compatible", "deepseek", "openai", "anthropic")
+PROVIDERS = (
+    *("alibaba", "anthropic", "azure", "bedrock", "deepseek", "google"),
+    *("moonshot", "ollama", "openai", "openai-compatible", "openrouter"),
+)
+_PRICES = ("input_usd_per_mtok", "cached_input_usd_per_mtok", "output_usd_per_mtok")
 
 
 class ModelSettings(Table):
     provider: Annotated[str, AnyCase] = Field(
         default="",
         title=_("Provider"),
-        description=_("deepseek, openai, anthropic or openai-compatible."),
-        examples=[*COMMON_PROVIDERS],
+        description=_("For any other, choose openai-compatible and give its address."),
+        json_schema_extra=offering(*PROVIDERS),
     )
     name: str = Field(default="", title=_("Model"), description=_("As the provider names it. It must call tools."))
     base_url: OptionalAddress = Field(
-        default="", title=_("Address"), description=_("Needed for openai-compatible. Others have their own.")
+        default="", title=_("Address"), description=_("Needed for openai-compatible and azure.")
     )
     api_key: Secret = Field(
         default=NO_SECRET, title=_("API key"), description=_("Without one, the provider's usual variable is read.")
     )
+    region: str = Field(
+        default="", pattern=r"^[a-z0-9-]*$", title=_("Region"), description=_("For bedrock, such as us-east-1.")
+    )
     input_usd_per_mtok: float | None = Field(
         None, ge=0, title=_("Input price"), description=_("US dollars per million tokens. Known models need none.")
+    )
+    cached_input_usd_per_mtok: float | None = Field(
+        None, ge=0, title=_("Cached input price"), description=_("For input that the provider reads from its cache.")
     )
     output_usd_per_mtok: float | None = Field(
         None, ge=0, title=_("Output price"), description=_("Without a price, only the caps on tokens and steps apply.")
     )
     context_tokens: int | None = Field(None, ge=1024, title=_("Context window"), description=_("In tokens."))
+    max_output_tokens: int | None = Field(
+        None, ge=16, title=_("Longest answer"), description=_("In tokens. If not set, it adapts to the model.")
+    )
+    timeout_seconds: int = Field(
+        600, ge=1, le=86_400, title=_("Time for a worker's call"), description=_("In seconds.")
+    )
+
+    form_sections = {
+        _("Prices"): _PRICES,
+        _("Limits"): ("context_tokens", "max_output_tokens", "timeout_seconds"),
+    }
+
+    @property
+    def has_price(self) -> bool:
+        return any(getattr(self, key) is not None for key in _PRICES)
 
     def over(self, default: Self) -> Self:
         """Lay these keys over the default's, whose API key goes to no other provider and price to no other model."""
@@ -47,7 +72,7 @@ class ModelSettings(Table):
         if self.provider not in {"", default.provider}:
             return self
         if self.name not in {"", default.name}:
-            own = dict.fromkeys(["input_usd_per_mtok", "output_usd_per_mtok", "context_tokens"]) | own
+            own = dict.fromkeys([*_PRICES, "context_tokens", "max_output_tokens"]) | own
         return default.model_copy(update=own)
 
 

@@ -39,8 +39,6 @@ class ProbeCause(Code):
     """What a probe found, for any kind of Source."""
 
     ADD_A_MODEL = _("No model is configured. Add a default one.")
-    MODEL_WORKS = _("{name} answered, and called a tool.")
-    CHECK_THE_MODEL = _("Check its name, address and key.")
     NO_REPOSITORY = _("There is no repository yet. Add one.")
     NOBODY_ALLOWED = _("Nobody is allowed yet. Add a login to a repository's allowed list.")
     GROUP_UNREADABLE = _("{source}: the group {group} cannot be read.")

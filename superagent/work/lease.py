@@ -64,8 +64,16 @@ class Lease:
             raise Interrupted(str(self.work))
 
     def sleep(self, seconds: float) -> None:
-        stopping.wait(seconds)
+        """Wait, but not once the work has been taken away."""
+        until = time.monotonic() + seconds
+        while self.is_live and (left := until - time.monotonic()) > 0:
+            stopping.wait(min(left, LOOK_SECONDS))
         self.check()
+
+    def forget_failures(self) -> None:
+        """Record that what kept the work from going on is over, though the work may run for long yet."""
+        self._row.update(failures=0, error="")
+        self.work.failures, self.work.error = 0, ""
 
     @contextmanager
     def atomic(self) -> Iterator[None]:

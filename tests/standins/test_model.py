@@ -7,26 +7,17 @@ from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
 from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.exceptions import ModelHTTPError
-from pydantic_ai.messages import ModelRequest, SystemPromptPart, ToolReturnPart, UserPromptPart
-from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.deepseek import DeepSeekChatModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.deepseek import DeepSeekProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-from pydantic_ai.tools import ToolDefinition
 
 from superagent.demo.standins.model import Reply, ScriptedModel, in_order, say, tool, tools
+from tests.support.model_requests import CALLS, PROMPT, RESULT, SHELL, USER, results
 
 CLIENTS = ["chat", "responses", "deepseek", "anthropic"]
-SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
-SHELL = ModelRequestParameters(function_tools=[ToolDefinition(name="shell", parameters_json_schema=SCHEMA)])
-PROMPT = ModelRequest(parts=[SystemPromptPart("Be brief."), UserPromptPart("Look around.")])
-
-USER = {"role": "user", "content": "Hello"}
-CALLS = {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "shell", "arguments": "{}"}}]}
-RESULT = {"role": "tool", "tool_call_id": "a", "content": "ok"}
 
 
 @pytest.fixture
@@ -59,11 +50,6 @@ def ask(model, kind, messages, key=None, stream=False):
                 return events.get()
 
     return asyncio.run(request())
-
-
-def results(response, *texts):
-    pairs = zip(response.tool_calls, texts, strict=True)
-    return ModelRequest(parts=[ToolReturnPart(call.tool_name, text, call.tool_call_id) for call, text in pairs])
 
 
 def post(model, path, /, **body):

@@ -16,20 +16,18 @@ from pydantic_ai.messages import ModelRequest, UserPromptPart
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.models.google import GoogleModel
-from pydantic_ai.models.mistral import MistralModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.azure import AzureProvider
 from pydantic_ai.providers.bedrock import BedrockProvider
 from pydantic_ai.providers.google import GoogleProvider
-from pydantic_ai.providers.mistral import MistralProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from superagent.demo.standins.model import Reply, ScriptedModel, in_order, say, tool, tools
 from superagent.demo.standins.model.providers import PROVIDERS
-from tests.standins.test_model import CALLS, PROMPT, RESULT, SHELL, USER, results
+from tests.support.model_requests import CALLS, PROMPT, RESULT, SHELL, USER, results
 
 LONG = ModelRequest(parts=[UserPromptPart("word " * 2000)])
 PATHS = {
@@ -58,8 +56,6 @@ def connect(model):
             return BedrockConverseModel("us.anthropic.claude-sonnet-4-5-20250929-v1:0", provider=provider)
         case "anthropic":
             return AnthropicModel("claude-test", provider=AnthropicProvider(api_key=key, base_url=url))
-        case "mistral":
-            return MistralModel("mistral-large", provider=MistralProvider(api_key=key, base_url=url))
         case "azure":
             provider = AzureProvider(azure_endpoint=url, api_key=key, api_version="2024-10-21")
             return OpenAIChatModel("gpt-test", provider=provider)
@@ -99,7 +95,7 @@ def post(client, /, **body):
     return requests.post(address, json=body, headers={"Authorization": f"Bearer {client.api_key}"}, timeout=5)
 
 
-@pytest.mark.parametrize("provider", ["google", "bedrock", "mistral", "openrouter", "azure", "moonshot", "openai"])
+@pytest.mark.parametrize("provider", ["google", "bedrock", "openrouter", "azure", "moonshot", "openai"])
 def test_one_script_serves_every_provider(model, provider):
     model.provider = provider
     model.script = in_order(

@@ -24,7 +24,7 @@ NOT_INLINE = "An image or a file must be part of the request, not named by an ad
 class ModelCall:
     wire: WireFormat
     headers: dict[str, str]
-    body: str
+    body: str  # without the limit on the answer
     size: int  # in bytes of text
     most_output: int
 
@@ -40,8 +40,7 @@ def admit(wire: WireFormat, request: Request, upstream: Upstream) -> ModelCall:
         images = list(_images(given.get(wire.conversation)))
         asked = [limit for key in wire.limits if type(limit := given.get(key)) is int and limit > 0]
         most_output = min([upstream.most_output, *asked])
-        forced = {"model": upstream.settings.name, upstream.limit_key(wire): most_output}
-        body = _bounded(wire, given, most_output) | forced
+        body = _bounded(wire, given) | {"model": upstream.settings.name}
         text = storable(json.dumps(body, ensure_ascii=False, separators=(",", ":")))
     except (ValueError, RecursionError):
         raise Refusal(400, "The body is not valid JSON.") from None
@@ -51,16 +50,13 @@ def admit(wire: WireFormat, request: Request, upstream: Upstream) -> ModelCall:
     return ModelCall(wire, {VERSION: version[0]} if version else {}, text, size, most_output)
 
 
-def _bounded(wire: WireFormat, given: dict[str, Any], most_output: int) -> dict[str, Any]:
+def _bounded(wire: WireFormat, given: dict[str, Any]) -> dict[str, Any]:
     body = {key: value for key, value in given.items() if key in wire.passed_on}
     offered = body.pop("tools", None)
     if isinstance(offered, list):
         body["tools"] = list(filter(_is_own, offered))
     if wire is CHAT and body.get("stream"):
         body["stream_options"] = {"include_usage": True}
-    match body.get("thinking"):
-        case {"budget_tokens": int(budget), **rest} if budget >= most_output:  # which the provider would refuse
-            body["thinking"] = {**rest, "budget_tokens": most_output * 3 // 4}
     return body
 
 

@@ -13,17 +13,21 @@ from pydantic_ai.exceptions import ModelHTTPError
 
 from executor.acp.event_loop import TurnIsOver, TurnLoop
 from executor.acp.failures import AgentFailure
+from executor.acp.gateway.fit_request import fitted
 from executor.acp.gateway.http import HttpExchange, Refusal, Request
 from executor.acp.gateway.rewrite_request import ModelCall, admit
+from executor.acp.gateway.token_counts import TokenCounts
 from executor.acp.gateway.upstream import upstream_of
 from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.program.launch import ModelOffer
-from executor.llm import retry
-from executor.llm.metered_calls import Llm, ModelFailure, failure_from
-from executor.llm.prices import cost_of
+from executor.causes import ExecutorCause
+from executor.llm import failures, outages, reservations, retry
+from executor.llm.failures import Fault, ModelFailure
+from executor.llm.metered_calls import MOST_ADAPTATIONS, Llm
+from executor.llm.reservations import Reservation
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact, redact_within
 from superagent.core.tickets import spend_caps
-from superagent.core.tickets.models import Charge
 from superagent.core.tickets.speech.wording import AgentFault
 
 CONNECT_SECONDS = 30
@@ -52,7 +56,8 @@ class Gateway:
         self.answered = 0
         self.failure: ModelFailure | None = None  # of the latest call that was passed on
         self.refusal = ""  # why the latest call was not passed on
-        self.unreserved: ModelCall | None = None  # the call for which the day's cap had no room
+        self.unreserved: tuple[int, int] | None = None  # the tokens in and out for which the day's cap had no room
+        self._counts = TokenCounts()
 
     def offer(self, url: str) -> ModelOffer:
         upstream, settings = self._upstream, self._upstream.settings
@@ -108,14 +113,16 @@ class Gateway:
         self.under_way += 1
         try:
             call = await self._loop.in_turn(partial(self._outgoing, call))
-            waits = iter(retry.RETRY_SECONDS)
+            waits, adaptations = list(retry.RETRY_SECONDS), iter(range(MOST_ADAPTATIONS))
             while True:
                 try:
                     return await self._pass_on(call, exchange)
                 except ModelFailure as failure:
-                    if (seconds := next(waits, None)) is None:
+                    if failure.fault is Fault.LIMIT and next(adaptations, None) is not None:
+                        continue
+                    if (seconds := retry.pause_after(failure, waits)) is None:
                         raise
-                    await asyncio.sleep(retry.pause_after(failure, seconds))
+                    await asyncio.sleep(seconds)
         finally:
             self.under_way -= 1
 
@@ -126,51 +133,63 @@ class Gateway:
         return replace(call, body=json.dumps(body, ensure_ascii=False, separators=(",", ":")))
 
     async def _pass_on(self, call: ModelCall, exchange: HttpExchange) -> None:
-        """Raises ModelFailure if the agent has had nothing of the reply, and another try may work."""
-        charge = await self._loop.in_turn(partial(self._reserve, call))
-        meter = UsageMeter(call.wire)
+        """Raises ModelFailure if the agent has had nothing of the reply, and could do nothing about the failure."""
+        reservation, body = await self._loop.in_turn(partial(self._reserve, call))
+        meter, seconds = UsageMeter(call.wire), self._upstream.settings.timeout_seconds
+        settle = partial(self._settle, call, reservation, meter)
         try:
-            sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=call.body)
-            async with asyncio.timeout(retry.CALL_SECONDS), sent as reply:
+            sent = self._client.stream("POST", call.wire.endpoint, headers=call.headers, content=body)
+            async with asyncio.timeout(seconds), sent as reply:
                 if reply.is_success and reply.headers.get("content-type", "").startswith("text/event-stream"):
-                    await self._stream(reply, meter, charge, exchange)
+                    await self._stream(reply, meter, settle, exchange)
                     return
                 await reply.aread()
         except (httpx2.HTTPError, TimeoutError) as error:
-            if isinstance(error, httpx2.ConnectError):
-                await self._loop.in_turn(partial(spend_caps.settle, charge, spend_caps.Cost()))
-            self.failure = ModelFailure(f"The call to the model failed: {error!r}", transient=True)
+            if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+                await self._loop.in_turn(reservation.cancel)
+            lost = ModelFailure(Fault.DOWN, Cause(ExecutorCause.MODEL_FAILED(), str(error) or type(error).__name__))
+            self.failure = failures.late(seconds) if isinstance(error, TimeoutError) else lost
             if exchange.has_begun:
                 return
             raise self.failure from error
         if reply.is_success:
             meter.read_whole(reply.content)
-            await self._settle(charge, meter)
+            await settle()
             await exchange.reply(reply.status_code, await self._screened(reply.content))
         else:
-            await self._handle_error(reply, charge, exchange)
+            await self._handle_error(reply, call, reservation, body, exchange)
 
-    def _reserve(self, call: ModelCall) -> Charge:
+    def _reserve(self, call: ModelCall) -> tuple[Reservation, str]:
+        """Returns the call's reservation, and its body as that and the model's limits allow it."""
+        tokens, wanted = self._counts.of(call).most, min(call.most_output, self._llm.most_output)
         try:
-            return self._llm.reserve(self._upstream.settings, call.size, call.most_output)
+            reservation = reservations.reserve(
+                self._upstream.settings, self._llm.payer, tokens, wanted, long_cache='"ttl":"1h"' in call.body
+            )
         except spend_caps.DailyCapReached:
-            self.unreserved = call
+            self.unreserved = tokens, wanted
             raise
+        return reservation, self._fitted(call, reservation)
 
-    async def _stream(self, reply: httpx2.Response, meter: UsageMeter, charge: Charge, exchange: HttpExchange) -> None:
+    def _fitted(self, call: ModelCall, reservation: Reservation) -> str:
+        return fitted(call, self._upstream, self._llm.connection.limits, reservation.most_output)
+
+    async def _stream(
+        self, reply: httpx2.Response, meter: UsageMeter, settle: Callable[[], Awaitable[None]], exchange: HttpExchange
+    ) -> None:
         await exchange.begin(reply.status_code, "text/event-stream")
         is_settled = False
         async for chunk in _whole_lines(reply):
             meter.read_stream(chunk)
             if meter.is_complete and not is_settled:  # before the end, on which the agent may hang up or report
-                await self._settle(charge, meter)
+                await settle()
                 is_settled = True
             await exchange.write(await self._screened(chunk))
         if not is_settled:
             meter.end_stream()
             if not meter.is_complete:
                 raise httpx2.ReadError("The answer ended before it was complete.")
-            await self._settle(charge, meter)
+            await settle()
         await exchange.end()
 
     async def _screened(self, data: bytes) -> bytes:
@@ -179,18 +198,30 @@ class Gateway:
             return data
         return (await self._loop.in_turn(partial(redact, data.decode(errors="replace")))).encode()
 
-    async def _settle(self, charge: Charge, meter: UsageMeter) -> None:
+    async def _settle(self, call: ModelCall, reservation: Reservation, meter: UsageMeter) -> None:
         """Count the answer and charge its real cost. Without the provider's count, the worst case stays charged."""
         self.answered, self.failure = self.answered + 1, None
         if usage := meter.usage:
-            await self._loop.in_turn(partial(spend_caps.settle, charge, cost_of(usage, self._upstream.settings)))
+            self._counts.note(call, usage)
+            await self._loop.in_turn(partial(reservation.settle, usage))
+        await self._loop.in_turn(partial(outages.note_answer, self._llm))
 
-    async def _handle_error(self, reply: httpx2.Response, charge: Charge, exchange: HttpExchange) -> None:
-        """Raise a transient failure. Any other goes to the agent, which may know a remedy such as a shorter history."""
-        await self._loop.in_turn(partial(spend_caps.settle, charge, spend_caps.Cost()))
-        words = await self._loop.in_turn(partial(redact, reply.text))  # some providers quote the key that they refuse
-        error = ModelHTTPError(reply.status_code, self._upstream.settings.name, words, headers=reply.headers)
-        if (failure := failure_from(error)).transient:
+    async def _handle_error(
+        self, reply: httpx2.Response, call: ModelCall, reservation: Reservation, body: str, exchange: HttpExchange
+    ) -> None:
+        """Raise what the host deals with. The rest goes to the agent, which may know a remedy: a shorter history."""
+
+        def account() -> tuple[str, ModelFailure, bool]:
+            reservation.cancel()
+            words = redact(reply.text)  # some providers quote the key that they refuse
+            error = ModelHTTPError(reply.status_code, self._upstream.settings.name, words, headers=reply.headers)
+            failure = failures.failure_from(error, reservation.most_output)
+            self._llm.adapt_to(failure, self._counts.of(call).likely)
+            has_changed = self._llm.most_output < reservation.most_output or self._fitted(call, reservation) != body
+            return words, failure, failure.fault is Fault.LIMIT and has_changed
+
+        words, failure, has_adapted = await self._loop.in_turn(account)
+        if failure.may_be_outage or has_adapted:
             raise failure
         self.failure = failure
         await exchange.reply(reply.status_code if reply.is_error else 502, words.encode())

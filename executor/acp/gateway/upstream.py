@@ -15,6 +15,8 @@ from superagent.core.tickets.speech.wording import AgentFault
 if TYPE_CHECKING:
     from pydantic_ai.models.anthropic import AnthropicModel
 
+OPENAIS = ("openai", "azure")
+
 
 @dataclass(frozen=True)
 class Upstream:
@@ -27,17 +29,18 @@ class Upstream:
 
     def limit_key(self, wire: WireFormat) -> str:
         """Returns the output limit's key: OpenAI's reasoning models refuse the older, many servers ignore the newer."""
-        return wire.limits[0 if self.settings.provider == "openai" else -1]
+        return wire.limits[0 if self.settings.provider in OPENAIS else -1]
 
 
 def upstream_of(llm: Llm) -> Upstream:
-    settings, model = llm.connect()
+    connection = llm.connect()
+    settings, model = connection.settings, connection.model
     wires: tuple[WireFormat, ...]
     match model:
         case OpenAIResponsesModel():
             wires = (RESPONSES, CHAT)
         case OpenAIChatModel():
-            wires = (CHAT, RESPONSES) if settings.provider == "openai" else (CHAT,)
+            wires = (CHAT, RESPONSES) if settings.provider in OPENAIS else (CHAT,)
         case _ if settings.provider == "anthropic":  # its class takes seconds to import
             wires = (MESSAGES,)
         case _:

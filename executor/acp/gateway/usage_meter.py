@@ -1,7 +1,9 @@
 """Reading the token counts from a provider's reply."""
 
 import json
+import math
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from genai_prices import extract_usage
@@ -27,7 +29,8 @@ class UsageMeter:
             with suppress(ValueError):
                 reply = {"usage": self._counts}
                 usage = extract_usage(reply, provider_id=self._provider, api_flavor=self._flavor).usage
-                return RequestUsage(**{key: count for key, count in vars(usage).items() if count is not None})
+                counted = {key: count for key, count in vars(usage).items() if count is not None}
+                return RequestUsage(**counted | _beyond_the_format(self._counts))
         return None
 
     def read_whole(self, body: bytes) -> None:
@@ -54,3 +57,17 @@ class UsageMeter:
             case {"usage": dict(counts)} | {"message": {"usage": dict(counts)}} | {"response": {"usage": dict(counts)}}:
                 self._counts |= {key: count for key, count in counts.items() if count is not None}
         return event.get("type") if isinstance(event, dict) else None
+
+
+def _beyond_the_format(counts: dict[str, Any]) -> dict[str, Any]:
+    """Returns what OpenRouter and Moonshot add to OpenAI's counts."""
+    found: dict[str, Any] = {}
+    match counts:
+        case {"prompt_tokens_details": {"cache_write_tokens": int(written)}} if written > 0:
+            found["cache_write_tokens"] = written
+        case {"cached_tokens": int(read)} if read > 0:
+            found["cache_read_tokens"] = read
+    match counts:
+        case {"cost": float(cost)} if 0 < cost < math.inf and not counts.get("is_byok"):
+            found["cost"] = Decimal(str(cost))
+    return found

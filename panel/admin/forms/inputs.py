@@ -57,10 +57,6 @@ class Text(SingleValue):
             return 0
         return min(max(sum(len(line) // 90 + 1 for line in self.shown.split("\n")) + 1, 3), 24)
 
-    @property
-    def suggestions(self) -> Sequence[str]:
-        return self.spot.info.examples or []
-
 
 class NamedText(Text):
     """The text that a name stands for, such as a variable's value. It may be empty."""

@@ -31,6 +31,9 @@ def build(annotation: Any, spot: Spot) -> Node:
         return inputs.Choices(spot, values) if (values := _values(item)) else inputs.Lines(spot)
     if values := _values(kind):
         return inputs.Choice(spot, values, optional=optional)
+    if offered := spot.hint("offering"):
+        stored = [spot.stored] if isinstance(spot.stored, str) and spot.stored else []
+        return inputs.Choice(spot, sorted({*offered, *stored}), optional=True)
     if section := spot.hint("names_in"):
         return inputs.Choice(spot, sorted(spot.form.document.get(section, {})), optional=not spot.info.is_required())
     simple = {SecretStr: inputs.Secret, bool: inputs.Switch, int: inputs.Number, float: inputs.Number}

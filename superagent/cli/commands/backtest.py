@@ -10,6 +10,7 @@ from django.db import connection
 
 from superagent.config.text import one_line
 from superagent.core.declined import Declined
+from superagent.core.ports import model_outage
 from superagent.core.quality import trials
 from superagent.core.quality.models import Finding, Trial
 from superagent.ops import quality_actions
@@ -17,7 +18,7 @@ from superagent.work.models import Work
 from superagent.work.run import run_row
 
 LOOK_SECONDS = 0.25
-LONGEST_TITLE = 80
+LONGEST_TITLE, LONGEST_ERROR = 80, 600
 
 _tell = partial(click.echo, err=True)
 
@@ -47,10 +48,13 @@ def run(source: str, days: int, max_usd: float) -> None:
 
 def _follow(trial: Trial) -> Counter[str]:
     outcomes: Counter[str] = Counter()
-    holder, last = None, 0
+    holder, last, told = None, 0, ""
     while True:
-        if error := Work.objects.filter(kind=trials.KIND, key=trial.id).values_list("error", flat=True).first():
-            trials.stop(trial.id, error, Trial.State.FAILED)
+        if work := Work.objects.filter(kind=trials.KIND, key=trial.id).exclude(error="").first():
+            if model_outage.ends_a_command(work) or not model_outage.is_waiting(work):
+                trials.stop(trial.id, work.error, Trial.State.FAILED)
+            elif work.error != told:
+                _tell(one_line(told := work.error, LONGEST_ERROR))
         trial.refresh_from_db()
         for finding in trial.findings.filter(id__gt=last).order_by("id"):
             outcomes[finding.outcome] += 1

@@ -8,8 +8,9 @@ from typing import Generic, TypeVar
 from policy.assessment import Assessment, InvalidAssessment, Shortfall, shortfalls
 from policy.schema import Rule
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.config.text import shorten
-from superagent.core.ports.assessor import Action, Inquiry, InvalidAnswer, Routing, assessor
+from superagent.core.ports.assessor import Action, AnswerCause, Inquiry, InvalidAnswer, Routing, assessor
 from superagent.core.ports.budget import Budget
 from superagent.core.ports.snapshot import Case
 from superagent.work.lease import Lease
@@ -35,14 +36,17 @@ class ModelVerdict(Generic[A]):
 
 
 class Judge:
-    """Asks the model about a case. Each method makes one call, or raises NoAnswer, DailyCapReached or BudgetSpent."""
+    """Asks the model about a case. Each method puts one question, and raises what an Assessor raises."""
 
     def __init__(
         self, case: Case, lease: Lease, *, attachments: Sequence[bytes] = (), budget: Budget | None = None
     ) -> None:
         timeout = store.current().execution.eval_timeout_seconds
         self._case = case
-        self._inquiry = Inquiry(case.snapshot, case.tickets, case.open_tickets, lease, timeout, attachments, budget)
+        refused = (Cause(lease.work.error).parameters_of(AnswerCause.ANSWER_REFUSED) or {}).get("why", "")
+        self._inquiry = Inquiry(
+            case.snapshot, case.tickets, case.open_tickets, lease, timeout, attachments, budget, refused
+        )
 
     def route(self) -> ModelVerdict[Routing]:
         offered = [action for action in Action if self._case.tickets or action is not Action.ATTACH]

@@ -1,6 +1,8 @@
 """One Eval, from the batch to its Decision."""
 
+from contextlib import suppress
 from functools import partial
+from typing import NoReturn
 
 from policy import versions
 from superagent.config.causes import Cause
@@ -10,10 +12,11 @@ from superagent.core.evals.batch import Batch, ModelTask
 from superagent.core.evals.batch_selection import next_batch
 from superagent.core.evals.models import Reason
 from superagent.core.evals.snapshot import read_view
-from superagent.core.ports.assessor import NoAnswer
+from superagent.core.ports.assessor import NoAnswer, Unanswerable, assessor
 from superagent.core.ports.failures import RetryLater
+from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.threads.models import Candidate
-from superagent.core.tickets.speech import wording
+from superagent.core.tickets.speech import agent_messages, wording
 from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work import broker, database_outage
 from superagent.work.claim import is_excused
@@ -45,6 +48,8 @@ def evaluate_thread(lease: Lease) -> float | None:
                     _evaluate(batch, lease)
             except commit_decision.Outdated:
                 _forgive_tries(batch)
+            except ModelUnavailable as outage:
+                _wait_out(outage, batch, lease)
             except Interrupted:
                 if _policy_changed(batch):
                     _forgive_tries(batch)
@@ -61,6 +66,7 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
     if tries > MOST_TRIES:
         commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, WorkCause.EVAL_INTERRUPTED())
         return
+    assessor().require_model(lease)
     try:
         view = read_view(batch)
     except RetryLater as error:
@@ -72,9 +78,19 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
     except DailyCapReached as cap:
         commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, Cause(cap), notice=wording.AT_DAILY_CAP)
     except NoAnswer as failure:
-        if tries < MOST_TRIES:
+        if tries < MOST_TRIES and not isinstance(failure, Unanswerable):
             raise Postponed(failure) from failure
         commit_decision.record_unavailable(batch, lease, Reason.EVAL_FAILED, Cause(failure))
+    if lease.work.error:  # it is not about the next batch
+        lease.forget_failures()
+
+
+def _wait_out(outage: ModelUnavailable, batch: Batch, lease: Lease) -> NoReturn:
+    _take_back_try(batch)
+    if outage.is_long and batch.task is ModelTask.ROUTING and batch.request.trigger.is_addressed:
+        with suppress(commit_decision.Outdated), commit_decision.committing(batch, lease):
+            agent_messages.say_model_is_out(batch.request.trigger)
+    raise Postponed(outage, outage.seconds) from outage
 
 
 def _policy_changed(batch: Batch) -> bool:

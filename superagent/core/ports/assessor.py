@@ -9,6 +9,8 @@ from django.conf import settings
 
 from policy.assessment import Assessment
 from policy.schema import Rule
+from superagent.config.causes import Code
+from superagent.config.fields import gettext_noop as _
 from superagent.core.ports.budget import Budget
 from superagent.core.ports.loading import load
 from superagent.core.ports.snapshot import Snapshot
@@ -46,6 +48,7 @@ class Inquiry:
     timeout_seconds: float
     attachments: Sequence[bytes] = ()  # attached files, which may or may not be images
     budget: Budget | None = None  # set for a run that starts no work; it spends from inferred work's half of the day
+    refused: str = ""  # why the model's last answer to this question was refused
 
 
 @dataclass(frozen=True)
@@ -59,19 +62,30 @@ class Routing:
     cannot: Sequence[Chore] = ()  # for `decline`; empty if what was asked for is none of these
 
 
+class AnswerCause(Code):
+    ANSWER_REFUSED = _("The model's answer was refused: {why}")
+
+
 class NoAnswer(Exception):
     """The model gave nothing usable. The message is fit to show to an operator."""
+
+
+class Unanswerable(NoAnswer):
+    """The model will never take this question, so another try is of no use."""
 
 
 class InvalidAnswer(NoAnswer):
     """The call worked, but the model's answer was refused."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"The model's answer was refused: {cause}")
+    def __init__(self, why: str) -> None:
+        super().__init__(AnswerCause.ANSWER_REFUSED(why=why))
 
 
 class Assessor(Protocol):
-    """Each method raises NoAnswer, or DailyCapReached or BudgetSpent before any call. The core validates answers."""
+    """A question raises NoAnswer, ModelUnavailable, DailyCapReached or BudgetSpent. The core validates answers."""
+
+    def require_model(self, lease: Lease) -> None:
+        """Raises ModelUnavailable during an outage, so that nothing is gathered for a question that has to wait."""
 
     def route(self, inquiry: Inquiry, actions: Sequence[Action]) -> Routing: ...
 

@@ -10,9 +10,10 @@ from policy import versions
 from superagent.config import store
 from superagent.config.redaction import redact
 from superagent.core.declined import Declined
-from superagent.core.ports.assessor import InvalidAnswer, NoAnswer
+from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, assessor
 from superagent.core.ports.budget import Budget, BudgetSpent
 from superagent.core.ports.failures import OutsideError
+from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.quality.backtest import Backtest
 from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.rerun import Rerun
@@ -22,6 +23,7 @@ from superagent.core.threads.models import Source
 from superagent.core.tickets.spend_caps import MICRO, DailyCapReached
 from superagent.work.lease import Lease
 from superagent.work.models import FAILURES_IN_A_ROW, Priority
+from superagent.work.run import Postponed
 from superagent.work.wake import cancel, wake
 
 KIND = "trial"
@@ -63,7 +65,10 @@ def run_trial(lease: Lease) -> None:
         return
     state, note = Trial.State.DONE, ""
     try:
+        assessor().require_model(lease)
         _find_all(trial, lease)
+    except ModelUnavailable as outage:
+        raise Postponed(outage, outage.seconds) from outage
     except (BudgetSpent, DailyCapReached) as limit:
         state, note = Trial.State.AT_LIMIT, str(limit)
     except (NoAnswer, OutsideError) as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from django.db import transaction
-from django.db.models import Count, F, Sum
+from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from superagent.config import store
@@ -16,6 +16,7 @@ from superagent.core.tickets.models import Charge, Day, Ticket
 from superagent.core.tickets.speech import wording
 
 MICRO = 1_000_000
+DEAR_USD_PER_MTOK = 20
 SHARE_FOR_ADVICE = 0.1  # of a Ticket's caps, in one turn that only unlisted senders' words led to
 
 
@@ -34,7 +35,11 @@ class Share(Enum):
 
 
 class TicketCapReached(Exception):
-    """The next model call could pass a cap of the Ticket's. The message names the cap, like "limit of 300 steps"."""
+    """The next model call could pass a cap of the Ticket's. The message tells the requester which."""
+
+    def __init__(self, message: str, unspent: float = 0) -> None:
+        super().__init__(message)
+        self.unspent = unspent  # the share of that cap which is left, and which a cheaper call could use
 
 
 class DailyCapReached(Exception):
@@ -66,6 +71,21 @@ def settle(charge: Charge, actual: Cost, budget: Budget | None = None) -> None:
         _add(charge, Cost(actual.micro_usd - charge.micro_usd, actual.tokens - charge.tokens), budget, steps=0)
 
 
+@transaction.atomic
+def cancel(charge: Charge, budget: Budget | None = None) -> None:
+    """Take back a call that the provider turned away. It cost nothing, and is no step."""
+    if Charge.objects.filter(id=charge.id, settled=False).delete()[0]:
+        _add(charge, Cost(-charge.micro_usd, -charge.tokens), budget, steps=-1)
+
+
+def may_have_outspent(charge: Charge) -> bool:
+    """Whether the call's Ticket or day has used enough tokens to reach its cap on money at a dear model's price."""
+    caps = store.current().execution
+    most = {"day__tokens": caps.daily_usd, "ticket__tokens": caps.ticket_usd}
+    passed = (Q(**{f"{name}__gt": usd * MICRO // DEAR_USD_PER_MTOK}) for name, usd in most.items())
+    return Charge.objects.filter(Q(*passed, _connector=Q.OR), id=charge.id).exists()
+
+
 def require_room_today(worst: Cost, share: Share) -> None:
     """Raises DailyCapReached where `reserve` would, and charges nothing."""
     day = Day.objects.filter(date=timezone.now().date()).first() or Day()
@@ -92,18 +112,27 @@ def _check_advice(ticket: Ticket, caps: Execution) -> None:
     spent = charges.aggregate(usd=Sum("micro_usd", default=0), all_tokens=Sum("tokens", default=0), steps=Count("id"))
     most = {"usd": caps.ticket_usd * MICRO, "all_tokens": caps.ticket_tokens, "steps": caps.ticket_steps}
     if any(spent[name] > cap * SHARE_FOR_ADVICE for name, cap in most.items()):
-        raise TicketCapReached("limit for weighing advice")
+        raise TicketCapReached("It has reached its limit for weighing advice.")
 
 
 def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
     if ticket.is_weighing_advice:
         _check_advice(ticket, caps)
-    if ticket.micro_usd + worst.micro_usd > caps.ticket_usd * MICRO * ticket.cap_multiplier:
-        raise TicketCapReached(wording.SPENDING_LIMIT.format(usd=caps.ticket_usd))
-    if ticket.tokens + worst.tokens > caps.ticket_tokens * ticket.cap_multiplier:
-        raise TicketCapReached(wording.TOKEN_LIMIT.format(tokens=caps.ticket_tokens))
-    if ticket.steps >= caps.ticket_steps * ticket.cap_multiplier:
-        raise TicketCapReached(wording.STEP_LIMIT.format(steps=caps.ticket_steps))
+    usd, tokens, steps = (
+        each * ticket.cap_multiplier for each in (caps.ticket_usd, caps.ticket_tokens, caps.ticket_steps)
+    )
+    if ticket.steps >= steps:
+        raise TicketCapReached(wording.AT_STEP_LIMIT.format(limit=steps, more=caps.ticket_steps))
+    if ticket.micro_usd + worst.micro_usd > usd * MICRO:
+        told = wording.AT_SPENDING_LIMIT.format(spent=ticket.micro_usd / MICRO, limit=usd, more=caps.ticket_usd)
+        raise TicketCapReached(told, _unspent(ticket.micro_usd, usd * MICRO))
+    if ticket.tokens + worst.tokens > tokens:
+        told = wording.AT_TOKEN_LIMIT.format(spent=ticket.tokens, limit=tokens, more=caps.ticket_tokens)
+        raise TicketCapReached(told, _unspent(ticket.tokens, tokens))
+
+
+def _unspent(spent: float, cap: float) -> float:
+    return 1 - spent / cap if spent < cap else 0
 
 
 def _add(charge: Charge, cost: Cost, budget: Budget | None, *, steps: int) -> None:

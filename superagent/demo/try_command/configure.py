@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from executor.llm import providers
+from executor.llm import prices
+from executor.llm.limits import Limits
+from executor.llm.providers import connect as providers
 from superagent.config import store
 from superagent.config.schema import model_from_environment
 from superagent.config.store import Document
@@ -44,12 +46,14 @@ def choose_model(installation: UsersInstallation) -> None:
     if not (judge and worker):
         raise click.ClickException(NO_MODEL)
     try:
-        providers.connect(judge)
-        providers.connect(worker)
+        providers.connect(judge, Limits())
+        providers.connect(worker, Limits())
     except providers.Unusable as error:
         raise click.ClickException(str(error)) from error
     origin = "SUPERAGENT_MODEL" if worker == given else "your installation"
     note(f"The model is {worker.provider}:{worker.name}, from {origin}.")
+    if not prices.rates_of(worker):
+        note("Its price is not known, so only the caps on tokens and steps bound what it costs.")
 
 
 def borrow_registries(installation: UsersInstallation) -> None:

@@ -8,6 +8,7 @@ from superagent.config.redaction import redact
 from superagent.config.text import one_line
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
+from superagent.core.ports import model_outage
 from superagent.core.tickets.models import Ticket
 from superagent.demo.printing import WIDTH, heading, note, quote
 from superagent.demo.stack import StackError
@@ -60,7 +61,9 @@ class Progress:
     def _show_errors(self) -> None:
         for work in Work.objects.exclude(error=""):
             error = one_line(redact(work.error), LONGEST_ERROR)
-            if work.failures >= FAILURES_IN_A_ROW:
+            if model_outage.ends_a_command(work):
+                raise StackError(error)
+            if work.failures >= FAILURES_IN_A_ROW and not model_outage.is_waiting(work):
                 raise StackError(f"The work failed {work.failures} times in a row. {error}")
             if error not in self._errors:
                 self._errors.add(error)

@@ -16,6 +16,7 @@ from superagent.config.secrets import LOST, is_reference, with_sealed
 from superagent.config.store import Document
 from superagent.core import allowed_list_sync
 from superagent.core.policy_changes import adopt
+from superagent.core.ports import model_outage
 from superagent.core.source_connection import register_source
 from superagent.ops import audit
 from superagent.ops.configuration import documents
@@ -52,6 +53,8 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
         allowed_list_sync.schedule(name)
     if keys := documents.changed_keys(before, documents.current()):
         audit.record(author, "configure", ", ".join(keys))
+    if any(key.startswith("models") for key in keys):
+        model_outage.wake_waiting()
     return Applied(adopted.number)
 
 

@@ -13,6 +13,7 @@ from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import documents
 from superagent.ops.configuration.validation import Validated
 
+KEYLESS = ("openai-compatible", "ollama")  # at a configured address, these read no key from the environment
 # A key, its secret, and the addresses to which that may be sent.
 Use = tuple[str, str, tuple[object, ...]]
 
@@ -51,7 +52,7 @@ def _uses(parsed: Validated) -> Iterator[Use]:
     for role, own in parsed.models:
         model = own.over(parsed.models.default)
         # Without a key of its own, any other provider's client takes the one in the environment.
-        if model.api_key or (model.base_url and model.provider != "openai-compatible" and own.model_fields_set):
+        if model.api_key or (model.base_url and model.provider not in KEYLESS and own.model_fields_set):
             yield f"models.{role}.api_key", model.api_key.get_secret_value(), (model.provider, model.base_url)
     yield from _in_table("registries", parsed.registries)
     for section, tables in parsed.named_tables.items():

@@ -16,7 +16,7 @@ from policy.schema import Policy
 from prompts.schema import Prompts
 from superagent.config.fields import Name, Table, gettext_noop
 from superagent.config.registries import Registries
-from superagent.config.schema import COMMON_PROVIDERS, Execution, Models, RepositorySettings, SourceSettings
+from superagent.config.schema import PROVIDERS, Execution, Models, RepositorySettings, SourceSettings
 from superagent.config.secrets import lost_in
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
@@ -158,12 +158,12 @@ def _unusable_models(models: Models) -> Iterator[tuple[str, str]]:
     for key, model in given.items():
         required = ["provider", "name", *(["base_url"] if model.provider == "openai-compatible" else [])]
         yield from ((f"{key}.{name}", _("is required")) for name in required if not getattr(model, name))
-        if model.provider and model.provider not in COMMON_PROVIDERS:
-            from executor.llm import providers  # takes seconds
+        if model.provider and model.provider not in PROVIDERS:
+            from executor.llm.providers import connect  # takes seconds
 
             try:
-                providers.provider_class(model.provider)
-            except providers.Unusable as error:
+                connect.provider_class(model.provider)
+            except connect.Unusable as error:
                 yield f"{key}.provider", str(error)
 
 

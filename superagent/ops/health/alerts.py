@@ -1,7 +1,7 @@
 """Telling the Sources' alert chats about each new system problem, once."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -38,22 +38,22 @@ def tell_of_problems(lease: Lease) -> float | None:
     now = timezone.now()
     problems = {hashlib.sha256(each.key.encode()).hexdigest(): each for each in system_problems.problems()}
     with lease.atomic():
-        for key in _newly_lasting(problems.keys(), now):
+        for key in _newly_lasting(problems, now):
             alert, cause = Say(text=_worded(problems[key])), f"alert:{key}:{now.timestamp()}"
             for source, facts in chats:
                 outbox.enqueue_notice(alert, thread=store_thread(source, facts), cause=cause)
     return INTERVAL_SECONDS
 
 
-def _newly_lasting(present: Collection[str], now: datetime) -> list[str]:
+def _newly_lasting(present: Mapping[str, system_problems.Problem], now: datetime) -> list[str]:
     """Record the problems that are present, and return the keys of those to tell of. Each key is returned only once."""
     Sighting.objects.exclude(key__in=present).filter(Q(told=False) | Q(last_at__lt=now - OVER_AFTER)).delete()
     seen = {"last_at": now}
     for key in present:
         Sighting.objects.update_or_create(key=key, defaults=seen, create_defaults=seen | {"first_at": now})
     lasting = Sighting.objects.filter(told=False, first_at__lte=now - TOLD_AFTER).order_by("first_at", "key")
-    keys = [sighting.key for sighting in lasting]
-    lasting.update(told=True)
+    keys = [each.key for each in lasting if each.first_at <= now - present[each.key].quiet_for]
+    Sighting.objects.filter(key__in=keys).update(told=True)
     return keys
 
 

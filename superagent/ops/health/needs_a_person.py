@@ -14,6 +14,7 @@ from superagent.config import store
 from superagent.config.text import shorten
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
+from superagent.core.ports import model_outage
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.models import HELD, Input, Ticket
 from superagent.core.tickets.speech import awaited_replies
@@ -116,12 +117,18 @@ def _owning_inputs() -> QuerySet[Input]:
 
 
 def _long_unanswered() -> QuerySet[Candidate]:
-    """Returns the requests that are long unanswered, but not those of an open Ticket, unless it cannot get a turn."""
-    cannot_run = Work.objects.filter(kind="turn", key=Cast(OuterRef("ticket"), CharField()), failures__gt=0)
+    """Returns the requests that are long unanswered, but not those of an open Ticket, unless it cannot get a turn.
+
+    Those that wait for a model are left out, as one system problem stands for them all.
+    """
+    for_model = model_outage.waiting()
+    failing = Work.objects.filter(failures__gt=0).exclude(id__in=[each.id for each in for_model])
+    cannot_run = failing.filter(kind="turn", key=Cast(OuterRef("ticket"), CharField()))
     in_hand = _owning_inputs().exclude(ticket__stage="").exclude(Exists(cannot_run), ticket__stage=Stage.QUEUED)
     long_ago = timezone.now() - IDLE_SHOWN_AFTER
     owed = awaited_replies.all_owed().filter(~Exists(in_hand), trigger__received_at__lt=long_ago)
-    return owed.exclude(state=Candidate.State.UNAVAILABLE)
+    held = Q(state=Candidate.State.WAITING, thread__in=[each.key for each in for_model if each.kind == "eval"])
+    return owed.exclude(held).exclude(state=Candidate.State.UNAVAILABLE)
 
 
 def _unanswered(most: int | None) -> Iterator[Need]:

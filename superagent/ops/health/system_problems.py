@@ -4,16 +4,21 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 import redis
 from django.conf import settings
 from django.db.models import Max, Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from executor.models import ModelRecord
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.evals.models import Decision, Reason
+from superagent.core.ports import model_outage
+from superagent.core.ports.model_outage import OutageCause
 from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.core.threads.models import Delivery
 from superagent.ops.health import database_probe
@@ -22,6 +27,8 @@ from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
 
 DECISIONS_LOOKED_AT = 2000  # how many of the latest Decisions are searched, as most may have needed no model
+FAILED_EVALS_SHOWN_FOR = timedelta(hours=1)
+OUTAGE_ALERTED_AFTER = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class Problem:
     remedy: str
     setting: str = ""  # the key in the configuration that puts it right
     action: Literal["", "resume", "replay"] = ""  # or what an operator can do
+    quiet_for: timedelta = timedelta()  # how long it may last before it is worth an alert
 
 
 def problems() -> list[Problem]:
@@ -42,6 +50,8 @@ def problems() -> list[Problem]:
         *_roles(),
         *in_settings(),
         *map(_as_problem, troubles.values()),
+        *_model_outages(),
+        *_unpriced_models(),
         *_failing_work(list(troubles)),
         *_failing_evals(),
         *_failed_deliveries(),
@@ -106,6 +116,27 @@ def in_settings() -> Iterator[Problem]:
         yield Problem("no sandbox", what, _('Set execution.sandbox to "bubblewrap".'), "execution.sandbox")
 
 
+def _model_outages() -> Iterator[Problem]:
+    """Yields one Problem for each kind of outage that work waits for. So it ends with the outage, or with the work."""
+    soon, waiting = timezone.now() + timedelta(minutes=1), model_outage.waiting()
+    for code in OutageCause:
+        works = [each for each in waiting if each.error.clauses[0] == code().clauses[0]]
+        is_passing = code is OutageCause.PROVIDER_DOWN
+        if any(not is_passing or each.failures >= FAILURES_IN_A_ROW or each.due_at > soon for each in works):
+            remedy = Cause(max(works, key=lambda each: each.scheduled_at).error.clauses[1:]).worded()
+            quiet_for = OUTAGE_ALERTED_AFTER if is_passing else timedelta()
+            yield Problem(f"model {code.stored}", code().worded(), remedy, "models", quiet_for=quiet_for)
+
+
+def _unpriced_models() -> Iterator[Problem]:
+    models = store.current().models
+    in_use = filter(None, [models.for_role("eval"), models.for_role("worker")])
+    for name in sorted({each.name for each in in_use if ModelRecord.of(each).needs_price}):
+        what = _("The price of %(name)s is not known, so no cap on money holds for it.") % {"name": name}
+        remedy = _("Enter its input and output prices, or 0 if it is free. Only tokens and steps bound it until then.")
+        yield Problem(f"no price {name}", what, remedy, "models")
+
+
 def _failing_work(explained: list[str]) -> Iterator[Problem]:
     names = {
         "eval": _("Requests cannot be evaluated (%(count)d waiting)."),
@@ -120,9 +151,9 @@ def _failing_work(explained: list[str]) -> Iterator[Problem]:
     }
     other = _("Background work of the kind %(kind)s keeps failing (%(count)d waiting).")
     failing: dict[str, list[Cause]] = {}
-    for kind, error in Work.objects.filter(failures__gte=FAILURES_IN_A_ROW).values_list("kind", "error"):
-        if not any(map(error.includes, explained)):
-            failing.setdefault(kind, []).append(error)
+    for work in Work.objects.filter(failures__gte=FAILURES_IN_A_ROW):
+        if not any(map(work.error.includes, explained)) and not model_outage.is_waiting(work):
+            failing.setdefault(work.kind, []).append(work.error)
     for kind, errors in sorted(failing.items()):
         facts = {"kind": kind, "count": len(errors), "example": max(errors).worded()}
         yield Problem(f"work {kind}", names.get(kind, other) % facts, _("It is retried by itself. %(example)s") % facts)
@@ -133,8 +164,9 @@ def _failing_evals() -> Iterator[Problem]:
     last = Decision.objects.aggregate(last=Max("id"))["last"] or 0
     recent = Decision.objects.filter(id__gt=last - DECISIONS_LOOKED_AT).exclude(reasons__0=Reason.BACKTEST)
     asked = recent.filter(Q(answer__isnull=False) | Q(reasons=[Reason.EVAL_FAILED]))
-    latest = list(asked.only("kind", "explanation").order_by("-id")[:FAILURES_IN_A_ROW])
-    if sum(each.kind == Decision.Kind.UNAVAILABLE for each in latest) == FAILURES_IN_A_ROW:
+    latest = list(asked.only("kind", "explanation", "created_at").order_by("-id")[:FAILURES_IN_A_ROW])
+    all_failed = sum(each.kind == Decision.Kind.UNAVAILABLE for each in latest) == FAILURES_IN_A_ROW
+    if all_failed and latest[0].created_at > timezone.now() - FAILED_EVALS_SHOWN_FOR:
         what = _("The latest Evals got no usable answer from the model.")
         yield Problem("evals", what, latest[0].explanation.worded(), "models")
 

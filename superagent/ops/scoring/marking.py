@@ -9,6 +9,7 @@ from superagent.config.redaction import redact
 from superagent.core.evals.model_verdict import Judge, ModelVerdict, Outcome
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, Routing
 from superagent.core.ports.budget import Budget, BudgetSpent
+from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.ops.scoring.starter import LabelledCase
 from superagent.work.lease import RowlessLease
@@ -35,7 +36,7 @@ class Mark:
 
 
 def marks(cases: Iterable[LabelledCase], budget: Budget) -> Iterator[Mark]:
-    """Yields a Mark for each case, from one call that is never repeated. Raises CutShort at a limit or an outage."""
+    """Yields a Mark for each case, from a question that is not repeated. Raises CutShort at a limit or an outage."""
     failures = 0
     for labelled in cases:
         if failures >= MOST_FAILURES_IN_A_ROW:
@@ -51,7 +52,7 @@ def marks(cases: Iterable[LabelledCase], budget: Budget) -> Iterator[Mark]:
 def _mark(labelled: LabelledCase, budget: Budget) -> Mark:
     try:
         verdict = _verdict(labelled, Judge(labelled.case, RowlessLease("score"), budget=budget))
-    except NoAnswer as error:
+    except (NoAnswer, ModelUnavailable) as error:
         return Mark(labelled, INVALID if isinstance(error, InvalidAnswer) else FAILED, redact(str(error)))
     codes = f" ({', '.join(verdict.shortfalls)})" if verdict.shortfalls and verdict.outcome is Outcome.IGNORE else ""
     return Mark(labelled, verdict.outcome, redact(verdict.answer.reason) + codes, verdict.ticket)

@@ -31,18 +31,17 @@ def each_source(topic: ProbeTopic, *kinds: str) -> list[ProbeFinding]:
 
 
 def model() -> Iterator[ProbeFinding]:
-    """Probe whether each role's model answers, and can call a tool."""
-    from executor.probes import why_model_fails  # the web process imports this module, and must not load pydantic-ai
+    """Put each role's model through what its work will ask of it."""
+    from executor.model_probe import probe_model  # the web process imports this module, and must not load pydantic-ai
 
     models = store.current().models
     if not (for_evals := models.for_role("eval")) or not (for_work := models.for_role("worker")):
         yield ProbeFinding(Grade.FAILED, ProbeCause.ADD_A_MODEL())
-        return
-    for role, table in [("eval", for_evals), *([("worker", for_work)] if for_work != for_evals else [])]:
-        if why := why_model_fails("eval" if role == "eval" else "worker"):
-            yield ProbeFinding(Grade.FAILED, Cause(f"{table.name}:", why, ProbeCause.CHECK_THE_MODEL()))
-        else:
-            yield ProbeFinding(Grade.OK, ProbeCause.MODEL_WORKS(name=table.name))
+    elif for_evals == for_work:
+        yield from probe_model("eval", "worker")
+    else:
+        yield from probe_model("eval")
+        yield from probe_model("worker")
 
 
 def access(kind: str) -> list[ProbeFinding]:

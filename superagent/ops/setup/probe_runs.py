@@ -21,6 +21,7 @@ from superagent.work.wake import wake
 class Probe:
     run: Callable[[], Iterable[ProbeFinding]]
     reads: tuple[tuple[str, ...], ...]  # the tables of the configuration whose change outdates the probe's result
+    passing: tuple[Grade, ...] = (Grade.OK,)
 
     def basis(self, document: Document) -> str:
         return documents.fingerprint_of_tables(document, self.reads)
@@ -33,7 +34,8 @@ def by_name() -> dict[str, Probe]:
         for kind in checklist_probes.repository_kinds()
     }
     allowed = Probe(checklist_probes.allowed, (("policy", "sources"),))
-    return {"model": Probe(checklist_probes.model, (("models",),)), **access, "allowed": allowed}
+    model = Probe(checklist_probes.model, (("models",),), passing=(Grade.OK, Grade.WARNING))
+    return {"model": model, **access, "allowed": allowed}
 
 
 @transaction.atomic
@@ -47,6 +49,6 @@ def run_probe(lease: Lease) -> None:
     basis = probe.basis(documents.current())
     findings = list(probe.run())
     detail = fit_to_store(Cause.of_lines(each.detail for each in findings))
-    result = {"basis": basis, "passed": all(each.grade is Grade.OK for each in findings), "detail": detail}
+    result = {"basis": basis, "passed": all(each.grade in probe.passing for each in findings), "detail": detail}
     with lease.atomic():
         ProbeResult.objects.update_or_create(name=lease.key, defaults=result)

@@ -84,7 +84,8 @@ def test_invalid_answer_is_no_accept(world):
 
 
 @pytest.mark.parametrize("service", ["model", "github"])
-def test_outage_ends_it_with_the_cause(world, service):
+def test_outage_ends_it_with_the_cause(world, service, monkeypatch):
+    monkeypatch.setattr("superagent.core.ports.model_outage.MOST_WATCHED_WAITS", 1)
     open_issues(world, *[typo_repository.REPORT] * 5)
     getattr(world, service).fail("POST" if service == "model" else "GET", ".", status=503, times=99)
     with pytest.raises(Exception, match=r"503.*Run it again"):

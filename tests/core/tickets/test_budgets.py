@@ -39,7 +39,7 @@ def test_worker_that_edits_and_then_fails_every_time_has_one_budget_for_every_ki
         world.later()
     ticket = world.ticket
     assert (ticket.stage, ticket.steps, Charge.objects.filter(ticket=ticket).count()) == ("person/blocked", 11, 11)
-    assert (len(world.model.requests), ticket.assignments.count()) == (1 + 11, 5)
+    assert (len(world.model.requests), ticket.assignments.count()) == (1 + 1 + 11, 6)
     assert ["limit of 11 steps" in said for said in world.said] == [False, True]
     assert not Work.objects.exists()
 

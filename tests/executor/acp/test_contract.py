@@ -131,9 +131,22 @@ def test_stumble_of_the_provider_is_retried_and_an_outage_is_waited_out_in_silen
 
 
 @pytest.mark.slow
+def test_work_waits_for_credit(world):
+    world.play(*FIX)
+    world.accept()
+    world.model.trouble = "no_credit"
+    world.work()
+    assert (world.ticket.stage, world.ticket.steps, world.said) == ("working/queued", 0, [])
+    assert "out of credit" in Work.objects.get(kind="turn").error
+    world.model.trouble = ""
+    world.later()
+    assert world.ticket.stage == "person/review"
+
+
+@pytest.mark.slow
 def test_refusal_by_the_provider_fails_the_ticket_and_its_words_stay_in_the_panel(world):
     world.accept()
-    world.model.fail("POST", "", 401, times=None, message=f"The key {world.model.api_key} was revoked.")
+    world.model.fail("POST", "", 400, times=None, message=f"The key {world.model.api_key} was revoked.")
     world.work()
     assert world.ticket.stage == "person/failed"
     assert "The key [redacted] was revoked." in world.ticket.report.detail

@@ -7,17 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
+from pydantic_ai.usage import RequestUsage
 
 from executor.acp.event_loop import open_turn_loop
+from executor.acp.gateway.rewrite_request import ModelCall
 from executor.acp.gateway.server import Gateway
+from executor.acp.gateway.token_counts import TokenCounts
 from executor.acp.gateway.usage_meter import UsageMeter
 from executor.acp.gateway.wire_formats import CHAT, MESSAGES, RESPONSES
 from executor.llm.metered_calls import open_llm
+from executor.llm.reservations import Payer
 from superagent.core.tickets.models import Charge
 from superagent.core.tickets.spend_caps import DailyCapReached, Share
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply
 from superagent.work.lease import RowlessLease
+from tests.support.configurations import imitate
 from tests.support.world import configure
 
 TOKEN = "the-turns-token"
@@ -36,7 +41,7 @@ def ask(db, model):
         with (
             socket.create_server(("127.0.0.1", 0)) as listener,
             ThreadPoolExecutor() as pool,
-            open_llm("worker", lease, share=Share.ALL) as llm,
+            open_llm("worker", lease, Payer(Share.ALL)) as llm,
             open_turn_loop(lease) as loop,
         ):
             gateway = Gateway(llm, loop, TOKEN, lambda: asyncio.sleep(0))
@@ -138,7 +143,7 @@ def test_error_that_comes_as_a_success_is_passed_on_without_the_key(ask, model, 
 
 
 def test_call_that_could_pass_the_cap_is_refused_and_an_image_counts_as_one(ask, model):
-    configure("execution.daily_tokens = 25_000")
+    configure("execution.daily_tokens = 30_000")
     assert ask(messages=image("data:image/png;base64," + "A" * 500_000)).status_code == 200
     refused = ask(messages=[{"role": "user", "content": "A" * 500_000}])
     assert (refused.status_code, len(model.requests)) == (402, 1)
@@ -146,10 +151,46 @@ def test_call_that_could_pass_the_cap_is_refused_and_an_image_counts_as_one(ask,
 
 
 def test_providers_refusal_is_passed_on_without_the_key_and_is_not_charged(ask, model):
-    model.fail("POST", "", 401, message=f"{model.api_key} is wrong.")
+    model.fail("POST", "", 400, message=f"{model.api_key} is wrong.")
     reply = ask(messages=HELLO)
-    assert (reply.status_code, reply.json()["error"]["message"]) == (401, "[redacted] is wrong.")
-    assert charged() == [(0, 0, True)]
+    assert (reply.status_code, reply.json()["error"]["message"]) == (400, "[redacted] is wrong.")
+    assert charged() == []
+
+
+def test_request_is_fitted_to_what_the_provider_says_of_itself(ask, model):
+    imitate(model, "alibaba")
+    model.output_tokens = 8192
+    assert ask(messages=HELLO, tools=[{"type": "function", "function": {"name": "a"}}], tool_choice="required").ok
+    assert (model.calls[-1].most_output, "tool_choice" in model.calls[-1].body) == (8192, False)
+    imitate(model, "mistral")
+    call = {"id": "123456789", "type": "function", "function": {"name": "a", "arguments": "{}"}}
+    step = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": call["id"], "content": "ok"}]
+    assert ask(messages=[*HELLO, *step, *HELLO]).ok
+    assert len(charged()) == 2
+
+
+def test_claude_behind_a_gateway_is_cached_and_charged_the_cached_price(ask, model):
+    imitate(model, "openrouter", "anthropic/claude-sonnet-4.5", provider="openai-compatible")
+    model.script = lambda call: Reply("Hello to you.", output_tokens=0)
+    long = [{"role": "user", "content": "word " * 8000}]
+    ask(messages=long)
+    ask(messages=[*long, {"role": "assistant", "content": "Hello to you."}, *HELLO])
+    first, second = Charge.objects.order_by("id")
+    assert first.micro_usd == pytest.approx(first.tokens * 2.5, rel=0.02)
+    assert second.micro_usd == pytest.approx(second.tokens * 0.2, rel=0.1)
+
+
+def test_request_that_continues_another_is_counted_from_that_ones_count():
+    def call(*texts, mark=-1):
+        messages = [{"role": "user", "content": [{"type": "text", "text": text}]} for text in texts]
+        messages[mark]["content"][0]["cache_control"] = {"type": "ephemeral"}
+        body = json.dumps({"messages": messages, "system": "Be brief."})
+        return ModelCall(MESSAGES, {}, body, len(body), 100)
+
+    counts, long = TokenCounts(), "word " * 80_000
+    counts.note(call(long), RequestUsage(input_tokens=80_000, output_tokens=10))
+    assert 80_010 < counts.of(call(long, "More.")).most < 80_200
+    assert counts.of(call(long.upper(), "More.")).most > 200_000
 
 
 def test_call_whose_reply_was_lost_stays_charged_at_its_worst_and_is_tried_again(ask, model, monkeypatch):

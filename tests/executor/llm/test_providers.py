@@ -1,43 +1,84 @@
 """Each provider, through its real client library."""
 
 import pytest
+from genai_prices import Usage, calc_price
+from pydantic_ai.models.openai import OpenAIResponsesModel
 
-from executor.llm import providers
+from executor.llm.limits import Limits
+from executor.llm.providers import connect
 from superagent.config import store
-from superagent.config.schema import ModelSettings
+from superagent.config.schema import PROVIDERS, ModelSettings
 from superagent.core.evals.models import Decision
-from superagent.core.tickets.models import Charge, Ticket
-from superagent.ops.health import needs_a_person, system_problems
 from superagent.work.models import Work
-from tests.support.configurations import use_provider
+from tests.support.configurations import MODELS, imitate
+from tests.support.executor.long_work import play_long_work
 from tests.support.model_scripts import ASK, FIX
 from tests.support.world import configure
 
 
-@pytest.fixture(autouse=True)
-def _no_backoff(monkeypatch):
-    monkeypatch.setattr("executor.llm.retry.RETRY_SECONDS", (0, 0, 0))
-
-
 @pytest.mark.slow
+@pytest.mark.parametrize("provider", sorted({*PROVIDERS, "mistral"} - {"openai-compatible"}))
+def test_provider_takes_a_request_through_a_follow_up_to_a_pull_request_and_is_charged_its_price(world, provider):
+    """Mistral has no name of its own, and stands for `openai-compatible`."""
+    imitate(world.model, provider, MODELS[provider])
+    play_long_work(world, ASK, *FIX)
+    world.request()
+    world.work()
+    world.write("The usual one.")
+    ticket, bill = world.ticket, world.model.bill[1:]
+    assert (ticket.stage, ticket.steps, len(world.repository.pulls)) == ("person/review", 4, 1)
+    assert "The usual one." in world.worker_calls[-1].text
+    assert ticket.tokens == sum(each.input_tokens + each.output_tokens for each in bill)
+    assert (bill[-1].cached_tokens > 0) == (provider not in {"mistral", "ollama"})
+    listed = {"bedrock": "aws", "moonshot": "moonshotai"}.get(provider, provider)
+    price = 0 if provider in {"alibaba", "ollama"} else sum(listed_price(each, listed) for each in bill)
+    assert ticket.micro_usd == pytest.approx(price, abs=len(bill))
+
+
+def listed_price(usage, provider):
+    counts = {"cache_read_tokens": usage.cached_tokens, "cache_write_tokens": usage.cache_write_tokens}
+    used = Usage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, **counts)
+    return float(calc_price(used, usage.model, provider_id=provider).total_price) * 1e6
+
+
 @pytest.mark.parametrize(
-    ("provider", "name", "path", "wire"),
+    ("provider", "name", "address", "is_responses"),
     [
-        ("openai-compatible", "local", "/v1", "chat"),
-        ("deepseek", "deepseek-flash", "", "chat"),
-        ("openai", "gpt-test", "/v1", "chat"),
-        ("anthropic", "claude-test", "", "anthropic"),
+        ("openai", "gpt-5-codex", "", True),
+        ("openai", "o3-pro", "", True),
+        ("openai", "gpt-5", "", False),
+        ("openai", "gpt-5-codex", "https://gateway.invalid/v1", False),
+        ("azure", "gpt-5-codex", "https://team.invalid", True),
+        ("azure", "deepseek-v4-pro", "https://team.invalid", False),
     ],
 )
-def test_provider_routes_works_and_resumes_from_the_stored_history(world, provider, name, path, wire):
-    use_provider(world, provider, name, path)
-    world.run(ASK, *FIX)
-    world.issue.comment(world.alice, "The usual one.")
-    world.work()
-    assert world.ticket.stage == "person/review"
-    assert {(call.wire, call.model) for call in world.model.calls} == {(wire, name)}
-    assert {request.status for request in world.model.requests} == {200}
-    assert world.ticket.tokens > 0
+def test_codex_and_pro_models_get_responses_at_their_makers_address(provider, name, address, is_responses):
+    model = connect.connect(ModelSettings(provider=provider, name=name, base_url=address, api_key="k"), Limits())
+    assert isinstance(model, OpenAIResponsesModel) == is_responses
+
+
+@pytest.mark.parametrize(
+    ("provider", "typed", "used"),
+    [
+        ("azure", "https://team.invalid/", "https://team.invalid/openai/v1/"),
+        (
+            "azure",
+            "https://team.invalid/openai/deployments/a/responses?api-version=1",
+            "https://team.invalid/openai/v1/",
+        ),
+        ("ollama", "http://box.invalid:11434", "http://box.invalid:11434/v1/"),
+        ("ollama", "http://box.invalid:11434/v1/", "http://box.invalid:11434/v1/"),
+    ],
+)
+def test_address_may_be_typed_as_the_provider_shows_it(provider, typed, used):
+    settings = ModelSettings(provider=provider, name="any", base_url=typed, api_key="k")
+    assert connect.connect(settings, Limits()).base_url == used
+
+
+def test_ollamas_key_in_the_environment_goes_to_no_configured_address(monkeypatch):
+    monkeypatch.setenv("OLLAMA_API_KEY", "for-the-cloud")
+    model = connect.connect(ModelSettings(provider="ollama", name="any", base_url="http://box.invalid"), Limits())
+    assert model.client.api_key != "for-the-cloud"
 
 
 def test_each_request_starts_with_the_one_before(world):
@@ -46,11 +87,6 @@ def test_each_request_starts_with_the_one_before(world):
     for earlier, later in [(first, second), (second, third)]:
         assert later["messages"][: len(earlier["messages"])] == earlier["messages"]
         assert later["tools"] == earlier["tools"]
-
-
-def test_known_model_is_charged_at_its_published_price(world):
-    use_provider(world, "deepseek", "deepseek-flash", "")
-    assert world.run(ASK).micro_usd > 0
 
 
 def test_roles_can_have_different_models(world):
@@ -68,47 +104,9 @@ def test_environment_names_the_model_until_one_is_configured(world, monkeypatch)
     assert {call.model for call in world.model.calls} == {"gpt-test"}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("status", "refunded"), [(408, 0), (429, 3), (503, 3)])
-def test_passing_failure_is_retried_and_only_a_timeout_stays_charged(world, status, refunded):
-    world.request()
-    world.work("evals")
-    world.model.fail("POST", "", status, times=3)
-    world.work()
-    assert world.ticket.stage == "person/review"
-    assert Charge.objects.filter(tokens=0, settled=True).count() == refunded
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("status", "tries"), [(401, 1), (500, 4)])
-def test_lasting_failure_fails_the_ticket_and_keeps_the_detail_out_of_the_comment(world, status, tries):
-    world.request()
-    world.work("evals")
-    world.model.fail("POST", "", status, times=tries, message="internal-gateway.example said no")
-    world.work()
-    assert (world.ticket.stage, world.ticket.steps) == ("person/failed", tries)
-    assert "internal-gateway" not in world.said[0]
-    assert "internal-gateway" in needs_a_person.needs()[0].summary
-
-
-@pytest.mark.slow
-def test_outage_for_everyone_is_waited_out_in_silence_as_one_problem_and_costs_no_more_steps(world):
-    first, second = world.accept(), world.accept()
-    world.model.fail("POST", "", 503, times=None)
-    for _ in range(3):
-        world.later()
-    assert list(Ticket.objects.values_list("stage", "steps")) == [("working/queued", 4)] * 2
-    assert (world.said, needs_a_person.needs()) == ([], [])
-    assert sum("provider is down" in str(problem) for problem in system_problems.problems()) == 1
-
-    world.model.clear_faults()
-    world.later()
-    assert {ticket.id for ticket in Ticket.objects.filter(stage="person/review")} == {first.id, second.id}
-
-
 def test_missing_key_names_its_variable():
-    with pytest.raises(providers.Unusable, match="DEEPSEEK_API_KEY"):
-        providers.connect(ModelSettings(provider="deepseek", name="deepseek-flash"))
+    with pytest.raises(connect.Unusable, match="DEEPSEEK_API_KEY"):
+        connect.connect(ModelSettings(provider="deepseek", name="deepseek-flash"), Limits())
 
 
 def test_compatible_server_gets_the_output_limit_under_its_common_name(world):

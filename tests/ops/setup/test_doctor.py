@@ -4,7 +4,7 @@ from django.db import connection
 
 from superagent.cli.commands import doctor
 from superagent.demo import project
-from superagent.demo.standins.model import say, tool
+from superagent.demo.standins.model import say
 from superagent.ops.setup.doctor import all_probes
 from tests.support.world import configure
 
@@ -16,7 +16,6 @@ def graded(output):
 
 def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, capsys):
     settings.PUBLIC_URL = world.url
-    world.model.script = lambda call: tool("confirm", ok=True)
     doctor.run()
     assert graded(capsys.readouterr().out) == {
         **dict.fromkeys(["sandbox", "disk", "database", "model", "GitHub", "allowed list", "CI", "webhook"], "ok"),

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from panel.accounts import setup_path
 from policy import versions
 from prompts import assembly
-from superagent.demo.standins.model import tool
 from superagent.ops.setup import first_run
 from tests.support import typo_repository
 from tests.support.model_scripts import ANSWER, playing
@@ -33,8 +32,7 @@ def test_first_run_goes_from_the_link_to_an_answered_request(
     settings.WORK_DIRECTORY = tmp_path / "work"
     github.user("alice")
     github.create_repository("acme/widgets", typo_repository.FILES)
-    answering = playing(ANSWER)
-    model.script = lambda call: tool("confirm", ok=True) if call.tools == ["confirm"] else answering(call)
+    model.script = playing(ANSWER)
     link = setup_path()
 
     def step(title):
@@ -56,7 +54,7 @@ def test_first_run_goes_from_the_link_to_an_answered_request(
 
         press(page, "Choose a model", "link")
         default = page.get_by_role("region", name="Default model")
-        default.get_by_label("Provider").fill("openai-compatible")
+        default.get_by_label("Provider").select_option("openai-compatible")
         default.get_by_label("Model", exact=True).fill("scripted")
         default.get_by_label("Address").fill(f"{model.url}/v1")
         default.get_by_label("API key").fill("a-wrong-key")

@@ -4,16 +4,13 @@ from executor.environment import setup_status
 from executor.setup_plan import Environment
 from superagent.core.ports.diagnostics import Grade
 from superagent.demo import project
-from superagent.demo.configuration import github_tables, model_table
-from superagent.demo.standins.model import tool
+from superagent.demo.configuration import github_tables
 from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
 from superagent.ops.setup import checklist_probes, first_run
 from superagent.ops.setup.probe_runs import by_name
 from tests.support.panel.factories import ReportFactory, TicketFactory, tried
 from tests.support.world import configure
-
-CONFIRM = tool("confirm", ok=True)
 
 
 @pytest.fixture
@@ -37,14 +34,6 @@ def test_empty_installation_fails_every_probe_with_what_to_do(admin, redis_serve
     for probe in (checklist_probes.model, lambda: checklist_probes.access("github"), checklist_probes.allowed):
         [finding] = probe()
         assert (passed(finding), "Add" in finding.detail) == (False, True)
-
-
-def test_model_must_answer_with_a_tool_call(db, model):
-    configure(model_table(model))
-    model.script = lambda call: CONFIRM
-    assert said(checklist_probes.model()) == [(True, "scripted answered, and called a tool.")]
-    configure('models.worker.api_key = "a-wrong-key"')
-    assert [passed(each) for each in checklist_probes.model()] == [True, False]
 
 
 def test_github_probe_names_a_wrong_token(repository):

@@ -31,6 +31,11 @@ def say_cannot_start(trigger: Trigger, text: str) -> None:
     _notify(trigger, "cannot_start", text)
 
 
+def say_model_is_out(trigger: Trigger) -> None:
+    """Tell a requester, once, that the work waits out a long outage. The request stays owed."""
+    _notify(trigger, "outage", wording.MODEL_OUTAGE)
+
+
 def say_already_working(trigger: Trigger, ticket: Ticket) -> None:
     """Tell a requester, once, that this Ticket has their work already."""
     _notify(trigger, "duplicate", wording.ALREADY_WORKING.format(address=_address(ticket)))

@@ -14,6 +14,7 @@ from superagent.core.tickets.stage import Status
 CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
 AT_DAILY_CAP = "I can't work on this now: today's spending limit is reached."
 NO_SANDBOX = "I can't start on this yet: my sandbox does not work. I will start as soon as the team has repaired it."
+MODEL_OUTAGE = "I can't use my model at the moment. I will go on with this by myself as soon as I can."
 ALREADY_WORKING = "I am already working on this: {address}"
 STOP_ELSEWHERE = "Nothing runs for this conversation. To stop the work, say so at {address}"
 ASK_ELSEWHERE = "I keep that work apart from this conversation. To add to it, say so at {address}"
@@ -34,11 +35,22 @@ PULL_REQUEST_ENDED = "The pull request was {state}: {url}"
 CRASHED = "The work crashed three times in a row."
 NO_RESULT = "The work stopped without a result."
 NO_ANSWER_FROM_MODEL = "The model gave no answer. Reply here to try again."
+MODEL_REFUSED = "The model's provider refused the work's next step. The team's panel has its reason."
+CONTEXT_TOO_SMALL = "The work does not fit the model's context window, even when summarised. The team's panel has more."
+OUT_OF_ROOM = (
+    "The model's reasoning reached its output limit of {tokens} tokens before it gave an answer. "
+    "The team can set a higher `max_output_tokens`. Reply here to try again."
+)
 JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
-AT_TICKET_CAP = "The work has reached its {limit}. Reply here to allow as much again."
-SPENDING_LIMIT = "spending limit of ${usd:g}"
-TOKEN_LIMIT = "limit of {tokens:,} tokens"
-STEP_LIMIT = "limit of {steps:,} steps"
+AT_SPENDING_LIMIT = (
+    "The work has spent ${spent:.2f}, and its next step could pass its spending limit of ${limit:g}. "
+    "Reply here to allow ${more:g} more."
+)
+AT_TOKEN_LIMIT = (
+    "The work has used {spent:,} tokens, and its next step could pass its limit of {limit:,} tokens. "
+    "Reply here to allow {more:,} more."
+)
+AT_STEP_LIMIT = "The work has reached its limit of {limit:,} steps. Reply here to allow {more:,} more."
 AUTO_MERGE_STILL_ON = "Auto-merge could not be withdrawn, so turn it off at {url}."
 OUT_OF_ROUNDS = "{party} is still not satisfied after {rounds} rounds.{complaint} Reply here to allow more."
 COMPETITOR = "Someone else already has an open pull request for this: {url}"

@@ -9,6 +9,8 @@ from django.utils import timezone
 from policy import versions
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact
+from superagent.core.ports import model_outage
+from superagent.core.threads.models import Trigger
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs, rounds
 from superagent.core.tickets.lifecycle import policy_notices, wake_worker
@@ -22,6 +24,8 @@ from superagent.work.lease import Lease
 from superagent.work.pause import is_paused
 
 log = logging.getLogger(__name__)
+
+STOP_CHECK_SECONDS = 10
 
 UNFILED_NOTE = (
     "Your last Report was neither filed nor posted, because only senders who are not on the allowed list had woken "
@@ -157,11 +161,11 @@ def end_without_report(lease: Lease) -> None:
         _end_turn(ticket)
 
 
-def block_at_cap(lease: Lease, limit: str) -> None:
+def block_at_cap(lease: Lease, reason: str) -> None:
     with holding(lease) as ticket:
         _tell_of_interruption(ticket)
         ticket.at_cap = not ticket.is_weighing_advice
-        _file_for_host(ticket, Status.BLOCKED, wording.AT_TICKET_CAP.format(limit=limit))
+        _file_for_host(ticket, Status.BLOCKED, reason)
         _end_turn(ticket)
 
 
@@ -189,9 +193,23 @@ def requeue(lease: Lease, *, notice: str = "", error: str = "") -> None:
             return
         ticket.start_error = Cause(error).cleaned(redact)
         if notice:
-            owed = awaited_replies.owed_requests(ticket, unread_too=True)
-            for request in awaited_replies.latest_in_each_thread(owed):
+            for request in _waiting_requests(ticket):
                 agent_messages.say_cannot_start(request, notice)
+
+
+def tell_of_outage(lease: Lease) -> None:
+    with holding(lease) as ticket:
+        for request in _waiting_requests(ticket):
+            agent_messages.say_model_is_out(request)
+
+
+def require_stops_checked(lease: Lease) -> None:
+    """Raises ModelUnavailable while an outage keeps anyone from reading a message that may stop the Ticket."""
+    unchecked = Input.objects.filter(ticket=int(lease.key), trigger__candidate__may_stop=True)
+    if threads := {str(each) for each in unchecked.values_list("trigger__thread", flat=True)}:
+        for work in model_outage.waiting():
+            if work.kind == "eval" and work.key in threads:
+                raise model_outage.ModelUnavailable(work.error, STOP_CHECK_SECONDS)
 
 
 def suspend(lease: Lease) -> None:
@@ -201,6 +219,10 @@ def suspend(lease: Lease) -> None:
             end_assignment(ticket)
             inputs.leave_note(ticket, RECOVERY_NOTE)
             Assignment.objects.create(ticket=ticket)
+
+
+def _waiting_requests(ticket: Ticket) -> list[Trigger]:
+    return awaited_replies.latest_in_each_thread(awaited_replies.owed_requests(ticket, unread_too=True))
 
 
 def _file_for_host(ticket: Ticket, status: Status, reason: str, detail: str = "") -> None:

@@ -77,6 +77,9 @@ class ScriptedModel(StandIn):
     def respond(self, request: Request) -> Response:
         if self.largest_body is not None and len(request.body) > self.largest_body:
             return errors.TOO_LARGE
+        if (self.provider, request.method, request.path) == ("ollama", "GET", "/api/ps"):
+            loaded = {call.model for call in self.calls}
+            return Response.of({"models": [{"name": each, "context_length": self.context_tokens} for each in loaded]})
         name, model_in_path = PROVIDERS[self.provider].route(request)
         self._admit(request, model_in_path)
         if name is None or request.method != "POST":

@@ -1,0 +1,1 @@
+"""Making the client of each provider that has a name."""
