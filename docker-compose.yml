@@ -17,9 +17,18 @@ x-role: &role
     SUPERAGENT_URL:
     SUPERAGENT_MODEL:
     ANTHROPIC_API_KEY:
+    AWS_BEARER_TOKEN_BEDROCK:
+    AWS_REGION:
+    AZURE_OPENAI_API_KEY:
+    AZURE_OPENAI_ENDPOINT:
+    DASHSCOPE_API_KEY:
     DEEPSEEK_API_KEY:
+    GOOGLE_API_KEY:
+    MOONSHOTAI_API_KEY:
+    OLLAMA_BASE_URL:
     OPENAI_API_KEY:
     OPENAI_BASE_URL:
+    OPENROUTER_API_KEY:
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }

@@ -20,7 +20,7 @@ class ExecutorCause(Code):
     )
     MODEL_AT_LIMIT = _("The model is at a limit of its own.")
     RAISE_THE_LIMIT = _("Raise max_output_tokens if that is the limit, or choose another model.")
-    OUT_OF_ROOM = _("Its reasoning took all of the {tokens} tokens that an answer may have.")
+    OUT_OF_ROOM = _("It used all of the {tokens} tokens that an answer may have, and had not finished.")
     FAILED_ON_REQUEST = _("The model's provider fails on this request, though it answers others.")
     TRY_IT_AGAIN = _("Try it again. If the model is only slow, give its calls more time.")
     REQUEST_REFUSED = _("The model's provider will not take this request.")

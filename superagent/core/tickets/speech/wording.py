@@ -38,7 +38,7 @@ NO_ANSWER_FROM_MODEL = "The model gave no answer. Reply here to try again."
 MODEL_REFUSED = "The model's provider refused the work's next step. The team's panel has its reason."
 CONTEXT_TOO_SMALL = "The work does not fit the model's context window, even when summarised. The team's panel has more."
 OUT_OF_ROOM = (
-    "The model's reasoning reached its output limit of {tokens} tokens before it gave an answer. "
+    "The model reached its output limit of {tokens} tokens before it gave an answer. "
     "The team can set a higher `max_output_tokens`. Reply here to try again."
 )
 JOBS_KILLED = "The commands that the work waited for were still running after 30 minutes, and were killed."
