@@ -16,7 +16,7 @@ class ExecutorCause(Code):
     ENLARGE_THE_CONTEXT = _("Give the model a larger context, or choose another.")
     CUT_IN_SILENCE = _(
         "The server cuts a prompt to {tokens} tokens without saying so. "
-        "For Ollama, set OLLAMA_CONTEXT_LENGTH to 32768 or more where it runs, and restart it."
+        "For Ollama, set OLLAMA_CONTEXT_LENGTH to 32768 or more where it runs, restart it, and test the model again."
     )
     MODEL_AT_LIMIT = _("The model is at a limit of its own.")
     RAISE_THE_LIMIT = _("Raise max_output_tokens if that is the limit, or choose another model.")

@@ -167,7 +167,7 @@ class _Test:
 
 
 def _price(model: ModelSettings) -> ProbeFinding:
-    if not (rates := prices.rates_of(model)):
+    if not (prices.is_priced(model) and (rates := prices.rates_of(model))):
         return ProbeFinding(Grade.WARNING, ModelTestCause.UNPRICED(name=model.name))
     shown = {"input": f"{rates.input:.4g}", "cached": f"{rates.cached_input:.4g}", "output": f"{rates.output:.4g}"}
     return ProbeFinding(Grade.OK, ModelTestCause.PRICED(name=model.name, **shown))

@@ -21,6 +21,7 @@ from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool, error_result, fit_to_show
 from executor.workspace.jobs import Job
 from superagent.core.tickets.spend_caps import TicketCapReached
+from superagent.core.tickets.turn import turns
 
 MOST_SQUEEZES = 4  # each halves the room into which the history is summarised
 SMALLEST_ROOM = 500
@@ -62,6 +63,7 @@ class ModelConversation:
 
     def ask(self) -> ModelResponse:
         """Take a step. A history that is too long for the context, or too dear for the cap, is summarised first."""
+        turns.require_stops_checked(self._llm.lease)
         notes, self._directory_notes = self._directory_notes, []
         prompt = self._prompt_with(notes)
         room = self._llm.context_tokens if compaction.is_due(prompt, self._llm) else 0

@@ -32,7 +32,6 @@ def work(workspace: Workspace) -> None:
             conversation.add_ended_jobs(jobs.take_ended())
             workspace.pass_on_notices()
             host_messages.read_inputs(history, lease)
-            turns.require_stops_checked(lease)
             response = conversation.ask()
             last = conversation.run_calls(response, Batch(workspace))
             if last.ends_turn:

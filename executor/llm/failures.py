@@ -18,11 +18,21 @@ from superagent.core.ports.model_outage import OutageCause
 
 LONGEST_WORDS = 460
 LONGEST_READ = 20_000
+TIME_TO_WORK_SECONDS = 10  # a call that is lost after this long has probably been worked on, and billed
+# What providers say with a status that does not tell, mostly 400.
 NO_CREDIT = re.compile(
     r"insufficient[_ ](quota|balance|credits?|funds)|exceeded_current_quota|arrearage|credit balance is too low"
-    r"|billing_(error|hard_limit)|invalid_payment_instrument|budget (has been )?exceeded"
+    r"|billing_(error|hard_limit)|invalid_payment_instrument|budget[_ ](has been )?exceeded|over budget"
+    r"|specified api usage limits|credits are depleted|spending (cap|limit)|key limit exceeded"
+    r"|free tier.{0,40}exhausted"
 )
-NO_SUCH_MODEL = re.compile(r"model not exist|not a valid model|model identifier is invalid|invalid[ _]model")
+WRONG_KEY = re.compile(r"api key not valid|(incorrect|invalid)[ _]api[ _]key")
+NO_SUCH_MODEL = re.compile(
+    r"model not exist|not a valid model|model identifier is invalid|invalid[ _]model|decommissioned|no models loaded"
+)
+NO_SERVER = re.compile(r"no healthy deployments|no deployments available")
+# The server could not read the model's own answer, and quotes it. Another answer may do.
+GARBLED = re.compile(r"pars\w+ (the )?tool call|failed to parse input|tool_use_failed|failed to call a function")
 
 
 class Fault(Enum):
@@ -78,6 +88,11 @@ class ModelFailure(Exception):
         return self.fault in {Fault.BUSY, Fault.NO_CREDIT} or status == "401"
 
     @property
+    def is_about_tokens_a_minute(self) -> bool:
+        said = self.detail.parameters_of(ExecutorCause.MODEL_REFUSED) or {}
+        return said.get("status") == "429" and self.fault is Fault.BUSY and "token" in said["body"].lower()
+
+    @property
     def is_timeout(self) -> bool:
         return self.detail.has(ExecutorCause.MODEL_LATE)
 
@@ -86,12 +101,16 @@ def late(seconds: float) -> ModelFailure:
     return ModelFailure(Fault.DOWN, ExecutorCause.MODEL_LATE(seconds=f"{seconds:g}"))
 
 
-def was_turned_away(error: Exception) -> bool:
-    """Whether the call cost nothing. One that timed out or was answered badly may have been billed."""
-    if isinstance(error, exceptions.ModelTimeoutError):
-        return error.phase in {"pool", "connect"}
-    refused = exceptions.ModelHTTPError | exceptions.ModelRequestRejectedError | exceptions.UserError
-    return isinstance(error, refused | exceptions.ModelConnectionError)
+def was_turned_away(error: Exception, seconds: float) -> bool:
+    """Whether a call that failed after so long cost nothing. One that was lost or garbled may have been billed."""
+    match error:
+        case exceptions.ModelTimeoutError():
+            return error.phase in {"pool", "connect"}
+        case exceptions.ModelConnectionError() | exceptions.ModelHTTPError(status_code=504 | 524):
+            return seconds < TIME_TO_WORK_SECONDS
+        case exceptions.ModelInvalidResponseError():
+            return isinstance(error.body, str)  # a proxy's page
+    return isinstance(error, exceptions.ModelHTTPError | exceptions.ModelRequestRejectedError | exceptions.UserError)
 
 
 def failure_from(error: Exception, asked_output: int) -> ModelFailure:
@@ -102,20 +121,27 @@ def failure_from(error: Exception, asked_output: int) -> ModelFailure:
         return ModelFailure(fault, Cause(ExecutorCause.MODEL_FAILED(), words), stated=stated)
     # Only the provider's own sentences and codes are read. The rest of a body may repeat the prompt.
     said = list(dict.fromkeys(_fields(error.body, ("message", "msg", "detail", "error", "raw"))))
-    codes = list(_fields(error.body, ("type", "code", "param", "loc", "n_ctx")))
+    codes = [each for each in _fields(error.body, ("type", "code", "param", "loc", "n_ctx")) if not each.isdigit()]
     fault, stated = _fault_of(error, error.status_code, first("; ".join(said + codes), LONGEST_READ), asked_output)
     detail = ExecutorCause.MODEL_REFUSED(status=error.status_code, body=" ".join(said or codes))
     return ModelFailure(fault, detail, retry_after=error.retry_after, stated=stated)
 
 
 def _fault_of(error: Exception, status: int, words: str, asked_output: int) -> tuple[Fault, Limits | None]:
-    if isinstance(error, exceptions.ModelQuotaExceededError) or status == 402 or NO_CREDIT.search(words.lower()):
+    words = words.lower()
+    if GARBLED.search(words):
+        return Fault.DOWN, None
+    is_about_credit = status < 500 and NO_CREDIT.search(words)
+    if isinstance(error, exceptions.ModelQuotaExceededError) or status == 402 or is_about_credit:
         return Fault.NO_CREDIT, None
     if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413 or _is_overflow(status, words):
-        size = limits.context_in(words)
-        return Fault.TOO_LONG, Limits(context_tokens=size) if size else None
-    if status == 400 and NO_SUCH_MODEL.search(words.lower()):
-        return Fault.NO_SUCH_MODEL, None
+        if size := limits.context_in(words):
+            return Fault.TOO_LONG, Limits(context_tokens=size)
+        # With a 500 the context may be full of other requests, which says nothing of its size.
+        return Fault.TOO_LONG, Limits() if status == 500 else None
+    for pattern, fault in ((WRONG_KEY, Fault.WRONG_KEY), (NO_SUCH_MODEL, Fault.NO_SUCH_MODEL), (NO_SERVER, Fault.BUSY)):
+        if status == 400 and pattern.search(words):
+            return fault, None
     # Some servers state a limit with the status 500.
     if status in {400, 404, 422, 500} and (stated := limits.stated_in(words, asked_output)):
         return Fault.LIMIT, stated
@@ -124,7 +150,7 @@ def _fault_of(error: Exception, status: int, words: str, asked_output: int) -> t
 
 def _is_overflow(status: int, words: str) -> bool:
     if status == 429:
-        return "request too large" in words.lower()
+        return "request too large" in words
     return status in {400, 422, 500} and limits.tells_of_overflow(words)
 
 

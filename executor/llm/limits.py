@@ -1,4 +1,4 @@
-"""A model's own limits: reading them from its provider's refusals, and remembering them for a day."""
+"""A model's own limits: reading them from a refusal's words in lower case, and remembering them for a day."""
 
 import re
 from datetime import timedelta
@@ -37,11 +37,14 @@ class Limits(BaseModel):
 _OVERFLOW = re.compile(
     r"context[ _](size|length|window|limit)|(prompt|input|request) (is )?too (long|large)|range of input length"
     r"|exceeded model token limit|input token count|input tokens exceed|too many (input )?tokens in"
+    r"|maximum (prompt|model) length|tokens \+ .max_new_tokens"
 )
 _CONTEXT_SIZES = [
     re.compile(each)
     for each in (
-        r"n_ctx (\d+)",  # llama.cpp
+        r"n_ctx:? (\d+)",  # llama.cpp, LM Studio
+        r"maximum (?:prompt|model) length (?:is|of) (\d+)",  # xAI, vLLM
+        r"tokens \+ .max_new_tokens. must be <= (\d+)",  # Together, Text Generation Inference
         r"context (?:size|length|window)(?: is| of)?(?: only)? \(?(\d+)",  # OpenAI, DeepSeek, vLLM and many more
         r"(\d+) maximum",  # Anthropic, Mistral
         r"context limit: [\d +]+> (\d+)",  # Anthropic, counting the answer
@@ -70,7 +73,8 @@ _HABITS = [
 
 
 def tells_of_overflow(words: str) -> bool:
-    return bool(_OVERFLOW.search(words.lower()))
+    is_about_output = re.search(r"max_\w*tokens.? must be less than", words)  # Groq, which names the context too
+    return bool(_OVERFLOW.search(words)) and not is_about_output
 
 
 def context_in(words: str) -> int | None:
@@ -93,7 +97,8 @@ def stated_in(words: str, asked_output: int) -> Limits | None:
 
 
 def _plain(words: str) -> str:
-    return re.sub(r"(?<=\d),(?=\d{3}\b)", "", words.lower())
+    """Returns the words without commas inside numbers, and without a status that a gateway has quoted."""
+    return re.sub(r"(?<=\d),(?=\d{3}\b)|(code|status)\W{1,4}\d{3}\b", "", words)
 
 
 def remembered(record: ModelRecord) -> Limits:

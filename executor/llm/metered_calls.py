@@ -1,6 +1,7 @@
 """The only way to a model. Every call is reserved in the ledger before it is sent, and fitted to the model's limits."""
 
 import asyncio
+import time
 from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -69,7 +70,7 @@ class Llm:
             connection = self.connect()
             most_output, tokens = self.most_output, prompt.tokens(connection.settings.name).likely
             try:
-                return self._send(prompt, connection, timeout_seconds)
+                return self._send(prompt, timeout_seconds)
             except ModelFailure as failure:
                 # Images can fill a proxy's limit on bytes, which says nothing about the context.
                 if not self.adapt_to(failure, 0 if count_images(prompt.messages) else tokens):
@@ -78,7 +79,7 @@ class Llm:
                 has_room_now = self.most_output < most_output and tokens < self.context_tokens * FITS_EASILY
                 if failure.fault is Fault.TOO_LONG and not has_room_now:
                     raise
-        return self._send(prompt, self.connect(), timeout_seconds)
+        return self._send(prompt, timeout_seconds)
 
     def adapt_to(self, failure: ModelFailure, prompt_tokens: int) -> bool:
         """Remember what a refusal of so many tokens says of the model. Returns whether that is news."""
@@ -136,9 +137,12 @@ class Llm:
             self._connection = Connection(settings, known, model, http)
         return self._connection
 
-    def _send(self, prompt: Prompt, connection: Connection, seconds: float) -> ModelResponse:
+    def _send(self, prompt: Prompt, seconds: float) -> ModelResponse:
         self.lease.check()
-        self._require_uncut(prompt)
+        if self._would_be_cut(prompt):
+            self._ask_for_context()
+            self._require_uncut(prompt)
+        connection, began = self.connection, time.monotonic()
         settings, known = connection.settings, connection.limits
         wanted = min(prompt.most_output or self.most_output, self.most_output)
         reservation = reserve(settings, self.payer, prompt.tokens(settings.name).most, wanted)
@@ -151,25 +155,36 @@ class Llm:
             response = self._loop.run(self._while_held(call, seconds))
         except TimeoutError:
             raise failures.late(seconds) from None
-        except (AgentRunError, UserError) as error:
-            if failures.was_turned_away(error):
+        except (AgentRunError, UserError, TypeError, ValueError) as error:  # the last two, for a reply out of format
+            if failures.was_turned_away(error, time.monotonic() - began):
                 reservation.cancel()
             raise failures.failure_from(error, reservation.most_output) from error
         if response.usage.input_tokens and not response.usage.unmeasured_requests:
             reservation.settle(response.usage)
         if response.finish_reason == "length" and reservation.shortened_by:
             raise reservation.shortened_by
-        if settings.provider == "ollama" and not known.context_tokens:  # it says so only once the model is loaded
-            address = connection.model.base_url or ""
-            if size := self._loop.run(ollama.loaded_context(connection.http, address, settings.name)):
-                self.learn(Limits(context_tokens=size, cuts_in_silence=True))
-                self._require_uncut(prompt)
+        self._ask_for_context()
+        self._require_uncut(prompt)
         return prompt.noted_in(response, settings.name)
 
-    def _require_uncut(self, prompt: Prompt) -> None:
+    def _ask_for_context(self) -> None:
+        """Ollama tells its context only while the model is loaded, and may have been restarted with another."""
+        connection = self.connection
+        if connection.settings.provider == "ollama":
+            asking = ollama.loaded_context(connection.http, connection.model.base_url or "", connection.settings.name)
+            if (size := self._loop.run(asking)) is not None:
+                self.learn(Limits(context_tokens=size or None, cuts_in_silence=True))
+
+    def _would_be_cut(self, prompt: Prompt) -> bool:
         known, name = self.connection.limits, self.connection.settings.name
-        if known.cuts_in_silence and known.context_tokens and prompt.tokens(name).likely > known.context_tokens:
-            raise ModelFailure(Fault.TOO_LONG, ExecutorCause.CUT_IN_SILENCE(tokens=f"{known.context_tokens:,}"))
+        return bool(
+            known.cuts_in_silence and known.context_tokens and prompt.tokens(name).likely > known.context_tokens
+        )
+
+    def _require_uncut(self, prompt: Prompt) -> None:
+        if self._would_be_cut(prompt):
+            detail = ExecutorCause.CUT_IN_SILENCE(tokens=f"{self.connection.limits.context_tokens:,}")
+            raise ModelFailure(Fault.TOO_LONG, detail, stated=Limits())
 
     async def _while_held(self, call: Coroutine[Any, Any, T], seconds: float) -> T:
         task = asyncio.create_task(call)

@@ -37,8 +37,7 @@ def require_model(role: ModelRole, lease: Lease) -> None:
     if seconds := shared_waits.take_turn(record.key, timedelta(seconds=PROBE_SECONDS)):
         raise _waiting(record, record.outage, seconds)
     if failure := _failure_of_probe(role, lease):
-        shared_waits.end(record.key)
-        raise _begin(record, failure)
+        raise _begin(record, failure, ends_probe=True)
     end(record, lease)
 
 
@@ -47,7 +46,9 @@ def judge(llm: Llm, failure: ModelFailure) -> ModelFailure:
     if not failure.may_be_outage:
         return failure
     if everyones := failure if failure.is_surely_outage else _failure_of_probe(llm.role, llm.lease):
-        raise _begin(ModelRecord.of(llm.settings), everyones) from failure
+        # If this work has waited already and been let through, only requests like its own may be refused.
+        is_alone = failure.is_surely_outage and model_outage.is_waiting(llm.lease.work)
+        raise _begin(ModelRecord.of(llm.settings), everyones, is_alone=is_alone) from failure
     return ModelFailure(Fault.ONLY_THIS, failure.detail)
 
 
@@ -76,16 +77,23 @@ def _failure_of_probe(role: ModelRole, lease: Lease) -> ModelFailure | None:
     return None
 
 
-def _begin(record: ModelRecord, failure: ModelFailure) -> ModelUnavailable:
-    """Begin an outage or lengthen it. The longer it has lasted, the longer the wait."""
+def _begin(
+    record: ModelRecord, failure: ModelFailure, *, ends_probe: bool = False, is_alone: bool = False
+) -> ModelUnavailable:
+    """Begin an outage or lengthen it. The longer it has lasted, the longer the wait. With `is_alone`, others go on."""
     now, cause = timezone.now(), fit_to_store(failure)
     goes_on = record.failing_since and record.retry_at and now < record.retry_at + FORGOTTEN_AFTER
     since = record.failing_since if goes_on and record.failing_since else now
     backoff = min(max((now - since).total_seconds() / 2, SHORTEST_WAIT), LONGEST_WAIT)
     seconds = max(backoff, min(failure.retry_after or 0, LONGEST_ASKED_WAIT))
+    until = now + timedelta(seconds=seconds)
     with transaction.atomic():
-        until = shared_waits.hold(record.key, now + timedelta(seconds=seconds), cause).until
-        record.change(outage=cause, failing_since=since, retry_at=until)
+        record.change(failing_since=since, retry_at=until)  # this locks the record before the wait, as `end` does
+        if ends_probe:
+            shared_waits.end(record.key)
+        if not is_alone:
+            record.change(outage=cause)
+            until = shared_waits.hold(record.key, until, cause).until
     return _waiting(record, cause, (until - now).total_seconds())
 
 

@@ -70,6 +70,12 @@ def worst_cost(input_tokens: int, output_tokens: int, model: ModelSettings, *, l
     return max(cost_of(plain, model), cost_of(written, model), key=lambda cost: cost.micro_usd)
 
 
+def is_priced(model: ModelSettings) -> bool:
+    """Whether both input and output have a price, so that the caps on money hold."""
+    is_typed = None not in (model.input_usd_per_mtok, model.output_usd_per_mtok)
+    return is_typed or model.provider == "ollama" or bool(listing_of(model))
+
+
 def rates_of(model: ModelSettings) -> Rates | None:
     """Returns the configured prices, completed by the listed ones. Returns None for a model of unknown price."""
     if not (listed := listing_of(model)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic_ai.usage import RequestUsage
 
-from executor.llm.prices import cost_of, rates_of, worst_cost
+from executor.llm.prices import cost_of, is_priced, worst_cost
 from executor.models import ModelRecord
 from superagent.config.schema import ModelSettings
 from superagent.core.ports.budget import Budget
@@ -35,7 +35,7 @@ class Reservation:
     def settle(self, usage: RequestUsage) -> None:
         cost = cost_of(usage, self.model)
         spend_caps.settle(self.charge, cost, self.budget)
-        if usage.cost is None and not rates_of(self.model) and spend_caps.may_have_outspent(self.charge):
+        if usage.cost is None and not is_priced(self.model) and spend_caps.may_have_outspent(self.charge):
             ModelRecord.of(self.model).change(needs_price=True)
 
     def cancel(self) -> None:

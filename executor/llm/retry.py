@@ -7,11 +7,12 @@ from pydantic_ai import ModelResponse
 
 from executor.causes import ExecutorCause
 from executor.llm import outages
-from executor.llm.context_size import count_images, without_images
+from executor.llm.context_size import BYTES_PER_TOKEN, count_images, without_images
 from executor.llm.failures import Fault, ModelFailure
 from executor.llm.limits import Limits
-from executor.llm.metered_calls import Llm
+from executor.llm.metered_calls import SMALLEST_GUESSED_CONTEXT, Llm
 from executor.llm.prompt import Prompt
+from superagent.core.ports import model_outage
 
 RETRY_SECONDS: Sequence[float] = (1, 4, 16)
 LONGEST_PAUSE = 60  # for any longer wait a turn gives up its slot
@@ -50,6 +51,8 @@ def _ask(llm: Llm, prompt: Prompt, seconds: float, waits: list[float]) -> ModelR
             if (pause := pause_after(failure, waits)) is not None:
                 llm.lease.sleep(pause)
                 continue
+            if _may_be_over_the_rate_limit(llm, prompt, failure):
+                raise ModelFailure(Fault.TOO_LONG, failure.detail) from failure
             own = outages.judge(llm, failure)
             # Not every model that cannot see says so, and some answer with a 500.
             if not count_images(prompt.messages) or (own.fault is Fault.TOO_LONG and own.stated):
@@ -58,6 +61,12 @@ def _ask(llm: Llm, prompt: Prompt, seconds: float, waits: list[float]) -> ModelR
         else:
             outages.note_answer(llm)
             return response
+
+
+def _may_be_over_the_rate_limit(llm: Llm, prompt: Prompt, failure: ModelFailure) -> bool:
+    """Whether a long prompt is still refused after a wait, as it always will be if it exceeds a minute's tokens."""
+    is_long = prompt.size > SMALLEST_GUESSED_CONTEXT * BYTES_PER_TOKEN
+    return is_long and failure.is_about_tokens_a_minute and model_outage.is_waiting(llm.lease.work)
 
 
 def with_room_to_answer(llm: Llm, prompt: Prompt, seconds: float) -> ModelResponse:

@@ -36,8 +36,9 @@ def test_it_passes_with_each_provider(probe, model, provider):
     assert ("cache hits" in findings[3]) == (provider not in {"mistral", "ollama", "vllm"})
 
 
-def test_model_without_a_price_is_a_warning(probe, model):
-    imitate(model, "llama.cpp")
+@pytest.mark.parametrize("keys", [{}, {"input_usd_per_mtok": 1}])
+def test_model_without_both_prices_is_a_warning(probe, model, keys):
+    imitate(model, "llama.cpp", **keys)
     assert probe()[1].startswith("warning scripted: its price is not known, so no cap on money holds")
 
 
@@ -78,7 +79,7 @@ def test_model_that_cannot_answer_an_eval_fails(probe, model, answer, said):
 
 
 def test_each_roles_model_is_tried(probe, model):
-    imitate(model, "", input_usd_per_mtok=0)
+    imitate(model, "", input_usd_per_mtok=0, output_usd_per_mtok=0)
     configure('models.worker.api_key = "a-wrong-key"')
     assert [each.split()[0] for each in probe()] == ["ok", "ok", "FAILED"]
     assert "API key is missing or is refused" in probe()[-1]

@@ -1,9 +1,11 @@
 """pydantic-ai's clients for Chat Completions, made to understand a reply that is harmlessly off the format."""
 
 import json
+import re
 from typing import Any
 
 from openai.types.chat import ChatCompletion
+from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models.deepseek import DeepSeekChatModel
 from pydantic_ai.models.ollama import OllamaModel
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -15,6 +17,9 @@ NO_TOOLS_WHILE_REASONING = "openai_chat_function_tools_require_reasoning_off"
 def tidied(reply: ChatCompletion) -> ChatCompletion:
     """Returns the reply with the fields that servers leave out, and with each call's arguments as text."""
     data: dict[str, Any] = {"id": "", "model": "", "provider": ""} | _given(reply.model_dump(warnings=False))
+    if (error := data.get("error")) and not data.get("choices"):  # some gateways send a refusal with the status 200
+        code = str(error.get("code") if isinstance(error, dict) else "")
+        raise ModelHTTPError(int(code) if re.fullmatch(r"[45][0-9][0-9]", code) else 502, data["model"], error)
     for choice in _tables(data.get("choices")):
         choice["index"] = 0
         for message in _tables([choice.get("message")]):

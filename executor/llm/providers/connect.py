@@ -52,6 +52,8 @@ def connect(settings: ModelSettings, limits: Limits, http: httpx2.AsyncClient | 
     given = {"api_key": settings.api_key.get_secret_value(), "base_url": settings.base_url}
     arguments: dict[str, Any] = {name: value for name, value in given.items() if value}
     try:
+        if not re.fullmatch(r"[ -~]*", given["api_key"]):
+            raise UserError("Its key has a character that no key has, perhaps an invisible one. Enter it again.")
         if provider := _provider_of_chat(settings, arguments, http):
             return _model_of_chat(settings, provider, limits)
         if settings.provider == "bedrock":

@@ -18,10 +18,11 @@ class _Running(BaseModel):
 
 
 async def loaded_context(http: httpx2.AsyncClient, base_url: str, name: str) -> int | None:
-    """Returns the context with which the model is loaded. Returns None if it is not, or the server does not say."""
+    """Returns the context with which the model is loaded. Returns 0 if it is not, and None if nobody says."""
     with suppress(httpx2.HTTPError, ValidationError):
         reply = await http.get(f"{base_url.rstrip('/').removesuffix('/v1')}/api/ps", timeout=ASK_SECONDS)
         for loaded in _Running.model_validate_json(reply.content).models:
             if loaded.name.lower() in {name.lower(), f"{name.lower()}:latest"}:
                 return loaded.context_length
+        return 0
     return None

@@ -52,7 +52,7 @@ def choose_model(installation: UsersInstallation) -> None:
         raise click.ClickException(str(error)) from error
     origin = "SUPERAGENT_MODEL" if worker == given else "your installation"
     note(f"The model is {worker.provider}:{worker.name}, from {origin}.")
-    if not prices.rates_of(worker):
+    if not prices.is_priced(worker):
         note("Its price is not known, so only the caps on tokens and steps bound what it costs.")
 
 

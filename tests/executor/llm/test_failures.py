@@ -4,7 +4,9 @@ import pytest
 from pydantic_ai.exceptions import ModelHTTPError
 
 from executor.llm.failures import Fault, ModelFailure, failure_from
+from executor.llm.limits import Limits
 from superagent.core.tickets.models import Charge
+from superagent.demo.standins.exchange import Response
 from tests.support.configurations import MODELS, imitate
 
 HOSTED = sorted(MODELS.keys() - {"llama.cpp", "ollama", "vllm"})
@@ -43,3 +45,52 @@ def test_each_trouble_is_told_apart_in_a_sentence_is_tried_once_and_costs_nothin
 def test_any_body_is_shown_as_words(status, body, fault, said):
     failure = failure_from(ModelHTTPError(status, "m", body), 8000)
     assert (failure.fault, str(failure).rstrip().endswith(said)) == (fault, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "fault", "stated"),
+    [
+        (400, "ExceededBudget: User=1 over budget.", Fault.NO_CREDIT, {}),
+        (400, "You have reached your specified API usage limits.", Fault.NO_CREDIT, {}),
+        (403, "Key limit exceeded (total limit).", Fault.NO_CREDIT, {}),
+        (400, "Incorrect API key provided: xa***.", Fault.WRONG_KEY, {}),
+        (400, "No models loaded. Please load a model.", Fault.NO_SUCH_MODEL, {}),
+        (400, "Failed to call a function. Please adjust your prompt.", Fault.DOWN, {}),
+        (500, "error parsing tool call: raw='grep insufficient_funds max_tokens=300 > a'", Fault.DOWN, {}),
+        (500, "Context size has been exceeded.", Fault.TOO_LONG, {}),
+        (400, "This model's maximum prompt length is 131072 but", Fault.TOO_LONG, {"context_tokens": 131_072}),
+        (422, "`inputs` tokens + `max_new_tokens` must be <= 32769.", Fault.TOO_LONG, {"context_tokens": 32_769}),
+        (
+            400,
+            "`max_tokens` must be less than or equal to `4096`, the `context_window`",
+            Fault.LIMIT,
+            {"output_tokens": 4096},
+        ),
+        (400, "Error code: 400 - max_tokens is too large", Fault.LIMIT, {"output_tokens": 4000}),
+    ],
+)
+def test_other_servers_words(status, message, fault, stated):
+    failure = failure_from(ModelHTTPError(status, "m", {"message": message, "code": str(status)}), 8000)
+    assert (failure.fault, failure.stated or Limits()) == (fault, Limits(**stated))
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        (Response.of({"error": {"code": 402, "message": "Pay up."}}), Fault.NO_CREDIT),
+        (Response.of({"error": "Try later."}), Fault.DOWN),
+        (Response(200, b"<html>Back soon.</html>", {"Content-Type": "text/html"}), Fault.DOWN),
+    ],
+)
+def test_refusal_with_the_status_200_costs_nothing(ask, model, monkeypatch, reply, fault):
+    imitate(model, "")
+    monkeypatch.setattr(model, "respond", lambda request: reply)
+    with pytest.raises(ModelFailure) as raised:
+        ask()
+    assert (raised.value.fault, Charge.objects.count()) == (fault, 0)
+
+
+def test_key_with_an_invisible_character_is_named(ask, model):
+    imitate(model, "", api_key=f"{model.api_key}\u200b")
+    with pytest.raises(ModelFailure, match="invisible"):
+        ask()

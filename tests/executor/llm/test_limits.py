@@ -99,6 +99,15 @@ def test_ollama_is_sent_no_prompt_that_it_would_cut(world):
     assert (world.ticket.outcome, max(call.tokens for call in world.model.calls) <= 12_000) == ("completed", True)
 
 
+def test_ollama_that_was_restarted_with_more_context_is_asked_again(ask, model):
+    imitate(model, "ollama")
+    model.context_tokens = 4096
+    with pytest.raises(ModelFailure, match="OLLAMA_CONTEXT_LENGTH"):
+        ask("word " * 5000)
+    model.context_tokens = 32_768
+    assert ask("word " * 5000).text
+
+
 @pytest.mark.slow
 def test_long_thread_is_shortened_for_a_small_context(world):
     imitate(world.model, "llama.cpp")

@@ -1,5 +1,6 @@
 """Work waits out a provider's outage without spending its tries, and nobody has to do anything."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -7,14 +8,20 @@ from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from executor.llm import outages
+from executor.llm.failures import Fault, ModelFailure
 from executor.models import ModelRecord
+from superagent.config.schema import ModelSettings
 from superagent.core.quality import trials
 from superagent.core.threads.models import Candidate, Source
 from superagent.core.tickets.models import Charge, Ticket
+from superagent.demo.standins.exchange import Refusal
 from superagent.ops.health import needs_a_person, system_problems
+from superagent.work.lease import RowlessLease
 from superagent.work.models import Work
-from tests.support.model_scripts import ACCEPT, ASK, FIX, STOP
-from tests.support.world import configure
+from tests.support.executor.long_work import count, play_long_work
+from tests.support.model_scripts import ACCEPT, ANSWER, ASK, FIX, STOP
+from tests.support.world import configure, in_thread
 
 
 def problems():
@@ -112,6 +119,35 @@ def test_problem_is_over_while_the_turns_still_run_or_wait_for_a_slot(world):
     world.model.trouble = ""
     world.later()
     assert seen == [[], []]
+
+
+@pytest.mark.slow
+def test_request_above_the_rate_limit_holds_up_no_other_and_is_summarised(world):
+    configure("execution.max_workers = 1")
+    play_long_work(world, *map(count, range(100, 110)), ANSWER, ANSWER)
+    answer = world.model.script
+
+    def limited(call):
+        if call.tokens > 20_000:
+            raise Refusal(429, "This request would exceed the rate limit of 20,000 input tokens per minute.")
+        return answer(call)
+
+    world.model.script = limited
+    world.accept()
+    world.accept()
+    wait(world, 3)
+    assert (list(Ticket.objects.values_list("outcome", flat=True)), problems()) == (["completed"] * 2, [])
+
+
+def test_outage_may_begin_and_end_in_two_processes_at_once(transactional_db):
+    record = ModelRecord.of(ModelSettings())
+    acts = [
+        lambda: outages.end(record, RowlessLease("test")),
+        lambda: outages._begin(record, ModelFailure(Fault.BUSY, ""), ends_probe=True),
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(in_thread, lambda act=act: [act() for _ in range(40)]) for act in acts]
+    assert [run.exception() for run in runs] == [None, None]
 
 
 def test_stop_is_obeyed_meanwhile_and_the_problem_goes_with_the_work(world):
