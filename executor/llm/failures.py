@@ -1,12 +1,12 @@
 """The one account of why a model gave no answer. `retry.py` has what is done about each kind."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
 
-import nh3
 from pydantic_ai import exceptions
 
 from executor.causes import ExecutorCause
@@ -187,10 +187,5 @@ def _fields(body: object, names: tuple[str, ...], name: str = "message", depth: 
             yield f"n_ctx {body}"
         case str() if name in names and body.strip():
             text = first(body, LONGEST_READ)
-            yield (
-                nh3.clean(text, tags=set(), clean_content_tags={"title", "script", "style"}) if _is_page(text) else text
-            )
-
-
-def _is_page(text: str) -> bool:
-    return text.lstrip().lower().startswith(("<html", "<!doctype"))
+            page = re.match(r"\s*<(?:!doctype|html).*?<(?:title|h1)[^<>]*>([^<]*)", text, re.IGNORECASE | re.DOTALL)
+            yield html.unescape(page[1]) if page else text

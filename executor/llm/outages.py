@@ -59,10 +59,10 @@ def note_answer(llm: Llm) -> None:
         ModelRecord.of(llm.settings).change(failing_since=None)
 
 
-@transaction.atomic
 def end(record: ModelRecord, lease: Lease) -> None:
-    record.change(outage="")
-    shared_waits.end(record.key)
+    with transaction.atomic():
+        record.change(outage="")
+        shared_waits.end(record.key)
     model_outage.wake_waiting(but=lease.work)
 
 

@@ -14,17 +14,17 @@ from pydantic_ai.exceptions import (
 )
 from pydantic_ai.messages import ModelRequest, UserPromptPart
 from pydantic_ai.models.anthropic import AnthropicModel
-from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.azure import AzureProvider
-from pydantic_ai.providers.bedrock import BedrockProvider
 from pydantic_ai.providers.google import GoogleProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
+from executor.llm.providers import bedrock
+from superagent.config.schema import ModelSettings
 from superagent.demo.standins.model import Reply, ScriptedModel, in_order, say, tool, tools
 from superagent.demo.standins.model.providers import PROVIDERS
 from tests.support.model_requests import CALLS, PROMPT, RESULT, SHELL, USER, results
@@ -38,10 +38,8 @@ PATHS = {
 
 
 @pytest.fixture
-def model(monkeypatch):
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+def model():
     with ScriptedModel() as model:
-        monkeypatch.setenv("AWS_CA_BUNDLE", str(model.ca_bundle))
         yield model
     assert not model.crashes
 
@@ -52,8 +50,8 @@ def connect(model):
         case "google":
             return GoogleModel("gemini-3-flash-preview", provider=GoogleProvider(api_key=key, base_url=url))
         case "bedrock":
-            provider = BedrockProvider(api_key=key, base_url=url, region_name="us-east-1")
-            return BedrockConverseModel("us.anthropic.claude-sonnet-4-5-20250929-v1:0", provider=provider)
+            name = "us.anthropic.claude-sonnet-4-5-20250929-v1:0"
+            return bedrock.connect(ModelSettings(name=name, api_key=key, base_url=url))
         case "anthropic":
             return AnthropicModel("claude-test", provider=AnthropicProvider(api_key=key, base_url=url))
         case "azure":

@@ -1,7 +1,5 @@
 """These are pieces of configuration: a whole valid file, further Sources, and another model provider."""
 
-import os
-
 import tomli_w
 
 from superagent.config.schema import PROVIDERS
@@ -71,8 +69,6 @@ def use_provider(world, provider, name, path):
 def imitate(model, imitated, name="scripted", *, provider=None, **keys):
     """Have the stand-in behave as this provider, and configure it under its own name if it has one."""
     model.provider = imitated
-    if imitated == "bedrock":
-        os.environ["AWS_CA_BUNDLE"] = str(model.ca_bundle)
     provider = provider or (imitated if imitated in PROVIDERS else "openai-compatible")
     table = {"provider": provider, "name": name, "base_url": model.base_url, "api_key": model.api_key, **keys}
     configure(tomli_w.dumps({"models": {"default": table}}))

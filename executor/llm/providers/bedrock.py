@@ -4,6 +4,9 @@ import os
 import re
 from typing import Any
 
+import boto3
+from botocore import UNSIGNED
+from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ParamValidationError
 from pydantic_ai import ModelMessage, ModelResponse
 from pydantic_ai.exceptions import ModelAuthenticationError, ModelRequestRejectedError, UserError
@@ -36,16 +39,20 @@ def connect(settings: ModelSettings) -> Model:
     region = settings.region or (in_address and in_address[1]) or in_environment or (settings.base_url and ANY_REGION)
     if not region:
         raise UserError("Give it a `region`, or set AWS_REGION.")
+    key = settings.api_key.get_secret_value()
+    config = Config(
+        connect_timeout=CONNECT_SECONDS,
+        read_timeout=settings.timeout_seconds,
+        retries={"total_max_attempts": 1},  # a retry of the library's own would be a call that nobody has reserved
+        **({"signature_version": UNSIGNED} if key else {}),
+    )
     try:
-        provider = BedrockProvider(
-            api_key=settings.api_key.get_secret_value(),
-            base_url=settings.base_url or None,
-            region_name=region,
-            aws_read_timeout=settings.timeout_seconds,
-            aws_connect_timeout=CONNECT_SECONDS,
+        client = boto3.Session().client(
+            "bedrock-runtime", region, endpoint_url=settings.base_url or None, config=config
         )
     except BotoCoreError as error:
         raise UserError(str(error)) from error
-    # A retry of the library's own would be a call that the ledger has not reserved.
-    provider.client.meta.events.register_first("needs-retry.bedrock-runtime", lambda **_: False)
-    return _Bedrock(settings.name, provider=provider)
+    if key:  # the library takes a key only from the environment
+        header = {"Authorization": f"Bearer {key}"}
+        client.meta.events.register("before-send", lambda request, **_: request.headers.update(header))
+    return _Bedrock(settings.name, provider=BedrockProvider(bedrock_client=client))

@@ -54,7 +54,7 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     if keys := documents.changed_keys(before, documents.current()):
         audit.record(author, "configure", ", ".join(keys))
     if any(key.startswith("models") for key in keys):
-        model_outage.wake_waiting()
+        transaction.on_commit(model_outage.wake_waiting)
     return Applied(adopted.number)
 
 

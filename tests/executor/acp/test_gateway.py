@@ -22,7 +22,7 @@ from superagent.core.tickets.spend_caps import DailyCapReached, Share
 from superagent.demo.configuration import model_table
 from superagent.demo.standins.model import Reply
 from superagent.work.lease import RowlessLease
-from tests.support.configurations import imitate
+from tests.support.configurations import MODELS, imitate
 from tests.support.world import configure
 
 TOKEN = "the-turns-token"
@@ -167,6 +167,12 @@ def test_request_is_fitted_to_what_the_provider_says_of_itself(ask, model):
     step = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": call["id"], "content": "ok"}]
     assert ask(messages=[*HELLO, *step, *HELLO]).ok
     assert len(charged()) == 2
+
+
+@pytest.mark.parametrize("provider", ["azure", "moonshot", "ollama", "openrouter"])
+def test_named_provider_with_openais_protocol_is_reached(ask, model, provider):
+    imitate(model, provider, MODELS[provider])
+    assert (ask(messages=HELLO).status_code, charged()[0][0]) == (200, 1010)
 
 
 def test_claude_behind_a_gateway_is_cached_and_charged_the_cached_price(ask, model):

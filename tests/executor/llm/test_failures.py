@@ -34,7 +34,7 @@ def test_each_trouble_is_told_apart_in_a_sentence_is_tried_once_and_costs_nothin
 @pytest.mark.parametrize(
     ("status", "body", "fault", "said"),
     [
-        (413, "<html><head><title>x</title></head><h1>Too Large</h1></html>", Fault.TOO_LONG, "413: Too Large"),
+        (413, "<html><head><title>Too Large</title></head><h1>No.</h1></html>", Fault.TOO_LONG, "413: Too Large"),
         (502, None, Fault.DOWN, "502:"),
         (400, [{"error": {"message": "Unknown name."}}], Fault.REFUSED, "400: Unknown name."),
         (429, {"message": "Request too large for m on tokens per min (TPM): Limit 30000"}, Fault.TOO_LONG, "30000"),

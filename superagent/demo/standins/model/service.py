@@ -4,7 +4,6 @@ import json
 import secrets
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, Protocol
 
 from superagent.demo.standins.exchange import Json, Refusal, Request, Response
@@ -12,7 +11,6 @@ from superagent.demo.standins.model import anthropic, bedrock, chat, errors, goo
 from superagent.demo.standins.model.cache import PromptCache
 from superagent.demo.standins.model.providers import PROVIDERS
 from superagent.demo.standins.model.script import Call, Reply, Script, Usage, Wire, in_order, new_id
-from superagent.demo.standins.model.tls import TlsListener
 from superagent.demo.standins.server import StandIn
 
 Trouble = Literal["", "rate_limit", "overloaded", "no_credit", "wrong_key", "no_such_model"]
@@ -54,25 +52,12 @@ class ScriptedModel(StandIn):
         self.bill: list[Usage] = []
         """What each answered call used, whether or not the reply reported it."""
         self._cache = PromptCache()
-        self._tls: TlsListener | None = None
         super().__init__()
 
     @property
     def base_url(self) -> str:
-        """Returns the address that a user would configure for the provider. Bedrock's is HTTPS: see `ca_bundle`."""
-        if self.provider == "bedrock":
-            return f"https://127.0.0.1:{self._listen_with_tls().server_port}"
+        """Returns the address that a user would configure for the provider."""
         return self.url + PROVIDERS[self.provider].base_path
-
-    @property
-    def ca_bundle(self) -> Path:
-        """Returns the certificate that a Bedrock client must trust, for instance through AWS_CA_BUNDLE."""
-        return self._listen_with_tls().certificate
-
-    def stop(self) -> None:
-        super().stop()
-        if self._tls:
-            self._tls.stop()
 
     def respond(self, request: Request) -> Response:
         if self.largest_body is not None and len(request.body) > self.largest_body:
@@ -104,12 +89,6 @@ class ScriptedModel(StandIn):
     def word(self, request: Request, refusal: Refusal) -> Response:
         wire, _ = PROVIDERS[self.provider].route(request)
         return errors.word(self.provider, wire, refusal)
-
-    def _listen_with_tls(self) -> TlsListener:
-        if self._tls is None:
-            self._tls = TlsListener(self._serve)
-            self._tls.crashes = self.crashes
-        return self._tls
 
     def _admit(self, request: Request, model: str) -> None:
         if trouble := self.trouble:
