@@ -67,14 +67,14 @@ class ModelConversation:
         notes, self._directory_notes = self._directory_notes, []
         prompt = self._prompt_with(notes)
         room = self._llm.context_tokens if compaction.is_due(prompt, self._llm) else 0
-        for squeezes_left in reversed(range(MOST_SQUEEZES + 1)):
+        for squeezes in range(MOST_SQUEEZES + 1):
             try:
                 if room:
-                    self._compact(room)
+                    self._compact(room, self._llm.context_tokens // 2 ** max(squeezes - 1, 0))
                     prompt = self._prompt_with(notes)
                 return self._history.add_response(ask(self._llm, prompt))
             except (ModelFailure, TicketCapReached) as limit:
-                if not (squeezes_left and _summary_may_help(limit, prompt)):
+                if squeezes == MOST_SQUEEZES or not _summary_may_help(limit, prompt):
                     raise
                 room = max(min(room or self._llm.context_tokens, prompt.size // BYTES_PER_TOKEN) // 2, SMALLEST_ROOM)
         raise AssertionError("the last round returns or raises")
@@ -100,13 +100,13 @@ class ModelConversation:
                 self._history.add_text(text)
         return Prompt(self._participant.instructions(), self._history.messages, tools=self._definitions)
 
-    def _compact(self, room: int) -> None:
+    def _compact(self, room: int, room_to_repeat: int) -> None:
+        """The task gives way later than the steps do, as only its own words will do."""
         messages = self._history.stored
         older = compaction.count_older(messages, room)
         notes = compaction.notes_on(messages[:older], room, self._llm)
         task, reminder = (
-            compaction.repeated(text(), self._llm.context_tokens)
-            for text in (self._participant.task, self._participant.reminder)
+            compaction.repeated(text(), room_to_repeat) for text in (self._participant.task, self._participant.reminder)
         )
         self._history.replace_start(older, "\n\n".join(filter(None, [task, notes, reminder])))
 

@@ -122,6 +122,18 @@ def test_long_thread_is_shortened_for_a_small_context(world):
 
 
 @pytest.mark.slow
+def test_mandate_that_still_does_not_fit_after_a_summary_is_cut_further(world):
+    imitate(world.model, "llama.cpp")
+    play_long_work(world, ANSWER)
+    world.request("@acme-agent please explain this log: " + "0123456789 " * 2500)
+    world.work("evals")
+    world.model.context_tokens = 7400
+    world.work()
+    assert world.ticket.outcome == "completed"
+    assert len([call for call in world.worker_calls if not call.tools]) > 1
+
+
+@pytest.mark.slow
 def test_context_that_holds_no_worker_is_named(world):
     imitate(world.model, "llama.cpp")
     world.model.context_tokens = 2048
