@@ -53,11 +53,11 @@ def test_malformed_answer_never_becomes_an_accept(world, answer):
 
 @pytest.mark.slow
 def test_failing_eval_is_tried_three_times_then_the_requester_is_told_once(world):
-    world.model.fail("POST", "", 500, times=None)
+    world.model.fail("POST", "", 500, times=None, containing="please fix this")
     world.request()
     for _ in range(5):
         world.later()
-    assert len(world.model.requests) == 3
+    assert len(world.model.requests_to("POST", "", "please fix this")) == 3
     assert Decision.objects.get().kind == "unavailable"
     [said] = world.said
     assert "I can't start" in said

@@ -60,7 +60,7 @@ def test_first_run_goes_from_the_link_to_an_answered_request(
         default.get_by_label("API key").fill("a-wrong-key")
         assert_accessible(page)
         press(page, "Save and go on")
-        shows("Model", "Check its name, address and key.")
+        shows("Model", "Enter a key that may use this model.")
         step("Model").get_by_role("link", name="Edit").click()
         default.get_by_label("API key").fill(model.api_key)
         press(page, "Save and go on")
