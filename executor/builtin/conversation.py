@@ -126,5 +126,5 @@ class ModelConversation:
 def _summary_may_help(limit: ModelFailure | TicketCapReached, prompt: Prompt) -> bool:
     if isinstance(limit, ModelFailure):
         return limit.fault is Fault.TOO_LONG
-    has_steps = any(isinstance(each, ModelResponse) for each in prompt.messages)
-    return has_steps and limit.unspent > WORTH_GOING_ON and size_of(prompt.messages) > LONG_HISTORY * BYTES_PER_TOKEN
+    is_worth_it = prompt.has_steps and limit.unspent > WORTH_GOING_ON
+    return is_worth_it and size_of(prompt.messages) > LONG_HISTORY * BYTES_PER_TOKEN

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic_ai import ModelMessage, ModelRequest, ModelResponse
+from pydantic_ai import ModelMessage, ModelRequest
 from pydantic_ai.messages import TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from executor.llm.context_size import BYTES_PER_TOKEN, size_of, words_of
@@ -24,7 +24,7 @@ NO_SUMMARY = "There is none. Look at the clone and its git log to see where the 
 def is_due(prompt: Prompt, llm: Llm) -> bool:
     """Whether to summarise before this prompt."""
     messages, context_tokens = prompt.messages, llm.context_tokens
-    if not any(isinstance(message, ModelResponse) for message in messages):
+    if not prompt.has_steps:
         return False
     tokens = max(prompt.size // BYTES_PER_TOKEN, prompt.tokens(llm.connection.settings.name).likely)
     if tokens < min(context_tokens * FULL, context_tokens - llm.most_output):

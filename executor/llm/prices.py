@@ -52,15 +52,18 @@ class Rates:
 
 def cost_of(usage: RequestUsage, model: ModelSettings) -> Cost:
     """A model of unknown price costs only tokens."""
-    micro_usd, listed = 0.0, listing_of(model)
-    if usage.cost is not None and not model.has_price:
-        micro_usd = float(usage.cost * MICRO)
-    elif rates := rates_of(model):
-        micro_usd = rates.micro_usd(usage)
-        if listed and not model.has_price:
+    return Cost(math.ceil(round(_micro_usd(usage, model), 6)), usage.input_tokens + usage.output_tokens)
+
+
+def _micro_usd(usage: RequestUsage, model: ModelSettings) -> float:
+    if not model.has_price:
+        if usage.cost is not None:
+            return float(usage.cost * MICRO)
+        if listed := listing_of(model):
             with suppress(ValueError):  # the provider's counts do not add up
-                micro_usd = listed.micro_usd(usage)  # which knows the dearer tiers of a long prompt
-    return Cost(math.ceil(round(micro_usd, 6)), usage.input_tokens + usage.output_tokens)
+                return listed.micro_usd(usage)  # which knows the dearer tiers of a long prompt
+    rates = rates_of(model)
+    return rates.micro_usd(usage) if rates else 0
 
 
 def worst_cost(input_tokens: int, output_tokens: int, model: ModelSettings, *, long_cache: bool = False) -> Cost:

@@ -63,6 +63,10 @@ class Prompt:
         """The prompt's size in bytes of text."""
         return self._fixed_size + sum(self._sizes)
 
+    @property
+    def has_steps(self) -> bool:
+        return any(isinstance(each, ModelResponse) for each in self.messages)
+
     def tokens(self, model: str) -> TokenCount:
         """Count from the latest answer, if this model gave it to the very messages that come before it."""
         for index in reversed(range(len(self.messages))):

@@ -52,7 +52,7 @@ def connect(settings: ModelSettings) -> Model:
         )
     except BotoCoreError as error:
         raise UserError(str(error)) from error
-    if key:  # the library takes a key only from the environment
+    if key:  # botocore would send it only over HTTPS, and a team's own gateway may have a plain address
         header = {"Authorization": f"Bearer {key}"}
         client.meta.events.register("before-send", lambda request, **_: request.headers.update(header))
     return _Bedrock(settings.name, provider=BedrockProvider(bedrock_client=client))
