@@ -30,7 +30,8 @@ CMD ["superagent", "web", "--host", "0.0.0.0"]
 FROM system AS executor
 ARG EXECUTOR_PACKAGES=""
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap build-essential curl nodejs npm ripgrep ${EXECUTOR_PACKAGES} \
+    && apt-get install -y --no-install-recommends bubblewrap build-essential curl nodejs npm ripgrep \
+        chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji ${EXECUTOR_PACKAGES} \
     && rm -rf /var/lib/apt/lists/*
 # Install other toolchains here, under /usr, which the sandbox sees. Above the COPY, an upgrade does not repeat them.
 COPY --from=build /opt/superagent /opt/superagent

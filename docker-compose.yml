@@ -15,6 +15,7 @@ x-role: &role
     REDIS_URL: redis://redis:6379/0
     # Passed on only if they are set.
     SUPERAGENT_URL:
+    SUPERAGENT_PREVIEW_URL:
     SUPERAGENT_MODEL:
     ANTHROPIC_API_KEY:
     AWS_BEARER_TOKEN_BEDROCK:

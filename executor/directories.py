@@ -12,6 +12,8 @@ from executor.sandbox.layout import Layout, Overlay
 from executor.setup_plan import Environment
 from superagent.core.ports.forge import Workplace
 
+RESULT_SECONDS = 7 * 24 * 3600  # for which a result in `results` is used, and kept
+
 
 def mirror_directory(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "mirrors", f"{_name_of(workplace)}.git")
@@ -23,6 +25,14 @@ def layers_directory(workplace: Workplace) -> Path:
 
 def directory_for_test_run(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "trials", _name_of(workplace))  # the name that existing volumes have
+
+
+def directory_for_evidence(ticket_id: int, purpose: str) -> Path:
+    return Path(settings.WORK_DIRECTORY, "trials", f"{ticket_id}-{purpose}")
+
+
+def results_directory(workplace: Workplace) -> Path:
+    return Path(settings.WORK_DIRECTORY, "results", _name_of(workplace))
 
 
 def trash_directory() -> Path:

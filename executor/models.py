@@ -1,4 +1,4 @@
-"""The executor's tables: workers' histories, refused hosts, published diffs, set-ups and what models have shown."""
+"""The executor's tables: histories, refused hosts, published diffs, previews, set-ups and what models have shown."""
 
 from typing import Self
 
@@ -42,6 +42,16 @@ class Diff(models.Model):
     sha = models.CharField(max_length=64)
     patch = models.TextField()
     is_cut = models.BooleanField(default=False, help_text="Only its start is stored.")
+
+
+class Preview(models.Model):
+    """A preview that someone has opened. Its stored work says whether it runs."""
+
+    ticket = models.OneToOneField(Ticket, models.PROTECT, primary_key=True)
+    used_at = models.DateTimeField(db_index=True)
+    holder = models.TextField(blank=True, help_text="Names the lease under which its application last answered.")
+    failure = CauseField(help_text="Why it does not run, until it is opened again.")
+    output = models.TextField(blank=True, help_text="The end of what failed, redacted.")
 
 
 class Setup(models.Model):

@@ -1,12 +1,18 @@
-"""Small, metered probes that show whether the sandbox or an outside agent can be used."""
+"""Small, metered probes that show whether the sandbox, its browser or an outside agent can be used."""
 
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
 from django.conf import settings
 
 from executor.acp.failures import AgentFailure
 from executor.acp.program import find_program
 from executor.causes import ExecutorCause
+from executor.environment.toolchains import machine_toolchains
+from executor.environment.toolchains.browser import find_browser
+from executor.evidence import screens
+from executor.evidence.checkouts import CannotRun
 from executor.llm.failures import ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.session import SandboxDied
@@ -14,6 +20,7 @@ from executor.sandbox.start import open_scratch
 from superagent.config import store
 from superagent.config.redaction import redact
 from superagent.config.schema import AgentKeys
+from superagent.config.text import last, one_line
 from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work.lease import RowlessLease
 
@@ -30,6 +37,21 @@ def why_sandbox_fails() -> str:
     except (CannotStart, SandboxDied) as error:
         return f"It does not start: {error}"
     return "" if done.code == 0 else f"A command failed in it: {done.output}"
+
+
+def why_browser_fails(path: Sequence[Path]) -> str:
+    """Returns why no screens can be taken for a Source with this `path`, or "" if a browser in a sandbox makes one."""
+    toolchains = machine_toolchains.find(path)
+    if not (browser := find_browser(toolchains.path)):
+        return "There is none."
+    try:
+        with open_scratch(store.current().execution.showing(toolchains.shown), RowlessLease("probe")) as sandbox:
+            screens.capture(sandbox, browser, "about:blank")
+    except (CannotStart, SandboxDied):
+        return f"{browser} was not tried, as the sandbox does not work."
+    except CannotRun as error:
+        return f"{browser} made no picture in the sandbox: {one_line(last(error.output, 300), 300)}"
+    return ""
 
 
 def why_agent_fails(keys: AgentKeys) -> str:

@@ -5,7 +5,19 @@ from django.contrib.auth.views import LoginView
 from django.urls import path
 from django.views.i18n import set_language
 
-from panel.views import account, actions, decisions, github_app, overview, requests, search, sources, threads, tickets
+from panel.views import (
+    account,
+    actions,
+    decisions,
+    evidence,
+    github_app,
+    overview,
+    requests,
+    search,
+    sources,
+    threads,
+    tickets,
+)
 from panel.views.quality import review, trials, value
 
 ON_SOURCE = ["sync", "rebuild", "try-tests"]
@@ -40,6 +52,8 @@ urlpatterns = [
     path("tickets/<int:pk>/transcript/after/<int:after>/", tickets.later_steps, name="later-steps"),
     path("tickets/<int:pk>/changes/", tickets.changes, name="changes"),
     path("tickets/<int:pk>/changes/after/<slug:shown>/", tickets.later_changes, name="later-changes"),
+    path("tickets/<int:pk>/screens/<str:name>", evidence.screenshot, name="screenshot"),
+    path("tickets/<int:pk>/preview/", evidence.preview, name="preview"),
     path("tickets/<int:pk>/reply/", actions.reply, name="reply"),
     *(path(f"tickets/<int:pk>/{each}/", actions.on_ticket, {"action": each}, each) for each in ON_TICKET),
     *(path(f"triggers/<int:pk>/{each}/", actions.on_trigger, {"action": each}, each) for each in ON_TRIGGER),

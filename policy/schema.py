@@ -9,6 +9,8 @@ from pydantic import AfterValidator, Field, field_validator
 from superagent.config.fields import COMPUTED, MULTILINE, AnyCase, Name, Table, Words, explained
 from superagent.config.fields import gettext_noop as _
 
+VISUAL_RULE = "visual"  # work under it needs screens
+
 
 class Mode(StrEnum):
     OFF = "off"
@@ -30,7 +32,7 @@ DEFAULT_RULES = (
         instruction="Someone asks to reword the product or its documentation, and states the new wording.",
     ),
     Rule(
-        id="visual",
+        id=VISUAL_RULE,
         name="Visual fixes",
         instruction=(
             "Someone asks to fix how something looks, and the right look is either stated or already the standard "

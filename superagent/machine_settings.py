@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import secrets
 import sys
 import tempfile
@@ -99,3 +100,17 @@ def public_address() -> SplitResult | None:
     if address.scheme not in {"http", "https"} or not address.hostname or address.path:
         raise ImproperlyConfigured(f"SUPERAGENT_URL: must look like https://agent.example.com, not {url!r}")
     return address
+
+
+def preview_url() -> str | None:
+    """Returns the address of previews. A `*` at the start of its host name stands for a name for each preview."""
+    if not (url := os.environ.get("SUPERAGENT_PREVIEW_URL", "").strip().rstrip("/").lower()):
+        return None
+    if not re.fullmatch(r"https?://(?:(?:\*\.)?[a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])(?::[0-9]{1,5})?", url):
+        examples = "https://*.previews.example.net or https://preview.example.net"
+        raise ImproperlyConfigured(f"SUPERAGENT_PREVIEW_URL: must look like {examples}, not {url!r}")
+    if (panel := public_address()) and panel.hostname == urlsplit(url).hostname:
+        raise ImproperlyConfigured(
+            "SUPERAGENT_PREVIEW_URL: needs another host name than SUPERAGENT_URL. Another port would share its cookies."
+        )
+    return url

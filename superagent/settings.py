@@ -36,6 +36,7 @@ CAUSE_MODULES = [
     "superagent.core.causes",
     "superagent.core.ports.model_outage",
     "superagent.core.ports.assessor",
+    "superagent.core.tickets.evidence_record",
     "superagent.core.tickets.speech.wording",
     "executor.causes",
     "sources.github.causes",
@@ -48,6 +49,8 @@ WORK_KINDS = {
     "trial": ("evals", "superagent.core.quality.trials.run_trial"),
     "turn": ("turns", "executor.turn.take_turn"),
     "setup": ("turns", "executor.project_tests.run_stored"),
+    "verify": ("turns", "executor.evidence.pushed_head.check"),
+    "preview": ("turns", "executor.evidence.previews.serve.serve"),
     "send": ("short", "superagent.core.effect_sender.send_next"),
     "connect": ("short", "superagent.core.source_connection.connect_source"),
     "sync": ("short", "superagent.core.allowed_list_sync.sync_source"),
@@ -60,7 +63,8 @@ WORK_KINDS = {
     "prune": ("short", "superagent.ops.retention.prune"),
     "clean": ("short", "executor.workspace.disk_cleanup.clean"),
 }
-PAUSED_KINDS = ["eval", "turn", "send"]
+PAUSED_KINDS = ["eval", "turn", "verify", "send"]
+SLOTLESS_KINDS = ["preview"]  # of the queue `turns`
 
 INSTALLED_APPS = [
     "panel",
@@ -88,6 +92,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "panel.previews.middleware.PreviewMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "sources.middleware.WebhookMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -133,6 +138,7 @@ LOCALE_PATHS = [Path(__file__).parent / "locale"]
 
 _public = machine_settings.public_address()
 PUBLIC_URL = _public.geturl() if _public else None
+PREVIEW_URL = machine_settings.preview_url()
 ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1", "[::1]"] if _public else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if _public and _public.scheme == "https":

@@ -22,6 +22,7 @@ from executor.llm.failures import ModelFailure
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.reservations import Payer
 from executor.llm.tool_arguments import BadArguments, parse
+from executor.tools import interrupted_publish
 from executor.tools.batch import Batch
 from executor.tools.catalogue import HOSTS_TOOLS
 from executor.tools.tool import Result, error_result
@@ -42,6 +43,8 @@ def work(ticket: Ticket, lease: Lease, program: Program) -> None:
         open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace,
         open_llm("worker", lease, Payer(workspace.share, ticket.id)) as llm,
     ):
+        if interrupted_publish.finish(workspace):
+            return
         try:
             _Turn(workspace, llm).run(program)
         except ModelFailure as failure:

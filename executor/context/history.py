@@ -68,8 +68,8 @@ class History:
         return stored
 
     def add_result(self, call: ToolCallPart, result: Result) -> None:
-        image = result.image and BinaryContent(result.image.data, media_type=result.image.media_type)
-        part = ToolReturnPart(call.tool_name, [result.text, image] if image else result.text, call.tool_call_id)
+        images = [BinaryContent(each.data, media_type=each.media_type) for each in result.images]
+        part = ToolReturnPart(call.tool_name, [result.text, *images] if images else result.text, call.tool_call_id)
         with self._lease.atomic():
             turns.complete_step(self._lease)
             self._steps.append(self._store(ModelRequest([part])))

@@ -1,4 +1,4 @@
-"""Starting a repository's sandboxes: one for set-up, one for `prepare` and one for work, each with its own network."""
+"""Starting a repository's sandboxes: for set-up, `prepare`, work and installing, each with its own network."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -9,6 +9,7 @@ from executor.environment.registries import client_settings, discovery
 from executor.environment.registries.downloads import Downloads
 from executor.environment.repository import Repository
 from executor.environment.toolchains import machine_toolchains
+from executor.environment.toolchains.browser import find_browser
 from executor.sandbox import bubblewrap
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
@@ -54,10 +55,21 @@ class Sandboxes:
         self, directory: SandboxDirectory, environment: Environment, ask: Admits = admit_none, *, host_ports: int = 0
     ) -> Opening:
         """Opens a sandbox that reaches the allowed hosts, what `ask` admits and, if the Source permits, registries."""
-        settings = self.repository.settings
-        downloads = Downloads(self.registries, expected=environment.addresses) if settings.downloads else None
-        proxy = Proxy([Endpoint.parse(entry) for entry in settings.allowed_hosts], ask, downloads=downloads)
+        hosts = [Endpoint.parse(entry) for entry in self.repository.settings.allowed_hosts]
+        proxy = Proxy(hosts, ask, downloads=self._downloads(environment))
         return self._open(directory, environment, proxy=proxy, host_ports=host_ports)
+
+    def for_install(self, directory: SandboxDirectory, environment: Environment) -> Opening:
+        """Opens a sandbox for a change's dependencies, which reaches only the registries that a worker does."""
+        return self._open(directory, environment, proxy=Proxy([], admit_none, downloads=self._downloads(environment)))
+
+    @property
+    def browser(self) -> str | None:
+        return find_browser(self.toolchains.path)
+
+    def _downloads(self, environment: Environment) -> Downloads | None:
+        is_permitted = self.repository.settings.downloads
+        return Downloads(self.registries, expected=environment.addresses) if is_permitted else None
 
     @cached_property
     def _git_variables(self) -> dict[str, str]:

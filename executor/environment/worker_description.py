@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from executor.environment.sandboxes import Sandboxes
 from executor.environment.setup import commands
 from executor.setup_plan import CommandResult, Environment, Project
+from superagent.config.redaction import redact
 from superagent.config.text import first
 
 LONGEST_OUTPUT = 1500
@@ -46,6 +47,7 @@ def describe(environment: Environment, sandboxes: Sandboxes) -> str:
         *map(_failure, environment.failures[:MOST_FAILURES]),
         "\n".join(f"- {note}" for note in environment.notes),
         f"The machine's toolchains are {versions}. You are not root, and cannot install system packages.",
+        _what_publish_does(sandboxes),
         _limits(sandboxes),
         "## Network",
         _network(sandboxes),
@@ -86,6 +88,14 @@ def _failure(result: CommandResult) -> str:
         f"This step of set-up {commands.describe_exit(result)}. Make up for it if your work needs it, or else "
         f"say what you could not run.\n\n```\n$ {command}\n{result.output[-LONGEST_OUTPUT:]}\n```"
     )
+
+
+def _what_publish_does(sandboxes: Sandboxes) -> str:
+    given = sandboxes.repository.settings.verify
+    named = ", ".join(f"`{first(redact(each), LONGEST_COMMAND)}`" for each in given or ())
+    runs = "any tests and linters that are named above" if given is None else named or "no check"
+    browser = f"The browser is `{sandboxes.browser}`." if sandboxes.browser else "There is no browser for screens."
+    return f"On `publish`, the host runs {runs}. {browser}"
 
 
 def _limits(sandboxes: Sandboxes) -> str:

@@ -31,9 +31,9 @@ def with_change(repository: Path, tree: str, *, before: str, after: str) -> str:
     if old == new:
         return tree
     # `merge-tree` takes a merge base only from git 2.40 on, so the trees get a history that implies the right one.
-    base = _commit(repository, old)
-    return merged(repository, _commit(repository, tree, "-p", base), _commit(repository, new, "-p", base))
+    base = commit_of(repository, old)
+    return merged(repository, commit_of(repository, tree, "-p", base), commit_of(repository, new, "-p", base))
 
 
-def _commit(repository: Path, tree: str, *options: str) -> str:
+def commit_of(repository: Path, tree: str, *options: str) -> str:
     return git_bytes(repository, "commit-tree", *options, tree, config=_NOBODY).decode().strip()

@@ -31,6 +31,14 @@ def push(kept: Path, remote: Remote, *, branch: str, sha: str, expected: str | N
             raise _failure(error, remote, branch) from error
 
 
+def push_ref(repository: Path, remote: Remote, *, ref: str, sha: str) -> None:
+    """Create a ref that is named for its commit, so that a repeat changes nothing."""
+    try:
+        git(repository, "push", "--porcelain", "--", remote.url, f"{sha}:{ref}", remote=remote)
+    except GitError as error:
+        raise _failure(error, remote, ref) from error
+
+
 def _is_at(kept: Path, remote: Remote, ref: str, sha: str) -> bool:
     try:
         return git(kept, "ls-remote", "--", remote.url, ref, remote=remote).startswith(sha)

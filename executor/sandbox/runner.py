@@ -3,7 +3,7 @@
 It reads one JSON request a line and answers each with one line. An empty line is a heartbeat. When the heartbeat stops
 or the input closes, it exits, and everything else in the sandbox ends with it.
 
-Its argument, if it has one, is a socket over which the host asks for listeners on the sandbox's loopback.
+Its argument, if it has one, is a socket over which the host asks for sockets on the sandbox's loopback.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any
 
 SILENCE_SECONDS = 10
+CONNECT_SECONDS = 2
 KEPT_OUTPUT = 32 * 1024  # at each end
 LARGEST_FILE = 4 * 1024 * 1024
 MARK = "SANDBOX_COMMAND"
@@ -30,27 +31,31 @@ _RUN = os.urandom(8).hex()
 class Output:
     """The head and the tail of a stream, in bounded memory."""
 
-    def __init__(self) -> None:
-        self._kept = b"", b"", 0  # with the size of all, in one value, so that no reader sees a cut without its gap
+    def __init__(self, kept: int) -> None:
+        self._kept, self._head, self._tail, self._size = kept, bytearray(), bytearray(), 0
+        self._changing = threading.Lock()  # so that no reader sees a cut without its gap
 
     def collect(self, stream: IO[bytes]) -> None:
         while chunk := os.read(stream.fileno(), 65536):
-            head, tail, size = self._kept
-            room = KEPT_OUTPUT - len(head)
-            self._kept = head + chunk[:room], (tail + chunk[room:])[-KEPT_OUTPUT:], size + len(chunk)
+            with self._changing:
+                room = self._kept - len(self._head)
+                self._head += chunk[:room]
+                self._tail += chunk[room:]
+                del self._tail[: -self._kept]
+                self._size += len(chunk)
         stream.close()
 
     def text(self) -> str:
-        head, tail, size = self._kept
-        missing = size - len(head) - len(tail)
-        gap = f"\n[… {missing:,} bytes left out …]\n".encode() if missing > 0 else b""
-        return (head + gap + tail).decode(errors="replace")
+        with self._changing:
+            missing = self._size - len(self._head) - len(self._tail)
+            gap = f"\n[… {missing:,} bytes left out …]\n".encode() if missing > 0 else b""
+            return (self._head + gap + self._tail).decode(errors="replace")
 
 
 class Command:
     """A shell and all the processes that it starts, which are found by their session, parents or environment."""
 
-    def __init__(self, command: str, cwd: str) -> None:
+    def __init__(self, command: str, cwd: str, kept: int = 0) -> None:
         self._name = f"{_RUN}-{os.urandom(4).hex()}"
         self._process = subprocess.Popen(
             ["bash", "-c", command],
@@ -61,7 +66,7 @@ class Command:
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-        self.output = Output()
+        self.output = Output(kept or KEPT_OUTPUT)
         self._ended = threading.Event()
         reader = threading.Thread(target=self.output.collect, args=[self._process.stdout], daemon=True)
         reader.start()
@@ -85,17 +90,17 @@ class Command:
 _jobs: dict[int, Command] = {}
 
 
-def run(command: str, cwd: str, timeout: float) -> dict[str, Any]:
-    started = Command(command, cwd)
+def run(command: str, cwd: str, timeout: float, kept: int) -> dict[str, Any]:
+    started = Command(command, cwd, kept)
     if (code := started.wait(timeout)) is None:
         started.kill()
     return {"code": code, "text": started.output.text()}
 
 
 def start(job: int, command: str, cwd: str, seconds: float) -> dict[str, Any]:
-    """Start a job. A job that ends within `seconds` is forgotten, and its number is free again."""
+    """Start a job. A job that ends within `seconds`, if any, is forgotten, and its number is free again."""
     _jobs[job] = Command(command, cwd)
-    if (reply := wait(job, seconds))["code"] is not None:
+    if (reply := wait(job, seconds))["code"] is not None and seconds:
         del _jobs[job]
     return reply
 
@@ -148,13 +153,18 @@ def _serve(requests: "queue.SimpleQueue[bytes]") -> None:
         _exit()
 
 
-def _open_listeners(channel: socket.socket) -> None:
-    """Open listeners for the host, also while a command runs, which is when a download turns out to need one."""
+def _open_sockets(channel: socket.socket) -> None:
+    """Open sockets for the host, also while a command runs, which is when a download turns out to need a listener."""
     with contextlib.suppress(OSError):
         while request := channel.recv(256):
+            kind, host, port = json.loads(request)
             try:
-                with socket.create_server(tuple(json.loads(request)), backlog=1024) as listener:
-                    socket.send_fds(channel, [b"."], [listener.fileno()])
+                if kind == "listen":
+                    made = socket.create_server((host, port), backlog=1024)
+                else:
+                    made = socket.create_connection((host, port), CONNECT_SECONDS)
+                with made:
+                    socket.send_fds(channel, [b"."], [made.fileno()])
             except OSError:
                 channel.send(b".")
 
@@ -212,7 +222,7 @@ def main() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_serve, args=[requests], daemon=True).start()
     for channel in sys.argv[1:]:
-        threading.Thread(target=_open_listeners, args=[socket.socket(fileno=int(channel))], daemon=True).start()
+        threading.Thread(target=_open_sockets, args=[socket.socket(fileno=int(channel))], daemon=True).start()
     _reply()
     for line in sys.stdin.buffer:
         signal.alarm(SILENCE_SECONDS)

@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from executor.sandbox.bounds.watcher import Watcher
+from executor.sandbox.inner_sockets import InnerSockets
 from executor.sandbox.layout import Layout
 from superagent.config.text import storable
 from superagent.work.lease import Lease
@@ -46,12 +47,14 @@ class Sandbox:
         self.layout = layout
         self.host_ports: list[socket.socket] = []  # listeners on the sandbox's loopback, on which the host accepts
         self.watcher: Watcher | None = None  # there is none without bubblewrap
-        self._requests, self._replies, self._lease = process.stdin, process.stdout, lease
+        self.sockets: InnerSockets | None = None  # nor are these needed
+        self._requests, self._replies, self.lease = process.stdin, process.stdout, lease
         self._sending = threading.Lock()
 
-    def run(self, command: str, *, timeout_seconds: float, cwd: Path | None = None) -> Finished:
-        where = str(cwd or self.layout.clone)
-        return self._finished(timeout_seconds, do="run", command=command, cwd=where, timeout=timeout_seconds)
+    def run(self, command: str, *, timeout_seconds: float, cwd: Path | None = None, kept_bytes: int = 0) -> Finished:
+        """`kept_bytes` asks for more than the usual 32 KB at each end of the output."""
+        request = {"command": command, "cwd": str(cwd or self.layout.clone), "timeout": timeout_seconds}
+        return self._finished(timeout_seconds, do="run", kept=kept_bytes, **request)
 
     def start(self, job: int, command: str, *, wait_seconds: float) -> Finished:
         """Start a command. If it has not ended within `wait_seconds`, it goes on as the job with this number."""
@@ -70,6 +73,10 @@ class Sandbox:
 
     def write(self, path: str, text: str) -> None:
         self._ask(FILE_SECONDS, do="write", path=self._whole(path), text=text)
+
+    def connect(self, port: int) -> socket.socket:
+        """Connect to a server on the sandbox's loopback, from any thread. Raises OSError."""
+        return self.sockets.connect(port) if self.sockets else socket.create_connection(("localhost", port), 2)
 
     def look_at_disk(self) -> None:
         if self.watcher:
@@ -94,7 +101,7 @@ class Sandbox:
     def beat_until(self, done: threading.Event) -> None:
         """Send heartbeats while the lease holds. The sandbox ends without them, so a frozen holder loses it too."""
         with suppress(SandboxDied):
-            while not done.wait(HEARTBEAT_SECONDS) and self._lease.is_live:
+            while not done.wait(HEARTBEAT_SECONDS) and self.lease.is_live:
                 self._send(b"\n")
 
     def receive(self, seconds: float) -> tuple[int | None, str]:
@@ -103,7 +110,7 @@ class Sandbox:
         waiting = select.poll()
         waiting.register(self._replies, select.POLLIN)
         while not line.endswith(b"\n"):
-            self._lease.check()
+            self.lease.check()
             if time.monotonic() > deadline or len(line) > LONGEST_REPLY:
                 raise SandboxDied("The sandbox stopped answering.")
             if waiting.poll(250):
@@ -124,7 +131,7 @@ class Sandbox:
         return Finished(code, click.unstyle(storable(text)))
 
     def _ask(self, seconds: float, /, **request: object) -> tuple[int | None, str]:
-        self._lease.check()
+        self.lease.check()
         self._send(json.dumps(request).encode() + b"\n")
         return self.receive(seconds)
 

@@ -11,7 +11,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from subprocess import PIPE
 
@@ -23,6 +23,7 @@ from executor.sandbox.bounds import disk
 from executor.sandbox.bounds.watcher import INNER_PATHS, Watcher
 from executor.sandbox.bubblewrap import CannotStart
 from executor.sandbox.downloader import ClientSettings
+from executor.sandbox.inner_sockets import InnerSockets
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import OWN_HOST, Proxy
 from executor.sandbox.session import Sandbox, SandboxDied
@@ -34,7 +35,6 @@ from superagent.work.lease import Lease
 log = logging.getLogger(__name__)
 
 START_SECONDS = 30
-LISTEN_SECONDS = 5
 ANY_PORT = Endpoint(OWN_HOST, 0)
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 RUNNER = Path(__file__).with_name("runner.py")
@@ -110,6 +110,7 @@ def open_sandbox(
                 for each in inner:
                     held.callback(os.close, each)
                 made = [socket.socket(fileno=each) for each in given_fds[len(inner) :]]
+                sandbox.sockets = InnerSockets(channel)
                 sandbox.watcher = Watcher(process, inner, host, execution)
                 held.callback(sandbox.watcher.disk.settle)
                 held.enter_context(sandbox.watcher.watching())
@@ -117,8 +118,8 @@ def open_sandbox(
                 made = [socket.create_server((each.host, each.port)) for each in addresses]
             listeners = [held.enter_context(each) for each in made]
             sandbox.host_ports = listeners[len(addresses) - host_ports :]
-            if proxy:
-                held.enter_context(proxy.serving(listeners[: len(proxy.addresses)], partial(_listener, channel)))
+            if proxy and sandbox.sockets:
+                held.enter_context(proxy.serving(listeners[: len(proxy.addresses)], sandbox.sockets.listen))
             yield sandbox
         finally:
             done.set()
@@ -173,22 +174,6 @@ def _entry(host: Layout, execution: Execution, addresses: list[Endpoint], channe
 @cache
 def _warn_of_root() -> None:
     log.warning("The executor runs as root, so a fork bomb can outrun execution.max_processes. Use an ordinary user.")
-
-
-def _listener(channel: socket.socket, address: Endpoint) -> socket.socket | None:
-    """Ask the runner for one more listener. A worker may have tampered with the runner, so the socket is checked."""
-    channel.settimeout(LISTEN_SECONDS)
-    with suppress(OSError), ExitStack() as received:
-        channel.send(json.dumps([address.host, address.port]).encode())
-        _, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
-        for each in descriptors:
-            received.callback(os.close, each)
-        if descriptors:
-            given = received.enter_context(socket.fromfd(descriptors[0], socket.AF_INET, socket.SOCK_STREAM))
-            listens = given.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
-            if listens and given.getsockname() == (address.host, address.port):
-                return given.dup()
-    return None
 
 
 def _end(process: "subprocess.Popen[bytes]", *, isolated: bool) -> None:

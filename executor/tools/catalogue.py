@@ -1,5 +1,6 @@
 """The list of the worker's tools, and running a call."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from executor.sandbox.session import OperationFailed
@@ -27,9 +28,13 @@ TOOLS = {tool.name: tool for tool in _IN_THE_SANDBOX} | HOSTS_TOOLS
 
 
 def perform(call: Tool, workspace: Workspace) -> Result:
-    """Run the call. Its result, or its error, is fit to store and to show to a model."""
+    return guarded(lambda: call.run(workspace))
+
+
+def guarded(run: Callable[[], Result]) -> Result:
+    """Run a call. Its result, or its error, is fit to store and to show to a model."""
     try:
-        result = call.run(workspace)
+        result = run()
     except (ToolError, OperationFailed, Declined, OutsideError) as error:
         return error_result(error)
     return replace(result, text=fit_to_show(result.text))

@@ -52,7 +52,7 @@ class ReadFile(Tool):
 
     def _as_image(self, data: bytes) -> Result:
         try:
-            return Result(f"The image {self.path}:", image=image_from(data))
+            return Result(f"The image {self.path}:", images=(image_from(data),))
         except NotAnImage as error:
             raise ToolError(f"{self.path} is not UTF-8 text. It is UTF-16 or a binary file, and {error}.") from error
 

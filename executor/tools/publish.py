@@ -3,19 +3,24 @@
 import re
 import shlex
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from executor.evidence import for_the_worker, gathering
+from executor.evidence.gathering import Gathered
 from executor.git import bundle, mirror
 from executor.git.authorship import Versions
 from executor.git.command import is_ancestor, resolve
 from executor.git.merge_trees import tree_of
 from executor.git.own_commits import Assembled
+from executor.git.tree import Tree
 from executor.publishing import diffs, route, submission, suggestions
 from executor.publishing.route import Route
 from executor.tools import review
+from executor.tools.evidence_arguments import ProofArguments, ScreensArguments
 from executor.tools.tool import Result, Tool, ToolError
 from executor.workspace import catch_up
 from executor.workspace.ready_clone import Workspace
@@ -23,7 +28,8 @@ from superagent.config.causes import Cause
 from superagent.config.text import Text, last
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import KeptBack
-from superagent.core.tickets.lifecycle import peoples_edits
+from superagent.core.tickets.evidence_record import Evidence
+from superagent.core.tickets.lifecycle import head_evidence, peoples_edits
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.speech import wording
 from superagent.core.tickets.speech.wording import WhyUnpublished
@@ -31,12 +37,13 @@ from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import competitors, publication
 
 BUNDLE = "commits.bundle"
+UNDER_CHECK = "under_check.json"
 BUNDLE_SECONDS = 300
 WAIT_SECONDS = 60
 NO_BUNDLE = 3
 MOST_NAMED = 5
 GAVE_WAY = "Nothing was published: someone else has an open pull request for this issue. Your commits are kept."
-STILL_ON_ITS_WAY = "The commits passed the checks and will go out as soon as they can. You can report now."
+STILL_ON_ITS_WAY = "The commits are accepted, and will go out as soon as they can. You can report now."
 SUGGESTED = (
     "Nothing was pushed, because you may not push to this fork. Your change will be posted as suggestions in one "
     "review, which is the request's answer. Report `ready`, which posts nothing more."
@@ -44,7 +51,7 @@ SUGGESTED = (
 LEFT_OUT = (
     "Only your own commits went out. These were left out, as people removed them or may not be copied: {commits}."
 )
-MOVED = "The branch also holds changes that you have not seen or tested. `git fetch origin` gets them."
+MOVED = "The branch also holds changes that you have not seen. `git fetch origin` gets them."
 
 # git makes no empty bundle, so a HEAD that the repository has already gets an exit code of its own.
 EXPORT = """
@@ -59,64 +66,114 @@ git bundle create --quiet {bundle} HEAD --not --remotes=origin
 
 class Publish(Tool):
     """Push the commits of your clone's HEAD, and open this Ticket's pull request or update it. Commit first. Your
-    commits go on top of whatever people have pushed meanwhile. Returns the pull request's address. Safe to repeat."""
+    commits go on top of whatever people have pushed meanwhile. The host first runs the project's checks on the commit,
+    which can take minutes, and a new failure refuses it. Returns the pull request's address. Safe to repeat."""
 
     name = "publish"
     is_outward = True
     title: Text | None = Field(None, description="Needed the first time. Later, give it only to change it.")
     body: Text | None = Field(
         None,
-        description="What changed and why, how it was checked, and what was not checked. Needed the first time. "
+        description="What changed and why, and what was not checked. Needed the first time. "
         "Later, give it whole, and only to change it.",
     )
     draft: bool = Field(False, description="A draft is never ready: publish again without this before you say so.")
+    proof: ProofArguments | None = Field(
+        None, description="For a bug fix. The host runs the command without the fix and with it. Kept once published."
+    )
+    screens: ScreensArguments | None = Field(
+        None, description="For a change to a web page. The host captures it before and after. Kept once published."
+    )
 
     def run(self, workspace: Workspace) -> Result:
-        try:
+        with _held_back_if_refused(workspace):
             head, uncommitted = _export(workspace)
-            result = self._publish(workspace, head, uncommitted)
+        return UnderCheck(call=self, head=head, uncommitted=uncommitted).deliver(workspace)
+
+
+class UnderCheck(BaseModel):
+    """A call, with the commits that it has handed over. It is on disk while they are checked, for the next turn."""
+
+    call: Publish
+    head: str
+    uncommitted: str
+    is_resumed: bool = False
+
+    def deliver(self, workspace: Workspace) -> Result:
+        with _held_back_if_refused(workspace):
+            result = self._publish(workspace)
             if publication.unread_setbacks(workspace.ticket).exists():  # something moved between the read and the push
-                result = self._publish(workspace, head, uncommitted)
-        except KeptBack as error:
-            publication.hold_back(workspace.lease, Cause(error))
-            raise ToolError(f"{error}\n{error.remedy}") from error
+                result = self._publish(workspace)
         if result.is_error:
             raise ToolError(result.text)
-        if uncommitted and not result.ends_turn:
-            return replace(result, text=f"{result.text}\nNot committed, and so not published:\n{uncommitted}")
+        if self.uncommitted and not result.ends_turn:
+            return replace(result, text=f"{result.text}\nNot committed, and so not published:\n{self.uncommitted}")
         return result
 
-    def _publish(self, workspace: Workspace, head: str, uncommitted: str) -> Result:
+    def _publish(self, workspace: Workspace) -> Result:
         lease, (ticket, way) = workspace.lease, _read_route(workspace)
         publication.refuse_if_merged(ticket)
-        assembled = submission.assemble(ticket, way, head)
+        assembled = submission.assemble(ticket, way, self.head)
         if _is_nothing_new(assembled.sha, way, ticket):
-            if uncommitted:
+            if self.uncommitted:
                 publication.hold_back(lease, WhyUnpublished.NOT_COMMITTED())
-            raise ToolError(f"HEAD has no new commit of yours. Commit your changes, then publish.\n{uncommitted}")
+            raise ToolError(f"HEAD has no new commit of yours. Commit your changes, then publish.\n{self.uncommitted}")
         submission.guard(ticket, way.destination, assembled.sha)
         if way.suggests:
             return self._suggest(workspace, way, assembled.sha)
         if not ticket.branch and competitors.give_way(ticket, lease):
             return Result(GAVE_WAY, ends_turn=True)
+        title, earlier = " ".join((self.call.title or "").split()), head_evidence.latest(ticket)
+        text = publication.text_to_propose(ticket, title, self.call.body)
+        gathered = self._check(workspace, self._asked(workspace, way, assembled.sha, earlier))
         diffs.record(ticket, way.destination, assembled.sha, lease)
-        title = " ".join((self.title or "").split())
-        publication.publish(lease, sha=assembled.sha, title=title, body=self.body, draft=self.draft, branch=way.branch)
-        outcome = _await_outcome(workspace, head, assembled)
-        if not outcome.is_error and (pull := Ticket.objects.get(id=ticket.id).open_pull_request):
-            overruled = peoples_edits.what_was_overruled(pull, title=title, body=self.body or "")
-            outcome = Result("\n".join(filter(None, [outcome.text, overruled])))
-        if uncommitted and assembled.sha == way.destination.tip and not outcome.is_error:
-            return Result(f"{outcome.text}\nNo new commit went out.", shows_failure=True)
-        return outcome
+        publication.publish(lease, gathered.evidence, text, draft=self.call.draft, branch=way.branch)
+        if (outcome := _await_outcome(workspace, self.head, assembled)).is_error:
+            return outcome
+        lines = [outcome.text]
+        if pull := Ticket.objects.get(id=ticket.id).open_pull_request:
+            lines.append(peoples_edits.what_was_overruled(pull, title=title, body=self.call.body or ""))
+        if is_futile := bool(self.uncommitted and assembled.sha == way.destination.tip):
+            lines.append("No new commit went out.")
+        is_seen = not self.call.screens and earlier and earlier.screens == gathered.evidence.screens
+        pictures = () if is_seen or self.is_resumed else for_the_worker.pictures(gathered)
+        lines.append(for_the_worker.words(gathered, with_pictures=bool(pictures)))
+        return Result("\n".join(filter(None, lines)), images=pictures, shows_failure=is_futile)
+
+    def _asked(self, workspace: Workspace, way: Route, sha: str, earlier: Evidence | None) -> Evidence:
+        """Returns what is asked of the commit. What the call leaves out is as it was for the last one."""
+        proof, screens = (earlier.proof_request, earlier.screens_request) if earlier else (None, None)
+        if self.call.proof:
+            proof = self.call.proof.request(Tree(way.destination.kept, sha), workspace.sandbox.layout)
+        if self.call.screens:
+            screens = self.call.screens.request()
+        base = gathering.base_of(way.destination, sha)
+        return Evidence(commit=sha, base=base, proof_request=proof, screens_request=screens)
+
+    def _check(self, workspace: Workspace, asked: Evidence) -> Gathered:
+        workspace.directory.write(UNDER_CHECK, self.model_dump_json())
+        gathered = gathering.gather(workspace.ticket, workspace.sandboxes, asked, stops_at_failure=not self.call.draft)
+        (workspace.directory.root / UNDER_CHECK).unlink()
+        if gathered.evidence.new_failures and not self.call.draft:
+            raise for_the_worker.refusal(gathered.evidence)
+        return gathered
 
     def _suggest(self, workspace: Workspace, way: Route, sha: str) -> Result:
         theirs = way.destination.onto
         comments, rest = suggestions.of_change(way.destination.kept, head=theirs, sha=sha)
         placed = review.place(workspace, comments, commit=theirs)
-        summary = "\n\n".join(filter(None, [wording.AS_SUGGESTIONS, self.body, rest]))
+        summary = "\n\n".join(filter(None, [wording.AS_SUGGESTIONS, self.call.body, rest]))
         publication.suggest(workspace.lease, summary, placed, commit=theirs)
         return Result(SUGGESTED)
+
+
+@contextmanager
+def _held_back_if_refused(workspace: Workspace) -> Iterator[None]:
+    try:
+        yield
+    except KeptBack as error:
+        publication.hold_back(workspace.lease, Cause(error))
+        raise ToolError(f"{error}\n{error.remedy}") from error
 
 
 def _export(workspace: Workspace) -> tuple[str, str]:

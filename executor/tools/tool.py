@@ -22,7 +22,7 @@ class Result:
     text: str
     ends_turn: bool = False
     waits: bool = False  # the turn stays open, but the worker has nothing to do until a job ends or someone writes
-    image: Image | None = None
+    images: tuple[Image, ...] = ()
     is_error: bool = False
     shows_failure: bool = False  # the call worked, but what it ran did not
     running_jobs: frozenset[int] = frozenset()  # that the call started or looked at, and that had not ended

@@ -2,6 +2,8 @@
 
 import logging
 import shutil
+import time
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -49,6 +51,7 @@ def clean(lease: Lease) -> float:
                 mirror.unpin_base(mirror_directory(ticket.mandate.place_of_work), ticket.id, lease)
                 discard(directory.root)
     _discard_killed_test_runs()
+    _remove_old_results()
     layer_store.discard_all_unused(lease)
     directories.remove_tree(directories.trash_directory())
     _pack_repositories(lease)
@@ -69,6 +72,16 @@ def _discard_killed_test_runs() -> None:
         with if_free(root.with_suffix(".lock")) as is_free:
             if is_free and root.exists():
                 discard(root)
+
+
+def _remove_old_results() -> None:
+    long_ago = time.time() - directories.RESULT_SECONDS
+    for lock in Path(settings.WORK_DIRECTORY).glob("results/*/*.lock"):
+        with suppress(FileNotFoundError):
+            if lock.stat().st_mtime < long_ago:
+                with if_free(lock) as is_free:
+                    for file in lock.parent.glob(f"{lock.stem}.*") if is_free else ():
+                        file.unlink()
 
 
 def _pack_repositories(lease: Lease) -> None:

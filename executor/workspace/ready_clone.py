@@ -41,8 +41,12 @@ class Workspace:
     ticket: Ticket  # as it was when the turn began
     directory: TicketDirectory
     sandbox: Sandbox
-    repository: Repository
+    sandboxes: Sandboxes  # for the host's own checks
     surroundings: str  # what the worker is told of its environment and its network, as they were when the turn began
+
+    @property
+    def repository(self) -> Repository:
+        return self.sandboxes.repository
 
     @property
     def share(self) -> Share:
@@ -102,7 +106,7 @@ def open_workspace(
         if (command := repository.settings.services) and (failure := services_command.run(sandbox, command)):
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
-        yield Workspace(lease, ticket, directory, sandbox, repository, surroundings)
+        yield Workspace(lease, ticket, directory, sandbox, sandboxes, surroundings)
 
 
 def _leave_room(sandbox: Sandbox, directory: TicketDirectory, lease: Lease) -> None:

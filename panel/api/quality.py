@@ -63,6 +63,8 @@ class LineSerializer(serializers.Serializer[Any]):
     merged = serializers.IntegerField(source="tally.merged")
     closed = serializers.IntegerField(source="tally.closed")
     merge_rate = serializers.FloatField(source="tally.merge_rate", allow_null=True)
+    merge_rate_with_proof = serializers.FloatField(source="tally.with_proof.merge_rate", allow_null=True)
+    merge_rate_without_proof = serializers.FloatField(source="tally.without_proof.merge_rate", allow_null=True)
     total = PriceSerializer(source="tally.total")
     per_ticket = PriceSerializer(source="tally.per_ticket", allow_null=True)
     per_merged = PriceSerializer(source="tally.per_merged", allow_null=True)

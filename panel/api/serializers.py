@@ -6,6 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from executor.workspace.allowed_hosts import refused_hosts
+from panel.api.evidence import EvidenceSerializer
 from panel.display.senders import sender_name
 from superagent.config import store
 from superagent.core.effects.models import Effect
@@ -101,6 +102,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
     detail = TextOrNull(source="report.detail")
     refused_hosts = serializers.SerializerMethodField()
     pull_request = TextOrNull(source="pull_request.url")
+    evidence = EvidenceSerializer(allow_null=True)
     mandate = MandateSerializer()
     spend = SpendSerializer(source="*")
     attention = AttentionSerializer(source="*")
@@ -109,7 +111,8 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         model = Ticket
         fields = [
             *("id", "name", "title", "thread", "state", "stage", "outcome", "question"),
-            *("summary", "detail", "refused_hosts", "pull_request", "mandate", "spend", "attention", "created_at"),
+            *("summary", "detail", "refused_hosts", "pull_request", "evidence", "mandate", "spend", "attention"),
+            "created_at",
         ]
 
     def get_state(self, ticket: Ticket) -> str:

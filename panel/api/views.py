@@ -105,7 +105,7 @@ class Tickets(ResourceWithActions):
 
     queryset = (
         attention_ledger.with_message_counts(Ticket.objects.all())
-        .select_related("thread", "mandate__end", "report")
+        .select_related("thread", "mandate__end", "report", "evidence")
         .annotate(sender=sender_name("mandate__trigger__"))
         .prefetch_related("pull_requests", "refused_hosts")
     )

@@ -75,6 +75,18 @@ BADGES: dict[str, dict[str, tuple[object, str]]] = {
         "passed": (_("Passed"), "good"),
         "none_found": (_("None found"), ""),
     },
+    "verified": {
+        "passed": (_("Passed"), "good"),
+        "failed": (_("Failed"), "bad"),
+        "failed_on_base": (_("Fails on the base too"), "warn"),
+        "flaky": (_("Flaky"), "warn"),
+        "not_verified": (_("Not verified"), "warn"),
+    },
+    "proof": {
+        "proven": (_("Proven"), "good"),
+        "not_proven": (_("Not proven"), "warn"),
+        "inconclusive": (_("Proof inconclusive"), "warn"),
+    },
     "mandate": {"active": (_("Active"), "good"), "withdrawn": (_("Withdrawn"), ""), "revoked": (_("Revoked"), "")},
 }
 

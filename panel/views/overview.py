@@ -35,6 +35,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "each_slot": [number < busy for number in range(max(busy, caps.max_workers))],
         "under_way": under_way[:MOST_UNDER_WAY],
         "setting_up": [key for kind, key in holders if kind == "setup"],
+        "verifying": Ticket.objects.filter(id__in=[key for kind, key in holders if kind == "verify"]),
         "gauges": gauges,
         "chart": chart,
     }

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 
+from executor.evidence.previews import schedule
 from executor.models import Diff, Step
 from executor.workspace.allowed_hosts import refused_hosts
 from panel.display import amounts, diff
@@ -98,7 +99,7 @@ def later_changes(request: HttpRequest, pk: int, shown: str) -> HttpResponse:
 
 def _page_context(pk: int, tab: str) -> dict[str, Any]:
     rows = attention_ledger.with_message_counts(
-        listed(Ticket.objects.select_related("report", "mandate__trigger", "mandate__end"))
+        listed(Ticket.objects.select_related("report", "evidence", "mandate__trigger", "mandate__end"))
     )
     shown = get_object_or_404(rows.prefetch_related("pull_requests__thread", "refused_hosts"), pk=pk)
     stored = store.current()
@@ -108,6 +109,9 @@ def _page_context(pk: int, tab: str) -> dict[str, Any]:
         "gauges": amounts.of_ticket(shown, stored.execution),
         "hosts": refused_hosts(shown, stored),
         "subscriptions": shown.subscriptions.select_related("thread").order_by("id"),
+        "evidence": shown.evidence.record if shown.evidence else None,
+        "has_pictures": shown.evidence and shown.evidence.record.screens and shown.screenshots.exists(),
+        "has_preview": schedule.is_possible(shown),
         "can_retry": shown.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE, Stage.DELIVERY},
     }
 

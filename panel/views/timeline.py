@@ -23,7 +23,7 @@ from superagent.core.tickets.models import Ticket
 MOST_SHOWN = 60
 ROOM_FOR_MESSAGES = 600_000  # in characters, which escaping and rendering multiply
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-_MINOR_PURPOSES = [Purpose.REACTION, Purpose.RESOLUTION]
+_MINOR_PURPOSES = [Purpose.REACTION, Purpose.RESOLUTION, Purpose.EVIDENCE]
 
 EntryRows = tuple[str, QuerySet[Any], str]  # the kind of its entries, its rows, and their field with the time
 

@@ -121,6 +121,10 @@ def _plain_variable(name: str) -> str:
     return _variable(name)
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 def _as_text(value: object) -> object:
     """Turn a number or a boolean into text, since people write `PORT = 8080` and `CI = true`."""
     if isinstance(value, dict):
@@ -288,6 +292,15 @@ class RepositorySettings(AgentKeys, SourceSettings):
         title=_("Allowed hosts"),
         description=_("HOST or HOST:PORT, one a line. A worker reaches nothing else."),
     )
+    verify: Annotated[tuple[Annotated[str, Field(min_length=1)], ...] | None, BeforeValidator(_as_list)] = Field(
+        default=None,
+        max_length=20,
+        title=_("Commands that verify a change"),
+        description=_("One a line, run before each push. If empty, those that set-up found. [] runs none."),
+    )
+    verify_timeout_seconds: int = Field(
+        600, ge=1, le=86_400, title=_("Time to verify"), description=_("In seconds, for each run of a command.")
+    )
     sign_off: bool = Field(
         default=False,
         title=_("Sign commits off"),
@@ -308,6 +321,6 @@ class RepositorySettings(AgentKeys, SourceSettings):
             *("prepare", "prepare_timeout_seconds", "prepare_env", "env", "path"),
             *("services", "downloads", "allowed_hosts"),
         ),
-        _("Publishing"): ("protected_paths", "sign_off", "merge_max_lines"),
+        _("Publishing"): ("verify", "verify_timeout_seconds", "protected_paths", "sign_off", "merge_max_lines"),
         _("Your own agent"): ("executor", "acp_preset", "acp_command"),
     }

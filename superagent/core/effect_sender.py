@@ -29,6 +29,7 @@ from superagent.work.run import Postponed
 # A push may wait minutes for a fetch, so pushes leave half of the queue's threads to reactions and answers.
 _pushes = threading.BoundedSemaphore(Queue.SHORT.width // 2)
 SECONDS_BEHIND_OTHER_PUSHES = 1
+_NOT_THE_WORKERS = {Purpose.MERGE, Purpose.REVIEW_REQUEST, Purpose.EVIDENCE}  # so it is not told if they fail
 
 
 def send_next(lease: Lease) -> float | None:
@@ -95,8 +96,8 @@ def _perform(effect: Effect, lease: Lease) -> None:
         case actions.Push():
             auto_merge.withdraw(lease, ticket=effect.ticket_id)
             publication_sender.push(effect, action, lease)
-        case actions.Propose():
-            publication_sender.propose(effect, action, lease)
+        case actions.Propose() | actions.ShowEvidence():
+            publication_sender.write(effect, action, lease)
             return
     with _thread_locked(effect, lease):
         outbox.mark_sent(effect)
@@ -108,7 +109,8 @@ def _say(effect: Effect, action: actions.Say, lease: Lease) -> None:
     if action.review:
         channel = _mandate(effect).forge().review_sender(effect.thread.key, action.review)
     answers = effect.trigger.handle if effect.trigger else ""
-    message = replace(outgoing(effect, action.text), strand=action.strand, answers=answers, asks=action.asks)
+    text = outgoing(effect, action.text, section=action.section)
+    message = replace(text, strand=action.strand, answers=answers, asks=action.asks)
     url = channel.find(message, since=since) if (since := keys.look_since(effect)) else None
     if url is None:
         with _thread_locked(effect, lease):
@@ -134,7 +136,7 @@ def _handle_failure(effect: Effect, lease: Lease, error: OutsideError) -> None:
         with _thread_locked(effect, lease):
             seconds = outbox.postpone(effect, reason, at_least_seconds=at_least)
         raise Postponed(reason, seconds) from error
-    if not effect.ticket_id or effect.purpose in {Purpose.MERGE, Purpose.REVIEW_REQUEST}:  # the worker is not told
+    if not effect.ticket_id or effect.purpose in _NOT_THE_WORKERS:
         with _thread_locked(effect, lease):
             outbox.mark_failed(effect, reason)
         return

@@ -8,7 +8,8 @@ FILES = {
     "README.md": """\
 # Widgets
 
-`python -m widgets NAME` greets a customer. The test suite checks it.
+`python -m widgets NAME` greets a customer, as does the page that `python -m widgets.web PORT` serves.
+The test suite checks the greeting.
 """,
     "AGENTS.md": """\
 # Working on Widgets
@@ -42,6 +43,28 @@ import sys
 from widgets.greeting import greet
 
 print(greet(" ".join(sys.argv[1:])))
+""",
+    "widgets/web.py": """\
+import sys
+from wsgiref.simple_server import make_server
+
+from widgets.greeting import greet
+
+PAGE = '''<!doctype html>
+<title>Widgets</title>
+<body style="margin: 0; font: 36px sans-serif; background: #f4f1ea; color: #22302b">
+<header style="padding: 32px 80px; background: #22302b; color: white; font-weight: bold">Widgets</header>
+<h1 style="margin: 200px 80px 20px; font-size: 84px">{}</h1>
+<p style="margin: 0 80px">Your order of 12 sprockets is on its way.</p>
+'''
+
+
+def application(environ, start_response):
+    start_response("200 OK", [("Content-Type", "text/html; charset=utf-8")])
+    return [PAGE.format(greet("Ada")).encode()]
+
+
+make_server("localhost", int(sys.argv[1]), application).serve_forever()
 """,
     GREETING: """\
 def greet(name):

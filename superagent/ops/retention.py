@@ -13,7 +13,7 @@ from superagent.core.evals.models import Evidence
 from superagent.core.quality import reviews
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.locking import locked_tickets
-from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.models import Screenshot, Ticket
 from superagent.ops import unheard_messages
 from superagent.work.lease import Lease
 
@@ -35,7 +35,8 @@ def prune(lease: Lease) -> float:
             # A history goes whole or not at all: a Ticket that resumes later starts anew from its Mandate.
             if locked_tickets().get(id=ticket) and ended.filter(id=ticket).exists():
                 Step.objects.filter(ticket=ticket).delete()
-                Diff.objects.filter(ticket=ticket).delete()
+                for bulky in (Diff, Screenshot):
+                    bulky.objects.filter(ticket=ticket).delete()
     return EVERY_SECONDS
 
 

@@ -4,6 +4,7 @@ A row whose holder died with its witness is excused. If the holder died alone, a
 that were there twice are suspects, and run one at a time, so that the third death is one row's alone.
 """
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Case, F, Value, When
 from django.db.models.functions import LPad, Now
@@ -34,10 +35,11 @@ def claim_next(queue: Queue) -> Lease | None:
         if work.is_suspect and _has_another_suspect(work):
             due = due.exclude(id=work.id)
             continue
-        slot = _free_slot(work) if queue is Queue.TURNS else None
-        if queue is Queue.TURNS and slot is None:
-            return None
-        if _take(work, slot, witness):
+        needs_slot = queue is Queue.TURNS and work.kind not in settings.SLOTLESS_KINDS
+        slot = _free_slot(work) if needs_slot else None
+        if needs_slot and slot is None:
+            due = due.filter(kind__in=settings.SLOTLESS_KINDS)
+        elif _take(work, slot, witness):
             return Lease(work)
     return None
 

@@ -1,5 +1,6 @@
 """Our tools as an MCP server. It speaks the part of the protocol that a server with only tools needs."""
 
+import base64
 import json
 from asyncio import StreamReader, StreamWriter
 from collections.abc import Awaitable, Callable, Mapping
@@ -50,7 +51,7 @@ class McpServer:
                     await self.before(name)
                 call = ToolCallPart(name, json.dumps(rest.get("arguments") or {}))
                 result = await loop.in_turn(partial(self.perform, call))
-                return {"result": {"content": [{"type": "text", "text": result.text}], "isError": result.is_error}}
+                return {"result": {"content": _content_of(result), "isError": result.is_error}}
             case "tools/call", _:
                 return {"error": {"code": BAD_PARAMETERS, "message": f"The tools are: {', '.join(self.tools)}."}}
         return {"error": {"code": NO_SUCH_METHOD, "message": "Method not found"}}
@@ -58,3 +59,8 @@ class McpServer:
 
 def _described(name: str, tool: type[Tool]) -> RpcMessage:
     return {"name": name, "description": tool.description(), "inputSchema": schema_of(tool)}
+
+
+def _content_of(result: Result) -> list[RpcMessage]:
+    images = [(base64.b64encode(each.data).decode(), each.media_type) for each in result.images]
+    return [{"type": "text", "text": result.text}, *({"type": "image", "data": d, "mimeType": t} for d, t in images)]

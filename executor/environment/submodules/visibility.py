@@ -22,8 +22,11 @@ DEEPEST = 4
 MOST_TRIED = 200
 
 
-def find(repository: Repository, commit: str, lease: Lease) -> Submodules:
-    """Returns the commit's submodules that may be shown and can be fetched. Any other is logged, and is no error."""
+def find(repository: Repository, commit: str, lease: Lease, *, copy: Path | None = None) -> Submodules:
+    """Returns the commit's submodules that may be shown and can be fetched. Any other is logged, and is no error.
+
+    `copy` is a repository that has the commit and borrows from the mirror.
+    """
     trusted = repository.tree.commit
     if not (urls := _declared(repository.mirror, trusted)):
         return Submodules()
@@ -31,7 +34,7 @@ def find(repository: Repository, commit: str, lease: Lease) -> Submodules:
         home = Address.parse(repository.remote.url)
     except Unavailable:
         return Submodules()
-    root = _Parent(repository.mirror, home, "", commit, trusted)
+    root = _Parent(copy or repository.mirror, home, "", commit, trusted)
     return Submodules(tuple(_Search(repository, home, lease).below(root, urls, depth=1)), are_declared=True)
 
 

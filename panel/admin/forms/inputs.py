@@ -134,10 +134,15 @@ class Choices(Checkboxes):
 
 
 class Lines(Text):
-    """A list, one item a line. A schema that takes words splits them further."""
+    """A list, one item a line. A schema that takes words splits them further.
 
-    def read(self) -> list[str]:
+    Where a list that is not set means something else than an empty one, the empty one is typed as `[]`.
+    """
+
+    def read(self) -> Any:
         text, stored = self.spot.posted(), self.spot.stored
+        if self.default is None and text.strip() in {"", "[]"}:
+            return [] if text.strip() else ABSENT
         # A file can give an item that is empty or has several lines. Saving another field must not alter it.
         if isinstance(stored, list) and text.strip() == "\n".join(map(str, stored)).strip():
             return stored
@@ -145,6 +150,8 @@ class Lines(Text):
 
     @property
     def shown(self) -> str:
+        if self.default is None and self.given == []:
+            return "[]"
         return "" if self.given is ABSENT or self.given is None else "\n".join(map(str, self.given))
 
     @property

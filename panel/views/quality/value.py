@@ -56,6 +56,7 @@ def value(request: HttpRequest) -> HttpResponse:
         "ended": _chart(weeks, [each.tally.tickets for each in weeks], amounts.tenths),
         "merged": _chart(weeks, [each.tally.merged for each in weeks], amounts.tenths),
         "merge_rate": _chart(weeks, [each.tally.merge_rate for each in weeks], amounts.percent),
+        "by_proof": [(_("With a proof"), whole.tally.with_proof), (_("Without a proof"), whole.tally.without_proof)],
         "costs": list(zip([label for label, _write in COSTS.values()], written(whole.tally), charts, strict=True)),
         "by_source": rows("source"),
         "by_rule": rows("rule"),

@@ -60,6 +60,16 @@ class GitHubForge:
         pull, written = own_pull_requests.propose(self._api, self._account, proposal)
         return pull.facts(repository, login_of(self._account)), written
 
+    def update_text(self, thread_key: str, proposal: Proposal) -> PullText:
+        pull = self._api.get(Pull, pull_path(self._path, thread_key))
+        return own_pull_requests.update_text(self._api, self._account, pull, proposal)[1]
+
+    def file_url(self, commit: str, path: str) -> str:
+        # Unlike the raw host, this address takes the reader's session, which a private repository needs.
+        return (
+            f"{self._api.get(GitRepository, self._path).clone_url.removesuffix('.git')}/blob/{commit}/{path}?raw=true"
+        )
+
     def find_proposed(self, key: str, since: datetime) -> PullRequestFacts | None:
         login = login_of(self._account)
         pull = own_pull_requests.find(self._api, key, since, login=login)

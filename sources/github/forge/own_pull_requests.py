@@ -24,17 +24,13 @@ CLOCK_MARGIN = timedelta(hours=1)
 
 def propose(api: Api, account: AccountSettings, proposal: Proposal) -> tuple[Pull, PullText]:
     """Returns the pull request, and the agent's part of its text."""
-    title, body = shorten(proposal.title, LONGEST_TITLE).strip(), body_of(proposal.body, account)
+    title, body = _wanted(proposal, account)
     written = PullText(title, as_read(body))
     pull = _find_open(api, proposal.branch) or _open(api, proposal, title, body)
     if pull.state != "open":
         return pull, written
-    if proposal.written == PullText():  # nobody knows which words are the agent's
-        written = proposal.written
-    elif proposal.written:
-        pull, written = _update(
-            api, pull, _written(pull, proposal.written, proposal.attempted), title, body, proposal.record
-        )
+    if proposal.written:
+        pull, written = update_text(api, account, pull, proposal)
     if pull.draft and not (proposal.draft or proposal.keeps_draft):
         try:
             api.mutate("markPullRequestReadyForReview", pullRequestId=pull.node_id)
@@ -44,11 +40,23 @@ def propose(api: Api, account: AccountSettings, proposal: Proposal) -> tuple[Pul
     return pull, written
 
 
+def update_text(api: Api, account: AccountSettings, pull: Pull, proposal: Proposal) -> tuple[Pull, PullText]:
+    written = proposal.written or PullText()
+    if written == PullText() or pull.state != "open":  # without `written`, nobody knows which words are the agent's
+        return pull, written
+    title, body = _wanted(proposal, account)
+    return _update(api, pull, _written(pull, written, proposal.attempted), title, body, proposal.record)
+
+
 def find(api: Api, key: str, since: datetime, *, login: str) -> Pull | None:
     """Returns the agent's latest pull request that has the marker. Anyone can paste a marker."""
     newest = islice(api.pages(Pull, f"{api.path}/pulls", state="all", sort="created", direction="desc"), MOST_SEARCHED)
     recent = takewhile(lambda pull: not pull.created_at or pull.created_at > since - CLOCK_MARGIN, newest)
     return next((pull for pull in recent if marker_of(key) in pull.body and is_account(pull.user, login)), None)
+
+
+def _wanted(proposal: Proposal, account: AccountSettings) -> tuple[str, str]:
+    return shorten(proposal.title, LONGEST_TITLE).strip(), body_of(proposal.body, account)
 
 
 def _open(api: Api, proposal: Proposal, title: str, body: str) -> Pull:

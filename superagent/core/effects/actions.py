@@ -16,6 +16,7 @@ class Say(Value):
     strand: str = ""
     asks: Actor | None = None
     review: Review | None = None  # with this, the text is posted as that review's summary
+    section: str = ""  # the host's own section, which goes before the text
 
 
 class Resolve(Value):
@@ -49,6 +50,12 @@ class Propose(Value):
     attempted: PullText | None = None  # the agent's part of the text, if an attempt got as far as changing it
 
 
+class ShowEvidence(Value):
+    do: Literal["show_evidence"] = "show_evidence"
+    pull: int
+    attempted: PullText | None = None  # as in Propose
+
+
 class RequestReview(Value):
     do: Literal["request_review"] = "request_review"
     pull: int
@@ -75,5 +82,7 @@ class RerunCheck(Value):
     ended: str
 
 
-EffectAction = Say | Resolve | React | Push | Propose | RequestReview | EnableMerge | WithdrawMerge | RerunCheck
+EffectAction = (
+    Say | Resolve | React | Push | Propose | ShowEvidence | RequestReview | EnableMerge | WithdrawMerge | RerunCheck
+)
 ACTION: TypeAdapter[EffectAction] = TypeAdapter(Annotated[EffectAction, Field(discriminator="do")])

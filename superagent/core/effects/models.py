@@ -24,6 +24,7 @@ class Purpose(models.TextChoices):
     REVIEW_REQUEST = "review_request"
     MERGE = "merge"
     RERUN = "rerun"
+    EVIDENCE = "evidence"
 
 
 class Effect(models.Model):

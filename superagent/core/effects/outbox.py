@@ -23,7 +23,12 @@ LONGEST_CALL_SECONDS = 30
 
 _pending = Effect.objects.filter(state=Effect.State.PENDING)
 # Resolutions and review requests have lanes of their own, where their trouble holds up neither a push nor a result.
-_LANE_ENDS = {Purpose.PUBLICATION: "forge", Purpose.RESOLUTION: "reviews", Purpose.REVIEW_REQUEST: "reviewers"}
+_LANE_ENDS = {
+    Purpose.PUBLICATION: "forge",
+    Purpose.EVIDENCE: "forge",
+    Purpose.RESOLUTION: "reviews",
+    Purpose.REVIEW_REQUEST: "reviewers",
+}
 
 
 def forge_lane(ticket_id: int) -> str:

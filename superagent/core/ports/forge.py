@@ -1,6 +1,6 @@
 """The interface to the repository in which a Ticket works."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -139,6 +139,12 @@ class Forge(Protocol):
         Returns it with the agent's part of its text, which is the next Proposal's `written`.
         """
 
+    def update_text(self, thread_key: str, proposal: Proposal) -> PullText:
+        """Update only the text of the agent's open pull request, as `propose` does, and return the agent's part."""
+
+    def file_url(self, commit: str, path: str) -> str:
+        """Returns the address at which a post can show an image of this commit to whoever may read the repository."""
+
     def find_proposed(self, key: str, since: datetime) -> PullRequestFacts | None:
         """Returns the latest pull request that the agent opened after that time with this `Outgoing.key`, if any."""
 
@@ -211,6 +217,9 @@ class Pusher(Protocol):
 
         `record` is called before each write.
         """
+
+    def store_files(self, forge: Forge, files: Mapping[str, bytes]) -> str:
+        """Store the files in the repository under a ref that is no branch, and return their commit. Safe to repeat."""
 
 
 def pusher() -> Pusher:

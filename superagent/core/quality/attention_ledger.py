@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullState
+from superagent.core.tickets.evidence_record import ProofResult
 from superagent.core.tickets.models import Input, PullRequest, Ticket
 from superagent.core.tickets.spend_caps import MICRO
 
@@ -23,6 +24,8 @@ class Tally:
     tickets: int = 0
     merged: int = 0  # pull requests that were merged
     closed: int = 0  # pull requests that were closed unmerged
+    proven_merged: int = 0  # those of the two that had a proof
+    proven_closed: int = 0
     agent_messages: int = 0
     questions: int = 0
     people_messages: int = 0
@@ -34,7 +37,19 @@ class Tally:
 
     @property
     def merge_rate(self) -> float | None:
-        return self.merged / (self.merged + self.closed) if self.merged + self.closed else None
+        return self.merged / self.pull_requests if self.pull_requests else None
+
+    @property
+    def with_proof(self) -> "Tally":
+        return Tally(merged=self.proven_merged, closed=self.proven_closed)
+
+    @property
+    def without_proof(self) -> "Tally":
+        return Tally(merged=self.merged - self.proven_merged, closed=self.closed - self.proven_closed)
+
+    @property
+    def pull_requests(self) -> int:
+        return self.merged + self.closed
 
     @property
     def total(self) -> dict[str, float]:
@@ -108,8 +123,10 @@ def lines(weeks: int = WEEKS, *, source: str | None = None, rule: str | None = N
 
 def _groups(tickets: QuerySet[Ticket]) -> Iterable[tuple[date, str, Sequence[str], Tally]]:
     pulls = {"merged": _PULLS.filter(state=PullState.MERGED), "closed": _PULLS.filter(state=PullState.CLOSED)}
-    columns = {name: _count(rows) for name, rows in pulls.items()} | _COUNTED
-    sums = {name: Sum(column) for name, column in columns.items()}
+    sums = {name: Sum(_count(rows)) for name, rows in pulls.items()}
+    is_proven = Q(evidence__proof=ProofResult.PROVEN)
+    sums |= {f"proven_{name}": Sum(_count(rows), filter=is_proven, default=0) for name, rows in pulls.items()}
+    sums |= {name: Sum(column) for name, column in _COUNTED.items()}
     week = TruncWeek("since", output_field=DateField())
     grouped = tickets.values_list(week, "thread__source", "mandate__rules").order_by()
     for row in grouped.annotate(n=Count("pk"), **sums, waited=Sum("waited_seconds"), spent=Sum("micro_usd")):

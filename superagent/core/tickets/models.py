@@ -1,17 +1,21 @@
 """Tickets, the rows that belong to a Ticket, and the ledger of model calls."""
 
+from functools import cached_property
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from policy.gate import Admission
 from policy.models import PolicyVersion
+from policy.schema import VISUAL_RULE
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import Forge, PullState, PullText, Workplace
 from superagent.core.ports.snapshot import Snapshot
 from superagent.core.threads.models import Source, Thread, Trigger
+from superagent.core.tickets.evidence_record import Evidence
 from superagent.core.tickets.stage import NEEDS_A_PERSON, AssignmentState, Stage, Status
 
 
@@ -49,6 +53,9 @@ class Ticket(models.Model):
     why_separate = CauseField(help_text="Why it may not push to the pull request it was asked on.")
     branch = models.TextField(blank=True, help_text="Recorded before the first push.")
     unpublished = CauseField(help_text="Why its latest commits were kept but are not out.")
+    evidence = models.ForeignKey(
+        "CommitEvidence", models.PROTECT, null=True, related_name="+", help_text="Of its head."
+    )
 
     micro_usd = models.BigIntegerField(default=0)
     tokens = models.BigIntegerField(default=0)
@@ -148,6 +155,10 @@ class Mandate(Immutable):
     @property
     def is_inferred(self) -> bool:
         return self.strength == Admission.INFERRED
+
+    @property
+    def is_visual(self) -> bool:
+        return VISUAL_RULE in self.rules
 
     @property
     def place_of_work(self) -> Workplace:
@@ -308,6 +319,35 @@ class PullRequest(models.Model):
     @property
     def written(self) -> PullText:
         return PullText(self.written_title, self.written_body)
+
+
+class CommitEvidence(models.Model):
+    """What the host knows of one commit that a Ticket has published, or that someone has pushed to its branch."""
+
+    ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="checked_commits", db_index=False)
+    commit = models.CharField(max_length=64)
+    findings = models.JSONField(help_text="An Evidence.")
+    proof = models.CharField(max_length=12, blank=True, help_text="The proof's result, for counting.")
+    pictures_url = models.TextField(blank=True, help_text="Of its Screenshots in the repository, with {name} for each.")
+    stored_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_evidence_per_commit", fields=["ticket", "commit"])]
+
+    @cached_property
+    def record(self) -> Evidence:
+        return Evidence.model_validate(self.findings)
+
+
+class Screenshot(models.Model):
+    """A picture of a page, named for its content. The web process has no work volume to read it from."""
+
+    ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="screenshots", db_index=False)
+    name = models.CharField(max_length=40)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_screenshot_per_name", fields=["ticket", "name"])]
 
 
 class Day(models.Model):

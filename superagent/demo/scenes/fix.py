@@ -1,7 +1,8 @@
 """The scenes from a request to its pull request. The demo fails if none is opened or the project's tests fail."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from superagent.config.text import one_line
 from superagent.demo import project
@@ -19,6 +20,10 @@ ACCEPT = tool(
     title=TITLE,
     scope='Change "Welcom" to "Welcome" in the greeting, and nothing else.',
 )
+ASKED = {
+    "proof": {"command": "python -m unittest tests.test_greeting", "tests": ["tests/test_greeting.py"]},
+    "screens": {"command": "python -m widgets.web 8137", "port": 8137, "pages": ["/"]},
+}
 _TEST_COMMAND = re.compile(r"`([^`\n]*\bunittest\b[^`\n]*)`")
 _TEST_SUMMARY = re.compile(r"^(Ran \d+ tests?) in \S+\s+(OK|FAILED.*)$", re.MULTILINE)
 
@@ -37,7 +42,7 @@ WORKER = in_order(
     tool("edit_file", path=project.GREETING, old="Welcom to", new="Welcome to"),
     _run_tests,
     tool("shell", command=f"git commit -qam '{TITLE}'"),
-    tool("publish", title=TITLE, body="`test_wording` failed before and passes now.\n\nFixes #1"),
+    tool("publish", title=TITLE, body='The greeting lacked the last letter of "Welcome".\n\nFixes #1', **ASKED),
     tool("report", status="ready", summary='The greeting now says "Welcome", and the tests pass.'),
 )
 
@@ -60,6 +65,7 @@ def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
         show_tests(model.calls[-1].results)
     note(f"After {ticket['spend']['steps']} steps it opened pull request #{pull.number}: {pull.title}")
     _show_change(story, pull)
+    _show_evidence(pull, ticket["evidence"], is_scripted=bool(model))
     story.show_comments(issue)
     note(describe_stage(ticket))
 
@@ -76,12 +82,28 @@ def _show_set_up(story: Story) -> None:
 
 def show_tests(results: Sequence[str]) -> None:
     """Show the two runs of the tests among the worker's tool results. Raises StackError unless the second passed."""
-    runs = [found for result in results if (found := _TEST_SUMMARY.search(result))]
+    runs = [
+        found
+        for result in results
+        if result.startswith(("Exit code", "Job ")) and (found := _TEST_SUMMARY.search(result))
+    ]
     if len(runs) != 2 or runs[-1][2] != "OK":
         raise StackError("\n".join(["The project's tests did not pass. The worker got these results:", *results]))
     note("The worker ran the tests with the command that its prompt names:")
     before, after = (f"{each[1]}: {each[2]}" for each in runs)
     quote(f"before its change  {before}\nafter its change   {after}")
+
+
+def _show_evidence(pull: Pull, evidence: Mapping[str, Any], *, is_scripted: bool) -> None:
+    note("The host checked that commit itself, in a fresh sandbox, and says so at the top of the pull request:")
+    section = pull.body.partition("\n---\n")[0]
+    quote("\n".join(line for line in section.partition("<details>")[0].splitlines() if line.startswith("- ")))
+    for screen in evidence["screens"]:
+        note(f"It also shows the page {screen['page']} before and after. The Ticket in the panel has a preview.")
+    if is_scripted and (
+        evidence["proof"] != "proven" or [each["result"] for each in evidence["verified"]] != ["passed"]
+    ):
+        raise StackError("The host did not verify and prove the fix.")
 
 
 def _show_change(story: Story, pull: Pull) -> None:

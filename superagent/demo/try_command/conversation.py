@@ -3,7 +3,9 @@
 import math
 import shlex
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 import click
 from django.db.models import Sum
@@ -15,7 +17,8 @@ from superagent.config.text import one_line
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.ports.events import Actor
-from superagent.core.tickets.models import Day, Ticket
+from superagent.core.tickets.models import CommitEvidence, Day, Ticket
+from superagent.core.tickets.speech import evidence_section
 from superagent.core.tickets.spend_caps import MICRO
 from superagent.core.tickets.stage import Stage
 from superagent.demo.printing import heading, note, quote
@@ -99,11 +102,26 @@ def _keep_branches(local: LocalRepository, repository: Repository) -> None:
         if proposal := Effect.objects.filter(payload__do="propose", payload__branch=name).order_by("id").last():
             description, _, _credit = proposal.payload["body"].rpartition("\n\n")
             quote(redact(f"{proposal.payload['title']}\n\n{description}"))
+        _show_evidence(tip)
         click.echo()
         changes = local.git("diff", "--stat", "--no-color", local.head, f"refs/heads/{branch}", "--")
         quote(textwrap.dedent(changes))
         command = shlex.join(["git", "-C", click.format_filename(local.root), "diff", f"HEAD...{branch}"])
         click.echo(f"\n  To read them: {command}")
+
+
+def _show_evidence(commit: str) -> None:
+    if not (row := CommitEvidence.objects.filter(commit=commit).last()):
+        return
+    note("The host checked them in a fresh sandbox:")
+    quote("\n".join(evidence_section.findings(row.record)))
+    if row.record.screens:
+        folder = Path(tempfile.mkdtemp(prefix="superagent-screens-"))  # the try's own directory is about to go
+        for number, screen in enumerate(row.record.screens, 1):
+            for when, name in {"before": screen.before, "after": screen.after}.items():
+                for picture in row.ticket.screenshots.filter(name=name):
+                    (file := folder / f"{number}-{when}{Path(name).suffix}").write_bytes(picture.data)
+                    quote(f"{one_line(screen.page, 100)}, {when}: {file}")
 
 
 def _show_spend() -> None:

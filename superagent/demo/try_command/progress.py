@@ -3,7 +3,7 @@
 import click
 
 from executor.models import Step
-from panel.display.transcript import passages
+from panel.display.transcript import Passage, passages
 from superagent.config.redaction import redact
 from superagent.config.text import one_line
 from superagent.core.effects.models import Effect, Purpose
@@ -16,6 +16,11 @@ from superagent.demo.try_command.setup_progress import SetupProgress
 from superagent.work.models import FAILURES_IN_A_ROW, Work
 
 LONGEST_ERROR = 600
+
+
+def _is_routine(result: Passage) -> bool:
+    """Whether the end of the try tells what this result says."""
+    return result.tool == "report" or (result.tool == "publish" and not result.text.startswith("Error"))
 
 
 class Progress:
@@ -49,7 +54,7 @@ class Progress:
             indent = "      " if passage.step.delegated else "  "
             if passage.kind == "call":
                 click.echo(indent + one_line(redact(f"{passage.tool}: {passage.gist}"), WIDTH))
-            elif passage.kind == "result" and passage.tool not in {"publish", "report"}:
+            elif passage.kind == "result" and not _is_routine(passage):
                 click.secho(f"{indent}  {one_line(redact(passage.gist), WIDTH - 2)}", dim=True)
         self._step = steps[-1].id if steps else self._step
 

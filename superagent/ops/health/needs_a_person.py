@@ -16,6 +16,7 @@ from superagent.core.effects.models import Effect, Purpose
 from superagent.core.evals.models import Decision
 from superagent.core.ports import model_outage
 from superagent.core.threads.models import Candidate, Thread
+from superagent.core.tickets.evidence_record import Evidence
 from superagent.core.tickets.models import HELD, Input, Ticket
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
@@ -26,7 +27,7 @@ UNSENT_SHOWN_FOR = timedelta(days=7)
 LONGEST_EXCERPT = 400
 # The Ticket's fields to load. Its Mandate's request and its Thread's openings are too long to parse at each refresh.
 _SHOWN = ["title", "stage", "since", "question", "start_error", "at_cap", "mandate__workplace"]
-_SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail"]
+_SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail", "evidence__findings"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Need:
     trigger: int | None = None  # the Trigger that can be evaluated again or dismissed
     refused_hosts: Sequence[str] = ()  # the hosts whose refusal may be why the Ticket cannot go on
     red_checks: Sequence[str] = ()  # the checks that fail on its pull request's head
+    evidence: Evidence | None = None  # of its open pull request's head
     at_cap: bool = False  # a retry lets its Ticket spend its caps once more
     effect: int | None = None  # the Effect that can be dismissed
 
@@ -75,7 +77,9 @@ def waiting_tickets() -> QuerySet[Ticket]:
 
 def _tickets(most: int | None) -> Iterator[Need]:
     latest, stored = waiting_tickets().order_by("-since").values("id")[:most], store.current()
-    tickets = Ticket.objects.filter(id__in=latest).select_related("thread", "report", "mandate").only(*_SHOWN)
+    tickets = (
+        Ticket.objects.filter(id__in=latest).select_related("thread", "report", "mandate", "evidence").only(*_SHOWN)
+    )
     asked = Input.objects.filter(ticket=OuterRef("pk"), explicit=True, state=Input.State.READ).exclude(trigger__url="")
     where = Subquery(asked.order_by(*awaited_replies.READING_ORDER).reverse().values("trigger__url")[:1])
     for ticket in tickets.annotate(asked_at=where).prefetch_related("pull_requests", "refused_hosts"):
@@ -92,6 +96,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
             ticket=ticket.id,
             refused_hosts=() if stage is Stage.REVIEW else refused_hosts(ticket, stored),
             red_checks=pull.red_checks if pull else (),
+            evidence=ticket.evidence.record if pull and ticket.evidence else None,
             at_cap=ticket.at_cap,
         )
 

@@ -142,6 +142,7 @@ def _failing_work(explained: list[str]) -> Iterator[Problem]:
         "eval": _("Requests cannot be evaluated (%(count)d waiting)."),
         "turn": _("Work on Tickets cannot go on (%(count)d waiting)."),
         "setup": _("A repository cannot be set up to try its tests (%(count)d waiting)."),
+        "verify": _("Commits that people pushed cannot be verified (%(count)d waiting)."),
         "send": _("Messages or pull requests are not getting out (%(count)d waiting)."),
         "reread": _("Pull requests cannot be read (%(count)d waiting)."),
         "clean": _("Ended Tickets' directories cannot be removed."),

@@ -15,6 +15,7 @@ from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
 from sources.operator.messages import workplaces
 from superagent.config import store
+from superagent.config.schema import RepositorySettings
 from superagent.config.text import one_line
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of, title_of
 from superagent.core.ports.failures import OutsideError
@@ -42,6 +43,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
     chats = [each for each in settings.SOURCE_KINDS if source_kind(each).is_chat]
     return {
         "sandbox": _sandbox,
+        "browser": _browser,
         "disk": _disk,
         "database": _database,
         "model": checklist_probes.model,
@@ -72,6 +74,24 @@ def _sandbox() -> Iterator[ProbeFinding]:
         yield ProbeFinding(Grade.FAILED, f"{why.rstrip('.')}. {remedy} Under compose, run this in the executor.")
     else:
         yield ProbeFinding(Grade.OK, "It ran git, and cannot see the state directory.")
+
+
+def _browser() -> Iterator[ProbeFinding]:
+    """Probe the browser once for each different `path`. Without one, Tickets go on without screens."""
+    remedy = (
+        "Pull requests get no screens until the executor has one. Install Debian's package chromium, or put the "
+        "directory of another Chromium build in a Source's path. Ubuntu's snap does not start in the sandbox."
+    )
+    for path in dict.fromkeys([each.path for each in _repository_settings()] or [()]):
+        why = executor_probes.why_browser_fails(path)
+        detail = f"{why} {remedy}" if why else "It made a picture in the sandbox."
+        yield ProbeFinding(Grade.WARNING if why else Grade.OK, detail)
+
+
+def _repository_settings() -> list[RepositorySettings]:
+    kinds = checklist_probes.sources_of(*checklist_probes.repository_kinds())
+    ports = {name: source_kind(kind) for name, kind in kinds.items()}
+    return [port.forge(port.workplace(name, "")).settings for name, port in ports.items()]
 
 
 def _disk() -> Iterator[ProbeFinding]:
@@ -109,11 +129,7 @@ def _connections() -> Iterator[ProbeFinding]:
 
 def _agents() -> Iterator[ProbeFinding]:
     execution = store.current().execution
-    ports = {
-        name: source_kind(kind)
-        for name, kind in checklist_probes.sources_of(*checklist_probes.repository_kinds()).items()
-    }
-    agents = (execution.agent_for(port.forge(port.workplace(name, "")).settings) for name, port in ports.items())
+    agents = map(execution.agent_for, _repository_settings())
     wanted = [*filter(None, agents), *([execution] if execution.executor == "acp" else [])]
     for name, keys in {each.acp_preset or " ".join(each.acp_command): each for each in wanted}.items():
         why = executor_probes.why_agent_fails(keys)

@@ -1,6 +1,8 @@
 """Turns whose worker does anything at all, through the core's operations and under a claimed lease."""
 
 from superagent.core.declined import Declined
+from superagent.core.tickets.evidence_record import Evidence, Remark
+from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import publication, push_target, thread_actions, turns
 from superagent.work.lease import Interrupted
@@ -113,7 +115,10 @@ def hand_back(scene, lease, job):
 
 def publish(scene, lease, job):
     sha, body = scene.installation.keep_commit(job.id), scene.history.say(job, "pull request")
-    publication.publish(lease, sha=sha, title="Reword it", body=body, draft=False)
+    text = publication.text_to_propose(Ticket.objects.get(id=job.id), "Reword it", body)
+    publication.publish(
+        lease, Evidence(commit=sha, base=sha, why_nothing_ran=Remark.VERIFY_IS_OFF()), text, draft=False
+    )
 
 
 def follow_or_unfollow(scene, lease, job):

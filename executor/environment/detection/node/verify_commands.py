@@ -31,7 +31,7 @@ _TEST_FILE = re.compile(r"(?:tests?/.*|.*[._-]test|test(?:-[^/]*)?)\.[cm]?js")
 def tests(folder: Folder, scripts: Mapping[str, str], manager: Manager, *, has_members: bool) -> tuple[str, ...]:
     real = [name for name in TEST_SCRIPTS if not _PLACEHOLDER.search(scripts.get(name, ""))]
     for name in real:
-        if _is_safe(text := _with_called(scripts, name)):
+        if _is_safe(text := with_called(scripts, name)):
             no_watch = " -- --watch=false" if manager is Manager.NPM else " --watch=false"
             once = no_watch if re.search(r"\bng test\b", text) else ""
             return (f"{'CI=true ' if _WATCHES_OUTSIDE_CI.search(text) else ''}{_run(manager, name)}{once}",)
@@ -45,7 +45,7 @@ def tests(folder: Folder, scripts: Mapping[str, str], manager: Manager, *, has_m
 
 
 def linters(scripts: Mapping[str, str], manager: Manager) -> tuple[str, ...]:
-    safe = [name for name in LINT_SCRIPTS if name in scripts and _is_safe(_with_called(scripts, name))]
+    safe = [name for name in LINT_SCRIPTS if name in scripts and _is_safe(with_called(scripts, name))]
     return tuple(_run(manager, name) for name in safe)
 
 
@@ -57,7 +57,7 @@ def _is_safe(script: str) -> bool:
     return not _CHANGES_FILES.search(script) and not _WATCHES.search(script)
 
 
-def _with_called(scripts: Mapping[str, str], name: str) -> str:
+def with_called(scripts: Mapping[str, str], name: str) -> str:
     """Returns the script's text, followed by the text of each script that runs with it."""
     names = [name]
     for each in names:

@@ -21,7 +21,7 @@ from tornado.tcpserver import TCPServer
 from superagent.cli.roles.supervisor import stop_signal
 from superagent.cli.roles.web_server.clients import Clients
 from superagent.cli.roles.web_server.exchange import Exchange
-from superagent.cli.roles.web_server.thread_pools import ThreadPools
+from superagent.cli.roles.web_server.thread_pools import ThreadPools, is_for_a_preview
 from superagent.cli.roles.web_server.wsgi_call import BUSY, Answer, call
 from superagent.work import memory_release
 
@@ -75,8 +75,9 @@ class Server(TCPServer, HTTPServerConnectionDelegate):
         self._clients.forget(server_conn.stream)
 
     async def _answer(self, environ: WSGIEnvironment) -> Answer:
+        is_alive_check = environ["PATH_INFO"] in {"/healthz", "/healthz/"} and not is_for_a_preview(environ)
         # It waits for nothing, so it needs no thread. If a flood could get it refused, a load balancer would drop us.
-        if environ["PATH_INFO"] in {"/healthz", "/healthz/"} and environ["REQUEST_METHOD"] in {"GET", "HEAD"}:
+        if is_alive_check and environ["REQUEST_METHOD"] in {"GET", "HEAD"}:
             return call(self._application, environ | {"HTTP_COOKIE": ""})  # a session would be read from the database
         pool = self._pools.pool_for(environ)
         return await pool.run(partial(call, self._application, environ)) if pool.places else BUSY

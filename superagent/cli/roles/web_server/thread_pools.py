@@ -6,9 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from wsgiref.types import WSGIEnvironment
 
+from panel.previews import addresses
 from superagent.cli.roles.web_server.clients import OWN_BYTES
 
 T = TypeVar("T")
+
+
+def is_for_a_preview(environ: WSGIEnvironment) -> bool:
+    return addresses.is_previews(environ.get("HTTP_HOST", ""))
 
 
 class ThreadPool:
@@ -34,10 +39,14 @@ class ThreadPools:
         # Hashing a password takes a core for a good part of a second.
         self._sign_ins = ThreadPool("sign-ins", threads=1, most_requests=16)
         self._readiness = ThreadPool("readiness", threads=1, most_requests=64)
+        # These wait for a worker's code, which may never answer.
+        self._previews = ThreadPool("previews", threads=12, most_requests=24)
         self._others = ThreadPool("pages", threads=6, most_requests=128)
 
     def pool_for(self, environ: WSGIEnvironment) -> ThreadPool:
         path = environ["PATH_INFO"]
+        if is_for_a_preview(environ):
+            return self._previews
         if path == "/sign-in/" and environ["REQUEST_METHOD"] not in {"GET", "HEAD"}:
             return self._sign_ins
         if int(environ["CONTENT_LENGTH"]) > OWN_BYTES:

@@ -44,6 +44,7 @@ def environ_of(line: RequestStartLine, headers: HTTPHeaders, peer: str, server: 
         "SCRIPT_NAME": "",
         "PATH_INFO": unquote(path, "latin-1"),
         "QUERY_STRING": query,
+        "RAW_URI": line.path,
         "REMOTE_ADDR": peer,
         "SERVER_NAME": server[0],
         "SERVER_PORT": str(server[1]),

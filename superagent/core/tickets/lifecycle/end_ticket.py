@@ -76,6 +76,7 @@ def _cover_other_threads(ticket: Ticket, message: Trigger | None) -> None:
 def _close(ticket: Ticket, outcome: Ticket.Outcome) -> None:
     ticket.outcome, ticket.question, ticket.start_error = outcome, "", ""
     agent_messages.withdraw_acknowledgements(ticket)
+    cancel("verify", ticket.id)
 
 
 def _not_dealt_with(ticket: Ticket) -> QuerySet[Input]:

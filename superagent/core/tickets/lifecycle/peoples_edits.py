@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from superagent.config.text import shorten
+from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullRequestFacts
 from superagent.core.tickets.models import Input, PullRequest, Ticket
 
@@ -16,7 +17,8 @@ EDITED = (
 
 def tell_worker(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
     """Leave one note for each new state of people's edits. An edit that the Policy withholds is not quoted."""
-    if not (pull.opened_by_agent and pull.written_title):
+    updating = ticket.effects.filter(purpose=Purpose.EVIDENCE, state=Effect.State.PENDING)
+    if not (pull.opened_by_agent and pull.written_title) or updating.exists():
         return
     written, found = pull.written_body.split("\n"), facts.text.body.split("\n")
     edits = {

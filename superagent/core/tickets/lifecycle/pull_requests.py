@@ -9,6 +9,7 @@ from superagent.core.tickets import state
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import (
     end_ticket,
+    head_evidence,
     peoples_edits,
     red_checks,
     reports,
@@ -81,6 +82,7 @@ def record_state(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts, pol
 
 def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> None:
     """Record the pull request's head commit. What was approved, or failed, on an earlier head no longer counts."""
+    has_moved = pull.head_sha not in {"", facts.head}
     if facts.head != pull.head_sha:
         red_checks.forget(ticket, pull)
         if pull.head_sha and not ticket.effects.filter(payload__do="push", payload__sha=facts.head).exists():
@@ -93,6 +95,8 @@ def _record_head(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts) -> 
         pull.head_sha, pull.grounds, pull.looks_without_answer = facts.head, "", 0
     pull.base, pull.author_id = facts.base, facts.author.id
     pull.save(update_fields=["head_sha", "base", "author_id", "grounds", "looks_without_answer"])
+    if has_moved or not caveats.lags(pull):
+        head_evidence.follow_head(ticket, pull)
     when_ready.follow_stage(ticket)
 
 
@@ -117,6 +121,7 @@ def _record_conflict(ticket: Ticket, pull: PullRequest, facts: PullRequestFacts)
 
 def _end(ticket: Ticket) -> None:
     end_ticket.halt(ticket)
-    outbox.cancel(ticket.effects.filter(purpose__in=[Purpose.PUBLICATION, Purpose.REVIEW_REQUEST, Purpose.MERGE]))
+    moot = [Purpose.PUBLICATION, Purpose.EVIDENCE, Purpose.REVIEW_REQUEST, Purpose.MERGE]
+    outbox.cancel(ticket.effects.filter(purpose__in=moot))
     ticket.pull_requests.update(grounds="", grounds_acted_on="")
     end_ticket.end(ticket, reports.outcome_of(ticket, without_pull_request=Ticket.Outcome.CLOSED))

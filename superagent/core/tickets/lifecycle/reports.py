@@ -3,7 +3,7 @@
 from superagent.config.redaction import redact
 from superagent.core.declined import Declined
 from superagent.core.tickets import state
-from superagent.core.tickets.lifecycle import end_ticket
+from superagent.core.tickets.lifecycle import end_ticket, head_evidence
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.speech import agent_messages, awaited_replies, caveats
 from superagent.core.tickets.stage import Status
@@ -33,6 +33,8 @@ def file_workers_report(ticket: Ticket, status: Status, summary: str, question: 
     """File a Report in the worker's words. A `ready` with no summary has nothing to add to the one before it."""
     if not (summary or caveat) and (status is not Status.READY or agent_messages.is_result_awaited(ticket)):
         raise Declined("This Report needs a summary. Only a `ready` for which no request waits can do without.")
+    if status is Status.READY and not question:
+        head_evidence.require_screens(ticket)
     if caveat and not (ticket.open_pull_request or state.is_publishing(ticket)):
         awaited_replies.expect_word(awaited_replies.open_requests(ticket))  # only a result can carry it
     news = caveats.of_report(ticket, status, redact(summary), redact(caveat))

@@ -9,7 +9,7 @@ from superagent.core.ports.failures import Gone, Refused
 from superagent.core.ports.forge import Forge, PullRequestFacts, PullState
 from superagent.core.ports.merger import Merger, Requirements, ReviewerVerdict
 from superagent.core.tickets.merge.rule import MergeFacts, PullReview, obstacle_to
-from superagent.core.tickets.models import PullRequest
+from superagent.core.tickets.models import CommitEvidence, PullRequest
 
 
 def grounds_for_merging(pull: PullRequest, forge: Forge, facts: PullRequestFacts, checks: CheckList) -> str:
@@ -53,7 +53,15 @@ def _gather(pull: PullRequest, forge: Forge, merger: Merger, facts: PullRequestF
         head=facts.head,
         reviews=[_review(pull, each) for each in merger.verdicts(pull.thread.key)],
         required=Requirements(),
+        is_verified=_is_verified(pull, facts.head),
     )
+
+
+def _is_verified(pull: PullRequest, head: str) -> bool:
+    """A Ticket that has published nothing since the upgrade that brought verification has no evidence to wait for."""
+    known = CommitEvidence.objects.filter(ticket=pull.ticket_id)
+    row = known.filter(commit=head).first()
+    return row.record.allows_merge if row else not known.exists()
 
 
 def _is_own(pull: PullRequest, facts: PullRequestFacts) -> bool:

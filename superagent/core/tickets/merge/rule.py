@@ -11,6 +11,7 @@ class Obstacle(StrEnum):
     NOT_OWN = "not_own"
     NOT_READY = "not_ready"
     DRAFT = "draft"
+    UNVERIFIED = "unverified"
     TOO_LARGE = "too_large"
     CHANGES_REQUESTED = "changes_requested"
     NO_APPROVAL = "no_approval"
@@ -36,6 +37,7 @@ class MergeFacts:
     head: str
     reviews: Sequence[PullReview]
     required: Requirements
+    is_verified: bool = True  # the host's own run of the head has ended, and found no new failure
 
 
 def obstacle_to(facts: MergeFacts) -> Obstacle | None:
@@ -45,6 +47,8 @@ def obstacle_to(facts: MergeFacts) -> Obstacle | None:
         return Obstacle.NOT_READY
     if facts.draft:
         return Obstacle.DRAFT
+    if not facts.is_verified:
+        return Obstacle.UNVERIFIED
     if facts.lines is None or facts.lines >= facts.max_lines:
         return Obstacle.TOO_LARGE
     if not all(each.approves for each in facts.reviews):

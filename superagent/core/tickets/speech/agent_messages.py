@@ -15,7 +15,7 @@ from superagent.core.ports.events import Actor
 from superagent.core.ports.review import Review
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Input, PullRequest, Report, Ticket
-from superagent.core.tickets.speech import awaited_replies, caveats, chat_length, wording
+from superagent.core.tickets.speech import awaited_replies, caveats, chat_length, evidence_section, wording
 from superagent.core.tickets.stage import Status
 
 ACKNOWLEDGEMENT_HOLD_SECONDS = 60
@@ -179,13 +179,18 @@ def announce(ticket: Ticket, report: Report, *, since: Report | None = None) -> 
     targets = [] if is_quiet else _requests_to_tell(ticket, status, waiting)
     pull = ticket.open_pull_request
     where = wording.pull_line(pull.url, ticket.why_separate, opened_by_agent=pull.opened_by_agent) if pull else ""
+    section, evidence = "", ticket.evidence
     if pull and targets and status is Status.READY:
-        where = f"{caveats.name_trouble(pull)} {where}".strip()
+        failure = evidence_section.new_failure_line(evidence.record) if evidence else ""
+        where = " ".join(filter(None, [failure, caveats.name_trouble(pull), where]))
+        if evidence and not pull.opened_by_agent:
+            section = evidence_section.section(evidence.record, evidence.pictures_url)
     lines = wording.result(status, report.summary, where)
     withdraw_acknowledgements(ticket)
     for request in targets:
         # Without a pull request, what is ready is the answer to a question.
-        _say(ticket, request, Purpose.RESULT, lines, variant=status, whole=status is Status.READY and not pull)
+        whole, shown = status is Status.READY and not pull, section if request.thread_id == ticket.thread_id else ""
+        _say(ticket, request, Purpose.RESULT, lines, variant=status, whole=whole, section=shown)
     awaited_replies.settle(waiting.filter(trigger__thread__in=[request.thread_id for request in targets]))
     if status is Status.READY:
         awaited_replies.close(waiting)
@@ -291,8 +296,10 @@ def _say(
     variant: str = "",
     whole: bool = False,
     asks: Actor | None = None,
+    section: str = "",
 ) -> bool:
-    message = Say(text=chat_length.joined(lines, brief=not whole and request.source.port.is_chat), asks=asks)
+    text = chat_length.joined(lines, brief=not whole and request.source.port.is_chat)
+    message = Say(text=text, asks=asks, section=section)
     allowance = _allowance(ticket, request, variant)
     hold = ACKNOWLEDGEMENT_HOLD_SECONDS if purpose is Purpose.ACKNOWLEDGEMENT else 0
     return outbox.enqueue(

@@ -32,7 +32,7 @@ def of_report(ticket: Ticket, status: Status, summary: str, caveat: str) -> str:
 
 def name_trouble(pull: PullRequest) -> str:
     """Returns the sentences on what is wrong with the head, for a message that goes out. It then counts as told."""
-    if _lags(pull):
+    if lags(pull):
         return ""
     pull.trouble_told = _trouble(pull)
     pull.save(update_fields=["trouble_told"])
@@ -97,7 +97,7 @@ def _unsaid(ticket: Ticket, texts: list[str]) -> list[str]:
     return [text for text in distinct if not any(f"\n\n{text}\n\n" in f"\n\n{each}\n\n" for each in said)]
 
 
-def _lags(pull: PullRequest) -> bool:
+def lags(pull: PullRequest) -> bool:
     """Returns whether the Forge still shows the head from before the latest push, as it may for a while."""
     pushes = Effect.objects.filter(ticket_id=pull.ticket_id, payload__do="push", state=Effect.State.SENT)
     latest = pushes.filter(ended_at__gt=timezone.now() - LONGEST_LAG).order_by("id").last()
@@ -105,7 +105,7 @@ def _lags(pull: PullRequest) -> bool:
 
 
 def _trouble(pull: PullRequest) -> list[str]:
-    if not (pull.red_checks or pull.conflicted) or _lags(pull):
+    if not (pull.red_checks or pull.conflicted) or lags(pull):
         return []
     return [*(f"check {name}" for name in pull.red_checks), *([CONFLICT] if _conflicts(pull) else [])]
 

@@ -146,6 +146,8 @@ class WhyUnpublished(Code):
     NOT_MINE_TO_REWRITE = "The branch `{branch}` holds commits that are not from this work, so it is never overwritten."
     BRINGS_BACK = "A push would bring back the commit {sha}, which someone removed or which may not be copied here."
     TARGET_CHANGED = "The place for the commits changed before they could be pushed."
+    NOT_CHECKED_YET = "The commits are kept, but the host's check of them was interrupted, so they were not pushed."
+    NEW_FAILURE = "The commits are kept, but were not pushed, because they make {commands} fail."
     FORKS_COMMITS = "The pull request comes from a fork, and I change one only when a person asks."
     NOT_SUGGESTIBLE = "I may not push to this fork, and {what} cannot be made into suggestions."
     BELONGS_IN_LFS = (

@@ -11,8 +11,9 @@ from superagent.core.effects.actions import Propose, Push
 from superagent.core.effects.models import Effect, Purpose
 from superagent.core.ports.forge import PullText
 from superagent.core.ports.review import ReviewComment
+from superagent.core.tickets.evidence_record import Evidence
 from superagent.core.tickets.inbox import inputs
-from superagent.core.tickets.lifecycle import wake_worker
+from superagent.core.tickets.lifecycle import head_evidence, wake_worker
 from superagent.core.tickets.lifecycle.reports import act_on_report
 from superagent.core.tickets.models import Input, Mandate, Ticket
 from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
@@ -27,18 +28,18 @@ def branch_of(ticket: Ticket) -> str:
     return ticket.branch or ticket.pull_branch or f"superagent/{ticket.name}"
 
 
-def publish(lease: Lease, *, sha: str, title: str | None, body: str | None, draft: bool, branch: str = "") -> None:
-    """Queue the push of a commit that passed the push guard, then its pull request. The worker picks no branch."""
+def publish(lease: Lease, evidence: Evidence, text: PullText, *, draft: bool, branch: str = "") -> None:
+    """Queue the push of a commit that was guarded and checked, then its pull request. The worker picks no branch."""
     with holding(lease) as ticket:
         refuse_if_merged(ticket)
-        title, body = _text(ticket, title, body)
+        head_evidence.store(ticket, evidence)
         ticket.branch = branch or branch_of(ticket)
         record_outcome(ticket, "")
         awaited_replies.expect_result(ticket)
         number = ticket.effects.filter(purpose=Purpose.PUBLICATION).count()
         existing = ticket.thread.key if ticket.pull_branch else ""
-        pull = Propose(branch=ticket.branch, title=title, body=body, draft=draft, existing=existing)
-        for action in (Push(branch=ticket.branch, sha=sha), pull):
+        pull = Propose(branch=ticket.branch, title=text.title, body=text.body, draft=draft, existing=existing)
+        for action in (Push(branch=ticket.branch, sha=evidence.commit), pull):
             allowance = f"{ticket.id}:{number}:{action.do}"
             outbox.enqueue(action, Purpose.PUBLICATION, allowance, about=ticket.mandate.trigger, ticket_id=ticket.id)
 
@@ -98,7 +99,7 @@ def sent_pushes(ticket: Ticket) -> list[Push]:
     return [Push.model_validate(effect.payload) for effect in sent]
 
 
-def _text(ticket: Ticket, title: str | None, body: str | None) -> tuple[str, str]:
+def text_to_propose(ticket: Ticket, title: str | None, body: str | None) -> PullText:
     """Returns the title and the body to propose. What the worker leaves out stays as it last gave it."""
     if body is not None:
         body = f"{body}\n\n{_credit(ticket.mandate)}"
@@ -111,7 +112,7 @@ def _text(ticket: Ticket, title: str | None, body: str | None) -> tuple[str, str
         earlier = PullText()
     else:
         raise Declined("A new pull request needs a `title` and a `body`. Nothing was published.")
-    return title or earlier.title, body or earlier.body
+    return PullText(title or earlier.title, body or earlier.body)
 
 
 def _credit(mandate: Mandate) -> str:

@@ -1,0 +1,73 @@
+"""Gathering all the evidence of one commit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from executor.environment.sandboxes import Sandboxes
+from executor.evidence import changed_tests, proof, screens, verification
+from executor.evidence.checkouts import CannotRun, Checkouts
+from executor.evidence.runs import Runner
+from executor.git.authorship import Versions
+from executor.git.command import git, rev_list
+from executor.git.destination import Destination
+from executor.llm.images import Image
+from superagent.config.causes import Cause
+from superagent.core.tickets.evidence_record import Evidence, Remark
+from superagent.core.tickets.models import Screenshot, Ticket
+
+
+@dataclass(frozen=True)
+class Gathered:
+    evidence: Evidence
+    pictures: Mapping[str, Image] = field(default_factory=dict)
+    screens_output: str = ""  # of what kept the screens from being taken
+
+
+def base_of(to: Destination, sha: str) -> str:
+    """Returns the commit that the change stands on. On someone's pull request, their commits are part of that."""
+    if not to.is_own_branch or to.carried:
+        own = Versions(to.kept).own()
+        history = rev_list(to.kept, [sha], "--first-parent", "--reverse", "--parents", without=[to.base])
+        if parents := next((line.split()[1:] for line in history if line.split()[0] in own), None):
+            return parents[0]
+    return git(to.kept, "merge-base", to.base, sha)
+
+
+def gather(ticket: Ticket, sandboxes: Sandboxes, asked: Evidence, *, stops_at_failure: bool = False) -> Gathered:
+    """Find out what is asked: of `asked`, only the commit, the base and the two requests count.
+
+    The pictures are stored. The Evidence is the caller's to store.
+    """
+    checkouts, base, head = Checkouts(sandboxes, ticket.id, "checks"), asked.base, asked.commit
+    settings, runner = checkouts.settings, Runner(checkouts)
+    commands = verification.commands_for(settings, checkouts.set_up.detected.projects)
+    changes = changed_tests.find(checkouts.kept, base, head, [each.text for each in commands])
+    why_nothing = Remark.NO_VERIFY_COMMANDS() if settings.verify is None else Remark.VERIFY_IS_OFF()
+    evidence = Evidence(
+        commit=head,
+        base=base,
+        verified=tuple(verification.verify(runner, commands, base=base, head=head, changes=changes)),
+        why_nothing_ran=Cause() if commands else why_nothing,
+        proof_request=asked.proof_request,
+        screens_request=asked.screens_request,
+        changed_tests=tuple(changes.listed),
+    )
+    if stops_at_failure and evidence.new_failures:
+        return Gathered(evidence)
+    if asked.proof_request:
+        evidence = evidence.model_copy(update={"proof": proof.prove(runner, asked.proof_request, base=base, head=head)})
+    return _with_screens(ticket, checkouts, evidence)
+
+
+def _with_screens(ticket: Ticket, checkouts: Checkouts, evidence: Evidence) -> Gathered:
+    if not evidence.screens_request:
+        is_impossible = ticket.mandate.is_visual and not checkouts.sandboxes.browser
+        return Gathered(evidence.model_copy(update={"why_no_screens": Remark.NO_BROWSER()} if is_impossible else {}))
+    try:
+        taken, pictures = screens.take(checkouts, evidence.screens_request, base=evidence.base, head=evidence.commit)
+    except CannotRun as error:
+        return Gathered(evidence.model_copy(update={"why_no_screens": error.remark}), screens_output=error.output)
+    with checkouts.sandboxes.lease.atomic():
+        rows = [Screenshot(ticket=ticket, name=name, data=each.data) for name, each in pictures.items()]
+        Screenshot.objects.bulk_create(rows, ignore_conflicts=True)
+    return Gathered(evidence.model_copy(update={"screens": tuple(taken)}), pictures)

@@ -1,0 +1,1 @@
+"""Previews: the published head, served from a sandbox that holds no slot."""

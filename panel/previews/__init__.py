@@ -1,0 +1,1 @@
+"""The web role's part of previews: their host names, who may enter them, and passing requests on."""
