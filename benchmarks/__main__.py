@@ -17,6 +17,7 @@ BENCHMARKS = [
     "request_in_a_flood",
     "comment_cost",
     "environment",
+    "verification",
     "scale",
     "slots",
     "memory",

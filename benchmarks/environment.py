@@ -54,7 +54,7 @@ def measure(testbed: Testbed) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch, RegistryServer(authority=Authority(Path(scratch))) as registry:
         authority, watch = str(registry.authority.file), Stopwatch()
         variables = {"npm_config_registry": f"{registry.url}/", "npm_config_cafile": authority}
-        files = _project(registry, packages, variables)
+        files = project(registry, packages, variables)
         with serving(testbed, watch, **variables) as plain:
             plain.stack.configure(SOURCE)
             shop = replace(plain, repository=plain.github.create_repository("acme/shop", files))
@@ -79,7 +79,7 @@ def measure(testbed: Testbed) -> Iterator[Figure]:
     )
 
 
-def _project(registry: RegistryServer, packages: int, variables: dict[str, str]) -> dict[str, str]:
+def project(registry: RegistryServer, packages: int, variables: dict[str, str]) -> dict[str, str]:
     """Returns the files of a project whose packages shrink to about a quarter when packed, as source code does."""
     dice, names = random.Random(0), [f"package-{number}" for number in range(packages)]
     for name in names:
@@ -96,15 +96,15 @@ def _project(registry: RegistryServer, packages: int, variables: dict[str, str])
 def _install(files: dict[str, str], command: str, variables: dict[str, str]) -> tuple[float, str]:
     """Returns the seconds that npm takes outside the sandbox, with an empty cache, and the lock file that it leaves."""
     with tempfile.TemporaryDirectory() as home:
-        (project := Path(home, "shop")).mkdir()
+        (folder := Path(home, "shop")).mkdir()
         for name, text in files.items():
-            (project / name).write_text(text)
+            (folder / name).write_text(text)
         environment = {"PATH": os.environ["PATH"], "HOME": home, **variables}
         npm = ["npm", *command.split(), "--no-audit", "--no-fund", "--no-update-notifier"]
         os.sync()
         started = time.monotonic()
-        subprocess.run(npm, cwd=project, env=environment, check=True, stdout=subprocess.DEVNULL)
-        return time.monotonic() - started, (project / "package-lock.json").read_text()
+        subprocess.run(npm, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+        return time.monotonic() - started, (folder / "package-lock.json").read_text()
 
 
 def _start(team: Team, watch: Stopwatch, *, is_checked: bool = False) -> float:

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
@@ -25,6 +26,7 @@ from executor.acp.protocol import mcp_server
 from executor.acp.protocol.client import Client, Transport, Update, blocks_of
 from executor.acp.protocol.json_rpc import RpcStream
 from executor.acp.protocol.mcp_server import McpServer
+from executor.llm.context_size import NO_IMAGE
 from executor.llm.failures import ModelFailure
 from executor.llm.metered_calls import Llm
 from executor.sandbox.session import Sandbox, SandboxDied
@@ -42,6 +44,7 @@ HOST_PORTS = 3  # listeners in the sandbox on which the host accepts: for the pr
 START_SECONDS = 60  # for each of the agent's answers until it has a session
 CANCEL_SECONDS = 10
 LEAVE_SECONDS = 3
+PATIENCE_SECONDS = 50  # many agents give a tool call up after a minute, which `publish` can outlast
 AT_ONCE = 8  # model calls, and connections to the tools
 # After these errors the agent is still well, and is given a moment to save its conversation.
 _HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure, ModelUnavailable)
@@ -60,6 +63,8 @@ class Agent:
         self._has_news: Callable[[], bool] = bool
         self._was_cancelled = self.is_over = False
         self.session = ""
+        self.late: list[Result] = []  # results that the agent may not have waited for, until the turn has told them
+        self._llm = llm
 
     def start(self, program: Program) -> None:
         protocol, tools, model = self._sandbox.host_ports
@@ -95,10 +100,9 @@ class Agent:
 
     def prompt(self, messages: Sequence[ModelMessage], *, unless: Callable[[], bool]) -> bool:
         """Run until the agent falls silent or a tool ends the turn. Returns whether `unless` cut the prompt short."""
-        can = self._capabilities.prompt_capabilities
-        blocks = blocks_of(messages, with_images=bool(can and can.image))
+        blocks = blocks_of(messages, with_images=self._sees_images)
         self._activity.begin()
-        self._has_news, self._was_cancelled = unless, False
+        self._has_news, self._was_cancelled = lambda: bool(self.late) or unless(), False
         self._prompt = task = self._loop.start(_caught(self._connection.prompt(self.session, blocks)))
         self._loop.wait(lambda: task.done() or self.is_over or bool(self._activity.why_stuck))
         if self.is_over:
@@ -106,7 +110,7 @@ class Agent:
         if not task.done():
             raise self._process.failure(AgentFault.HUNG, self._activity.why_stuck)
         outcome = self._checked(task.result())
-        if self._was_cancelled:
+        if self._was_cancelled or self.late:  # the gateway stood still meanwhile, so the agent may have given up
             return True
         if self.gateway.failure:
             raise self.gateway.failure
@@ -130,6 +134,11 @@ class Agent:
     def _connection(self) -> ClientSideConnection:
         assert self._connected
         return self._connected[1]
+
+    @property
+    def _sees_images(self) -> bool:
+        can = self._capabilities.prompt_capabilities
+        return bool(can and can.image and self._llm.connection.limits.sees_images)
 
     @property
     def _server(self) -> schema.McpServerStdio:
@@ -182,7 +191,11 @@ class Agent:
         if self.is_over:
             return Result("Not run: your run has ended.")
         self._activity.count_call()
-        result = self._tools.perform(call)
+        started, result = time.monotonic(), self._tools.perform(call)
+        if result.images and not self._sees_images:
+            result = replace(result, text=f"{result.text}\n{NO_IMAGE}", images=())
+        if time.monotonic() - started > PATIENCE_SECONDS:
+            self.late.append(result)
         self.is_over = result.ends_turn
         return result
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from acp import schema
-from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart
+from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart, UserPromptPart
 
 from executor.acp import daily_cap
 from executor.acp.agent import HOST_PORTS, Agent, open_agent
@@ -16,7 +16,7 @@ from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.protocol.mcp_server import McpServer
 from executor.acp.transcript import LONGEST_NAME, Transcript
 from executor.context import host_messages
-from executor.context.history import History
+from executor.context.history import History, images_of
 from executor.llm import outages
 from executor.llm.failures import ModelFailure
 from executor.llm.metered_calls import Llm, open_llm
@@ -34,6 +34,9 @@ from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
 
 GO_ON = "Go on with your work."
+LATE = (
+    "Your call took long, and you may have been told that it timed out. It ran to its end, with this result:\n{result}"
+)
 INTERRUPTED = "The host interrupted you only to hand over what is new. Take it into account, and go on with your work."
 
 
@@ -101,6 +104,9 @@ class _Turn:
                 return
             self._transcript.flush()
             told = len(history.stored)
+            while agent.late:
+                result = agent.late.pop(0)
+                history.add(ModelRequest([UserPromptPart([LATE.format(result=result.text), *images_of(result)])]))
             self._workspace.pass_on_notices()
             has_read = host_messages.read_inputs(history, lease)
             if was_cut:

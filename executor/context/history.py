@@ -68,7 +68,7 @@ class History:
         return stored
 
     def add_result(self, call: ToolCallPart, result: Result) -> None:
-        images = [BinaryContent(each.data, media_type=each.media_type) for each in result.images]
+        images = images_of(result)
         part = ToolReturnPart(call.tool_name, [result.text, *images] if images else result.text, call.tool_call_id)
         with self._lease.atomic():
             turns.complete_step(self._lease)
@@ -88,6 +88,10 @@ class History:
         text = storable(json.dumps(dumped, ensure_ascii=False, default=plain))
         step = Step.objects.create(ticket_id=self._ticket, message=text, delegated=self._delegated, replaces=replaces)
         return step.id, _message(text)
+
+
+def images_of(result: Result) -> list[BinaryContent]:
+    return [BinaryContent(each.data, media_type=each.media_type) for each in result.images]
 
 
 def _in_view(ticket_id: int) -> list[tuple[int, ModelMessage]]:

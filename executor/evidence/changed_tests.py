@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from executor.evidence import file_kinds
-from executor.git import changed_files, hunks
-from executor.git.changed_files import ChangedFile
+from executor.evidence import changed_files, file_kinds
+from executor.evidence.changed_files import ChangedFile
+from executor.git import hunks
 from executor.git.tree import Tree
 from superagent.config.text import storable
 from superagent.core.tickets.evidence_record import ChangedTest

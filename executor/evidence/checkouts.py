@@ -21,7 +21,7 @@ from executor.environment.setup import commands
 from executor.environment.setup.prepare import PrepareFailed
 from executor.environment.setup.steps import SetUpRunner
 from executor.environment.submodules import visibility
-from executor.git import changed_files
+from executor.evidence import changed_files
 from executor.git.command import git_stream
 from executor.locks import exclusive
 from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied

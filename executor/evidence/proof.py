@@ -1,10 +1,9 @@
 """The proof: a command that fails on the base plus only the fix's tests, and passes on the head."""
 
-from executor.evidence import changed_tests
+from executor.evidence import changed_files, changed_tests
+from executor.evidence.changed_files import ChangedFile
 from executor.evidence.checkouts import Version
 from executor.evidence.runs import Command, Run, Runner
-from executor.git import changed_files
-from executor.git.changed_files import ChangedFile
 from executor.git.tree import Tree
 from superagent.config.causes import Cause
 from superagent.core.tickets.evidence_record import Proof, ProofRequest, ProofResult, Remark

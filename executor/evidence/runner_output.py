@@ -32,6 +32,7 @@ _SOME_TEST = re.compile(
     r"(?!.*\[no tests to run\])(?:ok\s+\S+\s|.*\b[1-9]\d* (?:passed|passing|failed|failing)\b|Ran [1-9]|# pass [1-9]"
     r"|.*Tests run: [1-9])"
 )
+_ALL_SKIPPED = re.compile(r"^Ran (\d{1,9}) tests? in [\d.]{1,20}s\n\nOK \(skipped=\1\)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def read(output: str) -> Report:
         failing=tuple(failing[:MOST_FAILING]),
         is_cut_short=len(failing) > MOST_FAILING or has(_CUT_SHORT),
         found_nothing=not failing and has(_NOT_FOUND) and not has(_SOME_TEST),
-        ran_no_test=not failing and has(_NO_TEST) and not has(_SOME_TEST),
+        ran_no_test=not failing and ((has(_NO_TEST) and not has(_SOME_TEST)) or bool(_ALL_SKIPPED.search(output))),
     )
 
 
@@ -103,7 +104,7 @@ def _vitest(lines: list[str]) -> Iterator[str]:
         return
     for line in lines:
         if line.startswith(" FAIL  "):
-            yield line[7:].partition(" [ ")[0].strip()
+            yield line[7:] if " > " in line else line[7:].partition(" [ ")[0]
         elif found := re.match(r" +Errors +(\d{1,3}) error", line):
             yield from ["an unhandled error"] * int(found[1])
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from executor.environment.setup.commands import as_typed
+from executor.evidence import changed_files
 from executor.evidence.changed_tests import TestChanges
 from executor.evidence.checkouts import Version
 from executor.evidence.runs import Command, Run, Runner
-from executor.git import changed_files
 from executor.setup_plan import Project
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from executor.directories import mirror_directory
-from executor.git import mirror, push, stored_files
+from executor.git import mirror, push
 from executor.git.authorship import Versions
 from executor.git.command import git, is_ancestor, resolve, rev_list
 from executor.git.merge_trees import tree_of
-from executor.publishing import diffs, route, submission
+from executor.publishing import diffs, route, stored_files, submission
 from executor.publishing.route import Route
 from superagent.core.ports.failures import Refused
 from superagent.core.ports.forge import Forge, KeptBack, PushFacts, Remote

@@ -14,6 +14,7 @@ from superagent.ops.backups import restoring, saving
 from superagent.ops.backups.format import BadBackup, tables
 from superagent.work import pause
 from tests.support.model_scripts import ASK, FIX, PUBLISH, READY
+from tests.support.panel import evidence
 from tests.support.panel.factories import DeliveryFactory, TicketFactory, install
 
 CHANGED_BY_A_RESTORE = {"work_pause", "ops_auditentry"}
@@ -36,6 +37,7 @@ def backup():
 def test_work_goes_on_from_a_restored_question(world):
     world.run(ASK, *FIX)
     DeliveryFactory(outcome="failed", payload=b"\0\xff")
+    evidence.give_everything(world.ticket)
     before, file = contents(), backup()
     later = TicketDirectory(TicketFactory(name="later").id).root
     later.mkdir()

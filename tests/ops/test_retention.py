@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from executor.models import Step
 from superagent.core.threads.models import Delivery
-from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.models import Screenshot, Ticket
 from superagent.work.wake import wake
 from tests.support.model_scripts import ANSWER
 from tests.support.panel.factories import DeliveryFactory, StepFactory, TicketFactory
@@ -13,12 +13,14 @@ from tests.support.panel.factories import DeliveryFactory, StepFactory, TicketFa
 def test_old_records_go_and_their_ticket_can_still_resume(world):
     ticket, long_ago = world.run(ANSWER), timezone.now() - timedelta(days=91)
     failed, waiting = DeliveryFactory(outcome="failed", payload=b"{}"), StepFactory(ticket=TicketFactory())
+    Screenshot.objects.create(ticket=ticket, name="a.png", data=b"")
     Ticket.objects.update(since=long_ago)
     Delivery.objects.update(received_at=long_ago)
     recent = DeliveryFactory()
     wake("prune", "records")
     world.work()
     assert (set(Delivery.objects.all()), list(Step.objects.all())) == ({failed, recent}, [waiting])
+    assert not Screenshot.objects.exists()
     world.write("@acme-agent and why is that?")
     assert (ticket.history.exists(), len(world.said)) == (True, 2)
     assert "and why is that?" in world.worker_calls[-1].text

@@ -57,6 +57,7 @@ def test_full_pages_fit_and_are_accessible(visit, look):
         "ticket": ticket,
         "transcript": f"{ticket}transcript/",
         "changes": f"{ticket}changes/",
+        "preview": f"{ticket}preview/",
         "blocked": f"/tickets/{rows.blocked.id}/",
         "thread": f"/threads/{rows.refused.thread_id}/",
         "why": "/search/?q=%23211",

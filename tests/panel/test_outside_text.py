@@ -14,7 +14,7 @@ from superagent.core.threads.models import Alias, Source
 from superagent.core.tickets.models import Input, MandateEnd
 from superagent.work import pause
 from superagent.work.models import Work
-from tests.support.panel import assessments
+from tests.support.panel import assessments, evidence
 from tests.support.panel import factories as make
 from tests.support.panel.forms import save
 from tests.support.panel.hostile_markup import MARKUP, harmful
@@ -56,6 +56,7 @@ def marked_ticket(number, **fields):
     parts = [{"part_kind": kind, "content": x, "tool_name": x, "args": json.dumps({x: x})} for kind in kinds]
     make.StepFactory(ticket=ticket, parts=parts, delegated=x)
     RefusedHost.objects.create(ticket=ticket, host=x)
+    evidence.give_everything(ticket, x)
     Diff.objects.create(ticket=ticket, sha="abc", patch=f"diff --git a/{x} b/{x}\n{x}\n@@ -1 +1 @@ {x}\n+{x}\n")
     for outcome in ["filtered", "failed"]:
         told = {

@@ -6,6 +6,7 @@ from django.utils import timezone
 from superagent.core.quality import attention_ledger
 from superagent.core.tickets.models import Ticket
 from tests.support.model_scripts import ASK, FIX
+from tests.support.panel import evidence
 from tests.support.panel.factories import EffectFactory, PullRequestFactory, TicketFactory, install
 
 
@@ -34,12 +35,14 @@ def test_work_that_was_not_merged_is_part_of_the_price(db, django_assert_num_que
         since = timezone.now() - timedelta(weeks=weeks_ago)
         ticket = TicketFactory(stage="", outcome=state, since=since, micro_usd=1_000_000, mandate__rules=rules)
         PullRequestFactory(ticket=ticket, state=state)
+        evidence.give(ticket, **evidence.proven() if not rules else {})
         EffectFactory.create_batch(2, ticket_id=ticket.id)
     TicketFactory(micro_usd=5_000_000)
     with django_assert_num_queries(1):
         whole, this_week, last_week, *rest = attention_ledger.lines()
     assert (whole.tally.tickets, whole.tally.merge_rate) == (3, 2 / 3)
     assert (whole.tally.per_merged["usd"], whole.tally.per_merged["agent_messages"]) == (1.5, 3)
+    assert (whole.tally.with_proof.merge_rate, whole.tally.without_proof.merge_rate) == (1, 0.5)
     assert (this_week.tally.merge_rate, last_week.tally.merge_rate) == (1, 0.5)
     narrowed = [(line.source, line.rule, line.tally.merge_rate) for line in rest if not line.week]
     assert narrowed == [("widgets", None, 2 / 3), (None, "", 1), (None, "copy", 0.5)]

@@ -4,6 +4,7 @@ from sources.feishu.channel import outgoing_text
 from sources.github.forge.shared_text import merge_body
 from sources.github.payloads import agent_posts, review_texts
 from sources.github.payloads.mentions import mentions
+from superagent.core.effects.host_section import without_imitation
 from superagent.core.ports.channel import Outgoing
 from superagent.core.ports.review import ReviewComment
 from superagent.core.tickets.speech import chat_length
@@ -24,6 +25,7 @@ def run(data):
     comment = ReviewComment(path="a", line=1, body=text, suggestion=edited)
     assert not mentions(review_texts.inline_text(comment, may_mention=frozenset()), "bob")
     agent_posts.as_read(text)
+    without_imitation(text)
     agent_posts.split_after_opening(text)
     merge_body(written=text, found=edited, wanted=wanted)
     chat_length.joined([text, wanted], brief=True)

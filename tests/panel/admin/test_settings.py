@@ -41,6 +41,13 @@ def test_every_form_sent_as_it_came_changes_nothing_and_shows_no_secret(admin):
         assert documents.changed_keys(before, documents.current()) == [], page
 
 
+def test_form_tells_no_verify_commands_from_those_that_set_up_found(admin):
+    for typed, meant in [("make test\r\nmake lint", ("make test", "make lint")), ("[]", ()), ("", None)]:
+        save(admin, SOURCE, {"sources.widgets.verify": typed})
+        assert Form(admin.get(SOURCE)).send().status_code == 302
+        assert settings_of("widgets")[0].verify == meant
+
+
 def test_every_key_of_every_kind_has_an_input(admin):
     for kind in kinds().values():
         for route, schema in [("new", kind.settings_schema), ("new-account", kind.account_schema)]:

@@ -90,7 +90,8 @@ class Session:
             content, failed = {"type": "text", "text": done.stdout.decode(errors="replace")}, done.returncode
         else:
             result = self.ask_server("tools/call", name=name, arguments=arguments)
-            [content], failed = result["content"], result["isError"]
+            [content, *images], failed = result["content"], result["isError"]
+            content["text"] += "[an image]" * len(images)
         self.add(role="tool", tool_call_id=number, content=content["text"])
         shown = [{"type": "content", "content": content}]
         self.tell("tool_call_update", toolCallId=number, status="failed" if failed else "completed", content=shown)
@@ -107,6 +108,7 @@ def answer(method, params):
     if method == "initialize":
         resumes = not {"load", "never"} & set(OPTIONS)
         can = {"loadSession": "load" in OPTIONS, "sessionCapabilities": {"resume": {}} if resumes else {}}
+        can["promptCapabilities"] = {"image": "images" in OPTIONS}
         return {"result": {"protocolVersion": 1, "agentCapabilities": can}}
     if method == "session/prompt":
         return session.prompt(params["prompt"])

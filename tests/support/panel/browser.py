@@ -11,7 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.world import in_thread
 
-OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost",
+]
 PATIENCE_MS = 30_000
 
 

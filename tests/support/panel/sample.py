@@ -13,6 +13,7 @@ from executor.setup_plan import CommandResult, Environment, Project
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Input, Ticket
 from superagent.work.models import Work
+from tests.support.panel import evidence
 from tests.support.panel import factories as make
 from tests.support.world import configure
 
@@ -67,6 +68,7 @@ def fill():
     review = _ticket(209, "Keep the search filter when paging", "carmen", 47, stage="person/review")
     make.ReportFactory(ticket=review, summary="The filter is now part of each page's link. Two tests cover it.")
     make.PullRequestFactory(ticket=review, thread__number=213, thread__title=review.title)
+    evidence.give(review, **evidence.proven())
     refused, asking = _talk(), _question()
     for slot, title in enumerate(["Retry failed invoice emails", "Fix the dark theme's focus ring"]):
         working = _ticket(216 + slot, title, "alice", 3 - slot)
@@ -143,6 +145,7 @@ def _question():
     dated(make.EffectFactory(**said, text=f"@alice {question}"), 12)
     Diff.objects.create(ticket=ticket, sha=push["sha"], patch=PATCH)
     _transcript(ticket)
+    evidence.give_everything(ticket)
     return Ticket.objects.get(id=ticket.id)
 
 

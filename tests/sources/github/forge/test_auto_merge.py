@@ -201,3 +201,17 @@ def test_without_auto_merge_the_second_account_merges_once_all_is_green(world, p
     world.work()
     [merge] = world.github.requests_to("PUT", "/merge$")
     assert (merge.json["sha"], pull.merged_by, needs_a_person.needs()) == (pull.head_sha, merger, [])
+
+
+@pytest.mark.slow
+def test_head_with_a_new_failure_is_not_merged_nor_one_that_is_still_to_be_verified(world, merger):
+    configure('sources.widgets.verify = ["! grep -q TODO greet.sh"]')
+    world.run(*FIX)
+    [pull] = world.repository.pulls
+    for text, state in [("echo TODO\n", "open"), ("echo Hi\n", "closed")]:
+        world.repository.commit(pull.head, {"greet.sh": text}, author=world.alice)
+        pull.add_review(world.github.user("bob"), "APPROVED")
+        world.work("short")
+        assert (pull.state, sent(world, "AutoMerge")) == ("open", 0)
+        world.work()
+        assert pull.state == state
