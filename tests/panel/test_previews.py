@@ -123,7 +123,7 @@ def test_preview_opens_in_a_browser_and_can_neither_read_nor_act_on_the_panel(wo
 def test_preview_holds_no_slot_follows_the_head_and_lasts_while_it_is_used_and_its_visitor_signed_in(
     world, ticket, settings, client
 ):
-    settings.PREVIEW_URL, settings.ALLOWED_HOSTS = "http://*.previews.example.com", ["testserver"]
+    settings.PREVIEW_URL, settings.ALLOWED_HOSTS = "http://*.previews.example.com", ["testserver", "localhost"]
     configure("execution.max_workers = 1")
     for slot in (0, 1):
         Work.objects.create(

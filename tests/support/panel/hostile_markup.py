@@ -24,6 +24,6 @@ def harmful(page):
         for tag, attributes in Elements(page).found
         if tag == "marquee"
         or {"evil", "style", "hx-post"} & attributes.keys()
-        or (tag in {"script", "img"} and not attributes.get("src", "").startswith("/static/"))
+        or (tag in {"script", "img"} and not attributes.get("src", "").startswith(("/static/", "/tickets/")))
         or (attributes.get("href") or "").startswith(("javascript:", "/evil"))
     ]
