@@ -63,8 +63,8 @@ def _about(verified: Verified, head: str) -> str:
         Result.NOT_VERIFIED: f"{DOUBT} {command} is not verified on {head}.",
     }[verified.result]
     tests = {"Failing": verified.failing, "Already failing": verified.failing_on_base, "Flaky": verified.flaky}
-    named = [f"{label}: {named(names)}." for label, names in tests.items() if names]
-    return " ".join(filter(None, [opening, verified.remark, *named]))
+    lists = [f"{label}: {named(names)}." for label, names in tests.items() if names]
+    return " ".join(filter(None, [opening, verified.remark, *lists]))
 
 
 def _changed(test: ChangedTest) -> str:
