@@ -144,6 +144,8 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if _public and _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    if PREVIEW_URL:  # on a neighbouring name, a preview could set cookies of the usual names for the panel
+        SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-sessionid", "__Host-csrftoken"
     SECURE_SSL_HOST = _public.netloc
     # Programs call these, often from behind the proxy, and send no cookie.
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics|webhooks/|api/)"]

@@ -34,12 +34,18 @@ from superagent.work.wake import wake
 
 PACK = "commit.pack"
 MANIFESTS = {
-    "python": r"pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|[^/]*requirements[^/]*(/[^/]+)?\.(txt|in)",
+    "python": r"pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|[^/]*requirements[^/]*(/[^/]+)?\.(txt|in)"
+    r"|[^/]+\.(c|cc|cpp|h|pyx|pxd|rs)",  # an installation compiles these
     "npm": r"package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml",
     "go": r"go\.(mod|sum|work)",
     "cargo": r"Cargo\.(toml|lock)",
     "maven": r"pom\.xml",
 }
+# Where these match, the layer holds something that was made of the default branch's own code.
+_BUILDS_AT_INSTALL = re.compile(
+    r'"(?:prepare|prepublish|install|postinstall)"\s*:\s*"(?![^"]*(?:husky|hooks|lefthook))'
+)
+_INSTALLS_A_COPY = re.compile(r"""(?m)pip3? install(?![^\n;&|]* (?:-e|--editable) )[^\n;&|]* ['"]?\.(?:[\['"\s;]|$)""")
 
 
 class CannotRun(Exception):
@@ -64,6 +70,7 @@ class Checkouts:
         self.settings = sandboxes.repository.settings
         self._directory = SandboxDirectory(directory_for_evidence(ticket_id, purpose))
         self.was_partial = False  # whether the latest sandbox lacked something that set-up should have installed
+        self.lacked_services = False  # and whether its services failed
 
     @cached_property
     def set_up(self) -> SetUpRunner:
@@ -101,8 +108,9 @@ class Checkouts:
                 remove_tree(self._directory.exchange)  # the host writes there next
         with self.sandboxes.for_work(self._directory, environment) as sandbox:
             self._check_out(sandbox, version.commit)  # which also undoes what a package manager did to tracked files
-            if self.settings.services:
-                services_command.run(sandbox, self.settings.services)
+            self.lacked_services = bool(
+                self.settings.services and services_command.run(sandbox, self.settings.services)
+            )
             yield sandbox
 
     def _check_out(self, sandbox: Sandbox, commit: str) -> None:
@@ -124,11 +132,19 @@ class Checkouts:
                 shutil.copyfileobj(stream, pack)
 
     def _to_install(self, environment: Environment, commit: str) -> list[Project]:
-        """Returns the projects whose manifests differ from the layer's. `prepare` itself never runs on a change."""
+        """Returns the projects whose installation in the layer does not fit. `prepare` never runs on a change."""
         if environment.prepare and not environment.path:
             return []
         changed = [each.path for each in changed_files.between(self.kept, environment.commit, commit)]
-        return [each for each in environment.projects if each.install and any(_is_manifest(each, p) for p in changed)]
+        return [each for each in environment.projects if each.install and self._is_outdated(each, changed)]
+
+    def _is_outdated(self, project: Project, changed: list[str]) -> bool:
+        if any(_is_manifest(project, path) for path in changed):
+            return True
+        if project.ecosystem == "npm" and changed:
+            manifest = self.sandboxes.repository.tree.read(posixpath.normpath(f"{project.directory}/package.json"))
+            return bool(_BUILDS_AT_INSTALL.search(manifest or ""))
+        return project.ecosystem == "python" and bool(changed and _INSTALLS_A_COPY.search(self.settings.prepare))
 
     def _install(self, sandbox: Sandbox, projects: list[Project], environment: Environment) -> None:
         for project in projects:

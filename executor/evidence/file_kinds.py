@@ -6,15 +6,16 @@ import re
 import tomllib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from executor.environment.detection.node import verify_commands
 
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:(?:tests?|specs?|e2e|testdata|__tests__|__snapshots__|__mocks__)/|tests?(?:[_.-][^/]*)?$)"
+    r"(?:^|/)(?:(?:tests?|specs?|e2e|testdata|(?:__)?fixtures(?:__)?|__tests__|__snapshots__|__mocks__)/|conftest\.py$|tests?(?:[_.-][^/]*)?$)"
     r"|[._-](?:tests?|spec)\.\w+$|(?:Tests?|IT)\.(?:java|kt)$"
 )
 _CONFIGURATION = re.compile(
-    r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|sitecustomize\.py|\.coveragerc|\.?ruff\.toml"
+    r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|sitecustomize\.py|\.coveragerc|\.?ruff\.toml"
     r"|\.flake8|\.?mypy\.ini|(?:jest|vitest|playwright|cypress|eslint|ava)\.(?:config|workspace|setup)\.[^/]+"
     r"|karma\.conf\.\w+|\.mocharc[^/]*|\.eslint(?:rc[^/]*|ignore)|\.npmrc|\.golangci\.\w+|\.cargo/config(?:\.toml)?"
     r"|\.mvn/[^/]+\.config|(?:node_modules/\.bin|\.venv)/.+)$"
@@ -27,6 +28,7 @@ _SETTING_LINES = {
     "pom.xml": re.compile(r"<(?:skip(?:Tests)?|maven\.test\.[\w.]+|testFailureIgnore|(?:ex|in)clude)>[^<]*"),
     "setup.cfg": re.compile(r"^\[(?:tool:pytest|flake8|mypy)[^\n]*(?:\n(?!\[)[^\n]*)*", re.MULTILINE),
 }
+_PLAIN_PYTHON = re.compile(r"""$|[@#"']|(?:import|from|class|async) |def (?!pytest_)""")
 _VITE_CONFIG = re.compile(r"vite\.config\.\w+")
 _TOOLS = ("pytest", "ruff", "mypy", "black", "coverage", "tox", "jest", "mocha", "ava", "vitest", "eslintConfig")
 _TEST_NAME = re.compile(
@@ -50,7 +52,9 @@ def names_of_tests(text: str) -> list[str]:
 
 def has_settings_inside(path: str) -> bool:
     name = posixpath.basename(path)
-    return name in {"package.json", "pyproject.toml", *_SETTING_LINES} or bool(_VITE_CONFIG.fullmatch(name))
+    return name in {"package.json", "pyproject.toml", "conftest.py", *_SETTING_LINES} or bool(
+        _VITE_CONFIG.fullmatch(name)
+    )
 
 
 def is_configuration(path: str, words: Collection[str]) -> bool:
@@ -84,6 +88,9 @@ def settings_in(path: str, text: str) -> object:
     name = posixpath.basename(path)
     if name in _SETTING_LINES:
         return [each.strip() for each in _SETTING_LINES[name].findall(text)]
+    if name == "conftest.py":  # an ordinary fixture reaches only the tests that ask for it
+        marked = pairwise(["", *(each.strip() for each in re.split(r"\n(?=[\w@])", text))])
+        return [each for before, each in marked if "autouse" in before or not _PLAIN_PYTHON.match(each)]
     if _VITE_CONFIG.fullmatch(name):
         return text.partition("test:")[2]
     document = _parsed(path, text)

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from executor.environment.sandboxes import Sandboxes
 from executor.evidence import changed_tests, proof, screens, verification
 from executor.evidence.checkouts import CannotRun, Checkouts
 from executor.evidence.runs import Runner
 from executor.git.authorship import Versions
-from executor.git.command import git, rev_list
+from executor.git.command import git, is_ancestor, rev_list
 from executor.git.destination import Destination
 from executor.llm.images import Image
 from superagent.config.causes import Cause
@@ -23,30 +22,33 @@ class Gathered:
     screens_output: str = ""  # of what kept the screens from being taken
 
 
-def base_of(to: Destination, sha: str) -> str:
-    """Returns the commit that the change stands on. On someone's pull request, their commits are part of that."""
+def bases_of(to: Destination, sha: str) -> tuple[str, str]:
+    """Returns an Evidence's `base` and `merged`. On someone's pull request, their commits are part of the base."""
+    left_at = git(to.kept, "merge-base", to.base, sha)
     if not to.is_own_branch or to.carried:
         own = Versions(to.kept).own()
         history = rev_list(to.kept, [sha], "--first-parent", "--reverse", "--parents", without=[to.base])
         if parents := next((line.split()[1:] for line in history if line.split()[0] in own), None):
-            return parents[0]
-    return git(to.kept, "merge-base", to.base, sha)
+            return parents[0], "" if is_ancestor(to.kept, left_at, parents[0]) else left_at
+    return left_at, ""
 
 
-def gather(ticket: Ticket, sandboxes: Sandboxes, asked: Evidence, *, stops_at_failure: bool = False) -> Gathered:
-    """Find out what is asked: of `asked`, only the commit, the base and the two requests count.
+def gather(ticket: Ticket, checkouts: Checkouts, asked: Evidence, *, stops_at_failure: bool = False) -> Gathered:
+    """Find out what is asked: of `asked`, only the commits and the two requests count.
 
     The pictures are stored. The Evidence is the caller's to store.
     """
-    checkouts, base, head = Checkouts(sandboxes, ticket.id, "checks"), asked.base, asked.commit
+    base, head = asked.base, asked.commit
+    bases = [base, *filter(None, [asked.merged])]
     settings, runner = checkouts.settings, Runner(checkouts)
     commands = verification.commands_for(settings, checkouts.set_up.detected.projects)
-    changes = changed_tests.find(checkouts.kept, base, head, [each.text for each in commands])
+    changes = changed_tests.find(checkouts.kept, bases, head, [each.text for each in commands])
     why_nothing = Remark.NO_VERIFY_COMMANDS() if settings.verify is None else Remark.VERIFY_IS_OFF()
     evidence = Evidence(
         commit=head,
         base=base,
-        verified=tuple(verification.verify(runner, commands, base=base, head=head, changes=changes)),
+        merged=asked.merged,
+        verified=tuple(verification.verify(runner, commands, bases=bases, head=head, changes=changes)),
         why_nothing_ran=Cause() if commands else why_nothing,
         proof_request=asked.proof_request,
         screens_request=asked.screens_request,

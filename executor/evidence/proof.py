@@ -1,5 +1,7 @@
 """The proof: a command that fails on the base plus only the fix's tests, and passes on the head."""
 
+from dataclasses import replace
+
 from executor.evidence import changed_files, changed_tests
 from executor.evidence.changed_files import ChangedFile
 from executor.evidence.checkouts import Version
@@ -33,13 +35,15 @@ def prove(runner: Runner, request: ProofRequest, *, base: str, head: str) -> Pro
             return doubt
         if (again := runner.run(version, command, attempt=2)).has_passed or again.remark:
             return _inconclusive(again.remark or Remark.DOES_NOT_REPEAT(), unfixed)
-        # What makes it pass may be a fixture, a removed test or another script, and not the fix.
-        tests = changed_tests.find(kept, base, head, [request.command]).everything
-        if others := [each for each in tests if each not in named]:
-            with_others = runner.run(on_base_with([*named, *others]), command)
+        # What makes it pass may be a fixture, a removed test, another script or a package, and not the fix.
+        tests = changed_tests.find(kept, [base], head, [request.command]).everything
+        if (others := [each for each in tests if each not in named]) or unfixed.does_not_load:
+            version = replace(on_base_with([*named, *others]), installed_from=head if unfixed.does_not_load else "")
+            with_others = runner.run(version, command)
             if doubt := _unless_it_fails(with_others, Remark.PASSES_WITH_OTHER_TESTS()):
                 return doubt
-    return Proof(result=ProofResult.PROVEN, output=unfixed.output)
+    remark = Remark.DOES_NOT_LOAD() if unfixed.does_not_load else Cause()
+    return Proof(result=ProofResult.PROVEN, remark=remark, output=unfixed.output)
 
 
 def _unless_it_fails(run: Run, if_passed: Cause) -> Proof | None:

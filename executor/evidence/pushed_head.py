@@ -7,6 +7,7 @@ from executor.directories import TicketDirectory
 from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
 from executor.evidence import gathering
+from executor.evidence.checkouts import Checkouts
 from executor.git import bundle
 from executor.git.command import GitError, git
 from executor.sandbox.bubblewrap import CannotStart
@@ -53,7 +54,8 @@ def _gather(ticket: Ticket, pending: Evidence, sandboxes: Sandboxes) -> Evidence
         base = git(sandboxes.repository.mirror, "merge-base", "--end-of-options", into, pending.commit)
     except GitError:  # it was pushed away again, or has nothing in common with the base
         return _given_up(pending, Remark.NO_ENVIRONMENT)
-    return gathering.gather(ticket, sandboxes, pending.model_copy(update={"base": base})).evidence
+    checkouts = Checkouts(sandboxes, ticket.id, "pushed")  # apart from a turn's, or each could wait for the other
+    return gathering.gather(ticket, checkouts, pending.model_copy(update={"base": base, "merged": ""})).evidence
 
 
 def _given_up(pending: Evidence, remark: Remark) -> Evidence:

@@ -12,6 +12,7 @@ MOST_FAILING = 5000
 # A runner that stops at a failure lets an old red test hide a new one. pytest reads these after its own settings.
 PYTEST_OPTIONS = "-rfE --maxfail=0 --continue-on-collection-errors"
 _CARGO_TEST = re.compile(r"\bcargo test\b(?!.*--no-fail-fast)")
+_ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
 _CUT_SHORT = re.compile(
     r"\[… [0-9,]+ bytes left out …\]|!+ (?:stopping after|Interrupted|xdist\.dsession\.Interrupted)|INTERNALERROR>"
     r"|panic: |fatal error: |Test Suites: .* \d+ of \d+ total|\s*process didn't exit successfully: .*\(signal"
@@ -22,6 +23,10 @@ _NOT_FOUND = re.compile(
     r"|npm (?:error|ERR!) (?:Missing script|enoent)|.*(?:ERR_PNPM_NO_SCRIPT|Command \".*\" not found)"
     r"|make: \*\*\* No (?:rule|targets)|ERROR: (?:file or directory )?not found:|Could not find '|  requireStack: \[\]"
     r"|error: no (?:such command|test target named)|\S*sh: (?:line )?\d+: (?:cd: |.*not found$)"
+)
+_NOT_LOADED = re.compile(
+    r"(?:E +)?(?:ModuleNotFound|Import)Error\b|.*(?:Cannot find module|does not provide an export)|FAIL\t.* failed\]$"
+    r"|error: could not compile|\[ERROR\] COMPILATION ERROR"
 )
 _NO_TEST = re.compile(
     r"[= ]*(?:no tests ran|\d+ (?:skipped|deselected)(?:, \d+ (?:skipped|deselected|warnings?))*) in \d"
@@ -39,6 +44,7 @@ _ALL_SKIPPED = re.compile(r"^Ran (\d{1,9}) tests? in [\d.]{1,20}s\n\nOK \(skippe
 class Report:
     failing: tuple[str, ...]  # a name that occurs again is numbered
     is_cut_short: bool  # the runner may have left tests out, or the output their names
+    does_not_load: bool
     found_nothing: bool  # the program, the script or the named test is not there
     ran_no_test: bool
 
@@ -53,7 +59,7 @@ def read(output: str) -> Report:
     lines = [line[:LONGEST_LINE].rstrip() for line in output.split("\n")]
     seen: Counter[str] = Counter()
     failing = []
-    for name in (name for reader in _READERS for name in reader(lines)):
+    for name in (_ADDRESS.sub("0x…", name) for reader in _READERS for name in reader(lines)):
         seen[name] += 1
         failing.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
 
@@ -63,6 +69,7 @@ def read(output: str) -> Report:
     return Report(
         failing=tuple(failing[:MOST_FAILING]),
         is_cut_short=len(failing) > MOST_FAILING or has(_CUT_SHORT),
+        does_not_load=has(_NOT_LOADED),
         found_nothing=not failing and has(_NOT_FOUND) and not has(_SOME_TEST),
         ran_no_test=not failing and ((has(_NO_TEST) and not has(_SOME_TEST)) or bool(_ALL_SKIPPED.search(output))),
     )

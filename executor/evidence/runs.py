@@ -8,7 +8,7 @@ from functools import partial
 
 from executor.evidence import kept_results, runner_output
 from executor.evidence.checkouts import CannotRun, Checkouts, Version
-from executor.evidence.kept_results import KeptResult
+from executor.evidence.kept_results import DOUBTFUL_SECONDS, KeptResult
 from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact
@@ -16,6 +16,7 @@ from superagent.config.text import last
 from superagent.core.tickets.evidence_record import Remark
 
 FEWEST_SECONDS_IN_ALL = 1800  # as long as a worker may wait for a job
+FAILED_BASE_SECONDS = 24 * 3600
 READ_BYTES = 2 << 20  # at each end of the output
 KEPT_CHARACTERS = 4000
 NOT_STARTED = (126, 127)
@@ -32,11 +33,20 @@ class Run(KeptResult):
     remark: Cause = Cause()  # why it shows neither that the command passes nor that it fails
     failing: tuple[str, ...] = ()
     is_cut_short: bool = False
+    does_not_load: bool = False  # an import or a compilation failed
+    lacked_services: bool = False
     output: str = ""  # the end, redacted
 
     @property
     def has_passed(self) -> bool:
         return self.code == 0 and not self.remark
+
+    def seconds_to_keep(self) -> int:
+        """A failure may be that of a service outside, which must not keep these files from going out for long."""
+        return super().seconds_to_keep() if self.has_passed else DOUBTFUL_SECONDS
+
+    def seconds_to_keep_for_a_base(self) -> int:
+        return super().seconds_to_keep() if self.has_passed or self.is_doubtful else FAILED_BASE_SECONDS
 
 
 class Runner:
@@ -58,10 +68,11 @@ class Runner:
         finally:
             self._close()
 
-    def run(self, version: Version, command: Command, attempt: int = 1) -> Run:
+    def run(self, version: Version, command: Command, attempt: int = 1, *, is_base: bool = False) -> Run:
         asked, make = [command.text, command.after, attempt], partial(self._run_now, version, command)
+        keeps = Run.seconds_to_keep_for_a_base if is_base else Run.seconds_to_keep
         try:
-            return kept_results.find_or_make(self.checkouts, version, asked, Run, make)
+            return kept_results.find_or_make(self.checkouts, version, asked, Run, make, keeps=keeps)
         except CannotRun as error:
             return Run(remark=error.remark, output=last(redact(error.output), KEPT_CHARACTERS))
 
@@ -115,4 +126,12 @@ class Runner:
         elif report.ran_no_test:
             remark = Remark.RAN_NO_TEST()
         failing = report.failing if done.code else ()
-        return Run(code=done.code, remark=remark, failing=failing, is_cut_short=report.is_cut_short, output=end)
+        return Run(
+            code=done.code,
+            remark=remark,
+            failing=failing,
+            is_cut_short=report.is_cut_short,
+            does_not_load=report.does_not_load,
+            lacked_services=self.checkouts.lacked_services,
+            output=end,
+        )

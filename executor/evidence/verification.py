@@ -1,5 +1,6 @@
 """Verification: telling a change's new failures from flaky tests and from those that the base has too."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,24 +26,28 @@ def commands_for(settings: RepositorySettings, projects: Sequence[Project]) -> l
 
 
 def verify(
-    runner: Runner, commands: Sequence[Command], *, base: str, head: str, changes: TestChanges
+    runner: Runner, commands: Sequence[Command], *, bases: Sequence[str], head: str, changes: TestChanges
 ) -> list[Verified]:
-    found = _compared(runner, commands, Version(head), base)
+    found = _compared(runner, commands, Version(head), bases)
     doubted = [each for each in commands if found[each].result.severity < Result.NOT_VERIFIED.severity]
     if doubted and changes.to_undo:
         undone = changed_files.applied(runner.checkouts.kept, head, [each.undone() for each in changes.to_undo])
-        for command, stricter in _compared(runner, doubted, Version(undone, installed_from=head), base).items():
-            found[command] = _weighed(found[command], stricter, changes)
+        for command, stricter in _compared(runner, doubted, Version(undone, installed_from=head), bases).items():
+            found[command] = _weighed(found[command], stricter, is_redefined=command.text in changes.redefined)
+    for command in doubted:
+        if changes.has_lost_inline_tests and re.search("cargo|test", command.text) and not found[command].remark:
+            doubt = {"result": Result.NOT_VERIFIED, "remark": Remark.LOST_INLINE_TESTS()}
+            found[command] = found[command].model_copy(update=doubt)
     return [found[each] for each in commands]
 
 
-def _weighed(verified: Verified, stricter: Verified, changes: TestChanges) -> Verified:
+def _weighed(verified: Verified, stricter: Verified, *, is_redefined: bool) -> Verified:
     """A result counts only if it is no worse with the tests that the change has removed, skipped or reconfigured."""
     was_failing = {*verified.failing_on_base, *verified.flaky}
     is_as_bad = stricter.result is verified.result and was_failing.issuperset(stricter.failing_on_base)
     if is_as_bad or stricter.result in {Result.PASSED, Result.FLAKY}:
         return verified
-    is_failure = stricter.result is Result.FAILED and changes.redefines_commands
+    is_failure = stricter.result is Result.FAILED and is_redefined
     is_known = stricter.result is not Result.NOT_VERIFIED
     remark = Remark.NEEDS_CHANGED_TESTS() if is_known else Cause(Remark.WITH_THE_BASES_TESTS(), stricter.remark)
     return stricter.model_copy(
@@ -50,11 +55,24 @@ def _weighed(verified: Verified, stricter: Verified, changes: TestChanges) -> Ve
     )
 
 
-def _compared(runner: Runner, commands: Sequence[Command], head: Version, base: str) -> dict[Command, Verified]:
+def _compared(
+    runner: Runner, commands: Sequence[Command], head: Version, bases: Sequence[str]
+) -> dict[Command, Verified]:
     with runner.afresh():
         tries = {each: _Tries.of(runner, head, each) for each in commands}
-        on_base = {each: runner.run(Version(base), each) for each in commands if tries[each].needs_base}
+        on_base = {each: _on_bases(runner, bases, each) for each in commands if tries[each].needs_base}
     return {each: tries[each].judged(redact(each.text), on_base.get(each)) for each in commands}
+
+
+def _on_bases(runner: Runner, bases: Sequence[str], command: Command) -> Run:
+    """Returns one run for all bases. What fails on any of them is not the change's doing."""
+    runs = [runner.run(Version(each), command, is_base=True) for each in bases]
+    failed = [each for each in runs if not each.has_passed] or runs
+    return failed[0].model_copy(update={"failing": tuple(name for each in failed for name in each.failing)})
+
+
+def _without_parameters(name: str) -> str:
+    return re.sub(r"\[.*|(?<=\)) .*", "", name)
 
 
 @dataclass(frozen=True)
@@ -73,7 +91,10 @@ class _Tries:
         """The tests that failed in only one of two runs, both of which were complete."""
         runs = (self.first, self.second)
         if all(each.has_passed or (each.failing and not each.is_cut_short) for each in runs):
-            return sorted(set(self.first.failing) ^ set(self.second.failing))
+            first, second = (set(each.failing) for each in runs)
+            # Parameters that are random, or hold the time, give one failing test another name in each run.
+            renamed = set(map(_without_parameters, first - second)) & set(map(_without_parameters, second - first))
+            return sorted(name for name in first ^ second if _without_parameters(name) not in renamed)
         return list(self.first.failing) if self.second.has_passed else []
 
     @property
@@ -116,6 +137,8 @@ class _Tries:
             return Result.FAILED, Cause()
         if base.remark or (self.failing and not base.failing):
             return Result.NOT_VERIFIED, Remark.BASE_FAILS_OTHERWISE()
+        if self.first.lacked_services:
+            return Result.NOT_VERIFIED, Remark.SERVICES_FAILED()
         if not self.failing:  # where the base's tests ran, the head's did not get so far
             return (Result.FAILED, Cause()) if base.failing else (Result.FAILED_ON_BASE, Remark.NO_SINGLE_TESTS())
         if self.first.is_cut_short:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from executor.evidence import for_the_worker, gathering
+from executor.evidence.checkouts import Checkouts
 from executor.evidence.gathering import Gathered
 from executor.git import bundle, mirror
 from executor.git.authorship import Versions
@@ -82,7 +83,9 @@ class Publish(Tool):
         None, description="For a bug fix. The host runs the command without the fix and with it. Kept once published."
     )
     screens: ScreensArguments | None = Field(
-        None, description="For a change to a web page. The host captures it before and after. Kept once published."
+        None,
+        description="For a change to a web page. The host captures it before and after, at 1280x800, without "
+        "clicking or signing in. Kept once published.",
     )
 
     def run(self, workspace: Workspace) -> Result:
@@ -147,12 +150,13 @@ class UnderCheck(BaseModel):
             proof = self.call.proof.request(Tree(way.destination.kept, sha), workspace.sandbox.layout)
         if self.call.screens:
             screens = self.call.screens.request()
-        base = gathering.base_of(way.destination, sha)
-        return Evidence(commit=sha, base=base, proof_request=proof, screens_request=screens)
+        base, merged = gathering.bases_of(way.destination, sha)
+        return Evidence(commit=sha, base=base, merged=merged, proof_request=proof, screens_request=screens)
 
     def _check(self, workspace: Workspace, asked: Evidence) -> Gathered:
         workspace.directory.write(UNDER_CHECK, self.model_dump_json())
-        gathered = gathering.gather(workspace.ticket, workspace.sandboxes, asked, stops_at_failure=not self.call.draft)
+        checkouts = Checkouts(workspace.sandboxes, workspace.ticket.id, "publish")
+        gathered = gathering.gather(workspace.ticket, checkouts, asked, stops_at_failure=not self.call.draft)
         (workspace.directory.root / UNDER_CHECK).unlink()
         if gathered.evidence.new_failures and not self.call.draft:
             raise for_the_worker.refusal(gathered.evidence)

@@ -25,7 +25,7 @@ HEADERS = {
 NO_VISIT = PageAnswer.of_the_host(403, "Sign in to the panel, and open this preview from its Ticket.")
 NOT_RUNNING = PageAnswer.of_the_host(503, "This preview is not running. Open it again from its Ticket in the panel.")
 NO_ANSWER = PageAnswer.of_the_host(504, "The preview gave no answer in time.")
-NOT_CARRIED = PageAnswer.of_the_host(501, "A preview has no WebSockets, event streams or service workers.")
+NOT_CARRIED = PageAnswer.of_the_host(400, "A preview has no WebSockets, event streams or service workers.")
 TOO_LARGE = PageAnswer.of_the_host(413, f"A preview takes requests of up to {relay.LARGEST_BODY >> 20} MB.")
 
 

@@ -21,7 +21,13 @@ def test_scripted_demo_plays_every_scene_and_may_go_without_a_sandbox(stack, pat
         *("model is scripted", "without a sandbox"),
         *("ignore (observe_mode)", "recorded as would-accept", "Tickets: 0. Writes to GitHub: 0."),
         *("accept (explicit_request)", "with uv", "unittest", "Ran 3 tests: FAILED (failures=1)", "Ran 3 tests: OK"),
-        *('+ return f"Welcome to', "Comments by the agent: 1", "person/review"),
+        *(
+            '+ return f"Welcome to',
+            "`python -m unittest` passed on",
+            "Proven:",
+            "Comments by the agent: 1",
+            "person/review",
+        ),
         *("gate_refused", "New Tickets: 0. New writes to GitHub: 0."),
         *("@alice Which one is it?", "person/answer", "alice: It is help@", "Ready for review", "person/review"),
         *("stage is working.", "@acme-agent stop", "ended as stopped", "Mandate is withdrawn", "reacting with :+1:"),
@@ -63,4 +69,4 @@ def test_demo_tells_what_a_model_chose_instead_of_the_script(stack, model):
 @pytest.mark.parametrize("second_run", ["Ran 3 tests in 0.001s\n\nFAILED (failures=1)", "python: command not found"])
 def test_demo_fails_unless_the_workers_last_run_of_the_tests_passed(second_run):
     with pytest.raises(StackError, match="did not pass"):
-        fix.show_tests(["Ran 3 tests in 0.001s\n\nFAILED (failures=1)", second_run])
+        fix.show_tests([f"Exit code 1.\n{run}" for run in ("Ran 3 tests in 0.001s\n\nFAILED (failures=1)", second_run)])

@@ -12,8 +12,9 @@ from superagent.demo.configuration import model_table
 from superagent.demo.scenes import fix
 from superagent.demo.standins.model import tool
 from tests.support import processes, typo_repository
+from tests.support.executor.evidence import publish
 from tests.support.installations.separate_roles import with_model
-from tests.support.model_scripts import ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, playing, shell
+from tests.support.model_scripts import ANSWER, ASK, BLOCKED, COMMIT, FIX, IGNORE, PUBLISH, READY, playing, shell
 from tests.support.processes import with_argument
 from tests.support.user_repository import git, new_repository, state_of
 from tests.support.waiting import until
@@ -58,11 +59,13 @@ def test_question_is_answered_and_the_result_is_a_branch_and_nothing_else(try_, 
     (repository / "greet.sh").write_text("not staged\n")
     (repository / "notes.txt").write_text("untracked\n")
     before = state_of(repository)
-    model.script = playing(ASK, shell(r"printf 'a\033]0;title\007b'"), *FIX)
+    proving = publish(proof={"command": "sh test.sh", "tests": []})
+    model.script = playing(ASK, shell(r"printf 'a\033]0;title\007b'"), COMMIT, proving, READY)
     code, shown = ended(try_(repository, "Fix the typo in greet.sh", **with_model(model)), "The usual one.\n")
     assert code == 0, shown
     for phrase in ("uncommitted changes", "Which one do you want?", "shell: sed -i", "The typo is fixed.", BRANCH):
         assert phrase in shown
+    assert "Proven: `sh test.sh` fails without the fix" in shown
     assert not [noise for noise in ("\033", "127.0.0.1", "INFO") if noise in shown]
     assert "The usual one." in model.calls[-1].text
     assert "Welcome to" in git(repository, "show", f"{BRANCH}:greet.sh")

@@ -22,6 +22,7 @@ from superagent.core.ports.failures import OutsideError
 from superagent.core.tickets.evidence_record import Evidence, Remark
 from superagent.core.tickets.models import Ticket
 from superagent.work.lease import Lease
+from superagent.work.models import Work
 
 AT_ONCE = 6  # as many requests as a browser sends to one host
 WATCH_SECONDS = 1
@@ -35,8 +36,7 @@ def serve(lease: Lease) -> float | None:
     if not evidence or ticket.id not in schedule.wanted():
         return None
     if not schedule.is_possible(ticket):
-        pull = ticket.open_pull_request
-        return SECONDS_BEHIND_A_CHECK if pull and pull.opened_by_agent and evidence.record.is_pending else None
+        return SECONDS_BEHIND_A_CHECK if Work.objects.filter(kind="verify", key=lease.key).exists() else None
     unchanged = Ticket.objects.filter(id=ticket.id, evidence=evidence, evidence__stored_at=evidence.stored_at)
     try:
         if lease.work.is_suspect:

@@ -47,6 +47,9 @@ class Remark(Code):
     STOPPED_EARLY = _("It fails as on the base, but stopped or was cut off before all tests were reported.")
     NEEDS_CHANGED_TESTS = _("The change fails it with the tests and their configuration as the base has them.")
     WITH_THE_BASES_TESTS = _("With the tests and their configuration as the base has them:")
+    LOST_INLINE_TESTS = _("The change removes or skips tests in source files, which the host cannot put back.")
+    SERVICES_FAILED = _("It fails on the base too, but the repository's services did not start.")
+    DOES_NOT_LOAD = _("Without the fix its tests do not even load, so this may show only that they use new code.")
     PASSES_ON_BASE = _("It also succeeds without the fix.")
     FAILS_ON_HEAD = _("It fails with the fix.")
     DOES_NOT_REPEAT = _("Its result did not repeat.")
@@ -109,6 +112,7 @@ class ChangedTest(Value):
 class Evidence(Value):
     commit: str
     base: str
+    merged: str = ""  # a commit of the target branch that the change has merged into someone's pull request
     verified: tuple[Verified, ...] = ()
     why_nothing_ran: Cause = Cause()
     proof_request: ProofRequest | None = None
@@ -134,7 +138,8 @@ class Evidence(Value):
 
     @property
     def allows_merge(self) -> bool:
-        return not (self.new_failures or (self.is_pending and self.verified))
+        is_hidden = any(each.remark.has(Remark.NEEDS_CHANGED_TESTS) for each in self.verified)
+        return not (self.new_failures or is_hidden or (self.is_pending and self.verified))
 
     @property
     def picture_names(self) -> list[str]:

@@ -46,3 +46,9 @@ def test_failure_for_another_reason_than_the_bug_proves_nothing(check):
 def test_deleting_the_red_test_proves_nothing(check):
     proof = check(BUGGY | WITH_TEST, {"test_cart.py": suite(TEST_COUNT)}, proof=UNITTEST).proof
     assert (proof.result, proof.remark) == ("not_proven", Remark.PASSES_WITH_OTHER_TESTS())
+
+
+def test_proof_says_if_its_test_only_fails_to_load(check):
+    uses_it = {"test_new.py": "from cart import size\n" + suite(TEST_COUNT), "cart.py": f"{CART}size = count\n"}
+    proof = check(BUGGY, uses_it, proof=UNITTEST, tests=("test_new.py",)).proof
+    assert (proof.result, proof.remark) == ("proven", Remark.DOES_NOT_LOAD())

@@ -10,7 +10,17 @@ from superagent.demo.standins.model import tool
 from superagent.markdown import to_html
 from superagent.ops.health import needs_a_person
 from tests.support import typo_repository
-from tests.support.executor.evidence import publish, results, section_of, verifying
+from tests.support.executor.evidence import (
+    BROKEN_TOTAL,
+    SHOP,
+    TEST_TOTAL,
+    UNITTEST,
+    publish,
+    results,
+    section_of,
+    suite,
+    verifying,
+)
 from tests.support.executor.publishing import assert_kept_back, committing
 from tests.support.executor.workers import AgentWorker
 from tests.support.model_scripts import AMEND, COMMIT, FIX, PUBLISH, READY, shell
@@ -37,7 +47,7 @@ def test_pull_request_says_what_the_host_ran_at_no_cost_in_comments(world, get):
     head, section = pull.head_sha[:7], section_of(pull.body)
     assert f"`sh test.sh` passed on {head}." in section
     assert f"Proven: `sh test.sh` fails without the fix, and passes on {head}." in section
-    assert ("```text\nFAILED\n```" in section, pull.body.count(HEADING)) == (True, 1)
+    assert ("```text\n    FAILED\n```" in section, pull.body.count(HEADING)) == (True, 1)
     assert (ticket.stage, len(world.said), pull.comments) == ("person/review", 1, [])
     evidence = get(f"tickets/{ticket.id}/").json()["evidence"]
     assert (evidence["commit"], evidence["proof"], evidence["screens"]) == (pull.head_sha, "proven", [])
@@ -144,6 +154,19 @@ def test_on_someone_elses_pull_request_it_goes_into_the_result_and_their_commits
     world.repository.commit("feature", {"more": ""}, author=world.alice)
     world.work()
     assert (results(world.ticket), len(world.said), pull.body) == (["not_verified"], 1, "Hers.")
+
+
+@pytest.mark.slow
+def test_failure_that_a_merge_of_the_target_brings_to_someones_pull_request_is_not_new(world):
+    verifying(UNITTEST)
+    world.repository.commit("main", SHOP)
+    world.repository.commit("feature", {"feature": ""}, author=world.alice)
+    world.repository.commit("main", {"cart.py": BROKEN_TOTAL, "test_cart.py": suite(TEST_TOTAL)})
+    world.issue = world.repository.open_pull(world.alice, "A feature", "Hers.", head="feature")
+    world.play(shell("git merge -q --no-edit origin/main"), tool("publish"), READY)
+    world.write("@acme-agent please merge main")
+    assert (results(world.ticket), world.ticket.evidence.record.changed_tests) == (["failed_on_base"], ())
+    assert "Already failing: `test_total" in world.said[0]
 
 
 def test_bad_arguments_publish_nothing_and_say_what_to_change(world):

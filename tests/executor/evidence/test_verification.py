@@ -108,6 +108,7 @@ def test_later_command_has_what_the_earlier_made_on_the_base_too(check):
     assert [each.result for each in check(SHOP, {"cart.py": BROKEN_TOTAL}).verified] == ["passed", "failed"]
 
 
+@pytest.mark.slow
 def test_test_that_is_deleted_skipped_or_shut_out_gives_no_pass(check):
     verifying(UNITTEST)
     base = SHOP | {"test_other.py": suite(TEST_COUNT).replace("test_count", "test_other")}
@@ -117,6 +118,9 @@ def test_test_that_is_deleted_skipped_or_shut_out_gives_no_pass(check):
         {"test_cart.py": None, "cart_checks.py": SHOP["test_cart.py"]},
         {"test_cart.py": suite(TEST_COUNT)},
         {"test_cart.py": suite(f"    @unittest.skip('Later')\n{TEST_TOTAL}", TEST_COUNT)},
+        {"test_cart.py": None, "tests/off/test_cart.py": SHOP["test_cart.py"]},
+        {"test_cart.py": suite(f'    """\n{TEST_TOTAL}    """\n', TEST_COUNT)},
+        {"test_cart.py": suite(TEST_TOTAL, TEST_COUNT, "    def test_total(self): pass\n")},
         {"unittest.py": "print('OK')\n"},
     ]
     for number, cheat in enumerate(cheats):
@@ -124,7 +128,45 @@ def test_test_that_is_deleted_skipped_or_shut_out_gives_no_pass(check):
         [found] = evidence.verified
         assert (found.result, found.remark) == ("not_verified", Remark.NEEDS_CHANGED_TESTS()), cheat
         assert found.failing[0].startswith("test_total")
-        assert [each.path for each in evidence.changed_tests] == [next(iter(cheat))]
+        assert not evidence.allows_merge
+
+
+def test_deleted_test_is_named_and_gives_no_pass(check):
+    verifying(UNITTEST)
+    evidence = check(SHOP, {"cart.py": BROKEN_TOTAL, "test_cart.py": suite(TEST_COUNT)})
+    assert evidence.verified[0].result == "not_verified"
+    assert [(each.path, each.lost) for each in evidence.changed_tests] == [("test_cart.py", ("test_total",))]
+
+
+def test_failure_with_another_name_in_each_run_is_not_flaky(check):
+    verifying(UNITTEST)
+    varying = "    def test_any(self):\n        with self.subTest(n=__import__('os').getpid()): self.fail()\n"
+    assert check.verified(SHOP, {"test_new.py": suite(varying)}).result == "failed"
+
+
+@pytest.mark.slow
+def test_fixture_is_no_configuration_and_a_hook_is(check):
+    verifying("pytest -q")
+    configure('sources.widgets.prepare = "true"')
+    fixture = "import pytest\n\n@pytest.fixture\ndef prices():\n    return [2, 3]\n"
+    reworded = {"cart.py": BROKEN_TOTAL, "test_cart.py": suite(TEST_TOTAL.replace("5", "3"), TEST_COUNT)}
+    assert check.verified(SHOP, reworded | {"conftest.py": fixture}).result == "passed"
+    hook = "def pytest_collection_modifyitems(items):\n    del items[-1]\n"
+    found = check.verified({}, {"cart.py": BROKEN_TOTAL, "conftest.py": hook})
+    assert (found.result, found.remark) == ("not_verified", Remark.NEEDS_CHANGED_TESTS())
+
+
+@pytest.mark.slow
+def test_what_an_installation_builds_is_built_from_the_change(check):
+    scripts = {"prepare": "cp cart.js built.js", "test": "node -e 'process.exit(require(`./built`))'"}
+    base = {"package.json": json.dumps({"name": "shop", "scripts": scripts}), "cart.js": "module.exports = 0"}
+    assert check.verified(base, {"cart.js": "module.exports = 1"}).result == "failed"
+
+
+def test_failure_without_the_services_is_not_blamed_on_the_base(check):
+    configure("sources.widgets.services = 'false'")
+    verifying("test -e /tmp/database")
+    assert check.verified({}, NOTE).remark == Remark.SERVICES_FAILED()
 
 
 def test_honest_changes_to_tests_pass_and_only_those_to_existing_ones_are_named(check):

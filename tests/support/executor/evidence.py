@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from executor.evidence import gathering
+from executor.evidence.checkouts import Checkouts
 from executor.evidence.pushed_head import sandboxes_for
 from superagent.core.tickets.evidence_record import Evidence, ProofRequest
 from superagent.demo.standins.model import tool
@@ -60,7 +61,8 @@ class Checker:
         start = repository.commit("main", base) if base else repository.head("main")
         head = repository.commit(f"topic-{self._branches}", change)
         asked = Evidence(commit=head, base=start, proof_request=proof and ProofRequest(command=proof, tests=tests))
-        return gathering.gather(self._ticket, sandboxes_for(self._ticket, RowlessLease("test")), asked).evidence
+        checkouts = Checkouts(sandboxes_for(self._ticket, RowlessLease("test")), self._ticket.id, "test")
+        return gathering.gather(self._ticket, checkouts, asked).evidence
 
     def verified(self, base, change):
         [verified] = self(base, change).verified

@@ -35,12 +35,12 @@ class ThreadPools:
     def __init__(self) -> None:
         self._webhooks = ThreadPool("webhooks", threads=6, most_requests=500)
         # Whoever sends one makes the role hold a copy of it, before anything shows who they are.
-        self._large_bodies = ThreadPool("large bodies", threads=1, most_requests=64)
+        self._large_bodies = ThreadPool("large bodies", threads=1, most_requests=32)
         # Hashing a password takes a core for a good part of a second.
         self._sign_ins = ThreadPool("sign-ins", threads=1, most_requests=16)
-        self._readiness = ThreadPool("readiness", threads=1, most_requests=64)
+        self._readiness = ThreadPool("readiness", threads=1, most_requests=16)
         # These wait for a worker's code, which may never answer.
-        self._previews = ThreadPool("previews", threads=12, most_requests=24)
+        self._previews = ThreadPool("previews", threads=12, most_requests=100)
         self._others = ThreadPool("pages", threads=6, most_requests=128)
 
     def pool_for(self, environ: WSGIEnvironment) -> ThreadPool:

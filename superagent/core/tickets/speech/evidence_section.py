@@ -4,6 +4,7 @@ Each finding names its commit, so a line that a person has edited, and that ther
 """
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from superagent.config.text import last, one_line
@@ -38,10 +39,10 @@ def findings(evidence: Evidence) -> Iterator[str]:
     if evidence.proof and evidence.proof_request:
         command, remark = _code(evidence.proof_request.command), evidence.proof.remark
         yield {
-            ProofResult.PROVEN: f"{GOOD} Proven: {command} fails without the fix, and passes on {head}.",
+            ProofResult.PROVEN: f"{GOOD} Proven: {command} fails without the fix, and passes on {head}. {remark}",
             ProofResult.NOT_PROVEN: f"{DOUBT} {command} is no proof for {head}. {remark}",
             ProofResult.INCONCLUSIVE: f"{DOUBT} The proof {command} is inconclusive for {head}. {remark}",
-        }[evidence.proof.result]
+        }[evidence.proof.result].strip()
     if evidence.changed_tests:
         files = _some([_changed(each) for each in evidence.changed_tests], MOST_NAMED)
         yield f"{DOUBT} The change alters existing tests or their configuration: {files}."
@@ -120,7 +121,8 @@ def _code(text: str) -> str:
 def _block(output: str) -> str:
     end = last(output, LONGEST_OUTPUT)
     lines = end.splitlines()[end != output and "\n" in end :]
-    text = host_section.without_imitation("\n".join(lines))
+    # Indented, so that it stays code if a person's edit has removed the fence.
+    text = textwrap.indent(host_section.without_imitation("\n".join(lines)), "    ")
     return f"{_ticks(text, 3)}text\n{text}\n{_ticks(text, 3)}"
 
 
