@@ -69,8 +69,7 @@ class Checkouts:
         self.sandboxes, self.kept = sandboxes, TicketDirectory(ticket_id).kept
         self.settings = sandboxes.repository.settings
         self._directory = SandboxDirectory(directory_for_evidence(ticket_id, purpose))
-        self.was_partial = False  # whether the latest sandbox lacked something that set-up should have installed
-        self.lacked_services = False  # and whether its services failed
+        self.was_partial = False  # whether the latest sandbox lacked a part of the set-up, or its services
 
     @cached_property
     def set_up(self) -> SetUpRunner:
@@ -98,7 +97,6 @@ class Checkouts:
     @contextmanager
     def _sandbox_with(self, version: Version) -> Iterator[Sandbox]:
         environment = home_directory.make(self._directory, self.sandboxes)
-        self.was_partial = bool(environment.failures)
         manifests = version.installed_from or version.commit
         if projects := self._to_install(environment, manifests):
             with self.sandboxes.for_install(self._directory, environment) as sandbox:
@@ -108,9 +106,8 @@ class Checkouts:
                 remove_tree(self._directory.exchange)  # the host writes there next
         with self.sandboxes.for_work(self._directory, environment) as sandbox:
             self._check_out(sandbox, version.commit)  # which also undoes what a package manager did to tracked files
-            self.lacked_services = bool(
-                self.settings.services and services_command.run(sandbox, self.settings.services)
-            )
+            failure = self.settings.services and services_command.run(sandbox, self.settings.services)
+            self.was_partial = bool(environment.failures or failure)
             yield sandbox
 
     def _check_out(self, sandbox: Sandbox, commit: str) -> None:

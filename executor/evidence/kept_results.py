@@ -48,7 +48,7 @@ def find_or_make(
             found = kind.model_validate_json(file.read_bytes())
             if time.time() - file.stat().st_mtime < keeps(found):
                 return found
-        made = make().model_copy(update={"is_doubtful": checkouts.was_partial or checkouts.lacked_services})
+        made = make().model_copy(update={"is_doubtful": checkouts.was_partial})
         require_held()
         file.write_text(made.model_dump_json(), encoding="utf-8")
         return made

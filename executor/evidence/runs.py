@@ -34,7 +34,6 @@ class Run(KeptResult):
     failing: tuple[str, ...] = ()
     is_cut_short: bool = False
     does_not_load: bool = False  # an import or a compilation failed
-    lacked_services: bool = False
     output: str = ""  # the end, redacted
 
     @property
@@ -132,6 +131,5 @@ class Runner:
             failing=failing,
             is_cut_short=report.is_cut_short,
             does_not_load=report.does_not_load,
-            lacked_services=self.checkouts.lacked_services,
             output=end,
         )

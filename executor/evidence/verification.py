@@ -137,8 +137,8 @@ class _Tries:
             return Result.FAILED, Cause()
         if base.remark or (self.failing and not base.failing):
             return Result.NOT_VERIFIED, Remark.BASE_FAILS_OTHERWISE()
-        if self.first.lacked_services:
-            return Result.NOT_VERIFIED, Remark.SERVICES_FAILED()
+        if self.first.is_doubtful and not (self.failing or base.failing):
+            return Result.NOT_VERIFIED, Remark.ENVIRONMENT_LACKS()
         if not self.failing:  # where the base's tests ran, the head's did not get so far
             return (Result.FAILED, Cause()) if base.failing else (Result.FAILED_ON_BASE, Remark.NO_SINGLE_TESTS())
         if self.first.is_cut_short:

@@ -48,7 +48,7 @@ class Remark(Code):
     NEEDS_CHANGED_TESTS = _("The change fails it with the tests and their configuration as the base has them.")
     WITH_THE_BASES_TESTS = _("With the tests and their configuration as the base has them:")
     LOST_INLINE_TESTS = _("The change removes or skips tests in source files, which the host cannot put back.")
-    SERVICES_FAILED = _("It fails on the base too, but the repository's services did not start.")
+    ENVIRONMENT_LACKS = _("It fails on the base too, but part of the set-up or the services had failed.")
     DOES_NOT_LOAD = _("Without the fix its tests do not even load, so this may show only that they use new code.")
     PASSES_ON_BASE = _("It also succeeds without the fix.")
     FAILS_ON_HEAD = _("It fails with the fix.")

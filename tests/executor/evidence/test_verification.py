@@ -166,7 +166,7 @@ def test_what_an_installation_builds_is_built_from_the_change(check):
 def test_failure_without_the_services_is_not_blamed_on_the_base(check):
     configure("sources.widgets.services = 'false'")
     verifying("test -e /tmp/database")
-    assert check.verified({}, NOTE).remark == Remark.SERVICES_FAILED()
+    assert check.verified({}, NOTE).remark == Remark.ENVIRONMENT_LACKS()
 
 
 def test_honest_changes_to_tests_pass_and_only_those_to_existing_ones_are_named(check):

@@ -84,7 +84,7 @@ def _screens(evidence: Evidence, pictures_url: str) -> Iterator[str]:
     for screen in evidence.screens:
         answer = f" answers with status {screen.status}" if screen.status >= 400 else ""
         same = " (no visible change)" if screen.before == screen.after else ""
-        yield f"{_code(screen.page)}{answer}{same}"
+        yield f"The page {_code(screen.page)}{answer}{same}:"
         heads = f"| Before, on {evidence.base[:7]} | After, on {evidence.commit[:7]} |"
         yield f"{heads}\n|---|---|\n| {picture('Before', screen.before)} | {picture('After', screen.after)} |"
 
