@@ -22,9 +22,9 @@ from executor.llm.failures import ModelFailure
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.reservations import Payer
 from executor.llm.tool_arguments import BadArguments, parse
-from executor.tools import interrupted_publish
 from executor.tools.batch import Batch
 from executor.tools.catalogue import HOSTS_TOOLS
+from executor.tools.publish import interrupted
 from executor.tools.tool import Result, error_result
 from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
@@ -46,7 +46,7 @@ def work(ticket: Ticket, lease: Lease, program: Program) -> None:
         open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace,
         open_llm("worker", lease, Payer(workspace.share, ticket.id)) as llm,
     ):
-        if interrupted_publish.finish(workspace):
+        if interrupted.finish(workspace):
             return
         try:
             _Turn(workspace, llm).run(program)

@@ -8,9 +8,9 @@ from executor.context import briefing, host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.reservations import Payer
-from executor.tools import interrupted_publish
 from executor.tools.batch import Batch
 from executor.tools.catalogue import TOOLS, perform
+from executor.tools.publish import interrupted
 from executor.tools.tool import Result, Tool
 from executor.workspace.ready_clone import Workspace
 from prompts.assembly import worker_instructions
@@ -22,7 +22,7 @@ WORKERS_TOOLS = TOOLS | {Delegate.name: Delegate}
 def work(workspace: Workspace) -> None:
     """Returns once the Assignment has ended."""
     lease, jobs = workspace.lease, workspace.jobs
-    if interrupted_publish.finish(workspace):
+    if interrupted.finish(workspace):
         return
     history, reminded = History(lease), False
     with open_llm("worker", lease, Payer(workspace.share, workspace.ticket.id)) as llm:

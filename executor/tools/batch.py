@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from executor.tools.catalogue import perform
-from executor.tools.publish import Publish
+from executor.tools.publish.call import Publish
 from executor.tools.tool import Result, Tool, fit_to_show
 from executor.workspace.ready_clone import Workspace
 from superagent.core.tickets.state import is_publishing

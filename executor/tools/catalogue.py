@@ -6,7 +6,7 @@ from dataclasses import replace
 from executor.sandbox.session import OperationFailed
 from executor.tools.ci_checks import ReadChecks, RerunCheck
 from executor.tools.files import EditFile, ReadFile, WriteFile
-from executor.tools.publish import Publish
+from executor.tools.publish.call import Publish
 from executor.tools.review import Review
 from executor.tools.shell import JobAction, Shell
 from executor.tools.skills import LoadSkill

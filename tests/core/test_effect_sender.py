@@ -23,7 +23,7 @@ COMMENTS = r"/issues/\d+/comments$"
 
 @pytest.fixture(autouse=True)
 def _impatient_publish(monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
 
 
 def posts(world):

@@ -128,7 +128,7 @@ def test_colleagues_push_is_not_verified_until_the_host_has_run_it_and_their_edi
 
 @pytest.mark.slow
 def test_push_between_the_run_and_the_push_has_the_new_commit_checked(world, monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.run(*FIX, AMEND, PUBLISH, READY, publish(draft=True), READY)
     [pull] = world.repository.pulls
     world.issue.comment(world.alice, "@acme-agent one more thing")

@@ -56,7 +56,7 @@ def test_push_that_had_to_wait_is_checked_again_and_a_conflict_wakes_the_worker(
     world.play(COMMIT, committing("echo more > .env"), PUBLISH, READY, told, resolves, AGAIN, READY)
     world.accept()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+        patch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
         world.work("turns")
     purge()
     world.work()
@@ -160,7 +160,7 @@ def test_new_app_token_that_git_does_not_know_yet_is_tried_again(world, monkeypa
     def lag(method, path):
         world.github.fail(method, path, 404, message="Repository not found.")
 
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.as_app()
     lag("GET", "info/refs")
     world.run(COMMIT, PUBLISH, READY)

@@ -28,7 +28,7 @@ def test_maintainers_title_note_and_draft_survive_and_the_worker_is_told(world, 
     world.github.deliver(pull.edit(world.alice, "fix: greeting", f"{pull.body}\n\n{NOTE}".replace("\n", "\r\n")))
     world.work()
     world.github.fail("PATCH", "/pulls/", after=True)
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.write("@acme-agent one more change")
     world.later()
     assert (pull.title, pull.draft, pull.body.count(NOTE), pull.body.count("Fixes #1")) == ("fix: greeting", True, 1, 1)

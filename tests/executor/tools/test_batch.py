@@ -105,7 +105,7 @@ def test_thread_is_resolved_only_once_the_slow_commit_that_fixes_it_is_out(world
 
 @pytest.mark.slow
 def test_reply_is_not_sent_ahead_of_a_publication_that_is_not_out(world, monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.github.fail("POST", "/pulls$", 502)
     world.run(COMMIT, tools(PUBLISH, REPLY), tools(PUBLISH, READY))
     assert ("not out yet" in world.results[-1], world.said) == (True, [])

@@ -31,7 +31,7 @@ WRITES = {
 
 @pytest.fixture(autouse=True)
 def impatient_worker(monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
 
 
 def lose(github, *kinds):

@@ -131,7 +131,7 @@ def test_where_the_protection_cannot_be_read_no_writers_approval_may_be_stale(wo
 
 @pytest.mark.slow
 def test_push_waits_until_auto_merge_is_withdrawn(world, pull, merger, monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.repository.protection = Protection(checks=["tests"])
     review(world, pull, "alice")
     approved = pull.head_sha

@@ -50,7 +50,7 @@ def test_red_check_of_the_head_wakes_the_worker_once_and_it_reads_why(world):
 
 @pytest.mark.slow
 def test_check_that_ends_before_its_head_is_recorded_is_found_where_only_statuses_can_be_read(world, monkeypatch):
-    monkeypatch.setattr("executor.tools.publish.WAIT_SECONDS", 0)
+    monkeypatch.setattr("executor.tools.publish.outcome.WAIT_SECONDS", 0)
     world.github.fail("GET", "/check-runs", 403, times=None, message="Resource not accessible")
     world.github.drop("POST", "/pulls$", after=True)
     world.run(*FIX, tool("read_checks"), READY)

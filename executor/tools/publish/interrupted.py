@@ -1,7 +1,7 @@
 """Finishing a `publish` whose turn ended while the host checked its commit. What had run by then does not run again."""
 
 from executor.tools.catalogue import guarded
-from executor.tools.publish import UNDER_CHECK, UnderCheck
+from executor.tools.publish.call import UNDER_CHECK, UnderCheck
 from executor.workspace.ready_clone import Workspace
 from superagent.core.tickets.models import Input
 from superagent.core.tickets.speech.wording import WhyUnpublished
@@ -17,7 +17,7 @@ def finish(workspace: Workspace) -> bool:
     It is left to the worker if a person has written since, or if it was interrupted before, and may be the cause.
     """
     file, lease = workspace.directory.root / UNDER_CHECK, workspace.lease
-    if not file.exists():
+    if not file.exists() or workspace.ticket.is_merged:
         return False
     call = UnderCheck.model_validate_json(file.read_bytes())
     if call.is_resumed or workspace.ticket.inputs.filter(state=Input.State.UNREAD, explicit=True).exists():
