@@ -177,7 +177,7 @@ def test_model_of_unknown_price_is_charted_in_tokens(read):
     assert ("Tokens per day" in page, "1.5M of 200M spent today" in page) == (True, True)
 
 
-def test_viewer_is_offered_no_button(read, client):
+def test_viewer_is_offered_no_button_that_changes_anything(read, client):
     rows = sample.fill()
     client.force_login(User.objects.create(username="viewer"))
     for path in [
@@ -189,7 +189,7 @@ def test_viewer_is_offered_no_button(read, client):
     ]:
         assert "<button" in read(path).partition("<main")[2]
         main = client.get(path).text.partition("<main")[2]
-        assert (re.findall(r"<button[^>]*>(?!Search)", main), "/admin/" in main) == ([], False), path
+        assert (re.findall(r"<button[^>]*>(?!Search|Open the preview)", main), "/admin/" in main) == ([], False), path
 
 
 def test_refresh_brings_no_frame_and_takes_no_notice_away(read, admin_client):

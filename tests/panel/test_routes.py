@@ -20,7 +20,7 @@ from tests.support.world import configure
 OPEN = re.compile(r"/(webhooks/.*|setup/.*|sign-in/|language/|healthz|readyz)")
 BY_TOKEN = re.compile(r"/(api/.*|metrics/?)")
 FOR_ADMINS = re.compile(r"/((admin|connect)/.*|triggers/\d+/allow-sender/)")
-ONES_OWN = re.compile(r"/(sign-out|password)/")
+FOR_VIEWERS = re.compile(r"/(sign-out|password|tickets/\d+/preview)/")
 METHODS = ["GET", "POST", "DELETE"]
 WORDS = {"kind": ["github"], "name": ["widgets", "main"], "account": ["main"], "source": ["widgets"]}
 
@@ -89,7 +89,7 @@ def test_anonymous_reaches_only_what_is_open(routes):
 )
 def test_role_is_forbidden_exactly_what_is_above_it(routes, role):
     for method, path, answer in walk([path for path in routes if not OPEN.fullmatch(path)], role):
-        usual = Role.VIEWER if method == "GET" or ONES_OWN.fullmatch(path) else Role.OPERATOR
+        usual = Role.VIEWER if method == "GET" or FOR_VIEWERS.fullmatch(path) else Role.OPERATOR
         needed = Role.ADMIN if FOR_ADMINS.fullmatch(path) else usual
         assert not wants_a_sign_in(answer), (method, path)
         assert answer.status_code == 405 or (answer.status_code == 403) == (role < needed), (method, path)

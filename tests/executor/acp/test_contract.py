@@ -30,7 +30,7 @@ def test_request_becomes_a_pull_request_with_its_steps_shown_and_each_call_meter
     shown = list(passages(ticket.history.order_by("id")))
     assert [each.kind for each in shown] == ["input", *["said", "call", "result"] * 3]
     assert ("Your Mandate" in shown[0].text, "git commit" in shown[2].text) == (True, True)
-    assert [(each.tool, each.text) for each in shown[6::3]] == [
+    assert [(each.tool, each.text.partition("\n")[0]) for each in shown[6::3]] == [
         ("publish", f"Published: {ticket.pull_request.url}"),
         ("report", "Reported."),
     ]
