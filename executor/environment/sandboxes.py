@@ -40,7 +40,11 @@ class Sandboxes:
 
     def inside(self, directory: SandboxDirectory) -> Layout:
         """Returns the directory's paths as commands in its sandbox see them."""
-        return bubblewrap.INSIDE if self.is_isolated else directory.layout(self.repository.mirror)
+        return (
+            bubblewrap.INSIDE
+            if self.is_isolated
+            else Layout(directory.home, directory.exchange, self.repository.mirror)
+        )
 
     def for_set_up(self, directory: SandboxDirectory, environment: Environment) -> Opening:
         """Opens a sandbox that can only download, and only from the registries and from public addresses."""
