@@ -64,13 +64,13 @@ class _Comparison:
         self._scripted = [each for each in commands if file_kinds.words_of([each]) & {"npm", "pnpm", "yarn"}]
         manifest = old_tree.read("package.json") or "" if self._scripted else ""
         scripts = file_kinds.scripts_in("package.json", manifest, file_kinds.words_of(self._scripted))
-        self._words = file_kinds.words_of([*commands, *scripts])
+        self._commands = [*commands, *scripts]
         had, has = (_tests_in(texts) for texts in (self._old, self._new))
         self._lost = had - has  # a test that has moved to another file is not lost
 
     def sorted(self) -> TestChanges:
         for change in self._changes:
-            if file_kinds.is_configuration(change.path, self._words) or self._has_other_settings(change):
+            if file_kinds.is_configuration(change.path, self._commands) or self._has_other_settings(change):
                 self._found.configuration.append(change)
                 self._list(change)
             elif _may_hold_tests(change.path):

@@ -11,7 +11,8 @@ from itertools import pairwise
 from executor.environment.detection.node import verify_commands
 
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:(?:tests?|specs?|e2e|testdata|(?:__)?fixtures(?:__)?|__tests__|__snapshots__|__mocks__)/|conftest\.py$|tests?(?:[_.-][^/]*)?$)"
+    r"(?:^|/)(?:(?:tests?|specs?|e2e|testdata|(?:__)?fixtures(?:__)?|__tests__|__snapshots__|__mocks__)/"
+    r"|conftest\.py$|tests?(?:[_.-][^/]*)?$)"
     r"|[._-](?:tests?|spec)\.\w+$|(?:Tests?|IT)\.(?:java|kt)$"
 )
 _CONFIGURATION = re.compile(
@@ -21,6 +22,8 @@ _CONFIGURATION = re.compile(
     r"|\.mvn/[^/]+\.config|(?:node_modules/\.bin|\.venv)/.+)$"
 )
 _MAY_BE_A_CHECK = re.compile(r"(?i)test|check|verify|lint|spec|\bci\b")
+# A step that is nothing but a script, whose exit code is thus the verdict.
+_SCRIPT_ALONE = re.compile(r"(?:(?:(?:ba|z)?sh|python3?|node|ruby|perl) +|(?=[\w.-]*/))([\w./-]+)")
 _RECIPES = {"make": ("Makefile", "GNUmakefile", "makefile"), "just": ("justfile", "Justfile"), "rake": ("Rakefile",)}
 # The lines of a manifest that say which tests run, and how.
 _SETTING_LINES = {
@@ -28,6 +31,7 @@ _SETTING_LINES = {
     "pom.xml": re.compile(r"<(?:skip(?:Tests)?|maven\.test\.[\w.]+|testFailureIgnore|(?:ex|in)clude)>[^<]*"),
     "setup.cfg": re.compile(r"^\[(?:tool:pytest|flake8|mypy)[^\n]*(?:\n(?!\[)[^\n]*)*", re.MULTILINE),
 }
+_READ_WHOLE = ("package.json", "pyproject.toml", "conftest.py")
 _PLAIN_PYTHON = re.compile(r"""$|[@#"']|(?:import|from|class|async) |def (?!pytest_)""")
 _VITE_CONFIG = re.compile(r"vite\.config\.\w+")
 _TOOLS = ("pytest", "ruff", "mypy", "black", "coverage", "tox", "jest", "mocha", "ava", "vitest", "eslintConfig")
@@ -37,7 +41,8 @@ _TEST_NAME = re.compile(
     re.MULTILINE,
 )
 SKIPS = re.compile(
-    r"\b(?:skip(?:if|If|Unless|Test)?|Skip(?:Test|Now|f)?|xfail|expectedFailure|xit|xdescribe|Disabled|Ignore)\b"
+    r"\b(?:mark|pytest|unittest|self|it|test|describe|this|t)\.(?:[sS]kip|xfail|importorskip)|\bskip: ?true"
+    r"|@(?:skip|Disabled|Ignore)|SkipTest|expectedFailure|\bx(?:it|describe|test)\("
     r"|\.(?:only|todo|failing|fails)\(|#\[ignore|go:build|__test__|^ *(?:return;?|exit 0)$"
 )
 
@@ -52,22 +57,22 @@ def names_of_tests(text: str) -> list[str]:
 
 def has_settings_inside(path: str) -> bool:
     name = posixpath.basename(path)
-    return name in {"package.json", "pyproject.toml", "conftest.py", *_SETTING_LINES} or bool(
-        _VITE_CONFIG.fullmatch(name)
-    )
+    return name in {*_READ_WHOLE, *_SETTING_LINES} or bool(_VITE_CONFIG.fullmatch(name))
 
 
-def is_configuration(path: str, words: Collection[str]) -> bool:
-    """Whether the whole file is test configuration, or is what one of the commands, which have these words, runs."""
-    name = posixpath.basename(path)
+def is_configuration(path: str, commands: Sequence[str]) -> bool:
+    """Whether the whole file is test configuration, or is what one of these commands runs."""
+    name, words = posixpath.basename(path), words_of(commands)
     if _CONFIGURATION.search(path) or any(name in files for program, files in _RECIPES.items() if program in words):
         return True
     # `python -m pytest` would take a module of that name from the repository.
     modules = {name.removesuffix(".py"), path.removesuffix("/__main__.py").removesuffix("/__init__.py")}
     if modules & {"pytest", "unittest"} & set(words):
         return True
-    is_named = any(f"/{path}".endswith(f"/{word.removeprefix('./')}") for word in words)
-    return is_named and bool(_MAY_BE_A_CHECK.search(path)) and not _is_for_a_runner(path)
+    if not _MAY_BE_A_CHECK.search(path):  # a command may also name the code that it tests
+        steps = (step.strip() for command in commands for step in re.split(r"&&|[;\n]", command))
+        words = {found[1] for found in map(_SCRIPT_ALONE.fullmatch, steps) if found}
+    return any(f"/{path}".endswith(f"/{word.removeprefix('./')}") for word in words) and not _is_for_a_runner(path)
 
 
 def words_of(commands: Sequence[str]) -> set[str]:
