@@ -3,8 +3,6 @@
 import posixpath
 import re
 import shlex
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -22,7 +20,7 @@ from executor.environment.setup.prepare import PrepareFailed
 from executor.environment.setup.steps import SetUpRunner
 from executor.environment.submodules import visibility
 from executor.evidence import changed_files
-from executor.git.command import git_stream
+from executor.git.command import write_pack
 from executor.locks import exclusive
 from executor.sandbox.session import OperationFailed, Sandbox, SandboxDied
 from executor.setup_plan import Environment, Project
@@ -49,7 +47,7 @@ _INSTALLS_A_COPY = re.compile(r"""(?m)pip3? install(?![^\n;&|]* (?:-e|--editable
 
 
 class CannotRun(Exception):
-    """Nothing can be found out in this way. The output is redacted."""
+    """Nothing can be found out in this way. Whoever keeps or shows the output redacts it."""
 
     def __init__(self, remark: Cause, output: str = "") -> None:
         super().__init__(remark)
@@ -112,21 +110,13 @@ class Checkouts:
 
     def _check_out(self, sandbox: Sandbox, commit: str) -> None:
         repository, lease = self.sandboxes.repository, self.sandboxes.lease
-        self._write_pack(commit)
+        write_pack(self.kept, commit, self._directory.exchange / PACK, without=self.set_up.commit)
         checkout.clone(sandbox)
         unpack = f"git index-pack --stdin < {shlex.quote(str(sandbox.layout.exchange / PACK))}"
         sandbox.run(unpack, timeout_seconds=checkout.SECONDS)
         checkout.switch(sandbox, branch="under-test", base=commit)
         submodules = visibility.find(repository, commit, lease, copy=self.kept)
         submodules.check_out(sandbox, self._directory.layout(repository.mirror))
-
-    def _write_pack(self, commit: str) -> None:
-        """Writes the commits that the default branch lacks."""
-        with tempfile.TemporaryFile() as wanted, (self._directory.exchange / PACK).open("xb") as pack:
-            wanted.write(f"{commit}\n^{self.set_up.commit}\n".encode())
-            wanted.seek(0)
-            with git_stream(self.kept, "pack-objects", "--quiet", "--revs", "--stdout", stdin=wanted) as stream:
-                shutil.copyfileobj(stream, pack)
 
     def _to_install(self, environment: Environment, commit: str) -> list[Project]:
         """Returns the projects whose installation in the layer does not fit. `prepare` never runs on a change."""

@@ -3,7 +3,9 @@
 import base64
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -109,6 +111,16 @@ def rev_list(repository: Path, tips: Iterable[str | None], *options: str, withou
     revisions = "".join(f"{each}\n" for each in (*wanted, *(f"^{tip}" for tip in unwanted))).encode()
     listed = git_bytes(repository, "rev-list", "--ignore-missing", *options, "--stdin", stdin=revisions)
     return listed.decode(errors="replace").split("\n")[:-1]
+
+
+def write_pack(repository: Path, commit: str, file: Path, *, without: str | None) -> None:
+    """Writes the commit's history, less that of `without`, to a new file as a pack."""
+    packing = ("pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout")
+    with tempfile.TemporaryFile() as wanted, file.open("xb") as pack:
+        wanted.write((f"{commit}\n^{without}\n" if without else f"{commit}\n").encode())
+        wanted.seek(0)
+        with git_stream(repository, *packing, stdin=wanted) as stream:
+            shutil.copyfileobj(stream, pack)
 
 
 def present_in(repository: Path, objects: Iterable[str]) -> set[str]:

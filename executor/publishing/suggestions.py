@@ -1,12 +1,12 @@
 """Turning a worker's commits into suggestions, for a fork to which they may not be pushed."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from executor.git import hunks
 from executor.git.command import git, git_bytes, rev_list
 from executor.git.hunks import Hunk
+from superagent.config.text import backticks_around
 from superagent.core.ports.forge import KeptBack
 from superagent.core.ports.review import ReviewComment
 from superagent.core.tickets.speech import wording
@@ -66,5 +66,5 @@ def _patch(kept: Path, head: str, sha: str, paths: list[str]) -> str:
         text = patch.decode()
     except UnicodeDecodeError:
         raise KeptBack(wording.WhyUnpublished.NOT_SUGGESTIBLE(what="text that is not UTF-8"), WITHOUT_IT) from None
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = backticks_around(text)
     return f"{wording.REST_AS_A_PATCH}\n\n{fence}diff\n{text}{fence}"

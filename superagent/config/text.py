@@ -107,6 +107,11 @@ def one_line(text: str, limit: int) -> str:
     return "".join(each if each.isprintable() else "\ufffd" for each in shorten(" ".join(text.split()), limit))
 
 
+def backticks_around(text: str, fewest: int = 3) -> str:
+    """Returns the backticks that open and close the text as Markdown code: more than any run of them in it."""
+    return "`" * max(fewest, 1 + max(map(len, re.findall("`+", text)), default=0))
+
+
 def head_and_tail(text: str, limit: int) -> str:
     """Returns at most `limit` bytes from both ends of the text, since errors tend to come last."""
     data = text.encode()

@@ -3,12 +3,10 @@
 import logging
 import re
 import shlex
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from executor.git.command import GitError, git_stream, resolve
+from executor.git.command import GitError, resolve, write_pack
 from executor.sandbox.layout import Layout
 from executor.sandbox.session import OperationFailed, Sandbox
 from superagent.config.text import last
@@ -111,22 +109,12 @@ class Submodules:
 def _check_out(submodule: Submodule, head: str | None, sandbox: Sandbox, host: Layout) -> None:
     pack = ""
     if head != submodule.commit:
-        _write_pack(submodule, head, host.exchange / PACK)
+        in_clone = head if head and resolve(submodule.copy, head) else None
+        write_pack(submodule.copy, submodule.commit, host.exchange / PACK, without=in_clone)
         pack = str(sandbox.layout.exchange / PACK)
     script = _script(CHECK_OUT, submodule.parent, submodule.path, submodule.commit, submodule.address, pack, RECORD)
     if (done := sandbox.run(script, timeout_seconds=SECONDS)).code != 0:
         raise OperationFailed(last(done.output, 500).strip())
-
-
-def _write_pack(submodule: Submodule, head: str | None, file: Path) -> None:
-    """Writes a pack of the pinned commit's history, without the history of `head`, which the clone has."""
-    revisions = [submodule.commit, *([f"^{head}"] if head and resolve(submodule.copy, head) else [])]
-    packing = ("pack-objects", "--quiet", "--revs", "--delta-base-offset", "--stdout")
-    with tempfile.TemporaryFile() as wanted, file.open("xb") as pack:
-        wanted.write("".join(f"{each}\n" for each in revisions).encode())
-        wanted.seek(0)
-        with git_stream(submodule.copy, *packing, stdin=wanted) as stream:
-            shutil.copyfileobj(stream, pack)
 
 
 def _script(body: str, *arguments: str) -> str:

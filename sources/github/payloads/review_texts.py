@@ -1,10 +1,10 @@
 """The Markdown of the agent's review. A suggestion is code that one click commits, so nothing may alter it."""
 
-import re
 from collections.abc import Sequence
 
 from sources.github.payloads.masked_suggestions import as_plain_code
 from sources.github.payloads.mentions import defuse
+from superagent.config.text import backticks_around
 from superagent.core.ports.review import ReviewComment
 from superagent.markdown import fenced_code
 
@@ -31,7 +31,7 @@ def _words(comment: ReviewComment, *, can_apply: bool) -> str:
     body, code = _with_fences_closed(comment.body.rstrip()), comment.suggestion
     if code is None:
         return body
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    fence = backticks_around(code)
     lines = code if not code or code.endswith("\n") else f"{code}\n"
     block = f"{fence}suggestion\n{lines}{fence}"
     if not can_apply:

@@ -3,11 +3,10 @@
 Each finding names its commit, so a line that a person has edited, and that therefore stays, remains true.
 """
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from superagent.config.text import last, one_line
+from superagent.config.text import backticks_around, last, one_line
 from superagent.core.effects import host_section
 from superagent.core.tickets.evidence_record import ChangedTest, Evidence, ProofResult, Result, Verified
 
@@ -114,7 +113,7 @@ def _some(texts: Sequence[str], most: int) -> str:
 
 def _code(text: str) -> str:
     line = one_line(text, LONGEST_CODE) or "…"
-    ticks = _ticks(line, 1)
+    ticks = backticks_around(line, fewest=1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
@@ -123,8 +122,5 @@ def _block(output: str) -> str:
     lines = end.splitlines()[end != output and "\n" in end :]
     # Indented, so that it stays code if a person's edit has removed the fence.
     text = textwrap.indent(host_section.without_imitation("\n".join(lines)), "    ")
-    return f"{_ticks(text, 3)}text\n{text}\n{_ticks(text, 3)}"
-
-
-def _ticks(text: str, fewest: int) -> str:
-    return "`" * max(fewest, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = backticks_around(text)
+    return f"{fence}text\n{text}\n{fence}"
