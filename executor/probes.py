@@ -1,6 +1,9 @@
 """Small, metered probes that show whether the sandbox, its browser or an outside agent can be used."""
 
+import re
 import shlex
+import shutil
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +28,18 @@ from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work.lease import RowlessLease
 
 TIMEOUT_SECONDS = 45
+OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
+
+
+def why_git_fails() -> str:
+    """Returns what is wrong with the host's git and the remedy, or "" if it is new enough to move commits."""
+    remedy = "Install git {}.{} or newer.".format(*OLDEST_GIT)
+    if not (program := shutil.which("git")):
+        return f"git is not installed. {remedy}"
+    said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    if (found := re.search(r"(\d+)\.(\d+)\S*", said)) and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        return f"git {found[0]} is too old to merge or move commits. {remedy} Ubuntu 22.04 has one in ppa:git-core/ppa."
+    return ""
 
 
 def why_sandbox_fails() -> str:

@@ -4,9 +4,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
-from executor.sandbox import etc_files
+from executor.sandbox import etc_files, obstacles
 from executor.sandbox.etc_files import ETC, NETWORK_ETC
 from executor.sandbox.layout import Layout
 from superagent.config.schema import Execution
@@ -29,7 +30,7 @@ class CannotStart(Exception):
 def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool = False) -> list[str]:
     """Returns the isolating options: no host process or capability, a read-only system, network only if `online`."""
     if not (program := shutil.which("bwrap")):
-        raise CannotStart("bubblewrap is not installed.")
+        raise CannotStart(obstacles.NOT_INSTALLED)
     for path in execution.read_only_paths:
         if any(path.resolve().is_relative_to(secret) for secret in hidden):
             raise CannotStart(f"execution.read_only_paths names {path}, which is part of Superagent's own state.")
@@ -38,13 +39,14 @@ def isolation(execution: Execution, *, hidden: Sequence[Path] = (), online: bool
     # The runner needs the interpreter, wherever it is installed.
     visible += [Path(sys.base_prefix).resolve(), *execution.read_only_paths]
     network = [Path("/etc", name) for name in NETWORK_ETC if online]
-    tmp_bytes = str(min(execution.tmp_mb, execution.memory_mb) << 20)
+    # Where these directories cannot be given a size, the bound on memory alone limits what they hold.
+    size = ["--size", str(min(execution.tmp_mb, execution.memory_mb) << 20)] if _takes_size(program) else []
     return [
         *(program, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
         *(["--share-net"] if online else []),
         *("--uid", str(USER_ID), "--gid", str(USER_ID), "--hostname", "sandbox"),
         *("--proc", "/proc", "--dev", "/dev"),
-        *("--size", tmp_bytes, "--tmpfs", "/tmp", "--size", tmp_bytes, "--tmpfs", "/dev/shm"),
+        *(*size, "--tmpfs", "/tmp", *size, "--tmpfs", "/dev/shm"),
         *(word for path in visible for word in ("--ro-bind-try", str(path), str(path))),
         *_time_zone(),
         *(word for file in sorted(OWN_ETC.iterdir()) for word in ("--ro-bind", str(file), f"/etc/{file.name}")),
@@ -74,11 +76,21 @@ def mounts(host: Layout, runner: Path) -> list[str]:
 
 
 def why_it_cannot_start() -> str | None:
+    """Start an empty sandbox, and return the reason and its remedy if that fails. It needs no database."""
     try:
         probe = subprocess.run([*isolation(Execution()), "/bin/true"], env={}, capture_output=True, text=True)
     except CannotStart as error:
         return str(error)
-    return (probe.stderr.strip() or "bubblewrap failed.") if probe.returncode else None
+    return obstacles.explained(probe.stderr.strip() or "bubblewrap failed.") if probe.returncode else None
+
+
+@cache
+def _takes_size(program: str) -> bool:
+    """Whether bubblewrap takes `--size`, which it does from 0.7 on unless it is setuid. It reads options in order."""
+    try:
+        return subprocess.run([program, "--size", "1", "--version"], env={}, capture_output=True).returncode == 0
+    except OSError as error:
+        raise CannotStart(f"{program} cannot be run: {error.strerror}.") from error
 
 
 def _time_zone() -> list[str]:

@@ -18,7 +18,7 @@ from subprocess import PIPE
 from django.conf import settings
 
 from executor.locks import exclusive
-from executor.sandbox import bubblewrap, etc_files
+from executor.sandbox import bubblewrap, etc_files, obstacles
 from executor.sandbox.bounds import disk
 from executor.sandbox.bounds.watcher import INNER_PATHS, Watcher
 from executor.sandbox.bubblewrap import CannotStart
@@ -102,7 +102,8 @@ def open_sandbox(
                 sandbox.receive(START_SECONDS)
             except SandboxDied as error:
                 stderr.seek(0)
-                raise CannotStart(shorten(stderr.read().decode(errors="replace").strip(), 500) or str(error)) from error
+                said = shorten(stderr.read().decode(errors="replace").strip(), 500) or str(error)
+                raise CannotStart(obstacles.explained(said) if isolated else said) from error
             if isolated:
                 # These were sent before the runner started, so no worker has had a say in them.
                 given_fds = socket.recv_fds(channel, 1, len(INNER_PATHS) + len(addresses))[1]

@@ -33,7 +33,7 @@ class MemoryBound:
         self._table, self._limit, self._tell = table, limit, tell
         self._temporary, self._segments = temporary, segments
         self._memfds: dict[Identity, dict[int, int]] = {}  # each process's, with their sizes by inode
-        self._files = self._most = 0
+        self._files = self._most = self._files_when_full = 0
         self._is_in_doubt = False
         self.is_growing = False
 
@@ -53,6 +53,12 @@ class MemoryBound:
         if is_over:
             self._kill_largest(used, files)
         self._files, self._is_in_doubt = self._in_files() if is_over else files, False
+        self._files_when_full = (self._files_when_full or self._files) if self._files > self._limit else 0
+
+    @property
+    def is_overflowing(self) -> bool:
+        """Whether files, which outlast the commands that are killed, passed the limit and then grew by as much."""
+        return self._files > self._files_when_full + self._limit
 
     def _kill_largest(self, used: dict[Identity, int], files: int) -> None:
         def memory(command: Command) -> int:

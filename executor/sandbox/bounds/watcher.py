@@ -94,6 +94,9 @@ class Watcher:
             processor.give_way(self._table)
             self._memory.keep()
             self._keep_process_limit()
+            if self._memory.is_overflowing:
+                log.warning("A sandbox went on filling the memory with files, and is ended.")
+                self._bubblewrap.kill()
 
     def _keep_process_limit(self) -> None:
         """The kernel keeps this limit itself, but not for root."""

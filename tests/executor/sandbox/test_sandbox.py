@@ -7,8 +7,9 @@ import socket
 import pytest
 
 from executor.sandbox import start as starting
-from executor.sandbox.bubblewrap import CannotStart
+from executor.sandbox.bubblewrap import CannotStart, isolation
 from executor.sandbox.session import OperationFailed
+from superagent.config.schema import Execution
 from tests.support.processes import with_argument
 from tests.support.waiting import until
 
@@ -124,7 +125,7 @@ def test_memory_and_temporary_files_are_limited_for_good(start):
     assert "memory exhausted" in run(sandbox, "dd if=/dev/zero of=/dev/null bs=200M count=1").output
     assert run(sandbox, "dd if=/dev/zero of=/dev/null bs=20M count=1").code == 0
     assert "not permitted" in run(sandbox, "ulimit -d unlimited").output
-    for place in ("/tmp", "/dev/shm"):
+    for place in ("/tmp", "/dev/shm") if "--size" in isolation(Execution()) else ():
         assert "No space left" in run(sandbox, f"head -c 2M /dev/zero > {place}/large").output
 
 
