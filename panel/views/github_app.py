@@ -1,12 +1,10 @@
 """Connecting GitHub in three steps: make the App, install it, choose its repositories."""
 
-import ipaddress
 import json
 import re
 import secrets
 from dataclasses import asdict
 from functools import partial
-from urllib.parse import urlsplit
 
 from csp.decorators import csp_update
 from django import forms
@@ -39,7 +37,7 @@ class AppForm(forms.Form):
     server = forms.RegexField(
         r"^https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?/?\Z",
         required=False,
-        label=_("Enterprise Server (empty for github.com)"),
+        label=_("Enterprise Server or ghe.com (empty for github.com)"),
         error_messages={"invalid": _("Give its address alone, like https://github.example.com.")},
     )
 
@@ -50,7 +48,7 @@ class AppForm(forms.Form):
         return name
 
     def clean_server(self) -> str:
-        return str(self.cleaned_data["server"]).rstrip("/") or manifest.PUBLIC
+        return manifest.site_of(self.cleaned_data["server"] or manifest.PUBLIC)
 
 
 class SourcesForm(forms.Form):
@@ -67,7 +65,7 @@ def start(request: HttpRequest) -> HttpResponseBase:
     registration, state = manifest.Registration(**form.cleaned_data), secrets.token_urlsafe(32)
     request.session[PENDING] = {"state": state, "registration": asdict(registration)}
     home = (settings.PUBLIC_URL or request.build_absolute_uri("/")).rstrip("/")
-    webhook = None if _is_local(home) else f"{home}/webhooks/github/{registration.account}/"
+    webhook = registration.webhook(home)
     described = registration.manifest(
         home=home,
         webhook=webhook,
@@ -106,8 +104,9 @@ def created(request: HttpRequest) -> HttpResponse:
 def sources(request: HttpRequest, account: str) -> HttpResponse:
     if not (app := account_named(account)) or not app.app_id:
         raise Http404
-    context: dict[str, object] = {"install": manifest.install_address(app)}
+    context: dict[str, object] = {"poll_seconds": 0 if app.webhook_secret.get_secret_value() else app.poll_seconds}
     try:
+        context["install"] = manifest.install_address(app)
         heard = repositories()
         names = [each.full_name for each in manifest.installed_repositories(app) if each.full_name.lower() not in heard]
         form = SourcesForm(request.POST if request.method == "POST" else None)
@@ -135,12 +134,3 @@ def _tables(account: str, repositories: list[str], writers: bool) -> Document:
         taken.add(name)
         tables[name] = {"kind": "github", "account": account, "repository": repository}
     return {"sources": tables, "policy": {"sources": {name: {"sync": "writers" if writers else ""} for name in tables}}}
-
-
-def _is_local(address: str) -> bool:
-    """Whether the address is on loopback, in which case GitHub would refuse a manifest that has a webhook."""
-    host = urlsplit(address).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, field_valida
 from sources.github import repository_identity
 from sources.github.signing_key import usable_for_signing
 from superagent.config import store
-from superagent.config.fields import MULTILINE, Address, AnyCase, Table, Words, names_in
+from superagent.config.fields import MULTILINE, Address, AnyCase, OptionalAddress, Table, Words, names_in
 from superagent.config.fields import gettext_noop as _
 from superagent.config.schema import RepositorySettings
 from superagent.config.secrets import NO_SECRET, Secret
@@ -39,7 +39,9 @@ def _repository(value: str) -> str:
 
 class AccountSettings(Table):
     api_url: Address = Field(
-        "https://api.github.com", title=_("API address"), description=_("For Enterprise Server, https://HOST/api/v3.")
+        "https://api.github.com",
+        title=_("API address"),
+        description=_("For Enterprise Server, https://HOST/api/v3. For ghe.com, https://api.NAME.ghe.com."),
     )
     token: Secret = Field(NO_SECRET, title=_("Token"), description=_("Of the agent's own account. An App needs none."))
     login: Annotated[str, AfterValidator(_login)] = Field(
@@ -71,6 +73,7 @@ class AccountSettings(Table):
     private_key: Secret = Field(
         NO_SECRET, title=_("Private key"), description=_("The whole .pem file."), json_schema_extra=MULTILINE
     )
+    app_page: OptionalAddress = Field("", title=_("The App's page"), description=_("Looked up if left empty."))
     merge_token: Secret = Field(
         NO_SECRET,
         title=_("Merge token"),
@@ -84,7 +87,7 @@ class AccountSettings(Table):
     )
 
     form_sections = {
-        _("As a GitHub App"): ("app_id", "private_key"),
+        _("As a GitHub App"): ("app_id", "private_key", "app_page"),
         _("Messages, commits and merging"): (
             "opening_line",
             "commit_name",

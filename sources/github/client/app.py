@@ -18,6 +18,7 @@ from sources.github.client.transport import calling
 from sources.github.settings import AccountSettings
 from superagent.config import issued_secrets
 from superagent.config.causes import Cause
+from superagent.config.fields import Address
 from superagent.config.text import Text
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 
@@ -29,6 +30,10 @@ LEAST_LIFE = timedelta(minutes=15)
 
 class _Profile(BaseModel):
     slug: Text
+
+
+class _Page(BaseModel):
+    html_url: Address
 
 
 class _Installation(BaseModel):
@@ -48,6 +53,9 @@ class App:
 
     def slug(self) -> str:
         return self._call(_Profile, "GET", "/app").slug
+
+    def page(self) -> str:
+        return self._call(_Page, "GET", "/app").html_url
 
     def token(self, purpose: TokenUse) -> str:
         """Returns a token that opens the repository of the account's Source, and nothing else."""

@@ -1,5 +1,6 @@
 """Making a GitHub App from a manifest, and seeing where it was installed. PyGithub is loaded only when called for."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
@@ -8,12 +9,16 @@ from pydantic import BaseModel
 from sources.github.client.token_permissions import APP_PERMISSIONS
 from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings
+from sources.github.setup.webhook_reach import can_reach
 from sources.github.webhook.head_events import CHECK_EVENTS
 from sources.github.webhook.routing import ABOUT_PEOPLE
 from sources.github.webhook.translate import REQUEST_EVENTS
+from superagent.config.fields import OptionalAddress
 from superagent.config.text import Text
 
 PUBLIC = "https://github.com"
+# github.com, or a company's own part of GitHub's cloud, under any of the names that a person may give for it.
+_CLOUD = re.compile(r"(?:api\.|www\.)?(github\.com|[^.]+\.ghe\.com)\.?")
 EVENTS = (*REQUEST_EVENTS, *CHECK_EVENTS, "status", "push", "repository")
 
 
@@ -21,6 +26,7 @@ class Conversion(BaseModel):
     id: int
     slug: Text
     pem: str
+    html_url: OptionalAddress = ""
     webhook_secret: str | None = None
 
 
@@ -36,8 +42,12 @@ class Registration:
 
     @property
     def api_url(self) -> str:
-        host = urlsplit(self.server).hostname or ""
-        return f"https://api.{host}" if host == "github.com" or host.endswith(".ghe.com") else f"{self.server}/api/v3"
+        return f"https://api.{host}" if (host := _cloud_host(self.server)) else f"{self.server}/api/v3"
+
+    def webhook(self, home: str) -> str | None:
+        """Returns the webhook's address, or None if this server cannot reach it and would refuse the manifest."""
+        is_reached = can_reach(home, from_internet=bool(_cloud_host(self.server)))
+        return f"{home}/webhooks/github/{self.account}/" if is_reached else None
 
     def address(self, state: str) -> str:
         owner = f"/organizations/{self.organization}" if self.organization else ""
@@ -65,13 +75,25 @@ class Registration:
             path = f"/app-manifests/{quote(code, safe='')}/conversions"
             app = Conversion.model_validate(requester.requestJsonAndCheck("POST", path)[1])
         keys = {"app_id": app.id, "private_key": app.pem, "webhook_secret": app.webhook_secret or ""}
-        return {"api_url": self.api_url, "login": app.slug, "token": "", **keys}
+        return {"api_url": self.api_url, "login": app.slug, "app_page": app.html_url, "token": "", **keys}
+
+
+def site_of(server: str) -> str:
+    """Returns the address of the web pages of the server that a person has named."""
+    return f"https://{host}" if (host := _cloud_host(server)) else server.rstrip("/").lower()
+
+
+def _cloud_host(server: str) -> str | None:
+    found = _CLOUD.fullmatch(urlsplit(server).hostname or "")
+    return found[1] if found else None
 
 
 def install_address(account: AccountSettings) -> str:
-    if account.api_url.endswith("/api/v3"):
-        return f"{account.api_url.removesuffix('/api/v3')}/github-apps/{account.login}/installations/new"
-    return f"{account.api_url.replace('://api.', '://', 1)}/apps/{account.login}/installations/new"
+    """Each kind of server has its own path for an App, so GitHub is asked unless the page of this slug is stored."""
+    from sources.github.client.app import App
+
+    is_stored = account.app_page.endswith(f"/{account.login}")
+    return f"{account.app_page if is_stored else App(account).page()}/installations/new"
 
 
 def installed_repositories(account: AccountSettings) -> list[RepositoryName]:

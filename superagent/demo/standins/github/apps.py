@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import ipaddress
+import re
 import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -22,6 +25,16 @@ PERMISSIONS = {
     **dict.fromkeys(("contents", "issues", "pull_requests"), "write"),
     **dict.fromkeys(("metadata", "checks", "statuses", "actions", "members"), "read"),
 }
+
+
+def require_public_hook(url: str) -> None:
+    host = urlsplit(url).hostname or ""
+    try:
+        is_public = ipaddress.ip_address(host).is_global
+    except ValueError:
+        is_public = bool(re.search(r"\.(?!(local|localhost|internal|lan)$)[^.]+$", host))
+    if not is_public:
+        raise Refusal(422, f"Hook url is not supported because it isn't reachable over the public Internet ({host})")
 
 
 @cache

@@ -8,7 +8,7 @@ from superagent.demo.standins.exchange import Json, Refusal, Request, Response
 from superagent.demo.standins.github import access, attachments
 from superagent.demo.standins.github.api import checks
 from superagent.demo.standins.github.api.apps import installation_shape
-from superagent.demo.standins.github.apps import PERMISSIONS, App, Installation
+from superagent.demo.standins.github.apps import PERMISSIONS, App, Installation, require_public_hook
 from superagent.demo.standins.github.git import smart_http
 from superagent.demo.standins.github.git.bare import Files
 from superagent.demo.standins.github.repository import Repository
@@ -49,6 +49,8 @@ class GitHub(StandIn):
 
     def confirm_manifest(self, manifest: Json) -> str:
         """Confirm an App's manifest, as a person does on GitHub. Returns the code that they are sent back with."""
+        if "hook_attributes" in manifest and not self._site.prefix:
+            require_public_hook(manifest["hook_attributes"]["url"])
         self._site.manifests[code := secrets.token_hex(20)] = manifest
         return code
 
@@ -64,8 +66,12 @@ class GitHub(StandIn):
 
     def become_enterprise(self) -> str:
         """Serve the API as an Enterprise Server does, and return its address."""
-        self._site.prefix = "/api/v3"
+        self._site.prefix, self._site.app_pages = "/api/v3", "/github-apps"
         return self.url + self._site.prefix
+
+    def put_apps_under_their_owner(self) -> None:
+        """Give an App's page the path that it has on ghe.com."""
+        self._site.app_pages = "/apps/acme"
 
     def team(self, name: str) -> list[User]:
         """Returns the list of the members of the team ORG/SLUG, to be changed in place."""

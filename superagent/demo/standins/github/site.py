@@ -50,6 +50,7 @@ class Site:
         self._agent = self.account(login)
         self._call = threading.local()
         self.prefix = ""
+        self.app_pages = "/apps"
         self.quota = Quota()
         self.tokens: dict[str, User] = {}
         self.app: App | None = None

@@ -114,7 +114,8 @@ def test_enabling_withdrawing_and_merging(world, merger):
     assert (needs_a_person.needs(), len(world.said)) == ([], 1)
 
 
-def test_making_the_app(github, admin_client):
+def test_making_the_app(github, admin_client, settings):
+    settings.PUBLIC_URL = "https://agent.example"
     manifest, state = begin(admin_client, github)
     lose(github, "make the App")
     page = admin_client.get(manifest["redirect_url"], {"code": github.confirm_manifest(manifest), "state": state})

@@ -26,7 +26,7 @@ def _app_shape(site: Site) -> Json:
         "owner": shapes.user(site, site.account("acme", "Organization")),
         "description": None,
         "external_url": site.url,
-        "html_url": f"{site.url}/apps/{app.slug}",
+        "html_url": f"{site.url}{site.app_pages}/{app.slug}",
         "permissions": app.permissions,
         "events": [],
         **dict.fromkeys(("created_at", "updated_at"), "2020-01-01T00:00:00Z"),
