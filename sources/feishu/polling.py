@@ -19,13 +19,14 @@ from sources.feishu.settings import DIRECT
 from sources.feishu.webhook import thread_choice
 from sources.feishu.webhook.translate import scope_of, translate
 from sources.webhooks import Filtered
-from superagent.core import intake, polling
+from superagent.core import allowed_list_sync, intake, polling
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
 from superagent.core.threads.models import Thread, Trigger
 from superagent.core.threads.too_old import STALE_AFTER
 
 OVERLAP = timedelta(minutes=2)
+BEFORE_LISTING = timedelta(minutes=5)
 LONGEST_GAP = timedelta(days=7)
 MOST_AT_ONCE = 2000
 MOST_UNLISTED_CHATS = 20
@@ -35,6 +36,7 @@ REMEDY = "Give the app the scopes im:message:readonly and im:message.group_msg, 
 class Cursor(BaseModel):
     at: datetime
     behind: dict[str, datetime] = {}  # for each chat that was not read up to `at`, how far it was read
+    listed: dict[str, str] | None = None  # what was received in each listed chat
 
 
 def catch_up(bot: Bot, started_at: datetime, cursor: str) -> Polled:
@@ -42,14 +44,19 @@ def catch_up(bot: Bot, started_at: datetime, cursor: str) -> Polled:
     if not bot.open_id:
         raise RetryLater("The bot's open_id has not been looked up yet.")
     before = Cursor.model_validate_json(cursor) if cursor else Cursor(at=started_at)
-    after, failure = Cursor(at=timezone.now()), None
+    listed: dict[str, str] = {chat.id: chat.receive for chat in bot.settings.chats}
+    after = Cursor(at=timezone.now(), listed=listed)
+    failure: OutsideError | None = None
     for chat, scope in _chats(bot):
         reached = before.behind.get(chat, before.at)
         if before.at > after.at + OVERLAP:  # the clock was ahead, so how far the chat was really read is unknown
             reached = min(reached, after.at - STALE_AFTER)
+        if chat in listed and before.listed is not None and before.listed.get(chat) not in {listed[chat], "all"}:
+            reached = max(reached, after.at - BEFORE_LISTING)  # what was ignored on purpose was not missed
         try:
             if stopped_at := _read(bot, chat, scope, max(reached - OVERLAP, started_at, after.at - LONGEST_GAP)):
                 after.behind[chat] = stopped_at + OVERLAP
+                failure = failure or RetryLater(f"{chat} has more messages than one poll reads.")
         except OutsideError as error:
             after.behind[chat] = reached
             # It is no problem if the bot has left a chat that nobody listed.
@@ -95,6 +102,7 @@ def _take(bot: Bot, message: ChatMessage, scope: str) -> None:
         return
     if polling.is_wanted(bot.source, event) and intake.take(bot.source, event):
         ask_for_name(bot.source.name, event.message.actor)
+        allowed_list_sync.refresh(bot.source.name)
 
 
 def _explained(chat: str, error: OutsideError) -> OutsideError:

@@ -74,11 +74,13 @@ class FeishuSettings(SourceSettings):
         "", title=_("Alert chat"), description=_("The ID of a chat that is told once about each new system problem.")
     )
     poll_seconds: int = Field(
-        300,
+        43_200,  # twice a day, so that what is found is not yet too old to start work
         ge=0,
         le=86_400,
         title=_("Seconds between catch-ups"),
-        description=_("How often the chats' history is read for missed messages. 0 turns that off."),
+        description=_(
+            "Each costs one API call per chat. One also follows a restart or a reconnection. 0 turns all off."
+        ),
     )
 
     form_sections = {

@@ -18,6 +18,8 @@ from superagent.work.models import Priority
 from superagent.work.run import Postponed
 from superagent.work.wake import cancel, wake
 
+FIRST_RETRY_SECONDS = 60
+
 
 def schedule(source: Source) -> None:
     """Match polling to the settings. A Source that is new, back on, or given another stream starts from now."""
@@ -56,19 +58,25 @@ def poll_source(lease: Lease) -> float | None:
     if not position:
         return None
     source = position.source
+    polling = source.port.polling(source.name)
+    seconds = polling.seconds if polling else position.seconds  # an upgrade may have changed the default
+    # Where polls are rare, one that failed must not wait for the next.
+    retry_seconds = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 20), seconds)
     try:
         polled = source.port.poll(source.name, position.started_at, position.cursor)
     except OutsideError as error:
-        raise Postponed(error, error.seconds or position.seconds) from error
+        raise Postponed(error, error.seconds or retry_seconds) from error
     with lease.atomic():
+        if seconds != position.seconds:
+            Position.objects.filter(source=source, seconds=position.seconds).update(seconds=seconds)
         if polled.cursor != position.cursor:
             Position.objects.filter(source=source, started_at=position.started_at).update(cursor=polled.cursor)
     for pull in watched_pull_requests(source).order_by("id").values_list("id", flat=True):
         with lease.atomic():
             wake("reread", pull, Priority.LAUNCH)  # a low priority, so that no message waits for dozens
     if polled.failure:
-        raise Postponed(polled.failure, polled.failure.seconds or position.seconds)
-    return position.seconds
+        raise Postponed(polled.failure, polled.failure.seconds or retry_seconds)
+    return seconds
 
 
 def watched_pull_requests(source: Source) -> QuerySet[PullRequest]:

@@ -7,8 +7,10 @@ from superagent.core import polling
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
-from superagent.work.run import Postponed
+from superagent.work.run import Postponed, seconds_until_retry
 from superagent.work.wake import wake
+
+LONGEST_CHAT_RETRY_SECONDS = 3600  # a chat's service counts calls by the month
 
 
 def register_source(name: str, settings: SourceSettings) -> None:
@@ -37,4 +39,7 @@ def connect_source(lease: Lease) -> None:
     try:
         source.port.connect(source.name)
     except OutsideError as error:
-        raise Postponed(error) from error
+        if not source.port.is_chat:
+            raise Postponed(error) from error
+        seconds = error.seconds or seconds_until_retry(lease.work.failures, LONGEST_CHAT_RETRY_SECONDS)
+        raise Postponed(error, seconds) from error

@@ -1,5 +1,7 @@
 """Feishu against real processes. The long connection loads the whole SDK, so these are slow."""
 
+import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -25,14 +27,14 @@ def team(stack, github, model, feishu):
 
 def children_of(process):
     pids = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return [Path(f"/proc/{pid}/cmdline").read_text() for pid in pids]
+    return {int(pid): Path(f"/proc/{pid}/cmdline").read_text().split("\0") for pid in pids}
 
 
 def test_serve_holds_the_long_connection_only_while_a_source_needs_it(stack, github, model, feishu, team):
     model.script = playing(*FIX)
     repository = github.create_repository("acme/widgets", typo_repository.FILES)
     stack.start()
-    assert not any("feishu" in command.split("\0") for command in children_of(stack.process))
+    assert not any("feishu" in command for command in children_of(stack.process).values())
 
     stack.configure(WEBSOCKET + "\nsources.chat.poll_seconds = 3600")
     stack.until("the connection", lambda: feishu.is_connected)
@@ -84,3 +86,10 @@ def test_restart_catches_up_and_a_late_repeat_is_one_trigger(stack, feishu, team
     stack.until("the catch-up", lambda: len(stack.list("triggers")) == 2)
     feishu.webhook_url = f"{stack.url}/webhooks/feishu/chat/"
     assert feishu.deliver(feishu.event_of(first)).body["outcome"] == "duplicate"
+
+    feishu.webhook_url = None
+    team.group.say(team.mallory, "@agent and now?")
+    [web] = [pid for pid, command in children_of(stack.process).items() if "web" in command]
+    os.kill(web, signal.SIGTERM)
+    until(lambda: web not in children_of(stack.process))
+    stack.until("the web role's catch-up", lambda: len(stack.list("triggers")) == 3)

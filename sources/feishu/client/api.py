@@ -14,7 +14,7 @@ from lark_oapi.core.exception import ObtainAccessTokenException, UnmarshalExcept
 from lark_oapi.core.http import Transport
 from lark_oapi.core.model import Config
 
-from sources.feishu.client import tokens
+from sources.feishu.client import quota, tokens
 from sources.feishu.payloads.objects import ItemPage, Payload, json_object
 from sources.feishu.settings import FeishuSettings
 from superagent.config.fields import describe_errors
@@ -43,7 +43,7 @@ class NoTopicHere(Refused):
 
 class Api:
     def __init__(self, settings: FeishuSettings) -> None:
-        self._config = Config()
+        self._settings, self._config = settings, Config()
         self._config.domain, self._config.timeout = settings.domain, TIMEOUT_SECONDS
         self._config.app_id, self._config.app_secret = settings.app_id, settings.app_secret.get_secret_value()
 
@@ -71,6 +71,7 @@ class Api:
 
     def _call(self, path: str, ids: Parameters | None, query: Parameters, body: Payload | None = None) -> RawResponse:
         """Makes a POST if there is a body, and otherwise a GET."""
+        quota.require_calls_left(self._settings)
         request, method = BaseRequest(), HttpMethod.GET if body is None else HttpMethod.POST
         request.http_method, request.uri, request.body = method, f"/open-apis/{path}", body
         request.paths, request.queries = dict(ids or {}), [(name, str(value)) for name, value in query.items()]
@@ -81,6 +82,8 @@ class Api:
         if _answer(response).get("code") in list(BAD_TOKEN):
             tokens.forget(self._config)  # the SDK would go on using it until it expires
             response = self._execute(request, unsure)
+        if _answer(response).get("code") == quota.SPENT:
+            raise quota.start_wait(self._settings)
         if failure := _failure(response, unsure):
             raise failure
         return response
@@ -91,6 +94,8 @@ class Api:
         try:
             option = tokens.authorized(self._config, request)
         except ObtainAccessTokenException as error:
+            if error.code == quota.SPENT:
+                raise quota.start_wait(self._settings) from error
             # The call waits as in an outage: once the secret is put right, everything goes out.
             why = f"{shorten(storable(str(error.msg)), 200)} ({error.code})"
             raise RetryLater(f"Feishu gave no token for this app_id and app_secret: {why}") from error

@@ -17,11 +17,13 @@ from superagent.core.ports.events import Actor
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.threads import aliases
 from superagent.core.threads.models import Trigger
+from superagent.work import shared_waits
 
 log = logging.getLogger(__name__)
 
 RECENT = timedelta(days=1)
 MOST_AT_ONCE = 50
+LISTED_CHATS_EVERY = timedelta(days=7)  # at most, or each newcomer and each saved setting would cost a call per chat
 
 
 def members(bot: Bot, chat: str) -> list[Actor]:
@@ -34,11 +36,15 @@ def members(bot: Bot, chat: str) -> list[Actor]:
 
 def learn_names(bot: Bot) -> None:
     """Stores the names of listed chats' members, allowed people and recent senders. Others are shown by open_id."""
+    listed = {chat.id: f"feishu:names:{bot.source.name}:{chat.id}" for chat in bot.settings.chats}
+    due = [chat for chat, wait in listed.items() if not shared_waits.longest(wait)]
     try:
-        for chat in dict.fromkeys([*(chat.id for chat in bot.settings.chats), *_nameless(bot).values()]):
+        for chat in dict.fromkeys([*due, *_nameless(bot).values()]):
             if chat:
                 with _if_permitted(chat):
                     members(bot, chat)
+            if chat in due:
+                shared_waits.hold(listed[chat], timezone.now() + LISTED_CHATS_EVERY, "its members were read")
         for open_id in _nameless(bot):
             name = ""
             with _if_permitted(open_id):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext_lazy as _
 
 from sources.feishu.causes import FeishuCause
+from sources.feishu.client import quota
 from sources.feishu.payloads.objects import BotInfo
 from sources.feishu.settings import settings_of
 from superagent.core.ports.diagnostics import Diagnostics, Grade, ProbeFinding, ProbeTopic
@@ -21,8 +22,11 @@ class FeishuDiagnostics(Diagnostics):
             return
         from sources.feishu.client.api import Api
 
+        quota.end_wait(settings := settings_of(source))  # the plan may have been upgraded
         try:
-            bot = Api(settings_of(source)).get(BotInfo, "bot/v3/info")
+            bot = Api(settings).get(BotInfo, "bot/v3/info")
             yield ProbeFinding(Grade.OK, f"{source}: Feishu knows the app as the bot {bot.name or bot.open_id}.")
+        except quota.QuotaSpent as error:
+            yield ProbeFinding(Grade.FAILED, f"{source}: {error} {FeishuCause.RAISE_THE_QUOTA()}")
         except OutsideError as error:
             yield ProbeFinding(Grade.FAILED, f"{source}: {error} Check domain, app_id and app_secret.")

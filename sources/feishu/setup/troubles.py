@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from policy import standing, versions
 from sources.feishu.causes import FeishuCause
+from sources.feishu.client import quota
 from sources.feishu.long_connection import heartbeat
 from sources.feishu.settings import all_settings, long_connections
 from superagent.core.ports.source_kind import Trouble
@@ -14,6 +15,8 @@ def troubles() -> Iterator[Trouble]:
         if why := heartbeat.why_down(source):
             yield Trouble(FeishuCause.CONNECTION_DOWN(source=source), why)
     for source, settings in all_settings().items():
+        if settings.enabled:
+            yield from quota.troubles(settings)
         never_seen = standing.unpinned(versions.current().policy, source) if settings.enabled else []
         if names := [entry for entry in never_seen if not entry.startswith(("ou_", "cli_"))]:
             what = FeishuCause.NAMES_IN_LISTS(source=source, names=", ".join(names))

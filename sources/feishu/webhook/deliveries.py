@@ -4,6 +4,7 @@ import json
 
 from pydantic import ValidationError
 
+from policy import versions
 from sources.feishu.causes import FeishuCause
 from sources.feishu.client.bot import Bot
 from sources.feishu.names.requests import ask_for_name
@@ -16,12 +17,13 @@ from sources.webhooks import Filtered
 from superagent.config.causes import Cause
 from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
-from superagent.core import intake
+from superagent.core import allowed_list_sync, intake
 from superagent.core.causes import DeliveryCause
 from superagent.core.threads.models import Delivery
 
 Outcome = Delivery.Outcome
 MESSAGE_EVENT = "im.message.receive_v1"
+MEMBER_EVENTS = {f"im.chat.member.user.{each}_v1" for each in ("added", "deleted", "withdrawn")}
 
 
 def receive(source: str, payload: Payload) -> Delivery:
@@ -42,6 +44,9 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
     try:
         if not source.enabled:
             raise Filtered(DeliveryCause.SOURCE_OFF(source=source.name))
+        if delivery.event in MEMBER_EVENTS and _is_about_synced_group(source.name, payload):
+            allowed_list_sync.request(source.name)
+            return intake.record(delivery, Outcome.STORED, FeishuCause.MEMBERS_WILL_BE_READ())
         if delivery.event != MESSAGE_EVENT:
             raise Filtered(FeishuCause.UNUSED_FEISHU_EVENT(message_event=MESSAGE_EVENT))
         received = MessageEvent.model_validate(payload)
@@ -56,7 +61,12 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
         return intake.record(delivery, Outcome.FAILED, storable(why), keep=without_token(payload))
     if intake.receive(delivery, source, event).outcome == Outcome.STORED:
         ask_for_name(source.name, event.message.actor)
+        allowed_list_sync.refresh(source.name)
     return delivery
+
+
+def _is_about_synced_group(source: str, payload: Payload) -> bool:
+    return versions.current().policy.of(source).sync == f"chat:{_text_at(payload, 'event', 'chat_id')}"
 
 
 def _text_at(value: object, *path: str) -> str:

@@ -2,8 +2,12 @@
 
 import socket
 
+from django.db import connection
+
 from superagent.cli.roles.web_port import announce, listen
 from superagent.cli.roles.web_server.server import serve
+from superagent.core import polling
+from superagent.work import database_outage
 from superagent.wsgi import application
 
 
@@ -13,4 +17,7 @@ def run(host: str, port: int, fd: int | None) -> None:
         announce(host, listener)
     else:
         listener = socket.socket(fileno=fd)
+    with database_outage.tolerated():
+        polling.catch_up()  # no webhook was taken while this role was down
+    connection.close()
     serve(application, listener)

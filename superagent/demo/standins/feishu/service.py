@@ -71,6 +71,7 @@ class Feishu(StandIn):
                     return Response.of(self._endpoint(request.json))
             if request.headers.get("Authorization", "").removeprefix("Bearer ") not in self.tenant.tokens:
                 raise refusal(99991663, "Invalid access token for authorization.")
+            self.tenant.count_call(request.path)
             return routes.dispatch(self.tenant, request)
 
     def word(self, request: Request, refusal: Refusal) -> Response:

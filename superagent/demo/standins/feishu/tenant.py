@@ -21,6 +21,7 @@ SCOPES = frozenset(
     }
 )
 MESSAGES_A_SECOND = 5
+FREE_CALLS = 10_000
 
 
 def refusal(code: int, message: str, status: int = 400, headers: dict[str, str] | None = None) -> Refusal:
@@ -36,6 +37,14 @@ class Tenant:
     people: list[Person] = field(default_factory=list)
     chats: list[Chat] = field(default_factory=list)
     sent: dict[str, Message] = field(default_factory=dict)  # the bot's messages, by the `uuid` that they were sent with
+    calls_left: int = FREE_CALLS  # of this month's
+
+    def count_call(self, path: str) -> None:
+        """The directory's calls are free, as are those for a token or a long connection."""
+        if not path.startswith("/open-apis/contact/"):
+            if self.calls_left <= 0:
+                raise refusal(99991403, "This month's API call quota has been exceeded", 429)
+            self.calls_left -= 1
 
     def require(self, *scopes: str) -> None:
         if missing := [scope for scope in scopes if scope not in self.scopes]:
