@@ -5,7 +5,6 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import Error as DatabaseError
 from django.db import close_old_connections
 
 import sources.feishu.client.sdk  # noqa: F401
@@ -15,12 +14,11 @@ from lark_oapi.core import LogLevel
 from lark_oapi.ws.client import Client
 from lark_oapi.ws.exception import ClientException
 
-from sources.feishu.long_connection import heartbeat
+from sources.feishu.long_connection import catch_ups, heartbeat
 from sources.feishu.payloads.objects import json_object
 from sources.feishu.settings import settings_of
 from sources.feishu.webhook import deliveries
 from superagent.config.text import shorten, storable
-from superagent.core import polling
 
 log = logging.getLogger(__name__)
 
@@ -40,26 +38,16 @@ class _Receiver:
         """The SDK acknowledges the event when this returns. If it raises, Feishu sends the event again."""
         self._thread.submit(self._store, data).result()
 
-    def catch_up(self) -> None:
-        self._thread.submit(self._catch_up)
-
     def _store(self, data: bytes) -> None:
         close_old_connections()
         deliveries.receive(self._source, json_object(data) or {})
-
-    def _catch_up(self) -> None:
-        close_old_connections()
-        try:
-            polling.catch_up(self._source)
-        except DatabaseError as error:
-            log.warning("The catch-up of %s is left to its next turn: %s", self._source, error)
 
 
 class _Connection(Client):  # type: ignore[misc]
     def __init__(self, source: str) -> None:
         settings = settings_of(source)
         self._source, self._receiver = source, _Receiver(source)
-        self._refusal = ""
+        self._refusal, self.came_up = "", threading.Event()
         secret = settings.app_secret.get_secret_value()
         # At a lower level the SDK logs the connection's address, which holds a credential.
         super().__init__(settings.app_id, secret, LogLevel.WARNING, self._receiver, settings.domain)
@@ -77,7 +65,7 @@ class _Connection(Client):  # type: ignore[misc]
     async def _connect(self) -> None:
         await super()._connect()
         log.info("The long connection of %s is up", self._source)
-        self._receiver.catch_up()
+        self.came_up.set()
 
 
 def hold_connection(source: str) -> None:
@@ -88,6 +76,7 @@ def hold_connection(source: str) -> None:
     logging.getLogger("Lark").handlers.clear()  # or each line would be logged twice
     connection = _Connection(source)
     threading.Thread(target=connection.run, daemon=True).start()
+    threading.Thread(target=catch_ups.follow, args=[source, connection.came_up], daemon=True).start()
     up_at = time.monotonic()
     while time.monotonic() - up_at < GIVE_UP_SECONDS:
         time.sleep(PULSE_SECONDS)
