@@ -12,6 +12,7 @@ from superagent.demo.standins.feishu import Feishu
 from superagent.demo.standins.github import GitHub
 from superagent.demo.standins.model import ScriptedModel
 from superagent.work import broker
+from tests.support.company_network import behind_a_proxy
 from tests.support.github.recording import record
 from tests.support.servers import Postgres, Redis
 from tests.support.world import World
@@ -78,6 +79,13 @@ def world(transactional_db, live_server, redis_server, github, model, settings, 
     settings.WORK_DIRECTORY = tmp_path / "work"
     yield World(github, model, live_server.url)
     github.flush()
+
+
+@pytest.fixture
+def company(tmp_path, monkeypatch):
+    """A company's proxy and certificate authority. This process uses them after `company.join()`."""
+    with behind_a_proxy(tmp_path, monkeypatch) as company:
+        yield company
 
 
 @pytest.fixture

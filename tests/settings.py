@@ -32,7 +32,8 @@ def _throwaway():
 os.environ["SUPERAGENT_HOME"] = _throwaway()
 use_only_an_empty_registry(Path(_throwaway()))
 # No test needs the machine's certificates, and each client of a model would spend 40 ms loading them.
-os.environ.pop("SSL_CERT_FILE", None)
+for _name in ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"):
+    os.environ.pop(_name, None)
 os.environ["SSL_CERT_DIR"] = _throwaway()
 
 match os.environ.get("TEST_DATABASE") or "sqlite":

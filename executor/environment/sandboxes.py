@@ -1,20 +1,22 @@
 """Starting a repository's sandboxes: for set-up, `prepare`, work and installing, each with its own network."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 
 from executor.directories import SandboxDirectory
+from executor.environment import company_network
 from executor.environment.registries import client_settings, discovery
 from executor.environment.registries.downloads import Downloads
 from executor.environment.repository import Repository
 from executor.environment.toolchains import machine_toolchains
 from executor.environment.toolchains.browser import find_browser
 from executor.sandbox import bubblewrap
+from executor.sandbox.downloader import ClientSettings
 from executor.sandbox.layout import Layout
 from executor.sandbox.proxy import Proxy
 from executor.sandbox.session import Sandbox
-from executor.sandbox.start import open_sandbox
+from executor.sandbox.start import SYSTEM_PATH, open_sandbox
 from executor.setup_plan import Environment
 from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
@@ -82,6 +84,7 @@ class Sandboxes:
         emails = dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), committer.email)
         return names | emails | {"GIT_EDITOR": "true", "GIT_LFS_SKIP_SMUDGE": "1", "GIT_TERMINAL_PROMPT": "0"}
 
+    @contextmanager
     def _open(
         self,
         directory: SandboxDirectory,
@@ -91,7 +94,7 @@ class Sandboxes:
         proxy: Proxy | None = None,
         online: bool = False,
         host_ports: int = 0,
-    ) -> Opening:
+    ) -> Iterator[Sandbox]:
         settings = self.repository.settings
         path = [*environment.path, str(self.inside(directory).home / ".local" / "bin"), *self.toolchains.path]
         variables = {
@@ -102,17 +105,30 @@ class Sandboxes:
             "PATH": ":".join(dict.fromkeys(path)),
             **(secrets or {}),
         }
+        has_machines_network = online or not self.is_isolated
+        with (
+            company_network.relay() if has_machines_network else nullcontext(ClientSettings()) as relayed,
+            open_sandbox(
+                directory.layout(self.repository.mirror),
+                execution=self.execution,
+                variables=variables,
+                files=discovery.hidden_files(self.execution, settings.path),
+                clients=self._client_settings(proxy) | relayed,
+                lock_file=directory.lock_file,
+                lease=self.lease,
+                proxy=proxy,
+                online=online,
+                host_ports=host_ports,
+            ) as sandbox,
+        ):
+            yield sandbox
+
+    def _client_settings(self, proxy: Proxy | None) -> ClientSettings:
+        path = [*self.toolchains.path, *SYSTEM_PATH.split(":")]
+        trusting = company_network.trust_settings(path, is_isolated=self.is_isolated)
+        if not proxy:
+            return trusting
+        if self.is_isolated and proxy.serves_downloads:
+            return proxy.download_settings() | trusting
         # Package managers keep to the registries that set-up used, also where the proxy serves no downloads.
-        needs_settings = proxy and not (self.is_isolated and proxy.serves_downloads)
-        return open_sandbox(
-            directory.layout(self.repository.mirror),
-            execution=self.execution,
-            variables=variables,
-            files=discovery.hidden_files(self.execution, settings.path),
-            clients=client_settings.settings_without_proxy(self.registries) if needs_settings else None,
-            lock_file=directory.lock_file,
-            lease=self.lease,
-            proxy=proxy,
-            online=online,
-            host_ports=host_ports,
-        )
+        return client_settings.settings_without_proxy(self.registries) | trusting

@@ -13,10 +13,11 @@ from typing import IO
 
 from superagent.config.text import shorten, storable
 from superagent.core.ports.forge import Remote
+from superagent.network import proxies
+from superagent.network_failures import explain
 
 TIMEOUT_SECONDS = 900
-# How this machine reaches the network is the one thing that git inherits.
-INHERITED = ("PATH", "http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY", "GIT_SSL_CAINFO")
+INHERITED = ("PATH", "GIT_SSL_CAINFO")
 CONFIG = {
     # A turn and the sender of its pushes may write the same ref at once, and git alone waits only 100 ms.
     "core.filesRefLockTimeout": "5000",
@@ -33,8 +34,9 @@ CREATED = "created"  # a file that is written once `git init` has ended
 
 
 class GitError(Exception):
-    def __init__(self, output: str) -> None:
-        super().__init__(shorten(output, 1_000))
+    def __init__(self, output: str, url: str = "") -> None:
+        obstacle = explain(output, url) if url and "unable to access" in output else None
+        super().__init__(obstacle or shorten(output, 1_000))
         self.output = output  # uncut: the verdict on a push comes after all that the server had to say
 
     def is_denial_by(self, remote: Remote) -> bool:
@@ -52,17 +54,21 @@ def git_bytes(
     repository: Path,
     *arguments: str,
     remote: Remote | None = None,
+    url: str = "",
     stdin: bytes = b"",
     config: Mapping[str, str] | None = None,
     variables: Mapping[str, str] | None = None,
 ) -> bytes:
+    """Run git. One that uses the network needs its `remote`, or else the `url` that it asks without credentials."""
+    url = remote.url if remote else url
+    config = {**_way_to(url), **(config or {})}
     command, environment = _command(repository, arguments), {**_environment(remote, config), **(variables or {})}
     try:
         done = subprocess.run(command, env=environment, input=stdin, capture_output=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s") from None
     if done.returncode:
-        raise GitError(storable((done.stderr + done.stdout).decode(errors="replace")).strip())
+        raise GitError(storable((done.stderr + done.stdout).decode(errors="replace")).strip(), url)
     return done.stdout
 
 
@@ -133,6 +139,13 @@ def present_in(repository: Path, objects: Iterable[str]) -> set[str]:
 
 def _command(repository: Path, arguments: tuple[str, ...]) -> list[str]:
     return ["git", f"--git-dir={repository}", *arguments]
+
+
+def _way_to(url: str) -> dict[str, str]:
+    if not (proxy := proxies.proxy_for_url(url)):
+        return {}
+    trusted = {"http.proxySSLCAInfo": file} if (file := os.environ.get("GIT_SSL_CAINFO")) else {}
+    return {"http.proxy": proxy.url, "http.proxyAuthMethod": "basic", **trusted}
 
 
 def _environment(remote: Remote | None, more: Mapping[str, str] | None = None) -> dict[str, str]:

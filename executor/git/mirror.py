@@ -4,6 +4,7 @@ from pathlib import Path
 
 from executor.git.command import GitError, create_bare, git, resolve
 from executor.locks import exclusive
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import Refused, RetryLater
 from superagent.core.ports.forge import Remote
 from superagent.core.tickets.speech import wording
@@ -74,4 +75,4 @@ def _fetch(mirror: Path, remote: Remote, *refspecs: str) -> None:
             raise Refused(wording.NO_READ_ACCESS) from error
         if "couldn't find remote ref" in error.output:
             raise Refused(wording.NO_PULL_COMMITS) from error
-        raise RetryLater(f"The repository could not be fetched: {error}") from error
+        raise RetryLater(Cause("The repository could not be fetched:", error)) from error

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from executor.git.command import GitError, git
+from superagent.config.causes import Cause
 from superagent.core.ports.failures import Refused, RetryLater
 from superagent.core.ports.forge import Remote
 from superagent.core.tickets.speech import wording
@@ -53,7 +54,7 @@ def _failure(error: GitError, remote: Remote, branch: str) -> Refused | RetryLat
     if error.is_denial_by(remote) or "(permission denied)" in output:
         return Refused(wording.NO_WRITE_ACCESS.format(error=error))
     if "[remote rejected]" not in output:
-        return RetryLater(f"The push failed: {error}")
+        return RetryLater(Cause("The push failed:", error))
     if "to create or update workflow" in output:
         return WorkflowsRefused(wording.NEEDS_WORKFLOW_PERMISSION)
     if re.search(r"must have (verified|valid) signatures", output):

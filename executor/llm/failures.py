@@ -15,6 +15,7 @@ from executor.llm.limits import Limits
 from superagent.config.causes import Cause
 from superagent.config.text import first, one_line, storable
 from superagent.core.ports.model_outage import OutageCause
+from superagent.network_failures import explained_within, is_explanation
 
 LONGEST_WORDS = 460
 LONGEST_READ = 20_000
@@ -70,7 +71,8 @@ class ModelFailure(Exception):
         self.fault, self.retry_after, self.stated = fault, retry_after, stated
         self.detail = Cause(detail).cleaned(lambda words: one_line(storable(words), LONGEST_WORDS))
         is_told_alone = self.detail.has(ExecutorCause.NO_MODEL)
-        super().__init__(Cause([] if is_told_alone else [code() for code in ACCOUNTS[fault]], self.detail))
+        account = [OutageCause.MODEL_NOT_REACHED] if is_explanation(self.detail) else ACCOUNTS[fault]
+        super().__init__(Cause([] if is_told_alone else [code() for code in account], self.detail))
 
     @property
     def may_pass(self) -> bool:
@@ -103,6 +105,8 @@ def late(seconds: float) -> ModelFailure:
 
 def was_turned_away(error: Exception, seconds: float) -> bool:
     """Whether a call that failed after so long cost nothing. One that was lost or garbled may have been billed."""
+    if explained_within(error):
+        return True
     match error:
         case exceptions.ModelTimeoutError():
             return error.phase in {"pool", "connect"}
@@ -115,6 +119,8 @@ def was_turned_away(error: Exception, seconds: float) -> bool:
 
 def failure_from(error: Exception, asked_output: int) -> ModelFailure:
     """Account for one of pydantic-ai's errors. An HTTP error that the library has not put in a category will do too."""
+    if obstacle := explained_within(error):
+        return ModelFailure(Fault.DOWN, obstacle)
     if not isinstance(error, exceptions.ModelHTTPError):
         words = str(error).partition("\n")[0].partition(", body:")[0]
         fault, stated = _fault_of(error, 0, first(str(error), LONGEST_READ), asked_output)

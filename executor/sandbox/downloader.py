@@ -17,6 +17,9 @@ class ClientSettings:
     variables: dict[str, str] = field(default_factory=dict)
     files: dict[Path, bytes] = field(default_factory=dict)
 
+    def __or__(self, other: "ClientSettings") -> "ClientSettings":
+        return ClientSettings(self.variables | other.variables, self.files | other.files)
+
 
 class ProxyAccess(Protocol):
     """The proxy, as a download's thread sees it."""

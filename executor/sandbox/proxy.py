@@ -1,29 +1,40 @@
 """A sandbox's one way out: an HTTP proxy that connects to allowed endpoints, serves downloads, and does nothing else.
 
 It listens on the sandbox's own loopback and runs in the executor's process, so nobody else can reach it and it cannot
-outlive its turn. A proxy program would need a port on the host, which every local process could use.
+outlive its turn. A proxy program would need a port on the host, which every local process could use. It connects
+through the company's proxy, if there is one, and adds that proxy's password outside the sandbox.
 """
 
 import asyncio
+import logging
 import socket
 import threading
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import count
 from typing import TypeVar
 
+from executor.sandbox import plain_http
 from executor.sandbox.downloader import ClientSettings, Downloader, DownloadService
+from executor.sandbox.plain_http import Stream
 from executor.sandbox.proxy_request import (
     END_OF_HEAD,
     ESTABLISHED,
+    LOGIN_REQUIRED,
     LONGEST_HEAD,
     ProxyRequest,
     error_response,
+    has_header,
     refusal_of,
 )
 from superagent.config.host_syntax import Endpoint
+from superagent.network import proxies, tunnels
+from superagent.network.proxies import SOCKS, CompanyProxy, authority
+from superagent.network_failures import explain
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -37,16 +48,31 @@ CONNECT_SECONDS = 30
 OWN_HOST = "127.0.0.1"
 LOOPBACK = ("localhost", OWN_HOST)
 
-Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 Listen = Callable[[Endpoint], socket.socket | None]
 Ask = Callable[[Endpoint], bool]
 
 
-class Proxy:
-    """`ask` decides on endpoints that are neither `allowed` nor downloads. It may block, and its calls take turns."""
+def variables_naming(address: str) -> dict[str, str]:
+    """Returns the variables that lead a sandbox's programs to a proxy, except for their own servers."""
+    direct = ",".join([*LOOPBACK, "::1", "0.0.0.0", "sandbox"])
+    named = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
+    return named | {name.upper(): value for name, value in named.items()}
 
-    def __init__(self, allowed: Collection[Endpoint], ask: Ask, downloads: Downloader | None = None) -> None:
-        self._allowed, self._ask, self._downloads = set(allowed), ask, downloads
+
+class Proxy:
+    """`ask` decides on endpoints that are neither `allowed` nor downloads. It may block, and its calls take turns.
+
+    A request without the `required` headers is asked for a password.
+    """
+
+    def __init__(
+        self,
+        allowed: Collection[Endpoint],
+        ask: Ask,
+        downloads: Downloader | None = None,
+        required: Mapping[str, str] | None = None,
+    ) -> None:
+        self._allowed, self._ask, self._downloads, self.required = set(allowed), ask, downloads, required or {}
         # Clients bypass the proxy for loopback, where a worker's own servers are, so allowed local ports listen inside.
         self.forwarded = {
             Endpoint(OWN_HOST, each.port): each
@@ -61,9 +87,7 @@ class Proxy:
 
     @property
     def variables(self) -> dict[str, str]:
-        address, direct = f"http://{self.address}", ",".join([*LOOPBACK, "::1", "0.0.0.0", "sandbox"])
-        named = {"http_proxy": address, "https_proxy": address, "no_proxy": direct}
-        return named | {name.upper(): value for name, value in named.items()}
+        return variables_naming(f"http://{self.address}")
 
     @property
     def serves_downloads(self) -> bool:
@@ -106,7 +130,7 @@ class _Server:
         self._tasks: set[asyncio.Task[None]] = set()  # the loop holds its tasks only weakly
         self._arrivals, self._tunnels = asyncio.Semaphore(MOST_CONNECTIONS), asyncio.Semaphore(MOST_CONNECTIONS)
         self._downloads = asyncio.Semaphore(MOST_DOWNLOADS)
-        self._threads = ThreadPoolExecutor(MOST_DOWNLOADS, "sandbox download")
+        self._threads = ThreadPoolExecutor(MOST_DOWNLOADS + MOST_CONNECTIONS, "sandbox download")
         self._listening, self._opening, self._opened = set(proxy.addresses), threading.Lock(), ExitStack()
 
     @contextmanager
@@ -168,7 +192,11 @@ class _Server:
         with connection, suppress(OSError), ExitStack() as place:
             place.callback(self._arrivals.release)
             if target := self._proxy.forwarded.get(address):
-                async with self._tunnel(connection, place) as client, closing_stream(await _connect(target)) as server:
+                proxy = proxies.proxy_for("https", target.host, target.port)
+                async with (
+                    self._tunnel(connection, place) as client,
+                    closing_stream(await self._connect(target, proxy)) as server,
+                ):
                     await _relay(client, server)
             elif self._service and address != self._proxy.address:
                 await self._download(self._service, partial(self._service.serve_directly, connection), place)
@@ -181,6 +209,9 @@ class _Server:
             if not (more := await self._loop.sock_recv(connection, LONGEST_HEAD)):
                 return
             received += more
+        if not all(has_header(received, *each) for each in self._proxy.required.items()):
+            await self._loop.sock_sendall(connection, LOGIN_REQUIRED)
+            return
         request = ProxyRequest.at_start_of(received)
         if self._service and request and not self.is_allowed(request.endpoint):
             received = await self._download(self._service, partial(self._service.serve, connection, received), place)
@@ -212,20 +243,41 @@ class _Server:
         endpoint = request.endpoint
         if not (self.is_allowed(endpoint) or await asyncio.to_thread(self.admits, endpoint)):
             return await _decline(writer, 403, refusal_of(endpoint))
+        scheme = "http" if request.head else "https"
+        proxy = proxies.proxy_for(scheme, endpoint.host, endpoint.port)
+        asked = proxy if proxy and request.head and proxy.scheme != SOCKS else None
         try:
-            connected = await _connect(endpoint)
-        except OSError:
-            return await _decline(writer, 502, f"{endpoint} is allowed, but could not be reached")
+            connected = await (self._in_thread(tunnels.connect_to, asked) if asked else self._connect(endpoint, proxy))
+        except OSError as error:
+            if obstacle := explain(error, f"{scheme}://{authority(endpoint.host, endpoint.port)}"):
+                log.warning("A sandbox did not reach %s. %s", endpoint, obstacle)  # few clients show the reason
+            return await _decline(writer, 502, obstacle or f"{endpoint} is allowed, but could not be reached")
         async with closing_stream(connected) as server:
+            if asked:
+                return await plain_http.pass_on(client, server, request, received, asked)
             if not request.head:
                 writer.write(ESTABLISHED)
             server[1].write((request.head or b"") + received.partition(END_OF_HEAD)[2])
             return await _relay(client, server)
 
+    async def _connect(self, endpoint: Endpoint, proxy: CompanyProxy | None) -> Stream:
+        if proxy:
+            return await self._in_thread(partial(tunnels.open_tunnel, host=endpoint.host, port=endpoint.port), proxy)
+        async with asyncio.timeout(CONNECT_SECONDS):
+            return await asyncio.open_connection(endpoint.host, endpoint.port)
 
-async def _connect(endpoint: Endpoint) -> Stream:
-    async with asyncio.timeout(CONNECT_SECONDS):
-        return await asyncio.open_connection(endpoint.host, endpoint.port)
+    async def _in_thread(self, connect: Callable[[CompanyProxy], socket.socket], proxy: CompanyProxy) -> Stream:
+        connecting = self._threads.submit(connect, proxy)
+        try:
+            return await asyncio.open_connection(sock=await asyncio.wrap_future(connecting))
+        except asyncio.CancelledError:
+            connecting.add_done_callback(_discard)
+            raise
+
+
+def _discard(connecting: Future[socket.socket]) -> None:
+    if not (connecting.cancelled() or connecting.exception()):
+        connecting.result().close()
 
 
 @asynccontextmanager

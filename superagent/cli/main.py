@@ -15,6 +15,7 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import InternalError, OperationalError
 
 from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
+from superagent.network.process import adopt_settings
 
 FORGET_WARNING = (
     "This deletes every stored secret that the present key cannot read, and the right key will not bring it back. "
@@ -330,6 +331,7 @@ def create(name: str) -> None:
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "superagent.settings"
     try:
+        adopt_settings()
         if _is_djangos(sys.argv[1:2]):
             execute_from_command_line()
         else:

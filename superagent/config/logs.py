@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 
 from superagent.config.secret_patterns import masked, secret_parts
 from superagent.config.text import keep_whole, storable, without
+from superagent.network import proxies
 
 AWS_KEYS = ("AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
@@ -56,4 +57,5 @@ def _clean(text: str) -> str:
 
 
 def keys_in_environment() -> list[tuple[str, str]]:
-    return [(name, value) for name, value in os.environ.items() if name.endswith("_API_KEY") or name in AWS_KEYS]
+    keys = [(name, value) for name, value in os.environ.items() if name.endswith("_API_KEY") or name in AWS_KEYS]
+    return [*keys, *proxies.secrets()]

@@ -24,6 +24,7 @@ from executor.causes import ExecutorCause
 from executor.llm import failures, outages, reservations, retry
 from executor.llm.failures import Fault, ModelFailure
 from executor.llm.metered_calls import MOST_ADAPTATIONS, Llm
+from executor.llm.providers.transport import Transport
 from executor.llm.reservations import Reservation
 from superagent.config.causes import Cause
 from superagent.config.redaction import redact, redact_within
@@ -48,7 +49,7 @@ class Gateway:
             base_url=upstream.base_url,
             headers=dict(upstream.headers),
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            limits=httpx2.Limits(max_keepalive_connections=0),  # so that nothing is left to close
+            transport=Transport(limits=httpx2.Limits(max_keepalive_connections=0)),  # so that nothing is left to close
         )
         self.most_calls: int | None = None  # a limit for runs to which no Ticket's cap applies
         self.amend: Callable[[ModelCall], ModelCall] = lambda call: call  # runs in the turn, so it may use the database
@@ -147,7 +148,7 @@ class Gateway:
         except (httpx2.HTTPError, TimeoutError) as error:
             if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
                 await self._loop.in_turn(reservation.cancel)
-            lost = ModelFailure(Fault.DOWN, Cause(ExecutorCause.MODEL_FAILED(), str(error) or type(error).__name__))
+            lost = ModelFailure(Fault.DOWN, Cause(ExecutorCause.MODEL_FAILED(), Cause(error) or type(error).__name__))
             self.failure = failures.late(seconds) if isinstance(error, TimeoutError) else lost
             if exchange.has_begun:
                 return

@@ -9,7 +9,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from ipaddress import ip_address
-from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
@@ -18,12 +17,13 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from cryptography.utils import CryptographyDeprecationWarning
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+from superagent.network import trust
+
 Key = ec.EllipticCurvePrivateKey
 Extensions = list[x509.ExtensionType]
 
 NAME = x509.Name.from_rfc4514_string("CN=Superagent sandbox downloads")
 LIFETIME = timedelta(days=3650)  # longer than any process
-SYSTEM_BUNDLES = (Path("/etc/ssl/certs/ca-certificates.crt"), Path("/etc/pki/tls/certs/ca-bundle.crt"))
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 _making = threading.Lock()
@@ -35,18 +35,7 @@ def own_certificate() -> bytes:
 
 def bundle() -> bytes:
     """Returns this authority's certificate and the machine's, which hosts behind a plain tunnel need."""
-    files = [*SYSTEM_BUNDLES, Path(os.environ.get("SSL_CERT_FILE", ""))]
-    return _bundle(tuple((file, file.stat().st_mtime_ns) for file in files if os.path.isfile(file)))  # noqa: PTH113
-
-
-@lru_cache(maxsize=2)
-def _bundle(files: tuple[tuple[Path, int], ...]) -> bytes:
-    # Only certificates are copied, as such a file may also hold a key.
-    found = [own_certificate().strip()]
-    for file, _changed_at in files:
-        with suppress(OSError):
-            found += _CERTIFICATE.findall(file.read_bytes())
-    return b"\n".join([*dict.fromkeys(found), b""])
+    return own_certificate() + trust.bundle()
 
 
 @lru_cache(maxsize=2)

@@ -1,7 +1,7 @@
 """Making one download for a sandbox: adding the registry's credentials, following redirects, scrubbing the answer."""
 
 import gzip
-import ssl
+import logging
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,11 +17,14 @@ from executor.environment.registries.credential_scrubber import Scrubber
 from executor.environment.registries.indexes import IndexPage, is_account_page
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
-from executor.environment.registries.private_addresses import Reach, loopback_address, resolve
+from executor.environment.registries.private_addresses import Reach, loopback_address, reaches_of
 from executor.environment.registries.registry import Credentials, Registry
 from executor.environment.registries.upstream import ConnectionPool, NotServed
 from executor.sandbox.downloader import ProxyAccess
 from superagent.config.host_syntax import Endpoint
+from superagent.network_failures import explain
+
+log = logging.getLogger(__name__)
 
 CHUNK = 1 << 18
 LARGEST_PAGE = 256 << 20
@@ -142,17 +145,17 @@ class Fetcher:
                 # A redirect to a package's file names that file, as an index would.
                 if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.has_safe_path):
                     credentials = None if has_left else self.credentials_for(location)
-        except ssl.SSLCertVerificationError as error:
-            why = f"The executor's machine does not trust the certificate of {first.origin.endpoint}"
-            raise NotServed(502, f"{why}: {error.verify_message}") from error
         except (OSError, HTTPException, ValueError, EOFError, zlib.error) as error:
-            raise NotServed(502, f"The download from {first.origin.endpoint} failed: {type(error).__name__}") from error
+            if obstacle := explain(error, str(location)):
+                log.warning("A download failed. %s", obstacle)  # few package managers show the reason
+            why = obstacle or f"The download from {first.origin.endpoint} failed: {type(error).__name__}"
+            raise NotServed(502, why) from error
         raise NotServed(502, f"{first.origin.endpoint} redirects without end")
 
     def _reach_at(self, endpoint: Endpoint) -> Reach:
         if endpoint not in self._reaches:
             with suppress(OSError):
-                self._reaches[endpoint] = min(resolve(endpoint).values())
+                self._reaches[endpoint] = min(reaches_of(endpoint))
         return self._reaches.get(endpoint, Reach.PUBLIC)
 
     def _listen_for(self, pages: Iterable[IndexPage]) -> None:

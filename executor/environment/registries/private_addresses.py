@@ -1,15 +1,22 @@
 """How near to the executor's machine an address is. A server may lead only to addresses that are no nearer than it."""
 
 import socket
+import threading
+import time
+from contextlib import suppress
 from enum import IntEnum
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from pathlib import Path
 
 from superagent.config.host_syntax import Endpoint
+from superagent.network import proxies
 
 # Addresses in these networks carry an IPv4 address in their last 32 bits.
 TRANSLATED = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 OWN_IPV6 = Path("/proc/net/if_inet6")
+LOOKUP_SECONDS = 2
+REMEMBERED_SECONDS = 300
 
 
 class Reach(IntEnum):
@@ -17,6 +24,48 @@ class Reach(IntEnum):
     PRIVATE = 1
     MACHINE = 2
     LINK_LOCAL = 3  # where a cloud hands out the machine's credentials
+
+
+# What a name says of its host, by its ending. The first that fits decides.
+ENDINGS = {
+    Reach.LINK_LOCAL: (".metadata", ".metadata.google.internal", ".metadata.goog", ".instance-data"),
+    Reach.MACHINE: (".localhost", ".localhost.localdomain", ".ip6-localhost", ".ip6-loopback"),
+    Reach.PRIVATE: (".internal", ".local", ".localdomain", ".home.arpa", ".lan", ".home", ".corp", ".intranet", ".svc"),
+}
+
+
+def reaches_of(endpoint: Endpoint) -> list[Reach]:
+    """Returns how near each of the endpoint's addresses is. Raises OSError.
+
+    Behind a proxy this machine may know no outside name. A host that it does not know is judged by its name.
+    """
+    if not any(proxies.proxy_for(scheme, endpoint.host, endpoint.port) for scheme in ("http", "https")):
+        return list(resolve(endpoint).values())
+    with suppress(OSError):  # an address in any spelling, such as 0x7f.1
+        found = socket.getaddrinfo(endpoint.host.removesuffix("."), None, flags=socket.AI_NUMERICHOST)
+        return [reach_of(str(found[0][4][0]))]
+    return list(_looked_up(endpoint, time.monotonic() // REMEMBERED_SECONDS)) or [_reach_by_name(endpoint.host)]
+
+
+@lru_cache(maxsize=1024)
+def _looked_up(endpoint: Endpoint, _period: float) -> list[Reach]:
+    """A firewall may drop the question, so the answer is not waited for long. A late one still joins the list."""
+    reaches: list[Reach] = []
+
+    def look_up() -> None:
+        with suppress(OSError, UnicodeError):
+            reaches.extend(resolve(endpoint).values())
+
+    asking = threading.Thread(target=look_up, name="name lookup", daemon=True)
+    asking.start()
+    asking.join(LOOKUP_SECONDS)
+    return reaches
+
+
+def _reach_by_name(host: str) -> Reach:
+    name = host.removesuffix(".")
+    otherwise = Reach.PUBLIC if "." in name else Reach.PRIVATE
+    return next((reach for reach, endings in ENDINGS.items() if f".{name}".endswith(endings)), otherwise)
 
 
 def resolve(endpoint: Endpoint) -> dict[str, Reach]:

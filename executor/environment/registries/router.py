@@ -8,7 +8,7 @@ from executor.environment.registries.fetcher import Fetcher, Route
 from executor.environment.registries.indexes import CARGO_SETTINGS, IndexPage
 from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.named_files import named_by
-from executor.environment.registries.private_addresses import Reach, loopback_address, resolve
+from executor.environment.registries.private_addresses import Reach, loopback_address, reaches_of
 from executor.environment.registries.registry import Registry
 from superagent.config.host_syntax import Endpoint
 
@@ -94,7 +94,7 @@ class Router:
         """Whether the endpoint counts as public. Each connection resolves it again, so changing it gains nothing."""
         if self._public and endpoint not in self._found_public:
             with suppress(OSError):
-                if max(resolve(endpoint).values()) == Reach.PUBLIC:
+                if max(reaches_of(endpoint)) == Reach.PUBLIC:
                     self._found_public.add(endpoint)
         return endpoint in self._found_public
 

@@ -1,13 +1,14 @@
 """Connections to registries and file hosts, each made to a vetted address and kept open for the next request.
 
-They use http.client, whose large reads cost a fraction of what the small chunks of other HTTP clients do.
+Behind the company's proxy it is the proxy that picks the address. They use http.client, whose large reads cost a
+fraction of what the small chunks of other HTTP clients do.
 """
 
 import os
 import socket
 import ssl
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from http.client import HTTPConnection, HTTPResponse
@@ -15,8 +16,10 @@ from pathlib import Path
 
 from executor.environment.registries.location import Location, Origin
 from executor.environment.registries.managers.machine import changed_at
-from executor.environment.registries.private_addresses import Reach, resolve
+from executor.environment.registries.private_addresses import Reach, reaches_of, resolve
 from executor.environment.registries.sockets import Sockets
+from superagent.network import proxies, trust, tunnels
+from superagent.network.proxies import SOCKS, CompanyProxy
 
 CONNECT_SECONDS = 10  # for each of a host's addresses
 READ_SECONDS = 180  # a mirror may fetch a whole file before it answers
@@ -42,20 +45,27 @@ class ConnectionPool:
     def send(self, method: str, location: Location, headers: Mapping[str, str], reach: Reach) -> Iterator[HTTPResponse]:
         """Yields the response. Raises NotServed if the host is nearer than `reach`, or OSError or HTTPException."""
         key, response = (location.origin, reach), None
-        headers = {"host": location.origin.authority, **headers}
+        proxy = proxies.proxy_for_url(str(location))
+        asked = proxy if proxy and _takes_requests(proxy, location.origin) else None
+        target = str(location) if asked else location.target
+        headers = {"host": location.origin.authority, **headers, **(asked.headers if asked else {})}
         with ExitStack() as opened:
             if connection := self._take(key):
                 opened.callback(connection.close)
                 with suppress(ConnectionError, ssl.SSLError):  # the server may have closed it meanwhile
-                    connection.request(method, location.target, headers=headers)
+                    connection.request(method, target, headers=headers)
                     response = connection.getresponse()
             if not (connection and response):
                 opened.close()
-                connection = self._connect(location.origin, reach)
+                connection = self._connect(location.origin, reach, proxy)
                 opened.callback(connection.close)
-                connection.request(method, location.target, headers=headers)
+                connection.request(method, target, headers=headers)
                 response = connection.getresponse()
             with response:
+                if asked and response.status == 407:
+                    raise tunnels.TunnelRefused("407")
+                if asked and asked.password and response.status >= 400:  # a proxy's page may quote the password
+                    raise NotServed(response.status, f"{location.origin.endpoint}, or the proxy, refused the download")
                 yield response
                 is_reusable = response.isclosed() and not response.length and connection.sock
             if is_reusable:
@@ -78,13 +88,10 @@ class ConnectionPool:
             if len(self._idle) > MOST_IDLE or self._sockets.have_ended:
                 self._idle.pop(0)[1].close()
 
-    def _connect(self, origin: Origin, reach: Reach) -> HTTPConnection:
-        endpoint, addresses = origin.endpoint, resolve(origin.endpoint)
-        if max(addresses.values()) > reach:
-            raise NotServed(403, f"The sandbox refused {endpoint}: a download may not lead to such a private address")
+    def _connect(self, origin: Origin, reach: Reach, proxy: CompanyProxy | None) -> HTTPConnection:
+        endpoint = origin.endpoint
         with ExitStack() as opened:
-            line = self._sockets.watch(opened.enter_context(_first_that_answers(list(addresses), endpoint.port)))
-            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            line = self._sockets.watch(opened.enter_context(_open_line(origin, reach, proxy)))
             line.settimeout(READ_SECONDS)
             if origin.scheme == "https":
                 line = self._context().wrap_socket(line, server_hostname=endpoint.host, do_handshake_on_connect=False)
@@ -100,6 +107,32 @@ class ConnectionPool:
             return _trusting(tuple((each, changed_at(each)) for each in (*machines, *self._authorities)))
 
 
+def _takes_requests(proxy: CompanyProxy, origin: Origin) -> bool:
+    """Whether the proxy gets the request itself. Most open a tunnel only to port 443."""
+    return origin.scheme == "http" and proxy.scheme != SOCKS
+
+
+def _open_line(origin: Origin, reach: Reach, proxy: CompanyProxy | None) -> socket.socket:
+    endpoint = origin.endpoint
+    if not proxy:
+        addresses = resolve(endpoint)
+        _require_no_nearer(origin, addresses.values(), reach)
+        line = _first_that_answers(list(addresses), endpoint.port)
+        line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return line
+    if reach < max(Reach):
+        _require_no_nearer(origin, reaches_of(endpoint), reach)
+    if _takes_requests(proxy, origin):
+        return tunnels.connect_to(proxy)
+    return tunnels.open_tunnel(proxy, endpoint.host, endpoint.port)
+
+
+def _require_no_nearer(origin: Origin, reaches: Iterable[Reach], reach: Reach) -> None:
+    if max(reaches) > reach:
+        why = "a download may not lead to such a private address"
+        raise NotServed(403, f"The sandbox refused {origin.endpoint}: {why}")
+
+
 def _first_that_answers(addresses: list[str], port: int) -> socket.socket:
     for address in addresses[:-1]:
         with suppress(OSError):
@@ -109,9 +142,7 @@ def _first_that_answers(addresses: list[str], port: int) -> socket.socket:
 
 @lru_cache(maxsize=4)
 def _trusting(authorities: tuple[tuple[Path, int], ...]) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    # Package managers accept a company's authority that lacks an extension, which Python 3.13 would refuse.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context = trust.new_context()
     for path, _changed_at in dict.fromkeys(authorities):
         with suppress(OSError):
             context.load_verify_locations(*((None, path) if path.is_dir() else (path, None)))

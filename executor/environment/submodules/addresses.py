@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from executor.environment.registries import private_addresses
 from executor.environment.registries.location import PORTS, Origin
 from superagent.config.host_syntax import Endpoint
+from superagent.network import proxies
 
 OVER_HTTPS = ("ssh", "git+ssh", "ssh+git", "git")  # a public repository at such a scheme is served over HTTPS too
 
@@ -71,11 +72,14 @@ def resolve(url: str, *, parent: Address, home: Address) -> Address:
 
 
 def public_ips(address: Address) -> list[str]:
-    """Returns the IP addresses of the address's host. Raises Unavailable unless all of them are public."""
+    """Returns the host's IP addresses, or none if the proxy looks it up. Raises Unavailable unless it is public."""
+    endpoint = Endpoint(address.host, address.port)
+    is_direct = not proxies.proxy_for(address.scheme, address.host, address.port)
     try:
-        numbers = private_addresses.resolve(Endpoint(address.host, address.port))
+        numbers = private_addresses.resolve(endpoint) if is_direct else {}
+        reaches = numbers.values() if is_direct else private_addresses.reaches_of(endpoint)
     except (OSError, UnicodeError) as error:
         raise Unavailable(f"The host {address.host} is not known.") from error
-    if set(numbers.values()) != {private_addresses.Reach.PUBLIC}:
+    if set(reaches) != {private_addresses.Reach.PUBLIC}:
         raise Unavailable(f"The host {address.host} is not on the public internet.")
     return list(numbers)

@@ -74,9 +74,9 @@ def _fetch_anonymously(address: Address, home: Address, commit: str, copy: Path)
         if address.site != home.site:
             # git connects to the IP addresses that were vetted, whatever the name resolves to a moment later.
             numbers = ",".join(f"[{each}]" if ":" in each else each for each in public_ips(address))
-            if ":" not in address.host:
+            if numbers and ":" not in address.host:
                 config["http.curloptResolve"] = f"{address.host}:{address.port}:{numbers}"
-        run = partial(git_bytes, copy, config=config, variables=ANONYMOUS)
+        run = partial(git_bytes, copy, url=str(address), config=config, variables=ANONYMOUS)
         try:
             return _fetch(run, str(address), commit)
         except GitError as error:

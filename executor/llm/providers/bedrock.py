@@ -1,20 +1,27 @@
 """Amazon Bedrock, whose library has its own retries, time limits and errors."""
 
+import io
 import os
 import re
+from functools import partial
 from typing import Any
 
 import boto3
+import requests
 from botocore import UNSIGNED
+from botocore.awsrequest import AWSPreparedRequest, AWSResponse
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ParamValidationError
+from botocore.exceptions import BotoCoreError, EndpointConnectionError, ParamValidationError, ReadTimeoutError
 from pydantic_ai import ModelMessage, ModelResponse
 from pydantic_ai.exceptions import ModelAuthenticationError, ModelRequestRejectedError, UserError
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.providers.bedrock import BedrockProvider
+from urllib3 import HTTPResponse
 
 from superagent.config.schema import ModelSettings
+from superagent.network import proxies, trust
+from superagent.network_failures import explain, explain_status
 
 CONNECT_SECONDS = 5
 ANY_REGION = "us-east-1"  # for a gateway's address, which names none
@@ -47,12 +54,38 @@ def connect(settings: ModelSettings) -> Model:
         **({"signature_version": UNSIGNED} if key else {}),
     )
     try:
-        client = boto3.Session().client(
-            "bedrock-runtime", region, endpoint_url=settings.base_url or None, config=config
-        )
+        session = boto3.Session()
+        if proxies.by_scheme() or trust.added_certificates():
+            session.events.register_last("before-send", partial(_send, settings.timeout_seconds))
+        client = session.client("bedrock-runtime", region, endpoint_url=settings.base_url or None, config=config)
     except BotoCoreError as error:
         raise UserError(str(error)) from error
     if key:  # botocore would send it only over HTTPS, and a team's own gateway may have a plain address
         header = {"Authorization": f"Bearer {key}"}
         client.meta.events.register("before-send", lambda request, **_: request.headers.update(header))
     return _Bedrock(settings.name, provider=BedrockProvider(bedrock_client=client))
+
+
+def _send(seconds: float, request: AWSPreparedRequest, **_: object) -> AWSResponse:
+    """Send the signed request in botocore's place, which knows no SOCKS and has its own reading of `no_proxy`."""
+    url = request.url
+    try:
+        reply = requests.request(
+            request.method,
+            url,
+            data=request.body,
+            headers=dict(request.headers),
+            auth=lambda signed: signed,  # or `.netrc` could replace the signature
+            timeout=(CONNECT_SECONDS, seconds),
+            allow_redirects=False,
+        )
+    except requests.ReadTimeout as error:
+        raise ReadTimeoutError(endpoint_url=url) from error
+    except requests.RequestException as error:
+        obstacle = explain(error, url)
+        raise EndpointConnectionError(endpoint_url=url) from (ConnectionError(obstacle) if obstacle else error)
+    if obstacle := explain_status(reply.status_code, url):
+        raise EndpointConnectionError(endpoint_url=url) from ConnectionError(obstacle)
+    return AWSResponse(
+        url, reply.status_code, reply.headers, HTTPResponse(io.BytesIO(reply.content), preload_content=False)
+    )

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import httpx2
@@ -19,6 +18,7 @@ from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from executor.llm.limits import Limits
 from executor.llm.providers import chat
+from executor.llm.providers.transport import Transport
 from superagent.config.logs import keys_in_environment
 from superagent.config.schema import PROVIDERS, ModelSettings
 from superagent.config.text import keep_whole
@@ -28,9 +28,6 @@ OPENAI_HOST = "api.openai.com"
 OLLAMA_ADDRESS = "http://127.0.0.1:11434"
 RESPONSES_ONLY = re.compile(r"codex|^(gpt-|o\d).*-pro\b")
 
-# Reading the trusted certificates takes 60 ms and 1 MB, and a client that is left to itself reads them anew.
-_trust = cache(httpx2.create_ssl_context)
-
 
 class Unusable(Exception):
     """These settings name no model that can be called."""
@@ -38,7 +35,7 @@ class Unusable(Exception):
 
 def http_client() -> httpx2.AsyncClient:
     """Returns a client for `connect`, which the caller must close. Each call brings its own time limit."""
-    return httpx2.AsyncClient(verify=_trust(), timeout=None, event_hooks={"request": [_connect_soon]})
+    return httpx2.AsyncClient(transport=Transport(), timeout=None, event_hooks={"request": [_connect_soon]})
 
 
 async def _connect_soon(request: httpx2.Request) -> None:
@@ -60,7 +57,7 @@ def connect(settings: ModelSettings, limits: Limits, http: httpx2.AsyncClient | 
             from executor.llm.providers import bedrock  # its library takes time and memory
 
             return bedrock.connect(settings)
-        if settings.provider == "google":
+        if settings.provider in {"anthropic", "google"}:
             arguments["http_client"] = http
         other = provider_class(settings.provider)(**arguments)
         return infer_model(f"{settings.provider}:{settings.name}", lambda _: other)

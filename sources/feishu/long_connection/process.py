@@ -11,14 +11,17 @@ import sources.feishu.client.sdk  # noqa: F401
 
 # isort: split
 from lark_oapi.core import LogLevel
+from lark_oapi.ws import client as sdk_client
 from lark_oapi.ws.client import Client
-from lark_oapi.ws.exception import ClientException
+from lark_oapi.ws.exception import ClientException, ServerException
 
 from sources.feishu.long_connection import catch_ups, heartbeat
 from sources.feishu.payloads.objects import json_object
 from sources.feishu.settings import settings_of
 from sources.feishu.webhook import deliveries
 from superagent.config.text import shorten, storable
+from superagent.network import proxies, trust, tunnels
+from superagent.network_failures import explain, explain_status
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +51,11 @@ class _Connection(Client):  # type: ignore[misc]
         settings = settings_of(source)
         self._source, self._receiver = source, _Receiver(source)
         self._refusal, self.came_up = "", threading.Event()
+        self._address: str = settings.domain  # the one that it is reaching for
         secret = settings.app_secret.get_secret_value()
         # At a lower level the SDK logs the connection's address, which holds a credential.
         super().__init__(settings.app_id, secret, LogLevel.WARNING, self._receiver, settings.domain)
+        sdk_client._ws_connect_kwargs = self._socket_options  # the SDK's own forbid any proxy
 
     @property
     def why_down(self) -> str:
@@ -63,9 +68,29 @@ class _Connection(Client):  # type: ignore[misc]
             self._refusal = f"Feishu refused it. Check app_id and app_secret: {shorten(storable(str(error)), 300)}"
 
     async def _connect(self) -> None:
-        await super()._connect()
+        self._refusal = ""
+        try:
+            await super()._connect()
+        except ServerException as error:
+            self._refusal = explain_status(error.code, self._address) or ""
+            raise
+        except OSError as error:
+            self._refusal = explain(error, self._address) or ""
+            raise
         log.info("The long connection of %s is up", self._source)
         self.came_up.set()
+
+    def _get_conn_url(self) -> str:
+        self._address = self._domain
+        self._address = str(super()._get_conn_url())
+        return self._address
+
+    def _socket_options(self, _headers: object) -> dict[str, object]:
+        scheme, host, port = proxies.destination_of(self._address)
+        options: dict[str, object] = {"proxy": None, "ssl": trust.context() if scheme == "https" else None}
+        if proxy := proxies.proxy_for(scheme, host, port):
+            options["sock"] = tunnels.open_tunnel(proxy, host, port)
+        return options
 
 
 def hold_connection(source: str) -> None:

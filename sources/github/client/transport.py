@@ -15,6 +15,7 @@ from sources.github.client import failures
 from superagent.config.causes import Cause
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
+from superagent.network_failures import explain, explain_status
 from superagent.work.lease import require_held
 
 # GitHub itself gives up on a request after 10 s.
@@ -52,9 +53,11 @@ def calling(api_url: str, auth: Auth.Auth | None, *, writes: bool) -> Iterator[R
         with parsing_reply(writes=writes), client:
             yield client.requester
     except GithubException as error:
+        if obstacle := explain_status(error.status, api_url):
+            raise RetryLater(Cause(AccessCause.GITHUB_DOWN(), obstacle)) from error
         raise _failure(error, unsure) from error
     except requests.RequestException as error:
-        detail = f"No reply came from {api_url} ({type(error).__name__})."
+        detail = explain(error, api_url) or f"No reply came from {api_url} ({type(error).__name__})."
         raise unsure(Cause(AccessCause.GITHUB_DOWN(), detail)) from error
     except (AssertionError, RuntimeError) as error:  # how PyGithub declines a link or a redirect to another host
         raise unsure(f"GitHub pointed to an address outside {api_url}. Check the account's api_url.") from error

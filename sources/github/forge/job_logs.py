@@ -8,6 +8,7 @@ import requests
 from superagent.config.redaction import redact
 from superagent.config.text import storable
 from superagent.core.ports.failures import Refused, RetryLater
+from superagent.network_failures import explain, explain_status
 
 TIMEOUT_SECONDS = 15
 MOST_SECONDS = 30
@@ -30,6 +31,8 @@ def _download(address: str) -> str:
     kept, size, deadline, is_whole = bytearray(), 0, time.monotonic() + MOST_SECONDS, True
     try:
         with requests.get(address, stream=True, timeout=TIMEOUT_SECONDS, allow_redirects=False) as reply:
+            if obstacle := explain_status(reply.status_code, address):
+                raise RetryLater(obstacle)
             if reply.status_code != 200:
                 raise Refused(f"The log's host answered {reply.status_code}.")
             for chunk in reply.iter_content(2**20):
@@ -40,7 +43,9 @@ def _download(address: str) -> str:
                     is_whole = False
                     break
     except requests.RequestException as error:  # its text has the address, which is a credential
-        raise RetryLater(f"The log's host did not answer ({type(error).__name__}).") from error
+        raise RetryLater(
+            explain(error, address) or f"The log's host did not answer ({type(error).__name__})."
+        ) from error
     if left_out := size - len(kept):
         head, tail = _cleaned(kept[:KEPT_AT_EACH_END]), _cleaned(kept[KEPT_AT_EACH_END:])
         text = f"{head[:-MARGIN]}\n[About {left_out:,} bytes of the log are left out here.]\n{tail[MARGIN:]}"

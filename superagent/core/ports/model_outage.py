@@ -19,6 +19,7 @@ class OutageCause(Code):
     JUST_WAIT = _(
         "Work waits, and goes on by itself. If this lasts, check the model's address and its provider's status."
     )
+    MODEL_NOT_REACHED = _("The model cannot be reached from this machine. Work waits, and then goes on by itself.")
     NO_CREDIT = _("The account at the model's provider is out of credit.")
     TOP_UP = _("Top up the account or raise its quota. Work waits, and then goes on by itself.")
     WRONG_KEY = _("The model's API key is missing or is refused.")

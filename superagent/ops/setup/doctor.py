@@ -21,7 +21,7 @@ from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, d
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.health import database_probe, system_problems
-from superagent.ops.setup import checklist_probes, project_tests
+from superagent.ops.setup import checklist_probes, network_probe, project_tests
 from superagent.ops.setup.project_tests import Outcome
 
 FEWEST_FREE_CONNECTIONS = 25  # a burst of work opens about this many at once
@@ -46,6 +46,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
         "browser": _browser,
         "disk": _disk,
         "database": _database,
+        "network": network_probe.findings,
         "model": checklist_probes.model,
         "agent": _agents,
         **{title_of(kind): partial(checklist_probes.access, kind) for kind in kinds},

@@ -33,15 +33,14 @@ USER = "team"
 class Authority:
     """A certificate authority of the test's own. Whoever trusts `file` trusts its servers."""
 
-    def __init__(self, directory):
+    def __init__(self, directory, names=(), issuer="Test authority"):
         self.file, self._chain = directory / "test-authority.pem", directory / "test-server.pem"
         own_key, key = ec.generate_private_key(ec.SECP256R1()), ec.generate_private_key(ec.SECP256R1())
         signs = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
-        own = _certificate("Test authority", own_key, own_key, x509.BasicConstraints(True, None), signs)
+        own = _certificate(issuer, issuer, own_key, own_key, x509.BasicConstraints(True, None), signs)
         addresses = [x509.IPAddress(ipaddress.ip_address(f"127.0.0.{last}")) for last in (1, 2, 3)]
-        server = _certificate(
-            "Test", key, own_key, x509.SubjectAlternativeName([x509.DNSName("localhost"), *addresses])
-        )
+        hosts = [*map(x509.DNSName, ["localhost", *names]), *addresses]
+        server = _certificate("Test", issuer, key, own_key, x509.SubjectAlternativeName(hosts))
         pem = serialization.Encoding.PEM
         self.file.write_bytes(own.public_bytes(pem))
         private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
@@ -53,8 +52,8 @@ class Authority:
         return context
 
 
-def _certificate(name, key, signer, *extensions):
-    subject, issuer = (x509.Name.from_rfc4514_string(f"CN={each}") for each in (name, "Test authority"))
+def _certificate(name, signed_by, key, signer, *extensions):
+    subject, issuer = (x509.Name.from_rfc4514_string(f"CN={each}") for each in (name, signed_by))
     now, day = datetime.now(UTC), timedelta(days=1)
     builder = x509.CertificateBuilder(
         issuer, subject, key.public_key(), x509.random_serial_number(), now - day, now + day

@@ -1,0 +1,1 @@
+"""How this machine reaches other hosts: through which proxy, and trusting which certificate authorities."""
