@@ -10,7 +10,7 @@ from typing import Union
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from superagent.demo.standins.github import api
+from superagent.demo.standins.github import api, sign_in
 from superagent.demo.standins.github.api import apps
 from tests.support.github.recording import recorded
 
@@ -74,7 +74,7 @@ def test_every_route_of_the_stand_in_has_answered():
     answered = {(each["method"], each["path"]) for each in recorded()}
     silent = [
         f"{method} {pattern.pattern}"
-        for method, pattern, _ in [*api.routes, *apps.routes, *apps.open_routes]
+        for method, pattern, _ in [*api.routes, *apps.routes, *apps.open_routes, *sign_in.routes]
         if not any(verb == method and pattern.fullmatch(path) for verb, path in answered)
     ]
     assert not silent, "No test reaches these, so their replies are unchecked:\n" + "\n".join(silent)
