@@ -5,7 +5,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -16,17 +16,28 @@ from superagent.config import store
 from superagent.core.declined import Declined
 from superagent.core.ports.events import Actor
 from superagent.ops import audit
+from superagent.ops.models import Identity
 
 # Django's forms allow no colon in a user name, so no person's account can have one of these names.
 TOKEN_ACCOUNTS = {Role.OPERATOR: "token:{name}", Role.VIEWER: "viewer-token:{name}"}
+HAS_PASSWORD = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
 
 def people() -> QuerySet[User]:
-    return User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    """Returns the accounts that have a password, and those that sign in at a provider."""
+    return User.objects.filter(HAS_PASSWORD | Q(identity__isnull=False)).select_related("identity")
+
+
+def people_with_a_password() -> QuerySet[User]:
+    return User.objects.filter(HAS_PASSWORD)
+
+
+def identity_of(person: User) -> Identity | None:
+    return getattr(person, "identity", None)
 
 
 def someone_has_an_account() -> bool:
-    return people().exists()
+    return people_with_a_password().exists()
 
 
 def actor_of(account: AbstractBaseUser | AnonymousUser) -> Actor:
@@ -54,16 +65,23 @@ def add_person(person: User, role: Role, *, by: str) -> None:
 
 
 @transaction.atomic
-def set_access(person_id: int, role: Role, *, active: bool, by: str) -> None:
-    """One admin who can sign in always remains, also when two demote each other at once."""
+def set_access(person_id: int, role: Role | None, *, active: bool, by: str) -> None:
+    """One admin with a password always remains, also when two demote each other at once.
+
+    Someone who signs in at a provider does not count, since the provider can take their access away. For them, no role
+    means the one that the provider's table gives.
+    """
     store.lock()
     person = people().get(id=person_id)
-    if (role_of(person), person.is_active) == (role, active):
+    identity = identity_of(person)
+    if (identity.given_role if identity else role_of(person), person.is_active) == (role, active):
         return
-    people().filter(id=person_id).update(is_active=active, **role.flags)
-    if not people().filter(is_superuser=True, is_active=True).exists():
-        raise Declined(_("This is the last admin. Make someone else an admin first."))
-    audit.record(by, "set-role" if active else "switch-off-person", f"{person.username}: {role.name.lower()}")
+    Identity.objects.filter(account=person).update(given_role=role)
+    User.objects.filter(id=person_id).update(is_active=active, **(role.flags if role and not identity else {}))
+    if not people_with_a_password().filter(is_superuser=True, is_active=True).exists():
+        raise Declined(_("This is the last admin with a password. Make someone else who has one an admin first."))
+    subject = f"{person.username}: {role.name.lower() if role else 'as configured'}"
+    audit.record(by, "set-role" if active else "switch-off-person", subject)
 
 
 @transaction.atomic

@@ -62,9 +62,14 @@ def signed_out(user: User | None, **_: Any) -> None:
 
 
 def sign_in_failed(credentials: dict[str, str], **_: Any) -> None:
-    """Record a failed sign-in, but not for an unknown name, which may be a password, nor so often as to fill a disk."""
-    name = credentials.get("username", "")
+    """Record a failed sign-in, but not for an unknown name, which may be a password."""
+    if User.objects.filter(username=(name := credentials.get("username", ""))).exists():
+        record_refused_sign_in(name)
+
+
+def record_refused_sign_in(name: str, subject: str = "") -> None:
+    """Record it, but not so often as to fill a disk."""
     since = timezone.now() - settings.AXES_COOLOFF_TIME
     lately = AuditEntry.objects.filter(actor=name, action="sign-in", outcome=Outcome.FORBIDDEN, at__gt=since)
-    if User.objects.filter(username=name).exists() and lately.count() < settings.AXES_FAILURE_LIMIT:
-        audit.record(name, "sign-in", outcome=Outcome.FORBIDDEN)
+    if lately.filter(subject=subject).count() < settings.AXES_FAILURE_LIMIT:
+        audit.record(name, "sign-in", subject, Outcome.FORBIDDEN)

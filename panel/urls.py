@@ -1,10 +1,10 @@
 """The panel's routes."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView
 from django.urls import path
 from django.views.i18n import set_language
 
+from panel.sign_in import views as sign_in
 from panel.views import (
     account,
     actions,
@@ -63,7 +63,9 @@ urlpatterns = [
     path("connect/github/", github_app.start, name="github-app"),
     path("connect/github/created/", github_app.created, name="github-app-created"),
     path("connect/github/<slug:account>/sources/", github_app.sources, name="github-app-sources"),
-    path("sign-in/", LoginView.as_view(template_name="panel/sign_in.html"), name="sign-in"),
+    path("sign-in/", sign_in.SignInPage.as_view(), name="sign-in"),
+    path("sign-in/<slug:provider>/", sign_in.start, name="sign-in-start"),
+    path("sign-in/<slug:provider>/callback/", sign_in.callback, name="sign-in-callback"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("setup/<str:token>/", account.setup, name="setup"),
 ]

@@ -58,6 +58,7 @@ WORK_KINDS = {
     "poll": ("short", "superagent.core.polling.poll_source"),
     "gather": ("short", "sources.github.webhook.review_gathering.gather_review"),
     "recheck": ("short", "superagent.core.thread_recheck.recheck_thread"),
+    "identify": ("short", "superagent.ops.configuration.bound_names.look_up"),
     "probe": ("evals", "superagent.ops.setup.probe_runs.run_probe"),
     "alert": ("short", "superagent.ops.health.alerts.tell_of_problems"),
     "prune": ("short", "superagent.ops.retention.prune"),
@@ -160,7 +161,11 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "panel.sign_in.backend.ProviderBackend",
+]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

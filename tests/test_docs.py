@@ -18,6 +18,7 @@ from superagent.config.fields import Table
 from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models
 from superagent.core.ports.source_kind import source_kind
+from superagent.ops.configuration.sign_in_providers import KINDS
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
@@ -81,7 +82,7 @@ def keys_of(annotation):
 
 def test_configuration_page_names_every_key():
     kinds = [source_kind(name) for name in settings.SOURCE_KINDS]
-    schemas = [Models, Execution, Registries, Policy, Prompts]
+    schemas = [Models, Execution, Registries, Policy, Prompts, *KINDS.values()]
     schemas += [schema for kind in kinds for schema in (kind.settings_schema, kind.account_schema)]
     keys = {key for schema in schemas for key in keys_of(schema)} - {"synced"}  # only a sync may set it
 

@@ -104,3 +104,14 @@ class Editor:
         for name in self._given:
             del root.fields[name]
         return root
+
+
+def new_table(request: HttpRequest, schema: type[Table], section: str, given: Document) -> Editor:
+    """Returns the editor of a table in this section whose name the form asks for."""
+    document, name = documents.current(), request.POST.get("name", "").strip()
+    editor = Editor(request, schema, document, [section, name], shown={}, given=given, prefix="new")
+    # The edit is based on there being no such table, so that saving never replaces an existing table.
+    editor.basis = EditBasis.of({}, editor.path)
+    if editor.is_posted and (not name or name in document.get(section, {})):
+        editor.refuse([(editor.key, _("This name is taken.") if name else _("Give it a name."))])
+    return editor

@@ -13,6 +13,10 @@ def url_of(key: str) -> str:
             path = reverse(f"admin:{page}")
         case ["sources", name, *_] if _is_name(name):
             path = reverse("admin:source", args=[name])
+        case ["sign_in", name, *_] if _is_name(name):
+            path = reverse("admin:provider", args=[name])
+        case ["sign_in", *_]:
+            return reverse("admin:providers")
         case [kind, name, *_] if _is_name(name) and kind in settings.SOURCE_KINDS:
             path = reverse("admin:account", args=[kind, name])
         case _:

@@ -6,7 +6,7 @@ from typing import Any
 from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 
-from panel.admin.views import audit, first_run, history, people, prompts, sources, tables, tokens
+from panel.admin.views import audit, first_run, history, people, prompts, sign_in, sources, tables, tokens
 from panel.admin.views.history import VERSIONED
 
 
@@ -34,6 +34,10 @@ urlpatterns = [
     _page("sources/accounts/<slug:kind>/<name>/remove/", sources.remove_account, "remove-account"),
     _page("people/", people.people, "people"),
     _page("people/<int:pk>/", people.person, "person"),
+    _page("sign-in/", sign_in.providers, "providers"),
+    _page("sign-in/new/<slug:kind>/", sign_in.new_provider, "new-provider"),
+    _page("sign-in/providers/<name>/", sign_in.provider, "provider"),
+    _page("sign-in/providers/<name>/remove/", sign_in.remove_provider, "remove-provider"),
     _page("tokens/", tokens.tokens, "tokens"),
     _page("tokens/revoke/", tokens.revoke, "revoke-token"),
     _page("audit/", audit.audit, "audit"),

@@ -23,6 +23,9 @@ _NAMES = {
     "ci": pgettext_lazy("value", "ci"),
     "other_chats": pgettext_lazy("value", "other_chats"),
     "direct": pgettext_lazy("value", "direct"),
+    "viewer": pgettext_lazy("value", "viewer"),
+    "operator": pgettext_lazy("value", "operator"),
+    "admin": pgettext_lazy("value", "admin"),
     "github": pgettext_lazy("value", "github"),
     "feishu": pgettext_lazy("value", "feishu"),
 }

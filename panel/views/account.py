@@ -12,7 +12,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from panel.accounts import add_person, people, setup_token, someone_has_an_account
+from panel.accounts import add_person, people_with_a_password, setup_token, someone_has_an_account
 from panel.roles import Role, needs
 from superagent.config import store
 
@@ -38,7 +38,9 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 @needs(Role.VIEWER)
 @never_cache
 def change_password(request: HttpRequest) -> HttpResponse:
-    person = people().get(username=request.user.get_username())
+    if not (person := people_with_a_password().filter(username=request.user.get_username()).first()):
+        messages.error(request, _("You sign in at a provider, so you have no password here."))
+        return redirect("overview")
     form = PasswordChangeForm(person, request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return render(request, "panel/password.html", {"form": form}, status=400 if form.is_bound else 200)

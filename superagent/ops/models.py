@@ -1,5 +1,6 @@
-"""The tables for the audit record, problems that were seen, probes' results and the end of the first run."""
+"""The tables for the audit record, problems that were seen, probes' results, the first run's end, and identities."""
 
+from django.conf import settings
 from django.db import models
 
 from superagent.config.causes import CauseField
@@ -45,3 +46,28 @@ class FirstRunEnd(models.Model):
 
     class Meta:
         constraints = [models.CheckConstraint(name="one_first_run_end", condition=models.Q(id=1))]
+
+
+class Identity(models.Model):
+    """Who an account is at a sign-in provider. Such an account has no password, and its role is not on its row."""
+
+    account = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="identity")
+    authority = models.TextField(help_text="The issuer, or the address of the GitHub server.")
+    subject = models.TextField(help_text="The provider's stable id.")
+    known_as = models.TextField(blank=True, help_text="The login or verified address at the last sign-in. Only shown.")
+    groups = models.JSONField(default=list, help_text="The configured groups that they were in at the last sign-in.")
+    given_role = models.PositiveSmallIntegerField(null=True, help_text="By an admin, in place of the configured one.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_account_per_identity", fields=["authority", "subject"])]
+
+
+class BoundName(models.Model):
+    """The one id that a configured login, address or organization stands for."""
+
+    authority = models.TextField()
+    name = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_id_per_name", fields=["authority", "name"])]

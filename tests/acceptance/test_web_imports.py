@@ -29,10 +29,19 @@ def test_web_process_imports_neither_a_model_library_nor_an_sdk(stack, github, m
     account = {"username": "alice", "password1": "correct horse", "password2": "correct horse"}
     signed_up = stack.http.post(link[0], account | {"csrfmiddlewaretoken": stack.http.cookies["csrftoken"]})
     assert "Sign out" in signed_up.text
-    for path in ["admin", "admin/policy", "admin/sources/chat", "api/v1/tickets", "api/v1/attention", "api/v1/schema"]:
+    for path in [
+        "sign-in",
+        "admin",
+        "admin/sign-in",
+        "admin/policy",
+        "admin/sources/chat",
+        "api/v1/tickets",
+        "api/v1/attention",
+        "api/v1/schema",
+    ]:
         assert stack.http.get(f"{url}/{path}/", headers=token).ok
     stack.stop()
 
     imported = set(re.findall(r"^import time:.*\| +(\w+)", stack.log.read_text(), re.MULTILINE))
     assert {"django", "tornado", "sources"} <= imported
-    assert not imported & {"pydantic_ai", "lark_oapi", "openai", "anthropic"}
+    assert not imported & {"pydantic_ai", "lark_oapi", "openai", "anthropic", "authlib", "joserfc"}

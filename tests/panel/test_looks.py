@@ -5,11 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from panel.sign_in.admission import admit
+from panel.sign_in.visitor import Visitor
 from superagent.ops.setup import first_run
 from superagent.work import pause, readiness
 from superagent.work.queues import Queue
 from tests.support.panel import assessments, factories, sample
 from tests.support.panel.browser import aside, assert_accessible, open_page
+from tests.support.panel.sign_in import openid_table
+from tests.support.world import configure
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
@@ -75,8 +79,13 @@ def test_pages_on_quality_fit_and_are_accessible(visit, look):
 @pytest.mark.parametrize("look", ["chinese", "chinese-narrow"])
 def test_admin_pages_fit_and_are_accessible(visit, look, admin_user):
     sample.fill()
+    configure(openid_table("https://id.example") + 'people = ["kim@example.com", "lee@example.com"]\ngroups = ["Web"]')
+    kim = admit(
+        "company", "https://id.example", Visitor("00u" + "7f" * 20, "kim", "kim@example.com", frozenset(["Web"]))
+    )
     names = ["policy", "policy/history", "prompts", "sources", "sources/widgets", "sources/accounts/github/main"]
     names += ["sources/new/feishu", "models", "execution", "people", f"people/{admin_user.pk}", "tokens", "audit"]
+    names += ["sign-in", "sign-in/new/github", "sign-in/providers/company", f"people/{kim.pk}"]
     pages = {f"admin-{name.replace('/', '-')}": f"/admin/{name}/" for name in [*names, "registries", "first-run"]}
     visit(look, pages | {"connect": "/connect/github/", "password": "/password/", "sign-in": "/sign-in/"})
 

@@ -17,7 +17,7 @@ from superagent.core.threads.models import Thread
 from tests.support.panel import assessments, factories
 from tests.support.world import configure
 
-OPEN = re.compile(r"/(webhooks/.*|setup/.*|sign-in/|language/|healthz|readyz)")
+OPEN = re.compile(r"/(webhooks/.*|setup/.*|sign-in/.*|language/|healthz|readyz)")
 BY_TOKEN = re.compile(r"/(api/.*|metrics/?)")
 FOR_ADMINS = re.compile(r"/((admin|connect)/.*|triggers/\d+/allow-sender/)")
 FOR_VIEWERS = re.compile(r"/(sign-out|password|tickets/\d+/preview)/")

@@ -5,20 +5,27 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from panel import accounts
 from panel.roles import Role, role_of
+from panel.sign_in.admission import Rules
 from superagent.core.declined import Declined
 
 ROLES = _("A viewer reads. An operator also asks, answers, stops and retries. An admin also configures.")
 
 
-def role_field() -> forms.Field:
+def role_field(*, optional: bool = False) -> forms.Field:
+    blank = [("", _("As the provider's settings say"))] if optional else []
     return forms.TypedChoiceField(
-        label=_("Role"), choices=Role.choices, coerce=lambda value: Role(int(value)), help_text=ROLES
+        label=_("Role"),
+        choices=[*blank, *Role.choices],
+        coerce=lambda value: Role(int(value)),
+        required=not optional,
+        empty_value=None,
+        help_text=ROLES,
     )
 
 
@@ -44,15 +51,23 @@ def people(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, _("Added. Give them the password; they can change it in their menu."))
             return redirect("admin:people")
-    listed = [(each, role_of(each)) for each in accounts.people().order_by("-is_active", "username")]
+    rules = Rules()
+    listed = [
+        (each, rules.role_of(identity) if (identity := accounts.identity_of(each)) else role_of(each))
+        for each in accounts.people().order_by("-is_active", "username")
+    ]
     return render(request, "admin/people.html", {"people": listed, "form": form}, status=400 if form.is_bound else 200)
 
 
 def person(request: HttpRequest, pk: int) -> HttpResponse:
     found, by = get_object_or_404(accounts.people(), pk=pk), request.user.get_username()
+    identity = accounts.identity_of(found)
     sets_password = "new_password1" in request.POST
-    initial = {"role": role_of(found).value, "active": found.is_active}
+    if identity and sets_password:
+        raise Http404
+    initial = {"role": identity.given_role if identity else role_of(found).value, "active": found.is_active}
     access = AccessForm(request.POST if request.method == "POST" and not sets_password else None, initial=initial)
+    access.fields["role"] = role_field(optional=bool(identity))
     password: SetPasswordForm[User] = SetPasswordForm(found, request.POST if sets_password else None)
     _shorten_help(password, "new_password")
     if password.is_valid():
@@ -70,7 +85,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, _("Saved. It is in force now."))
             return redirect("overview" if found == request.user and role is not Role.ADMIN else "admin:people")
-    context = {"person": found, "access": access, "password": password}
+    context = {"person": found, "identity": identity, "access": access, "password": password}
     return render(request, "admin/person.html", context, status=400 if request.method == "POST" else 200)
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from panel.admin import setting_urls
-from panel.admin.editor import Editor
+from panel.admin.editor import Editor, new_table
 from superagent.config.fields import Table
 from superagent.config.store import Document
 from superagent.core.ports.diagnostics import title_of
@@ -73,7 +73,7 @@ def new_source(request: HttpRequest, kind: str) -> HttpResponse:
     found = _kind(kind)
     if found.account_schema and request.method != "POST" and not documents.current().get(kind):
         return redirect(reverse("admin:new-account", args=[kind], query=request.GET))
-    editor = _new(request, found.settings_schema, "sources", given={"kind": kind})
+    editor = new_table(request, found.settings_schema, "sources", given={"kind": kind})
     if editor.errors or not editor.save():
         return editor.page("admin/new.html", heading=_("New %(kind)s Source") % {"kind": found.title})
     messages.info(request, _("A new Source allows nobody. Say who may start work there."))
@@ -84,7 +84,7 @@ def new_account(request: HttpRequest, kind: str) -> HttpResponse:
     found = _kind(kind)
     if not found.account_schema:
         raise Http404
-    editor = _new(request, found.account_schema, kind, given={})
+    editor = new_table(request, found.account_schema, kind, given={})
     if editor.errors or not editor.save():
         return editor.page("admin/new.html", heading=_("New %(kind)s account") % {"kind": found.title})
     messages.success(request, _("The account is saved. Now add a Source that uses it."))
@@ -117,16 +117,6 @@ def _kind(name: str) -> KindInfo:
 
 def _webhook(request: HttpRequest, kind: str, name: str) -> str:
     return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + f"/webhooks/{kind}/{name}/"
-
-
-def _new(request: HttpRequest, schema: type[Table], section: str, given: Document) -> Editor:
-    document, name = documents.current(), request.POST.get("name", "").strip()
-    editor = Editor(request, schema, document, [section, name], shown={}, given=given, prefix="new")
-    # The edit is based on there being no such table, so that saving never replaces an existing table.
-    editor.basis = EditBasis.of({}, editor.path)
-    if editor.is_posted and (not name or name in document.get(section, {})):
-        editor.refuse([(editor.key, _("This name is taken.") if name else _("Give it a name."))])
-    return editor
 
 
 def _about(kind: KindInfo, table: Document) -> list[str]:

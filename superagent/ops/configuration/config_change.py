@@ -19,7 +19,7 @@ from superagent.core.policy_changes import adopt
 from superagent.core.ports import model_outage
 from superagent.core.source_connection import register_source
 from superagent.ops import audit
-from superagent.ops.configuration import documents
+from superagent.ops.configuration import bound_names, documents
 from superagent.ops.configuration.config_file import BadKeys
 from superagent.ops.configuration.edit_conflicts import EditBasis
 from superagent.ops.configuration.secret_destinations import redirected_secrets
@@ -45,6 +45,7 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     lost = parsed.lost_secrets
     store.replace(with_sealed(_dump(single) | named, lambda key, sealed: LOST if key in lost else sealed))
     forgetting.resume_once_entered()
+    bound_names.follow(parsed.sign_in.values())
     prompt_versions.save(parsed.prompts, author=author)
     for name in sorted(parsed.sources):
         register_source(name, parsed.sources[name])

@@ -11,6 +11,7 @@ from superagent.config.schema import Models
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import documents
+from superagent.ops.configuration.sign_in_providers import KINDS
 from superagent.ops.configuration.validation import Validated
 
 KEYLESS = ("openai-compatible", "ollama")  # at a configured address, these read no key from the environment
@@ -42,7 +43,9 @@ def _parsed(document: Document) -> Validated:
     for name, raw in document.get("sources", {}).items():
         if schema := source_kind(raw["kind"]).settings_schema:
             parsed.sources[name] = schema.model_validate(raw)
-    for kind in document.keys() - {"models", "execution", "registries", "policy", "prompts", "sources"}:
+    for name, raw in document.get("sign_in", {}).items():
+        parsed.sign_in[name] = KINDS[raw["kind"]].model_validate(raw)
+    for kind in document.keys() - {"models", "execution", "registries", "policy", "prompts", "sources", "sign_in"}:
         if account := source_kind(kind).account_schema:
             parsed.accounts[kind] = {name: account.model_validate(raw) for name, raw in document[kind].items()}
     return parsed
@@ -61,7 +64,7 @@ def _uses(parsed: Validated) -> Iterator[Use]:
 
 
 def _in_table(key: str, table: Table) -> Iterator[Use]:
-    addresses = tuple(value for name, value in table if name in {"domain", "url"} or name.endswith("_url"))
+    addresses = tuple(value for name, value in table if name in {"domain", "issuer", "url"} or name.endswith("_url"))
     for name, value in table:
         if isinstance(value, SecretStr) and value and addresses:
             yield f"{key}.{name}", value.get_secret_value(), addresses

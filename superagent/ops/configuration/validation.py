@@ -21,6 +21,7 @@ from superagent.config.secrets import lost_in
 from superagent.config.store import Document
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration.config_file import BadKeys
+from superagent.ops.configuration.sign_in_providers import KINDS, Provider
 
 T = TypeVar("T", bound=Table)
 
@@ -53,11 +54,12 @@ class Validated:
     prompts: Prompts = field(default_factory=Prompts)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     accounts: dict[str, dict[str, Table]] = field(default_factory=dict)  # by kind, then by name
+    sign_in: dict[str, Provider] = field(default_factory=dict)
     lost_secrets: list[str] = field(default_factory=list)  # they read as empty, and may be entered one at a time
 
     @property
     def named_tables(self) -> dict[str, Mapping[str, Table]]:
-        return {"sources": self.sources, **self.accounts}
+        return {"sources": self.sources, "sign_in": self.sign_in, **self.accounts}
 
 
 def validate(document: Document, directory: Path, *, prune: bool = False) -> Validated:
@@ -93,7 +95,7 @@ class _TableParser:
 
     def parse(self, document: Document) -> Validated:
         schemas = {name: schema for name in settings.SOURCE_KINDS if (schema := source_kind(name).account_schema)}
-        sections = ["models", "execution", "registries", "policy", "prompts", "sources", *schemas]
+        sections = ["models", "execution", "registries", "policy", "prompts", "sources", "sign_in", *schemas]
         self.errors += [(key, _unknown(key, sections)) for key in document if key not in sections]
         self.errors += [(key.lstrip("."), _("must not hold a NUL character")) for key in _with_nul("", document)]
         parsed = Validated(
@@ -110,12 +112,18 @@ class _TableParser:
         for name, raw in self._named("sources", document):
             if name in settings.SOURCE_KINDS.keys() - kinds.keys():
                 self.errors.append((f"sources.{name}", _("this name is that of a built-in Source; choose another")))
-            elif (kind := str(raw.get("kind", "")).strip().lower()) not in kinds:
-                message = _("must be one of: {names}").format(names=", ".join(kinds))
-                self.errors.append((f"sources.{name}.kind", message))
-            elif source := self._table(kinds[kind], f"sources.{name}", raw):
+            elif source := self._table_of_its_kind(kinds, f"sources.{name}", raw):
                 parsed.sources[name] = source
+        for name, raw in self._named("sign_in", document):
+            if provider := self._table_of_its_kind(KINDS, f"sign_in.{name}", raw):
+                parsed.sign_in[name] = provider
         return parsed
+
+    def _table_of_its_kind(self, kinds: Mapping[str, type[T]], key: str, raw: dict[str, Any]) -> T | None:
+        if schema := kinds.get(str(raw.get("kind", "")).strip().lower()):
+            return self._table(schema, key, raw)
+        self.errors.append((f"{key}.kind", _("must be one of: {names}").format(names=", ".join(kinds))))
+        return None
 
     def _named(self, section: str, document: Document) -> Iterable[tuple[str, dict[str, Any]]]:
         try:
@@ -151,6 +159,7 @@ def _errors_between_tables(parsed: Validated) -> Iterator[tuple[str, str]]:
     yield from _unusable_models(parsed.models)
     yield from _without_an_agent(parsed)
     yield from _without_an_address(parsed.registries)
+    yield from _unusable_providers(parsed.sign_in)
 
 
 def _unusable_models(models: Models) -> Iterator[tuple[str, str]]:
@@ -180,6 +189,16 @@ def _without_an_address(registries: Registries) -> Iterator[tuple[str, str]]:
     for ecosystem, table in registries:
         if (table.username or table.password) and not table.url:
             yield f"registries.{ecosystem}.url", _("is required")
+
+
+def _unusable_providers(providers: dict[str, Provider]) -> Iterator[tuple[str, str]]:
+    first_at: dict[str, str] = {}
+    for name, provider in providers.items():
+        if provider.enabled and not provider.client_secret:
+            yield f"sign_in.{name}.client_secret", _("is required")
+        if provider.enabled and (other := first_at.setdefault(provider.authority, name)) != name:
+            cause = _("the provider {name} has the same address; switch one of the two off").format(name=other)
+            yield f"sign_in.{name}.enabled", cause
 
 
 def _unknown_workplaces(sources: dict[str, SourceSettings]) -> Iterator[tuple[str, str]]:

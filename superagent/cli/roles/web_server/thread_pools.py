@@ -38,10 +38,12 @@ class ThreadPools:
         self._large_bodies = ThreadPool("large bodies", threads=1, most_requests=32)
         # Hashing a password takes a core for a good part of a second.
         self._sign_ins = ThreadPool("sign-ins", threads=1, most_requests=16)
+        # These wait for a sign-in provider, which may be down.
+        self._providers = ThreadPool("sign-in providers", threads=4, most_requests=16)
         self._readiness = ThreadPool("readiness", threads=1, most_requests=16)
         # These wait for a worker's code, which may never answer.
         self._previews = ThreadPool("previews", threads=12, most_requests=100)
-        self._others = ThreadPool("pages", threads=6, most_requests=128)
+        self._others = ThreadPool("pages", threads=6, most_requests=112)
 
     def pool_for(self, environ: WSGIEnvironment) -> ThreadPool:
         path = environ["PATH_INFO"]
@@ -51,6 +53,8 @@ class ThreadPools:
             return self._sign_ins
         if int(environ["CONTENT_LENGTH"]) > OWN_BYTES:
             return self._large_bodies
+        if path.startswith("/sign-in/") and path != "/sign-in/":
+            return self._providers
         if path.startswith("/webhooks/"):
             return self._webhooks
         return self._readiness if path.rstrip("/") == "/readyz" else self._others

@@ -1,0 +1,1 @@
+"""Signing in with an account at GitHub or at an OpenID Connect provider."""
