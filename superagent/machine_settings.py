@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, quote, urlsplit
 
 import environ
 import platformdirs
@@ -79,9 +79,15 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def shared_redis_url() -> str | None:
-    url = os.environ.get("REDIS_URL") or None
-    if url and url.partition("://")[0] not in {"redis", "rediss", "unix"}:
+    """Returns REDIS_URL, with SUPERAGENT_REDIS_PASSWORD in it unless it has a password of its own."""
+    if not (url := os.environ.get("REDIS_URL")):
+        return None
+    scheme, _, rest = url.partition("://")
+    if scheme not in {"redis", "rediss", "unix"}:
         raise ImproperlyConfigured("REDIS_URL: must start with redis://, rediss:// or unix://")
+    user, _, place = rest.rpartition("@")
+    if (password := os.environ.get("SUPERAGENT_REDIS_PASSWORD")) and ":" not in user:
+        return f"{scheme}://{user}:{quote(password, safe='')}@{place}"
     return url
 
 

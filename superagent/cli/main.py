@@ -253,6 +253,14 @@ def doctor() -> None:
     run()
 
 
+@cli.command("check-sandbox")
+def check_sandbox() -> None:
+    """Exit with 0 if a sandbox can start here. Otherwise say why it cannot."""
+    from superagent.cli.commands.check_sandbox import run
+
+    run()
+
+
 @cli.command()
 @click.argument("file", type=click.Path(path_type=Path, dir_okay=False, allow_dash=True))
 def backup(file: Path) -> None:

@@ -1,6 +1,7 @@
 """The worker role and the executor role: Celery processes that do stored work."""
 
 import gc
+import logging
 import socket
 import warnings
 
@@ -9,9 +10,12 @@ from celery.signals import setup_logging, worker_shutting_down
 from django.db import connections
 
 from superagent.celery import app
+from superagent.config import store
 from superagent.core.ports.assessor import assessor
 from superagent.work.lease import stopping
 from superagent.work.queues import Queue
+
+log = logging.getLogger(__name__)
 
 # Beyond what the queues can fill, so that a busy process still shows that it is alive.
 SPARE_THREADS = 4
@@ -23,6 +27,10 @@ def run_worker() -> None:
 
 
 def run_executor() -> None:
+    from executor.sandbox.bubblewrap import why_it_cannot_start
+
+    if store.current().execution.sandbox != "none" and (why := why_it_cannot_start()):
+        log.error("The sandbox cannot start, so no work will. %s", why)
     _consume("executor", Queue.TURNS)
 
 
