@@ -25,12 +25,13 @@ SCHEMES = ["http", "https", "socks5"]
 class Company:
     """`seen` has the host of each request that it let through, and `heads` each HTTP request's head."""
 
-    def __init__(self, directory):
+    def __init__(self, directory, host="127.0.0.1", password=PASSWORD):
+        self._password = password
         (directory := directory / "company").mkdir()
         self.authority = Authority(directory, [f"*.{DOMAIN}"])
         self.seen, self.heads, self._servers = [], [], {}
         self._tls = self.authority.server_context()
-        self._plain, self._secure = (socket.create_server(("127.0.0.1", 0)) for _ in range(2))
+        self._plain, self._secure = (socket.create_server((host, 0)) for _ in range(2))
         self._loop, self._done = asyncio.new_event_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -86,7 +87,8 @@ class Company:
         method, target, version = line.split(" ")
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)
         server = self._find(url.hostname, url.port or 80)
-        if not any(each.lower().startswith("proxy-auth") and each.endswith(ENCODED_LOGIN) for each in headers):
+        login = base64.b64encode(f"{USER}:{self._password}".encode()).decode()
+        if not any(each.lower().startswith("proxy-auth") and each.endswith(login) for each in headers):
             writer.write(_page("407 Proxy Authentication Required", head))
         elif not server or (method == "CONNECT" and url.port == 80):
             writer.write(_page("403 Forbidden", head))
@@ -107,7 +109,7 @@ class Company:
             return writer.write(b"\5\xff")
         writer.write(b"\5\2")
         await reader.readexactly(1)
-        if (await counted(), await counted()) != (USER.encode(), PASSWORD.encode()):
+        if (await counted(), await counted()) != (USER.encode(), self._password.encode()):
             return writer.write(b"\1\1")
         writer.write(b"\1\0")
         is_name = (await reader.readexactly(4))[3] == 3
