@@ -123,6 +123,23 @@ def test_leaver_is_dropped_before_the_next_sync_is_due(world, team, prompt):
     assert list(versions.current().policy.of("chat").synced) == [team.alice.id]
 
 
+def test_leavers_request_after_a_lull_waits_for_the_sync_and_starts_nothing(world, team):
+    staff = team.feishu.group(team.alice, team.mallory)
+    configure(f'policy.sources.chat.sync = "chat:{staff.id}"')
+    world.work("short")
+    staff.members.remove(team.mallory)
+    pass_time(timedelta(minutes=90))
+
+    team.group.say(team.mallory, "@agent fix it")
+    world.work("evals")
+    world.work("short")
+    pass_time(timedelta(seconds=2))
+    world.work("evals")
+
+    assert world.model.calls == []
+    assert not Work.objects.filter(kind="eval").exists()
+
+
 def test_spent_quota_is_one_named_problem_and_all_calls_wait_together(world, team):
     def named():
         return [each for each in system_problems.problems() if "99991403" in each.what + each.remedy]
@@ -130,6 +147,7 @@ def test_spent_quota_is_one_named_problem_and_all_calls_wait_together(world, tea
     feishu, team.feishu.tenant.calls_left = team.feishu, 0
     request = team.ask()
     configure(f'policy.sources.chat.sync = "chat:{team.group.id}"')
+    world.work("short")
     world.work("evals", "short")
     before = len(feishu.requests)
     calls_during(HOUR + timedelta(minutes=1), team)
