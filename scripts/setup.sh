@@ -95,6 +95,9 @@ install_packages() {
 explain() {
   if [[ $1 == *python3-venv* ]]; then
     say "Python 3.11 or newer, with its venv module, must be on PATH. If the system's is older, pyenv can add one."
+    if have python3 && ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+      fail "$(python3 --version) is too old."
+    fi
   fi
   if have apt-get; then
     fail "still missing: $1. As root, run: apt-get update && apt-get install $1"

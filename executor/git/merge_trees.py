@@ -22,6 +22,8 @@ def merged(repository: Path, ours: str, theirs: str) -> str:
     except GitError as error:
         if "CONFLICT" in error.output or "unrelated histories" in error.output:
             raise Conflict from error
+        if "usage: git merge-tree" in error.output or "unknown rev --write-tree" in error.output:
+            raise GitError("This machine's git is too old to merge commits. Install git 2.38 or newer.") from error
         raise
 
 

@@ -43,6 +43,7 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
     chats = [each for each in settings.SOURCE_KINDS if source_kind(each).is_chat]
     return {
         "sandbox": _sandbox,
+        "git": _git,
         "browser": _browser,
         "disk": _disk,
         "database": _database,
@@ -71,10 +72,14 @@ def _sandbox() -> Iterator[ProbeFinding]:
     if store.current().execution.sandbox == "none":
         yield ProbeFinding(Grade.WARNING, 'Workers can read every secret here. Set execution.sandbox to "bubblewrap".')
     elif why := executor_probes.why_sandbox_fails():
-        remedy = 'Install bubblewrap and git, and allow user namespaces: see "What the sandbox needs" in the docs.'
-        yield ProbeFinding(Grade.FAILED, f"{why.rstrip('.')}. {remedy} Under compose, run this in the executor.")
+        yield ProbeFinding(Grade.FAILED, f"{why.rstrip('.')}. Under compose, run this in the executor.")
     else:
         yield ProbeFinding(Grade.OK, "It ran git, and cannot see the state directory.")
+
+
+def _git() -> Iterator[ProbeFinding]:
+    why = executor_probes.why_git_fails()
+    yield ProbeFinding(Grade.FAILED if why else Grade.OK, why or "It is new enough.")
 
 
 def _browser() -> Iterator[ProbeFinding]:

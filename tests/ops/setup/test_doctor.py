@@ -19,7 +19,7 @@ def test_working_set_up_passes_and_writes_nothing_to_github(world, settings, cap
     doctor.run()
     assert graded(capsys.readouterr().out) == {
         **dict.fromkeys(["sandbox", "disk", "database", "model", "GitHub", "allowed list", "CI", "webhook"], "ok"),
-        "browser": "ok",
+        **dict.fromkeys(["git", "browser", "network"], "ok"),
         **dict.fromkeys(["branch protection", "system", "tests"], "warning"),
     }
     assert world.github.writes == []
@@ -42,7 +42,7 @@ def test_each_failure_has_its_remedy(world, settings, capsys, monkeypatch, path_
     with pytest.raises(click.ClickException, match="failed: 5"):
         doctor.run()
     output = capsys.readouterr().out
-    remedies = ["allow user namespaces", "lower execution.min_free_mb", "a model that can", "check SUPERAGENT_URL"]
+    remedies = ["setting up uid map", "lower execution.min_free_mb", "a model that can", "check SUPERAGENT_URL"]
     remedies += ["Install Debian's package chromium"]
     assert [each for each in remedies if each not in output] == []
     assert "a-wrong-token" not in output
