@@ -83,7 +83,9 @@ class Client(ABC, Generic[P]):
             yield
         except FAILURES as error:
             cause = one_line(f"{type(error).__name__}: {error}", 500)
-            log.warning("Signing in through %s failed: %s", self.name, cause)
+            # Anyone can cause most of these, so they share the log's allowance for bad requests.
+            kind = {} if isinstance(error, RequestException) else {"status_code": 400}
+            log.warning("Signing in through %s failed: %s", self.name, cause, extra=kind)
             raise Declined(_sentence(error)) from error
 
 

@@ -172,6 +172,15 @@ def test_requests_that_fill_their_threads_hold_up_no_other_kind():
         assert application.held.count("/sign-in/") == 1
 
 
+def test_provider_that_never_answers_holds_up_neither_passwords_nor_pages():
+    application = Application()
+    with running(application) as port, ExitStack() as stack:
+        for _ in range(16):
+            stack.enter_context(connect(port, b"GET /sign-in/company/callback/?hold HTTP/1.1\r\n\r\n"))
+        until(lambda: len(application.held) == 4)
+        assert [ask(port, method, "/sign-in/")[0] for method in ["GET", "POST"]] == [200, 200]
+
+
 def test_healthz_is_never_refused(port):
     with ExitStack() as stack:
         clients = [stack.enter_context(connect(port, b"GET /healthz HTTP/1.1\r\n")) for _ in range(200)]

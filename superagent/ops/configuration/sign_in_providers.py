@@ -5,18 +5,17 @@ from typing import Annotated, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from superagent.config import store
 from superagent.config.fields import Address, AnyCase, Table, Words
 from superagent.config.fields import gettext_noop as _
-from superagent.config.secrets import NO_SECRET, Secret
+from superagent.config.secrets import Secret
 
 SECTION = "sign_in"
 BY_ID = "id:"
 DISCOVERY = "/.well-known/openid-configuration"
 GITHUB_NAME = r"[a-z0-9][a-z0-9_-]{0,99}"
-WORDS: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[str], Words])
 
 
 def in_lower_case(name: str) -> str:
@@ -74,10 +73,10 @@ def _entries(given: object) -> object:
 
 
 def _split_entries(given: object) -> object:
-    """A plain text may also list several names. A text that gives an id is one name, since an id may hold anything."""
+    """A plain text may list several names. Spaces part none: `Alice Smith` must not let in the login `smith`."""
     if not isinstance(items := [given] if isinstance(given, str) else given, list):
         return given
-    lists = [WORDS.validate_python(e) if isinstance(e, str) and not _id_in(e.strip()) else [e] for e in items]
+    lists = [re.split(r"[\n,;，；]", each) if isinstance(each, str) else [each] for each in items]
     return _entries([each for names in lists for each in names])
 
 
@@ -111,7 +110,7 @@ class Provider(Table):
 
     kind: Annotated[str, AnyCase]
     client_id: str = Field(min_length=1, coerce_numbers_to_str=True, title=_("Client ID"))
-    client_secret: Secret = Field(NO_SECRET, title=_("Client secret"))
+    client_secret: Secret = Field(title=_("Client secret"))
     label: str = Field("", max_length=50, title=_("Name on the button"), description=_("Such as your company's."))
     enabled: bool = Field(
         default=True, title=_("Switched on"), description=_("Switching it off signs out all who came through it.")

@@ -194,7 +194,7 @@ def _without_an_address(registries: Registries) -> Iterator[tuple[str, str]]:
 def _unusable_providers(providers: dict[str, Provider]) -> Iterator[tuple[str, str]]:
     first_at: dict[str, str] = {}
     for name, provider in providers.items():
-        if provider.enabled and not provider.client_secret:
+        if not provider.client_secret:
             yield f"sign_in.{name}.client_secret", _("is required")
         if provider.enabled and (other := first_at.setdefault(provider.authority, name)) != name:
             cause = _("the provider {name} has the same address; switch one of the two off").format(name=other)

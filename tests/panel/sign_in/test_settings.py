@@ -37,7 +37,8 @@ def test_table_outlasts_other_files_and_its_own_export(db):
         (TABLE + TABLE.replace("company", "second"), "company has the same address"),
         (TABLE.replace("oidc", "saml"), "kind: must be one of: github, oidc"),
         (GITHUB + 'url = "https://api.github.com"', "url: must be the site's address"),
-        (GITHUB + 'groups = ["acme/../x"]', "must be ORG or ORG/TEAM"),
+        (GITHUB + 'people = ["Alice Smith"]', "must be one GitHub login"),
+        (GITHUB + 'groups = ["acme/Web Team"]', "must be ORG or ORG/TEAM"),
     ],
 )
 def test_mistake_names_its_key(db, toml, error):
@@ -47,7 +48,7 @@ def test_mistake_names_its_key(db, toml, error):
 
 def test_each_kind_of_github_has_its_api():
     sites = ["https://GitHub.com/", "https://acme.ghe.com", "https://git.acme.example"]
-    apis = [GitHubProvider(kind="github", client_id="a", url=site).api for site in sites]
+    apis = [GitHubProvider(kind="github", client_id="a", client_secret="b", url=site).api for site in sites]
     assert apis == ["https://api.github.com", "https://api.acme.ghe.com", "https://git.acme.example/api/v3"]
 
 
