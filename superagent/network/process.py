@@ -17,7 +17,9 @@ def adopt_settings() -> None:
     os.environ.update(variables | {name.upper(): value for name, value in variables.items()})
     # Left to themselves, requests and botocore have a bundle of their own, without what the system's admin added.
     file = trust.as_file(trust.bundle()) if has_private_trust else str(trust.system_bundle())
-    os.environ.update(dict.fromkeys(trust.CLIENTS_VARIABLES, file))
+    # botocore falls back on requests' variable, and its own would overrule the `ca_bundle` of AWS's settings.
+    names = [name for name in trust.CLIENTS_VARIABLES if name != "AWS_CA_BUNDLE" or name in os.environ]
+    os.environ.update(dict.fromkeys(names, file))
     if by_scheme or has_private_trust:
         from superagent.network import requests_library  # most commands would not import requests
 

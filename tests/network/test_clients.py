@@ -55,8 +55,9 @@ KEY = "a-key-of-the-model"
 MODELS = {"chat": model_of("openai-compatible", "/v1")}
 MODELS |= {name: model_of(name) for name in ("anthropic", "bedrock", "google")}
 OTHERS = {"github": github_api, "job log": job_log, "git": git}
-# The others share the first one's transport, and Bedrock sends as GitHub's client does.
-CLIENTS = [*OTHERS, "chat", *(pytest.param(name, marks=pytest.mark.slow) for name in list(MODELS)[1:])]
+# For speed, the default run has one client of each library.
+QUICK = ["github", "git", "chat"]
+CLIENTS = [pytest.param(name, marks=[] if name in QUICK else pytest.mark.slow) for name in OTHERS | MODELS]
 
 
 @pytest.fixture(params=CLIENTS)
@@ -65,7 +66,7 @@ def client(request, db):
     if request.param in MODELS:
         model = request.getfixturevalue("model")
         model.api_key, model.script = KEY, lambda call: say("Hello.")
-        model.provider = "openai-compatible" if request.param == "chat" else request.param
+        model.provider = "" if request.param == "chat" else request.param
         yield MODELS[request.param], model.url
     else:
         with RegistryServer({"/page": b"{}", "/info/refs": b"", "/HEAD": b"ref: refs/heads/main\n"}) as server:
@@ -94,7 +95,7 @@ def test_client_goes_through_each_kind_of_proxy_unless_the_host_is_exempt(compan
         assert bool(company.seen) != is_direct, no_proxy
 
 
-@pytest.mark.parametrize("scheme", ["http", "socks5"])
+@pytest.mark.parametrize("scheme", ["http", pytest.param("socks5", marks=pytest.mark.slow)])
 def test_client_tells_what_is_in_its_way(company, client, scheme):
     ask, url = client
     secure, plain = company.publish("secure", url), company.publish("plain", url, "http")

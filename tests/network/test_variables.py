@@ -89,7 +89,7 @@ def test_password_is_redacted_in_every_spelling(db, company):
 def test_authority_is_added_to_the_usual_ones_however_it_was_saved(company, tmp_path, saved):
     usual, own = Authority(tmp_path).file, company.authority.file.read_text()
     (file := tmp_path / "acme.cer").write_bytes(saved(own))
-    company.join(SUPERAGENT_CA_FILE=str(file), SSL_CERT_FILE=str(usual))
+    company.join(SUPERAGENT_CA_FILE=str(file), SSL_CERT_FILE=str(usual), AWS_CA_BUNDLE=str(usual))
     for name in trust.CLIENTS_VARIABLES:
         assert Path(os.environ[name]).read_text() == trust.system_bundle().read_text() + usual.read_text() + own
 

@@ -20,7 +20,7 @@ from pydantic_ai.providers.bedrock import BedrockProvider
 from urllib3 import HTTPResponse
 
 from superagent.config.schema import ModelSettings
-from superagent.network import proxies, trust
+from superagent.network import proxies
 from superagent.network_failures import explain, explain_status
 
 CONNECT_SECONDS = 5
@@ -55,7 +55,7 @@ def connect(settings: ModelSettings) -> Model:
     )
     try:
         session = boto3.Session()
-        if proxies.by_scheme() or trust.added_certificates():
+        if proxies.by_scheme():
             session.events.register_last("before-send", partial(_send, settings.timeout_seconds))
         client = session.client("bedrock-runtime", region, endpoint_url=settings.base_url or None, config=config)
     except BotoCoreError as error:

@@ -128,7 +128,8 @@ def test_programs_in_the_sandbox_trust_the_companys_authority(company, echo, ins
     )
 
 
-@pytest.mark.parametrize("sandbox", ["bubblewrap", pytest.param("none", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
 def test_prepare_gets_through_the_proxy_without_its_password(world, company, echo, sandbox):
     company.join(no_proxy="127.0.0.1,localhost")
     stranger = "curl -sx ${https_proxy#*@} -o /dev/null -w %{http_code} http://api.acme.test/"
