@@ -68,7 +68,7 @@ def explain(error: BaseException | str, url: str) -> Cause | None:
     if not proxy:
         return None
     status = _STATUS.search(words)
-    if _LOGIN.search(words) or (status and status[1] == "407"):
+    if _LOGIN.search(words) or (status and status[1] in {"401", "407"}):  # tinyproxy answers a wrong one with 401
         return NetworkCause.PROXY_LOGIN_REFUSED(proxy=proxy)
     if status or _SOCKS_DECLINED.search(words):
         return NetworkCause.PROXY_DECLINED(proxy=proxy, host=host, answer=status[1] if status else "SOCKS")

@@ -52,6 +52,7 @@ class Transport(httpx2.AsyncBaseTransport):
 
     def _through(self, proxy: CompanyProxy | None) -> httpx2.AsyncHTTPTransport:
         if proxy not in self._ways:
-            way = proxy and httpx2.Proxy(proxy.url, ssl_context=trust.context() if proxy.scheme == "https" else None)
+            secured = trust.context() if proxy and proxy.scheme == "https" else None
+            way = httpx2.Proxy(proxy.url, ssl_context=secured) if proxy else None
             self._ways[proxy] = httpx2.AsyncHTTPTransport(verify=trust.context(), proxy=way, **self._options)
         return self._ways[proxy]
