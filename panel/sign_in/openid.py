@@ -51,6 +51,8 @@ class OpenIdClient(Client[OpenIdProvider]):
 def visitor_of(provider: OpenIdProvider, id_token: Mapping[str, Any], userinfo: Mapping[str, Any]) -> Visitor:
     """The userinfo fills the ID token's gaps, but never vouches for an address that only the other one has."""
     first, second = Claims.model_validate(id_token), Claims.model_validate({"sub": id_token["sub"], **userinfo})
+    if first.sub != second.sub:
+        raise ValueError("The userinfo is about someone else than the ID token.")
     address = (second if first.email_verified is None else first).verified_address
     nickname = first.preferred_username or second.preferred_username or first.email or second.email or ""
     claimed = _claim({**userinfo, **id_token}, provider.groups_claim)

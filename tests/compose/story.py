@@ -82,12 +82,12 @@ class Story:
 
     def back_up_and_restore(self):
         """Returns the number of rows."""
-        tickets, backup = self._rows("tickets"), backups.take(self.project)
+        tickets, backup = self._tickets(), backups.take(self.project)
         self.project.superagent("web", "token", "create", "made after the backup")
         rows = backups.count_equal_rows(backup, backups.restore(self.project, backup))
         self.start()
         expect(self._person.sign_in() == "/", "The password no longer works.")
-        now = self._rows("tickets")
+        now = self._tickets()
         expect(now == tickets, f"The API showed {tickets}, and shows {now}.")
         return rows
 
@@ -130,6 +130,10 @@ class Story:
         ticket = until("a pull request", look)
         expect(ticket["stage"] == "person/review", f"The Ticket is {ticket}. In the queue: {self._rows('attention')}")
         return ticket
+
+    def _tickets(self):
+        """Without the attention that each has taken, as that grows with the clock."""
+        return [each | {"attention": None} for each in self._rows("tickets")]
 
     def _rows(self, resource):
         return self._person.rows(resource, self._token)

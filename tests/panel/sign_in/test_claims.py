@@ -37,6 +37,11 @@ def test_address_counts_only_when_verified(db, id_token, userinfo, expected):
     assert bool(gets_in('people = "Kim@Example.com"', id_token, userinfo)) == expected
 
 
+def test_userinfo_about_someone_else_is_refused(db):
+    with pytest.raises(ValueError, match="someone else"):
+        gets_in('people = "kim@example.com"', {}, KIM | {"sub": "another"})
+
+
 def test_recycled_address_and_another_issuer_inherit_nothing(db):
     kim = gets_in('people = "kim@example.com"', KIM)
     assert gets_in("", KIM | {"sub": "ab 1"}) is None
