@@ -1,6 +1,5 @@
 """The codes of the Causes that the executor stores."""
 
-import superagent.network_failures  # noqa: F401 (its codes are stored too)
 from superagent.config.causes import Code
 from superagent.config.fields import gettext_noop as _
 

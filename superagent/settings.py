@@ -38,6 +38,7 @@ CAUSE_MODULES = [
     "superagent.core.ports.assessor",
     "superagent.core.tickets.evidence_record",
     "superagent.core.tickets.speech.wording",
+    "superagent.network_failures",
     "executor.causes",
     "sources.github.causes",
     "sources.feishu.causes",

@@ -192,10 +192,9 @@ class _Server:
         with connection, suppress(OSError), ExitStack() as place:
             place.callback(self._arrivals.release)
             if target := self._proxy.forwarded.get(address):
-                proxy = proxies.proxy_for("https", target.host, target.port)
                 async with (
                     self._tunnel(connection, place) as client,
-                    closing_stream(await self._connect(target, proxy)) as server,
+                    closing_stream(await self._connect(target, None)) as server,  # it is this machine's own port
                 ):
                     await _relay(client, server)
             elif self._service and address != self._proxy.address:

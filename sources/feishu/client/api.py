@@ -20,6 +20,7 @@ from sources.feishu.settings import FeishuSettings
 from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
 from superagent.core.ports.failures import Gone, OutcomeUnknown, OutsideError, Refused, RetryLater
+from superagent.network_failures import explain, explain_status
 
 M = TypeVar("M", bound=BaseModel)
 Parameters = Mapping[str, object]
@@ -84,6 +85,8 @@ class Api:
             response = self._execute(request, unsure)
         if _answer(response).get("code") == quota.SPENT:
             raise quota.start_wait(self._settings)
+        if obstacle := explain_status(response.status_code, self._config.domain):
+            raise RetryLater(obstacle)
         if failure := _failure(response, unsure):
             raise failure
         return response
@@ -100,11 +103,13 @@ class Api:
             why = f"{shorten(storable(str(error.msg)), 200)} ({error.code})"
             raise RetryLater(f"Feishu gave no token for this app_id and app_secret: {why}") from error
         except (requests.RequestException, UnmarshalException, ValueError, TypeError) as error:
-            raise RetryLater(f"Feishu gave no token: {type(error).__name__}") from error
+            obstacle = explain(error, self._config.domain)
+            raise RetryLater(obstacle or f"Feishu gave no token: {type(error).__name__}") from error
         try:
             return Transport.execute(self._config, request, option)
         except requests.RequestException as error:
-            raise unsure(f"Feishu did not answer: {type(error).__name__}") from error
+            obstacle = explain(error, self._config.domain)
+            raise unsure(obstacle or f"Feishu did not answer: {type(error).__name__}") from error
 
 
 def _answer(response: RawResponse) -> Payload:

@@ -19,6 +19,7 @@ from sources.github.webhook.views import signature_of
 from superagent.config.causes import Cause
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic
 from superagent.core.ports.failures import Gone, OutsideError
+from superagent.network_failures import explain
 
 TIMEOUT_SECONDS = 10
 
@@ -139,7 +140,8 @@ def _ping(url: str, secret: str) -> ProbeFinding:
     try:
         reply = requests.post(url, body, headers=headers, timeout=TIMEOUT_SECONDS, allow_redirects=False)
     except requests.RequestException as error:
-        return ProbeFinding(Grade.FAILED, f"{url} gave no answer ({type(error).__name__}). {remedy}")
+        why = explain(error, url) or f"{url} gave no answer ({type(error).__name__}). {remedy}"
+        return ProbeFinding(Grade.FAILED, why)
     if reply.status_code != 200 or '"outcome"' not in reply.text:
         return ProbeFinding(Grade.FAILED, f"{url} answered {reply.status_code}, and not as this installation. {remedy}")
     return ProbeFinding(Grade.OK, f"{url} took a signed ping from this machine.")

@@ -39,7 +39,7 @@ _JUDGES = {
 def evaluate_thread(lease: Lease) -> float | None:
     """Decide everything that waits in the Thread. Triggers that arrive during an Eval form the next batch."""
     with broker.lock(f"eval:{lease.key}", lease) as locked:
-        if not locked or _awaits_sync(Source.objects.get(thread=lease.key)):
+        if not locked or _awaits_sync(Source.objects.get(thread=int(lease.key))):
             return 1
         if is_excused(lease.work):
             _take_back_cut_try(lease)

@@ -56,7 +56,7 @@ def test_allowed_host_is_reached_through_the_proxy_and_no_other(company, echo, i
         send = f"curl -sS --data-binary @sent {url}/ -o received"
         assert says(f"head -c 2000000 /dev/urandom > sent && {send} && cmp sent received && echo same") == "same\n"
     assert "403" in says("curl -sS https://other.acme.test/")
-    assert company.seen == ["api.acme.test", "api.acme.test", "127.0.0.1"]
+    assert company.seen == ["api.acme.test", "api.acme.test"]  # a forwarded port is this machine's own
 
 
 def test_request_to_an_allowed_host_takes_no_second_one_along_and_brings_no_password_back(company, echo, inside):
