@@ -19,7 +19,7 @@ from sources.feishu.settings import DIRECT
 from sources.feishu.webhook import thread_choice
 from sources.feishu.webhook.translate import scope_of, translate
 from sources.webhooks import Filtered
-from superagent.core import allowed_list_sync, intake, polling
+from superagent.core import intake, polling
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
 from superagent.core.threads.models import Thread, Trigger
@@ -102,7 +102,6 @@ def _take(bot: Bot, message: ChatMessage, scope: str) -> None:
         return
     if polling.is_wanted(bot.source, event) and intake.take(bot.source, event):
         ask_for_name(bot.source.name, event.message.actor)
-        allowed_list_sync.refresh(bot.source.name)
 
 
 def _explained(chat: str, error: OutsideError) -> OutsideError:

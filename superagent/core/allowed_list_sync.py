@@ -1,9 +1,6 @@
 """Keeping an allowed list in step with a group at its Source."""
 
-from datetime import timedelta
-
 from django.db import transaction
-from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from policy import versions
@@ -14,27 +11,17 @@ from superagent.core.policy_changes import adopt
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
-from superagent.work.models import Work
 from superagent.work.run import Postponed, seconds_until_retry
 from superagent.work.wake import wake
 
 INTERVAL_SECONDS = 15 * 60
-QUIET_CHAT_SECONDS = 2 * 3600  # a chat's service counts calls by the month
+LONGEST_CHAT_RETRY_SECONDS = 2 * 3600  # a chat's service counts calls by the month
 
 
 def schedule(source: str) -> None:
     """Queue a sync in the caller's transaction. Nothing happens for a Source that does not sync."""
     if versions.current().policy.of(source).sync:
         wake("sync", source)
-
-
-def refresh(source: str) -> None:
-    """Queue a sync if the last is older than the usual interval, as a chat's is when someone writes after a lull."""
-    if versions.current().policy.of(source).sync:
-        long_ago = Now() - timedelta(seconds=INTERVAL_SECONDS)
-        if Work.objects.filter(kind="sync", key=source, scheduled_at__lt=long_ago, due_at__gt=Now()).exists():
-            with transaction.atomic():
-                wake("sync", source)
 
 
 @transaction.atomic
@@ -65,9 +52,9 @@ def sync_source(lease: Lease) -> float | None:
     except Declined:
         return None
     except OutsideError as error:
-        backoff = seconds_until_retry(lease.work.failures, QUIET_CHAT_SECONDS) if is_chat else None
+        backoff = seconds_until_retry(lease.work.failures, LONGEST_CHAT_RETRY_SECONDS) if is_chat else None
         raise Postponed(Cause(f"{lease.key}:", error), error.seconds or backoff) from error
-    return QUIET_CHAT_SECONDS if is_chat else INTERVAL_SECONDS
+    return INTERVAL_SECONDS
 
 
 def _source_and_group(source: str) -> tuple[Source, str]:

@@ -61,7 +61,6 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
         return intake.record(delivery, Outcome.FAILED, storable(why), keep=without_token(payload))
     if intake.receive(delivery, source, event).outcome == Outcome.STORED:
         ask_for_name(source.name, event.message.actor)
-        allowed_list_sync.refresh(source.name)
     return delivery
 
 

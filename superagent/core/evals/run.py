@@ -4,8 +4,6 @@ from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
-from django.db.models.functions import Now
-
 from policy import versions
 from superagent.config.causes import Cause
 from superagent.core.causes import WorkCause
@@ -17,13 +15,12 @@ from superagent.core.evals.snapshot import read_view
 from superagent.core.ports.assessor import NoAnswer, Unanswerable, assessor
 from superagent.core.ports.failures import RetryLater
 from superagent.core.ports.model_outage import ModelUnavailable
-from superagent.core.threads.models import Candidate, Source
+from superagent.core.threads.models import Candidate
 from superagent.core.tickets.speech import agent_messages, wording
 from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work import broker, database_outage
 from superagent.work.claim import is_excused
 from superagent.work.lease import Interrupted, Lease, stopping
-from superagent.work.models import Work
 from superagent.work.pause import is_paused
 from superagent.work.run import Postponed
 
@@ -39,7 +36,7 @@ _JUDGES = {
 def evaluate_thread(lease: Lease) -> float | None:
     """Decide everything that waits in the Thread. Triggers that arrive during an Eval form the next batch."""
     with broker.lock(f"eval:{lease.key}", lease) as locked:
-        if not locked or _awaits_sync(Source.objects.get(thread=int(lease.key))):
+        if not locked:
             return 1
         if is_excused(lease.work):
             _take_back_cut_try(lease)
@@ -60,12 +57,6 @@ def evaluate_thread(lease: Lease) -> float | None:
                     _take_back_try(batch)
                 raise
     return 0
-
-
-def _awaits_sync(source: Source) -> bool:
-    """Whether a chat's allowed list is about to be read. After a lull it is hours old, and may name a leaver."""
-    syncs = Work.objects.filter(kind="sync", key=source.name, due_at__lte=Now(), failures=0)
-    return source.port.is_chat and syncs.exists()
 
 
 def _evaluate(batch: Batch, lease: Lease) -> None:

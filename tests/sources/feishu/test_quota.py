@@ -50,7 +50,7 @@ def calls_during(span, team):
 
 
 @pytest.mark.slow
-def test_idle_installation_with_twenty_chats_and_a_sync_makes_1560_calls_a_month(world, team):
+def test_idle_installation_with_twenty_chats_and_a_sync_makes_4080_calls_a_month(world, team):
     chats = [team.group, *(team.feishu.group(team.alice) for _ in range(19))]
     team.set(chats=[{"id": each.id} for each in chats], alert_chat=team.group.id)
     configure(f'policy.sources.chat.sync = "chat:{team.group.id}"')
@@ -61,7 +61,7 @@ def test_idle_installation_with_twenty_chats_and_a_sync_makes_1560_calls_a_month
     team.group.say(carol, "@agent hello")
     world.work("short")
     assert before - team.feishu.tenant.calls_left == 1  # the newcomer's name
-    assert calls_during(30 * DAY + HOUR, team) == 1560
+    assert calls_during(30 * DAY + timedelta(minutes=10), team) == 4080
 
 
 @pytest.mark.slow
@@ -108,8 +108,8 @@ def test_flapping_connection_polls_a_few_times_and_then_at_a_pace(team):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prompt", ["event", "message"])
-def test_leaver_is_dropped_before_the_next_sync_is_due(world, team, prompt):
+@pytest.mark.parametrize("prompt", ["event", "interval"])
+def test_leaver_is_dropped_at_once_or_within_a_quarter_of_an_hour(world, team, prompt):
     staff = team.feishu.group(team.alice, team.mallory)
     configure(f'policy.sources.chat.sync = "chat:{staff.id}"')
     world.work("short")
@@ -118,26 +118,8 @@ def test_leaver_is_dropped_before_the_next_sync_is_due(world, team, prompt):
         team.feishu.deliver(team.feishu.event("im.chat.member.user.deleted_v1", {"chat_id": staff.id}))
     else:
         pass_time(timedelta(minutes=16))
-        team.group.say(team.mallory, "@agent fix it")
     world.work("short")
     assert list(versions.current().policy.of("chat").synced) == [team.alice.id]
-
-
-def test_leavers_request_after_a_lull_waits_for_the_sync_and_starts_nothing(world, team):
-    staff = team.feishu.group(team.alice, team.mallory)
-    configure(f'policy.sources.chat.sync = "chat:{staff.id}"')
-    world.work("short")
-    staff.members.remove(team.mallory)
-    pass_time(timedelta(minutes=90))
-
-    team.group.say(team.mallory, "@agent fix it")
-    world.work("evals")
-    world.work("short")
-    pass_time(timedelta(seconds=2))
-    world.work("evals")
-
-    assert world.model.calls == []
-    assert not Work.objects.filter(kind="eval").exists()
 
 
 def test_spent_quota_is_one_named_problem_and_all_calls_wait_together(world, team):
@@ -147,7 +129,6 @@ def test_spent_quota_is_one_named_problem_and_all_calls_wait_together(world, tea
     feishu, team.feishu.tenant.calls_left = team.feishu, 0
     request = team.ask()
     configure(f'policy.sources.chat.sync = "chat:{team.group.id}"')
-    world.work("short")
     world.work("evals", "short")
     before = len(feishu.requests)
     calls_during(HOUR + timedelta(minutes=1), team)
