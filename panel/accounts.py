@@ -77,6 +77,8 @@ def set_access(person_id: int, role: Role | None, *, active: bool, by: str) -> N
     if (identity.given_role if identity else role_of(person), person.is_active) == (role, active):
         return
     Identity.objects.filter(account=person).update(given_role=role)
+    if not active:
+        Identity.objects.filter(account=person).end_sessions()
     User.objects.filter(id=person_id).update(is_active=active, **(role.flags if role and not identity else {}))
     if not people_with_a_password().filter(is_superuser=True, is_active=True).exists():
         raise Declined(_("This is the last admin with a password. Make someone else who has one an admin first."))

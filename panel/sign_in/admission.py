@@ -48,6 +48,8 @@ def admit(name: str, authority: str, visitor: Visitor) -> User:
             raise Declined(_("This way of signing in has been switched off."))
         identity = _brought_up_to_date(provider, visitor)
         role = Rules().role_of(identity)
+        if identity.pk and not role:
+            Identity.objects.filter(pk=identity.pk).end_sessions()
         if role and not identity.pk:
             identity.account = User.objects.create_user(_free_username(visitor.nickname, name))
             identity.save()

@@ -1,6 +1,8 @@
 """The tables for the audit record, problems that were seen, probes' results, the first run's end, and identities."""
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.contrib.auth.hashers import make_password
 from django.db import models
 
 from superagent.config.causes import CauseField
@@ -48,6 +50,12 @@ class FirstRunEnd(models.Model):
         constraints = [models.CheckConstraint(name="one_first_run_end", condition=models.Q(id=1))]
 
 
+class Identities(models.QuerySet["Identity"]):
+    def end_sessions(self) -> None:
+        """End their sessions for good. Django ties a session to the password, and each unusable one is random."""
+        get_user_model().objects.filter(identity__in=self).update(password=make_password(None))
+
+
 class Identity(models.Model):
     """Who an account is at a sign-in provider. Such an account has no password, and its role is not on its row."""
 
@@ -57,6 +65,8 @@ class Identity(models.Model):
     known_as = models.TextField(blank=True, help_text="The login or verified address at the last sign-in. Only shown.")
     groups = models.JSONField(default=list, help_text="The configured groups that they were in at the last sign-in.")
     given_role = models.PositiveSmallIntegerField(null=True, help_text="By an admin, in place of the configured one.")
+
+    objects = Identities.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_account_per_identity", fields=["authority", "subject"])]

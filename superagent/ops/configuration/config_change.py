@@ -25,6 +25,7 @@ from superagent.ops.configuration.edit_conflicts import EditBasis
 from superagent.ops.configuration.secret_destinations import redirected_secrets
 from superagent.ops.configuration.validation import Validated, validate
 from superagent.ops.keys import forgetting
+from superagent.ops.models import Identity
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     store.replace(with_sealed(_dump(single) | named, lambda key, sealed: LOST if key in lost else sealed))
     forgetting.resume_once_entered()
     bound_names.follow(parsed.sign_in.values())
+    switched_on = [each.authority for each in parsed.sign_in.values() if each.enabled]
+    Identity.objects.exclude(authority__in=switched_on).end_sessions()
     prompt_versions.save(parsed.prompts, author=author)
     for name in sorted(parsed.sources):
         register_source(name, parsed.sources[name])

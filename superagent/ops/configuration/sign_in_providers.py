@@ -36,7 +36,7 @@ def _github_site(address: str) -> str:
     parts = urlsplit(_server(address))
     if parts.path or re.fullmatch(r"api\.(github|[\w-]+\.ghe)\.com", parts.netloc):
         raise ValueError(gettext("must be the site's address without a path, like https://github.com"))
-    return parts.geturl()
+    return parts.geturl().removesuffix(":443").replace("://www.github.com", "://github.com")
 
 
 def _id_in(name: str) -> str:

@@ -117,12 +117,13 @@ def test_session_follows_the_configuration_and_the_next_sign_in(hub, allow, alic
     ends = Session.objects.get(pk=page.client.session.session_key).expire_date
     assert timedelta(hours=11) < ends - timezone.now() <= timedelta(hours=12)
 
-    for keys, expected in [('groups = ["acme"]', (ALICE, "viewer")), ("enabled = false", None), ("groups = []", None)]:
-        allow('enabled = true\ngroups = ["acme"]')
+    for keys, expected in [('groups = ["acme"]', (ALICE, "viewer")), ("groups = []", None), ("enabled = false", None)]:
+        allow('groups = ["acme"]')
         allow(keys)
         assert standing(page) == expected
 
-    allow('groups = ["acme"]')
+    allow("enabled = true")
+    page = sign_in(hub, alice)
     hub.leave(alice)
     assert (standing(sign_in(hub, alice)), standing(page)) == (None, None)
     assert "No provider lets them in" in admin.get("/admin/people/").text
@@ -132,6 +133,26 @@ def test_session_follows_the_configuration_and_the_next_sign_in(hub, allow, alic
     basis = admin.get("/admin/sign-in/providers/github/").context["editor"].basis.fingerprint
     assert "is removed" in admin.post("/admin/sign-in/providers/github/remove/", {"basis": basis}, follow=True).text
     assert standing(page) is None
+
+
+@pytest.mark.parametrize("ended_by", ["person", "provider", "group"])
+def test_ended_session_does_not_come_back(hub, allow, alice, admin, ended_by):
+    allow('groups = ["acme"]')
+    hub.join(alice, "acme")
+    old = sign_in(hub, alice)
+
+    if ended_by == "person":
+        set_access(admin, ALICE, active=None)
+        set_access(admin, ALICE, active="on")
+    elif ended_by == "provider":
+        allow("enabled = false")
+        allow("enabled = true")
+    else:
+        hub.leave(alice)
+        sign_in(hub, alice)
+        hub.join(alice, "acme")
+
+    assert (standing(sign_in(hub, alice)), standing(old)) == ((ALICE, "viewer"), None)
 
 
 def test_admins_word_outlasts_every_sign_in(hub, allow, alice, admin):

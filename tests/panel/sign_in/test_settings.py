@@ -47,9 +47,9 @@ def test_mistake_names_its_key(db, toml, error):
 
 
 def test_each_kind_of_github_has_its_api():
-    sites = ["https://GitHub.com/", "https://acme.ghe.com", "https://git.acme.example"]
+    sites = ["https://GitHub.com/", "https://www.github.com:443", "https://acme.ghe.com", "https://git.acme.example"]
     apis = [GitHubProvider(kind="github", client_id="a", client_secret="b", url=site).api for site in sites]
-    assert apis == ["https://api.github.com", "https://api.acme.ghe.com", "https://git.acme.example/api/v3"]
+    assert apis == [*["https://api.github.com"] * 2, "https://api.acme.ghe.com", "https://git.acme.example/api/v3"]
 
 
 def test_form_adds_a_provider_and_sends_its_secret_to_no_new_issuer(admin, settings):
