@@ -19,6 +19,8 @@ OVERRIDES = Path(__file__).with_name("overrides")
 NETWORK = f"{NAME}-network"
 # The build needs this machine's own way out. The installation is given the test's.
 FOR_THE_BUILD = {"http_proxy", "https_proxy", "all_proxy", "no_proxy", "superagent_ca_file"}
+# Each has characters that an address, a shell or compose could take for their own.
+PASSWORDS = {name: f"{secrets.token_hex(24)} @/:#%$" for name in ("SUPERAGENT_SECRET_KEY", "POSTGRES_PASSWORD")}
 STARTED = time.monotonic()
 
 
@@ -42,9 +44,7 @@ def build(project):
 
 
 def write_settings(file, **more):
-    """Each password has characters that an address, a shell or compose could take for their own."""
-    passwords = {name: f"{secrets.token_hex(24)} @/:#%$" for name in ("SUPERAGENT_SECRET_KEY", "POSTGRES_PASSWORD")}
-    settings = passwords | {"SUPERAGENT_LISTEN": "127.0.0.1:"} | more  # the engine picks a free port
+    settings = PASSWORDS | {"SUPERAGENT_LISTEN": "127.0.0.1:"} | more  # the engine picks a free port
     file.write_text("".join(f"{name}='{value}'\n" for name, value in settings.items()))
 
 
@@ -79,6 +79,11 @@ def run(chosen, directory, cleanup):
         else:
             install(story)
         use(story, volumes_before)
+        write_settings(project.env_file, COMPANY_CA=authority.read_text())
+        story.start()
+        say("It starts without a proxy or a private CA too.")
+        said = story.forbid_the_sandbox(OVERRIDES / "no-sandbox.yml")
+        say(f"Under Docker's own profiles the executor is unhealthy. {said}")
     except Failure:
         print(project.text("logs", "--no-color", "--tail=15", check=False), file=sys.stderr)
         raise
@@ -123,8 +128,6 @@ def use(story, volumes_before):
     versions = story.work_on_a_second_executor()
     say(f"A second executor worked on an overlay of the same layer, with: {'; '.join(versions)}.")
     say(f"A restore brought back all {story.back_up_and_restore()} rows.")
-    said = story.forbid_the_sandbox(OVERRIDES / "no-sandbox.yml")
-    say(f"Under Docker's own profiles the executor is unhealthy. {said}")
 
 
 def main():

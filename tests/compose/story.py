@@ -100,7 +100,6 @@ class Story:
         said = health["Log"][-1]["Output"].strip()
         expect("sandbox cannot start" in said, f"The health check says: {said}")
         expect("sandbox cannot start" in self.project.text("logs", "executor"), "The executor's log does not say so.")
-        self.start()
         return said
 
     def leave_a_ticket_open(self):
