@@ -9,7 +9,7 @@ from superagent.core.ports.failures import RetryLater
 from superagent.network_failures import NetworkCause
 
 
-def test_feishu_tells_a_missing_authority_and_a_wrong_password_and_then_answers(company, feishu):
+def test_feishu_tells_a_missing_authority_and_a_wrong_password_and_then_answers(db, company, feishu):
     domain = company.publish("feishu", feishu.url)
     app = {"app_id": feishu.app_id, "app_secret": feishu.tenant.app_secret}
     api = Api(FeishuSettings(kind="feishu", domain=domain, works_on="widgets", **app))
