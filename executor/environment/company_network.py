@@ -18,7 +18,7 @@ JAVA_STORES = ("lib/security/cacerts", "jre/lib/security/cacerts")
 
 def trust_settings(path: Sequence[str], *, is_isolated: bool) -> ClientSettings:
     """Returns what makes a sandbox's programs trust all that this machine does. `path` is searched for Java."""
-    if not (proxies.by_scheme() or trust.added_certificates()):
+    if not (proxies.by_scheme() or trust.has_private_authority()):
         return ClientSettings()
     names = (*client_settings.CA_FILES, "NODE_EXTRA_CA_CERTS")
     if not is_isolated:
@@ -26,7 +26,7 @@ def trust_settings(path: Sequence[str], *, is_isolated: bool) -> ClientSettings:
     bundle = certificate_authority.bundle()
     # The variable that names another store would make every Java program print a line.
     stores = dict.fromkeys(
-        _java_stores(path) if trust.added_certificates() else [], certificate_authority.for_java(bundle)
+        _java_stores(path) if trust.has_private_authority() else [], certificate_authority.for_java(bundle)
     )
     return ClientSettings(dict.fromkeys(names, str(client_settings.BUNDLE)), {client_settings.BUNDLE: bundle, **stores})
 

@@ -17,7 +17,7 @@ from superagent.network import proxies
 from superagent.network_failures import explain
 
 TIMEOUT_SECONDS = 900
-INHERITED = ("PATH", "GIT_SSL_CAINFO")
+INHERITED = ("PATH", "GIT_SSL_CAINFO", "no_proxy")  # git applies the last to a redirect, if it was given a proxy
 CONFIG = {
     # A turn and the sender of its pushes may write the same ref at once, and git alone waits only 100 ms.
     "core.filesRefLockTimeout": "5000",

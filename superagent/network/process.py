@@ -8,7 +8,7 @@ from superagent.network import proxies, trust
 def adopt_settings() -> None:
     """Check the network's variables, and rewrite them in one spelling. Raises ImproperlyConfigured."""
     by_scheme, exemptions = proxies.by_scheme(), proxies.exemptions()
-    has_private_trust = bool(trust.added_certificates())
+    has_private_trust = trust.has_private_authority()
     for name in (*proxies.VARIABLES, "no_proxy"):
         for spelling in (name, name.upper()):
             os.environ.pop(spelling, None)

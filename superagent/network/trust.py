@@ -5,6 +5,7 @@ import codecs
 import os
 import re
 import ssl
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,9 @@ SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-b
 # Each of these is read by only some clients.
 CLIENTS_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "AWS_CA_BUNDLE")
 LARGEST_FILE = 16 << 20
-_BLOCK = re.compile(rb"-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----")
+# OpenSSL's own form also says what a certificate is trusted or rejected for. Other libraries pass over its label.
+_BEGIN = re.compile(rb"-----BEGIN ((?:TRUSTED )?CERTIFICATE)-----")
+_BLOCK = re.compile(_BEGIN.pattern + rb"([^-]*)-----END \1-----")
 
 
 def system_bundle() -> Path:
@@ -26,8 +29,12 @@ def system_bundle() -> Path:
 
 def private_certificates() -> list[bytes]:
     """Returns those of SUPERAGENT_CA_FILE, as PEM. Raises ImproperlyConfigured unless that is unset, empty or sound."""
-    if not (name := os.environ.get(CA_FILE, "").strip()):
-        return []
+    return _private_certificates(name) if (name := os.environ.get(CA_FILE, "").strip()) else []
+
+
+@cache
+def _private_certificates(name: str) -> list[bytes]:
+    """A process reads the file once, so it may be moved afterwards."""
     try:
         data = _read(Path(os.path.expanduser(name)))  # noqa: PTH111 (Path raises for an unknown user)
     except OSError as error:
@@ -35,7 +42,7 @@ def private_certificates() -> list[bytes]:
     found = _certificates_in(data)
     if data.strip() and not found:
         raise ImproperlyConfigured(f"{CA_FILE}: {name} holds no certificate. It must be a PEM or DER file.")
-    if not all(map(_is_sound, found)) or data.count(b"-----BEGIN CERTIFICATE-----") > len(found):
+    if not all(map(_is_sound, found)) or len(_BEGIN.findall(data)) > len(found):
         raise ImproperlyConfigured(f"{CA_FILE}: a certificate in {name} is damaged. Export it again.")
     return found
 
@@ -50,6 +57,11 @@ def added_certificates() -> list[bytes]:
     return [each for each in found if each not in usual and _is_sound(each)]
 
 
+def has_private_authority() -> bool:
+    """One that the system's bundle has too counts, as some clients do not read that bundle or are stricter with it."""
+    return bool(private_certificates() or added_certificates())
+
+
 def bundle() -> bytes:
     """Returns all that is trusted, as PEM. Only certificates are copied, as their files may also hold a key."""
     return b"".join([*_certificates_at(system_bundle()), *added_certificates()])
@@ -57,15 +69,19 @@ def bundle() -> bytes:
 
 @cache
 def as_file(data: bytes) -> str:
-    """Returns a path at which this user's processes can read the data while this one lives. It needs no disk."""
-    descriptor = os.memfd_create("certificates", 0)  # it stays open when `serve` replaces itself
-    with os.fdopen(descriptor, "wb", closefd=False) as file:
+    """Returns a path at which this user's processes can read the data while this one lives. It leaves no file."""
+    with tempfile.TemporaryFile() as file:
         file.write(data)
+        descriptor = os.dup(file.fileno())
+    os.set_inheritable(descriptor, True)  # it stays open when `serve` replaces itself
     return f"/proc/{Path('/proc/self').readlink()}/fd/{descriptor}"
 
 
 def new_context() -> ssl.SSLContext:
-    context = ssl.create_default_context()
+    return as_lenient_as_git(ssl.create_default_context())
+
+
+def as_lenient_as_git(context: ssl.SSLContext) -> ssl.SSLContext:
     # git and curl accept a company's authority that lacks an extension, which Python 3.13 would refuse. They also
     # accept one that is not the root.
     context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
@@ -101,20 +117,22 @@ def _certificates_at(path: Path) -> list[bytes]:
 @cache
 def _certificates_in(data: bytes) -> list[bytes]:
     if blocks := _BLOCK.findall(data):
-        return [_pem(b"".join(each.split())) for each in blocks]
+        return [_pem(b"".join(body.split()), label) for label, body in blocks]
     return [each for each in [_pem(base64.b64encode(data))] if data[:1] == b"0" and _is_sound(each)]
 
 
-def _pem(body: bytes) -> bytes:
+def _pem(body: bytes, label: bytes = b"CERTIFICATE") -> bytes:
     lines = [body[start : start + 64] for start in range(0, len(body), 64)]
-    return b"\n".join([b"-----BEGIN CERTIFICATE-----", *lines, b"-----END CERTIFICATE-----\n"])
+    return b"\n".join([b"-----BEGIN %b-----" % label, *lines, b"-----END %b-----\n" % label])
 
 
 @cache
 def _is_sound(certificate: bytes) -> bool:
     """One damaged certificate would make OpenSSL refuse a whole bundle."""
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate.decode("ascii"))
-    except (ssl.SSLError, ValueError):
-        return False
+    with tempfile.NamedTemporaryFile(buffering=0) as file:  # the library takes OpenSSL's own form only from a file
+        file.write(certificate)
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(file.name)
+        except ssl.SSLError:
+            return False
     return True

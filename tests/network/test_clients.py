@@ -5,6 +5,7 @@ import socket
 from urllib.parse import urlsplit
 
 import pytest
+import requests
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import AgentRunError
 
@@ -21,7 +22,7 @@ from superagent.demo.standins.model import say
 from superagent.network import proxies, trust, tunnels
 from superagent.network_failures import NetworkCause, explain
 from tests.support.company_network import SCHEMES
-from tests.support.environment.registry_servers import RegistryServer
+from tests.support.environment.registry_servers import Answer, RegistryServer
 from tests.support.model_requests import PROMPT
 
 
@@ -111,6 +112,35 @@ def test_client_tells_what_is_in_its_way(company, client, scheme):
         closed.bind(("127.0.0.1", 0))
         company.join(https_proxy=f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
         assert cause_of(ask, secure).has(NetworkCause.PROXY_UNREACHABLE)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_redirect_takes_the_proxys_password_to_no_server(company, scheme):
+    with RegistryServer({"/page": b"it"}) as server:
+        url = company.publish("plain", server.url, "http")
+        server.files["/moved"] = Answer(302, headers={"Location": f"{url}/page", "Connection": "close"})
+        company.join(scheme)
+        assert requests.get(f"{url}/moved", timeout=9).text == "it"
+    assert [each.headers["Proxy-Authorization"] for each in server.requests] == [None, None]
+
+
+@pytest.mark.parametrize("ask", [git, lambda url: requests.get(f"{url}/info/refs", timeout=9).raise_for_status()])
+def test_redirect_to_an_exempt_host_goes_there_directly(company, ask):
+    with RegistryServer({"/info/refs": b"", "/HEAD": b"ref: refs/heads/main\n"}) as server:
+        moved = f"{server.url}/info/refs?service=git-upload-pack"
+        server.files["/old/info/refs"] = Answer(302, headers={"Location": moved})
+        company.join(NO_PROXY="a.test;127.0.0.1")
+        ask(company.publish("secure", server.url) + "/old")
+    assert company.seen == ["secure.acme.test"]
+
+
+@pytest.mark.slow
+def test_bedrock_trusts_the_bundle_of_aws_settings(db, company, model, tmp_path):
+    model.api_key, model.script, model.provider = KEY, lambda call: say("Hello."), "bedrock"
+    (file := tmp_path / "aws").write_text(f"[default]\nca_bundle = {company.authority.file}\n")
+    company.join(SUPERAGENT_CA_FILE="", AWS_CONFIG_FILE=str(file))
+    MODELS["bedrock"](company.publish("secure", model.url))
+    assert company.seen == ["secure.acme.test"]
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)

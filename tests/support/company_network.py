@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from unittest import mock
 from urllib.parse import quote, urlsplit
 
+from superagent.network import trust
 from superagent.network.process import adopt_settings
 from superagent.network.requests_library import REPLACEMENTS
 from tests.support.environment.registry_servers import Authority
@@ -173,3 +174,4 @@ def behind_a_proxy(directory, monkeypatch):
             yield company
         finally:
             company.stop()
+            trust._private_certificates.cache_clear()

@@ -12,6 +12,7 @@ from botocore import UNSIGNED
 from botocore.awsrequest import AWSPreparedRequest, AWSResponse
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, EndpointConnectionError, ParamValidationError, ReadTimeoutError
+from botocore.session import get_session
 from pydantic_ai import ModelMessage, ModelResponse
 from pydantic_ai.exceptions import ModelAuthenticationError, ModelRequestRejectedError, UserError
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -54,9 +55,10 @@ def connect(settings: ModelSettings) -> Model:
         **({"signature_version": UNSIGNED} if key else {}),
     )
     try:
-        session = boto3.Session()
+        session = boto3.Session(botocore_session=(aws := get_session()))
         if proxies.by_scheme():
-            session.events.register_last("before-send", partial(_send, settings.timeout_seconds))
+            send = partial(_send, settings.timeout_seconds, aws.get_config_variable("ca_bundle"))
+            session.events.register_last("before-send", send)
         client = session.client("bedrock-runtime", region, endpoint_url=settings.base_url or None, config=config)
     except BotoCoreError as error:
         raise UserError(str(error)) from error
@@ -66,7 +68,7 @@ def connect(settings: ModelSettings) -> Model:
     return _Bedrock(settings.name, provider=BedrockProvider(bedrock_client=client))
 
 
-def _send(seconds: float, request: AWSPreparedRequest, **_: object) -> AWSResponse:
+def _send(seconds: float, ca_bundle: str | None, request: AWSPreparedRequest, **_: object) -> AWSResponse:
     """Send the signed request in botocore's place, which knows no SOCKS and has its own reading of `no_proxy`."""
     url = request.url
     try:
@@ -78,6 +80,7 @@ def _send(seconds: float, request: AWSPreparedRequest, **_: object) -> AWSRespon
             auth=lambda signed: signed,  # or `.netrc` could replace the signature
             timeout=(CONNECT_SECONDS, seconds),
             allow_redirects=False,
+            verify=ca_bundle or True,
         )
     except requests.ReadTimeout as error:
         raise ReadTimeoutError(endpoint_url=url) from error
