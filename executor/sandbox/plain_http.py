@@ -5,17 +5,17 @@ byte that follows it gets there.
 """
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 import h11
 
 from executor.sandbox.proxy_request import END_OF_HEAD, ProxyRequest, error_response
-from superagent.config.text import SHORTEST_SECRET
+from superagent.config.secret_patterns import secret_parts
 from superagent.network.proxies import CompanyProxy
 from superagent.network_failures import NetworkCause
 
 CHUNK = 1 << 16
-LONGEST_ERROR = 1 << 20
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -64,10 +64,19 @@ def _for_proxy(asked: h11.Event, proxy: CompanyProxy) -> h11.Request:
     return h11.Request(method=asked.method, target=b"http://" + host + asked.target, headers=headers)
 
 
-async def _copy_body(source: _Side, target: _Side) -> None:
+async def _copy_body(source: _Side, target: _Side, secrets: Sequence[bytes] = ()) -> None:
+    """Stars out the secrets. The end of each piece waits for the next, as a secret may lie across the two."""
+    held, longest = b"", max(map(len, secrets), default=0)
     with suppress(OSError, h11.ProtocolError):
         while isinstance(event := await source.receive(), h11.Data):
-            await target.send(event)
+            held += event.data
+            for secret in secrets:
+                held = held.replace(secret, b"*" * len(secret))
+            if (ready := len(held) - longest) > 0:
+                await target.send(h11.Data(data=held[:ready]))
+                held = held[ready:]
+        if held:
+            await target.send(h11.Data(data=held))
         await target.send(h11.EndOfMessage())
         return
     target.writer.transport.abort()
@@ -80,12 +89,5 @@ async def _answer(outer: _Side, inner: _Side, proxy: CompanyProxy) -> None:
         inner.writer.write(error_response(502, NetworkCause.PROXY_LOGIN_REFUSED(proxy=proxy)))
         return await inner.writer.drain()
     await inner.send(h11.Response(status_code=response.status_code, reason=response.reason, headers=response.headers))
-    if response.status_code < 400 or not proxy.password:
-        return await _copy_body(outer, inner)
-    page = b""
-    while len(page) < LONGEST_ERROR and isinstance(event := await outer.receive(), h11.Data):
-        page += event.data
-    for secret in (each.encode() for each in proxy.secrets if len(each) >= SHORTEST_SECRET):
-        page = page.replace(secret, b"*" * len(secret))
-    await inner.send(h11.Data(data=page))
-    return await inner.send(h11.EndOfMessage())
+    secrets = {part.encode() for each in proxy.secrets for part in secret_parts(each, "password")}
+    return await _copy_body(outer, inner, sorted(secrets, key=len, reverse=True) if response.status_code >= 400 else ())

@@ -73,15 +73,13 @@ class CompanyProxy:
 
     @property
     def secrets(self) -> list[str]:
-        """Each spelling of the password. A proxy's error page may quote the request's header, also within a link."""
-        encoded = self._encoded_login.rstrip("=")
-        spellings = [
-            self.password,
-            encoded,
-            quote(encoded),
-            *(quote(each, safe="") for each in (self.password, encoded)),
-        ]
-        return list(dict.fromkeys(spellings)) if self.password else []
+        """Each spelling of the password, or of a user without one, which may be a token.
+
+        A proxy's error page may quote the request's header, also within a link.
+        """
+        secret, encoded = self.password or self.user, self._encoded_login.rstrip("=")
+        spellings = [secret, encoded, quote(encoded), *(quote(each, safe="") for each in (secret, encoded))]
+        return list(dict.fromkeys(spellings)) if secret else []
 
     @property
     def _encoded_login(self) -> str:
@@ -126,8 +124,8 @@ def secrets() -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     for name, value in map(_variable, VARIABLES):
         with suppress(ImproperlyConfigured):
-            if (proxy := _parsed(name, value)) and proxy.password:
-                found += [(f"{name} password", each) for each in (proxy.url, *proxy.secrets)]
+            if proxy := _parsed(name, value):
+                found += [(f"{name} password", each) for each in proxy.secrets]
     return found
 
 

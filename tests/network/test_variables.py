@@ -9,7 +9,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from superagent.config.logs import Formatter
-from superagent.config.redaction import fit_to_store
+from superagent.config.redaction import fit_to_store, redact
 from superagent.network import proxies, trust
 from superagent.network.process import adopt_settings
 from superagent.ops.setup import network_probe
@@ -77,6 +77,12 @@ def test_password_is_redacted_in_every_spelling(db, company):
         assert [each for each in ("p@ss", "p%40ss", ENCODED_LOGIN[:20]) if each in shown] == []
 
 
+@pytest.mark.parametrize(("login", "is_secret"), [(":a-long-pw-7", False), ("", True)])
+def test_user_is_a_secret_only_without_a_password(db, monkeypatch, login, is_secret):
+    monkeypatch.setenv("https_proxy", f"http://zhangsan01{login}@proxy:3128")
+    assert (redact("by zhangsan01") != "by zhangsan01") == is_secret
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -106,6 +112,7 @@ def test_empty_setting_or_file_adds_no_authority(company, value):
         (None, "cannot read"),
         ("<html>Sign in</html>", "holds no certificate"),
         ("-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----", "is damaged"),
+        ("-----BEGIN TRUSTED CERTIFICATE-----\nAAAA\n-----END TRUSTED CERTIFICATE-----", "is damaged"),
     ],
 )
 def test_unusable_authority_file_is_named(company, tmp_path, content, said):

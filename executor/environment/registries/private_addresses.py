@@ -41,9 +41,15 @@ def reaches_of(endpoint: Endpoint) -> list[Reach]:
     """
     if not any(proxies.proxy_for(scheme, endpoint.host, endpoint.port) for scheme in ("http", "https")):
         return list(resolve(endpoint).values())
-    with suppress(OSError):  # an address in any spelling, such as 0x7f.1
-        found = socket.getaddrinfo(endpoint.host.removesuffix("."), None, flags=socket.AI_NUMERICHOST)
-        return [reach_of(str(found[0][4][0]))]
+    name = endpoint.host.removesuffix(".")
+    with suppress(ValueError):
+        return [reach_of(name)]
+    # A proxy may read an odd number in its own way, such as 010.0.0.1 without octal.
+    least = Reach.PRIVATE if name.rpartition(".")[2].isdigit() else Reach.PUBLIC
+    with suppress(OSError):  # an address in any other spelling, such as 0x7f.1
+        return [max(least, reach_of(str(socket.getaddrinfo(name, None, flags=socket.AI_NUMERICHOST)[0][4][0])))]
+    if least is Reach.PRIVATE:
+        return [least]
     return list(_looked_up(endpoint, time.monotonic() // REMEMBERED_SECONDS)) or [_reach_by_name(endpoint.host)]
 
 

@@ -75,6 +75,15 @@ def test_request_to_an_allowed_host_takes_no_second_one_along_and_brings_no_pass
     assert ("Proxy-Authorization: Basic ****" in page, ENCODED_LOGIN[:16] in page) == (True, False)
 
 
+@pytest.mark.parametrize(("password", "shown"), [("password", "password"), ("k9Zq-71xw", "*********")])
+def test_error_page_comes_whole_and_loses_only_a_real_secret(company, inside, password, shown):
+    with RegistryServer({"/page": Answer(500, f"{password}\n".encode() * 300_000)}) as server:
+        url = company.publish("api", server.url, "http")
+        company._password = password
+        company.join(password=password)
+        assert inside("api.acme.test:80")(f"curl -sS {url}/page | uniq -c").split() == ["300000", shown]
+
+
 def test_sandbox_is_told_of_a_wrong_password(company, echo, inside):
     company.join(password="wrong")
     says = inside("api.acme.test", "api.acme.test:80", downloads=Downloads([], public=True))
@@ -101,6 +110,8 @@ def test_host_that_only_the_proxy_can_look_up_is_judged_by_its_name(company):
     company.join(no_proxy="direct.test")
     expected = {"files.test": Reach.PUBLIC, "wiki": Reach.PRIVATE, "a.corp": Reach.PRIVATE}
     expected |= dict.fromkeys(["localhost", "a.localhost", "0x7f.1", "2130706433"], Reach.MACHINE)
+    expected |= dict.fromkeys(["192.168.001.009", "10.0.0.08", "10.0.0.08.", "010.0.0.1", "a.1"], Reach.PRIVATE)
+    expected |= {"8.0.0.1": Reach.PUBLIC}
     assert {host: max(reaches_of(Endpoint(host, 80))) for host in expected} == expected
     with pytest.raises(socket.gaierror):
         reaches_of(Endpoint("direct.test", 80))
