@@ -49,8 +49,10 @@ RUN --mount=type=secret,id=ca \
     && NODE_EXTRA_CA_CERTS=/run/secrets/ca npm install --global --cache /tmp/npm pnpm@10 yarn@1 \
     && rm -rf /tmp/*
 ARG EXECUTOR_PACKAGES=""
+# Java does not install without a directory for its manual pages, which a slim image may lack.
 RUN if [ -n "${EXECUTOR_PACKAGES}" ]; then \
-        apt-get update \
+        mkdir -p /usr/share/man/man1 \
+        && apt-get update \
         && apt-get install -y --no-install-recommends ${EXECUTOR_PACKAGES} \
         && rm -rf /var/lib/apt/lists/*; \
     fi
