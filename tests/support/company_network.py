@@ -66,6 +66,13 @@ class Company:
             plain = await asyncio.start_server(self._handle, sock=self._plain)
             secure = await asyncio.start_server(self._handle, sock=self._secure, ssl=self._tls)
             await self._done.wait()
+            for listener in (self._plain, self._secure):
+                self._loop.remove_reader(listener)
+            # A connection that has only just arrived, or is in its TLS handshake, has no handler to close it.
+            for _ in range(3):
+                await asyncio.sleep(0)
+                for transport in list(self._loop._transports.values()):
+                    transport.abort()
             plain.close()
             secure.close()
 
