@@ -15,7 +15,9 @@ from tests.support.model_scripts import playing, task_of
 
 PROXY_PASSWORD = f"{secrets.token_hex(8)}@:/"  # in ASCII, which the first release needs
 COMMIT = "git add {} && git commit -qm '{}'"
+# It outlasts the 5 s after which a command becomes a job, so it goes the same way on a fast engine and a slow one.
 SURVEY = """
+sleep 6
 echo "home: $(awk '$2 == "/home/agent" { print $3 }' /proc/mounts)" >survey.txt
 for each in python uv node npm pnpm yarn git-lfs chromium cc; do
   echo "$each: $($each --version 2>&1 | head -1)" >>survey.txt
@@ -26,7 +28,11 @@ READY = tool("report", status="ready", summary="The file is added.")
 TITLES = {"typo": project.TITLE, "survey": "List the toolchains", "note": "Leave a note"}
 WORKERS = {
     "typo": fix.WORKER,
-    "survey": in_order(tool("shell", command=SURVEY + COMMIT.format("survey.txt", "List them")), PUBLISH, READY),
+    "survey": in_order(
+        tool("shell", command=SURVEY + COMMIT.format("survey.txt", "List them")),
+        tool("job", id=1, action="wait"),
+        *(PUBLISH, READY),
+    ),
     "note": in_order(
         tool("shell", command="echo kept | tee NOTE.md >DRAFT.md && " + COMMIT.format("NOTE.md", "Leave a note")),
         *(PUBLISH, READY),
