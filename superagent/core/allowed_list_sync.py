@@ -47,11 +47,11 @@ def sync(source: str) -> int:
 
 def sync_source(lease: Lease) -> float | None:
     try:
-        is_chat = _source_and_group(lease.key)[0].port.is_chat
         sync(lease.key)
     except Declined:
         return None
     except OutsideError as error:
+        is_chat = Source.objects.get(name=lease.key).port.is_chat
         backoff = seconds_until_retry(lease.work.failures, LONGEST_CHAT_RETRY_SECONDS) if is_chat else None
         raise Postponed(Cause(f"{lease.key}:", error), error.seconds or backoff) from error
     return INTERVAL_SECONDS

@@ -15,7 +15,7 @@ from superagent.core.threads.too_old import STALE_AFTER
 from superagent.core.tickets.models import PullRequest
 from superagent.work.lease import Lease
 from superagent.work.models import Priority
-from superagent.work.run import Postponed
+from superagent.work.run import Postponed, seconds_until_retry
 from superagent.work.wake import cancel, wake
 
 FIRST_RETRY_SECONDS = 60
@@ -61,7 +61,7 @@ def poll_source(lease: Lease) -> float | None:
     polling = source.port.polling(source.name)
     seconds = polling.seconds if polling else position.seconds  # an upgrade may have changed the default
     # Where polls are rare, one that failed must not wait for the next.
-    retry_seconds = min(FIRST_RETRY_SECONDS * 2 ** min(lease.work.failures, 20), seconds)
+    retry_seconds = seconds_until_retry(lease.work.failures, seconds, first=FIRST_RETRY_SECONDS)
     try:
         polled = source.port.poll(source.name, position.started_at, position.cursor)
     except OutsideError as error:

@@ -50,9 +50,11 @@ def run_row(kind: str, key: object) -> None:
         _run(lease)
 
 
-def seconds_until_retry(failures: int, longest: float = LONGEST_RETRY_SECONDS) -> float:
+def seconds_until_retry(
+    failures: int, longest: float = LONGEST_RETRY_SECONDS, *, first: float = FIRST_RETRY_SECONDS
+) -> float:
     """Returns how long work that failed or was postponed waits before it runs again."""
-    return min(FIRST_RETRY_SECONDS * 2.0 ** min(failures, 20), longest)
+    return min(first * 2.0 ** min(failures, 20), longest)
 
 
 def _run(lease: Lease) -> None:
