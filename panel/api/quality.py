@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 
+from panel.api.filters import BySource
 from panel.api.views import ComputedList
 from policy.intervals import Proportion
-from superagent.core.quality import attention_ledger, figures
+from superagent.core.quality import attention_ledger
+from superagent.core.quality.figures import Record
 
 
 @extend_schema_field({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
@@ -33,18 +35,21 @@ class OfVersionSerializer(EstimateSerializer):
 
 
 class FiguresSerializer(EstimateSerializer):
+    source = serializers.CharField(allow_null=True, help_text="Null for all Sources together.")  # type: ignore[assignment]
     mode = serializers.CharField(help_text="`observe`, `auto` or `backtest`.")
     rule = serializers.CharField(allow_null=True, help_text="Null for all rules together.")
     versions = OfVersionSerializer(many=True)
 
 
+@extend_schema(parameters=[BySource])
 class Quality(ComputedList):
     """Precision and missed work in the last 90 days, with 95% intervals."""
 
     serializer_class = FiguresSerializer
+    filters = BySource
 
     def get_queryset(self) -> Any:
-        return figures.figures()
+        return Record().figures(BySource.chosen_in(self.request))
 
 
 class PriceSerializer(serializers.Serializer[Any]):
@@ -70,10 +75,12 @@ class LineSerializer(serializers.Serializer[Any]):
     per_merged = PriceSerializer(source="tally.per_merged", allow_null=True)
 
 
+@extend_schema(parameters=[BySource])
 class Ledger(ComputedList):
     """What the Tickets that ended in the last 12 weeks cost: the whole, then by week, by Source and by rule."""
 
     serializer_class = LineSerializer
+    filters = BySource
 
     def get_queryset(self) -> Any:
-        return attention_ledger.lines()
+        return attention_ledger.lines(source=BySource.chosen_in(self.request))

@@ -11,6 +11,7 @@ from panel.display.senders import sender_name
 from superagent.config import store
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
+from superagent.core.quality.models import ReviewEntry
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Mandate, Ticket
 from superagent.core.tickets.spend_caps import MICRO
@@ -49,18 +50,27 @@ class TriggerSerializer(serializers.ModelSerializer[Trigger]):
         fields = ["id", "source", "thread", "actor", "addressing", "text", "url", "admission", "state", "happened_at"]
 
 
+class ReviewEntrySerializer(serializers.ModelSerializer[ReviewEntry]):
+    rule = TextOrNull()
+
+    class Meta:
+        model = ReviewEntry
+        fields = ["verdict", "rule", "by", "at", "taken_back_at"]
+
+
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     thread = serializers.CharField(source="thread.name")
     reasons = serializers.ListField(child=serializers.CharField())
     rules = serializers.ListField(child=serializers.CharField())
     explanation = serializers.CharField(required=False, help_text="The model's reason, or the error.")
     review = TextOrNull(source="review.verdict")
+    review_history = ReviewEntrySerializer(many=True, help_text="Each verdict on it, oldest first.")
 
     class Meta:
         model = Decision
         fields = [
             *("id", "thread", "kind", "would_accept", "reasons", "rules", "explanation"),
-            *("ticket", "triggers", "policy_version", "review", "created_at"),
+            *("ticket", "triggers", "policy_version", "review", "review_history", "created_at"),
         ]
 
 

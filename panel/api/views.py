@@ -19,11 +19,10 @@ from sources.operator import messages
 from superagent.core import operator_actions
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
-from superagent.core.quality import attention_ledger, reviews
+from superagent.core.quality import attention_ledger, reviews, start_now
 from superagent.core.quality.models import Review
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.models import Ticket
-from superagent.ops import quality_actions
 from superagent.ops.configuration import refused_hosts
 from superagent.ops.health import needs_a_person
 
@@ -82,13 +81,13 @@ class Triggers(ResourceWithActions):
 class Decisions(ResourceWithActions):
     """How each Eval ended."""
 
-    queryset = Decision.objects.select_related("thread", "review").prefetch_related("triggers")
+    queryset = Decision.objects.select_related("thread", "review").prefetch_related("triggers", "review_history")
     serializer_class = serializers.DecisionSerializer
 
     @extend_schema(request=VerdictSerializer)
     @action(detail=True, methods=["post"])
     def review(self, request: Request, pk: str) -> Response:
-        """Say whether the Decision was right. A later verdict replaces an earlier one."""
+        """Say whether the Decision was right. A later verdict replaces an earlier one, which is kept."""
         decision, given = self.get_object(), valid_body(VerdictSerializer, request)
         reviews.review(decision, Review.Verdict(given["verdict"]), by=actor_of(request.user).name, rule=given["rule"])
         return Response(self.get_serializer(self.get_object()).data)
@@ -96,8 +95,8 @@ class Decisions(ResourceWithActions):
     @extend_schema(request=None, responses={201: serializers.TriggerSerializer, 409: DECLINED})
     @action(detail=True, methods=["post"])
     def start(self, request: Request, pk: str) -> Response:
-        """Make an explicit request for work that was assessed and not started. A repeat makes no second one."""
-        return created(quality_actions.start_now(self.get_object(), actor_of(request.user)))
+        """Make an explicit request, in its Thread, for work that was assessed and left. A repeat makes no other."""
+        return created(start_now.start(self.get_object(), by=actor_of(request.user).name)[0])
 
 
 class Tickets(ResourceWithActions):

@@ -4,7 +4,9 @@ from django import template
 
 from panel.display import amounts
 from policy.intervals import Proportion
-from superagent.core.quality import reviews
+from superagent.core.evals.models import Evidence
+from superagent.core.quality import review_queue
+from superagent.core.quality.models import Review
 
 register = template.Library()
 register.filter("percent", amounts.percent)
@@ -13,7 +15,15 @@ register.filter("span", amounts.span)
 
 @register.simple_tag
 def waiting_for_review() -> int:
-    return reviews.waiting().count()
+    return review_queue.waiting().count()
+
+
+@register.filter
+def verdict_on(evidence: Evidence) -> str:
+    """Returns how the assessment counts, by the latest verdict on its message. It is empty if there is none."""
+    if not evidence or evidence.worth_taking is None:
+        return ""
+    return Review.Verdict.RIGHT if evidence.worth_taking == evidence.positive else Review.Verdict.WRONG
 
 
 @register.inclusion_tag("panel/quality/_share.html")

@@ -12,9 +12,11 @@ from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
 from superagent.core.evals import route_explicit, stop_requests
 from superagent.core.evals.batch import Batch
+from superagent.core.evals.models import Evidence
 from superagent.core.first_rating import FirstRating
 from superagent.core.ports.events import Event
 from superagent.core.ports.forge import PullState
+from superagent.core.quality import thread_state
 from superagent.core.threads.models import Candidate, Delivery, Source, Thread, Trigger
 from superagent.core.threads.thread_store import refresh_thread, store_trigger
 from superagent.core.tickets import locking
@@ -113,9 +115,11 @@ def notice_change(delivery: Delivery, source: Source, thread_key: str) -> Delive
 
 @transaction.atomic
 def schedule_reread(source: Source, thread_key: str) -> bool:
-    """Have the Thread's state read afresh if that can matter to a Ticket. Returns whether it will be read."""
+    """Have the Thread's state read afresh if that can matter to a Ticket or a review. Returns whether it will be."""
     if not (thread := Thread.objects.filter(source=source, key=thread_key).first()):
         return False
+    if is_assessed := Evidence.objects.filter(decision__thread=thread).exists():
+        thread_state.request_look(thread)
     if pulls := list(PullRequest.objects.filter(thread=thread).order_by("id")):
         for pull in pulls:
             wake("reread", pull.id)
@@ -123,7 +127,7 @@ def schedule_reread(source: Source, thread_key: str) -> bool:
     waiting = thread.candidates.filter(state=Candidate.State.WAITING)
     if matters := waiting.exists() or thread.subscriptions.filter(own=True, ticket__outcome="").exists():
         wake("recheck", thread.id)
-    return matters
+    return matters or is_assessed
 
 
 @transaction.atomic

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+from django.db.models import Q
+
 from policy import versions
 from superagent.config.causes import Cause
 from superagent.core.effects import outbox
@@ -165,7 +167,8 @@ def _proposal(ticket: Ticket, effect: Effect, action: Propose, section: str) -> 
 
 def _without_foreign_mentions(title: str, ticket: Ticket) -> str:
     """Drop the @ before the names of people from other Sources. A title becomes a commit's, so it gets no marks."""
-    foreign = ticket.inputs.filter(trigger__isnull=False).exclude(trigger__source=ticket.mandate.workplace_id)
+    native = Q(trigger__source=ticket.mandate.workplace_id, trigger__actor_is_operator=False)
+    foreign = ticket.inputs.filter(trigger__isnull=False).exclude(native)
     for name in set(foreign.values_list("trigger__actor_name", flat=True)):
         title = re.sub(rf"(?<!\w)@(?={re.escape(name)}(?![\w/-]))", "", title, flags=re.IGNORECASE)
     return title

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from superagent.core import intake, polling
 from superagent.core.evals import duplicates
 from superagent.core.ports.forge import Workplace
-from superagent.core.quality import reviews
+from superagent.core.quality import review_queue, reviews
 from superagent.core.threads.models import Source
 from superagent.ops import database, planner_statistics
 from superagent.ops.health import needs_a_person, system_problems
@@ -29,7 +29,7 @@ READS = {
     "push": lambda source: intake.notice_commit(source, head="", base="main"),
     "check": lambda source: intake.notice_commit(source, head="f" * 40, base=""),
     "duplicates": lambda source: duplicates.similar_tickets(["typo"], Workplace("widgets", "acme/widgets"), set),
-    "reviews": lambda source: (reviews.waiting().count(), reviews.rerunnable().count()),
+    "reviews": lambda source: (review_queue.waiting().count(), reviews.rerunnable().count()),
 }
 
 

@@ -82,7 +82,7 @@ def test_keyboard_review_gives_the_figures_worked_out_by_hand(transactional_db, 
         ]:
             cells = page.locator("#figures-observe tr", has_text=rule).locator("td")
             expect(cells).to_have_text([f"{precision} reviewed", f"{missed} reviewed"])
-        assert "Good, and urgent" in aside(lambda: Trigger.objects.get(source="operator").text)
+        assert "Good, and urgent" in aside(lambda: Trigger.objects.get(actor_is_operator=True).about)
 
 
 def test_skipped_decision_comes_again_after_all_others(ada):

@@ -4,7 +4,7 @@ import json
 
 from superagent.core.quality import trials
 from superagent.core.quality.models import Trial
-from superagent.ops import quality_actions
+from superagent.ops import backtests
 from superagent.work.run import run_row
 from tests.support import typo_repository
 from tests.support.model_scripts import assessed
@@ -25,7 +25,7 @@ def listen(world):
 
 
 def backtest(max_usd=2, days=30):
-    return finish(quality_actions.backtest("widgets", days=days, max_usd=max_usd, by="test"))
+    return finish(backtests.start("widgets", days=days, max_usd=max_usd, by="test"))
 
 
 def finish(trial):

@@ -18,9 +18,10 @@ from panel.views.read_only import read_only
 from sources.operator.messages import workplaces
 from superagent.core.declined import Declined
 from superagent.core.quality import reviews, trial_limits, trials
+from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.rerun import MOST_CASES
-from superagent.ops import quality_actions
+from superagent.ops import backtests
 from superagent.work.models import Work
 
 MOST_LISTED = 10
@@ -59,7 +60,7 @@ def start(request: HttpRequest, kind: str) -> HttpResponse:
         if not form.is_valid():
             raise Declined(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
         given = form.cleaned_data
-        started = quality_actions.backtest(**given, by=by) if is_backtest else trials.start(None, **given, by=by)
+        started = backtests.start(**given, by=by) if is_backtest else trials.start(None, **given, by=by)
     except Declined as why:
         messages.error(request, str(why))
         return redirect("review")
@@ -68,7 +69,7 @@ def start(request: HttpRequest, kind: str) -> HttpResponse:
 
 @require_POST
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
-    trials.stop(get_object_or_404(Trial, pk=pk).id, f"{actor_of(request.user).name} stopped it.")
+    trials.stop(get_object_or_404(Trial, pk=pk).id, TrialCause.TRIAL_STOPPED_BY(by=actor_of(request.user).name))
     return redirect("trial", pk)
 
 
@@ -79,7 +80,7 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
     chosen = given if (given := request.GET.get("outcome", "")) in ORDER else ""
     rows = shown.findings.filter(outcome=chosen) if chosen else shown.findings.all()
     rank = Case(*(When(outcome=outcome, then=place) for place, outcome in enumerate(ORDER)))
-    rows = rows.select_related("decision__review", "decision__evidence")
+    rows = rows.select_related("decision__evidence")
     rows = rows.defer("decision__answer", "decision__evidence__case").order_by(rank, "id")
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     outcomes = [(each, Finding.Outcome(each).label, counts[each]) for each in ORDER if each in counts]
@@ -91,6 +92,8 @@ def trial(request: HttpRequest, pk: int) -> HttpResponse:
         "earlier": page.has_previous() and with_query(request, page=page.number - 1),
         "later": page.has_next() and with_query(request, page=page.number + 1),
         "chosen": chosen,
+        "obstacles": [*backtests.assumptions(shown), *backtests.obstacles(shown)],
+        "again": RerunForm(initial={"max_usd": f"{shown.most_usd:g}"}),
         "outcomes": [("", _("All"), sum(counts.values())), *outcomes],
         "error": Work.objects.filter(kind=trials.KIND, key=pk).values_list("error", flat=True).first(),
     }

@@ -94,14 +94,14 @@ class _PullChanged(Envelope):
 
 
 def changed_thread(event: str, payload: dict[str, Any]) -> str | None:
-    """Returns the Thread's key if the event says that a pull request's state has changed, or an issue was closed."""
+    """Returns the Thread's key if the event says that a pull request's state has changed, or an issue's has."""
     action = payload.get("action")
     if (event == "pull_request" and action in PULL_CHANGES) or (event, action) == ("pull_request_review", "dismissed"):
         pull = _PullChanged.model_validate(payload)
         return pull.pull_request.thread(pull.repository).key
-    if (event, action) == ("issues", "closed"):
-        closed = _IssueChanged.model_validate(payload)
-        return closed.issue.thread(closed.repository).key
+    if event == "issues" and action in ("closed", "reopened"):
+        changed = _IssueChanged.model_validate(payload)
+        return changed.issue.thread(changed.repository).key
     return None
 
 

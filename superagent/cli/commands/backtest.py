@@ -12,8 +12,9 @@ from superagent.config.text import one_line
 from superagent.core.declined import Declined
 from superagent.core.ports import model_outage
 from superagent.core.quality import trials
+from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Finding, Trial
-from superagent.ops import quality_actions
+from superagent.ops import backtests
 from superagent.work.models import Work
 from superagent.work.run import run_row
 
@@ -25,19 +26,21 @@ _tell = partial(click.echo, err=True)
 
 def run(source: str, days: int, max_usd: float) -> None:
     try:
-        trial = quality_actions.backtest(source, days=days, max_usd=max_usd, by="backtest")
+        trial = backtests.start(source, days=days, max_usd=max_usd, by="backtest")
     except Declined as error:
         raise click.ClickException(str(error)) from error
     _tell(f"Reading the last {days} days of {source}. The limit is ${max_usd:g}. Nothing is written or started.")
-    if hint := quality_actions.why_nothing_is_assessed(source):
-        _tell(f"Note: {hint}")
+    for note in backtests.assumptions(trial):
+        _tell(f"Note: {note.text} ({note.setting})")
     try:
         outcomes = _follow(trial)
     except KeyboardInterrupt:
-        trials.stop(trial.id, "It was interrupted.")
+        trials.stop(trial.id, TrialCause.TRIAL_INTERRUPTED())
         raise
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()) or "nothing was written then"
     _tell(f"{outcomes.total()} of {trial.total or 0} Threads: {counts}.")
+    for note in backtests.obstacles(trial):
+        _tell(f"Note: {note.text} ({note.setting})")
     _tell(f"Spent ${trial.usd:.4f} on {trial.tokens:,} tokens. The panel's Review page has what was assessed.")
     again = f"{trial.note} Run it again to go on: what has been judged is not asked twice."
     if trial.state == Trial.State.AT_LIMIT:

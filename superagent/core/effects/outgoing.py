@@ -14,7 +14,7 @@ def outgoing(effect: Effect, text: str, *, source: str = "", section: str = "") 
     """
     thread, people = effect.thread, set()
     if source in {"", thread.source_id}:
-        people = set(thread.triggers.values_list("actor_name", flat=True).distinct())
+        people = set(thread.triggers.filter(actor_is_operator=False).values_list("actor_name", flat=True).distinct())
         if opening := thread.facts.opening:
             people.add(opening.actor.name)
     whole = "\n\n".join(filter(None, [section, without_imitation(text)]))

@@ -28,6 +28,8 @@ class Reason(models.TextChoices):
     STOP_REQUESTED = "stop_requested"
     FOLLOW_UP = "follow_up"
     DUPLICATE = "duplicate"
+    THREAD_CLOSED = "thread_closed"
+    TURNED_DOWN = "turned_down"
     RULE_MATCHED = "rule_matched"
     OBSERVE_MODE = "observe_mode"
     BACKTEST = "backtest"
@@ -59,7 +61,18 @@ class Decision(Immutable):
 class Evidence(models.Model):
     """What the model was shown for a valid assessment, and that Decision's place in the sample for review."""
 
+    class Counts(models.TextChoices):
+        """Which figures of its mode it is in. Each figure has only a message's latest assessment."""
+
+        EVERYWHERE = "everywhere"
+        IN_ITS_VERSION = "in_its_version"  # the message was assessed again under another Policy version
+        NOWHERE = "nowhere"
+
     decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True)
+    message = models.TextField(default="", help_text="What it judged. All assessments of one message have the same.")
+    counts = models.CharField(max_length=14, choices=Counts, default=Counts.EVERYWHERE)
+    worth_taking = models.BooleanField(null=True, help_text="By the latest verdict on any assessment of its message.")
+    missed_rule = models.CharField(max_length=50, blank=True, help_text="The one that this verdict names.")
     mode = models.CharField(max_length=10, help_text="The Source's then, or `backtest`.")
     positive = models.BooleanField(help_text="An accept or a would-accept.")
     weight = models.PositiveSmallIntegerField(help_text="How many Decisions it stands for. 0 if it was not drawn.")
@@ -70,6 +83,7 @@ class Evidence(models.Model):
     class Meta:
         indexes = [
             models.Index(name="backtested", fields=["digest"], condition=~models.Q(digest="")),
+            models.Index(name="assessments_of_message", fields=["message"]),
             models.Index(name="drawn_for_review", fields=["created_at"], condition=models.Q(weight__gt=0)),
         ]
 

@@ -1,5 +1,7 @@
 """Explicit messages: the model says what they want, and no more than that."""
 
+from superagent.config.causes import Cause
+from superagent.core.causes import WorkCause
 from superagent.core.evals import stop_requests
 from superagent.core.evals.batch import Batch
 from superagent.core.evals.commit_decision import Outdated, committing
@@ -17,10 +19,16 @@ from superagent.work.lease import Lease
 
 
 def route(batch: Batch, view: EvalView, lease: Lease) -> None:
+    is_start = batch.request.trigger.actor_is_operator
+    if is_start and _decide_start_without_a_model(batch, view, lease):
+        return
     verdict = Judge(view.case, lease, attachments=view.attachments).route()
     answer, ticket = verdict.answer, view.ticket(verdict.ticket)
+    joins = verdict.outcome is Outcome.ATTACH and ticket and ticket.id not in view.out_of_reach
     with committing(batch, lease, view, named=None if verdict.outcome is Outcome.DUPLICATE else ticket) as thread:
-        if verdict.outcome is Outcome.STOP:
+        if is_start and not (verdict.outcome is Outcome.ACCEPT or joins):
+            _leave_to_operator(batch, Reason.TURNED_DOWN, Cause(WorkCause.START_TURNED_DOWN(), answer.reason))
+        elif verdict.outcome is Outcome.STOP:
             stop_requests.obey(batch, thread, answer=answer, only=ticket)
         elif verdict.outcome is Outcome.ATTACH and ticket and ticket.id in view.out_of_reach:
             batch.ignore(Reason.OUT_OF_REACH, answer=answer)
@@ -57,10 +65,35 @@ def check_for_stop(batch: Batch, view: EvalView, lease: Lease) -> None:
             batch.record(Decision.Kind.IGNORE, Reason.FOLLOW_UP, answer=answer)
 
 
-def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Routing) -> None:
-    terms = accept.Terms(batch.request, batch.version, view.workplace, view.snapshot, answer.title, answer.scope)
+def _decide_start_without_a_model(batch: Batch, view: EvalView, lease: Lease) -> bool:
+    """Decide an operator's start if its Thread is closed or has a Ticket, or if they insist. Returns whether it was."""
+    with committing(batch, lease, view) as thread:
+        if working := thread.subscriptions.filter(own=True, ticket__outcome="").last():
+            batch.move_to(Candidate.State.DECIDED)
+            awaited_replies.settle(batch.rows)
+            batch.record(Decision.Kind.IGNORE, Reason.DUPLICATE, ticket=working.ticket)
+        elif view.is_closed:
+            _leave_to_operator(batch, Reason.THREAD_CLOSED, WorkCause.START_ON_CLOSED())
+        elif batch.request.trigger.decisions.filter(reasons__0=Reason.TURNED_DOWN.value).exists():
+            _accept(batch, thread, view, None)
+        else:
+            return False
+    return True
+
+
+def _leave_to_operator(batch: Batch, reason: Reason, explanation: Cause) -> None:
+    """Put a start that began no work in the needs-a-person queue, as nothing is said of it in its Thread."""
+    batch.move_to(Candidate.State.UNAVAILABLE)
+    batch.record(Decision.Kind.IGNORE, reason, explanation=explanation)
+
+
+def _accept(batch: Batch, thread: Thread, view: EvalView, answer: Routing | None) -> None:
+    """Without an answer, an operator has overruled the model, and the Ticket has its Thread's title."""
+    title, scope = (answer.title, answer.scope) if answer else ("", "")
+    terms = accept.Terms(batch.request, batch.version, view.workplace, view.snapshot, title, scope)
     ticket = accept.open_ticket(thread, batch.candidates, terms, leave=batch.set_aside)
-    batch.record(Decision.Kind.ACCEPT, Reason.EXPLICIT_REQUEST, answer=answer, ticket=ticket)
+    why = WorkCause.STARTED_ANYWAY()
+    batch.record(Decision.Kind.ACCEPT, Reason.EXPLICIT_REQUEST, explanation=why, answer=answer, ticket=ticket)
     _react(batch, Reaction.ACCEPTED)
 
 

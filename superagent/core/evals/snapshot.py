@@ -38,6 +38,7 @@ class EvalView:
     attachments: Sequence[bytes] = ()
     similar: Sequence[Ticket] = ()  # Tickets that may have this work already, though nothing refers to them
     out_of_reach: Collection[int] = ()  # the ids of those among `tickets` that this Thread may not join
+    is_closed: bool = False  # looked up only for an operator's start, which was not made in sight of the Thread
 
     @property
     def case(self) -> Case:
@@ -87,7 +88,8 @@ def read_view(batch: Batch) -> EvalView:
     able = [each for each in tickets if each.id not in unwilling and can_take_more(each, workplace)]
     attachments = thread.channel().attachments(snapshot.texts, MOST_ATTACHMENTS) if reads else []
     out_of_reach = {each.id for each in able if not related.may_join(each)}
-    return EvalView(snapshot, workplace, able, references, attachments, similar, out_of_reach)
+    is_closed = reads and batch.request.trigger.actor_is_operator and _is_closed(batch)
+    return EvalView(snapshot, workplace, able, references, attachments, similar, out_of_reach, is_closed)
 
 
 def can_take_more(ticket: Ticket, workplace: Workplace) -> bool:
@@ -109,3 +111,10 @@ def _history(batch: Batch) -> list[Message]:
         return batch.thread.channel().read(ROOM.messages + 1)
     except (Gone, Refused):
         return []  # The request itself is stored, and whatever is wrong will show when the agent answers.
+
+
+def _is_closed(batch: Batch) -> bool:
+    try:
+        return bool(batch.thread.channel().describe().closed_at)
+    except (Gone, Refused) as error:
+        return isinstance(error, Gone)

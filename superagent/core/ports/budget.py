@@ -2,6 +2,14 @@
 
 from dataclasses import dataclass
 
+from superagent.config.causes import Code
+from superagent.config.fields import gettext_noop as _
+
+
+class BudgetCause(Code):
+    BUDGET_USD = _("The next model call could pass the limit of ${usd}.")
+    BUDGET_TOKENS = _("The next model call could pass the limit of {tokens} tokens.")
+
 
 class BudgetSpent(Exception):
     """The next call could pass the limit, so it was not sent."""
@@ -18,9 +26,9 @@ class Budget:
 
     def require_room(self, micro_usd: int, tokens: int) -> None:
         if self.micro_usd + micro_usd > self.most_micro_usd:
-            raise BudgetSpent(f"The next model call could pass the limit of ${self.most_micro_usd / 1e6:g}.")
+            raise BudgetSpent(BudgetCause.BUDGET_USD(usd=f"{self.most_micro_usd / 1e6:g}"))
         if self.tokens + tokens > self.most_tokens:
-            raise BudgetSpent(f"The next model call could pass the limit of {self.most_tokens:,} tokens.")
+            raise BudgetSpent(BudgetCause.BUDGET_TOKENS(tokens=f"{self.most_tokens:,}"))
 
     def add(self, micro_usd: int, tokens: int) -> None:
         self.micro_usd += micro_usd

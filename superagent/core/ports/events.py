@@ -19,6 +19,7 @@ class Actor(Value):
     name: str
     is_bot: bool = False
     is_agent: bool = False
+    is_operator: bool = False  # the name is that of an account of the panel, and the Source does not know it
 
 
 class Message(Value):

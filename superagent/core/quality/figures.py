@@ -1,14 +1,14 @@
-"""The reviews, counted by mode, rule and Policy version."""
+"""The reviews, counted by Source, mode, rule and Policy version. A figure counts each message once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count
 
 from policy import versions
 from policy.estimates import DecisionGroup, Estimate, estimate
+from superagent.core.evals.models import Evidence
 from superagent.core.quality import reviews
-from superagent.core.quality.models import Review
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class VersionFigures:
 
 @dataclass(frozen=True)
 class Figures:
+    source: str | None  # None for all Sources together
     mode: str
     rule: str | None  # None for all rules together
     estimate: Estimate
@@ -27,13 +28,15 @@ class Figures:
 
 @dataclass(frozen=True)
 class _DecisionCount:
-    mode: str
+    source: str
     version: int
+    matched: Sequence[str]
+    mode: str
+    counts: str
     positive: bool
     weight: int
-    matched: Sequence[str]
-    verdict: str | None
-    blamed: str | None
+    worth_taking: bool | None
+    blamed: str
     count: int
 
     def group(self, rule: str | None) -> DecisionGroup | None:
@@ -41,7 +44,7 @@ class _DecisionCount:
 
         A wrong ignore that points at no rule counts against every rule, so that no figure flatters.
         """
-        wrong = None if self.verdict is None else self.verdict == Review.Verdict.WRONG
+        wrong = None if self.worth_taking is None else self.worth_taking != self.positive
         concerns = [self.blamed] if self.blamed and not self.positive else self.matched
         if rule and concerns and rule not in concerns:
             if self.positive:
@@ -50,23 +53,37 @@ class _DecisionCount:
         return DecisionGroup(self.count, self.positive, self.weight, wrong)
 
 
-def figures() -> list[Figures]:
-    """Returns, for each mode, the Figures of each rule and then of all rules together."""
-    columns = ["evidence__mode", "policy_version", "evidence__positive", "evidence__weight", "rules"]
-    alike = reviews.assessed().values_list(*columns, "review__verdict", "review__rule")
-    counted = [_DecisionCount(*row) for row in alike.annotate(Count("pk")).order_by()]
-    enabled = [rule.id for rule in versions.current().policy.enabled_rules] if counted else []
-    found = []
-    for mode in sorted({each.mode for each in counted}, reverse=True):
-        rows = [each for each in counted if each.mode == mode]
-        rules = dict.fromkeys([*enabled, *sorted({rule for each in rows for rule in each.matched})])
-        found += [_figures(mode, rule, rows) for rule in (*rules, None)]
-    return found
+class Record:
+    """All recent assessments, counted in one reading."""
+
+    def __init__(self) -> None:
+        of_evidence = ["mode", "counts", "positive", "weight", "worth_taking", "missed_rule"]
+        columns = ["thread__source", "policy_version", "rules", *(f"evidence__{name}" for name in of_evidence)]
+        alike = reviews.assessed().exclude(evidence__counts=Evidence.Counts.NOWHERE).values_list(*columns)
+        self._counted = [_DecisionCount(*row) for row in alike.annotate(Count("pk")).order_by()]
+        self._enabled = [rule.id for rule in versions.current().policy.enabled_rules] if self._counted else []
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({each.source for each in self._counted})
+
+    def figures(self, source: str | None = None) -> list[Figures]:
+        """Returns, for each mode, the Figures of each rule and then of all rules together."""
+        counted = [each for each in self._counted if source in {None, each.source}]
+        found = []
+        for mode in sorted({each.mode for each in counted}, reverse=True):
+            rows = [each for each in counted if each.mode == mode]
+            rules = dict.fromkeys([*self._enabled, *sorted({rule for each in rows for rule in each.matched})])
+            found += [_figures(source, mode, rule, rows) for rule in (*rules, None)]
+        return found
 
 
-def _figures(mode: str, rule: str | None, rows: Sequence[_DecisionCount]) -> Figures:
-    def of(version: int | None) -> Estimate:
-        return estimate([group for each in rows if version in {None, each.version} and (group := each.group(rule))])
+def _figures(source: str | None, mode: str, rule: str | None, rows: Sequence[_DecisionCount]) -> Figures:
+    def of(some: Iterable[_DecisionCount]) -> Estimate:
+        return estimate([group for each in some if (group := each.group(rule))])
 
-    reviewed = sorted({each.version for each in rows if each.verdict}, reverse=True)
-    return Figures(mode, rule, of(None), [VersionFigures(version, of(version)) for version in reviewed])
+    reviewed = sorted({each.version for each in rows if each.worth_taking is not None}, reverse=True)
+    by_version = [VersionFigures(number, of(each for each in rows if each.version == number)) for number in reviewed]
+    return Figures(
+        source, mode, rule, of(each for each in rows if each.counts == Evidence.Counts.EVERYWHERE), by_version
+    )

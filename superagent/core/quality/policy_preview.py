@@ -60,7 +60,9 @@ def _shifts(current: Policy, draft: Policy) -> list[tuple[int, int, Admission, A
     sources = Source.objects.filter(enabled=True).in_bulk()
     changed = [name for name in sources if (current.of(name), current.mode) != (draft.of(name), draft.mode)]
     recent = Trigger.objects.filter(source__in=changed, received_at__gt=timezone.now() - timedelta(days=DAYS))
-    groups = recent.filter(is_edit=False).values(*_GATE_FIELDS, "candidate__follow_up").order_by()
+    groups = (
+        recent.filter(is_edit=False, actor_is_operator=False).values(*_GATE_FIELDS, "candidate__follow_up").order_by()
+    )
     found = []
     for group in groups.annotate(count=Count("id"), latest=Max("id")):
         source = sources[group["source"]]

@@ -1,9 +1,15 @@
 """The reviewed cases, judged again with today's rules, prompts and model."""
 
+from django.db.models import Max
+
+from policy.assessment import Shortfall
 from superagent.config.redaction import redact
 from superagent.core.evals.model_verdict import Judge, Outcome
+from superagent.core.evals.models import Evidence, Reason
 from superagent.core.ports.budget import Budget
-from superagent.core.quality.models import Finding, Review, Trial
+from superagent.core.quality import questions
+from superagent.core.quality.causes import TrialCause
+from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.reviews import rerunnable
 from superagent.work.lease import Lease
 
@@ -20,6 +26,10 @@ OUTCOMES = {
 class Rerun:
     def __init__(self, trial: Trial, lease: Lease, budget: Budget) -> None:
         self._trial, self._lease, self._budget = trial, lease, budget
+        # A rerun goes on with those that were cut short. After a finished one it measures anew, as models change.
+        reruns = Trial.objects.filter(kind=Trial.Kind.RERUN)
+        finished = reruns.filter(state=Trial.State.DONE).aggregate(last=Max("id"))["last"] or 0
+        self._answered = Finding.objects.filter(trial__in=reruns.filter(id__gt=finished)).exclude(accepts=None)
 
     def findings(self) -> list[Finding]:
         columns = ["pk", "decision__thread__name", "decision__thread__title", "decision__thread__url"]
@@ -29,14 +39,20 @@ class Rerun:
         ]
 
     def complete(self, finding: Finding) -> None:
-        evidence = rerunnable().select_related("decision__review").filter(pk=finding.decision_id).first()
-        if not evidence:
-            finding.outcome, finding.explanation = Finding.Outcome.NO_ANSWER, "Its review was taken back."
+        cases = Evidence.objects.filter(pk=finding.decision_id).exclude(worth_taking=None)
+        if not (evidence := cases.select_related("decision__thread").first()):
+            finding.outcome, finding.explanation = Finding.Outcome.NO_ANSWER, TrialCause.REVIEW_TAKEN_BACK()
             return
-        accepts = False
-        if rules := self._trial.policy_version.policy.enabled_rules:
-            verdict = Judge(evidence.shown, self._lease, budget=self._budget).assess(rules)
-            accepts, finding.explanation = verdict.outcome is Outcome.ACCEPT, redact(verdict.answer.reason)
-            finding.codes = verdict.answer.matched if accepts else list(verdict.shortfalls)
-        was_right = evidence.decision.review.verdict == Review.Verdict.RIGHT
-        finding.outcome = OUTCOMES[was_right, was_right == (accepts == evidence.positive)]
+        policy, case = self._trial.policy_version.policy, evidence.shown
+        finding.digest = questions.digest(evidence.decision.thread.source_id, case, policy)
+        if earlier := self._answered.filter(key=finding.key, digest=finding.digest).first():
+            finding.accepts, finding.codes, finding.explanation = earlier.accepts, earlier.codes, earlier.explanation
+        elif policy.enabled_rules:
+            verdict = Judge(case, self._lease, budget=self._budget).assess(policy.enabled_rules)
+            finding.accepts, finding.explanation = verdict.outcome is Outcome.ACCEPT, redact(verdict.answer.reason)
+            left_for = [Reason.DUPLICATE] if verdict.outcome is Outcome.DUPLICATE else verdict.shortfalls
+            finding.codes = verdict.answer.matched if finding.accepts else list(left_for)
+        else:
+            finding.accepts, finding.codes = False, [Shortfall.NO_RULE_MATCHED]
+        was_right, is_right = (each == evidence.worth_taking for each in (evidence.positive, finding.accepts))
+        finding.outcome = OUTCOMES[was_right, is_right]

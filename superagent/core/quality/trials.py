@@ -8,13 +8,15 @@ from django.utils.translation import gettext as _
 
 from policy import versions
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.config.redaction import redact
 from superagent.core.declined import Declined
 from superagent.core.ports.assessor import InvalidAnswer, NoAnswer, assessor
 from superagent.core.ports.budget import Budget, BudgetSpent
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.model_outage import ModelUnavailable
-from superagent.core.quality.backtest import Backtest
+from superagent.core.quality.backtest import Backtest, settings_to_assume
+from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Finding, Trial
 from superagent.core.quality.rerun import Rerun
 from superagent.core.quality.reviews import rerunnable
@@ -41,11 +43,12 @@ def start(source: Source | None, *, days: int = 0, max_usd: float, by: str) -> T
         raise Declined(_("No assessment has been reviewed yet."))
     kind, version = Trial.Kind.BACKTEST if source else Trial.Kind.RERUN, versions.current()
     trial = Trial.objects.filter(kind=kind, source=source, state=Trial.State.RUNNING).first()
-    if trial and (trial.days, trial.policy_version) != (days, version):
-        stop(trial.id, "Another took its place.")
+    assumed = settings_to_assume(source, version.policy) if source else []
+    if trial and (trial.days, trial.policy_version, trial.assumed) != (days, version, assumed):
+        stop(trial.id, TrialCause.TRIAL_REPLACED())
         trial = None
     trial = trial or Trial.objects.create(
-        kind=kind, source=source, days=days, policy_version=version, by=by, most_micro_usd=0
+        kind=kind, source=source, days=days, policy_version=version, assumed=assumed, by=by, most_micro_usd=0
     )
     trial.most_micro_usd = round(max_usd * MICRO)
     trial.save(update_fields=["most_micro_usd"])
@@ -63,16 +66,16 @@ def run_trial(lease: Lease) -> None:
     trial = Trial.objects.get(id=int(lease.key))
     if not trial.is_running:
         return
-    state, note = Trial.State.DONE, ""
+    state, note = Trial.State.DONE, Cause()
     try:
         assessor().require_model(lease)
         _find_all(trial, lease)
     except ModelUnavailable as outage:
         raise Postponed(outage, outage.seconds) from outage
     except (BudgetSpent, DailyCapReached) as limit:
-        state, note = Trial.State.AT_LIMIT, str(limit)
+        state, note = Trial.State.AT_LIMIT, Cause(limit)
     except (NoAnswer, OutsideError) as error:
-        state, note = Trial.State.FAILED, redact(str(error))
+        state, note = Trial.State.FAILED, Cause(error).cleaned(redact)
     with lease.atomic():
         _end(trial.id, state, note)
 
@@ -89,7 +92,7 @@ def _find_all(trial: Trial, lease: Lease) -> None:
         try:
             run.complete(finding)
         except NoAnswer as error:
-            finding.outcome, finding.explanation = Finding.Outcome.NO_ANSWER, redact(str(error))
+            finding.outcome, finding.explanation = Finding.Outcome.NO_ANSWER, Cause(error).cleaned(redact)
             # A refused answer says something about the model. Only calls that fail count towards giving up.
             failures = 0 if isinstance(error, InvalidAnswer) else failures + 1
             if failures == FAILURES_IN_A_ROW:

@@ -30,7 +30,7 @@ class Source(models.Model):
         return source_kind(self.kind)
 
     def standing_of(self, actor: Actor, policy: Policy) -> Standing:
-        if self.port.lists_everyone:
+        if self.port.lists_everyone or actor.is_operator:
             return Standing.LISTED
         name = actor.id if self.port.is_chat else actor.name  # in a chat anyone can take any name
         return standing.standing_of(policy, self.name, actor_id=actor.id, name=name, is_bot=actor.is_bot)
@@ -129,6 +129,7 @@ class Trigger(Immutable):
     actor_id = models.TextField()
     actor_name = models.TextField()
     actor_is_bot = models.BooleanField()
+    actor_is_operator = models.BooleanField(default=False, help_text="It was made in the panel, and never posted.")
     addressing = models.CharField(max_length=10, choices=[(value, value) for value in map(str, Addressing)])
     text = models.TextField()
     url = models.TextField()
@@ -151,7 +152,9 @@ class Trigger(Immutable):
 
     @property
     def actor(self) -> Actor:
-        return Actor(id=self.actor_id, name=self.actor_name, is_bot=self.actor_is_bot)
+        return Actor(
+            id=self.actor_id, name=self.actor_name, is_bot=self.actor_is_bot, is_operator=self.actor_is_operator
+        )
 
     @property
     def sender_name(self) -> str:

@@ -68,6 +68,7 @@ def store_trigger(source: Source, thread_id: int, event: Event) -> Trigger | Non
         actor_id=event.message.actor.id,
         actor_name=event.message.actor.name,
         actor_is_bot=event.message.actor.is_bot,
+        actor_is_operator=event.message.actor.is_operator,
         addressing=event.addressing,
         text=event.message.text,
         url=event.message.url,

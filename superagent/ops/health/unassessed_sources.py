@@ -32,7 +32,7 @@ def obstacles() -> list[Obstacle]:
     heard = set(assessed.values_list("decision__thread__source", flat=True).distinct())
     found = []
     for source in sources:
-        if obstacle := obstacle_in_settings(source, policy, stored):
+        if obstacle := _obstacle_in_settings(source, policy, stored):
             found.append(obstacle)
         elif source.created_at < since and source.name not in heard:
             text = _("Nothing from %(source)s has been assessed for a week. Check its deliveries, and who is allowed.")
@@ -40,7 +40,7 @@ def obstacles() -> list[Obstacle]:
     return list(dict.fromkeys(found))
 
 
-def obstacle_in_settings(source: Source, policy: Policy, stored: store.Stored) -> Obstacle | None:
+def _obstacle_in_settings(source: Source, policy: Policy, stored: store.Stored) -> Obstacle | None:
     """Returns the setting that keeps the Source's messages from being assessed, if there is one."""
     name, port, lists = source.name, source.port, policy.of(source.name)
     assert port.settings_schema, "a built-in Source infers nothing"

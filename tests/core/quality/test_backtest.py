@@ -5,13 +5,21 @@ import pytest
 from superagent.cli.commands import backtest as command
 from superagent.core.declined import Declined
 from superagent.core.evals.models import Decision
-from superagent.core.quality import reviews
+from superagent.core.quality import review_queue, reviews
+from superagent.core.quality.figures import Record
+from superagent.core.quality.models import Trial
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Ticket
 from superagent.demo.standins.model import tool
 from tests.support import typo_repository
+from tests.support.model_scripts import assessed
 from tests.support.repository_history import DEBATE, REPORTED, backtest, listen, outcomes
 from tests.support.world import configure
+
+REWORDED = """policy.rules = [
+    { id = "copy", name = "Copy", instruction = "Wording that is stated in full." },
+    { id = "visual", name = "Visual", instruction = "A small change of looks." },
+]"""
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +45,7 @@ def test_each_thread_gets_a_line_and_nothing_is_written_or_started(world, capsys
     ]
     assert {request.method for request in world.github.requests} == {"GET"}
     assert (len(world.model.calls), Trigger.objects.count(), Ticket.objects.count()) == (2, 0, 0)
-    assert {each.decision.would_accept for each in reviews.waiting()} == {True, False}
+    assert {each.decision.would_accept for each in review_queue.waiting()} == {True, False}
 
 
 def test_message_is_judged_without_what_came_later(world):
@@ -92,10 +100,47 @@ def test_outage_ends_it_with_the_cause(world, service, monkeypatch):
         command.run("widgets", 30, 2)
 
 
-def test_source_that_hears_only_mentions_is_told_so(world, capsys):
-    configure("sources.widgets.receive_all = []")
+def test_default_settings_are_done_without_and_named(world, capsys, admin_client):
+    configure('sources.widgets.receive_all = []\npolicy.mode = "off"')
+    open_issues(world, typo_repository.REPORT)
+    open_issues(world, typo_repository.REPORT, by=world.mallory)
     command.run("widgets", 30, 2)
-    assert "receives only what addresses the agent" in capsys.readouterr().err
+    trial, told = Trial.objects.get(), capsys.readouterr().err
+    assert outcomes(trial) == {"acme/widgets#1": "would_accept", "acme/widgets#2": "refused"}
+    page = admin_client.get(f"/decisions/trials/{trial.id}/").text
+    for setting in ["sources.widgets.receive_all", "policy.mode", "policy.sources.widgets.admission"]:
+        assert (f"({setting})" in told, f"<code>{setting}</code>" in page) == (True, True)
+
+
+def test_message_counts_once_however_often_it_is_backtested(world):
+    def counted():
+        whole = Record().figures()[-1]
+        return whole.estimate.accepts, whole.estimate.reviewed, round(whole.estimate.precision.low, 2)
+
+    first, *_ = open_issues(world, *[typo_repository.REPORT] * 6)
+    backtest()
+    for case in review_queue.waiting():
+        reviews.review(case.decision, "right", by="bo")
+    assert counted() == (6, 6, 0.61)
+    first.title = "Retitled"
+    configure(REWORDED)
+    backtest()
+    assert (len(world.model.calls), review_queue.waiting().count(), counted()) == (12, 0, (6, 6, 0.61))
+    for decision in Decision.objects.all():
+        reviews.review(decision, "right", by="carmen")
+    assert (counted(), reviews.rerunnable().count()) == ((6, 6, 0.61), 6)
+    assert [each.estimate.reviewed for each in Record().figures()[-1].versions] == [6, 6]
+
+
+def test_thread_counts_once_when_a_later_backtest_takes_it_at_an_earlier_message(world):
+    (issue,) = open_issues(world, DEBATE)
+    issue.comment(world.alice, typo_repository.REPORT)
+    backtest()
+    configure(REWORDED)
+    world.play(assess=assessed(intent_evidence=[DEBATE]))
+    backtest()
+    counted = Record().figures()[-1].estimate
+    assert (counted.accepts, counted.ignores, review_queue.waiting().count()) == (1, 0, 1)
 
 
 @pytest.mark.parametrize("limit", [float("nan"), -1])

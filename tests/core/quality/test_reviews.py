@@ -1,16 +1,20 @@
 import random
+import re
 
 import pytest
+from django.utils.html import strip_tags
 
+from superagent.core import operator_actions
 from superagent.core.evals import review_sample
 from superagent.core.evals.models import Evidence
 from superagent.core.ports.snapshot import Case, Snapshot
-from superagent.core.quality import reviews, trials
-from superagent.core.quality.models import Review
-from superagent.core.tickets.models import Ticket
+from superagent.core.quality import review_queue, reviews, trials
+from superagent.core.quality.figures import Record
+from superagent.core.quality.models import Review, Trial
 from tests.support import typo_repository
-from tests.support.model_scripts import FIX, assessed
+from tests.support.model_scripts import assessed
 from tests.support.panel.factories import DecisionFactory, ThreadFactory, install
+from tests.support.panel.forms import Form
 from tests.support.repository_history import DEBATE, finish, listen, outcomes
 
 
@@ -38,7 +42,7 @@ def test_figures_follow_the_reviews(world, get, post):
     ]
     assert both["precision_interval"] == pytest.approx([0.3006, 0.9544], abs=0.0001)
     assert [(each["policy_version"], each["missed"]) for each in both["versions"]] == [(1, 0.25)]
-    assert not reviews.waiting()
+    assert not review_queue.waiting()
 
 
 def test_bad_review_names_the_cause(world, post):
@@ -47,20 +51,6 @@ def test_bad_review_names_the_cause(world, post):
     assert "verdict" in post(path, {"verdict": "maybe"}).json()
     assert "It had: copy, visual" in post(path, {"verdict": "wrong", "rule": "other"}).json()["detail"]
     assert not Review.objects.exists()
-
-
-@pytest.mark.slow
-def test_start_now_is_one_explicit_request_of_the_operator(world, post):
-    listen(world)
-    path = f"decisions/{observe(world, typo_repository.REPORT).id}/start/"
-    world.play(*FIX)
-    assert post(path).json()["id"] == post(path).json()["id"]
-    world.work()
-    ticket = Ticket.objects.get()
-    assert (ticket.mandate.strength, ticket.thread.source_id, ticket.stage) == ("explicit", "operator", "person/review")
-    assert [each.thread for each in ticket.mandate.snapshot.related] == ["acme/widgets#1"]
-    assert Review.objects.get().verdict == "right"
-    assert post(f"decisions/{world.decision.id}/start/").status_code == 409
 
 
 def test_rerun_shows_what_got_better_and_worse(world):
@@ -79,12 +69,40 @@ def test_rerun_shows_what_got_better_and_worse(world):
     assert Evidence.objects.count() == 5
 
 
+def test_rerun_goes_on_from_its_limit_and_says_what_changed(world, admin_client):
+    listen(world)
+    for number in range(4):
+        reviews.review(observe(world, f"{DEBATE} {number}"), "wrong", by="test")
+    world.play(assess=assessed(intent_evidence=[DEBATE]))
+    cut_short = finish(trials.start(None, max_usd=0.013, by="test"))
+    assert (cut_short.state, 0 < cut_short.findings.count() < 4) == ("at_limit", True)
+    page = Form(admin_client.get(f"/decisions/trials/{cut_short.id}/"), "max_usd").send({"max_usd": "1"}).url
+    whole = finish(Trial.objects.latest("id"))
+    assert (whole.state, list(outcomes(whole).values()), len(world.calls("assess"))) == ("done", ["better"] * 4, 4 + 4)
+    change = r"Then Would ignore [^<]*? not settled\..*? Now Would accept [^<]*?Copy"
+    assert len(re.findall(change, " ".join(strip_tags(admin_client.get(page).text.replace("<", " <")).split()))) == 4
+    finish(trials.start(None, max_usd=1, by="test"))
+    assert len(world.calls("assess")) == 12, "after a finished rerun, another measures anew"
+
+
+def test_message_that_is_evaluated_again_keeps_its_verdict_and_counts_once(world):
+    listen(world)
+    first = observe(world, typo_repository.REPORT)
+    reviews.review(first, "right", by="test")
+    world.play(assess=assessed(open_design_decision=True))
+    operator_actions.evaluate(first.triggers.get().id)
+    world.work("evals")
+    counted = Record().figures()[-1].estimate
+    assert (counted.accepts, counted.ignores, counted.reviewed, counted.missed.value) == (0, 1, 1, 1)
+    assert not review_queue.waiting()
+
+
 def test_sample_of_ignores_thins_out_and_still_stands_for_all(db):
     install()
     random.seed(0)
     case, thread = Case(snapshot=Snapshot(thread="t", title="t", repository="r", requests=())), ThreadFactory()
-    for _ in range(200):
-        review_sample.keep(DecisionFactory(thread=thread), case, "observe")
+    for number in range(200):
+        review_sample.keep(DecisionFactory(thread=thread), case, "observe", message=str(number))
     weights = list(Evidence.objects.order_by("pk").values_list("weight", flat=True))
     assert weights[:20] == [1] * 20
-    assert (40 < reviews.waiting().count() < 80, 140 < sum(weights) < 260) == (True, True)
+    assert (40 < review_queue.waiting().count() < 80, 140 < sum(weights) < 260) == (True, True)

@@ -32,7 +32,8 @@ def assessment(title="A typo", *, rule="", text="Please.", reason="Why.", mode="
     request = Said(author="alice", listed=True, text=text)
     snapshot = Snapshot(**{"thread": thread.name, "title": title, "repository": "r", "requests": [request]} | shown)
     case = Case(snapshot=snapshot).model_dump(mode="json")
-    Evidence.objects.create(decision=decision, mode=mode, positive=bool(rule), weight=weight, case=case)
+    kept = {"mode": mode, "positive": bool(rule), "weight": weight, "case": case, "message": f"of-{decision.id}"}
+    Evidence.objects.create(decision=decision, **kept)
     return decision
 
 
@@ -49,9 +50,10 @@ def trial(outcomes, kind="backtest", **fields):
 def add_finding(trial, decision, outcome):
     thread = decision.thread
     about = {"thread": thread.name, "title": thread.title, "url": thread.url, "explanation": decision.explanation}
-    Finding.objects.create(
-        trial=trial, key=decision.id, decision=decision, outcome=outcome, codes=decision.rules, **about
-    )
+    is_rerun = trial.kind == "rerun"
+    about["accepts"] = decision.would_accept == outcome.startswith("still") if is_rerun else None
+    codes = decision.rules or ["copy"] if about["accepts"] or outcome == "would_accept" else ["direction_unsettled"]
+    Finding.objects.create(trial=trial, key=decision.id, decision=decision, outcome=outcome, codes=codes, **about)
 
 
 def ended(pull="merged", *, weeks_ago=0, said=1, **fields):

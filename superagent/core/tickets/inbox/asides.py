@@ -104,7 +104,7 @@ def of_request(parts: Sequence[Event], thread_id: int, lists: SourcePolicy) -> A
 
     def is_colleague(name: str) -> bool:
         listed = name in lists.allowed or name in map(handle, lists.synced.values())
-        return listed or earlier.filter(actor_name__iexact=name, actor_is_bot=False).exists()
+        return listed or earlier.filter(actor_name__iexact=name, actor_is_bot=False, actor_is_operator=False).exists()
 
     def backs_advice(kind: Aside, strand: str) -> bool:
         others = earlier.exclude(actor_id=parts[0].message.actor.id)

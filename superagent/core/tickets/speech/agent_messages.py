@@ -22,6 +22,9 @@ ACKNOWLEDGEMENT_HOLD_SECONDS = 60
 
 
 def react(trigger: Trigger, reaction: Reaction) -> None:
+    """An operator's start has no message of its own. The one that it is about only shows that work begins."""
+    if trigger.actor_is_operator and not (trigger.handle and reaction is Reaction.ACCEPTED):
+        return
     action = React(handle=trigger.handle, reaction=reaction)
     outbox.enqueue(action, Purpose.REACTION, f"{trigger.request_key}:{reaction}", about=trigger)
 
@@ -157,13 +160,14 @@ def ask(ticket: Ticket, report: Report) -> None:
     """Post the Report's question in the latest request's Thread. Requests elsewhere stay owed, and get the result."""
     request, pull = awaited_replies.latest_request(ticket), ticket.open_pull_request
     requester = awaited_replies.requester_in(ticket, request)
-    lines = wording.question(report.summary, pull.url if pull else "", requester.name, report.question)
+    asked_person = None if requester.is_operator else requester  # an operator finds the question in the queue
+    lines = wording.question(report.summary, pull.url if pull else "", asked_person, report.question)
     withdraw_acknowledgements(ticket)
     # A message that was handed back, or written before the question, also closes it. It is not posted a second time.
     variant = hashlib.sha256(report.question.encode()).hexdigest()[:16]
     asked = ticket.effects.filter(purpose=Purpose.QUESTION, thread=request.thread_id, allowance__endswith=variant)
     if not asked.filter(created_at__gt=request.received_at).exists():
-        _say(ticket, request, Purpose.QUESTION, lines, variant=variant, asks=requester)
+        _say(ticket, request, Purpose.QUESTION, lines, variant=variant, asks=asked_person)
     awaited_replies.settle(awaited_replies.requests(ticket).filter(trigger__thread=request.thread_id))
     ticket.subscriptions.filter(thread=request.thread_id).update(unfollowed="")  # so that the answer arrives
 
@@ -279,7 +283,9 @@ def _address(ticket: Ticket) -> str:
 
 
 def _notify(trigger: Trigger, topic: str, text: str) -> None:
-    """A host notice needs no Mandate and no model."""
+    """A host notice needs no Mandate and no model. None answers an operator's start, which the Thread never saw."""
+    if trigger.actor_is_operator:
+        return
     outbox.enqueue(Say(text=text), Purpose.NOTICE, f"{trigger.request_key}:{topic}", about=trigger, variant=topic)
 
 

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from superagent.config.causes import Code
 from superagent.core.ports.assessor import Chore
+from superagent.core.ports.events import Actor
 from superagent.core.tickets.stage import Status
 
 # Notices, for a request that gets no Ticket or has to wait.
@@ -104,6 +105,7 @@ CONFLICTS = "It conflicts with `{base}`."
 # The last line of a pull request's body.
 REQUESTED_BY = "Requested by @{name} in {url}"
 REQUESTED_ELSEWHERE = "Requested by the team, outside this repository."
+STARTED_BY_THE_TEAM = "Started by the team, from {url}"
 STARTED_UNASKED = "Started unasked, by the team's rules ({rules}), from {url}"
 
 _OPENINGS = {Status.BLOCKED: "I can't go on with this. ", Status.FAILED: "I couldn't finish this. "}
@@ -185,5 +187,5 @@ def pull_line(pull_url: str, why_separate: str, *, opened_by_agent: bool) -> str
     return f"{why}Ready for review: {pull_url}"
 
 
-def question(summary: str, pull_url: str, requester: str, text: str) -> list[str]:
-    return [summary, pull_url, f"@{requester} {text}"]
+def question(summary: str, pull_url: str, requester: Actor | None, text: str) -> list[str]:
+    return [summary, pull_url, f"@{requester.name} {text}" if requester else text]

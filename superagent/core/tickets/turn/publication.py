@@ -120,6 +120,8 @@ def _credit(mandate: Mandate) -> str:
     if origin.source_id != mandate.workplace_id:
         # A name from another Source means someone else here, and its address may be private.
         return wording.REQUESTED_ELSEWHERE
+    if origin.actor_is_operator:
+        return wording.STARTED_BY_THE_TEAM.format(url=origin.thread.url)
     if mandate.is_inferred:
         return wording.STARTED_UNASKED.format(rules=", ".join(mandate.rules), url=origin.url)
     return wording.REQUESTED_BY.format(name=origin.actor_name, url=origin.url)

@@ -1,0 +1,36 @@
+"""The filters of the API's lists. One that a list does not have is refused, as ignoring it would mislead."""
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.filters import BaseFilterBackend
+from rest_framework.request import Request
+from rest_framework.settings import api_settings
+
+from sources.operator.threads import NAME as OPERATOR
+from superagent.core.threads.models import Source
+
+
+class KnownFiltersOnly(BaseFilterBackend):
+    """A list names its filters in `filters`, as a serializer, and applies them itself."""
+
+    def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
+        filters = list(view.filters().fields) if hasattr(view, "filters") else []
+        paging = [each["name"] for each in view.paginator.get_schema_operation_parameters(view)]
+        unknown = set(request.query_params) - {*filters, *paging, api_settings.URL_FORMAT_OVERRIDE}
+        if unknown and view.action == "list":
+            why = f"This list has no such filter. It takes: {', '.join([*filters, *paging])}."
+            raise serializers.ValidationError({name: [why] for name in sorted(unknown)})
+        return queryset
+
+
+class BySource(serializers.Serializer[Any]):
+    source = serializers.CharField(required=False, help_text="Count only this Source.")  # type: ignore[assignment]
+
+    @classmethod
+    def chosen_in(cls, request: Request) -> str | None:
+        given = request.query_params.getlist("source")
+        known = sorted({*Source.objects.values_list("name", flat=True), OPERATOR})
+        if len(given) > 1 or not set(given) <= set(known):
+            raise serializers.ValidationError({"source": [f"It must be one Source of these: {', '.join(known)}."]})
+        return given[0] if given else None
