@@ -24,7 +24,7 @@ def mandate(ticket: Ticket) -> str:
         "scope": granted.scope,
         "strength": granted.strength,
         "rules": [rule.instruction for rule in granted.policy_version.policy.rules if rule.id in granted.rules],
-        "requested_by": granted.trigger.sender_name,
+        "requested_by": excerpts.author_of(granted.trigger),
         "base_branch": ticket.base_branch,
     }
     readable = {

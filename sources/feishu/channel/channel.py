@@ -44,7 +44,7 @@ class FeishuChannel:
         self._api = Api(self._bot.settings)
         self._history = ChatHistory(self._api, self._chat)
         self._thread = Thread.objects.filter(source=source, key=thread_key)
-        self._heard = Trigger.objects.filter(thread__in=self._thread)
+        self._heard = Trigger.objects.filter(thread__in=self._thread, actor_is_operator=False)
         self._said = Effect.objects.filter(thread__in=self._thread, state=Effect.State.SENT, payload__do="say")
 
     def send(self, message: Outgoing) -> str:

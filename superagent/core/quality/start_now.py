@@ -19,7 +19,7 @@ from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import candidate_gate
 
 # It has no word of the operator's, so nothing private can reach the Thread.
-REQUEST = "(An operator asks the agent to take on the work that the attached message describes.)"
+REQUEST = "(Asks the agent to take on what this thread is about. `about` has its words as the operator read them.)"
 CLOCKS_DIFFER = timedelta(minutes=1)
 
 

@@ -37,4 +37,9 @@ def said(message: Message, *, listed: bool, longest: int | None = None) -> Said:
 
 def of_trigger(trigger: Trigger, *, listed: bool, longest: int | None = None) -> Said:
     shown = said(trigger.message, listed=listed, longest=longest)
-    return shown.model_copy(update={"author": trigger.sender_name, "trigger": trigger.id})
+    return shown.model_copy(update={"author": author_of(trigger), "trigger": trigger.id})
+
+
+def author_of(trigger: Trigger) -> str:
+    """An operator's account is private to the panel, and a worker may repeat any name in the Thread."""
+    return "an operator" if trigger.actor_is_operator else trigger.sender_name

@@ -13,6 +13,7 @@ from superagent.core.tickets.models import Ticket
 from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
 from tests.support import typo_repository
+from tests.support.feishu_team import Team
 from tests.support.model_scripts import ASK, COMMIT, IGNORE, READY, about
 from tests.support.repository_history import backtest, listen
 from tests.support.world import configure, reactions
@@ -47,7 +48,7 @@ def test_work_is_answered_on_the_issue_and_the_operator_stays_private(world, cas
         "person/answer",
     )
     assert (reactions(world.issue), "Which one" in world.said[0], "@" in world.said[0]) == (["eyes"], True, False)
-    assert ("An operator asks" in world.calls("route")[0].text, Review.objects.get().verdict) == (True, "right")
+    assert ("token:" not in world.worker_calls[0].text, Review.objects.get().verdict) == (True, "right")
     messages.reply(ticket, "The budget is secret.", Actor(id="1", name="ada"))
     world.work()
     (pull,) = world.repository.pulls
@@ -123,3 +124,20 @@ def test_start_that_routing_turns_down_is_told_and_can_be_insisted_on(world, ada
     world.work("evals")
     assert (Ticket.objects.get().title, len(world.calls("route"))) == (typo_repository.TITLE, 1)
     assert not needs_a_person.needs()
+
+
+def test_work_that_was_seen_in_a_chat_is_answered_there(world, feishu):
+    team = Team(feishu).install(world.url)
+    team.set(chats=[{"id": team.group.id, "receive": "all"}])
+    world.play(ASK)
+    team.ask(typo_repository.REPORT)
+    world.work()
+    start_now.start(world.decision, by="ada")
+    world.work()
+    (question,) = team.said
+    assert ("Which one do you want?" in question, "ada" in question, world.ticket.thread.source_id) == (
+        True,
+        False,
+        "chat",
+    )
+    assert [each.text for each in world.ticket.mandate.snapshot.conversation] == [typo_repository.REPORT]
