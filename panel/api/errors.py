@@ -10,5 +10,5 @@ from superagent.core.declined import Declined
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Declined):
-        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+        return Response({"detail": error.for_programs}, status.HTTP_409_CONFLICT)
     return views.exception_handler(error, context)

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from policy import versions
 from superagent.config.causes import Cause
@@ -19,12 +20,19 @@ from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import advice, candidate_gate, inputs
 from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
-from superagent.core.tickets.models import HELD, Input, Mandate, Subscription, Ticket
+from superagent.core.tickets.models import HELD, Input, Mandate, MandateEnd, Subscription, Ticket
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import Stage
 from superagent.work.models import Priority
 
 RETRY_NOTE = "An operator has asked you to try again. What was in the way may have been put right."
+_ENDINGS: dict[str, object] = {
+    Ticket.Outcome.COMPLETED: gettext_lazy("Its work is done."),
+    Ticket.Outcome.DROPPED: gettext_lazy("There was nothing to do."),
+    Ticket.Outcome.MERGED: gettext_lazy("Its pull request was merged."),
+    Ticket.Outcome.CLOSED: gettext_lazy("Its pull request was closed."),
+    Ticket.Outcome.STOPPED: gettext_lazy("Someone stopped it."),
+}
 
 
 @transaction.atomic
@@ -34,7 +42,8 @@ def stop(ticket_id: int, *, by: str) -> None:
         if end_ticket.is_stoppable(ticket):
             end_ticket.stop(ticket, by=by)
         elif ticket.outcome != Ticket.Outcome.STOPPED:
-            raise Declined(_("The Ticket has already ended (%(outcome)s).") % {"outcome": ticket.outcome})
+            message = _("The Ticket has already ended. %(how)s") % {"how": _ENDINGS[ticket.outcome]}
+            raise Declined(message, for_programs=f"The Ticket has already ended ({ticket.outcome}).")
 
 
 @transaction.atomic
@@ -42,14 +51,16 @@ def retry(ticket_id: int) -> None:
     """Lift a block or a failure and renew what was used up, or try at once what waits to be tried again."""
     with locking.changing(ticket_id) as ticket:
         if not ticket.is_open:
-            message = _("The Ticket has ended (%(outcome)s), so there is nothing to retry.")
-            raise Declined(message % {"outcome": ticket.outcome})
+            message = _("The Ticket has ended, so there is nothing to retry. %(how)s")
+            coded = f"The Ticket has ended ({ticket.outcome}), so there is nothing to retry."
+            raise Declined(message % {"how": _ENDINGS[ticket.outcome]}, for_programs=coded)
         if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE}:
             wake_worker.unblock_ticket(ticket)
             advice.renew(ticket)
             inputs.leave_note(ticket, RETRY_NOTE)
         elif ticket.stage not in {Stage.DELIVERY, Stage.QUEUED}:
-            raise Declined(_("There is nothing to retry: the Ticket's stage is %(stage)s.") % {"stage": ticket.stage})
+            coded = f"There is nothing to retry: the Ticket's stage is {ticket.stage}."
+            raise Declined(_why_no_retry(ticket), for_programs=coded)
         wake_worker.queue_turn(ticket, Priority.WAKE)
 
 
@@ -58,8 +69,8 @@ def thread_for_replies(ticket_id: int, source: Source, fresh: ThreadFacts) -> Th
     """Returns a Thread of this Source that only this Ticket owns. If there is none, `fresh` is stored and made so."""
     with locking.changing(ticket_id) as ticket:
         if not ticket.mandate.is_active:
-            message = _("The Ticket's Mandate is %(status)s. Make a new request instead.")
-            raise Declined(message % {"status": ticket.mandate.status})
+            coded = f"The Ticket's Mandate is {ticket.mandate.status}. Make a new request instead."
+            raise Declined(_why_no_reply(ticket.mandate), for_programs=coded)
         others = Subscription.objects.filter(thread=OuterRef("thread"), own=True).exclude(ticket=ticket)
         alone = ticket.subscriptions.filter(~Exists(others), own=True, thread__source=source).first()
         thread = alone.thread if alone else store_thread(source, fresh)
@@ -125,8 +136,8 @@ def replay(delivery_id: int) -> None:
     """Translate a failed Delivery's payload again, as after an upgrade. If it fails again, it is still kept."""
     delivery = Delivery.objects.get(id=delivery_id)
     if delivery.outcome != Delivery.Outcome.FAILED:
-        message = _("Only a failed delivery can be replayed, and this one is %(outcome)s.")
-        raise Declined(message % {"outcome": delivery.outcome})
+        coded = f"Only a failed delivery can be replayed, and this one is {delivery.outcome}."
+        raise Declined(_("This delivery has been dealt with, so there is nothing to replay."), for_programs=coded)
     source_kind(delivery.kind).replay(delivery_id)
 
 
@@ -136,6 +147,20 @@ def dismiss_delivery(delivery_id: int, *, by: str) -> None:
     reason = Cause(DeliveryCause.DELIVERY_DISMISSED(by=by), *failed.values_list("reason", flat=True))
     if not failed.update(outcome=Delivery.Outcome.FILTERED, reason=reason, payload=None):
         raise Declined(_("This delivery has not failed."))
+
+
+def _why_no_retry(ticket: Ticket) -> str:
+    if ticket.stage == Stage.REVIEW:
+        return _("There is nothing to retry: the Ticket's pull request is waiting for a review.")
+    if ticket.stage == Stage.ANSWER:
+        return _("There is nothing to retry: the Ticket is waiting for an answer to its question.")
+    return _("There is nothing to retry: the Ticket is being worked on.")
+
+
+def _why_no_reply(mandate: Mandate) -> str:
+    if mandate.status == MandateEnd.Status.WITHDRAWN:
+        return _("The Ticket was stopped, and its Mandate is withdrawn. Make a new request instead.")
+    return _("The Policy no longer allows this Ticket's work, so its Mandate is revoked. Make a new request instead.")
 
 
 def _lock_candidate(trigger_id: int) -> tuple[Candidate, Thread]:
