@@ -87,6 +87,7 @@ BADGES: dict[str, dict[str, tuple[object, str]]] = {
         "not_proven": (_("Not proven"), "warn"),
         "inconclusive": (_("Proof inconclusive"), "warn"),
     },
+    "mode": {"off": (_("Off"), ""), "observe": (_("Observe"), ""), "auto": (_("Auto"), "")},
     "mandate": {"active": (_("Active"), "good"), "withdrawn": (_("Withdrawn"), ""), "revoked": (_("Revoked"), "")},
 }
 

@@ -1,6 +1,6 @@
 """The values of settings. A translation keeps the value beside its meaning, as the file and the docs use it."""
 
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 _NAMES = {
     "off": pgettext_lazy("value", "off"),
@@ -17,17 +17,17 @@ _NAMES = {
     "builtin": pgettext_lazy("value", "builtin"),
     "none": pgettext_lazy("value", "none"),
     "websocket": pgettext_lazy("value", "websocket"),
-    "issues": pgettext_lazy("value", "issues"),
-    "pulls": pgettext_lazy("value", "pulls"),
-    "comments": pgettext_lazy("value", "comments"),
-    "ci": pgettext_lazy("value", "ci"),
-    "other_chats": pgettext_lazy("value", "other_chats"),
-    "direct": pgettext_lazy("value", "direct"),
+    "issues": gettext_lazy("Issues"),
+    "pulls": gettext_lazy("Pull requests"),
+    "comments": gettext_lazy("Comments"),
+    "ci": "CI",
+    "other_chats": gettext_lazy("Other chats"),
+    "direct": gettext_lazy("Direct chats"),
     "viewer": pgettext_lazy("value", "viewer"),
     "operator": pgettext_lazy("value", "operator"),
     "admin": pgettext_lazy("value", "admin"),
-    "github": pgettext_lazy("value", "github"),
-    "feishu": pgettext_lazy("value", "feishu"),
+    "github": "GitHub",
+    "feishu": gettext_lazy("Feishu"),
 }
 
 

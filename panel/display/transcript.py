@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from textwrap import indent
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -14,6 +15,8 @@ from superagent.config.text import head_and_tail, shorten, storable
 
 LONGEST_SHOWN = 30_000
 LONGEST_GIST = 200
+DEEPEST = 8
+_TOOLS_THAT_ANSWER_IN_JSON = {"read_thread", "search_threads"}
 _KINDS = {
     "user-prompt": "input",
     "text": "said",
@@ -48,7 +51,7 @@ def passages(steps: Iterable[Step]) -> Iterator[Passage]:
     for step in steps:
         for part in _Message.model_validate(json.loads(step.message)).parts:
             kind = _KINDS.get(part.part_kind)
-            text, gist = _arguments(part.args) if kind == "call" else (_text(part.content),) * 2
+            text, gist = _arguments(part.args) if kind == "call" else (_content(part),) * 2
             if kind and (text or part.tool_name):
                 shown = head_and_tail(storable(text), LONGEST_SHOWN)
                 line = shorten(" ".join(storable(gist[: LONGEST_GIST * 5]).split()), LONGEST_GIST)
@@ -56,24 +59,55 @@ def passages(steps: Iterable[Step]) -> Iterator[Passage]:
 
 
 def _arguments(given: object) -> tuple[str, str]:
-    """Returns a tool call's arguments as text, and the first argument's value. A model may have sent anything."""
+    """Returns a tool call's arguments as text, and the value that says most. A model may have sent anything."""
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):
             given = json.loads(given)
     if not isinstance(given, dict):
-        return _text(given), _text(given)
-    texts = {name: _text(value) for name, value in given.items()}
-    return "\n".join(f"{name}: {text}" for name, text in texts.items()), next(iter(texts.values()), "")
+        return _outline(given), _outline(given)
+    return _outline(given), _outline(given.get("summary") or given.get("text") or next(iter(given.values()), ""))
 
 
-def _text(content: object) -> str:
+def _content(part: _Part) -> str:
+    if part.part_kind == "retry-prompt" and not isinstance(part.content, str):
+        return _("The call's arguments could not be read.")
+    contents = part.content if isinstance(part.content, list) else [part.content]
+    text = "\n".join(map(_outline, contents))
+    is_the_hosts = part.part_kind == "user-prompt" or part.tool_name in _TOOLS_THAT_ANSWER_IN_JSON
+    return _with_outlines(text) if is_the_hosts else text
+
+
+def _with_outlines(text: str) -> str:
+    """The host gives the worker messages as indented JSON, in which only the outermost braces begin a line."""
+    pieces = text.split("\n}")
+    for index, piece in enumerate(pieces[:-1]):
+        before, brace, inside = f"\n{piece}".rpartition("\n{\n")
+        try:
+            pieces[index] = f"{before}\n{_outline(json.loads(f'{brace}{inside}}}'))}"[1:]
+        except (ValueError, RecursionError):
+            pieces[index] += "\n}"
+    return "".join(pieces)
+
+
+def _outline(content: object, depth: int = 0) -> str:
+    """Returns any JSON value as indented lines of names and values."""
     match content:
         case None:
             return ""
-        case str():
-            return content
+        case bool():
+            return _("yes") if content else _("no")
         case {"kind": "binary"}:
             return _("[an image]")
+        case dict() | list() if depth >= DEEPEST:
+            return "…"
+        case dict():
+            return "\n".join(_entry(f"{name.replace('_', ' ')}:", value, depth) for name, value in content.items())
         case list():
-            return "\n".join(map(_text, content))
-    return json.dumps(content, ensure_ascii=False)
+            return "\n".join(f"– {indent(_outline(each, depth + 1), '  ').lstrip()}" for each in content)
+    return str(content)
+
+
+def _entry(label: str, value: object, depth: int) -> str:
+    text = _outline(value, depth + 1)
+    is_block = "\n" in text or (text and isinstance(value, dict | list))
+    return f"{label}\n{indent(text, '  ')}" if is_block else f"{label} {text or '–'}"

@@ -16,9 +16,10 @@ from django.utils.translation import gettext_lazy, ngettext_lazy
 from executor.environment.setup import commands
 from executor.setup_plan import CommandResult
 from panel.admin.setting_urls import url_of
-from panel.display import amounts, badges, setting_values
+from panel.display import amounts, badges, labels, setting_values, stored_text
 from panel.why_ignored import reasons
-from superagent.config.causes import Cause
+from policy import versions
+from policy.schema import Policy
 from superagent.ops.setup import first_run
 
 # The header's links: the name of each route, and its label.
@@ -36,7 +37,13 @@ register = template.Library()
 register.filter("money", amounts.money)
 register.filter("in_words", reasons.in_words)
 register.filter("setting_url", url_of)
-register.filter("worded", lambda cause: Cause(cause).worded())
+register.filter("reasons_in_words", reasons.codes_in_words)
+register.filter("worded", stored_text.worded)
+register.filter("work_error", stored_text.work_error)
+register.filter("summary_of", stored_text.summary_of)
+register.filter("question_of", stored_text.question_of)
+register.filter("event_label", labels.of_event)
+register.filter("tool_label", labels.of_tool)
 register.filter("named", setting_values.named)
 
 
@@ -51,6 +58,15 @@ def sections(request: HttpRequest) -> list[tuple[str, object, bool]]:
 @register.inclusion_tag("admin/_offer.html", takes_context=True)
 def offer_checklist(context: template.Context) -> dict[str, bool]:
     return {"is_offered": bool(context.get("can_administer")) and first_run.is_offered()}
+
+
+@register.simple_tag(takes_context=True)
+def rule_names(context: template.RequestContext, ids: str | list[str]) -> str:
+    """Returns the names of one rule or of several. A page reads the Policy once, however many rows it has."""
+    kept = vars(context.request)
+    if "policy_for_rule_names" not in kept:
+        kept["policy_for_rule_names"] = version.policy if (version := versions.latest()) else Policy()
+    return labels.of_rules([ids] if isinstance(ids, str) else ids, kept["policy_for_rule_names"])
 
 
 @register.simple_tag

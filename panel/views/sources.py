@@ -9,7 +9,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from panel.display.badges import filter_options
+from panel.display.badges import badge, filter_options
 from panel.display.paging import page_of
 from panel.views.read_only import read_only
 from panel.why_ignored.deliveries import diagnose
@@ -33,6 +33,10 @@ class SourceSummary:
     @property
     def people(self) -> list[str]:
         return sorted({*self.lists.allowed, *(name.lower() for name in self.lists.synced.values())})
+
+    @property
+    def mode_label(self) -> object:
+        return badge("mode", self.mode)[0]
 
     @property
     def webhook_path(self) -> str:

@@ -4,6 +4,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from panel.display.badges import badge
+from panel.display.stored_text import worded
 from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config.causes import Code
 from superagent.config.text import shorten
@@ -27,11 +28,13 @@ _ADVICE: dict[Code, tuple[object, str]] = {
 
 def diagnose(delivery: Delivery) -> Diagnosis:
     label, tone = badge("delivery", delivery.outcome)
-    reason = shorten(delivery.reason.worded(), LONGEST_REASON)
+    reason = shorten(worded(delivery.reason), LONGEST_REASON)
     if delivery.outcome == Delivery.Outcome.FAILED:
         text = _("It was signed, but could not be understood: %(reason)s") % {"reason": reason}
         return Diagnosis(str(label), text, tone, str(_("It is kept whole. Replay it after an upgrade.")))
-    text, kind = _("%(sentence)s.") % {"sentence": capfirst(reason)} if reason else "", diagnostics_of(delivery.kind)
+    text, kind = capfirst(reason), diagnostics_of(delivery.kind)
+    if text and not text.endswith((".", "。")):
+        text = _("%(sentence)s.") % {"sentence": text}
     for code, (advice, key) in {**_ADVICE, **kind.advice}.items():
         if found := delivery.reason.parameters_of(code):
             source = found.get("source") or delivery.source_id or ""

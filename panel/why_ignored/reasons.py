@@ -1,8 +1,11 @@
 """A Decision's reason codes, in plain words."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext_lazy as _
 
 from policy.schema import Policy
+from superagent.config.causes import Cause
 from superagent.core.causes import WorkCause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.diagnostics import diagnostics_of
@@ -13,6 +16,8 @@ WORDS = {
     "rule_matched": _("Nobody asked the agent, but it matches a rule."),
     "stop_requested": _("It tells the agent to stop."),
     "follow_up": _("It is no stop, so it stays with its Ticket."),
+    "listed_addressed": _("It addresses the agent, and the sender was on the allowed list."),
+    "bot_list": _("The sender is a bot that was on the bot list."),
     "unlisted_addressed": _("The sender was not on the allowed list."),
     "unlisted_unaddressed": _("The sender was not on the allowed list, and did not address the agent."),
     "listed_unaddressed": _("It does not address the agent, and the Policy ignores such messages here."),
@@ -72,7 +77,12 @@ def codes_of(decision: Decision) -> list[str]:
 
 
 def in_words(decision: Decision) -> str:
-    return " ".join(str(WORDS.get(code, code)) for code in codes_of(decision))
+    return codes_in_words(decision.reasons)
+
+
+def codes_in_words(codes: Iterable[str]) -> str:
+    """Words reason, shortfall and basis codes. The Cause joins the sentences as their language does."""
+    return str(Cause([WORDS.get(code, code) for code in codes if code != Reason.GATE_REFUSED]))
 
 
 def advice_on(decision: Decision, trigger: Trigger, policy: Policy) -> tuple[str, str]:

@@ -120,12 +120,13 @@ def _words(clauses: list[Clause], translate: Callable[[str], str]) -> str:
         if isinstance(clause, str):
             text += clause
         else:  # a code that is unknown, as of a Source kind that was removed, is shown as it is
-            text += translate(_sentences().get(clause["code"], "{code}")).format_map(defaultdict(str, clause))
+            text += translate(all_sentences().get(clause["code"], "{code}")).format_map(defaultdict(str, clause))
     return text
 
 
 @cache
-def _sentences() -> dict[str, str]:
+def all_sentences() -> dict[str, str]:
+    """Returns the English sentence of each code."""
     for module in settings.CAUSE_MODULES:
         import_module(module)
     return {code.stored: code.value for codes in Code.__subclasses__() for code in codes}

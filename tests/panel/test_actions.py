@@ -44,7 +44,7 @@ def test_withheld_message_shows_on_its_threads_page_until_it_is_released(world, 
 def test_delivery_that_no_replay_understands_can_be_dismissed(admin_client, redis_server):
     install()
     delivery = DeliveryFactory(outcome="failed", reason="sender: Field required", payload=b"{}")
-    assert "Dismissed by admin: sender: Field required" in press(admin_client, "/sources/", "Dismiss")
+    assert "Dismissed by admin: The field “sender” is missing." in press(admin_client, "/sources/", "Dismiss")
     assert "replay" not in [each.action for each in system_problems.problems()]
     assert "has not failed" in admin_client.post(f"/deliveries/{delivery.id}/dismiss/", follow=True).text
 
