@@ -11,14 +11,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
+from panel.display.stored_text import work_error
 from panel.why_ignored import deliveries, messages, named_threads, reasons
 from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config import store
-from superagent.config.causes import Cause
 from superagent.core.causes import DeliveryCause
+from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.ports.diagnostics import NamedThread, diagnostics_of, title_of
 from superagent.core.threads.models import Delivery, Position, Source, Thread, Trigger
+from superagent.core.tickets.models import PullRequest
 from superagent.work.models import Work
 
 MOST_HITS = 5  # for one conversation
@@ -42,7 +44,7 @@ class Answer:
     subject: NamedThread
     thread: Thread | None
     hits: list[Hit]  # newest first
-    is_silence: bool = False  # no message or webhook of the conversation has arrived
+    is_silence: bool = False  # nothing is known of the conversation, or of the one message
 
 
 def answers(words: str) -> list[Answer]:
@@ -55,6 +57,7 @@ def answers(words: str) -> list[Answer]:
     found = [*_messages(list(threads.values()), anchor), *_dropped(keys, anchor)]
     found.sort(key=lambda each: each.at, reverse=True)
     tried = {} if anchor else _backtested(list(threads.values()))
+    known = _known(named, list(threads.values()))
     positions = Position.objects.in_bulk(sources)
     failing = Work.objects.filter(kind__in=["connect", "poll"], key__in=sources, failures__gt=0)
     errors = dict(failing.values_list("key", "error"))
@@ -65,6 +68,8 @@ def answers(words: str) -> list[Answer]:
         later = [tried[thread.id]] if thread and thread.id in tried else []
         if own := [each for each in found if _is_about(each, subject, thread)]:
             return Answer(subject, thread, [*own[:MOST_HITS], *later])
+        if diagnosis := known.get(subject.key):
+            return Answer(subject, thread, [Hit(diagnosis), *later])
         silence = _silence(rows.get(source), positions.get(source), errors.get(source, ""), tables.get(source, {}))
         return Answer(subject, thread, [Hit(silence), *later], is_silence=not later)
 
@@ -104,6 +109,21 @@ def _dropped(keys: set[str], anchor: str) -> list[Hit]:
     return [Hit(deliveries.diagnose(each), delivery=each) for each in latest]
 
 
+def _known(named: list[NamedThread], threads: list[Thread]) -> dict[str, Diagnosis]:
+    """Returns what to say, by a Thread's key, of that which is known although it has left no message."""
+    if anchor := named[0].anchor:
+        posts = Effect.objects.filter(thread__in=threads, url__endswith=anchor)
+        own = Diagnosis(_("The agent"), _("The agent wrote this message itself."), "accent")
+        return dict.fromkeys(posts.values_list("thread__key", flat=True), own)
+    heard = Delivery.objects.filter(thread_key__in=[each.key for each in named]).values_list("thread_key", flat=True)
+    pulls = PullRequest.objects.filter(thread__in=threads).values_list("thread__key", flat=True)
+    texts = {each.key: _("The agent knows this conversation, but has no message from it.") for each in threads}
+    texts |= dict.fromkeys(heard.distinct(), _("Webhooks came, but none held a request."))
+    texts |= dict.fromkeys(pulls, _("This is the Ticket's pull request. No message on it is stored."))
+    advice = _("To ask for something, mention the agent in a new comment there.")
+    return {key: Diagnosis(_("No message"), text, advice=advice) for key, text in texts.items()}
+
+
 def _is_about(hit: Hit, subject: NamedThread, thread: Thread | None) -> bool:
     if hit.trigger:
         return bool(thread and hit.trigger.thread_id == thread.id)
@@ -120,7 +140,7 @@ def _silence(source: Source | None, position: Position | None, error: str, table
     kind = diagnostics_of(source.kind)
     connection = kind.connection_table(source.name, table)
     if error:
-        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": Cause(error).worded()}
+        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": work_error(error)}
         return Diagnosis(label, text, "bad", _("Check its credentials."), connection)
     if not (position and position.seconds):
         advice = _(

@@ -18,6 +18,8 @@ from superagent.core.threads.models import Source, Thread, Trigger
 from superagent.core.tickets.evidence_record import Evidence
 from superagent.core.tickets.stage import NEEDS_A_PERSON, AssignmentState, Stage, Status
 
+BRANCH_PREFIX = "superagent/"  # before a Ticket's name, in the name of its own branch
+
 
 class Ticket(models.Model):
     class Outcome(models.TextChoices):
