@@ -15,7 +15,7 @@ from superagent.core.tickets.evidence_record import Evidence
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.lifecycle import head_evidence, wake_worker
 from superagent.core.tickets.lifecycle.reports import act_on_report
-from superagent.core.tickets.models import Input, Mandate, Ticket
+from superagent.core.tickets.models import BRANCH_PREFIX, Input, Mandate, Ticket
 from superagent.core.tickets.speech import agent_messages, awaited_replies, wording
 from superagent.core.tickets.turn import pull_review
 from superagent.core.tickets.turn.turns import holding
@@ -25,7 +25,7 @@ SETBACK = "setback"
 
 
 def branch_of(ticket: Ticket) -> str:
-    return ticket.branch or ticket.pull_branch or f"superagent/{ticket.name}"
+    return ticket.branch or ticket.pull_branch or f"{BRANCH_PREFIX}{ticket.name}"
 
 
 def publish(lease: Lease, evidence: Evidence, text: PullText, *, draft: bool, branch: str = "") -> None:
