@@ -36,6 +36,7 @@ from superagent.core.ports.model_outage import ModelUnavailable
 from superagent.core.tickets.speech.wording import AgentFault
 from superagent.core.tickets.spend_caps import DailyCapReached, TicketCapReached
 from superagent.work.lease import Lease
+from superagent.work.pause import Paused
 
 T = TypeVar("T")
 Listener = Callable[[Update], None]
@@ -47,7 +48,7 @@ LEAVE_SECONDS = 3
 PATIENCE_SECONDS = 50  # many agents give a tool call up after a minute, which `publish` can outlast
 AT_ONCE = 8  # model calls, and connections to the tools
 # After these errors the agent is still well, and is given a moment to save its conversation.
-_HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure, ModelUnavailable)
+_HOST_ERRORS = (TicketCapReached, DailyCapReached, ModelFailure, ModelUnavailable, Paused)
 
 
 class Agent:

@@ -2,9 +2,11 @@
 
 from pydantic import Field
 
+from executor.builtin import pausing
 from executor.builtin.conversation import ModelConversation, Participant
 from executor.context.history import History
 from executor.llm.metered_calls import Llm
+from executor.llm.tool_arguments import parse
 from executor.tools.batch import Batch
 from executor.tools.catalogue import TOOLS, perform
 from executor.tools.shell import SubAgentJobAction
@@ -12,8 +14,11 @@ from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool, fit_to_show
 from executor.workspace.ready_clone import Workspace
 from prompts.assembly import part, skill_index
+from superagent.core.tickets.turn import turns
+from superagent.work.lease import Lease
 
 SUB_AGENT_TOOLS = ("shell", "read_file", "write_file", "edit_file", "read_thread", "search_threads", "load_skill")
+NOT_RUN = "Not run: your run was interrupted before this call. Make it again if you still need it."
 
 
 class Delegate(Tool):
@@ -34,12 +39,29 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
         task=lambda: task,
         directory_notes=workspace.directory_notes.for_call,
     )
-    conversation = ModelConversation(participant, History(lease, delegated=call_id or "delegate"), llm)
+    if history := _history_of(call_id, lease):
+        history.add_text_once(turns.RECOVERY_NOTE)
+    conversation = ModelConversation(participant, history, llm)
     the_workers = frozenset(jobs.outstanding)
     while (response := conversation.ask()).tool_calls:
         conversation.run_calls(response, Batch(workspace))
-        conversation.add_ended_jobs(jobs.take_ended(ignoring=the_workers))
+        conversation.add_ended_jobs(pausing.ended_jobs(workspace, ignoring=the_workers))
     left = frozenset(jobs.outstanding - the_workers)
     conclusion = response.text or "The helper ended without a conclusion."
     handover = f"\n\nIt left these jobs, which are now yours: {', '.join(map(str, sorted(left)))}" if left else ""
     return Result(fit_to_show(conclusion + handover), shows_failure=not response.text, running_jobs=left)
+
+
+def resume_delegated(history: History, workspace: Workspace, llm: Llm) -> None:
+    """Let the sub-agent finish that was at work when the turn had to wait, so that its steps are not paid for twice."""
+    calls = history.open_calls
+    if not calls or calls[0].tool_name != Delegate.name or not _history_of(calls[0].tool_call_id, workspace.lease):
+        return
+    call, *later = calls
+    history.add_result(call, delegate(parse(Delegate, call).task, call.tool_call_id, workspace, llm))
+    for each in later:  # what their batch knew of earlier failures is gone
+        history.add_result(each, Result(NOT_RUN))
+
+
+def _history_of(call_id: str, lease: Lease) -> History:
+    return History(lease, delegated=call_id or "delegate")

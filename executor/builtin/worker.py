@@ -2,8 +2,9 @@
 
 from pydantic_ai import ToolCallPart
 
+from executor.builtin import pausing
 from executor.builtin.conversation import ModelConversation, Participant
-from executor.builtin.sub_agent import Delegate, delegate
+from executor.builtin.sub_agent import Delegate, delegate, resume_delegated
 from executor.context import briefing, host_messages
 from executor.context.history import History
 from executor.llm.metered_calls import Llm, open_llm
@@ -27,12 +28,13 @@ def work(workspace: Workspace) -> None:
     history, reminded = History(lease), False
     with open_llm("worker", lease, Payer(workspace.share, workspace.ticket.id)) as llm:
         host_messages.begin(history, workspace.ticket)
+        resume_delegated(history, workspace, llm)
         if history.agent_session:  # no provider would accept the steps that an outside agent reported
             host_messages.read_inputs(history, lease)
             host_messages.start_afresh(history, workspace, llm)
         conversation = ModelConversation(_participant(workspace, llm), history, llm)
         while True:
-            conversation.add_ended_jobs(jobs.take_ended())
+            conversation.add_ended_jobs(pausing.ended_jobs(workspace))
             workspace.pass_on_notices()
             host_messages.read_inputs(history, lease)
             response = conversation.ask()

@@ -3,6 +3,7 @@
 import json
 from functools import partial
 
+from django.db.models import Subquery
 from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelRequest, ModelResponse
 from pydantic_ai.messages import BinaryContent, ToolCallPart, ToolReturnPart, UserPromptPart, repair_messages
 from pydantic_core import to_jsonable_python
@@ -11,6 +12,7 @@ from executor.models import Step
 from executor.tools.tool import Result
 from superagent.config.redaction import redact
 from superagent.config.text import storable
+from superagent.core.tickets.models import Assignment
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
 
@@ -20,12 +22,12 @@ SESSION_KEY = "outside_agent"  # a key of an answer's metadata
 class History:
     """A history is read once a turn and then only added to, so the database's work for a step does not grow with it.
 
-    It is the worker's, or with `delegated` a sub-agent's, which starts empty and is never read back.
+    It is the worker's, or with `delegated` a sub-agent's, which lasts no longer than its Assignment.
     """
 
     def __init__(self, lease: Lease, delegated: str = "") -> None:
         self._lease, self._ticket, self._delegated = lease, int(lease.key), delegated
-        self._steps = [] if delegated else _in_view(self._ticket)
+        self._steps = _in_view(self._ticket, delegated)
 
     def __bool__(self) -> bool:
         return bool(self._steps)
@@ -48,6 +50,18 @@ class History:
         return count
 
     @property
+    def open_calls(self) -> list[ToolCallPart]:
+        """The latest answer's calls that have no result, if nothing but results has followed it."""
+        results = 0
+        for _, message in reversed(self._steps):
+            if isinstance(message, ModelResponse):
+                return message.tool_calls[results:]
+            if not all(isinstance(part, ToolReturnPart) for part in message.parts):
+                break
+            results += len(message.parts)
+        return []
+
+    @property
     def agent_session(self) -> dict[str, str]:
         """The session of the outside agent that gave the latest answer. Empty if no outside agent gave it."""
         answers = (message for _, message in reversed(self._steps) if isinstance(message, ModelResponse))
@@ -55,6 +69,11 @@ class History:
 
     def add_text(self, text: str) -> None:
         self.add(ModelRequest.user_text_prompt(redact(text)))
+
+    def add_text_once(self, text: str) -> None:
+        """Add the text unless it is the latest message: a turn that has to wait begins again every minute."""
+        if not any(isinstance(part, UserPromptPart) and part.content == text for part in self.stored[-1].parts):
+            self.add_text(text)
 
     def add(self, message: ModelMessage) -> None:
         with self._lease.atomic():
@@ -94,9 +113,13 @@ def images_of(result: Result) -> list[BinaryContent]:
     return [BinaryContent(each.data, media_type=each.media_type) for each in result.images]
 
 
-def _in_view(ticket_id: int) -> list[tuple[int, ModelMessage]]:
+def _in_view(ticket_id: int, delegated: str) -> list[tuple[int, ModelMessage]]:
     """Returns the latest summary and the messages that it does not replace, each with its Step's id."""
     steps = Step.objects.filter(ticket_id=ticket_id, delegated="").order_by("id")
+    if delegated:  # a call's id need not be unique, but only the call under way has steps after the worker's last
+        began_at = Assignment.objects.filter(ticket=ticket_id).order_by("-id").values("created_at")[:1]
+        since = {"id__gt": Subquery(steps.reverse().values("id")[:1]), "created_at__gte": Subquery(began_at)}
+        steps = Step.objects.filter(ticket_id=ticket_id, delegated=delegated, **since).order_by("id")
     shown = steps.filter(replaces=None)
     if summary := steps.exclude(replaces=None).last():
         return [(step.id, _message(step.message)) for step in (summary, *shown.filter(id__gt=summary.replaces))]

@@ -27,6 +27,7 @@ from executor.models import ModelRecord
 from superagent.config import store
 from superagent.config.schema import ModelRole, ModelSettings
 from superagent.work.lease import Lease
+from superagent.work.pause import require_unpaused
 
 T = TypeVar("T")
 
@@ -139,6 +140,7 @@ class Llm:
 
     def _send(self, prompt: Prompt, seconds: float) -> ModelResponse:
         self.lease.check()
+        require_unpaused(self.lease)
         if self._would_be_cut(prompt):
             self._ask_for_context()
             self._require_uncut(prompt)

@@ -30,6 +30,7 @@ from superagent.config.causes import Cause
 from superagent.config.redaction import redact, redact_within
 from superagent.core.tickets import spend_caps
 from superagent.core.tickets.speech.wording import AgentFault
+from superagent.work.pause import require_unpaused
 
 CONNECT_SECONDS = 30
 AN_ERROR = re.compile(rb'"error"\s*:\s*["{]|"type"\s*:\s*"error"')
@@ -162,6 +163,7 @@ class Gateway:
 
     def _reserve(self, call: ModelCall) -> tuple[Reservation, str]:
         """Returns the call's reservation, and its body as that and the model's limits allow it."""
+        require_unpaused(self._llm.lease)
         tokens, wanted = self._counts.of(call).most, min(call.most_output, self._llm.most_output)
         try:
             reservation = reservations.reserve(
