@@ -12,6 +12,7 @@ from executor.environment.setup.prepare import PrepareFailed
 from executor.llm import outages
 from executor.llm.failures import Fault, ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
+from executor.workspace import allowed_hosts
 from executor.workspace.ready_clone import open_workspace
 from superagent.config import store
 from superagent.config.causes import Cause
@@ -25,6 +26,7 @@ from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import competitors, turns
 from superagent.work import database_outage
 from superagent.work.lease import Interrupted, Lease
+from superagent.work.pause import Paused
 from superagent.work.run import Postponed
 
 DAILY_CAP_SECONDS = 60
@@ -41,6 +43,7 @@ def take_turn(lease: Lease) -> None:
         after_restore.find_own_pull_request(ticket)
         if ticket.is_open and (ticket.base_sha or not competitors.give_way(ticket, lease)):
             _work(ticket, lease)
+            allowed_hosts.go_on_if_allowed_meanwhile(lease)
 
 
 def _work(ticket: Ticket, lease: Lease) -> None:
@@ -59,6 +62,9 @@ def _work(ticket: Ticket, lease: Lease) -> None:
 def _put_off_if_it_must_wait(lease: Lease) -> Iterator[None]:
     try:
         yield
+    except Paused:
+        turns.requeue(lease)
+        raise
     except Interrupted:
         turns.suspend(lease)
         raise

@@ -17,7 +17,7 @@ from superagent.config.redaction import fit_to_store
 from superagent.config.schema import ModelRole
 from superagent.core.ports import model_outage
 from superagent.core.ports.model_outage import ModelUnavailable
-from superagent.core.tickets.spend_caps import DailyCapReached, Share
+from superagent.core.tickets.spend_caps import DailyCapReached, Share, is_daily_cap
 from superagent.work import shared_waits
 from superagent.work.lease import Lease
 
@@ -57,6 +57,8 @@ def note_answer(llm: Llm) -> None:
     if model_outage.is_waiting(llm.lease.work):
         llm.lease.forget_failures()
         ModelRecord.of(llm.settings).change(failing_since=None)
+    elif is_daily_cap(llm.lease.work.error):  # and that the day's cap has room again
+        llm.lease.forget_failures()
 
 
 def end(record: ModelRecord, lease: Lease) -> None:

@@ -1,6 +1,7 @@
-"""Which hosts a Ticket's worker may reach, and the record of those it was refused."""
+"""Which hosts a Ticket's worker may reach, the record of those it was refused, and going on once one is allowed."""
 
 import logging
+from collections import defaultdict
 
 from django.db import Error as DatabaseError
 from django.db import connection
@@ -8,14 +9,18 @@ from django.db import connection
 from executor.models import RefusedHost
 from superagent.config import store
 from superagent.config.host_syntax import Endpoint
+from superagent.core import operator_actions
+from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
-from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.models import Input, Ticket
+from superagent.core.tickets.stage import Stage
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Interrupted, Lease
 
 log = logging.getLogger(__name__)
 
 MOST_REFUSED = 20  # for each Ticket
+ALLOWED_NOTE = "The team has allowed {host}. You can reach it now."
 REFUSED_NOTE = (
     "The sandbox refused a connection to {host}, which is not an allowed host. Allowed: {allowed}. "
     "The team sees this on the Ticket, and can allow it. Do not look for another way there: "
@@ -32,6 +37,38 @@ def refused_hosts(ticket: Ticket, stored: store.Stored | None = None) -> list[st
     refused = [each.host for each in ticket.refused_hosts.all()]
     allowed = allowed_hosts(ticket.mandate.workplace_id, stored) if refused else ()
     return [host for host in refused if host not in allowed]
+
+
+def go_on_where_allowed(before: store.Document) -> None:
+    """Tell each open Ticket of the hosts that it was refused and that this transaction allows, and let it go on."""
+    stored, news = store.current(), defaultdict[int, list[str]](list)
+    refusals = RefusedHost.objects.filter(ticket__outcome="")
+    for ticket_id, source, host in refusals.values_list("ticket", "ticket__mandate__workplace", "host"):
+        was_allowed = host in before.get("sources", {}).get(source, {}).get("allowed_hosts", ())
+        if not was_allowed and host in allowed_hosts(source, stored):
+            news[ticket_id].append(host)
+    if not news:
+        return
+    locking.lock_around(tickets=list(news))
+    for ticket in list(locking.locked_tickets().filter(id__in=news, outcome="")):
+        for host in news[ticket.id]:
+            inputs.leave_note(ticket, ALLOWED_NOTE.format(host=host))
+        _go_on(ticket)
+
+
+def go_on_if_allowed_meanwhile(lease: Lease) -> None:
+    """A worker may give up for a host that was allowed during its last step."""
+    notes = [ALLOWED_NOTE.format(host=each.host) for each in RefusedHost.objects.filter(ticket=int(lease.key))]
+    if Input.objects.filter(ticket=int(lease.key), state=Input.State.UNREAD, note__in=notes).exists():
+        with lease.atomic():
+            locking.lock_around(tickets=[int(lease.key)])
+            _go_on(locking.locked_tickets().get(id=int(lease.key)))
+
+
+def _go_on(ticket: Ticket) -> None:
+    """Retry the locked Ticket if it had given up. A host is no grant of more budget."""
+    if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE} and not ticket.at_cap:
+        operator_actions.retry(ticket.id)
 
 
 class EgressGuard:

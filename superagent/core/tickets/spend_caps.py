@@ -8,6 +8,7 @@ from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.config.schema import Execution
 from superagent.core.causes import WorkCause
 from superagent.core.ports.budget import Budget
@@ -92,6 +93,25 @@ def require_room_today(worst: Cost, share: Share) -> None:
     _check_share(day, share, worst, store.current().execution)
 
 
+def daily_cap_in(cause: str) -> dict[str, str]:
+    """Returns the `setting` and the `cap` that a refusal by the day's cap names, and nothing for another Cause."""
+    return Cause(cause).parameters_of(WorkCause.DAILY_CAP) or Cause(cause).parameters_of(WorkCause.INFERRED_CAP) or {}
+
+
+def is_daily_cap(cause: str) -> bool:
+    return bool(daily_cap_in(cause))
+
+
+def is_unchanged(cause: str) -> bool:
+    """Whether the day's cap that this refusal names is still the configured one."""
+    named = daily_cap_in(cause)
+    return bool(named) and _daily_caps(store.current().execution)[named["setting"]] == named["cap"]
+
+
+def _daily_caps(caps: Execution) -> dict[str, str]:
+    return {"daily_usd": f"${caps.daily_usd:g}", "daily_tokens": f"{caps.daily_tokens:,}"}
+
+
 def _check_share(day: Day, share: Share, worst: Cost, caps: Execution) -> None:
     if share is not Share.ALWAYS:
         _check_day(Cost(day.micro_usd, day.tokens), worst, caps, half=False)
@@ -102,9 +122,9 @@ def _check_share(day: Day, share: Share, worst: Cost, caps: Execution) -> None:
 def _check_day(spent: Cost, worst: Cost, caps: Execution, *, half: bool) -> None:
     parts, cause = (2, WorkCause.INFERRED_CAP) if half else (1, WorkCause.DAILY_CAP)
     if (spent.micro_usd + worst.micro_usd) * parts > caps.daily_usd * MICRO:
-        raise DailyCapReached(cause(setting="daily_usd", cap=f"${caps.daily_usd:g}"))
+        raise DailyCapReached(cause(setting="daily_usd", cap=_daily_caps(caps)["daily_usd"]))
     if (spent.tokens + worst.tokens) * parts > caps.daily_tokens:
-        raise DailyCapReached(cause(setting="daily_tokens", cap=f"{caps.daily_tokens:,}"))
+        raise DailyCapReached(cause(setting="daily_tokens", cap=_daily_caps(caps)["daily_tokens"]))
 
 
 def _check_advice(ticket: Ticket, caps: Execution) -> None:

@@ -5,20 +5,15 @@ from django.utils.translation import gettext as _
 
 from executor.workspace.allowed_hosts import allowed_hosts
 from superagent.config import store
-from superagent.core import operator_actions
 from superagent.core.declined import Declined
-from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.stage import Stage
 from superagent.ops.configuration import config_change
 from superagent.ops.configuration.config_file import BadConfiguration
-
-ALLOWED_NOTE = "The team has allowed {host}. You can reach it now."
 
 
 @transaction.atomic
 def allow(ticket_id: int, host: str, *, by: str) -> None:
-    """Add the host to the `allowed_hosts` of the Ticket's repository. A repeat changes nothing; no worker is woken."""
+    """Add the host to the `allowed_hosts` of the Ticket's repository. All its Tickets that were refused it go on."""
     ticket, host = Ticket.objects.select_related("mandate").get(id=ticket_id), host.strip().lower()
     source = ticket.mandate.workplace_id
     store.lock()
@@ -30,13 +25,3 @@ def allow(ticket_id: int, host: str, *, by: str) -> None:
         config_change.apply({"sources": {source: {"allowed_hosts": [*allowed, host]}}}, author=by)
     except BadConfiguration as error:
         raise Declined(str(error)) from error
-    if ticket.is_open:
-        inputs.leave_note(ticket, ALLOWED_NOTE.format(host=host))
-
-
-@transaction.atomic
-def allow_and_go_on(ticket_id: int, host: str, *, by: str) -> None:
-    """Allow the host, and retry the Ticket if it had given up. Any other Ticket learns of it at its next step."""
-    allow(ticket_id, host, by=by)
-    if Ticket.objects.filter(id=ticket_id, stage__in=[Stage.BLOCKED, Stage.FAILED, Stage.IDLE]).exists():
-        operator_actions.retry(ticket_id)

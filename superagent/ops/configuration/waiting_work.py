@@ -1,0 +1,75 @@
+"""Letting all that waited go on, once a change of the configuration or a new day has taken its cause away."""
+
+from collections.abc import Collection
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from executor.workspace import allowed_hosts
+from policy import versions
+from superagent.config.store import Document
+from superagent.core.effects.models import Effect
+from superagent.core.ports import model_outage
+from superagent.core.ports.source_kind import source_kind
+from superagent.core.threads.models import Candidate
+from superagent.core.tickets import locking, spend_caps
+from superagent.core.tickets.inbox import candidate_gate
+from superagent.ops.health import daily_cap
+from superagent.work.lease import Lease
+from superagent.work.models import Priority, Work
+from superagent.work.wake import wake
+
+
+def follow_change(before: Document, keys: Collection[str]) -> None:
+    """Call this in the transaction that changed these keys."""
+    allowed_hosts.go_on_where_allowed(before)
+    if any(key.startswith("models") for key in keys):
+        transaction.on_commit(model_outage.wake_waiting)
+    if keys:
+        transaction.on_commit(partial(_try_again, caps=any(key.startswith("execution") for key in keys)))
+        transaction.on_commit(_send_again)
+
+
+def evaluate_capped_requests(lease: Lease) -> float | None:
+    """Send the requests that the day's cap refused to an Eval again, once the day or the cap is another."""
+    is_any_left = False
+    for refusal in daily_cap.refusals().order_by("id"):
+        if refusal.created_at >= daily_cap.day_began_at() and spend_caps.is_unchanged(refusal.explanation):
+            is_any_left = True
+            continue
+        with lease.atomic():
+            thread = locking.lock_thread(refusal.thread_id)
+            refused = thread.candidates.filter(state=Candidate.State.UNAVAILABLE, trigger__in=refusal.triggers.all())
+            for candidate in candidate_gate.in_order(refused):
+                if not thread.has_stopped(candidate.trigger):
+                    candidate_gate.rate(candidate, thread, versions.current().policy)
+                    candidate_gate.send_to_eval(candidate)
+    return daily_cap.time_left().total_seconds() if is_any_left else None
+
+
+def _try_again(*, caps: bool) -> None:
+    """Almost any key may be what work was put off for, such as a token. What is still in its way puts it off again."""
+    for work in Work.objects.filter(kind__in=["turn", "eval", "verify", "setup"], failures__gt=0).order_by("id"):
+        is_capped = spend_caps.is_daily_cap(work.error)
+        if model_outage.is_waiting(work) or (is_capped and not caps):
+            continue
+        with transaction.atomic():
+            wake(work.kind, work.key, Priority(work.priority))
+            if is_capped:  # it may now wait long for a slot
+                Work.objects.filter(id=work.id).update(failures=0, error="")
+    if caps and daily_cap.refusals().exists():
+        wake("uncap", "requests")
+
+
+def _send_again() -> None:
+    """Hurry only what a Source's trouble turned away. After an unknown outcome, the wait prevents a repeat."""
+    if not (delayed := list(Effect.objects.filter(state=Effect.State.PENDING, not_before__gt=timezone.now()))):
+        return
+    troubles = [each.what for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()]
+    for effect in delayed:
+        if any(map(effect.error.includes, troubles)):
+            unchanged = Effect.objects.filter(id=effect.id, attempts=effect.attempts, not_before=effect.not_before)
+            if unchanged.update(not_before=timezone.now()):
+                wake("send", effect.lane)
