@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from executor.workspace.allowed_hosts import refused_hosts
@@ -16,6 +17,7 @@ from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Mandate, Ticket
 from superagent.core.tickets.spend_caps import MICRO
 from superagent.ops.health.needs_a_person import Need
+from superagent.ops.health.ticket_waits import Wait, WaitKind, Waits
 
 # Triggers, with everything that TriggerSerializer shows.
 TRIGGERS = Trigger.objects.select_related("thread", "candidate").annotate(sender=sender_name())
@@ -102,6 +104,14 @@ class AttentionSerializer(serializers.Serializer[Ticket]):
     waited_seconds = serializers.IntegerField(source="seconds_waited")
 
 
+class WaitSerializer(serializers.Serializer[Wait]):
+    kind = serializers.CharField(help_text=f"One of: {', '.join(WaitKind)}.")
+    text = serializers.SerializerMethodField()
+
+    def get_text(self, wait: Wait) -> str:
+        return " ".join(filter(None, [wait.what, wait.error, wait.remedy]))
+
+
 class TicketSerializer(serializers.ModelSerializer[Ticket]):
     thread = serializers.CharField(source="thread.name")
     state = serializers.SerializerMethodField()
@@ -111,6 +121,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
     summary = TextOrNull(source="report.summary")
     detail = TextOrNull(source="report.detail")
     refused_hosts = serializers.SerializerMethodField()
+    waits_for = serializers.SerializerMethodField()
     pull_request = TextOrNull(source="pull_request.url")
     evidence = EvidenceSerializer(allow_null=True)
     mandate = MandateSerializer()
@@ -122,7 +133,7 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
         fields = [
             *("id", "name", "title", "thread", "state", "stage", "outcome", "question"),
             *("summary", "detail", "refused_hosts", "pull_request", "evidence", "mandate", "spend", "attention"),
-            "created_at",
+            *("waits_for", "created_at"),
         ]
 
     def get_state(self, ticket: Ticket) -> str:
@@ -130,6 +141,14 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
 
     def get_refused_hosts(self, ticket: Ticket) -> list[str]:
         return refused_hosts(ticket, self._stored)
+
+    @extend_schema_field(WaitSerializer(allow_null=True))
+    def get_waits_for(self, ticket: Ticket) -> dict[str, str] | None:
+        return WaitSerializer(wait).data if (wait := self._waits.of(ticket)) else None
+
+    @cached_property
+    def _waits(self) -> Waits:
+        return Waits()
 
     @cached_property
     def _stored(self) -> store.Stored:

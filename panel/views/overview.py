@@ -10,7 +10,6 @@ from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import Stage
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work.models import Work
-from superagent.work.pause import is_paused
 
 MOST_NEEDS = 40
 MOST_UNDER_WAY = 6
@@ -25,11 +24,12 @@ def overview(request: HttpRequest) -> HttpResponse:
     holders = list(Work.objects.filter(slot__isnull=False).order_by("slot").values_list("kind", "key"))
     busy = len(holders)
     under_way = Ticket.objects.filter(stage__in=[Stage.WORKING, Stage.QUEUED]).order_by("stage", "id")
+    problems = system_problems.problems()
     context = {
         "needs": needs,
         "total": total,
-        "paused": is_paused(),
-        "problems": system_problems.problems(),
+        "paused": any(each.action == "resume" for each in problems),
+        "problems": [each for each in problems if each.action != "resume"],  # every page's banner tells of a pause
         "busy": busy,
         "slots": caps.max_workers,
         "each_slot": [number < busy for number in range(max(busy, caps.max_workers))],

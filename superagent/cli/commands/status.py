@@ -5,6 +5,7 @@ from django.utils.timesince import timesince
 
 from superagent.config.text import one_line
 from superagent.ops.health import needs_a_person, system_problems
+from superagent.ops.health.reply_hints import without_reply_hint
 
 LONGEST_LINE = 300
 
@@ -16,7 +17,9 @@ def run() -> None:
         ticket = f", Ticket {need.ticket}" if need.ticket else ""
         _show(f"{need.label}: {need.title} ({need.thread.name}{ticket}, {timesince(need.since, depth=1)})")
         red = f"Failing checks: {', '.join(need.red_checks)}" if need.red_checks else ""
-        _show(need.summary, red, need.url, indent=4)
+        report = need.report
+        words = f"{without_reply_hint(report.summary, report.summary)} {report.detail}" if report else need.summary
+        _show(words.strip(), red, need.url, indent=4)
     if problems := system_problems.problems():
         click.secho(f"\nProblems: {len(problems)}", bold=True)
     for problem in problems:

@@ -17,7 +17,7 @@ from superagent.core.evals.models import Decision
 from superagent.core.ports import model_outage
 from superagent.core.threads.models import Candidate, Thread
 from superagent.core.tickets.evidence_record import Evidence
-from superagent.core.tickets.models import HELD, Input, Ticket
+from superagent.core.tickets.models import HELD, Input, Report, Ticket
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
 from superagent.work.models import Work
@@ -46,6 +46,11 @@ class Need:
     evidence: Evidence | None = None  # of its open pull request's head
     at_cap: bool = False  # a retry lets its Ticket spend its caps once more
     effect: int | None = None  # the Effect that can be dismissed
+    report: Report | None = None  # whose summary and detail are the `summary`
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.kind in {"blocked", "failed"}
 
 
 def needs() -> list[Need]:
@@ -98,6 +103,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
             red_checks=pull.red_checks if pull else (),
             evidence=ticket.evidence.record if pull and ticket.evidence else None,
             at_cap=ticket.at_cap,
+            report=None if ticket.start_error or ticket.question else ticket.report,
         )
 
 

@@ -21,7 +21,8 @@ from superagent.core.ports import model_outage
 from superagent.core.ports.model_outage import OutageCause
 from superagent.core.ports.source_kind import Trouble, source_kind
 from superagent.core.threads.models import Delivery
-from superagent.ops.health import database_probe
+from superagent.core.tickets import spend_caps
+from superagent.ops.health import daily_cap, database_probe
 from superagent.work import readiness
 from superagent.work.models import FAILURES_IN_A_ROW, Pause, Work
 from superagent.work.queues import Queue
@@ -39,23 +40,29 @@ class Problem:
     setting: str = ""  # the key in the configuration that puts it right
     action: Literal["", "resume", "replay"] = ""  # or what an operator can do
     quiet_for: timedelta = timedelta()  # how long it may last before it is worth an alert
+    holds_work: bool = True
+    error: str = ""  # the stored error that ends the remedy, which may be any exception's text
 
 
 def problems() -> list[Problem]:
+    """Returns the problems, first those that hold work up."""
     troubles = {each.what: each for name in settings.SOURCE_KINDS for each in source_kind(name).troubles()}
-    return [
+    failing = list(Work.objects.filter(failures__gt=0).order_by("id"))
+    found = [
         *in_database(),
         *_lost_secrets(),
         *_pause(),
         *_roles(),
         *in_settings(),
+        *_model_outages(failing),
+        *_daily_cap(failing),
         *map(_as_problem, troubles.values()),
-        *_model_outages(),
         *_unpriced_models(),
-        *_failing_work(list(troubles)),
+        *_failing_work(failing, list(troubles)),
         *_failing_evals(),
         *_failed_deliveries(),
     ]
+    return sorted(found, key=lambda each: not each.holds_work)
 
 
 def _as_problem(trouble: Trouble) -> Problem:
@@ -73,7 +80,8 @@ def in_database() -> Iterator[Problem]:
         yield Problem("database", what, remedy)
     elif free is not None and free < database_probe.LITTLE_ROOM_MB:
         what = _("The database's volume has only %(free)d MB free.") % {"free": free}
-        yield Problem("database room", what, _("Free some space. Once it is full, webhooks are refused."))
+        remedy = _("Free some space. Once it is full, webhooks are refused.")
+        yield Problem("database room", what, remedy, holds_work=False)
 
 
 def _lost_secrets() -> Iterator[Problem]:
@@ -113,12 +121,13 @@ def in_settings() -> Iterator[Problem]:
         yield Problem("no source", _("No Source is configured."), _("Connect a repository."), "sources")
     if stored.execution.sandbox == "none":
         what = _("Workers run without a sandbox. They can read every secret on this machine.")
-        yield Problem("no sandbox", what, _('Set execution.sandbox to "bubblewrap".'), "execution.sandbox")
+        remedy = _('Set execution.sandbox to "bubblewrap".')
+        yield Problem("no sandbox", what, remedy, "execution.sandbox", holds_work=False)
 
 
-def _model_outages() -> Iterator[Problem]:
+def _model_outages(failing: list[Work]) -> Iterator[Problem]:
     """Yields one Problem for each kind of outage that work waits for. So it ends with the outage, or with the work."""
-    soon, waiting = timezone.now() + timedelta(minutes=1), model_outage.waiting()
+    soon, waiting = timezone.now() + timedelta(minutes=1), list(filter(model_outage.is_waiting, failing))
     for code in OutageCause:
         works = [each for each in waiting if each.error.clauses[0] == code().clauses[0]]
         is_passing = code is OutageCause.PROVIDER_DOWN
@@ -128,16 +137,24 @@ def _model_outages() -> Iterator[Problem]:
             yield Problem(f"model {code.stored}", code().worded(), remedy, "models", quiet_for=quiet_for)
 
 
+def _daily_cap(failing: list[Work]) -> Iterator[Problem]:
+    refusals = daily_cap.refusals().filter(created_at__gte=daily_cap.day_began_at()).order_by("-id")
+    causes = [each.error for each in failing if daily_cap.holds(each)]
+    if causes := [*causes, *refusals.values_list("explanation", flat=True)[:1]]:
+        what = _("Today's spending cap is reached, so work waits.")
+        yield Problem("daily cap", what, daily_cap.remedy(causes[0]), daily_cap.setting(causes[0]))
+
+
 def _unpriced_models() -> Iterator[Problem]:
     models = store.current().models
     in_use = filter(None, [models.for_role("eval"), models.for_role("worker")])
     for name in sorted({each.name for each in in_use if ModelRecord.of(each).needs_price}):
         what = _("The price of %(name)s is not known, so no cap on money holds for it.") % {"name": name}
         remedy = _("Enter its input and output prices, or 0 if it is free. Only tokens and steps bound it until then.")
-        yield Problem(f"no price {name}", what, remedy, "models")
+        yield Problem(f"no price {name}", what, remedy, "models", holds_work=False)
 
 
-def _failing_work(explained: list[str]) -> Iterator[Problem]:
+def _failing_work(works: list[Work], explained: list[str]) -> Iterator[Problem]:
     names = {
         "eval": _("Requests cannot be evaluated (%(count)d waiting)."),
         "turn": _("Work on Tickets cannot go on (%(count)d waiting)."),
@@ -150,14 +167,16 @@ def _failing_work(explained: list[str]) -> Iterator[Problem]:
         "connect": _("A Source cannot connect (%(count)d waiting)."),
         "poll": _("A Source cannot be polled (%(count)d waiting)."),
     }
-    other = _("Background work of the kind %(kind)s keeps failing (%(count)d waiting).")
+    other = _("Background work keeps failing (%(count)d waiting).")
     failing: dict[str, list[Cause]] = {}
-    for work in Work.objects.filter(failures__gte=FAILURES_IN_A_ROW):
-        if not any(map(work.error.includes, explained)) and not model_outage.is_waiting(work):
+    for work in works:
+        has_own_problem = model_outage.is_waiting(work) or spend_caps.is_daily_cap(work.error)
+        if work.failures >= FAILURES_IN_A_ROW and not has_own_problem and not any(map(work.error.includes, explained)):
             failing.setdefault(work.kind, []).append(work.error)
     for kind, errors in sorted(failing.items()):
-        facts = {"kind": kind, "count": len(errors), "example": max(errors).worded()}
-        yield Problem(f"work {kind}", names.get(kind, other) % facts, _("It is retried by itself. %(example)s") % facts)
+        facts = {"count": len(errors), "example": max(errors).worded()}
+        remedy = _("It is retried by itself. %(example)s") % facts
+        yield Problem(f"work {kind}", names.get(kind, other) % facts, remedy, error=max(errors))
 
 
 def _failing_evals() -> Iterator[Problem]:
@@ -177,4 +196,4 @@ def _failed_deliveries() -> Iterator[Problem]:
     if count := failed.count():
         what = _("Signed deliveries that could not be understood: %(count)d.") % {"count": count}
         remedy = _("They are kept whole. The list of deliveries gives the reasons, and can replay them.")
-        yield Problem("deliveries", what, remedy, action="replay")
+        yield Problem("deliveries", what, remedy, action="replay", holds_work=False)
