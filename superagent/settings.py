@@ -64,11 +64,12 @@ WORK_KINDS = {
     "look": ("short", "superagent.core.quality.thread_state.look"),
     "identify": ("short", "superagent.ops.configuration.bound_names.look_up"),
     "probe": ("evals", "superagent.ops.setup.probe_runs.run_probe"),
+    "uncap": ("short", "superagent.ops.configuration.waiting_work.evaluate_capped_requests"),
     "alert": ("short", "superagent.ops.health.alerts.tell_of_problems"),
     "prune": ("short", "superagent.ops.retention.prune"),
     "clean": ("short", "executor.workspace.disk_cleanup.clean"),
 }
-PAUSED_KINDS = ["eval", "turn", "verify", "send"]
+PAUSED_KINDS = ["eval", "trial", "turn", "verify", "send"]
 SLOTLESS_KINDS = ["preview"]  # of the queue `turns`
 
 INSTALLED_APPS = [

@@ -16,10 +16,12 @@ from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Finding, Trial
 from superagent.ops import backtests
 from superagent.work.models import Work
+from superagent.work.pause import is_paused
 from superagent.work.run import run_row
 
 LOOK_SECONDS = 0.25
 LONGEST_TITLE, LONGEST_ERROR = 80, 600
+PAUSED = "Work is paused. The backtest goes on when it is resumed."
 
 _tell = partial(click.echo, err=True)
 
@@ -58,6 +60,8 @@ def _follow(trial: Trial) -> Counter[str]:
                 trials.stop(trial.id, work.error, Trial.State.FAILED)
             elif work.error != told:
                 _tell(one_line(told := work.error, LONGEST_ERROR))
+        if is_paused() and told != PAUSED:
+            _tell(told := PAUSED)
         trial.refresh_from_db()
         for finding in trial.findings.filter(id__gt=last).order_by("id"):
             outcomes[finding.outcome] += 1
