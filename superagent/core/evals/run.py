@@ -21,8 +21,9 @@ from superagent.core.tickets.spend_caps import DailyCapReached
 from superagent.work import broker, database_outage
 from superagent.work.claim import is_excused
 from superagent.work.lease import Interrupted, Lease, stopping
-from superagent.work.pause import is_paused
+from superagent.work.pause import Paused, is_paused
 from superagent.work.run import Postponed
+from superagent.work.wake import wake
 
 MOST_TRIES = 3
 
@@ -50,10 +51,10 @@ def evaluate_thread(lease: Lease) -> float | None:
                 _forgive_tries(batch)
             except ModelUnavailable as outage:
                 _wait_out(outage, batch, lease)
-            except Interrupted:
+            except Interrupted as interruption:
                 if _policy_changed(batch):
                     _forgive_tries(batch)
-                elif stopping.is_set():
+                elif stopping.is_set() or isinstance(interruption, Paused):
                     _take_back_try(batch)
                 raise
     return 0
@@ -77,6 +78,8 @@ def _evaluate(batch: Batch, lease: Lease) -> None:
             _JUDGES[batch.task](batch, view, lease)
     except DailyCapReached as cap:
         commit_decision.record_unavailable(batch, lease, Reason.DAILY_CAP, Cause(cap), notice=wording.AT_DAILY_CAP)
+        if batch.task is ModelTask.ROUTING:
+            wake("uncap", "requests")
     except NoAnswer as failure:
         if tries < MOST_TRIES and not isinstance(failure, Unanswerable):
             raise Postponed(failure) from failure
