@@ -34,7 +34,7 @@ def on_ticket(request: HttpRequest, pk: int, action: str) -> HttpResponse:
     operations: Operations[int] = {
         "stop": (partial(operator_actions.stop, by=by), _("The Ticket is stopped.")),
         "retry": (operator_actions.retry, _("The Ticket goes on.")),
-        "allow-host": (partial(refused_hosts.allow_and_go_on, host=host, by=by), _("The host is allowed.")),
+        "allow-host": (partial(refused_hosts.allow, host=host, by=by), _("The host is allowed.")),
     }
     return _act(request, get_object_or_404(Ticket, pk=pk).pk, *operations[action])
 

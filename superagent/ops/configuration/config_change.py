@@ -16,10 +16,9 @@ from superagent.config.secrets import LOST, is_reference, with_sealed
 from superagent.config.store import Document
 from superagent.core import allowed_list_sync
 from superagent.core.policy_changes import adopt
-from superagent.core.ports import model_outage
 from superagent.core.source_connection import register_source
 from superagent.ops import audit
-from superagent.ops.configuration import bound_names, documents
+from superagent.ops.configuration import bound_names, documents, waiting_work
 from superagent.ops.configuration.config_file import BadKeys
 from superagent.ops.configuration.edit_conflicts import EditBasis
 from superagent.ops.configuration.secret_destinations import redirected_secrets
@@ -57,8 +56,7 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
         allowed_list_sync.schedule(name)
     if keys := documents.changed_keys(before, documents.current()):
         audit.record(author, "configure", ", ".join(keys))
-    if any(key.startswith("models") for key in keys):
-        transaction.on_commit(model_outage.wake_waiting)
+    waiting_work.follow_change(before, keys)
     return Applied(adopted.number)
 
 
