@@ -30,8 +30,9 @@ def assert_rests(world, calls):
 @pytest.mark.slow
 @pytest.mark.usefixtures("worker")
 def test_running_ticket_rests_at_its_next_step_and_goes_on_after_resume(world):
-    world.run(pausing(COMMIT), PUBLISH, READY)
-    assert_rests(world, calls=1)
+    world.run(COMMIT, pausing(PUBLISH), READY)
+    assert_rests(world, calls=2)
+    assert not world.repository.pulls
     pause.resume()
     world.work()
     [pull] = world.repository.pulls

@@ -15,6 +15,7 @@ from superagent.core.ports.failures import OutsideError
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import publication
+from superagent.work.pause import is_paused
 
 WAIT_SECONDS = 60
 MOST_NAMED = 5
@@ -36,7 +37,7 @@ def read_route(workspace: Workspace) -> tuple[Ticket, Route]:
 def await_outcome(workspace: Workspace, head: str, assembled: Assembled) -> Result:
     started = time.monotonic()
     while is_publishing(workspace.ticket):
-        if (waited := time.monotonic() - started) > WAIT_SECONDS:
+        if (waited := time.monotonic() - started) > WAIT_SECONDS or is_paused():
             return Result(STILL_ON_ITS_WAY)
         workspace.lease.sleep(min(0.02 + waited / 10, 1))
     ticket = Ticket.objects.get(id=workspace.ticket.id)

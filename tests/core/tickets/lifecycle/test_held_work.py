@@ -11,7 +11,7 @@ from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.work import pause
 from tests.support.github.pull_requests import fail_check, reread
-from tests.support.model_scripts import ANSWER, FIX, READY, WAIT, shell
+from tests.support.model_scripts import ANSWER, FIX, READY, shell
 from tests.support.world import in_thread
 
 
@@ -34,7 +34,7 @@ def test_pause_holds_a_running_workers_inputs_and_its_result(world):
         world.issue.comment(world.alice, "A late remark")
         return shell("true")
 
-    world.run(pause_and_comment, tool("reply", text="Working on it."), WAIT, ANSWER)
+    world.run(pause_and_comment, tool("reply", text="Working on it."), ANSWER)
     assert ("late remark" in world.worker_calls[-1].text, world.said) == (False, [])
     pause.resume()
     world.later()
