@@ -26,7 +26,7 @@ IDLE_SHOWN_AFTER = timedelta(hours=1)
 UNSENT_SHOWN_FOR = timedelta(days=7)
 LONGEST_EXCERPT = 400
 # The Ticket's fields to load. Its Mandate's request and its Thread's openings are too long to parse at each refresh.
-_SHOWN = ["title", "stage", "since", "question", "start_error", "at_cap", "mandate__workplace"]
+_SHOWN = ["title", "stage", "since", "question", "asked_by_host", "start_error", "at_cap", "mandate__workplace"]
 _SHOWN += ["thread__name", "thread__url", "report__summary", "report__detail", "evidence__findings"]
 
 
@@ -47,6 +47,7 @@ class Need:
     at_cap: bool = False  # a retry lets its Ticket spend its caps once more
     effect: int | None = None  # the Effect that can be dismissed
     report: Report | None = None  # whose summary and detail are the `summary`
+    asked_by_host: bool = False
 
     @property
     def is_stuck(self) -> bool:
@@ -103,6 +104,7 @@ def _tickets(most: int | None) -> Iterator[Need]:
             red_checks=pull.red_checks if pull else (),
             evidence=ticket.evidence.record if pull and ticket.evidence else None,
             at_cap=ticket.at_cap,
+            asked_by_host=ticket.asked_by_host,
             report=None if ticket.start_error or ticket.question else ticket.report,
         )
 
