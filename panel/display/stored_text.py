@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 from panel.display import host_sentences
 from superagent.config.causes import Cause, Clause
 from superagent.core.ports.assessor import AnswerCause
+from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
 
@@ -48,6 +49,11 @@ def summary_of(report: Report | None) -> str:
 
 def question_of(ticket: Ticket) -> str:
     return worded(ticket.question) if ticket.asked_by_host else ticket.question
+
+
+def words_of(trigger: Trigger) -> str:
+    """An operator's start has only the host's words to a model."""
+    return _("Asked for this work with “Start now”.") if trigger.actor_is_operator else trigger.text
 
 
 def _readable(clause: Clause) -> Clause:

@@ -4,7 +4,7 @@ from django import template
 
 from panel.display import amounts
 from policy.intervals import Proportion
-from superagent.core.evals.models import Evidence
+from superagent.core.evals.models import Decision, Evidence, Reason
 from superagent.core.quality import review_queue
 from superagent.core.quality.models import Review
 
@@ -31,3 +31,9 @@ def share(of: Proportion, reviewed: int, among: int) -> dict[str, object]:
     """Show a proportion with its interval, in words and drawn, and the size of its sample."""
     places = {"start": of.low, "width": of.high - of.low, "point": of.value or 0}
     return {"of": of, "reviewed": reviewed, "among": among} | {name: f"{at:.1%}" for name, at in places.items()}
+
+
+@register.filter
+def shortfalls(decision: Decision) -> list[str]:
+    """Returns why an assessment was an ignore, leaving out that a backtest made it."""
+    return [code for code in decision.reasons if code != Reason.BACKTEST]

@@ -48,7 +48,10 @@ def stop(ticket_id: int, *, by: str) -> None:
 
 @transaction.atomic
 def retry(ticket_id: int) -> None:
-    """Lift a block or a failure and renew what was used up, or try at once what waits to be tried again."""
+    """Lift a block or a failure and renew what was used up, or try at once what waits to be tried again.
+
+    A repeat is no error while the Ticket is working on the strength of the first.
+    """
     with locking.changing(ticket_id) as ticket:
         if not ticket.is_open:
             message = _("The Ticket has ended, so there is nothing to retry. %(how)s")
@@ -58,6 +61,8 @@ def retry(ticket_id: int) -> None:
             wake_worker.unblock_ticket(ticket)
             advice.renew(ticket)
             inputs.leave_note(ticket, RETRY_NOTE)
+        elif ticket.stage == Stage.WORKING and _was_just_retried(ticket):
+            return
         elif ticket.stage not in {Stage.DELIVERY, Stage.QUEUED}:
             coded = f"There is nothing to retry: the Ticket's stage is {ticket.stage}."
             raise Declined(_why_no_retry(ticket), for_programs=coded)
@@ -147,6 +152,11 @@ def dismiss_delivery(delivery_id: int, *, by: str) -> None:
     reason = Cause(DeliveryCause.DELIVERY_DISMISSED(by=by), *failed.values_list("reason", flat=True))
     if not failed.update(outcome=Delivery.Outcome.FILTERED, reason=reason, payload=None):
         raise Declined(_("This delivery has not failed."))
+
+
+def _was_just_retried(ticket: Ticket) -> bool:
+    note = ticket.inputs.filter(note=RETRY_NOTE).order_by("id").last()
+    return note is not None and not ticket.reports.filter(created_at__gt=note.created_at).exists()
 
 
 def _why_no_retry(ticket: Ticket) -> str:

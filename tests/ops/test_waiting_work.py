@@ -6,6 +6,8 @@ import pytest
 from django.utils import timezone
 
 from executor.models import RefusedHost
+from superagent.core import operator_actions
+from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
 from superagent.core.threads.models import Candidate
@@ -14,7 +16,8 @@ from superagent.demo.configuration import github_tables
 from superagent.ops.health import needs_a_person, system_problems
 from superagent.ops.health.ticket_waits import Waits
 from superagent.work.models import Work
-from tests.support.model_scripts import ANSWER, BLOCKED
+from tests.support.model_scripts import ANSWER, BLOCKED, shell
+from tests.support.panel import factories as make
 from tests.support.world import configure, in_thread
 
 AT_CAP = "Today's spending cap is reached, so work waits."
@@ -82,3 +85,33 @@ def test_ticket_goes_on_that_gives_up_just_as_its_host_is_allowed(world):
     RefusedHost.objects.create(ticket=world.accept(), host="index.test")
     world.work()
     assert (world.ticket.outcome, "has allowed index.test" in world.worker_calls[-1].text) == ("completed", True)
+
+
+@pytest.mark.slow
+def test_mended_set_up_and_a_raised_cap_let_every_ticket_go_on(world):
+    world.play(shell("true"), ANSWER)
+    configure('sources.widgets.prepare = "false"\nexecution.ticket_steps = 1')
+    for _ in range(2):
+        world.request()
+    world.work()
+    configure('prompts.delivery = "Be brief."')
+    assert list(Ticket.objects.values_list("stage", flat=True)) == ["person/failed"] * 2
+    configure('sources.widgets.prepare = "true"')
+    world.work()
+    assert list(Ticket.objects.values_list("at_cap", flat=True)) == [True] * 2
+    configure("execution.ticket_steps = 5")
+    world.work()
+    assert list(Ticket.objects.values_list("outcome", "cap_multiplier")) == [("completed", 1)] * 2
+
+
+def test_retry_is_no_error_once_the_ticket_goes_on(db, redis_server):
+    make.install()
+    ticket = make.ReportFactory(ticket=make.TicketFactory(stage="person/blocked", at_cap=True), status="blocked").ticket
+    operator_actions.retry(ticket.id)
+    Ticket.objects.update(stage="working")
+    operator_actions.retry(ticket.id)
+    assert Ticket.objects.get().cap_multiplier == 2
+    make.ReportFactory(ticket=ticket, status="progress")
+    Ticket.objects.update(stage="working")
+    with pytest.raises(Declined):
+        operator_actions.retry(ticket.id)

@@ -67,7 +67,8 @@ def review(
     `seen` is the id of the standing entry that the person had before them, or 0. No other is overruled then.
     """
     if rule and rule not in (known := [each.id for each in decision.policy_version.policy.rules]):
-        raise Declined(_("The Policy had no such rule then. It had: %(names)s.") % {"names": ", ".join(known)})
+        text = _("The Policy had no such rule then.")
+        raise Declined(text, for_programs=f"{text} It had: {', '.join(known)}.")
     lock_threads([decision.thread_id])
     rule = rule if verdict == Review.Verdict.WRONG else ""
     new, old = ReviewEntry(decision=decision, verdict=verdict, rule=rule, by=by, is_start=starts), standing(decision)

@@ -5,17 +5,23 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from executor.workspace import allowed_hosts
 from policy import versions
+from superagent.config import store
+from superagent.config.schema import Execution
 from superagent.config.store import Document
+from superagent.core import operator_actions
 from superagent.core.effects.models import Effect
 from superagent.core.ports import model_outage
 from superagent.core.ports.source_kind import source_kind
 from superagent.core.threads.models import Candidate
 from superagent.core.tickets import locking, spend_caps
 from superagent.core.tickets.inbox import candidate_gate
+from superagent.core.tickets.models import Ticket
+from superagent.core.tickets.stage import Stage
 from superagent.ops.health import daily_cap
 from superagent.work.lease import Lease
 from superagent.work.models import Priority, Work
@@ -25,6 +31,7 @@ from superagent.work.wake import wake
 def follow_change(before: Document, keys: Collection[str]) -> None:
     """Call this in the transaction that changed these keys."""
     allowed_hosts.go_on_where_allowed(before)
+    _unblock_tickets(before, keys)
     if any(key.startswith("models") for key in keys):
         transaction.on_commit(model_outage.wake_waiting)
     if keys:
@@ -47,6 +54,27 @@ def evaluate_capped_requests(lease: Lease) -> float | None:
                     candidate_gate.rate(candidate, thread, versions.current().policy)
                     candidate_gate.send_to_eval(candidate)
     return daily_cap.time_left().total_seconds() if is_any_left else None
+
+
+def _unblock_tickets(before: Document, keys: Collection[str]) -> None:
+    """Retry what the host gave up before its first step, as for a failed `prepare`, and what a raised cap has room for.
+
+    If the cause is still there, the Ticket is blocked again, and nothing is said twice.
+    """
+    old, new = Execution.model_validate(before.get("execution", {})), store.current().execution
+    is_raised = any(getattr(new, cap) > getattr(old, cap) for cap in ("ticket_usd", "ticket_tokens", "ticket_steps"))
+    tables = [key.split(".") for key in keys]
+    is_for_all = any(table[0] not in {"sources", "policy", "prompts", "sign_in"} for table in tables)
+    sources = [table[1] for table in tables if table[0] == "sources" and table[1:]]
+    unstarted = Q(at_cap=False, steps=0, report__by_host=True) & (
+        Q() if is_for_all else Q(mandate__workplace__in=sources)
+    )
+    stuck = Q(stage__in=[Stage.BLOCKED, Stage.FAILED]) & (unstarted | Q(at_cap=True) if is_raised else unstarted)
+    if ids := list(Ticket.objects.filter(stuck).values_list("id", flat=True)):
+        locking.lock_around(tickets=ids)
+        for ticket in list(locking.locked_tickets().filter(stuck, id__in=ids)):
+            Ticket.objects.filter(id=ticket.id).update(at_cap=False)  # or the retry would grant its caps once more
+            operator_actions.retry(ticket.id)
 
 
 def _try_again(*, caps: bool) -> None:
