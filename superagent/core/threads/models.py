@@ -35,6 +35,10 @@ class Source(models.Model):
         name = actor.id if self.port.is_chat else actor.name  # in a chat anyone can take any name
         return standing.standing_of(policy, self.name, actor_id=actor.id, name=name, is_bot=actor.is_bot)
 
+    def people_in(self, group: str) -> dict[str, str]:
+        """Ask the service for the people of a group, and return their names by id. Raises the Source's errors."""
+        return {actor.id: actor.name for actor in self.port.members(self.name, group) if actor.id and not actor.is_bot}
+
     def gate_facts(
         self, policy: Policy, sender: Standing, addressing: Addressing, scope: str, *, follow_up: bool = False
     ) -> GateFacts:
