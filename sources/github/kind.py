@@ -13,8 +13,10 @@ from sources.github.settings import SCOPES, AccountSettings, GitHubSettings, acc
 from sources.github.setup.diagnostics import GitHubDiagnostics
 from sources.github.webhook import default_branch_ci, deliveries, views
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.config.fields import Table
 from superagent.config.schema import SourceSettings
+from superagent.core import allowed_list_sync
 from superagent.core.ports.channel import Channel
 from superagent.core.ports.events import Actor, Place, ThreadFacts
 from superagent.core.ports.forge import Forge, Workplace
@@ -61,7 +63,9 @@ class GitHubKind:
         connect(source)
 
     def troubles(self) -> Iterator[Trouble]:
-        yield from lost_access.troubles()
+        yield from (lost := list(lost_access.troubles()))
+        unread = allowed_list_sync.troubles("github")
+        yield from (each for each in unread if not any(Cause(each.remedy).includes(other.what) for other in lost))
         for name in store.current().names("github"):
             if account := account_named(name):
                 yield from rate_limits.troubles(account)

@@ -38,6 +38,14 @@ class WorkCause(Code):
     RULE_CHANGED = _("A rule that let this work start has changed or is gone.")
 
 
+class SyncCause(Code):
+    """Why a group's people are not allowed."""
+
+    GROUP_ALLOWS_NOBODY = _("The group {group} of {source} cannot be synced, so it allows nobody.")
+    OFF_SO_NOT_SYNCED = _("The Source is switched off, and is synced only once it is switched on.")
+    CORRECT_THE_GROUP = _("Correct its name in the Policy, or let the agent's account read its members.")
+
+
 class ProbeCause(Code):
     """What a probe found, for any kind of Source."""
 
@@ -45,5 +53,11 @@ class ProbeCause(Code):
     NO_REPOSITORY = _("There is no repository yet. Add one.")
     NOBODY_ALLOWED = _("Nobody is allowed yet. Add a login to a repository's allowed list.")
     GROUP_UNREADABLE = _("{source}: the group {group} cannot be read.")
-    GROUP_EMPTY = _("{source}: nobody is in the group {group}. Choose another, or list people by name.")
+    GROUP_EMPTY = _(
+        "{source}: nobody is in the group {group}, apart from the agent and bots, whose mentions start nothing. "
+        "Choose another, or list people by name. If the agent has your own token, give it an account of its own."
+    )
+    NOBODY_ALLOWED_THERE = _("{source}: nobody is allowed, so every mention there is ignored.")
+    TRIED_AGAIN = _("The test broke off, and is being tried again. The reason that it gave:")
+    NOT_TRIED = _("{source}: this could not be confirmed.")
     GROUP_SIZE = _("{source}: people in the group {group}: {count}.")

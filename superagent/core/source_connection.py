@@ -1,9 +1,15 @@
 """Keeping the Sources in step with their settings."""
 
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
 from django.db import transaction
+from django.utils import timezone
 
 from superagent.config.schema import SourceSettings
 from superagent.core import polling
+from superagent.core.ports.diagnostics import diagnostics_of
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Source
 from superagent.work.lease import Lease
@@ -30,6 +36,18 @@ def store_state(source: str, **facts: object) -> None:
     row = Source.objects.select_for_update(no_key=True).get(name=source)
     row.state |= facts
     row.save(update_fields=["state"])
+
+
+def note_new_connection(source: str, earlier: Mapping[str, Any] | None, changed_keys: Sequence[str]) -> None:
+    """Note the time if the keys are among those by which the Source hears, as its `earlier` table had them."""
+    if earlier and any(diagnostics_of(earlier["kind"]).affects_hearing(source, earlier, key) for key in changed_keys):
+        store_state(source, reconnected_at=timezone.now().isoformat())
+
+
+def connected_since(source: Source) -> datetime | None:
+    """Returns when the Source's account or place last changed, if ever. What it heard before proves nothing now."""
+    at = source.state.get("reconnected_at")
+    return datetime.fromisoformat(at) if at else None
 
 
 def connect_source(lease: Lease) -> None:

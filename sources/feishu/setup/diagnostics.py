@@ -1,6 +1,7 @@
 """What Feishu Sources tell people who set them up or search for a message. Only the probe loads the SDK."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +17,9 @@ class FeishuDiagnostics(Diagnostics):
     title = _("Feishu")
     receiving_key = "chats"
     advice = {FeishuCause.OTHER_CHAT: (_("Add the chat, or set other_chats to mentions."), "{receiving}")}
+
+    def affects_hearing(self, source: str, table: Mapping[str, Any], key: str) -> bool:
+        return key in {f"sources.{source}.{each}" for each in ("domain", "app_id", "enabled")}
 
     def probe(self, topic: ProbeTopic, source: str) -> Iterator[ProbeFinding]:
         if topic is not ProbeTopic.ACCESS:

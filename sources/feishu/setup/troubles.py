@@ -7,10 +7,12 @@ from sources.feishu.causes import FeishuCause
 from sources.feishu.client import quota
 from sources.feishu.long_connection import heartbeat
 from sources.feishu.settings import all_settings, long_connections
+from superagent.core import allowed_list_sync
 from superagent.core.ports.source_kind import Trouble
 
 
 def troubles() -> Iterator[Trouble]:
+    yield from allowed_list_sync.troubles("feishu")
     for source in long_connections():
         if why := heartbeat.why_down(source):
             yield Trouble(FeishuCause.CONNECTION_DOWN(source=source), why)

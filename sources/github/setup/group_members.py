@@ -2,9 +2,9 @@
 
 from pydantic import AliasPath, Field
 
-from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.client.token_permissions import TokenUse
+from sources.github.connect import look_up_login
 from sources.github.payloads.objects import User, actor_of, is_account
 from sources.github.settings import settings_of
 from superagent.core.ports.events import Actor
@@ -17,7 +17,8 @@ class _Collaborator(User):
 
 def members(source: str, group: str) -> list[Actor]:
     _, account = settings_of(source)
-    api, login = Api(account, TokenUse.MEMBERS), login_of(account)
+    # Not the stored login, which is still the former token's until the Source has connected again.
+    api, login = Api(account, TokenUse.MEMBERS), account.login or look_up_login(account)
     users: list[User]
     if group == "writers":
         users = [each for each in api.pages(_Collaborator, f"{api.path}/collaborators") if each.can_push]

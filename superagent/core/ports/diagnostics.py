@@ -25,7 +25,7 @@ class ProbeTopic(Enum):
     """What a probe of one Source tries."""
 
     ACCESS = auto()  # the Source's credentials work, and can do all that the agent needs
-    ALLOWED_LIST = auto()  # every listed name belongs to someone
+    ALLOWED_LIST = auto()  # the listed names are people who can be heard; OK only if at least one is
     PROTECTION = auto()  # the repository's default branch is protected
     CHECKS = auto()  # the results of the repository's CI can be read
 
@@ -46,6 +46,7 @@ class Diagnostics:
     title: object = ""  # the service's name
     receiving_key = ""  # the key in a Source's table that makes the Source receive every message
     guided_setup: tuple[object, str] | None = None  # the label and the route of a page that makes an account
+    repository_picker = ""  # the route of a page that offers an account's repositories; it takes the account's name
     advice: Mapping[Code, tuple[object, str]] = {}  # by a Delivery's reason: the advice, and the key to change
     never_requests: tuple[Code, ...] = ()  # reasons of Deliveries that could not have been a request
 
@@ -67,6 +68,14 @@ class Diagnostics:
     def connection_table(self, source: str, table: Mapping[str, Any]) -> str:
         """Returns the name of the configuration table that holds the Source's credentials and its `poll_seconds`."""
         return f"sources.{source}"
+
+    def affects_hearing(self, source: str, table: Mapping[str, Any], key: str) -> bool:
+        """Whether a change of this key of the configuration may keep the Source from hearing mentions."""
+        return False
+
+    def how_to_mention(self, source: str, state: Mapping[str, Any]) -> str:
+        """Returns a sentence that says whom to mention where, with no network call."""
+        return ""
 
     def receiving_setting(self, source: str) -> str:
         return f"sources.{source}.{self.receiving_key}".rstrip(".")

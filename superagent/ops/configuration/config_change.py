@@ -7,7 +7,6 @@ from pathlib import Path
 from django.db import transaction
 
 from policy import versions
-from policy.models import PolicyVersion
 from policy.schema import Policy
 from prompts import versions as prompt_versions
 from superagent.config import store
@@ -16,7 +15,7 @@ from superagent.config.secrets import LOST, is_reference, with_sealed
 from superagent.config.store import Document
 from superagent.core import allowed_list_sync
 from superagent.core.policy_changes import adopt
-from superagent.core.source_connection import register_source
+from superagent.core.source_connection import note_new_connection, register_source
 from superagent.ops import audit
 from superagent.ops.configuration import bound_names, documents, waiting_work
 from superagent.ops.configuration.config_file import BadKeys
@@ -40,6 +39,8 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     """
     before, version = documents.whole(store.lock()), versions.latest()
     parsed = _replaced(before, changes, replacing) if replacing else validate(_merged(before, changes), directory)
+    earlier = version.policy if version else Policy()
+    earlier_groups = allowed_list_sync.groups(earlier)
     single = {"models": parsed.models, "execution": parsed.execution, "registries": parsed.registries}
     named = {section: _dump(tables) for section, tables in parsed.named_tables.items()}
     lost = parsed.lost_secrets
@@ -51,26 +52,20 @@ def apply(changes: Document, *, author: str, directory: Path = Path(), replacing
     prompt_versions.save(parsed.prompts, author=author)
     for name in sorted(parsed.sources):
         register_source(name, parsed.sources[name])
-    adopted = adopt(_with_synced(parsed.policy, version), author=author)
+    adopted = adopt(allowed_list_sync.carry_over(parsed.policy, earlier, earlier_groups), author=author)
     for name in sorted(parsed.sources):
         allowed_list_sync.schedule(name)
     if keys := documents.changed_keys(before, documents.current()):
         audit.record(author, "configure", ", ".join(keys))
+    for name in sorted(parsed.sources):
+        note_new_connection(name, before.get("sources", {}).get(name), keys)
     waiting_work.follow_change(before, keys)
     return Applied(adopted.number)
 
 
 def drafted_policy(changes: Document, replacing: EditBasis) -> Policy:
-    """Returns the Policy that `apply` would adopt. It raises what `apply` would, and stores nothing."""
-    return _with_synced(_replaced(documents.current(), changes, replacing).policy, versions.latest())
-
-
-def _with_synced(policy: Policy, version: PolicyVersion | None) -> Policy:
-    """Returns the Policy with the earlier version's synced lists, which stand until the next sync."""
-    for name, lists in policy.sources.items():
-        if version and lists.sync:
-            policy = policy.with_synced(name, version.policy.of(name).synced)
-    return policy
+    """Returns the Policy as it was typed, without synced members. It raises what `apply` would, and stores nothing."""
+    return _replaced(documents.current(), changes, replacing).policy
 
 
 def _replaced(before: Document, changes: Document, basis: EditBasis) -> Validated:

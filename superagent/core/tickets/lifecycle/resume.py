@@ -1,10 +1,13 @@
 """Resuming an ended Ticket under its old Mandate, if today's Policy would still grant that Mandate."""
 
-from policy.gate import Admission
+from dataclasses import replace
+
+from policy.gate import Admission, Standing
 from policy.revalidation import Grant, Objection, objections
 from policy.schema import Policy
 from superagent.config.causes import Cause
 from superagent.core.causes import WorkCause
+from superagent.core.threads import former_members
 from superagent.core.tickets.inbox import candidate_gate
 from superagent.core.tickets.lifecycle import end_ticket
 from superagent.core.tickets.models import Mandate, Ticket
@@ -15,6 +18,8 @@ def objections_to(mandate: Mandate, policy: Policy) -> list[Objection]:
     matched = [rule for rule in mandate.policy_version.policy.rules if rule.id in mandate.rules]
     grant = Grant(Admission(mandate.strength), matched)
     request = candidate_gate.facts_of(mandate.trigger.candidate, thread.source, policy)
+    if request.standing is Standing.UNLISTED and former_members.includes(thread.source, mandate.trigger.actor_id):
+        request = replace(request, standing=Standing.LISTED)
     listening = thread.is_switched_on() and thread.workplace() == mandate.place_of_work
     return objections(grant, request, listening=listening, rules=policy.enabled_rules)
 
