@@ -1,16 +1,18 @@
-"""Connecting GitHub in three steps: make the App, install it, choose its repositories."""
+"""Connecting GitHub: make an App and install it, and choose the repositories of an App or a token."""
 
 import json
-import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 from csp.decorators import csp_update
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
@@ -18,13 +20,17 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from panel.roles import Role, needs
-from sources.github.settings import account_named, repositories
-from sources.github.setup import manifest
+from policy import versions
+from sources.github.settings import AccountSettings, account_named, checked_repository
+from sources.github.setup import manifest, repository_offers
+from sources.github.setup.repository_offers import Offer
 from superagent.config import store
-from superagent.config.store import Document
+from superagent.config.causes import Cause
+from superagent.config.redaction import fit_to_store
 from superagent.core.ports.failures import OutsideError
 from superagent.ops.configuration import config_change
 from superagent.ops.configuration.config_file import BadConfiguration
+from superagent.ops.setup import first_run
 
 PENDING = "github_app"
 
@@ -52,8 +58,40 @@ class AppForm(forms.Form):
 
 
 class SourcesForm(forms.Form):
-    repositories = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, label=_("Repositories"))
+    repositories = forms.MultipleChoiceField(required=False)
+    typed = forms.CharField(required=False, max_length=200, label=_("Repository"))
     writers = forms.BooleanField(required=False, initial=True, label=_("Everyone with write access may start work"))
+
+    def __init__(self, data: QueryDict | None, offers: Sequence[Offer], *, can_type: bool) -> None:
+        """An App reaches only what it is installed on, but a token may reach more than GitHub lists."""
+        self.offers = [each for each in offers if not each.is_connected]
+        self._known = {each.repository.lower(): each for each in offers}
+        is_obvious = len(offers) == 1 and not offers[0].source
+        super().__init__(data, initial={"repositories": [offers[0].repository] if is_obvious else []})
+        # What is connected is not shown, but stays a choice, as a second click sends it again.
+        choices = [(each.repository, each.repository) for each in offers]
+        self.fields["repositories"].choices = choices  # type: ignore[attr-defined]
+        if not can_type:
+            del self.fields["typed"]
+
+    @property
+    def chosen(self) -> dict[str, int | None]:
+        """The repositories, each with its id if GitHub listed it."""
+        names = filter(None, [*self.cleaned_data["repositories"], self.cleaned_data.get("typed")])
+        offers = (self._known.get(name.lower(), Offer(name)) for name in names)
+        return {each.repository: each.id for each in offers}
+
+    def clean_typed(self) -> str:
+        typed: str = self.cleaned_data["typed"]
+        try:
+            return typed and checked_repository(typed)
+        except ValueError as error:
+            raise forms.ValidationError(_("Write it as OWNER/NAME, like acme/widgets.")) from error
+
+    def clean(self) -> dict[str, Any]:
+        if not (self.errors or self.chosen):
+            raise forms.ValidationError(_("Choose at least one repository."))
+        return self.cleaned_data
 
 
 @needs(Role.ADMIN)
@@ -94,7 +132,7 @@ def created(request: HttpRequest) -> HttpResponse:
         config_change.apply({"github": {registration.account: table}}, author=request.user.get_username())
     except (OutsideError, BadConfiguration) as error:
         # The code lasts an hour, and so reloading this page may still work.
-        return render(request, "panel/github_app.html", {"failure": str(error)}, status=502)
+        return render(request, "panel/github_app.html", {"failure": fit_to_store(Cause(error))}, status=502)
     del request.session[PENDING]
     return redirect("github-app-sources", registration.account)
 
@@ -102,35 +140,39 @@ def created(request: HttpRequest) -> HttpResponse:
 @needs(Role.ADMIN)
 @never_cache
 def sources(request: HttpRequest, account: str) -> HttpResponse:
-    if not (app := account_named(account)) or not app.app_id:
+    if not (found := account_named(account)):
         raise Http404
-    context: dict[str, object] = {"poll_seconds": 0 if app.webhook_secret.get_secret_value() else app.poll_seconds}
+    context: dict[str, object] = {"account": account, "is_app": bool(found.app_id)}
+    offers: list[Offer] = []
     try:
-        context["install"] = manifest.install_address(app)
-        heard = repositories()
-        names = [each.full_name for each in manifest.installed_repositories(app) if each.full_name.lower() not in heard]
-        form = SourcesForm(request.POST if request.method == "POST" else None)
-        form.fields["repositories"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
-        if form.is_valid():
-            config_change.apply(_tables(account, **form.cleaned_data), author=request.user.get_username())
-            if form.cleaned_data["writers"]:
-                messages.success(request, _("Connected. Mention @%(login)s on an issue.") % {"login": app.login})
-            else:
-                messages.warning(request, _("Connected. Nobody can start work until you add people to the Policy."))
-            return redirect("overview")
-        context["form"] = form if names else None
-    except (OutsideError, BadConfiguration) as error:
-        context["failure"] = str(error)
-    return render(request, "panel/github_sources.html", context)
+        if found.app_id:
+            context["poll_seconds"] = 0 if found.webhook_secret.get_secret_value() else found.poll_seconds
+            context["install"] = manifest.install_address(found)
+        offers = repository_offers.offers(found)
+    except OutsideError as error:
+        context["failure"] = fit_to_store(Cause(error))
+    form = SourcesForm(request.POST if request.method == "POST" else None, offers, can_type=not found.app_id)
+    if form.is_valid():
+        try:
+            return _connect(request, found, form)
+        except BadConfiguration as error:
+            form.add_error(None, _("Nothing was connected: %(why)s") % {"why": error})
+    return render(request, "panel/github_sources.html", context | {"form": form, "is_installed": bool(offers)})
 
 
-def _tables(account: str, repositories: list[str], writers: bool) -> Document:
-    taken, tables = {*store.current().names("sources"), *settings.SOURCE_KINDS}, {}
-    for repository in dict.fromkeys(repositories):
-        name = stem = re.sub(r"[^a-z0-9_-]", "-", repository.partition("/")[2].lower())[:45]
-        number = 1
-        while name in taken:
-            name = f"{stem}-{(number := number + 1)}"
-        taken.add(name)
-        tables[name] = {"kind": "github", "account": account, "repository": repository}
-    return {"sources": tables, "policy": {"sources": {name: {"sync": "writers" if writers else ""} for name in tables}}}
+def _connect(request: HttpRequest, account: AccountSettings, form: SourcesForm) -> HttpResponse:
+    is_first_run = "step" in request.GET or first_run.is_offered()
+    with transaction.atomic():
+        store.lock()  # so that a second click finds the first one's Sources
+        tables = repository_offers.tables_for(account, form.chosen, allow_writers=form.cleaned_data["writers"])
+        config_change.apply(tables, author=request.user.get_username())
+        if is_first_run:
+            first_run.try_new_repositories("github")
+    policy = versions.current().policy
+    if not all(lists.allowed or lists.sync for lists in map(policy.of, tables["sources"])):
+        messages.warning(request, _("Connected. Nobody can start work until you add people to the Policy."))
+    elif account.login and not is_first_run:
+        messages.success(request, _("Connected. Mention @%(login)s on an issue.") % {"login": account.login})
+    else:
+        messages.success(request, _("Connected."))
+    return redirect("admin:first-run" if is_first_run else "admin:sources")

@@ -48,5 +48,25 @@ class AccessCause(Code):
     MAY_NOT_RERUN = _("The agent's account may not rerun jobs. A person can give it the permission Actions: write.")
     REACHED = _("{login} reaches {repository}.")
     READ_ONLY = _("{login} can read {repository}, but not push. Give it write access.")
+    ARCHIVED = _("{repository} is archived, so nobody can write there. Unarchive it, or choose another.")
+    WRONG_LOGIN = _(
+        "The account {account} has the Login {login}, but GitHub knows its credentials as {real}, so mentions of "
+        "@{real} are not heard. Correct the Login, or leave it empty to have it looked up."
+    )
+    HEARS_NOTHING = _(
+        "The account {account} has no webhook secret and does not poll, so no mention is heard. Set the seconds "
+        "between polls, or add a webhook."
+    )
+    AGENT_IS_LISTED = _(
+        "{source}: {login} is the agent's own account, and all that it writes is dropped. If that is you, give the "
+        "agent an account of its own, or create an App. Otherwise allow somebody else."
+    )
+    BOTS_ARE_LISTED = _("{source}: a bot's mention is never a request, and these count as bots: {names}. List people.")
+    ORGANIZATIONS_ARE_LISTED = _(
+        "{source}: an organization writes no mentions, and these are organizations: {names}. List people, or allow a "
+        "group."
+    )
+    MENTION_HERE = _("Mention @{login} in a new issue or comment in {repository}.")
+    MENTION_LATER = _("The agent's name in {repository} has not been looked up yet.")
     KNOWN_LOGINS = _("{source}: GitHub knows {names}.")
     UNKNOWN_LOGINS = _("{source}: GitHub has no account called {names}. Correct the spelling.")

@@ -31,7 +31,7 @@ def _login(value: str) -> str:
     return login
 
 
-def _repository(value: str) -> str:
+def checked_repository(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+", value):
         raise ValueError(gettext("must be OWNER/NAME, like acme/widgets"))
     return value
@@ -153,7 +153,7 @@ class AccountSettings(Table):
 
 class GitHubSettings(RepositorySettings):
     account: str = Field(title=_("Account"), json_schema_extra=names_in("github"))
-    repository: Annotated[str, AfterValidator(_repository)] = Field(
+    repository: Annotated[str, AfterValidator(checked_repository)] = Field(
         title=_("Repository"), description=_("OWNER/NAME, like acme/widgets.")
     )
     receive_all: Annotated[tuple[Annotated[Scope, AnyCase], ...], Words] = Field(

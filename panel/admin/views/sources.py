@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from panel.admin import setting_urls
 from panel.admin.editor import Editor, new_table
+from superagent.config import store
 from superagent.config.fields import Table
 from superagent.config.store import Document
-from superagent.core.ports.diagnostics import title_of
+from superagent.core.ports.diagnostics import diagnostics_of, title_of
 from superagent.core.ports.source_kind import source_kind
 from superagent.ops.configuration import config_change, documents
 from superagent.ops.configuration.config_file import BadKeys
@@ -27,6 +28,10 @@ class KindInfo:
     title: object
     settings_schema: type[Table]
     account_schema: type[Table] | None
+
+    @property
+    def repository_picker(self) -> str:
+        return diagnostics_of(self.name).repository_picker
 
 
 def kinds() -> dict[str, KindInfo]:
@@ -86,7 +91,10 @@ def new_account(request: HttpRequest, kind: str) -> HttpResponse:
         raise Http404
     editor = new_table(request, found.account_schema, kind, given={})
     if editor.errors or not editor.save():
-        return editor.page("admin/new.html", heading=_("New %(kind)s account") % {"kind": found.title})
+        heading, name = _("New %(kind)s account") % {"kind": found.title}, "" if store.current().names(kind) else "main"
+        return editor.page("admin/new.html", heading=heading, proposed_name=name)
+    if found.repository_picker:
+        return redirect(reverse(found.repository_picker, args=[editor.path[1]], query=request.GET))
     messages.success(request, _("The account is saved. Now add a Source that uses it."))
     return redirect(reverse("admin:new-source", args=[kind], query=request.GET))
 

@@ -92,8 +92,13 @@ def _failure(error: GithubException, unsure: type[OutsideError]) -> OutsideError
 def _explanation(data: Any) -> str:
     if not isinstance(data, dict):
         return str(data)
-    details = [each.get("message") or each if isinstance(each, dict) else each for each in data.get("errors") or []]
+    details = map(_detail, data.get("errors") or [])
     return "; ".join(str(part) for part in [data.get("message"), *details] if part)
+
+
+def _detail(error: object) -> object:
+    """An error without a message has only words such as the resource, the field and `invalid`."""
+    return error.get("message") or " ".join(map(str, error.values())) if isinstance(error, dict) else error
 
 
 def _seconds_until_allowed(headers: Mapping[str, str]) -> float:

@@ -7,7 +7,8 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from sources.github import repository_identity
-from sources.github.causes import EventCause
+from sources.github.causes import AccessCause, EventCause
+from sources.github.settings import AccountSettings, as_configured
 from superagent.config import store
 from superagent.core.ports.diagnostics import Diagnostics, NamedThread, ProbeFinding, ProbeTopic
 
@@ -24,6 +25,7 @@ class GitHubDiagnostics(Diagnostics):
     title = "GitHub"
     receiving_key = "receive_all"
     guided_setup = _("Create an App"), "github-app"
+    repository_picker = "github-app-sources"
     advice = {
         EventCause.OTHER_LABEL: (_("Only the Source's label asks for work."), "sources.{source}.label"),
         EventCause.UNKNOWN_REPOSITORY: (_("Add a Source for the repository."), "sources"),
@@ -43,6 +45,17 @@ class GitHubDiagnostics(Diagnostics):
 
     def connection_table(self, source: str, table: Mapping[str, Any]) -> str:
         return f"github.{table['account']}"
+
+    def affects_hearing(self, source: str, table: Mapping[str, Any], key: str) -> bool:
+        of_account = ("api_url", "token", "login", "app_id", "webhook_secret")
+        own = (f"sources.{source}.{each}" for each in ("account", "repository", "enabled"))
+        return key in {*own, *(f"github.{table['account']}.{each}" for each in of_account)}
+
+    def how_to_mention(self, source: str, state: Mapping[str, Any]) -> str:
+        table = as_configured(source)
+        login = store.current().table(AccountSettings, "github", table.account).login or state.get("login")
+        code = AccessCause.MENTION_HERE if login else AccessCause.MENTION_LATER
+        return code(login=login, repository=table.repository)
 
     def threads_named(self, words: str, states: Mapping[str, dict[str, Any]]) -> list[NamedThread]:
         """Unlike `references`, this also finds Threads of a Source that is off, as that may be why nothing happened."""

@@ -1,4 +1,4 @@
-"""Making a GitHub App from a manifest, and seeing where it was installed. PyGithub is loaded only when called for."""
+"""Making a GitHub App from a manifest, and where to install it. PyGithub is loaded only when called for."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from urllib.parse import quote, urlsplit
 from pydantic import BaseModel
 
 from sources.github.client.token_permissions import APP_PERMISSIONS
-from sources.github.payloads.objects import RepositoryName
 from sources.github.settings import AccountSettings
 from sources.github.setup.webhook_reach import can_reach
 from sources.github.webhook.head_events import CHECK_EVENTS
@@ -28,10 +27,6 @@ class Conversion(BaseModel):
     pem: str
     html_url: OptionalAddress = ""
     webhook_secret: str | None = None
-
-
-class _Installed(BaseModel):
-    repositories: list[RepositoryName]
 
 
 @dataclass(frozen=True)
@@ -94,21 +89,3 @@ def install_address(account: AccountSettings) -> str:
 
     is_stored = account.app_page.endswith(f"/{account.login}")
     return f"{account.app_page if is_stored else App(account).page()}/installations/new"
-
-
-def installed_repositories(account: AccountSettings) -> list[RepositoryName]:
-    from github import Auth
-
-    from sources.github.client.app import App
-    from sources.github.client.transport import calling
-
-    app, found = App(account), []
-    for installation in app.installations():
-        with calling(account.api_url, Auth.Token(app.installation_token(installation)), writes=False) as requester:
-            for page in range(1, 51):
-                query = {"per_page": 100, "page": page}
-                reply = requester.requestJsonAndCheck("GET", "/installation/repositories", query)[1]
-                found += (listed := _Installed.model_validate(reply).repositories)
-                if len(listed) < 100:
-                    break
-    return sorted(found, key=lambda each: each.full_name.lower())

@@ -1,6 +1,6 @@
 """The probes that show whether a GitHub Source's settings work."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from urllib.parse import quote
 
 import requests
@@ -8,24 +8,34 @@ from django.conf import settings
 from pydantic import AliasPath, BaseModel, Field, RootModel
 
 from policy import versions
+from policy.schema import handle
 from sources.github.causes import AccessCause
 from sources.github.client.api import Api
 from sources.github.client.failures import NotAccessible
 from sources.github.connect import look_up_login
 from sources.github.forge.others_pull_requests import Branch
-from sources.github.payloads.objects import GitRepository, User
-from sources.github.settings import account_named, settings_of
+from sources.github.payloads.objects import GitRepository, User, actor_of
+from sources.github.settings import AccountSettings, account_named, settings_of
 from sources.github.webhook.views import signature_of
 from superagent.config.causes import Cause
+from superagent.core.causes import ProbeCause
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic
 from superagent.core.ports.failures import Gone, OutsideError
 from superagent.network_failures import explain
 
 TIMEOUT_SECONDS = 10
+_GRADES = {
+    AccessCause.UNKNOWN_LOGINS: Grade.FAILED,
+    AccessCause.ORGANIZATIONS_ARE_LISTED: Grade.FAILED,
+    AccessCause.AGENT_IS_LISTED: Grade.WARNING,
+    AccessCause.BOTS_ARE_LISTED: Grade.WARNING,
+    AccessCause.KNOWN_LOGINS: Grade.OK,
+}
 
 
 class _Repository(BaseModel):
     permissions: dict[str, bool] = {}
+    archived: bool = False
 
 
 class _Tip(BaseModel):
@@ -36,31 +46,55 @@ def access(source: str) -> Iterator[ProbeFinding]:
     """Probes access to the repository, as far as a read shows it: a token can be narrower than its account."""
     table, account = settings_of(source)
     try:
-        permissions = Api(account).get(_Repository, f"/repos/{table.repository}").permissions
-        login = account.login or look_up_login(account)
+        repository = Api(account).get(_Repository, f"/repos/{table.repository}")
+        login = look_up_login(account)
     except OutsideError as error:
-        yield ProbeFinding(Grade.FAILED, Cause(f"{source}:", error))
+        yield ProbeFinding(Grade.FAILED, Cause(ProbeCause.NOT_TRIED(source=source), error))
         return
-    if account.app_id or permissions.get("push", True):  # GitHub gives an App no usable `permissions` here
+    faults = []
+    if account.login and handle(account.login) != handle(login):
+        faults.append(AccessCause.WRONG_LOGIN(account=account.name, login=account.login, real=login))
+    if not (account.poll_seconds or account.webhook_secret.get_secret_value()):
+        faults.append(AccessCause.HEARS_NOTHING(account=account.name))
+    if repository.archived:
+        faults.append(AccessCause.ARCHIVED(repository=table.repository))
+    elif not (account.app_id or repository.permissions.get("push", True)):  # an App gets no usable `permissions` here
+        faults.append(AccessCause.READ_ONLY(login=login, repository=table.repository))
+    yield from (ProbeFinding(Grade.FAILED, fault) for fault in faults)
+    if not faults:
         yield ProbeFinding(Grade.OK, AccessCause.REACHED(login=login, repository=table.repository))
-    else:
-        yield ProbeFinding(Grade.FAILED, AccessCause.READ_ONLY(login=login, repository=table.repository))
 
 
 def allowed_list(source: str) -> Iterator[ProbeFinding]:
-    names, unknown = versions.current().policy.of(source).allowed, []
-    for name in names:
-        try:
-            Api(settings_of(source)[1]).get(User, f"/users/{quote(name, safe='')}")
-        except Gone:
-            unknown.append(name)
-        except OutsideError as error:
-            yield ProbeFinding(Grade.FAILED, Cause(f"{source}:", error))
-            return
-    if unknown:
-        yield ProbeFinding(Grade.FAILED, AccessCause.UNKNOWN_LOGINS(source=source, names=", ".join(unknown)))
-    elif names:
-        yield ProbeFinding(Grade.OK, AccessCause.KNOWN_LOGINS(source=source, names=", ".join(names)))
+    """Probes each listed name. One that is surely a mistake fails, and one that is only of no use is a warning."""
+    lists, account = versions.current().policy.of(source), settings_of(source)[1]
+    if not lists.allowed:
+        return
+    names: dict[AccessCause, list[str]] = {}
+    try:
+        login = look_up_login(account)
+        for name in lists.allowed:
+            names.setdefault(_what_is(name, account, login, lists.bots), []).append(name)
+    except OutsideError as error:
+        yield ProbeFinding(Grade.FAILED, Cause(ProbeCause.NOT_TRIED(source=source), error))
+        return
+    if any(_GRADES[code] is Grade.FAILED for code in names):
+        names.pop(AccessCause.KNOWN_LOGINS, None)
+    for code, grade in _GRADES.items():
+        if code in names:
+            yield ProbeFinding(grade, code(source=source, names=", ".join(names[code]), login=names[code][0]))
+
+
+def _what_is(name: str, account: AccountSettings, login: str, bots: Collection[str]) -> AccessCause:
+    if name.removesuffix("[bot]") in {handle(login), handle(account.login)}:
+        return AccessCause.AGENT_IS_LISTED
+    try:
+        user = Api(account).get(User, f"/users/{quote(name, safe='')}")
+    except Gone:
+        return AccessCause.UNKNOWN_LOGINS
+    if user.type == "Organization":
+        return AccessCause.ORGANIZATIONS_ARE_LISTED
+    return AccessCause.BOTS_ARE_LISTED if name in bots or actor_of(user).is_bot else AccessCause.KNOWN_LOGINS
 
 
 def protection(source: str) -> Iterator[ProbeFinding]:

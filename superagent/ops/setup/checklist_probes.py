@@ -1,18 +1,21 @@
 """The probes that both `doctor` and the checklist run. Each is a plain call that says what to do if it fails."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.conf import settings
 
 from policy import versions
+from policy.schema import SourcePolicy, handle
 from sources.operator.messages import workplaces
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.schema import RepositorySettings
-from superagent.core.causes import ProbeCause
+from superagent.core.causes import ProbeCause, SyncCause
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of
-from superagent.core.ports.failures import OutsideError
+from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.ports.source_kind import source_kind
+from superagent.core.threads.models import Source
 
 
 def repository_kinds() -> list[str]:
@@ -52,20 +55,36 @@ def access(kind: str) -> list[ProbeFinding]:
 
 
 def allowed() -> list[ProbeFinding]:
-    """Probe whether somebody may start work in a repository, and whether every listed name exists."""
-    findings: list[ProbeFinding] = []
-    for name, kind in sources_of(*repository_kinds()).items():
-        findings += diagnostics_of(kind).probe(ProbeTopic.ALLOWED_LIST, name)
-        if group := versions.current().policy.of(name).sync:
-            findings.append(_group(kind, name, group))
-    return findings or [ProbeFinding(Grade.FAILED, ProbeCause.NOBODY_ALLOWED())]
+    """Probe whether somebody's mention would start work in each repository, and whether each listed name is right."""
+    sources = sources_of(*repository_kinds())
+    by_source = {name: _allowed_in(name, kind) for name, kind in sources.items()}
+    if not any(by_source.values()):
+        return [ProbeFinding(Grade.FAILED, ProbeCause.NOBODY_ALLOWED())]
+    # A repository may be meant only for work that a chat or an operator asks for.
+    return [
+        found
+        for name, findings in by_source.items()
+        for found in findings or [ProbeFinding(Grade.WARNING, ProbeCause.NOBODY_ALLOWED_THERE(source=name))]
+    ]
 
 
-def _group(kind: str, source: str, group: str) -> ProbeFinding:
+def _allowed_in(source: str, kind: str) -> list[ProbeFinding]:
+    findings = list(diagnostics_of(kind).probe(ProbeTopic.ALLOWED_LIST, source))
+    if (lists := versions.current().policy.of(source)).sync:
+        findings.append(_group(source, lists))
+    has_somebody = any(each.grade is Grade.OK for each in findings)
+    return findings if has_somebody else [replace(each, grade=Grade.FAILED) for each in findings]
+
+
+def _group(source: str, lists: SourcePolicy) -> ProbeFinding:
+    group = lists.sync
     try:
-        count = sum(not each.is_bot for each in source_kind(kind).members(source, group))
+        people = Source.objects.get(name=source).people_in(group)
+    except (Gone, Refused) as error:
+        what = ProbeCause.GROUP_UNREADABLE(source=source, group=group)
+        return ProbeFinding(Grade.FAILED, Cause(what, SyncCause.CORRECT_THE_GROUP(), error))
     except OutsideError as error:
-        return ProbeFinding(Grade.FAILED, Cause(ProbeCause.GROUP_UNREADABLE(source=source, group=group), error))
-    if not count:
+        return ProbeFinding(Grade.FAILED, Cause(ProbeCause.NOT_TRIED(source=source), error))
+    if not (count := sum(handle(name) not in lists.bots for name in people.values())):
         return ProbeFinding(Grade.FAILED, ProbeCause.GROUP_EMPTY(source=source, group=group))
     return ProbeFinding(Grade.OK, ProbeCause.GROUP_SIZE(source=source, group=group, count=count))

@@ -15,8 +15,10 @@ from executor.sandbox.session import SandboxDied
 from executor.setup_plan import CommandResult
 from sources.operator.messages import workplaces
 from superagent.config import store
+from superagent.config.causes import Cause
 from superagent.config.schema import RepositorySettings
 from superagent.config.text import one_line
+from superagent.core.causes import ProbeCause
 from superagent.core.ports.diagnostics import Grade, ProbeFinding, ProbeTopic, diagnostics_of, title_of
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
@@ -62,10 +64,10 @@ def all_probes() -> dict[str, Callable[[], Iterable[ProbeFinding]]]:
 
 
 def _allowed() -> Iterator[ProbeFinding]:
-    """Probe the allowed lists. A fault is only a warning, as operators can still make requests."""
-    return (
-        each if each.grade is Grade.OK else replace(each, grade=Grade.WARNING) for each in checklist_probes.allowed()
-    )
+    """Probe the allowed lists. Having none is a warning, as operators can ask, and so is what another probe fails."""
+    for each in checklist_probes.allowed():
+        is_warning = any(map(Cause(each.detail).has, [ProbeCause.NOBODY_ALLOWED, ProbeCause.NOT_TRIED]))
+        yield replace(each, grade=Grade.WARNING) if is_warning else each
 
 
 def _sandbox() -> Iterator[ProbeFinding]:

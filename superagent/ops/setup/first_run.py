@@ -1,4 +1,4 @@
-"""How far a new installation is: the probes' results, the project's tests, and whether a request has been answered."""
+"""How far a new installation is: the probes' results, the project's tests, and whether a mention has been heard."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,20 +7,23 @@ from django.db import transaction
 
 from sources.operator.messages import workplaces
 from superagent.config.causes import Cause
-from superagent.core.tickets.models import Report, Ticket
-from superagent.core.tickets.stage import Status
+from superagent.core.causes import ProbeCause
 from superagent.ops import audit
 from superagent.ops.configuration import documents
 from superagent.ops.models import FirstRunEnd, ProbeResult
-from superagent.ops.setup import probe_runs, project_tests
+from superagent.ops.setup import first_mention, probe_runs, project_tests
+from superagent.ops.setup.first_mention import Mention
 from superagent.ops.setup.project_tests import Outcome
 from superagent.work.models import Work
+
+MOST_TEST_RUNS_UNASKED = 3
 
 
 @dataclass(frozen=True)
 class Step:
     state: Literal["untested", "running", "passed", "failed"] | Outcome
     detail: str = ""
+    mention: Mention | None = None
 
     @property
     def is_done(self) -> bool:
@@ -32,22 +35,26 @@ def steps() -> dict[str, Step]:
     """Returns the checklist's steps by name. A probe's result counts only while its settings are unchanged."""
     document = documents.current()
     # Read first: a probe stores its result before its work goes.
-    work = list(Work.objects.filter(kind__in=["probe", "eval", "turn"]).values_list("kind", "key", "error"))
-    running = {key: error for kind, key, error in work if kind == "probe"}
+    running = dict(Work.objects.filter(kind="probe").values_list("key", "error"))
     results = ProbeResult.objects.in_bulk()
     found = {}
     for name, probe in probe_runs.by_name().items():
         if name in running:
-            found[name] = Step("running", running[name])
+            found[name] = Step("running", _broken_off(running[name]))
         elif (result := results.get(name)) and result.basis == probe.basis(document):
             found[name] = Step("passed" if result.passed else "failed", result.detail)
         else:
             found[name] = Step("untested")
-    return found | {"tests": _tests(), "request": _request(is_under_way=len(work) > len(running))}
+    return found | {"tests": _tests(), "request": _request()}
 
 
-def latest_ticket() -> Ticket | None:
-    return Ticket.objects.select_related("report").order_by("id").last()
+@transaction.atomic
+def try_new_repositories(kind: str) -> None:
+    """Run what a new Source lets the checklist try. Test runs take slots, so many are left for a person to start."""
+    probe_runs.request(kind)
+    untested = [each.source for each in project_tests.statuses(workplaces()) if each.outcome is Outcome.UNTESTED]
+    for source in untested if len(untested) <= MOST_TEST_RUNS_UNASKED else ():
+        project_tests.request_test_run(source)
 
 
 def is_offered() -> bool:
@@ -55,9 +62,10 @@ def is_offered() -> bool:
 
     The project's tests do not count: their result goes with each new set-up, which would bring the offer back.
     """
-    hidden, answered = FirstRunEnd.objects.exists(), _is_answered()
+    if FirstRunEnd.objects.exists():
+        return False
     passed = ProbeResult.objects.filter(passed=True).count() == len(probe_runs.by_name())
-    return not hidden and not (answered and passed)
+    return not (passed and first_mention.was_ever_heard())
 
 
 @transaction.atomic
@@ -70,21 +78,15 @@ def _tests() -> Step:
     if not (statuses := project_tests.statuses(workplaces())):
         return Step("untested")
     outcomes = {each.outcome for each in statuses}
-    lines = (Cause(f"{each.source}:", each.sentence, each.error) for each in statuses)
+    lines = (Cause(f"{each.source}:", each.sentence, _broken_off(each.error)) for each in statuses)
     detail = "" if outcomes == {Outcome.UNTESTED} else Cause.of_lines(lines)
     return Step(next(each for each in Outcome if each in outcomes), detail)
 
 
-def _is_answered() -> bool:
-    return Report.objects.filter(status=Status.READY).exists()
+def _broken_off(error: str) -> str:
+    return Cause(ProbeCause.TRIED_AGAIN(), error) if error else ""
 
 
-def _request(*, is_under_way: bool) -> Step:
-    ticket = latest_ticket()
-    if _is_answered():
-        return Step("passed")
-    if is_under_way:
-        return Step("running")
-    if ticket and ticket.report and ticket.report.status in {Status.BLOCKED, Status.FAILED}:
-        return Step("failed", ticket.report.summary)
-    return Step("untested")
+def _request() -> Step:
+    mention = first_mention.most_telling()
+    return Step(mention.state, mention=mention) if mention else Step("untested")

@@ -21,7 +21,7 @@ from superagent.work.wake import wake
 class Probe:
     run: Callable[[], Iterable[ProbeFinding]]
     reads: tuple[tuple[str, ...], ...]  # the tables of the configuration whose change outdates the probe's result
-    passing: tuple[Grade, ...] = (Grade.OK,)
+    is_free: bool = True  # it costs no money, so it may run unasked
 
     def basis(self, document: Document) -> str:
         return documents.fingerprint_of_tables(document, self.reads)
@@ -33,14 +33,18 @@ def by_name() -> dict[str, Probe]:
         kind: Probe(partial(checklist_probes.access, kind), ((kind,), ("sources",)))
         for kind in checklist_probes.repository_kinds()
     }
-    allowed = Probe(checklist_probes.allowed, (("policy", "sources"),))
-    model = Probe(checklist_probes.model, (("models",),), passing=(Grade.OK, Grade.WARNING))
+    allowed = Probe(checklist_probes.allowed, (("policy", "sources"), ("sources",), *((kind,) for kind in access)))
+    model = Probe(checklist_probes.model, (("models",),), is_free=False)
     return {"model": model, **access, "allowed": allowed}
 
 
 @transaction.atomic
 def request(name: str) -> None:
-    wake("probe", name)
+    """Have this probe run, and with it each free one whose result is missing or outdated, once there is a Source."""
+    document, bases = documents.current(), dict(ProbeResult.objects.values_list("name", "basis"))
+    for other, probe in sorted(by_name().items()):
+        if other == name or (probe.is_free and document.get("sources") and bases.get(other) != probe.basis(document)):
+            wake("probe", other)
 
 
 def run_probe(lease: Lease) -> None:
@@ -49,6 +53,6 @@ def run_probe(lease: Lease) -> None:
     basis = probe.basis(documents.current())
     findings = list(probe.run())
     detail = fit_to_store(Cause.of_lines(each.detail for each in findings))
-    result = {"basis": basis, "passed": all(each.grade in probe.passing for each in findings), "detail": detail}
+    result = {"basis": basis, "passed": all(each.grade is not Grade.FAILED for each in findings), "detail": detail}
     with lease.atomic():
         ProbeResult.objects.update_or_create(name=lease.key, defaults=result)

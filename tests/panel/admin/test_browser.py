@@ -3,97 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from panel.accounts import setup_path
 from policy import versions
 from prompts import assembly
-from superagent.ops.setup import first_run
-from tests.support import typo_repository
-from tests.support.model_scripts import ANSWER, playing
 from tests.support.panel.browser import aside, assert_accessible, open_page
-from tests.support.world import World, configure
+from tests.support.world import configure
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
-
-PASSWORD = "correct horse battery"
-
-
-class Unconfigured(World):
-    def __init__(self, github):
-        self.github = github
 
 
 def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
-
-
-def test_first_run_goes_from_the_link_to_an_answered_request(
-    live_server, redis_server, github, model, settings, tmp_path
-):
-    settings.WORK_DIRECTORY = tmp_path / "work"
-    github.user("alice")
-    github.create_repository("acme/widgets", typo_repository.FILES)
-    model.script = playing(ANSWER)
-    link = setup_path()
-
-    def step(title):
-        return page.get_by_role("listitem").filter(has=page.get_by_role("heading", name=title))
-
-    def shows(title, text):
-        expect(step(title)).to_contain_text("Under way")
-        aside(Unconfigured(github).work)
-        expect(step(title)).to_contain_text(text)
-        assert_accessible(page)
-
-    with open_page(live_server.url) as page:
-        page.goto(link)
-        page.get_by_label("Username").fill("ada")
-        page.get_by_label("Password", exact=True).fill(PASSWORD)
-        page.get_by_label("Password confirmation").fill(PASSWORD)
-        assert_accessible(page)
-        press(page, "Create account")
-
-        press(page, "Choose a model", "link")
-        default = page.get_by_role("region", name="Default model")
-        default.get_by_label("Provider").select_option("openai-compatible")
-        default.get_by_label("Model", exact=True).fill("scripted")
-        default.get_by_label("Address").fill(f"{model.url}/v1")
-        default.get_by_label("API key").fill("a-wrong-key")
-        assert_accessible(page)
-        press(page, "Save and go on")
-        shows("Model", "Enter a key that may use this model.")
-        step("Model").get_by_role("link", name="Edit").click()
-        default.get_by_label("API key").fill(model.api_key)
-        press(page, "Save and go on")
-        shows("Model", "Works")
-
-        press(page, "Use a token", "link")
-        page.get_by_label("Name", exact=True).fill("main")
-        page.get_by_label("API address").fill(github.url)
-        page.get_by_label("Token", exact=True).fill(github.token)
-        assert_accessible(page)
-        press(page, "Save and go on")
-        page.get_by_role("textbox", name="Name", exact=True).fill("widgets")
-        page.get_by_label("Repository").fill("acme/widgets")
-        assert_accessible(page)
-        press(page, "Save and go on")
-        shows("GitHub", "acme-agent reaches acme/widgets.")
-
-        press(page, "Allow people", "link")
-        page.get_by_label("Allowed people").fill("@Alice,")
-        press(page, "Save and go on")
-        shows("Allowed list", "GitHub knows alice.")
-
-        step("The project's tests").get_by_role("button", name="Test").click()
-        shows("The project's tests", "No tests were found.")
-
-        press(page, "Ask the agent", "link")
-        page.get_by_label("What should the agent do").fill("What does greet.sh print?")
-        press(page, "Ask the agent")
-        press(page, "Superagent", "link")
-        press(page, "Open the checklist", "link")
-        shows("First request", "Works")
-        expect(page.get_by_text("The agent works. It found no tests to run.")).to_be_visible()
-    assert not first_run.is_offered()
 
 
 def test_policy_is_edited_over_a_colleagues_change_and_restored(live_server, ada, installed):

@@ -9,7 +9,7 @@ from superagent.ops.configuration import documents
 from superagent.ops.models import ProbeResult
 from superagent.ops.setup import checklist_probes, first_run
 from superagent.ops.setup.probe_runs import by_name
-from tests.support.panel.factories import ReportFactory, TicketFactory, tried
+from tests.support.panel.factories import TriggerFactory, tried
 from tests.support.world import configure
 
 
@@ -71,7 +71,7 @@ def test_overview_offers_the_checklist_until_it_is_hidden(admin, redis_server):
 def pass_the_other_steps():
     for name, probe in by_name().items():
         ProbeResult.objects.create(name=name, basis=probe.basis(documents.current()), passed=True)
-    ReportFactory(ticket=TicketFactory(), status="ready")
+    TriggerFactory(candidate__admission="explicit", candidate__basis="listed_addressed")
 
 
 @pytest.mark.slow

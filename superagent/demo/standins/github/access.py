@@ -94,7 +94,7 @@ def _by_name(site: Site, request: Request) -> Request:
 
 
 def _require_permission(site: Site, request: Request, token: Token) -> None:
-    if request.path == "/user":
+    if request.path in {"/user", "/user/repos"}:
         raise Refusal(403, "Resource not accessible by integration")
     if request.path.startswith("/orgs/"):
         token.require("read", "members")

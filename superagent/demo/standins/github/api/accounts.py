@@ -9,6 +9,7 @@ from superagent.demo.standins.server import Routes
 routes = Routes()
 
 ROLES = {"read": "pull", "triage": "triage", "write": "push", "maintain": "maintain", "admin": "admin"}
+WRITER = {"admin": False, "maintain": False, "push": True, "triage": True, "pull": True}
 COARSE_ROLES = {"maintain": "write", "triage": "read"}
 
 
@@ -17,11 +18,16 @@ def get_user(site: Site, request: Request) -> Response:
     return Response.of(shapes.profile(site, site.agent))
 
 
+@routes.on("GET", "/user/repos")
+def list_repositories(site: Site, request: Request) -> Response:
+    found = list(site.repositories.values())
+    return pages.page(site, request, found, lambda each: shapes.repository(each) | {"permissions": WRITER})
+
+
 @routes.on("GET", lookups.REPO)
 def get_repository(site: Site, request: Request, repo: str) -> Response:
-    permissions = {"admin": False, "maintain": False, "push": True, "triage": True, "pull": True}
     shape = shapes.repository(lookups.repository(site, repo))
-    return Response.of({**shape, "permissions": permissions, "network_count": 0, "subscribers_count": 0})
+    return Response.of({**shape, "permissions": WRITER, "network_count": 0, "subscribers_count": 0})
 
 
 @routes.on("GET", "/users/(?P<login>[^/]+)")
