@@ -8,8 +8,10 @@ from superagent.core import allowed_list_sync
 from superagent.core.policy_changes import adopt
 from superagent.core.threads.models import Candidate, Source
 from superagent.core.tickets.lifecycle.resume import objections_to
+from superagent.core.tickets.models import Ticket
 from superagent.demo.configuration import github_tables
 from superagent.work.run import run_row
+from tests.support.model_scripts import STOP
 from tests.support.panel.factories import TicketFactory, TriggerFactory
 from tests.support.panel.forms import Form, save
 from tests.support.system_problems import problems
@@ -116,3 +118,25 @@ def test_chats_members_go_with_the_chat_or_the_app(installed, change):
     assert synced("chat") == ["Bob"]
     configure(change)
     assert synced("chat") == []
+
+
+@pytest.mark.slow
+def test_stop_and_request_between_two_groups_count_only_from_someone_in_both(world):
+    bob, carol = world.github.user("bob"), world.github.user("carol")
+    world.github.team("acme/old").extend([bob, carol])
+    world.github.team("acme/new").append(carol)
+    world.play(stop_check=STOP)
+    configure(f'{SYNC} = "team:acme/old"')
+    world.work()
+    world.request(by=carol)
+    world.work("evals")
+
+    configure(f'{SYNC} = "team:acme/new"')
+    world.write("@acme-agent stop", "evals", by=carol)
+    world.request(by=bob)
+    world.request(by=carol)
+    world.work("evals")
+    assert Ticket.objects.get().is_open
+    world.work("short", "evals")
+    tickets = Ticket.objects.order_by("id").values_list("mandate__trigger__actor_name", "outcome")
+    assert list(tickets) == [("carol", "stopped"), ("carol", "")]
