@@ -21,6 +21,7 @@ class DiffLine:
 class Difference:
     key: str
     lines: list[DiffLine]
+    label: str = ""  # shown in place of the key
 
 
 def between(before: Document, after: Document, key: str) -> list[Difference]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from panel.admin import differences
 from panel.admin.forms import inputs, tables
 from panel.admin.forms.node import ABSENT, FormState, Node, Spot
+from panel.admin.setting_names import name_of
+from panel.submissions import unsent
 from superagent.config.fields import Table
 from superagent.config.store import Document
 from superagent.ops.configuration import config_change, documents
@@ -21,6 +23,13 @@ from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 from superagent.ops.setup import probe_runs
 
 T = TypeVar("T")
+
+
+class Mistake(NamedTuple):
+    node: Node | None  # None for a setting on another page
+    key: str
+    label: str
+    cause: str
 
 
 class Editor:
@@ -35,20 +44,23 @@ class Editor:
         shown: Document | None = None,
         given: Document | None = None,
         prefix: str = "",
+        typed: QueryDict | None = None,
     ) -> None:
         """`shown` stands in for the stored table. `given` keys are saved without being asked for.
 
-        `prefix` names the inputs of a table that has no name yet.
+        `prefix` names the inputs of a table that has no name yet. `typed` is the draft, if the caller has read it.
         """
         self.request, self.path, self.key = request, tuple(path), ".".join(path)
         self.is_posted = request.method == "POST"
         self._schema, self._given = schema, given or {}
         stored = documents.table_at(document, path) if shown is None else shown
         self._fresh = EditBasis.of(document, path)
-        self.basis = EditBasis(self.path, request.POST.get("basis", "")) if self.is_posted else self._fresh
+        typed = _typed(request) if typed is None else typed
+        self.has_draft = typed is not None
+        self.basis = self._fresh if typed is None else EditBasis(self.path, typed.get("basis", ""))
         self._spot = Spot(FormState(document, None, rows or {}), self.key, prefix or self.key, stored=stored)
-        self.root = self._root_for(request.POST if self.is_posted else None)
-        self.errors: list[tuple[Node | None, str, str]] = []
+        self.root = self._root_for(typed)
+        self.errors: list[Mistake] = []
         self.conflict: list[differences.Difference] | None = None
 
     @property
@@ -81,7 +93,18 @@ class Editor:
         return None
 
     def refuse(self, errors: Sequence[tuple[str, str]]) -> None:
-        self.errors += [(self.root.add_error(key, cause), key, cause) for key, cause in errors]
+        for key, given in errors:
+            node = self.root.part_for(key)
+            cause = (node or self.root).reworded(given)
+            if node:
+                node.add_error(cause)
+            self.errors.append(Mistake(node, key, self._label_of(node, key), cause))
+
+    def _label_of(self, node: Node | None, key: str) -> str:
+        if not node:
+            return name_of(key)
+        rows = [each for each in self.root.walk() if isinstance(each, tables.Row) and node in each.walk()]
+        return " › ".join(filter(None, [*(row.title for row in rows), node.label])) or _("A new entry")
 
     def saved(self, to: str = "") -> HttpResponse:
         messages.success(self.request, _("Saved. It is in force now."))
@@ -96,7 +119,8 @@ class Editor:
 
     def _note_conflict(self) -> None:
         """Show what the draft would overwrite, and base a second save on the table as it is stored at this moment."""
-        self.conflict = differences.between(self._root_for(None).showing, self.root.showing, "")
+        changes = differences.between(self._root_for(None).showing, self.root.showing, "")
+        self.conflict = [replace(change, label=name_of(change.key)) for change in changes]
         self.basis = self._fresh
 
     def _root_for(self, data: QueryDict | None) -> tables.Group:
@@ -106,10 +130,18 @@ class Editor:
         return root
 
 
+def _typed(request: HttpRequest) -> QueryDict | None:
+    """Returns the posted form, or the one that was sent from this page after its session had ended."""
+    if request.method == "POST":
+        return request.POST
+    return unsent.take_fields(request) or None
+
+
 def new_table(request: HttpRequest, schema: type[Table], section: str, given: Document) -> Editor:
     """Returns the editor of a table in this section whose name the form asks for."""
-    document, name = documents.current(), request.POST.get("name", "").strip()
-    editor = Editor(request, schema, document, [section, name], shown={}, given=given, prefix="new")
+    document, typed = documents.current(), _typed(request)
+    name = typed.get("name", "").strip() if typed else ""
+    editor = Editor(request, schema, document, [section, name], shown={}, given=given, prefix="new", typed=typed)
     # The edit is based on there being no such table, so that saving never replaces an existing table.
     editor.basis = EditBasis.of({}, editor.path)
     if editor.is_posted and (not name or name in document.get(section, {})):

@@ -58,8 +58,12 @@ def _split(value: object) -> object:
 
 
 def _address(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0:
+    try:
+        parts = urlsplit(value)
+        port = parts.port
+    except ValueError:
+        raise ValueError(gettext("must have a host's name, and any port as a number from 1 to 65535")) from None
+    if parts.scheme not in {"http", "https"} or not parts.hostname or port == 0:
         raise ValueError(gettext("must be an address that starts with http:// or https://"))
     if parts.username or parts.password:
         raise ValueError(gettext("must not hold a user name or password"))

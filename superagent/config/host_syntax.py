@@ -28,7 +28,10 @@ class Endpoint:
             raise ValueError(_("must be HOST or HOST:PORT in ASCII, like example.com:8443, without a scheme or a path"))
         if not 0 < (port := int(found["port"] or default_port)) < 2**16:
             raise ValueError(_("must have a port from 1 to 65535"))
-        return cls(found["name"] or str(ipaddress.IPv6Address(found["ipv6"])), port)
+        try:
+            return cls(found["name"] or str(ipaddress.IPv6Address(found["ipv6"])), port)
+        except ipaddress.AddressValueError:
+            raise ValueError(_("must have an IPv6 address between its brackets, like [2001:db8::1]")) from None
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

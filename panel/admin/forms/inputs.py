@@ -1,7 +1,6 @@
 """The parts of a form that hold one value."""
 
-import contextlib
-import re
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from panel.admin.forms.node import ABSENT, Node, Spot
 from panel.display.setting_values import named
+from panel.typed_numbers import Unreadable, read_number
 from superagent.config.secrets import LOST, unseal
 
 
@@ -68,17 +68,31 @@ class NamedText(Text):
 class Number(SingleValue):
     template = "admin/fields/number.html"
 
+    def __init__(self, spot: Spot, *, whole: bool) -> None:
+        self.whole, self.mistake = whole, ""
+        super().__init__(spot)
+
     def read(self) -> Any:
-        text = self.spot.posted().strip()
-        # Commas count only where `shown` would put them, so that a decimal comma is refused and not misread.
-        digits = text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3}){2,}", text) else text
-        for kind in (int, float):
-            with contextlib.suppress(ValueError):
-                return kind(digits)
-        return text or ABSENT
+        if not (text := self.spot.posted().strip()):
+            return ABSENT
+        try:
+            return read_number(text, whole=self.whole)
+        except Unreadable as why:
+            self.mistake = str(why)
+            return text
+
+    @property
+    def value(self) -> Any:
+        """Every schema refuses NaN, so a mistake is reported together with those in other fields."""
+        return math.nan if self.mistake else super().value
+
+    def reworded(self, cause: str) -> str:
+        return self.mistake or super().reworded(cause)
 
     @property
     def shown(self) -> str:
+        if self.mistake:
+            return str(self.given)
         is_long = isinstance(self.given, int) and self.given >= 10**6
         return f"{self.given:,}" if is_long else super().shown.removesuffix(".0")
 

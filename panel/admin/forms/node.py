@@ -1,5 +1,6 @@
 """`Node`, the base of every part of a form, and `Spot`, which says where in the form a part is."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -8,6 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext
 from pydantic.fields import FieldInfo
 
+from panel.admin.forms.wording import for_a_form
 from superagent.config.store import Document
 
 # The value of a key that is left out, and so follows its default.
@@ -43,7 +45,7 @@ class Spot:
         return extra.get(name) if isinstance(extra, dict) else None
 
     def posted(self, suffix: str = "") -> str:
-        return self.form.data.get(self.name + suffix, "").replace("\r\n", "\n") if self.form.data else ""
+        return re.sub(r"\r\n?", "\n", self.form.data.get(self.name + suffix, "")) if self.form.data else ""
 
 
 class Node:
@@ -75,11 +77,14 @@ class Node:
         for child in self.children:
             yield from child.walk()
 
-    def add_error(self, key: str, cause: str) -> "Node | None":
-        """Show an error at the innermost part that its key lies in, and return that part."""
+    def part_for(self, key: str) -> "Node | None":
+        """Returns the innermost part that the key lies in."""
         around = [node for node in self.walk() if key == node.key or key.startswith((f"{node.key}.", f"{node.key}["))]
-        if not around:
-            return None
-        node = max(reversed(around), key=lambda node: len(node.key))
-        node.errors.append(f"This {cause}" if cause.startswith(("is ", "must ")) else cause[:1].upper() + cause[1:])
-        return node
+        return max(reversed(around), key=lambda node: len(node.key), default=None)
+
+    def reworded(self, cause: str) -> str:
+        return for_a_form(cause)
+
+    def add_error(self, cause: str) -> None:
+        is_predicate = cause.startswith(("is ", "must ", "needs ", "names "))
+        self.errors.append(f"This {cause}" if is_predicate else cause[:1].upper() + cause[1:])

@@ -14,18 +14,18 @@ from pydantic_core import to_jsonable_python
 
 from panel.admin.forms import inputs
 from panel.admin.forms.node import ABSENT, Node, Spot
-from superagent.config.fields import Table
+from superagent.config.fields import MULTILINE, Table
 
 
 def build(annotation: Any, spot: Spot) -> Node:
-    kind, optional = _plain(annotation)
+    kind, optional = plain_type(annotation)
     origin, arguments = get_origin(kind), get_args(kind)
     if _is_a(kind, Table):
         return Group(kind, spot)
     if origin is dict:
         return (FixedNames if spot.key in spot.form.rows else FreeNames)(arguments[1], spot)
     if origin in {tuple, list, set, frozenset}:
-        item, _ = _plain(arguments[0])
+        item, _ = plain_type(arguments[0])
         if _is_a(item, Table):
             return Rows(item, spot)
         return inputs.Choices(spot, values) if (values := _values(item)) else inputs.Lines(spot)
@@ -36,7 +36,9 @@ def build(annotation: Any, spot: Spot) -> Node:
         return inputs.Choice(spot, sorted({*offered, *stored}), optional=True)
     if section := spot.hint("names_in"):
         return inputs.Choice(spot, sorted(spot.form.document.get(section, {})), optional=not spot.info.is_required())
-    simple = {SecretStr: inputs.Secret, bool: inputs.Switch, int: inputs.Number, float: inputs.Number}
+    if kind in {int, float}:
+        return inputs.Number(spot, whole=kind is int)
+    simple = {SecretStr: inputs.Secret, bool: inputs.Switch}
     node: Node = simple.get(kind, inputs.Text)(spot)
     return node
 
@@ -58,7 +60,7 @@ class Group(Node):
 
     def __init__(self, schema: type[Table], spot: Spot) -> None:
         super().__init__(spot)
-        spots = {name: spot.below(name, _title(name, info), info) for name, info in schema.model_fields.items()}
+        spots = {name: spot.below(name, title_of_field(name, info), info) for name, info in schema.model_fields.items()}
         self.fields = {name: build(at.info.annotation, at) for name, at in spots.items() if not at.hint("computed")}
         self._sections = schema.form_sections.items()
         self.is_override, self.is_stored = spot.hint("override"), spot.stored is not ABSENT and bool(spot.stored)
@@ -213,9 +215,11 @@ class FreeNames(Node):
 
 
 def _named_value(annotation: Any, spot: Spot) -> Node:
-    if (kind := _plain(annotation)[0]) is SecretStr:
-        return inputs.Secret(spot, removable=False)
-    return inputs.NamedText(spot) if kind is str else build(annotation, spot)
+    # A one-line input drops the line breaks of whatever is pasted into it, such as a key.
+    of_lines = replace(spot, info=FieldInfo(json_schema_extra=MULTILINE))
+    if (kind := plain_type(annotation)[0]) is SecretStr:
+        return inputs.Secret(of_lines, removable=False)
+    return inputs.NamedText(of_lines) if kind is str else build(annotation, spot)
 
 
 def _slots(spot: Spot, stored: int) -> Iterator[tuple[int, bool]]:
@@ -239,17 +243,17 @@ def _says_something(value: object) -> bool:
     return any(map(_says_something, value.values())) if isinstance(value, dict) else bool(value)
 
 
-def _title(name: str, info: FieldInfo) -> str:
+def title_of_field(name: str, info: FieldInfo) -> str:
     return gettext(info.title) if info.title else name.replace("_", " ").capitalize()
 
 
-def _plain(annotation: Any) -> tuple[Any, bool]:
+def plain_type(annotation: Any) -> tuple[Any, bool]:
     """Returns the type without its annotations, and whether the value may be None."""
     if get_origin(annotation) is Annotated:
-        return _plain(get_args(annotation)[0])
+        return plain_type(get_args(annotation)[0])
     if get_origin(annotation) in {Union, UnionType}:
         members = [member for member in get_args(annotation) if member is not NoneType]
-        return _plain(members[0])[0] if len(members) == 1 else str, NoneType in get_args(annotation)
+        return plain_type(members[0])[0] if len(members) == 1 else str, NoneType in get_args(annotation)
     return annotation, False
 
 

@@ -13,6 +13,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from panel.admin import differences
+from panel.admin.forms.wording import for_a_form
+from panel.admin.setting_names import name_of
 from policy.models import PolicyVersion
 from policy.schema import Policy
 from prompts.models import PromptVersion
@@ -63,7 +65,8 @@ def version(request: HttpRequest, table: str, number: int) -> HttpResponse:
         except EditConflict:
             messages.error(request, _("Someone saved meanwhile, so nothing was restored. Look at the changes again."))
         except BadKeys as bad:
-            messages.error(request, _("This version no longer fits the configuration: %(why)s") % {"why": bad})
+            why = "; ".join(f"{name_of(key)}: {for_a_form(cause)}" for key, cause in bad.errors)
+            messages.error(request, _("This version no longer fits the configuration: %(why)s") % {"why": why})
         else:
             messages.success(request, _("Version %(number)d is restored.") % {"number": number})
             return redirect(f"admin:{table}-history")

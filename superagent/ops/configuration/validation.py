@@ -1,7 +1,6 @@
 """Validating a whole configuration: each table against its schema, then the tables against each other."""
 
 import difflib
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,7 +25,7 @@ from superagent.ops.configuration.sign_in_providers import KINDS, Provider
 T = TypeVar("T", bound=Table)
 
 NAMED_TABLES: TypeAdapter[dict[str, dict[str, Any]]] = TypeAdapter(dict[Name, dict[str, Any]])
-# Our words for pydantic's types of error. `limit` is the bound or the pattern that the value missed.
+# Our words for pydantic's types of error. `limit` is the bound or the choices that the value missed.
 PYDANTIC_ERRORS = {
     "missing": gettext_noop("is required"),
     "model_type": gettext_noop("must be a table"),
@@ -36,13 +35,22 @@ PYDANTIC_ERRORS = {
     "greater_than_equal": gettext_noop("must be greater than or equal to {limit}"),
     "less_than_equal": gettext_noop("must be less than or equal to {limit}"),
     "finite_number": gettext_noop("must be a finite number"),
-    "int_from_float": gettext_noop("must be a valid integer, got a number with a fractional part"),
-    "int_parsing": gettext_noop("must be a valid integer, unable to parse string as an integer"),
-    "float_parsing": gettext_noop("must be a valid number, unable to parse string as a number"),
-    "string_too_short": gettext_noop("must have at least {limit} character"),
+    "less_than": gettext_noop("must be less than {limit}"),
+    **dict.fromkeys(["int_type", "int_from_float", "int_parsing"], gettext_noop("must be a valid integer")),
+    **dict.fromkeys(["float_type", "float_parsing"], gettext_noop("must be a number")),
+    **dict.fromkeys(["bool_type", "bool_parsing"], gettext_noop("must be true or false")),
+    **dict.fromkeys(["string_type", "path_type"], gettext_noop("must be text")),
+    **dict.fromkeys(["string_too_short", "too_short"], gettext_noop("must not be empty")),
     "string_too_long": gettext_noop("must have at most {limit} characters"),
-    "string_pattern_mismatch": gettext_noop("must match pattern '{limit}'"),
+    "too_long": gettext_noop("must have at most {limit} entries"),
+    **dict.fromkeys(["literal_error", "enum"], gettext_noop("must be {limit}")),
 }
+# What each pattern of a schema asks for.
+PATTERNS = {
+    r"^[a-z0-9-]*$": gettext_noop("must have only small letters, digits and hyphens"),
+    r"^[^\n]*$": gettext_noop("must be one line"),
+}
+UNFIT = gettext_noop("is not a value that this setting takes")
 
 
 @dataclass
@@ -218,10 +226,13 @@ def _describe(prefix: str, error: ErrorDetails) -> tuple[str, str]:
     key = prefix + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
     if error["type"] == "extra_forbidden":
         return key, _unknown(str(error["loc"][-1]), _keys_of(Table), list_all=False)
-    if sentence := PYDANTIC_ERRORS.get(error["type"]):
-        limit = next(iter(error.get("ctx", {}).values()), "")
-        return key, _(sentence).format(limit=f"{limit:.15g}" if isinstance(limit, float) else limit)
-    return key, re.sub(r"^(Input|String) should", "must", error["msg"].removeprefix("Value error, "))
+    context = error.get("ctx", {})
+    if error["type"] == "value_error":
+        return key, str(context["error"])
+    limit = context.get("max_length", next(iter(context.values()), ""))
+    sentence = PYDANTIC_ERRORS.get(error["type"]) or PATTERNS.get(context.get("pattern", ""), UNFIT)
+    shown = f"{limit:.15g}" if isinstance(limit, float) else str(limit).replace("' or '", "' " + _("or") + " '")
+    return key, _(sentence).format(limit=shown)
 
 
 def _with_nul(key: str, value: object) -> Iterator[str]:

@@ -139,7 +139,7 @@ def test_plain_variables_are_shown_added_changed_and_removed(admin):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("", "Give it a name"), ("PATH", "use the key path"), ("env", "use prepare_env"), ("A B", "ame")],
+    [("", "Give it a name"), ("PATH", "Directories for PATH"), ("env", "Variables for preparing"), ("A B", "ame")],
 )
 def test_refused_variable_has_its_cause_in_its_row_and_keeps_the_draft(admin, name, cause):
     row = "sources.widgets.env[0]"

@@ -1,0 +1,1 @@
+"""What becomes of a form that is sent twice, or after its session has ended."""
