@@ -1,12 +1,15 @@
 """People's accounts, and the accounts behind API tokens. Each change goes into the audit record."""
 
 from axes.utils import reset
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from knox.models import AuthToken
@@ -77,13 +80,22 @@ def set_access(person_id: int, role: Role | None, *, active: bool, by: str) -> N
     if (identity.given_role if identity else role_of(person), person.is_active) == (role, active):
         return
     Identity.objects.filter(account=person).update(given_role=role)
-    if not active:
-        Identity.objects.filter(account=person).end_sessions()
+    # Also when switching on: a sign-in that was under way as they were switched off may have stored a session.
+    if active != person.is_active:
+        _end_sessions(person)
     User.objects.filter(id=person_id).update(is_active=active, **(role.flags if role and not identity else {}))
     if not people_with_a_password().filter(is_superuser=True, is_active=True).exists():
         raise Declined(_("This is the last admin with a password. Make someone else who has one an admin first."))
     subject = f"{person.username}: {role.name.lower() if role else 'as configured'}"
-    audit.record(by, "set-role" if active else "switch-off-person", subject)
+    action = "switch-off-person" if not active else "set-role" if person.is_active else "switch-on-person"
+    audit.record(by, action, subject)
+
+
+def _end_sessions(person: User) -> None:
+    Identity.objects.filter(account=person).end_sessions()
+    current = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+    theirs = [each.pk for each in current if each.get_decoded().get(SESSION_KEY) == str(person.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 @transaction.atomic
@@ -103,6 +115,15 @@ def create_token(name: str, role: Role = Role.OPERATOR, *, by: str = "token crea
     token: str = AuthToken.objects.create(account)[1]
     audit.record(by, "create-token", account.username)
     return token
+
+
+@transaction.atomic
+def create_first_token(name: str, role: Role, *, by: str) -> str:
+    """Returns a new API token. Raises Declined if there is one of this name and role."""
+    store.lock()
+    if AuthToken.objects.filter(user__username=TOKEN_ACCOUNTS[role].format(name=name)).exists():
+        raise Declined(_("There is a token of this name already, so no second one was made."))
+    return create_token(name, role, by=by)
 
 
 @transaction.atomic

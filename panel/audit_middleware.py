@@ -19,13 +19,14 @@ from superagent.work import database_outage
 class AuditMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         route = request.resolver_match
-        if request.method in SAFE_METHODS or not route or response.status_code == 503:
+        if request.method in SAFE_METHODS or not route or response.status_code in {405, 503}:
             return response
         # The path of a view that is open to all, such as the one-time link, may itself be a secret.
         is_guarded = getattr(route.func, "login_required", True) or getattr(request, "auth", None)
         if not is_guarded or not request.user.is_authenticated:
             return response
-        outcome = _outcome(request, response)
+        if not (outcome := outcome_of(request, response)):
+            return response
         # The admin's operations write their own entries, which say more, in their own transactions.
         if route.namespace != "admin" or outcome is Outcome.FORBIDDEN:
             action = route.url_name or request.path.rstrip("/").rpartition("/")[2]
@@ -34,7 +35,15 @@ class AuditMiddleware(MiddlewareMixin):
         return response
 
 
-def _outcome(request: HttpRequest, response: HttpResponse) -> Outcome:
+def record_as(request: HttpRequest, outcome: Outcome | None) -> None:
+    """Give the outcome of a request that reaches no view. With None, it is left off the record."""
+    vars(request)["outcome"] = outcome
+
+
+def outcome_of(request: HttpRequest, response: HttpResponse) -> Outcome | None:
+    outcome: Outcome | None = vars(request).get("outcome", Outcome.DONE)
+    if outcome is not Outcome.DONE:
+        return outcome
     if response.status_code == 403:
         return Outcome.FORBIDDEN
     return Outcome.DECLINED if response.status_code >= 400 or _has_error_message(request) else Outcome.DONE

@@ -7,26 +7,24 @@ from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
-from django.shortcuts import render, resolve_url
+from django.shortcuts import render
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
-from django_htmx.http import HttpResponseClientRedirect
 
 from panel.roles import role_needed, role_of
+from panel.submissions import way_back
 from superagent.config.request_body import refusal_if_too_large
 
 
 class LanguageMiddleware(LocaleMiddleware):
     """People get their language, for the length of their request. Programs get English, whatever they ask for."""
 
-    FOR_PROGRAMS = ("/api/", "/webhooks/", "/metrics", "/healthz", "/readyz")
-
     def __call__(self, request: HttpRequest) -> Any:
         with translation.override(settings.LANGUAGE_CODE):
             return super().__call__(request)
 
     def process_request(self, request: HttpRequest) -> None:
-        if not request.path_info.startswith(self.FOR_PROGRAMS):
+        if not request.path_info.startswith(settings.PATHS_FOR_PROGRAMS):
             super().process_request(request)
 
 
@@ -48,7 +46,6 @@ class SignInMiddleware(LoginRequiredMiddleware):
         return None
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        if getattr(request, "htmx", False):
-            # A plain redirect would put the sign-in page inside the part that was refreshing itself.
-            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+        if request.method == "POST" or getattr(request, "htmx", False):
+            return way_back.to_sign_in(request)
         return super().handle_no_permission(request, view_func)

@@ -113,16 +113,21 @@ MIDDLEWARE = [
     "panel.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "panel.submissions.way_back.WayBackMiddleware",
     "panel.audit_middleware.AuditMiddleware",
+    "panel.submissions.once.OnceMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "superagent.urls"
+PATHS_FOR_PROGRAMS = ("/api/", "/webhooks/", "/metrics", "/healthz", "/readyz")
+CSRF_FAILURE_VIEW = "panel.submissions.way_back.csrf_failure"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["panel.submissions.form_key"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -12,13 +12,13 @@ from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from panel.accounts import someone_has_an_account
 from panel.sign_in.admission import admit
+from panel.submissions import origin
 from superagent.core.declined import Declined
 from superagent.ops.configuration import sign_in_providers
 from superagent.ops.configuration.sign_in_providers import GitHubProvider, OpenIdProvider
@@ -33,7 +33,8 @@ NEXT = "page after the sign-in"
 
 
 class SignInPage(LoginView):
-    template_name = "panel/sign_in.html"
+    def get_template_names(self) -> list[str]:
+        return ["panel/sign_in.html" if someone_has_an_account() else "panel/no_account.html"]
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         providers = [
@@ -58,8 +59,7 @@ def callback_address(request: HttpRequest, name: str) -> str:
 @require_GET
 def start(request: HttpRequest, provider: str) -> HttpResponse:
     """A link leads here, and no form, whose redirect to the provider the content security policy would stop."""
-    wanted = request.GET.get("next", "")
-    page = wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else ""
+    page = origin.local(request.GET.get("next", "")) or ""
     try:
         response = _client(provider).send_away(request, callback_address(request, provider))
     except Declined as why:

@@ -20,8 +20,12 @@ from superagent.config import store
 @login_not_required
 @never_cache
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    if not constant_time_compare(token, setup_token()) or someone_has_an_account():
-        raise Http404
+    if not constant_time_compare(token, setup_token()):
+        if someone_has_an_account():
+            raise Http404
+        return render(request, "panel/no_account.html", {"is_wrong_link": True}, status=404)
+    if someone_has_an_account():
+        return _link_used(request)
     form: UserCreationForm[User] = UserCreationForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return render(request, "panel/setup.html", {"form": form})
@@ -29,10 +33,14 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     with transaction.atomic():
         store.lock()  # so that the link, used twice at once, still makes one account
         if someone_has_an_account():
-            raise Http404
+            return _link_used(request)
         add_person(user, Role.ADMIN, by=user.username)
     login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     return redirect("admin:first-run")
+
+
+def _link_used(request: HttpRequest) -> HttpResponse:
+    return render(request, "panel/link_used.html", status=410)
 
 
 @needs(Role.VIEWER)

@@ -5,14 +5,14 @@ from functools import partial
 from typing import TypeVar
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from panel.accounts import actor_of
 from panel.roles import Role, needs
+from panel.submissions import origin
 from sources.operator import messages as operator
 from superagent.config.text import storable
 from superagent.core import allowed_list_sync, operator_actions
@@ -125,6 +125,4 @@ def _act(request: HttpRequest, key: K, operation: Callable[[K], None], done: str
 
 
 def _back(request: HttpRequest) -> HttpResponse:
-    page = request.headers.get("Referer", "")
-    is_ours = url_has_allowed_host_and_scheme(page, request.get_host())
-    return HttpResponseRedirect(page) if is_ours else redirect("overview")
+    return redirect(origin.referring_page(request) or "overview")

@@ -2,12 +2,12 @@
 
 import sys
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from panel.middleware import LanguageMiddleware
 from superagent.database_errors import is_outage
 from superagent.work import database_outage
 
@@ -20,7 +20,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if not (isinstance(error, DatabaseError) and is_outage(error)):
         return defaults.server_error(request)
     database_outage.report(error)
-    if request.path_info.startswith(LanguageMiddleware.FOR_PROGRAMS):
+    if request.path_info.startswith(settings.PATHS_FOR_PROGRAMS):
         detail = "The database is locked, full, read-only or down. Try again later."
         return JsonResponse({"detail": detail}, status=503, headers=RETRY)
     # Without the request, the page reads nothing from the database.

@@ -16,7 +16,7 @@ def test_pages_need_a_sign_in(client, path):
 def test_setup_link_makes_one_admin_then_stops_working(client):
     link = setup_path()
     assert client.post(link, ACCOUNT, follow=True).context["user"].is_superuser
-    assert client.post(link, ACCOUNT | {"username": "mallory"}).status_code == 404
+    assert client.post(link, ACCOUNT | {"username": "mallory"}).status_code == 410
     assert setup_path() is None
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from panel import accounts
 from panel.roles import Role, role_of
 from panel.sign_in.admission import Rules
+from panel.submissions import unsent
 from superagent.core.declined import Declined
 
 ROLES = _("A viewer reads. An operator also asks, answers, stops and retries. An admin also configures.")
@@ -39,7 +40,7 @@ class AccessForm(forms.Form):
 
 
 def people(request: HttpRequest) -> HttpResponse:
-    form = PersonForm(request.POST if request.method == "POST" else None)
+    form = PersonForm(request.POST if request.method == "POST" else None, initial=unsent.take_initial(request))
     form.fields["username"].widget.attrs.update(autofocus=False, autocomplete="off")
     form.fields["username"].help_text = ""
     _shorten_help(form, "password")
@@ -65,7 +66,10 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
     sets_password = "new_password1" in request.POST
     if identity and sets_password:
         raise Http404
+    initial: dict[str, object]
     initial = {"role": identity.given_role if identity else role_of(found).value, "active": found.is_active}
+    if "role" in (typed := unsent.take_initial(request)):
+        initial = {"role": typed["role"], "active": "active" in typed}
     access = AccessForm(request.POST if request.method == "POST" and not sets_password else None, initial=initial)
     access.fields["role"] = role_field(optional=bool(identity))
     password: SetPasswordForm[User] = SetPasswordForm(found, request.POST if sets_password else None)

@@ -10,7 +10,10 @@ from knox.models import AuthToken
 
 from panel import accounts
 from panel.roles import Role, role_of
+from panel.submissions import form_key, unsent
+from panel.submissions.once import answers_in_place
 from superagent.config.text import storable
+from superagent.core.declined import Declined
 
 
 class TokenForm(forms.Form):
@@ -23,12 +26,19 @@ class TokenForm(forms.Form):
     )
 
 
+@answers_in_place(
+    _("That token was made already, and is shown only once. If you have no copy, revoke it and make another.")
+)
 def tokens(request: HttpRequest) -> HttpResponse:
-    form, made = TokenForm(request.POST if request.method == "POST" else None), ""
+    form, made = TokenForm(request.POST if request.method == "POST" else None, initial=unsent.take_initial(request)), ""
     if form.is_valid():
-        # The token is shown in this response: a redirect would need it stored somewhere meanwhile.
-        made = accounts.create_token(**form.cleaned_data, by=request.user.get_username())
-        form = TokenForm()
+        # Without a form's key, only its name tells a repeat from a successor.
+        create = accounts.create_token if form_key.FIELD in request.POST else accounts.create_first_token
+        try:
+            # The token is shown in this response: a redirect would need it stored somewhere meanwhile.
+            made, form = create(**form.cleaned_data, by=request.user.get_username()), TokenForm()
+        except Declined as why:
+            form.add_error("name", str(why))
     listed = [
         (token, token.user.username.partition(":")[2] or token.user.username, role_of(token.user))
         for token in AuthToken.objects.select_related("user").order_by("-created")

@@ -5,36 +5,23 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
 const on = (name, listener) => document.addEventListener(name, listener);
 
-// Drafts live as long as the tab, and go only once the server has said that they were sent.
-const draftKey = (box) => `draft:${box.id}`;
-
-function restoreDrafts() {
-  for (const box of all("[data-draft]")) box.value ||= sessionStorage.getItem(draftKey(box)) ?? "";
-}
-
-on("input", ({ target }) => {
-  if (target.matches("[data-draft]")) sessionStorage.setItem(draftKey(target), target.value);
-});
-
 on("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
-  // A second click would send a reply twice. The mark goes again in case the page is never left.
+  // A second click would hide the answer to the first, such as a new token. The mark goes in case the page is never left.
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
   setTimeout(() => (form.ariaBusy = null), 5000);
-  if (form.matches("[data-signs-out]")) return sessionStorage.clear();
+  if (form.matches("[data-signs-out]")) return;
   const box = form.querySelector("[data-draft]");
-  const left = { url: location.pathname + location.search, scroll: scrollY, draft: box && draftKey(box) };
+  const left = { url: location.pathname + location.search, scroll: scrollY };
   if (form.closest("#live, .rows, #drafts") || box) sessionStorage.setItem("left", JSON.stringify(left));
 });
 
 on("DOMContentLoaded", () => {
   const left = JSON.parse(sessionStorage.getItem("left"));
   sessionStorage.removeItem("left");
-  if (left?.draft && document.querySelector(".flash.success")) sessionStorage.removeItem(left.draft);
   if (left?.url === location.pathname + location.search) scrollTo(0, left.scroll);
-  restoreDrafts();
 });
 
 // A refresh waits while it would disturb, is skipped if it brings nothing new, and keeps what is open, typed and focused.
@@ -50,7 +37,7 @@ const signature = (element) => `${element.closest("[id]")?.id} ${element.tagName
 on("htmx:beforeSwap", ({ detail }) => {
   const live = detail.target;
   if (live.id !== "live" || !detail.shouldSwap) return;
-  const news = detail.serverResponse.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+  const news = detail.serverResponse.replace(/name="(csrfmiddlewaretoken|form_key)" value="[\w-]+"/g, "");
   const isSelecting = !getSelection().isCollapsed && live.contains(getSelection().anchorNode);
   if (news === shown || isComposing || isPressing || isSelecting) return void (detail.shouldSwap = false);
   shown = news;
@@ -71,7 +58,6 @@ on("htmx:afterSwap", ({ target }) => {
   const focused = before.focused.isConnected ? before.focused : all(FOCUSABLE, target).find(same);
   if (document.activeElement !== focused) focused?.focus({ preventScroll: true });
   before = null;
-  restoreDrafts();
 });
 
 on("htmx:afterRequest", ({ detail }) => {
