@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from panel.admin import setting_urls
 from panel.admin.editor import Editor, new_table
+from panel.admin.setting_names import name_of
 from superagent.config import store
 from superagent.config.fields import Table
 from superagent.config.store import Document
@@ -109,7 +110,7 @@ def remove_account(request: HttpRequest, kind: str, name: str) -> HttpResponse:
     except EditConflict:
         messages.error(request, _("Someone changed this account meanwhile, so it was not removed."))
     except BadKeys as bad:
-        keys = ", ".join(key for key, _cause in bad.errors)
+        keys = ", ".join(name_of(key) for key, _cause in bad.errors)
         messages.error(request, _("This account is still in use, by %(keys)s.") % {"keys": keys})
     else:
         messages.success(request, _("The account is removed, with its secrets."))
