@@ -12,7 +12,7 @@ from superagent.config import store
 from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models, model_from_environment
 from superagent.core.ports.source_kind import source_kind
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import Figures, Record
 from superagent.core.quality.policy_preview import Preview, preview
 from superagent.core.threads import aliases
 from superagent.ops.configuration import config_change, documents
@@ -38,16 +38,20 @@ def policy(request: HttpRequest) -> HttpResponse:
     lists = {name: (version.policy if version else Policy()).of(name) for name in names}
     synced = [sorted(each.synced.values()) for each in lists.values()]
     named = aliases.names_by_source({name: each.allowed for name, each in lists.items()}).values()
-    record = Record().figures()
+    record = Record()
+    own_figures = [_if_reviewed(record.figures(name)) for name in names]
     return editor.page(
         "admin/policy.html",
         version=version,
-        sources=list(zip(tables, synced, named, strict=True)),
+        sources=list(zip(tables, synced, named, own_figures, strict=True)),
         preview=draft and (preview(draft) if version else Preview(0, [], [])),
-        figures=record,
-        has_reviews=any(each.estimate.reviewed for each in record),
+        figures=_if_reviewed(record.figures()),
         obstacles=unassessed_sources.obstacles(),
     )
+
+
+def _if_reviewed(figures: list[Figures]) -> list[Figures]:
+    return figures if any(each.estimate.reviewed for each in figures) else []
 
 
 def models(request: HttpRequest) -> HttpResponse:

@@ -94,7 +94,7 @@ def _page(request: HttpRequest, evidence: Evidence | None) -> HttpResponse:
         "sources": [("", _("All Sources"), None), *((name, name, None) for name in names)],
         "query": _source_query(request),
         "obstacles": unassessed_sources.obstacles(),
-        **trials_context(),
+        **trials_context(request),
     }
     if not evidence:
         context["with_others"] = review_queue.waiting(source).values_list("pk", flat=True).first()

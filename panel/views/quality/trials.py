@@ -8,12 +8,15 @@ from django.core.paginator import Paginator
 from django.db.models import Case, Count, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from panel.accounts import actor_of
 from panel.display import amounts
 from panel.display.paging import PAGE_SIZE, with_query
+from panel.submissions import unsent
+from panel.typed_numbers import NumberField
 from panel.views.read_only import read_only
 from sources.operator.messages import workplaces
 from superagent.core.declined import Declined
@@ -30,23 +33,26 @@ ORDER = ["worse", "better", "would_accept", "no_answer", "still_wrong", "ignore"
 
 
 class RerunForm(forms.Form):
-    max_usd = forms.FloatField(label=_("Limit, in dollars"), min_value=0, max_value=trial_limits.MOST_USD)
+    max_usd = NumberField(label=_("Limit, in dollars"), min_value=0, max_value=trial_limits.MOST_USD)
 
 
 class BacktestForm(RerunForm):
     source = forms.CharField(label=_("Source"))
-    days = forms.IntegerField(label=_("Days"), min_value=1, max_value=trial_limits.MOST_DAYS)
+    days = NumberField(whole=True, label=_("Days"), min_value=1, max_value=trial_limits.MOST_DAYS)
 
     field_order = ["source", "days", "max_usd"]
 
 
-def trials_context() -> dict[str, Any]:
+def trials_context(request: HttpRequest) -> dict[str, Any]:
     """Returns the context of `_trials.html`: the forms that start a Trial, and the latest Trials."""
-    usual = {"days": trial_limits.USUAL_DAYS, "max_usd": trial_limits.USUAL_USD}
+    usual = {"days": str(trial_limits.USUAL_DAYS), "max_usd": str(trial_limits.USUAL_USD)}
+    chosen = {"source": request.GET.get("source", "")}
     return {
         "workplaces": workplaces(),
-        "backtest": BacktestForm(initial=usual, auto_id="backtest-%s"),
-        "rerun": RerunForm(initial=usual, auto_id="rerun-%s"),
+        "backtest": BacktestForm(
+            initial=usual | chosen | unsent.take_initial(request, reverse("backtest")), auto_id="backtest-%s"
+        ),
+        "rerun": RerunForm(initial=usual | unsent.take_initial(request, reverse("rerun")), auto_id="rerun-%s"),
         "rerunnable": reviews.rerunnable()[:MOST_CASES].count(),
         "trials": Trial.objects.order_by("-id")[:MOST_LISTED],
     }

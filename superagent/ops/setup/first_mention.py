@@ -55,7 +55,8 @@ def most_telling() -> Mention | None:
 
 
 def _mentions() -> QuerySet[Trigger]:
-    return Trigger.objects.filter(is_edit=False, candidate__isnull=False).exclude(addressing=Addressing.NONE)
+    written = Trigger.objects.filter(is_edit=False, actor_is_operator=False, candidate__isnull=False)
+    return written.exclude(addressing=Addressing.NONE)
 
 
 def _dropped(here: Q) -> Mention | None:
