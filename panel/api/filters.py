@@ -5,10 +5,11 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.filters import BaseFilterBackend
 from rest_framework.request import Request
-from rest_framework.settings import api_settings
 
 from sources.operator.threads import NAME as OPERATOR
 from superagent.core.threads.models import Source
+
+NO_FILTERS = ("limit", "cursor", "offset", "format")
 
 
 class KnownFiltersOnly(BaseFilterBackend):
@@ -16,10 +17,9 @@ class KnownFiltersOnly(BaseFilterBackend):
 
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
         filters = list(view.filters().fields) if hasattr(view, "filters") else []
-        paging = [each["name"] for each in view.paginator.get_schema_operation_parameters(view)]
-        unknown = set(request.query_params) - {*filters, *paging, api_settings.URL_FORMAT_OVERRIDE}
+        unknown = set(request.query_params) - {*filters, *NO_FILTERS}
         if unknown and view.action == "list":
-            why = f"This list has no such filter. It takes: {', '.join([*filters, *paging])}."
+            why = f"This list has no such filter. It has: {', '.join(filters) or 'none'}."
             raise serializers.ValidationError({name: [why] for name in sorted(unknown)})
         return queryset
 

@@ -46,7 +46,7 @@ def test_operator_asks_answers_a_question_and_follows_the_work_to_its_pull_reque
         page.locator(".step.call summary").first.click()
         aside(world.work)
         expect(page.get_by_text("Awaiting review")).to_be_visible()
-        expect(page.locator(".step.call b")).to_have_text(["report", "shell", "publish", "report"])
+        expect(page.locator(".step.call b")).to_have_text(["Report", "Run a command", "Publish the commits", "Report"])
         expect(page.locator(".step.call pre").first).to_be_visible()  # it has stayed open
         page.get_by_role("link", name="Changes").click()
         expect(page.locator(".diff .added")).to_contain_text("Welcome")

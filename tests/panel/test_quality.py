@@ -77,8 +77,8 @@ def test_keyboard_review_gives_the_figures_worked_out_by_hand(transactional_db, 
         # There the one case that was worth taking is the whole sample, and 1 of 1 is 21% to 100%.
         for rule, precision, missed in [
             ("All rules", "80% 49% to 94% 10 of 10", "56% 16% to 89% 10 of 100"),
-            ("copy", "80% 49% to 94% 10 of 10", "0% 0% to 85% 10 of 100"),
-            ("visual", "– 0 of 0", "100% 21% to 100% 10 of 100"),
+            ("Copy fixes", "80% 49% to 94% 10 of 10", "0% 0% to 85% 10 of 100"),
+            ("Visual fixes", "– 0 of 0", "100% 21% to 100% 10 of 100"),
         ]:
             cells = page.locator("#figures-observe tr", has_text=rule).locator("td")
             expect(cells).to_have_text([f"{precision} reviewed", f"{missed} reviewed"])
@@ -179,7 +179,7 @@ def test_value_page_divides_all_cost_by_what_was_merged(ada):
     assessments.ended("closed", weeks_ago=2, micro_usd=1e6)
     assessments.ended(weeks_ago=13, micro_usd=9e6)
     page = words(ada.get("/tickets/value/"))
-    for row in ["widgets 50% 1 2 3 1 0 1.5 h $4.00", "copy 100% 1 1 2 1 0 1.5 h $3.00", "requests 0% 0 1 – – –"]:
+    for row in ["widgets 50% 1 2 3 1 0 1.5 h $4.00", "Copy fixes 100% 1 1 2 1 0 1.5 h $3.00", "requests 0% 0 1 – – –"]:
         assert row in page
     assert "widgets 50% 1 2 1.5 0.5 0 45 min $2.00" in words(ada.get("/tickets/value/?per=ticket"))
     assert "widgets 0% 0 1 1 0 0 0 s $1.00" in words(ada.get("/tickets/value/?rule="))
@@ -190,7 +190,7 @@ def test_value_page_divides_all_cost_by_what_was_merged(ada):
 def test_policy_page_has_the_figures_beside_the_mode(ada):
     assert "nothing shows how well auto would do" in ada.get("/admin/policy/").text
     reviews.review(assessment(rule="copy"), "right", by="bo")
-    assert re.search("Starts work that matches.*copy 100% 21% to 100% 1 of 1", words(ada.get("/admin/policy/")))
+    assert re.search("Starts work that matches.*Copy fixes 100% 21% to 100% 1 of 1", words(ada.get("/admin/policy/")))
 
 
 def test_preview_saves_nothing_and_keeps_the_draft_and_the_synced_members(ada):

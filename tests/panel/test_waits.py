@@ -37,7 +37,7 @@ def with_turn(stage="working/queued", *, steps=1, **work):
 
 
 def stuck(summary, status="blocked", **fields):
-    ticket = make.TicketFactory(stage=f"person/{status}", **fields)
+    ticket = make.TicketFactory(stage=f"person/{status}", steps=1, **fields)
     make.ReportFactory(ticket=ticket, status=status, summary=summary, by_host=True)
     return ticket
 

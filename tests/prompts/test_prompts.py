@@ -98,7 +98,7 @@ def test_instructions_cost_one_query_and_are_the_same_until_a_save(django_assert
         ({"overrides": {"wroker": "Hi"}}, "prompts.overrides.wroker: unknown part; there are: assessment, "),
         ({"overrides": {"../schema": ""}}, "prompts.overrides.../schema: unknown part"),
         ({"comunication": "Hi"}, "prompts.comunication: unknown key; did you mean communication?"),
-        ({"delivery": 5}, "prompts.delivery: must be a valid string"),
+        ({"delivery": 5}, "prompts.delivery: must be text"),
         ({"delivery": "a\0b"}, "prompts.delivery: must not hold a NUL"),
         ({"skills": {"who is who": {"description": "A", "text": "B"}}}, "prompts.skills.who is who: a name has 1 to"),
         ({"skills": {"a": "Text"}}, "prompts.skills.a: must be a table"),
