@@ -41,6 +41,7 @@ CAUSE_MODULES = [
     "superagent.core.tickets.evidence_record",
     "superagent.core.tickets.speech.wording",
     "superagent.network_failures",
+    "superagent.work.run",
     "executor.causes",
     "sources.github.causes",
     "sources.feishu.causes",

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from panel.admin.forms.tables import plain_type, title_of_field
+from panel.display.labels import PROMPT_PARTS
 from policy.schema import Policy
 from prompts.schema import Prompts
 from superagent.config.registries import Registries
@@ -54,6 +55,9 @@ def _labels(kinds: list[Any], path: Sequence[str]) -> Iterator[str]:
         if fields:
             yield str(UNTITLED.get(part) or title_of_field(part, fields[0]))
             kinds = [plain_type(field.annotation)[0] for field in fields]
+            continue
+        if part in PROMPT_PARTS and "overrides" in path:
+            yield str(PROMPT_PARTS[part])
             continue
         is_list = any(get_origin(each) is tuple for each in kinds)
         yield _("entry %(number)d") % {"number": int(part) + 1} if is_list and part.isdecimal() else part

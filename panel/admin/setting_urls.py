@@ -21,7 +21,7 @@ def url_of(key: str) -> str:
             path = reverse("admin:account", args=[kind, name])
         case _:
             return reverse("admin:sources")
-    return f"{path}#{quote(key)}"
+    return path if key.endswith(".kind") else f"{path}#{quote(key)}"  # a table's kind has no field
 
 
 def _is_name(word: str) -> bool:

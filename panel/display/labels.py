@@ -1,4 +1,4 @@
-"""The labels of things that are stored under a technical name: webhooks' events, tools and rules."""
+"""The labels of things that are stored under a technical name: webhooks' events, tools, rules and prompts."""
 
 from collections.abc import Iterable
 
@@ -46,6 +46,21 @@ TOOLS = {
     "read_checks": _("Read the checks"),
     "rerun_check": _("Rerun a check"),
 }
+PROMPT_PARTS = {
+    "worker": _("The worker"),
+    "ticket_scope": _("Ticket scope"),
+    "messages": _("Messages to the worker"),
+    "delivery": _("Delivery requirements"),
+    "reviewing": _("Reviewing a pull request"),
+    "communication": _("Communication"),
+    "outside_agent": _("An agent of your own"),
+    "delegate": _("A sub-agent"),
+    "compaction": _("The summary of a long history"),
+    "routing": _("The Eval of a request"),
+    "stop_check": _("The check for a stop"),
+    "assessment": _("The Eval of a message that asks nobody"),
+    "material": _("The material of an Eval"),
+}
 _DEFAULT_RULE_NAMES = {"Copy fixes": _("Copy fixes"), "Visual fixes": _("Visual fixes")}
 
 
@@ -63,5 +78,8 @@ def of_tool(name: str) -> str:
 def of_rules(ids: Iterable[str], policy: Policy) -> str:
     """A rule that the team has removed goes by the id that they gave it."""
     names = {rule.id: rule.name for rule in (*DEFAULT_RULES, *policy.rules)}
-    named = (names.get(each, each) for each in ids)
-    return ", ".join(str(_DEFAULT_RULE_NAMES.get(name, name)) for name in named)
+    return ", ".join(of_rule_named(names.get(each, each)) for each in ids)
+
+
+def of_rule_named(name: str) -> str:
+    return str(_DEFAULT_RULE_NAMES.get(name, name))

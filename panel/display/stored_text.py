@@ -11,6 +11,7 @@ from superagent.core.ports.assessor import AnswerCause
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
+from superagent.work.run import RunCause
 
 # What `describe_errors` says of one field. It is stored so, for the API and the logs.
 _COMPLAINT = re.compile(
@@ -25,19 +26,11 @@ _FOR_THE_LOG = {
         "Feishu's answer was not in the expected form."
     ),
 }
-_EXCEPTION = re.compile(r"[A-Z][a-z]*[A-Z]\w*: |Exception: |Error: ")
 
 
 def worded(stored: object) -> str:
     """Words a Cause, or plain text. Words from outside stay as they came."""
     return Cause([_readable(each) for each in Cause(stored).clauses]).worded()
-
-
-def work_error(stored: object) -> str:
-    """Words the error of stored work, which may be the name and the text of any exception."""
-    if _EXCEPTION.match(Cause(stored)):
-        return _("An unexpected error occurred. The server's log has the details.")
-    return worded(stored)
 
 
 def summary_of(report: Report | None) -> str:
@@ -58,6 +51,8 @@ def words_of(trigger: Trigger) -> str:
 
 def _readable(clause: Clause) -> Clause:
     if isinstance(clause, dict):
+        if clause["code"] == RunCause.UNEXPECTED_ERROR.stored:
+            return _("An unexpected error occurred. The server's log has the details.")
         if clause["code"] != AnswerCause.ANSWER_REFUSED.stored:
             return clause
         # The reason is written for the model, which is asked to mend its answer.

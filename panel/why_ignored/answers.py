@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
-from panel.display.stored_text import work_error
+from panel.display.stored_text import worded
 from panel.why_ignored import deliveries, messages, named_threads, reasons
 from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config import store
@@ -140,7 +140,7 @@ def _silence(source: Source | None, position: Position | None, error: str, table
     kind = diagnostics_of(source.kind)
     connection = kind.connection_table(source.name, table)
     if error:
-        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": work_error(error)}
+        text = _("No webhook came, and the Source cannot be read: %(error)s") % {"error": worded(error)}
         return Diagnosis(label, text, "bad", _("Check its credentials."), connection)
     if not (position and position.seconds):
         advice = _(

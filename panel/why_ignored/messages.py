@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from panel.display.badges import badge
 from panel.display.senders import sender_name
-from panel.display.stored_text import work_error
+from panel.display.stored_text import worded
 from panel.why_ignored import reasons
 from panel.why_ignored.diagnosis import Diagnosis
 from policy import versions
@@ -83,7 +83,7 @@ def _waiting(error: str, *, paused: bool) -> Diagnosis:
         text = _("Work is paused, so it has not been evaluated.")
         return Diagnosis(_("Waiting"), text, "warn", _("Resume the work."))
     if error:
-        text = _("Its Eval is being tried again: %(error)s") % {"error": work_error(error)}
+        text = _("Its Eval is being tried again: %(error)s") % {"error": worded(error)}
         return Diagnosis(_("Waiting"), text, "warn")
     return Diagnosis(_("Waiting"), _("It is stored, and waits for its Eval."), "accent")
 

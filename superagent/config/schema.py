@@ -296,7 +296,10 @@ class RepositorySettings(AgentKeys, SourceSettings):
         default=None,
         max_length=20,
         title=_("Commands that verify a change"),
-        description=_("One a line, run before each push. If empty, those that set-up found. [] runs none."),
+        description=_(
+            "One a line, run before each push. If empty, those that set-up found. "
+            "To run none, type only a pair of square brackets."
+        ),
     )
     verify_timeout_seconds: int = Field(
         600, ge=1, le=86_400, title=_("Time to verify"), description=_("In seconds, for each run of a command.")

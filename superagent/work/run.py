@@ -6,7 +6,7 @@ import threading
 from django.db import Error as DatabaseError
 
 from superagent.config import logs
-from superagent.config.causes import Cause
+from superagent.config.causes import Cause, Code
 from superagent.config.redaction import fit_to_store
 from superagent.database_errors import is_outage
 from superagent.work import database_outage, memory_release
@@ -22,6 +22,10 @@ LONGEST_RETRY_SECONDS = 60
 
 # One process may serve two queues; neither may take the other's threads.
 _threads = {queue: threading.BoundedSemaphore(queue.width) for queue in Queue}
+
+
+class RunCause(Code):
+    UNEXPECTED_ERROR = "{error}"  # for the API and the commands; a page has a sentence in its place
 
 
 class Postponed(Exception):
@@ -76,7 +80,8 @@ def _run(lease: Lease) -> None:
                 lease.release(OUTAGE_SECONDS)  # no failure of the work's; if this fails too, the lease runs out
                 raise
             log.exception("%s failed", lease.work)
-            lease.release(backoff, error=fit_to_store(f"{type(error).__name__}: {error}"))
+            why = RunCause.UNEXPECTED_ERROR(error=f"{type(error).__name__}: {error}")
+            lease.release(backoff, error=fit_to_store(why))
         else:
             if again_in is None:
                 lease.finish()

@@ -48,6 +48,7 @@ def paths_of(template, names, view, values):
     """The route with each value that fits. A `pk` takes the rows that are listed under the path before it."""
     keys = [template.partition("/%(pk)")[0] if name == "pk" else name for name in names]
     assert set(keys) <= values.keys(), f"add the values that fit /{template} to the fixture `values`"
+    keys = ["probe" if "first-run/test/" in template else key for key in keys]
     for chosen in product(*(values[key] for key in keys)):
         path = "/" + template % dict(zip(names, chosen, strict=True))
         try:
@@ -58,7 +59,7 @@ def paths_of(template, names, view, values):
 
 @pytest.fixture
 def values(db, redis_server, github, admin_user, admin_client):
-    rows, trouble = sample.fill(), troubles.fill()
+    rows, started, trouble = sample.fill(), assessments.turned_down(), troubles.fill()
     configure(f'github.main.api_url = "{github.url}"\nprompts.overrides.delivery = "x1"')
     app = github.create_app()
     configure(f"github.app = {{ api_url = '{github.url}', app_id = {app.id}, private_key = '''{app.private_key}''' }}")
@@ -66,18 +67,20 @@ def values(db, redis_server, github, admin_user, admin_client):
     admin_client.post(f"/decisions/trials/{trouble.trials[1].id}/stop/")
     tickets = [rows.ticket, rows.blocked, *trouble.tickets]
     threads = [rows.ticket.thread, rows.refused.thread, trouble.messages[0].thread, trouble.tickets[-1].thread]
+    threads.append(started.thread)
     found = {
         "tickets": tickets,
-        "threads": [*threads, Thread.objects.get(key="acme/widgets#207"), Evidence.objects.first().decision.thread],
+        "threads": [*threads, Thread.objects.get(key="acme/widgets#207"), Evidence.objects.last().decision.thread],
         "triggers": [rows.refused, *trouble.messages],
         "deliveries": trouble.deliveries,
         "messages": [Effect.objects.filter(state=each).first() for each in ["sent", "failed"]],
-        "decisions/review": Evidence.objects.order_by("pk")[:2],
+        "decisions/review": Evidence.objects.order_by("pk")[:3],
         "decisions/trials": trouble.trials,
         "admin/people": [admin_user, User.objects.create(username="kim")],
     }
     return {key: [each.pk for each in some] for key, some in found.items()} | {
-        "name": ["widgets", "docs", "main", "company", "model", "before.png"],
+        "name": ["widgets", "docs", "main", "company", "before.png"],
+        "probe": ["model"],
         "kind": ["github", "feishu", "oidc"],
         "account": ["main", "app"],
         "source": ["widgets"],
@@ -141,7 +144,7 @@ class Visit:
 def outside_words():
     written = raw_text.phrases_in(sample, factories, assessments, evidence)
     rules = [each.instruction for each in DEFAULT_RULES]  # the team's own, once they are in the Policy
-    return [*written, *rules, *vars(troubles.OUTSIDE).values()]
+    return [*written, *rules, "Bad credentials", *vars(troubles.OUTSIDE).values()]
 
 
 @pytest.mark.slow

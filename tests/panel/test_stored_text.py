@@ -5,8 +5,9 @@ import time
 import pytest
 from django.utils import translation
 
-from panel.display.stored_text import worded, work_error
+from panel.display.stored_text import worded
 from superagent.core.tickets.speech import wording
+from superagent.work.run import RunCause
 from tests.support.panel import factories as make
 
 CHINESE = {"Accept-Language": "zh-CN"}
@@ -46,8 +47,9 @@ def test_hosts_sentence_reads_the_same_in_english():
 
 
 def test_exception_of_stored_work_is_left_to_the_log():
-    assert work_error("KeyError: {'a': None}") == "An unexpected error occurred. The server's log has the details."
-    assert work_error("GitHub answered 502.") == "GitHub answered 502."
+    crash = RunCause.UNEXPECTED_ERROR(error="KeyError: {'a': None}")
+    assert worded(crash) == "An unexpected error occurred. The server's log has the details."
+    assert worded("GitHub answered 502.") == "GitHub answered 502."
 
 
 @pytest.mark.parametrize("piece", ["a", "Stopped by a. ", "x is still not satisfied after ", "a: Field required; "])

@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from panel.admin.forms import inputs
 from panel.admin.forms.node import ABSENT, Node, Spot
+from panel.display.labels import of_rule_named
 from superagent.config.fields import MULTILINE, Table
 
 
@@ -126,7 +127,7 @@ class Row(Node):
 
     @property
     def title(self) -> str:
-        return self.naming or self._text_of("name") or self._text_of("id")
+        return self.naming or of_rule_named(self._text_of("name")) or self._text_of("id")
 
     @property
     def gist(self) -> str:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from panel.admin import differences
 from panel.admin.editor import Editor
 from panel.admin.forms.node import ABSENT
+from panel.display.labels import PROMPT_PARTS
 from prompts import builtin, upgrades, versions
 from prompts.schema import Prompts
 from superagent.ops.configuration import documents, prompt_review
@@ -21,7 +22,7 @@ from superagent.ops.configuration.edit_conflicts import EditBasis, EditConflict
 def prompts(request: HttpRequest) -> HttpResponse:
     document = documents.current()
     overrides = document["prompts"]["overrides"]
-    labels = {part: part for part in builtin.parts()}
+    labels = {part: str(PROMPT_PARTS[part]) for part in builtin.parts()}
     # Each part shows the text in force. Saving drops an override that only copies its default.
     shown = document["prompts"] | {"overrides": {**builtin.parts(), **overrides}}
     editor = Editor(request, Prompts, document, ["prompts"], rows={"prompts.overrides": labels}, shown=shown)
@@ -34,22 +35,13 @@ def prompts(request: HttpRequest) -> HttpResponse:
             editor.refuse(bad.errors)
     elif editor.save():
         return editor.saved()
-    readers = {
-        "worker": _("The worker"),
-        "outside_agent": _("An agent of your own"),
-        "routing": _("The Eval of a request"),
-        "assessment": _("The Eval of a message that asks nobody"),
-        "stop_check": _("The check for a stop"),
-        "delegate": _("A sub-agent"),
-        "compaction": _("The summary of a long history"),
-    }
     changed = [
-        asdict(each) | {"upgrade": differences.of_texts(each.old_default, each.new_default)}
+        asdict(each) | {"label": labels[each.part], "upgrade": differences.of_texts(each.old_default, each.new_default)}
         for each in upgrades.changed_defaults()
     ]
-    previews = [(readers[name], text, differences.of_texts(in_force[name], text)) for name, text in texts.items()]
-    nodes = editor.root.fields["overrides"].children
-    parts = [(node, node.value not in (ABSENT, builtin.parts()[node.label])) for node in nodes]
+    previews = [(labels[name], text, differences.of_texts(in_force[name], text)) for name, text in texts.items()]
+    nodes = zip(editor.root.fields["overrides"].children, builtin.parts().values(), strict=True)
+    parts = [(node, node.value not in (ABSENT, default)) for node, default in nodes]
     context = {"parts": parts, "previews": previews, "is_draft": is_draft, "changed": changed}
     return editor.page("admin/prompts.html", version=versions.latest(), **context)
 

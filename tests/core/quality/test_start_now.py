@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import User
+from playwright.sync_api import expect
 
 from sources.operator import messages
 from superagent.core.ports.events import Actor
@@ -15,6 +16,7 @@ from superagent.ops.health import needs_a_person
 from tests.support import typo_repository
 from tests.support.feishu_team import Team
 from tests.support.model_scripts import ASK, COMMIT, IGNORE, READY, about
+from tests.support.panel.browser import aside, assert_accessible, open_page
 from tests.support.repository_history import backtest, listen
 from tests.support.world import configure, reactions
 
@@ -141,3 +143,28 @@ def test_work_that_was_seen_in_a_chat_is_answered_there(world, feishu):
         "chat",
     )
     assert [each.text for each in world.ticket.mandate.snapshot.conversation] == [typo_repository.REPORT]
+
+
+@pytest.mark.slow
+def test_case_follows_its_issue_and_the_click_without_a_reload(world, admin_user, case):
+    world.play(route=IGNORE)
+    world.issue.set_state("closed", world.alice)
+    with open_page(world.url, admin_user, viewport={"width": 360, "height": 700}) as page:
+        page.goto(case)
+        aside(world.work, "short")
+        expect(page.locator("#work")).to_contain_text("Its conversation is closed")
+        expect(page.get_by_text("Start now")).to_have_count(0)
+        world.issue.set_state("open", world.alice)
+        page.reload()
+        aside(world.work, "short")
+        page.get_by_text("Start now").click()
+        page.get_by_role("button", name="Ask the agent to do it").dblclick()
+        expect(page.locator("#last")).to_contain_text("waits for its Eval")
+        aside(world.work, "evals")
+        expect(page.locator("#last")).to_contain_text("It only says thanks.")
+        page.locator("#last a").click()
+        page.get_by_role("button", name="Start it all the same").click()
+        expect(page.locator("#started")).to_contain_text("waits for its Eval")
+        aside(world.work, "evals")
+        expect(page.locator("#started a")).to_have_text(typo_repository.TITLE)
+        assert_accessible(page)

@@ -5,11 +5,16 @@ from datetime import timedelta
 from django.utils import timezone
 
 from policy import versions
+from superagent.config.causes import Cause
+from superagent.core.causes import WorkCause
 from superagent.core.evals.models import Evidence
+from superagent.core.ports.budget import BudgetCause
 from superagent.core.ports.snapshot import Case, Said, Snapshot
-from superagent.core.quality import reviews
-from superagent.core.quality.models import Finding, Trial
+from superagent.core.quality import reviews, start_now
+from superagent.core.quality.models import Finding, ThreadState, Trial
+from superagent.core.threads.models import Candidate
 from superagent.demo import unasked_issues
+from superagent.work.models import Work
 from tests.support.panel import factories as make
 from tests.support.world import configure
 
@@ -56,6 +61,21 @@ def add_finding(trial, decision, outcome):
     Finding.objects.create(trial=trial, key=decision.id, decision=decision, outcome=outcome, codes=codes, **about)
 
 
+def turned_down():
+    """A would-accept on which people disagreed, and whose start the model has turned down."""
+    decision = assessment("The tooltip says “Sumbit”", rule="copy", text="It should say Submit.")
+    reviews.review(decision, "right", by="carmen")
+    reviews.take_back(decision, by="carmen")
+    reviews.review(decision, "wrong", by="bo")
+    request, _overruled = start_now.start(decision, by="admin")
+    Candidate.objects.filter(pk=request.id).update(state="unavailable")
+    Work.objects.filter(kind="eval", key=request.thread_id).delete()
+    why = Cause(WorkCause.START_TURNED_DOWN(), "The tooltip has been corrected since.")
+    make.DecisionFactory(thread=decision.thread, about=[request], reasons=["turned_down"], explanation=why)
+    ThreadState.objects.create(thread=decision.thread, state="open")
+    return decision
+
+
 def ended(pull="merged", *, weeks_ago=0, said=1, **fields):
     since = timezone.now() - timedelta(weeks=weeks_ago)
     ticket = make.TicketFactory(stage="", outcome=pull, since=since, **fields)
@@ -82,11 +102,14 @@ def fill():
         Said(author=name, listed=name != "devon", text="The footer looks odd on my phone.") for name in ["devon"] * 5
     ]
     ignore = assessment("Footer overlaps the form", text="Could be the new margin?", shown={"conversation": talk})
-    backtest = trial({each: "would_accept" if each.would_accept else "ignore" for each in cases[:6]}, total=14)
-    rerun = trial(dict(zip(cases, ["still_right", "worse", "better", "better"], strict=False)), "rerun", state="done")
+    running = {"total": 14, "assumed": ["sources.widgets.receive_all"]}
+    backtest = trial({each: "would_accept" if each.would_accept else "ignore" for each in cases[:6]}, **running)
+    cut_short = {"state": "at_limit", "note": BudgetCause.BUDGET_USD(usd=2), "total": 12}
+    rerun = trial(dict(zip(cases, ["still_right", "worse", "better", "better"], strict=False)), "rerun", **cut_short)
     return {
         "review": f"/decisions/review/{cases[-1].id}/",
         "review-ignore": f"/decisions/review/{ignore.id}/",
+        "review-started": f"/decisions/review/{turned_down().id}/",
         "backtest": f"/decisions/trials/{backtest.id}/",
         "rerun": f"/decisions/trials/{rerun.id}/",
         "backtested": f"/threads/{cases[0].thread_id}/",

@@ -35,12 +35,13 @@ from superagent.core.tickets.speech import wording
 from superagent.core.tickets.stage import Stage, Status
 from superagent.work import pause
 from superagent.work.models import FAILURES_IN_A_ROW, Work
+from superagent.work.run import RunCause
 from tests.support.panel import assessments
 from tests.support.panel import factories as make
 
 OUTSIDE = SimpleNamespace(name="Alice Wang", error="Locked by moderators", said="Mind the footer", event="sub_issues")
 PARSER_ERROR = "issue.number: Field required; sender.id: Input should be a valid integer"
-CRASH = "KeyError: {'login': None}"
+CRASH = RunCause.UNEXPECTED_ERROR(error="KeyError: {'login': None}")
 # What `wording` has before the first and after the last is posted, but never stored in a Report.
 FIRST_REPORTED, LAST_REPORTED = "CRASHED", "WORKFLOWS_DIFFER"
 EFFECTS = {
