@@ -1,6 +1,6 @@
 """Precision and missed work, from reviews of the accepts and of a weighted sample of the ignores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from policy.intervals import Proportion, wilson
@@ -14,6 +14,7 @@ class DecisionGroup:
     positive: bool  # whether they are accepts or would-accepts
     weight: int  # how many Decisions each one stands for; 0 outside the sample
     wrong: bool | None  # None until reviewed
+    stratum: str = ""  # the reviewed Decisions of a stratum stand only for that stratum
 
 
 @dataclass(frozen=True)
@@ -32,22 +33,38 @@ class Estimate:
 
 def estimate(groups: Sequence[DecisionGroup]) -> Estimate:
     """Only the drawn sample counts: the review of an ignore that a person picked says nothing about the others."""
-    accepts, ignores = (sum(each.count for each in groups if each.positive is side) for side in (True, False))
-    sample = [each for each in groups if each.weight and each.wrong is not None]
-    taken, left = ([each for each in sample if each.positive is side] for side in (True, False))
+    taken, left = ([each for each in groups if each.positive is side] for side in (True, False))
+    accepts, ignores = _count(taken), _count(left)
+    accepts_reviewed, ignores_reviewed = _count(_sample(taken)), _count(_sample(left))
     precision = _share(taken, wrong=False)
-    accepts_reviewed, ignores_reviewed = (sum(each.count for each in side) for side in (taken, left))
     missed = _missed(accepts, precision, ignores, _share(left, wrong=True), accepts_reviewed + ignores_reviewed)
     return Estimate(accepts, accepts_reviewed, ignores, ignores_reviewed, precision, missed)
 
 
-def _share(sample: Sequence[DecisionGroup], *, wrong: bool) -> Proportion:
-    """Returns the weighted share. Unequal weights tell less, so the interval uses Kish's effective sample size."""
-    if not (total := sum(each.count * each.weight for each in sample)):
+def _count(groups: Iterable[DecisionGroup]) -> int:
+    return sum(each.count for each in groups)
+
+
+def _sample(groups: Iterable[DecisionGroup]) -> list[DecisionGroup]:
+    return [each for each in groups if each.weight and each.wrong is not None]
+
+
+def _share(groups: Sequence[DecisionGroup], *, wrong: bool) -> Proportion:
+    """Returns the weighted share. Unequal weights tell less, so the interval uses Kish's effective sample size.
+
+    A stratum in which nothing is reviewed may be all right or all wrong, and widens the interval by its size.
+    """
+    weighted: list[tuple[DecisionGroup, float]] = []
+    for name in sorted({each.stratum for each in groups}):
+        stratum = [each for each in groups if each.stratum == name]
+        drawn = sum(each.count * each.weight for each in _sample(stratum))
+        weighted += [(each, each.weight * _count(stratum) / drawn) for each in _sample(stratum)]
+    if not (total := sum(each.count * weight for each, weight in weighted)):
         return wilson(0, 0)
-    share = sum(each.count * each.weight for each in sample if each.wrong is wrong) / total
-    size = total**2 / sum(each.count * each.weight**2 for each in sample)
-    return wilson(share * size, size)
+    share = sum(each.count * weight for each, weight in weighted if each.wrong is wrong) / total
+    size = total**2 / sum(each.count * weight**2 for each, weight in weighted)
+    found, known = wilson(share * size, size), round(total) / _count(groups)
+    return Proportion(found.value, found.low * known, found.high * known + (1 - known))
 
 
 def _missed(accepts: int, precision: Proportion, ignores: int, wrong: Proportion, reviewed: int) -> Proportion:

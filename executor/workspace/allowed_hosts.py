@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import connection, transaction
 
 from executor.models import RefusedHost
 from superagent.config import store
@@ -13,7 +13,6 @@ from superagent.core import operator_actions
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import inputs
 from superagent.core.tickets.models import Input, Ticket
-from superagent.core.tickets.stage import Stage
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Interrupted, Lease
 
@@ -40,20 +39,19 @@ def refused_hosts(ticket: Ticket, stored: store.Stored | None = None) -> list[st
 
 
 def go_on_where_allowed(before: store.Document) -> None:
-    """Tell each open Ticket of the hosts that it was refused and that this transaction allows, and let it go on."""
+    """Tell each open Ticket of the hosts that it was refused and that have been allowed since, and let it go on."""
     stored, news = store.current(), defaultdict[int, list[str]](list)
     refusals = RefusedHost.objects.filter(ticket__outcome="")
     for ticket_id, source, host in refusals.values_list("ticket", "ticket__mandate__workplace", "host"):
         was_allowed = host in before.get("sources", {}).get(source, {}).get("allowed_hosts", ())
         if not was_allowed and host in allowed_hosts(source, stored):
             news[ticket_id].append(host)
-    if not news:
-        return
-    locking.lock_around(tickets=list(news))
-    for ticket in list(locking.locked_tickets().filter(id__in=news, outcome="")):
-        for host in news[ticket.id]:
-            inputs.leave_note(ticket, ALLOWED_NOTE.format(host=host))
-        _go_on(ticket)
+    for ticket_id, hosts in news.items():
+        with transaction.atomic():
+            with locking.changing(ticket_id) as ticket:
+                for host in hosts:
+                    inputs.leave_note(ticket, ALLOWED_NOTE.format(host=host))
+            operator_actions.retry_after_change(ticket_id)
 
 
 def go_on_if_allowed_meanwhile(lease: Lease) -> None:
@@ -61,14 +59,7 @@ def go_on_if_allowed_meanwhile(lease: Lease) -> None:
     notes = [ALLOWED_NOTE.format(host=each.host) for each in RefusedHost.objects.filter(ticket=int(lease.key))]
     if Input.objects.filter(ticket=int(lease.key), state=Input.State.UNREAD, note__in=notes).exists():
         with lease.atomic():
-            locking.lock_around(tickets=[int(lease.key)])
-            _go_on(locking.locked_tickets().get(id=int(lease.key)))
-
-
-def _go_on(ticket: Ticket) -> None:
-    """Retry the locked Ticket if it had given up. A host is no grant of more budget."""
-    if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE} and not ticket.at_cap:
-        operator_actions.retry(ticket.id)
+            operator_actions.retry_after_change(int(lease.key))
 
 
 class EgressGuard:

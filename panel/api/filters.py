@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from sources.operator.threads import NAME as OPERATOR
 from superagent.core.threads.models import Source
 
-NO_FILTERS = ("limit", "cursor", "offset", "format")
+PAGING_AND_FORMAT = ("limit", "cursor", "offset", "format")
 
 
 class KnownFiltersOnly(BaseFilterBackend):
@@ -17,7 +17,7 @@ class KnownFiltersOnly(BaseFilterBackend):
 
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
         filters = list(view.filters().fields) if hasattr(view, "filters") else []
-        unknown = set(request.query_params) - {*filters, *NO_FILTERS}
+        unknown = set(request.query_params) - {*filters, *PAGING_AND_FORMAT}
         if unknown and view.action == "list":
             why = f"This list has no such filter. It has: {', '.join(filters) or 'none'}."
             raise serializers.ValidationError({name: [why] for name in sorted(unknown)})

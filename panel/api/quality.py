@@ -9,7 +9,7 @@ from panel.api.filters import BySource
 from panel.api.views import ComputedList
 from policy.intervals import Proportion
 from superagent.core.quality import attention_ledger
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import TrackRecord
 
 
 @extend_schema_field({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})
@@ -49,7 +49,7 @@ class Quality(ComputedList):
     filters = BySource
 
     def get_queryset(self) -> Any:
-        return Record().figures(BySource.chosen_in(self.request))
+        return TrackRecord().figures(BySource.chosen_in(self.request))
 
 
 class PriceSerializer(serializers.Serializer[Any]):

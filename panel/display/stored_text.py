@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from panel.display import host_sentences
 from superagent.config.causes import Cause, Clause
 from superagent.core.ports.assessor import AnswerCause
-from superagent.core.threads.models import Trigger
+from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Report, Ticket
 from superagent.core.tickets.stage import Status
 from superagent.work.run import RunCause
@@ -31,6 +31,11 @@ _FOR_THE_LOG = {
 def worded(stored: object) -> str:
     """Words a Cause, or plain text. Words from outside stay as they came."""
     return Cause([_readable(each) for each in Cause(stored).clauses]).worded()
+
+
+def reason_of(delivery: Delivery) -> str:
+    """Only here can plain text be a parser's complaint. Anywhere else, a sentence of that shape is someone's own."""
+    return worded([_complaints(each) or each if isinstance(each, str) else each for each in delivery.reason.clauses])
 
 
 def summary_of(report: Report | None) -> str:
@@ -63,7 +68,7 @@ def _readable(clause: Clause) -> Clause:
     refusal = AnswerCause.ANSWER_REFUSED(why="")
     if clause.startswith(refusal):
         return _readable({"code": AnswerCause.ANSWER_REFUSED.stored, "why": clause.removeprefix(refusal)})
-    return _complaints(clause) or host_sentences.translated(clause)
+    return host_sentences.translated(clause)
 
 
 def _complaints(text: str) -> str:

@@ -3,28 +3,25 @@
 import json
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext_lazy as _
 
 from panel.audit_middleware import outcome_of, record_as
-from panel.models import Submission
 from panel.roles import Role, role_needed
 from panel.submissions import form_key, origin
 from superagent.ops.audit import Outcome
+from superagent.ops.models import Submission
 from superagent.work import database_outage
 
 V = TypeVar("V", bound=Callable[..., object])
 
-REMEMBERED = timedelta(days=14)
 PATIENCE_SECONDS = 5
 # It holds the key of the form that was last carried out, which tells drafts.js to drop that form's draft.
 SENT_COOKIE = "sent_form"
@@ -68,7 +65,6 @@ class OnceMiddleware(MiddlewareMixin):
         with database_outage.tolerated():  # what was done must not be answered as if it had failed
             if is_done:
                 Submission.objects.filter(pk=fingerprint).update(led_to=led_to)
-                Submission.objects.filter(at__lt=timezone.now() - REMEMBERED).delete()
             else:
                 Submission.objects.filter(pk=fingerprint).delete()
         return _with_sent_cookie(request, response) if is_done else response

@@ -5,7 +5,6 @@ import re
 import secrets
 import zlib
 from contextlib import suppress
-from datetime import timedelta
 from urllib.parse import unquote, urlsplit
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -16,12 +15,11 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from panel.models import UnsentForm
 from panel.submissions import form_key
 from superagent.config.text import storable
+from superagent.ops.models import UnsentForm
 
 COOKIE = "unsent_forms"
-KEPT = timedelta(days=1)
 # Anyone can send a form without signing in, so these bound the table.
 MOST_FORMS, MOST_BYTES, LONGEST_PATH = 200, 200_000, 2000
 
@@ -38,13 +36,12 @@ def keep(request: HttpRequest, response: HttpResponse, page: str) -> None:
         UnsentForm.objects.filter(browser=browser, page=page).delete()
         kept = UnsentForm.objects.create(browser=browser, page=page, action=action, sealed=sealed)
         UnsentForm.objects.filter(id__lte=kept.id - MOST_FORMS).delete()
-        UnsentForm.objects.filter(at__lt=timezone.now() - KEPT).delete()
     secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(COOKIE, browser, max_age=KEPT, secure=secure, httponly=True, samesite="Lax")
+    response.set_cookie(COOKIE, browser, max_age=UnsentForm.KEPT, secure=secure, httponly=True, samesite="Lax")
 
 
 def of_browser(request: HttpRequest) -> QuerySet[UnsentForm]:
-    return UnsentForm.objects.filter(browser=_browser(request), at__gt=timezone.now() - KEPT)
+    return UnsentForm.objects.filter(browser=_browser(request), at__gt=timezone.now() - UnsentForm.KEPT)
 
 
 def bring_back(request: HttpRequest) -> UnsentForm | None:

@@ -4,7 +4,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from panel.display.badges import badge
-from panel.display.stored_text import worded
+from panel.display.stored_text import reason_of
 from panel.why_ignored.diagnosis import Diagnosis
 from superagent.config.causes import Code
 from superagent.config.text import shorten
@@ -28,7 +28,7 @@ _ADVICE: dict[Code, tuple[object, str]] = {
 
 def diagnose(delivery: Delivery) -> Diagnosis:
     label, tone = badge("delivery", delivery.outcome)
-    reason = shorten(worded(delivery.reason), LONGEST_REASON)
+    reason = shorten(reason_of(delivery), LONGEST_REASON)
     if delivery.outcome == Delivery.Outcome.FAILED:
         text = _("It was signed, but could not be understood: %(reason)s") % {"reason": reason}
         return Diagnosis(str(label), text, tone, str(_("It is kept whole. Replay it after an upgrade.")))

@@ -132,6 +132,7 @@ def _hear_again(source: str, in_both: Collection[str], former: FormerMembers) ->
         if not (candidate.is_stale or candidate.is_in_doubt):
             with suppress(Declined):
                 operator_actions.evaluate(candidate.pk)
+                wake("recheck", candidate.thread_id)  # it may have been closed meanwhile
 
 
 def _group(row: Source, policy: Policy) -> Group:

@@ -19,13 +19,13 @@ from superagent.core.threads.models import Candidate, Delivery, Source, Thread
 from superagent.core.threads.thread_store import store_thread
 from superagent.core.tickets import locking
 from superagent.core.tickets.inbox import advice, candidate_gate, inputs
-from superagent.core.tickets.lifecycle import end_ticket, subscriptions, wake_worker
+from superagent.core.tickets.lifecycle import end_ticket, resume, subscriptions, wake_worker
 from superagent.core.tickets.models import HELD, Input, Mandate, MandateEnd, Subscription, Ticket
 from superagent.core.tickets.speech import awaited_replies
 from superagent.core.tickets.stage import Stage
 from superagent.work.models import Priority
 
-RETRY_NOTE = "An operator has asked you to try again. What was in the way may have been put right."
+RETRY_NOTE = "The team has changed a setting, or asks you to try again. What was in the way may have been put right."
 _ENDINGS: dict[str, object] = {
     Ticket.Outcome.COMPLETED: gettext_lazy("Its work is done."),
     Ticket.Outcome.DROPPED: gettext_lazy("There was nothing to do."),
@@ -58,9 +58,7 @@ def retry(ticket_id: int) -> None:
             coded = f"The Ticket has ended ({ticket.outcome}), so there is nothing to retry."
             raise Declined(message % {"how": _ENDINGS[ticket.outcome]}, for_programs=coded)
         if ticket.stage in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE}:
-            wake_worker.unblock_ticket(ticket)
-            advice.renew(ticket)
-            inputs.leave_note(ticket, RETRY_NOTE)
+            _lift(ticket)
         elif ticket.stage == Stage.WORKING and _was_just_retried(ticket):
             return
         elif ticket.stage not in {Stage.DELIVERY, Stage.QUEUED}:
@@ -152,6 +150,28 @@ def dismiss_delivery(delivery_id: int, *, by: str) -> None:
     reason = Cause(DeliveryCause.DELIVERY_DISMISSED(by=by), *failed.values_list("reason", flat=True))
     if not failed.update(outcome=Delivery.Outcome.FILTERED, reason=reason, payload=None):
         raise Declined(_("This delivery has not failed."))
+
+
+@transaction.atomic
+def retry_after_change(ticket_id: int, *, if_at_cap: bool = False) -> None:
+    """Retry a Ticket that had given up, for a setting that may have been in its way. Nobody has looked at the Ticket.
+
+    So it must still be backed by the Policy, and gets no grant of budget.
+    """
+    with locking.changing(ticket_id) as ticket:
+        if ticket.stage not in {Stage.BLOCKED, Stage.FAILED, Stage.IDLE} or (ticket.at_cap and not if_at_cap):
+            return
+        if resume.objections_to(ticket.mandate, versions.current().policy):
+            return
+        ticket.at_cap = False
+        _lift(ticket)
+        wake_worker.queue_turn(ticket, Priority.WAKE)
+
+
+def _lift(ticket: Ticket) -> None:
+    wake_worker.unblock_ticket(ticket)
+    advice.renew(ticket)
+    inputs.leave_note(ticket, RETRY_NOTE)
 
 
 def _was_just_retried(ticket: Ticket) -> bool:

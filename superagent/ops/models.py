@@ -1,4 +1,6 @@
-"""The tables for the audit record, problems that were seen, probes' results, the first run's end, and identities."""
+"""The tables for the audit record, seen problems, probes' results, the first run's end, identities and forms."""
+
+from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -81,3 +83,25 @@ class BoundName(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_id_per_name", fields=["authority", "name"])]
+
+
+class Submission(models.Model):
+    """A form that was sent. While its row exists, the same form is not carried out again."""
+
+    KEPT = timedelta(days=14)
+
+    fingerprint = models.CharField(max_length=64, primary_key=True)
+    led_to = models.TextField(blank=True, help_text="The page that followed. Empty while the form is carried out.")
+    at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+
+class UnsentForm(models.Model):
+    """A form that was not carried out because the session of its page had ended."""
+
+    KEPT = timedelta(days=1)
+
+    browser = models.CharField(max_length=32, help_text="The random value of a cookie, which outlasts the session.")
+    page = models.TextField(help_text="The path of the page that shows it again.")
+    action = models.TextField(help_text="The path to which it was sent.")
+    sealed = models.TextField(blank=True, help_text="Its fields, encrypted, as some may be secrets.")
+    at = models.DateTimeField(auto_now_add=True)

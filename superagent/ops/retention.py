@@ -15,6 +15,7 @@ from superagent.core.threads.models import Delivery
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Screenshot, Ticket
 from superagent.ops import unheard_messages
+from superagent.ops.models import Submission, UnsentForm
 from superagent.work.lease import Lease
 
 EVERY_SECONDS = 3600
@@ -29,6 +30,8 @@ def prune(lease: Lease) -> float:
     unheard_messages.remove_before(long_ago, lease)
     _remove(Evidence.objects.filter(created_at__lt=now - reviews.WINDOW, decision__review=None), lease)
     _remove(Session.objects.filter(expire_date__lt=now), lease)
+    for form in (Submission, UnsentForm):
+        _remove(form.objects.filter(at__lt=now - form.KEPT), lease)
     ended = Ticket.objects.filter(stage="", since__lt=now - timedelta(days=kept.keep_transcripts_days))
     for ticket in list(ended.filter(Exists(Step.objects.filter(ticket=OuterRef("pk")))).values_list("id", flat=True)):
         with lease.atomic():

@@ -115,3 +115,24 @@ def test_retry_is_no_error_once_the_ticket_goes_on(db, redis_server):
     Ticket.objects.update(stage="working")
     with pytest.raises(Declined):
         operator_actions.retry(ticket.id)
+
+
+def test_change_does_not_retry_what_the_policy_no_longer_backs(transactional_db, redis_server):
+    make.install()
+    for sender in ["alice", "mallory"]:
+        ticket = make.TicketFactory(stage="person/failed", mandate__trigger__actor_name=sender)
+        make.ReportFactory(ticket=ticket, status="failed", by_host=True)
+    configure('sources.widgets.prepare = "true"')
+    assert [each.stage for each in Ticket.objects.order_by("id")] == ["working/queued", "person/failed"]
+
+
+def test_request_that_the_cap_held_starts_no_work_on_an_issue_that_was_closed_meanwhile(world):
+    configure("execution.daily_tokens = 1")
+    world.request()
+    world.work()
+    world.github.deliver(world.issue.set_state("closed", world.alice))
+    world.issue.closed_at = (timezone.now() + timedelta(seconds=5)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    configure("execution.daily_tokens = 1_000_000")
+    for _ in range(2):
+        world.later("short", "evals")
+    assert world.ticket.outcome == "dropped"

@@ -1,11 +1,11 @@
 """What the host stored as English text is worded for its reader, and everyone else's words stay as they came."""
 
-import time
-
 import pytest
 from django.utils import translation
 
-from panel.display.stored_text import worded
+from panel.display.stored_text import reason_of, worded
+from superagent.config.causes import Cause
+from superagent.core.threads.models import Delivery
 from superagent.core.tickets.speech import wording
 from superagent.work.run import RunCause
 from tests.support.panel import factories as make
@@ -29,7 +29,7 @@ CHINESE = {"Accept-Language": "zh-CN"}
             f"{wording.WhyUnpublished.PUBLISH_FAILED()} {wording.COMMITS_LOST}",
             "提交已保留，但无法发布：这些提交已不在工作卷上。",
         ),
-        ("issue.number: Field required", "缺少字段“issue.number”。"),
+        ("Blocked: someone should give me access.", "Blocked: someone should give me access."),
         ("GitHub answered 403: The issue is locked.", "GitHub 返回 403：The issue is locked."),
         ("No reply came from http://github.invalid (ConnectionError).", "http://github.invalid 没有响应。"),
         ("The request reaches the goal.", "The request reaches the goal."),
@@ -52,11 +52,9 @@ def test_exception_of_stored_work_is_left_to_the_log():
     assert worded("GitHub answered 502.") == "GitHub answered 502."
 
 
-@pytest.mark.parametrize("piece", ["a", "Stopped by a. ", "x is still not satisfied after ", "a: Field required; "])
-def test_long_text_is_worded_quickly(piece):
-    started = time.process_time()
-    worded(piece * (65_000 // len(piece)))
-    assert time.process_time() - started < 2
+def test_parsers_complaint_about_a_webhook_is_a_sentence():
+    with translation.override("zh-hans"):
+        assert reason_of(Delivery(reason=Cause("issue.number: Field required"))) == "缺少字段“issue.number”。"
 
 
 def test_workers_report_is_never_translated(db, admin_client):

@@ -12,7 +12,7 @@ from superagent.config import store
 from superagent.config.registries import Registries
 from superagent.config.schema import Execution, Models, model_from_environment
 from superagent.core.ports.source_kind import source_kind
-from superagent.core.quality.figures import Figures, Record
+from superagent.core.quality.figures import Figures, TrackRecord
 from superagent.core.quality.policy_preview import Preview, preview
 from superagent.core.threads import aliases
 from superagent.ops.configuration import config_change, documents
@@ -38,7 +38,7 @@ def policy(request: HttpRequest) -> HttpResponse:
     lists = {name: (version.policy if version else Policy()).of(name) for name in names}
     synced = [sorted(each.synced.values()) for each in lists.values()]
     named = aliases.names_by_source({name: each.allowed for name, each in lists.items()}).values()
-    record = Record()
+    record = TrackRecord()
     own_figures = [_if_reviewed(record.figures(name)) for name in names]
     return editor.page(
         "admin/policy.html",

@@ -27,7 +27,7 @@ function save(form) {
   const changed = controlsOf(form).filter((each) => form.matches("[data-unsaved]") || valueOf(each) !== loadedValueOf(each));
   // A message goes with all that was chosen for it, as the first choice may be another by the time it is sent.
   const wanted = changed.length && form.querySelector("[data-draft]") ? controlsOf(form) : changed;
-  const kept = wanted.filter((each) => each.type !== "text" || !ADDRESS_WITH_PASSWORD.test(each.value));
+  const kept = wanted.filter((each) => each.matches("[data-draft]") || !ADDRESS_WITH_PASSWORD.test(each.value));
   const values = Object.fromEntries(kept.map((each) => [nameOf(each), valueOf(each)]));
   const draft = { values, key: hidden(form, "form_key").value, basis: hidden(form, "basis")?.value };
   if (kept.length) sessionStorage.setItem(place, JSON.stringify(draft));

@@ -18,7 +18,7 @@ from panel.views.read_only import read_only
 from superagent.core.declined import Declined
 from superagent.core.evals.models import Decision, Evidence
 from superagent.core.quality import review_queue, reviews, start_now, thread_state
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import TrackRecord
 from superagent.core.quality.models import Review, ReviewEntry
 from superagent.core.threads.models import Source
 from superagent.ops.health import unassessed_sources
@@ -84,7 +84,7 @@ def take_back(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _page(request: HttpRequest, evidence: Evidence | None) -> HttpResponse:
-    record, source, last = Record(), _chosen_source(request), reviews.latest_by(actor_of(request.user).name)
+    record, source, last = TrackRecord(), _chosen_source(request), reviews.latest_by(actor_of(request.user).name)
     names = sorted({*record.sources, source} - {""})
     context = {
         "last": last,

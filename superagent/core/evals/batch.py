@@ -37,11 +37,8 @@ class Batch:
 
     @property
     def request(self) -> Candidate:
-        """The message that a Ticket would stand on: the first that addresses the agent, or else the first of all.
-
-        What someone wrote in the Thread goes before an operator's start, because they wait for a reply there.
-        """
-        return min(self.candidates, key=lambda each: (not each.trigger.is_addressed, each.trigger.actor_is_operator))
+        """The message that a Ticket would stand on: the first that addresses the agent, or else the first of all."""
+        return next((each for each in self.candidates if each.trigger.is_addressed), self.candidates[0])
 
     @property
     def rows(self) -> QuerySet[Candidate]:

@@ -24,7 +24,9 @@ def next_batch(lease: Lease) -> Batch | None:
         inferred = [each for each in admitted if not each.is_explicit]
         if explicit:
             set_aside = frozenset(each.pk for each in inferred)
-            return Batch(thread, _first_batch(explicit), version, ModelTask.ROUTING, set_aside)
+            # An operator's start is judged by itself, after what people wrote, as it is answered in another place.
+            written = [each for each in explicit if not each.trigger.actor_is_operator]
+            return Batch(thread, _first_batch(written or explicit), version, ModelTask.ROUTING, set_aside)
         return Batch(thread, _first_batch(inferred), version, ModelTask.ASSESSMENT) if inferred else None
 
 

@@ -68,7 +68,15 @@ class Evidence(models.Model):
         IN_ITS_VERSION = "in_its_version"  # the message was assessed again under another Policy version
         NOWHERE = "nowhere"
 
+    class Stratum(models.TextChoices):
+        """How it went beside its message's earlier assessment. Verdicts in one stratum say nothing of another."""
+
+        FIRST = "first"
+        SAME = "same"
+        CHANGED = "changed"
+
     decision = models.OneToOneField(Decision, models.CASCADE, primary_key=True)
+    stratum = models.CharField(max_length=7, choices=Stratum, default=Stratum.FIRST)
     message = models.TextField(default="", help_text="What it judged. All assessments of one message have the same.")
     counts = models.CharField(max_length=14, choices=Counts, default=Counts.EVERYWHERE)
     worth_taking = models.BooleanField(null=True, help_text="By the latest verdict on any assessment of its message.")

@@ -29,14 +29,20 @@ def keep(decision: Decision, case: Case, mode: str, *, message: str = "", digest
     positive = decision.would_accept or decision.kind == Decision.Kind.ACCEPT
     message = message or _message_of(decision)
     earlier = Evidence.objects.filter(message=message).defer("case").order_by("pk")
+    stratum = _stratum(positive, earlier.last())
     # An ignore is drawn once, or each backtest would give it another chance.
     drawn = earlier.filter(mode=mode, positive=False).last()
-    weight = 1 if positive else drawn.weight if drawn else _draw(mode, decision.thread.source_id)
-    judged = earlier.exclude(worth_taking=None).last()
-    verdict = {"worth_taking": judged.worth_taking, "missed_rule": judged.missed_rule} if judged else {}
+    if positive or stratum == Evidence.Stratum.CHANGED:
+        weight = 1
+    else:
+        weight = drawn.weight if drawn else _draw(mode, decision.thread.source_id)
     shown = redact_within(case.model_dump(mode="json", exclude_defaults=True))
-    found = {"mode": mode, "positive": positive, "weight": weight, "case": shown, "digest": digest}
-    count_only(Evidence.objects.create(decision=decision, message=message, **found, **verdict))
+    kept = Evidence(decision=decision, message=message, mode=mode, positive=positive, case=shown, digest=digest)
+    kept.stratum, kept.weight = stratum, weight
+    if judged := earlier.exclude(worth_taking=None).last():
+        kept.worth_taking, kept.missed_rule = judged.worth_taking, judged.missed_rule
+    kept.save(force_insert=True)
+    count_only(kept)
 
 
 def count_only(evidence: Evidence) -> None:
@@ -45,6 +51,12 @@ def count_only(evidence: Evidence) -> None:
     others.filter(decision__policy_version=evidence.decision.policy_version_id).update(counts=Evidence.Counts.NOWHERE)
     others.filter(counts=Evidence.Counts.EVERYWHERE).update(counts=Evidence.Counts.IN_ITS_VERSION)
     Evidence.objects.filter(pk=evidence.pk).update(counts=Evidence.Counts.EVERYWHERE)
+
+
+def _stratum(positive: bool, earlier: Evidence | None) -> Evidence.Stratum:
+    if not earlier:
+        return Evidence.Stratum.FIRST
+    return Evidence.Stratum.SAME if earlier.positive == positive else Evidence.Stratum.CHANGED
 
 
 def _message_of(decision: Decision) -> str:

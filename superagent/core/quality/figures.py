@@ -33,6 +33,7 @@ class _DecisionCount:
     matched: Sequence[str]
     mode: str
     counts: str
+    stratum: str
     positive: bool
     weight: int
     worth_taking: bool | None
@@ -50,14 +51,14 @@ class _DecisionCount:
             if self.positive:
                 return None
             wrong = wrong and False
-        return DecisionGroup(self.count, self.positive, self.weight, wrong)
+        return DecisionGroup(self.count, self.positive, self.weight, wrong, self.stratum)
 
 
-class Record:
+class TrackRecord:
     """All recent assessments, counted in one reading."""
 
     def __init__(self) -> None:
-        of_evidence = ["mode", "counts", "positive", "weight", "worth_taking", "missed_rule"]
+        of_evidence = ["mode", "counts", "stratum", "positive", "weight", "worth_taking", "missed_rule"]
         columns = ["thread__source", "policy_version", "rules", *(f"evidence__{name}" for name in of_evidence)]
         alike = reviews.assessed().exclude(evidence__counts=Evidence.Counts.NOWHERE).values_list(*columns)
         self._counted = [_DecisionCount(*row) for row in alike.annotate(Count("pk")).order_by()]

@@ -102,7 +102,7 @@ def is_daily_cap(cause: str) -> bool:
     return bool(daily_cap_in(cause))
 
 
-def is_unchanged(cause: str) -> bool:
+def names_todays_cap(cause: str) -> bool:
     """Whether the day's cap that this refusal names is still the configured one."""
     named = daily_cap_in(cause)
     return bool(named) and _daily_caps(store.current().execution)[named["setting"]] == named["cap"]

@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from superagent.config.secrets import key_fingerprint
 from superagent.ops.backups.format import End, Header, Heading, line, tables
+from superagent.ops.models import UnsentForm
 
 ROWS_AT_ONCE = 200
 
@@ -41,7 +42,8 @@ def write(file: IO[bytes]) -> int:
     with gzip.GzipFile("", "wb", 6, file) as out, _snapshot():
         out.write(line(header))
         for table, model in tables(apps).items():
-            if model is Session:  # its keys are stored plain, and would sign in whoever reads the file
+            # A session's key is stored plain, and would sign in whoever reads the file. A form may hold a typed secret.
+            if model in {Session, UnsentForm}:
                 continue
             columns = [field.attname for field in model._meta.concrete_fields]
             out.write(line(Heading(table=table, columns=columns)))

@@ -5,7 +5,6 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from executor.workspace import allowed_hosts
@@ -29,12 +28,12 @@ from superagent.work.wake import wake
 
 
 def follow_change(before: Document, keys: Collection[str]) -> None:
-    """Call this in the transaction that changed these keys."""
-    allowed_hosts.go_on_where_allowed(before)
-    _unblock_tickets(before, keys)
+    """Call this in the transaction that changed these keys. It acts afterwards, so as to take its locks in order."""
     if any(key.startswith("models") for key in keys):
         transaction.on_commit(model_outage.wake_waiting)
     if keys:
+        transaction.on_commit(partial(allowed_hosts.go_on_where_allowed, before))
+        transaction.on_commit(partial(_unblock_tickets, before, keys))
         transaction.on_commit(partial(_try_again, caps=any(key.startswith("execution") for key in keys)))
         transaction.on_commit(_send_again)
 
@@ -43,7 +42,7 @@ def evaluate_capped_requests(lease: Lease) -> float | None:
     """Send the requests that the day's cap refused to an Eval again, once the day or the cap is another."""
     is_any_left = False
     for refusal in daily_cap.refusals().order_by("id"):
-        if refusal.created_at >= daily_cap.day_began_at() and spend_caps.is_unchanged(refusal.explanation):
+        if refusal.created_at >= daily_cap.day_began_at() and spend_caps.names_todays_cap(refusal.explanation):
             is_any_left = True
             continue
         with lease.atomic():
@@ -53,6 +52,7 @@ def evaluate_capped_requests(lease: Lease) -> float | None:
                 if not thread.has_stopped(candidate.trigger):
                     candidate_gate.rate(candidate, thread, versions.current().policy)
                     candidate_gate.send_to_eval(candidate)
+            wake("recheck", thread.id)  # it may have been closed meanwhile
     return daily_cap.time_left().total_seconds() if is_any_left else None
 
 
@@ -66,15 +66,11 @@ def _unblock_tickets(before: Document, keys: Collection[str]) -> None:
     tables = [key.split(".") for key in keys]
     is_for_all = any(table[0] not in {"sources", "policy", "prompts", "sign_in"} for table in tables)
     sources = [table[1] for table in tables if table[0] == "sources" and table[1:]]
-    unstarted = Q(at_cap=False, steps=0, report__by_host=True) & (
-        Q() if is_for_all else Q(mandate__workplace__in=sources)
-    )
-    stuck = Q(stage__in=[Stage.BLOCKED, Stage.FAILED]) & (unstarted | Q(at_cap=True) if is_raised else unstarted)
-    if ids := list(Ticket.objects.filter(stuck).values_list("id", flat=True)):
-        locking.lock_around(tickets=ids)
-        for ticket in list(locking.locked_tickets().filter(stuck, id__in=ids)):
-            Ticket.objects.filter(id=ticket.id).update(at_cap=False)  # or the retry would grant its caps once more
-            operator_actions.retry(ticket.id)
+    stuck = Ticket.objects.filter(stage__in=[Stage.BLOCKED, Stage.FAILED])
+    concerned = stuck if is_for_all else stuck.filter(mandate__workplace__in=sources)
+    unstarted = concerned.filter(at_cap=False, steps=0, report__by_host=True)
+    for ticket in unstarted | stuck.filter(at_cap=True) if is_raised else unstarted:
+        operator_actions.retry_after_change(ticket.id, if_at_cap=is_raised)
 
 
 def _try_again(*, caps: bool) -> None:

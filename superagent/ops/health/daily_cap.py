@@ -12,7 +12,7 @@ from superagent.core.threads.models import Candidate
 from superagent.core.tickets import spend_caps
 from superagent.work.models import Work
 
-# A request waits for at most a day. An older one has been left where it is, and must not start out of the blue.
+# An older request is left to a person, so that nothing starts out of the blue.
 STARTS_BY_ITSELF_WITHIN = timedelta(days=2)
 
 
@@ -30,11 +30,11 @@ def holds(work: Work) -> bool:
 
 
 def refusals() -> QuerySet[Decision]:
-    """Returns the recent Decisions by which the cap keeps a request from starting."""
+    """Returns the Decisions by which the cap keeps a recent request from starting."""
     latest = Decision.objects.filter(triggers=OuterRef("pk")).order_by("-id").values("id")[:1]
-    unstarted = Candidate.objects.filter(state=Candidate.State.UNAVAILABLE).annotate(latest=Subquery(latest))
-    recent = Decision.objects.filter(created_at__gt=timezone.now() - STARTS_BY_ITSELF_WITHIN)
-    return recent.filter(id__in=unstarted.values("latest"), reasons=[Reason.DAILY_CAP])
+    recent = Candidate.objects.filter(trigger__received_at__gt=timezone.now() - STARTS_BY_ITSELF_WITHIN)
+    unstarted = recent.filter(state=Candidate.State.UNAVAILABLE).annotate(latest=Subquery(latest))
+    return Decision.objects.filter(id__in=unstarted.values("latest"), reasons=[Reason.DAILY_CAP])
 
 
 def remedy(cause: Cause) -> str:

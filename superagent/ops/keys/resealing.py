@@ -7,6 +7,7 @@ from django.db import transaction
 
 from superagent.config.models import Configuration, IssuedSecret
 from superagent.config.secrets import LOST, key_fingerprint, lost_in, read_with, seal, with_sealed
+from superagent.ops.models import UnsentForm
 
 
 @transaction.atomic
@@ -27,4 +28,5 @@ def reseal(*, old: str, new: str) -> list[str]:
         IssuedSecret.objects.filter(id=issued.id).update(sealed=moved(issued.sealed))
     IssuedSecret.objects.filter(sealed=LOST).delete()
     Session.objects.all().delete()  # they are signed with the key
+    UnsentForm.objects.all().delete()  # and these are encrypted with it
     return lost_in(row.document)

@@ -6,7 +6,7 @@ from superagent.cli.commands import backtest as command
 from superagent.core.declined import Declined
 from superagent.core.evals.models import Decision
 from superagent.core.quality import review_queue, reviews
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import TrackRecord
 from superagent.core.quality.models import Trial
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Ticket
@@ -114,7 +114,7 @@ def test_default_settings_are_done_without_and_named(world, capsys, admin_client
 
 def test_message_counts_once_however_often_it_is_backtested(world):
     def counted():
-        whole = Record().figures()[-1]
+        whole = TrackRecord().figures()[-1]
         return whole.estimate.accepts, whole.estimate.reviewed, round(whole.estimate.precision.low, 2)
 
     first, *_ = open_issues(world, *[typo_repository.REPORT] * 6)
@@ -129,7 +129,25 @@ def test_message_counts_once_however_often_it_is_backtested(world):
     for decision in Decision.objects.all():
         reviews.review(decision, "right", by="carmen")
     assert (counted(), reviews.rerunnable().count()) == ((6, 6, 0.61), 6)
-    assert [each.estimate.reviewed for each in Record().figures()[-1].versions] == [6, 6]
+    assert [each.estimate.reviewed for each in TrackRecord().figures()[-1].versions] == [6, 6]
+
+
+def test_old_verdicts_do_not_vouch_for_what_a_looser_rule_adds(world):
+    def precision():
+        found = TrackRecord().figures()[-1].estimate.precision
+        return round(found.value, 2), round(found.low, 2)
+
+    open_issues(world, *[typo_repository.REPORT] * 2, *[DEBATE] * 6)
+    backtest()
+    for case in review_queue.waiting().filter(positive=True):
+        reviews.review(case.decision, "right", by="bo")
+    assert precision() == (1, 0.34)
+    configure(REWORDED)
+    world.play(assess=assessed(intent_evidence=["The greeting"]))
+    backtest()
+    assert precision() == (1, 0.09)
+    reviews.review(review_queue.waiting().first().decision, "wrong", by="bo")
+    assert precision()[0] == 0.25
 
 
 def test_thread_counts_once_when_a_later_backtest_takes_it_at_an_earlier_message(world):
@@ -139,7 +157,7 @@ def test_thread_counts_once_when_a_later_backtest_takes_it_at_an_earlier_message
     configure(REWORDED)
     world.play(assess=assessed(intent_evidence=[DEBATE]))
     backtest()
-    counted = Record().figures()[-1].estimate
+    counted = TrackRecord().figures()[-1].estimate
     assert (counted.accepts, counted.ignores, review_queue.waiting().count()) == (1, 0, 1)
 
 

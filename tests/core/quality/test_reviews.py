@@ -9,7 +9,7 @@ from superagent.core.evals import review_sample
 from superagent.core.evals.models import Evidence
 from superagent.core.ports.snapshot import Case, Snapshot
 from superagent.core.quality import review_queue, reviews, trials
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import TrackRecord
 from superagent.core.quality.models import Review, Trial
 from tests.support import typo_repository
 from tests.support.model_scripts import assessed
@@ -92,7 +92,7 @@ def test_message_that_is_evaluated_again_keeps_its_verdict_and_counts_once(world
     world.play(assess=assessed(open_design_decision=True))
     operator_actions.evaluate(first.triggers.get().id)
     world.work("evals")
-    counted = Record().figures()[-1].estimate
+    counted = TrackRecord().figures()[-1].estimate
     assert (counted.accepts, counted.ignores, counted.reviewed, counted.missed.value) == (0, 1, 1, 1)
     assert not review_queue.waiting()
 

@@ -15,7 +15,7 @@ from superagent.demo.standins.model import tool
 from superagent.ops.health import needs_a_person
 from tests.support import typo_repository
 from tests.support.feishu_team import Team
-from tests.support.model_scripts import ASK, COMMIT, IGNORE, READY, about
+from tests.support.model_scripts import ACCEPT, ASK, COMMIT, IGNORE, READY, about
 from tests.support.panel.browser import aside, assert_accessible, open_page
 from tests.support.repository_history import backtest, listen
 from tests.support.world import configure, reactions
@@ -126,6 +126,13 @@ def test_start_that_routing_turns_down_is_told_and_can_be_insisted_on(world, ada
     world.work("evals")
     assert (Ticket.objects.get().title, len(world.calls("route"))) == (typo_repository.TITLE, 1)
     assert not needs_a_person.needs()
+
+
+def test_start_is_not_lost_with_the_thanks_that_come_before_its_eval(world, ada, case):
+    world.play(route=lambda call: ACCEPT if '"author": "an operator"' in call.text else IGNORE)
+    ada.post(f"{case}start/")
+    world.write("@acme-agent that would be kind of you", "evals")
+    assert (Ticket.objects.get().mandate.trigger.actor_name, len(world.calls("route"))) == ("ada", 2)
 
 
 def test_work_that_was_seen_in_a_chat_is_answered_there(world, feishu):

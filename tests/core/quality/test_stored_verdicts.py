@@ -7,7 +7,7 @@ from django.db.migrations.executor import MigrationExecutor
 from superagent.core.evals.models import Decision, Evidence
 from superagent.core.quality import review_queue, reviews
 from superagent.core.quality.causes import TrialCause
-from superagent.core.quality.figures import Record
+from superagent.core.quality.figures import TrackRecord
 from superagent.core.quality.models import Review, Trial
 from tests.support import typo_repository
 from tests.support.repository_history import backtest, listen
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 def test_twice_backtested_issues_count_once_and_go_on_doing_so(world):
     def counted():
-        estimate = Record().figures()[-1].estimate
+        estimate = TrackRecord().figures()[-1].estimate
         return estimate.accepts, estimate.reviewed, estimate.precision.value, review_queue.waiting().count()
 
     def backtest_anew(number):

@@ -4,11 +4,11 @@ import pytest
 from django.contrib.auth.models import User
 
 from panel.accounts import setup_path, setup_token
-from panel.models import UnsentForm
 from panel.submissions import unsent
 from superagent.config import store
 from superagent.core import operator_actions
 from superagent.core.threads.models import Trigger
+from superagent.ops.models import UnsentForm
 from superagent.work.pause import is_paused
 from tests.support.panel.factories import TicketFactory
 from tests.support.panel.forms import Form

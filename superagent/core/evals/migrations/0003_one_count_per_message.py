@@ -33,6 +33,13 @@ class Migration(migrations.Migration):
             name="worth_taking",
             field=models.BooleanField(help_text="By the latest verdict on any assessment of its message.", null=True),
         ),
+        migrations.AddField(
+            model_name="evidence",
+            name="stratum",
+            field=models.CharField(
+                choices=[("first", "First"), ("same", "Same"), ("changed", "Changed")], default="first", max_length=7
+            ),
+        ),
         migrations.AddIndex(
             model_name="evidence",
             index=models.Index(fields=["message"], name="assessments_of_message"),

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import migrations
 
-COLUMNS = ["message", "counts", "worth_taking", "missed_rule"]
+COLUMNS = ["message", "counts", "stratum", "worth_taking", "missed_rule"]
 
 
 def start_histories(apps: Any, editor: Any) -> None:
@@ -49,6 +49,8 @@ def _settle(alike: list[Any], reviews: dict[int, Any]) -> None:
         row.counts = (
             "nowhere" if row.decision.policy_version_id in later else "in_its_version" if later else "everywhere"
         )
+        if number > 1:
+            row.stratum = "same" if alike[number - 2].positive == row.positive else "changed"
         if judged:
             review = reviews[judged.pk]
             row.worth_taking, row.missed_rule = judged.positive == (review.verdict == "right"), review.rule

@@ -2,9 +2,9 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    initial = True
-
-    dependencies = []
+    dependencies = [
+        ("ops", "0004_first_run_of_used_installations"),
+    ]
 
     operations = [
         migrations.CreateModel(
