@@ -108,10 +108,8 @@ class Editor:
 
     def saved(self, to: str = "") -> HttpResponse:
         messages.success(self.request, _("Saved. It is in force now."))
-        if (step := self.request.GET.get("step", "")) in probe_runs.by_name():
-            probe_runs.request(step)
-            return redirect("admin:first-run")
-        return redirect(to or self.request.path)
+        probe_runs.request(step := self.request.GET.get("step", ""))
+        return redirect("admin:first-run" if step in probe_runs.by_name() else to or self.request.path)
 
     def page(self, template: str, **context: Any) -> HttpResponse:
         status = 409 if self.conflict is not None else 400 if self.errors else 200

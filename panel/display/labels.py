@@ -48,11 +48,11 @@ TOOLS = {
 }
 PROMPT_PARTS = {
     "worker": _("The worker"),
-    "ticket_scope": _("Ticket scope"),
+    "ticket_scope": _("What the worker may decide"),
     "messages": _("Messages to the worker"),
-    "delivery": _("Delivery requirements"),
+    "delivery": _("Commits and pull requests"),
     "reviewing": _("Reviewing a pull request"),
-    "communication": _("Communication"),
+    "communication": _("How the worker writes"),
     "outside_agent": _("An agent of your own"),
     "delegate": _("A sub-agent"),
     "compaction": _("The summary of a long history"),

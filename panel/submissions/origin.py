@@ -1,12 +1,26 @@
 """The page of ours from which a request came. No address here can lead to another site."""
 
+from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import is_valid_path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+
+V = TypeVar("V", bound=Callable[..., object])
+
+
+def sent_from(route: str) -> Callable[[V], V]:
+    """Mark a button's view with the route of its page, where that is not the page above its address."""
+
+    def mark(view: V) -> V:
+        vars(view)["page_route"] = route
+        return view
+
+    return mark
 
 
 def referring_page(request: HttpRequest) -> str | None:
@@ -29,6 +43,8 @@ def page_of(request: HttpRequest) -> str:
 
 def page_above(request: HttpRequest) -> str:
     """Returns the nearest page above a button's address, such as the Ticket's for /tickets/7/stop/."""
+    if route := request.resolver_match and getattr(request.resolver_match.func, "page_route", ""):
+        return reverse(route)
     above = (f"{each}/" for each in PurePosixPath(request.path_info).parents[:-1])
     return next((quote(path) for path in above if is_valid_path(path)), reverse("overview"))
 

@@ -19,6 +19,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from panel.display.stored_text import worded
 from panel.roles import Role, needs
 from policy import versions
 from sources.github.settings import AccountSettings, account_named, checked_repository
@@ -62,8 +63,9 @@ class SourcesForm(forms.Form):
     typed = forms.CharField(required=False, max_length=200, label=_("Repository"))
     writers = forms.BooleanField(required=False, initial=True, label=_("Everyone with write access may start work"))
 
-    def __init__(self, data: QueryDict | None, offers: Sequence[Offer], *, can_type: bool) -> None:
+    def __init__(self, data: QueryDict | None, offers: Sequence[Offer], account: AccountSettings) -> None:
         """An App reaches only what it is installed on, but a token may reach more than GitHub lists."""
+        self._account = account
         self.offers = [each for each in offers if not each.is_connected]
         self._known = {each.repository.lower(): each for each in offers}
         is_obvious = len(offers) == 1 and not offers[0].source
@@ -71,22 +73,28 @@ class SourcesForm(forms.Form):
         # What is connected is not shown, but stays a choice, as a second click sends it again.
         choices = [(each.repository, each.repository) for each in offers]
         self.fields["repositories"].choices = choices  # type: ignore[attr-defined]
-        if not can_type:
+        if account.app_id:
             del self.fields["typed"]
 
     @property
     def chosen(self) -> dict[str, int | None]:
-        """The repositories, each with its id if GitHub listed it."""
-        names = filter(None, [*self.cleaned_data["repositories"], self.cleaned_data.get("typed")])
-        offers = (self._known.get(name.lower(), Offer(name)) for name in names)
-        return {each.repository: each.id for each in offers}
+        """The repositories, each with its id."""
+        ticked = [self._known[name.lower()] for name in self.cleaned_data["repositories"]]
+        return {each.repository: each.id for each in filter(None, [*ticked, self.cleaned_data.get("typed")])}
 
-    def clean_typed(self) -> str:
-        typed: str = self.cleaned_data["typed"]
+    def clean_typed(self) -> Offer | None:
+        """A Source is never deleted, so none is made for a name that GitHub does not know."""
+        if not (typed := self.cleaned_data["typed"]):
+            return None
         try:
-            return typed and checked_repository(typed)
+            name = checked_repository(typed)
         except ValueError as error:
             raise forms.ValidationError(_("Write it as OWNER/NAME, like acme/widgets.")) from error
+        try:
+            return self._known.get(name.lower()) or repository_offers.look_up(self._account, name)
+        except OutsideError as error:
+            why = {"name": name, "why": worded(fit_to_store(Cause(error)))}
+            raise forms.ValidationError(_("%(name)s could not be read with this account. %(why)s") % why) from error
 
     def clean(self) -> dict[str, Any]:
         if not (self.errors or self.chosen):
@@ -151,7 +159,7 @@ def sources(request: HttpRequest, account: str) -> HttpResponse:
         offers = repository_offers.offers(found)
     except OutsideError as error:
         context["failure"] = fit_to_store(Cause(error))
-    form = SourcesForm(request.POST if request.method == "POST" else None, offers, can_type=not found.app_id)
+    form = SourcesForm(request.POST if request.method == "POST" else None, offers, found)
     if form.is_valid():
         try:
             return _connect(request, found, form)

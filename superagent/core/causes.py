@@ -23,7 +23,7 @@ class WorkCause(Code):
     TOO_OLD = _("This request was over a day old when it was first seen. Evaluate it again if it still stands.")
     UNCONFIRMED = _("Someone else may have edited this request. Evaluate it again if the words are its author's.")
     EVAL_INTERRUPTED = _("The Eval was interrupted three times.")
-    START_ON_CLOSED = _("The work was not started, because its conversation is closed or gone.")
+    START_ON_CLOSED = _("The work was not started, because its conversation is closed or gone. Reopen that first.")
     START_TURNED_DOWN = _("The work was not started. Evaluate it again to start it all the same. The model's reason:")
     STARTED_ANYWAY = _("An operator has started it all the same.")
     DISMISSED_BY = _("Dismissed by {by}.")

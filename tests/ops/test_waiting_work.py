@@ -99,6 +99,8 @@ def test_mended_set_up_and_a_raised_cap_let_every_ticket_go_on(world):
     configure('sources.widgets.prepare = "true"')
     world.work()
     assert list(Ticket.objects.values_list("at_cap", flat=True)) == [True] * 2
+    configure("execution.ticket_usd = 50")
+    assert list(Ticket.objects.values_list("at_cap", flat=True)) == [True] * 2
     configure("execution.ticket_steps = 5")
     world.work()
     assert list(Ticket.objects.values_list("outcome", "cap_multiplier")) == [("completed", 1)] * 2
@@ -131,8 +133,6 @@ def test_request_that_the_cap_held_starts_no_work_on_an_issue_that_was_closed_me
     world.request()
     world.work()
     world.github.deliver(world.issue.set_state("closed", world.alice))
-    world.issue.closed_at = (timezone.now() + timedelta(seconds=5)).strftime("%Y-%m-%dT%H:%M:%SZ")
     configure("execution.daily_tokens = 1_000_000")
-    for _ in range(2):
-        world.later("short", "evals")
-    assert world.ticket.outcome == "dropped"
+    world.work()
+    assert (Ticket.objects.count(), world.decision.reasons, needs_a_person.needs()) == (0, ["thread_closed"], [])

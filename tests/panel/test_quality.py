@@ -159,6 +159,9 @@ def test_backtest_is_started_and_stopped_by_its_buttons(ada):
     form = Form(ada.get(QUEUE), "days")
     for bad, cause in [({"days": "0"}, "Days:"), ({"max_usd": "nan"}, "dollars:"), ({"source": "x"}, "no repository")]:
         assert cause in form.send(bad, follow=True).text
+    refusal = form.send({"days": "7", "max_usd": "1,5"}, follow=True).text
+    assert ('name="days" value="7"' in refusal, refusal.count('name="max_usd" value="1,5"')) == (True, 1)
+    assert ada.get("/decisions/trials/backtest/", headers={"Accept": "text/html"}).url == QUEUE
     page = form.send({"days": "7", "max_usd": "0.5"}, follow=True)
     assert re.search(r"Backtest of widgets, 7 days Running ada.*\$0.00 of \$0.50", words(page))
     assert "ada stopped it." in ada.post(f"/decisions/trials/{Trial.objects.get().id}/stop/", follow=True).text

@@ -79,3 +79,5 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("htmx:afterSwap", restoreAll);
 dropWhatWasSent();
 restoreAll();
+// Back cannot return to the answer to a POST, such as a preview. This makes it the form's own page, with its draft.
+if (document.querySelector("form.editor[data-unsaved]")) history.replaceState(null, "");

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from panel.accounts import actor_of
 from panel.display import amounts
 from panel.display.paging import PAGE_SIZE, with_query
-from panel.submissions import unsent
+from panel.submissions import origin, unsent
 from panel.typed_numbers import NumberField
 from panel.views.read_only import read_only
 from sources.operator.messages import workplaces
@@ -28,6 +28,7 @@ from superagent.ops import backtests
 from superagent.work.models import Work
 
 MOST_LISTED = 10
+LONGEST_TYPED = 50
 # What deserves a look comes first.
 ORDER = ["worse", "better", "would_accept", "no_answer", "still_wrong", "ignore", "explicit", "refused", "still_right"]
 
@@ -45,19 +46,26 @@ class BacktestForm(RerunForm):
 
 def trials_context(request: HttpRequest) -> dict[str, Any]:
     """Returns the context of `_trials.html`: the forms that start a Trial, and the latest Trials."""
-    usual = {"days": str(trial_limits.USUAL_DAYS), "max_usd": str(trial_limits.USUAL_USD)}
-    chosen = {"source": request.GET.get("source", "")}
+
+    def initial(kind: str) -> dict[str, str]:
+        usual = {
+            "days": trial_limits.USUAL_DAYS,
+            "max_usd": trial_limits.USUAL_USD,
+            "source": request.GET.get("source"),
+        }
+        refused = {name: request.GET.get(f"{kind}-{name}", str(value)) for name, value in usual.items()}
+        return refused | unsent.take_initial(request, reverse(kind))
+
     return {
         "workplaces": workplaces(),
-        "backtest": BacktestForm(
-            initial=usual | chosen | unsent.take_initial(request, reverse("backtest")), auto_id="backtest-%s"
-        ),
-        "rerun": RerunForm(initial=usual | unsent.take_initial(request, reverse("rerun")), auto_id="rerun-%s"),
+        "backtest": BacktestForm(initial=initial("backtest"), auto_id="backtest-%s"),
+        "rerun": RerunForm(initial=initial("rerun"), auto_id="rerun-%s"),
         "rerunnable": reviews.rerunnable()[:MOST_CASES].count(),
         "trials": Trial.objects.order_by("-id")[:MOST_LISTED],
     }
 
 
+@origin.sent_from("review")
 @require_POST
 def start(request: HttpRequest, kind: str) -> HttpResponse:
     is_backtest, by = kind == Trial.Kind.BACKTEST, actor_of(request.user).name
@@ -69,7 +77,8 @@ def start(request: HttpRequest, kind: str) -> HttpResponse:
         started = backtests.start(**given, by=by) if is_backtest else trials.start(None, **given, by=by)
     except Declined as why:
         messages.error(request, str(why))
-        return redirect("review")
+        typed = {f"{kind}-{name}": request.POST.get(name, "")[:LONGEST_TYPED] for name in form.fields}
+        return redirect(reverse("review", query=typed))
     return redirect("trial", started.id)
 
 

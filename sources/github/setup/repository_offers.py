@@ -60,6 +60,17 @@ def offers(account: AccountSettings) -> list[Offer]:
     return [_offer(account, existing, each.full_name, each.id) for each in listed if not each.archived]
 
 
+def look_up(account: AccountSettings, repository: str) -> Offer:
+    """Ask GitHub for a repository that a token's list left out. Raises GitHub's errors."""
+    from github import Auth
+
+    from sources.github.client.transport import calling
+
+    with calling(account.api_url, Auth.Token(entered(account.token)), writes=False) as requester:
+        found = _Listed.model_validate(requester.requestJsonAndCheck("GET", f"/repos/{repository}")[1])
+    return Offer(found.full_name, found.id)
+
+
 def tables_for(account: AccountSettings, chosen: Mapping[str, int | None], *, allow_writers: bool) -> Document:
     """Returns the changes that connect these repositories. A Source that exists is switched on, and keeps its lists."""
     existing, taken = _existing(account), {*store.current().names("sources"), *settings.SOURCE_KINDS}

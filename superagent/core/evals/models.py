@@ -80,7 +80,7 @@ class Evidence(models.Model):
     message = models.TextField(default="", help_text="What it judged. All assessments of one message have the same.")
     counts = models.CharField(max_length=14, choices=Counts, default=Counts.EVERYWHERE)
     worth_taking = models.BooleanField(null=True, help_text="By the latest verdict on any assessment of its message.")
-    missed_rule = models.CharField(max_length=50, blank=True, help_text="The one that this verdict names.")
+    missed_rule = models.CharField(max_length=50, blank=True, help_text="The one that should take it.")
     mode = models.CharField(max_length=10, help_text="The Source's then, or `backtest`.")
     positive = models.BooleanField(help_text="An accept or a would-accept.")
     weight = models.PositiveSmallIntegerField(help_text="How many Decisions it stands for. 0 if it was not drawn.")

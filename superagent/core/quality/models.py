@@ -45,6 +45,12 @@ class ReviewEntry(models.Model):
         wanted_it = self.decision.would_accept or self.decision.kind == Decision.Kind.ACCEPT
         return wanted_it == (self.verdict == Review.Verdict.RIGHT)
 
+    @property
+    def wanted_rule(self) -> str:
+        """The rule that should take the message: the one that the verdict names, or that rightly matched."""
+        was_rightly_wanted = self.worth_taking and self.verdict == Review.Verdict.RIGHT
+        return next(iter(self.decision.rules), "") if was_rightly_wanted else self.rule
+
 
 class Reservation(models.Model):
     """The message that a person has on the Review page. For a while, nobody else is given it."""

@@ -103,5 +103,5 @@ def _apply_history(decision: Decision) -> None:
     else:
         Review.objects.filter(decision=decision).delete()
     latest = standing(decision)
-    worth_taking, rule = (latest.worth_taking, latest.rule) if latest else (None, "")
+    worth_taking, rule = (latest.worth_taking, latest.wanted_rule) if latest else (None, "")
     assessments_like(decision).update(worth_taking=worth_taking, missed_rule=rule)

@@ -1,5 +1,6 @@
 """The ledger. A model call reserves its worst case before it is sent, so calls in parallel cannot pass a cap."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -91,6 +92,12 @@ def require_room_today(worst: Cost, share: Share) -> None:
     """Raises DailyCapReached where `reserve` would, and charges nothing."""
     day = Day.objects.filter(date=timezone.now().date()).first() or Day()
     _check_share(day, share, worst, store.current().execution)
+
+
+def nearest_cap(ticket: Ticket, caps: Execution) -> str:
+    """Returns the key of the cap of which the Ticket has used the largest share."""
+    spent = {"ticket_usd": ticket.micro_usd / MICRO, "ticket_tokens": ticket.tokens, "ticket_steps": ticket.steps}
+    return max(spent, key=lambda key: spent[key] / cap if (cap := getattr(caps, key)) else math.inf)
 
 
 def daily_cap_in(cause: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Letting all that waited go on, once a change of the configuration or a new day has taken its cause away."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 
 from django.conf import settings
@@ -14,7 +15,10 @@ from superagent.config.schema import Execution
 from superagent.config.store import Document
 from superagent.core import operator_actions
 from superagent.core.effects.models import Effect
+from superagent.core.evals.batch import Batch
+from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports import model_outage
+from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.source_kind import source_kind
 from superagent.core.threads.models import Candidate
 from superagent.core.tickets import locking, spend_caps
@@ -45,15 +49,24 @@ def evaluate_capped_requests(lease: Lease) -> float | None:
         if refusal.created_at >= daily_cap.day_began_at() and spend_caps.names_todays_cap(refusal.explanation):
             is_any_left = True
             continue
-        with lease.atomic():
-            thread = locking.lock_thread(refusal.thread_id)
-            refused = thread.candidates.filter(state=Candidate.State.UNAVAILABLE, trigger__in=refusal.triggers.all())
-            for candidate in candidate_gate.in_order(refused):
-                if not thread.has_stopped(candidate.trigger):
-                    candidate_gate.rate(candidate, thread, versions.current().policy)
-                    candidate_gate.send_to_eval(candidate)
-            wake("recheck", thread.id)  # it may have been closed meanwhile
+        _evaluate_again(refusal, lease)
     return daily_cap.time_left().total_seconds() if is_any_left else None
+
+
+def _evaluate_again(refusal: Decision, lease: Lease) -> None:
+    """A request whose Thread has been closed since is dropped, as its Ticket would have been."""
+    closed_at = None
+    with suppress(OutsideError):  # the Eval reads the Thread too, and deals with whatever is wrong
+        closed_at = refusal.thread.channel().describe().closed_at
+    with lease.atomic():
+        thread, version = locking.lock_thread(refusal.thread_id), versions.current()
+        refused = thread.candidates.filter(state=Candidate.State.UNAVAILABLE, trigger__in=refusal.triggers.all())
+        for candidate in candidate_gate.in_order(refused):
+            if closed_at and closed_at >= candidate.trigger.happened_at:
+                Batch(thread, [candidate], version).ignore(Reason.THREAD_CLOSED)
+            elif not thread.has_stopped(candidate.trigger):
+                candidate_gate.rate(candidate, thread, version.policy)
+                candidate_gate.send_to_eval(candidate)
 
 
 def _unblock_tickets(before: Document, keys: Collection[str]) -> None:
@@ -61,16 +74,17 @@ def _unblock_tickets(before: Document, keys: Collection[str]) -> None:
 
     If the cause is still there, the Ticket is blocked again, and nothing is said twice.
     """
-    old, new = Execution.model_validate(before.get("execution", {})), store.current().execution
-    is_raised = any(getattr(new, cap) > getattr(old, cap) for cap in ("ticket_usd", "ticket_tokens", "ticket_steps"))
     tables = [key.split(".") for key in keys]
     is_for_all = any(table[0] not in {"sources", "policy", "prompts", "sign_in"} for table in tables)
     sources = [table[1] for table in tables if table[0] == "sources" and table[1:]]
     stuck = Ticket.objects.filter(stage__in=[Stage.BLOCKED, Stage.FAILED])
     concerned = stuck if is_for_all else stuck.filter(mandate__workplace__in=sources)
-    unstarted = concerned.filter(at_cap=False, steps=0, report__by_host=True)
-    for ticket in unstarted | stuck.filter(at_cap=True) if is_raised else unstarted:
-        operator_actions.retry_after_change(ticket.id, if_at_cap=is_raised)
+    for ticket in concerned.filter(at_cap=False, steps=0, report__by_host=True):
+        operator_actions.retry_after_change(ticket.id)
+    old, new = Execution.model_validate(before.get("execution", {})), store.current().execution
+    for ticket in stuck.filter(at_cap=True):
+        if getattr(new, cap := spend_caps.nearest_cap(ticket, old)) > getattr(old, cap):
+            operator_actions.retry_after_change(ticket.id, if_at_cap=True)
 
 
 def _try_again(*, caps: bool) -> None:

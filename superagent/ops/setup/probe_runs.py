@@ -39,8 +39,8 @@ def by_name() -> dict[str, Probe]:
 
 
 @transaction.atomic
-def request(name: str) -> None:
-    """Have this probe run, and with it each free one whose result is missing or outdated, once there is a Source."""
+def request(name: str = "") -> None:
+    """Have the named probe run, and each free one whose result is missing or outdated, once there is a Source."""
     document, bases = documents.current(), dict(ProbeResult.objects.values_list("name", "basis"))
     for other, probe in sorted(by_name().items()):
         if other == name or (probe.is_free and document.get("sources") and bases.get(other) != probe.basis(document)):

@@ -89,11 +89,13 @@ def test_message_that_is_evaluated_again_keeps_its_verdict_and_counts_once(world
     listen(world)
     first = observe(world, typo_repository.REPORT)
     reviews.review(first, "right", by="test")
-    world.play(assess=assessed(open_design_decision=True))
+    unmatched = [{"id": each, "matched": False} for each in ["copy", "visual"]]
+    world.play(assess=assessed(rules=unmatched))
     operator_actions.evaluate(first.triggers.get().id)
     world.work("evals")
     counted = TrackRecord().figures()[-1].estimate
     assert (counted.accepts, counted.ignores, counted.reviewed, counted.missed.value) == (0, 1, 1, 1)
+    assert [each.estimate.missed.value for each in TrackRecord().figures()] == [1, 0, 1], "copy, visual and both"
     assert not review_queue.waiting()
 
 

@@ -15,6 +15,7 @@ from superagent.ops.setup import first_run, probe_runs
 from superagent.ops.setup.doctor import all_probes
 from superagent.work.run import run_row
 from tests.support.panel.factories import ReportFactory, TicketFactory, TriggerFactory
+from tests.support.panel.forms import save
 from tests.support.world import configure
 
 ADMITTED = {"candidate__admission": "explicit", "candidate__basis": "listed_addressed"}
@@ -106,3 +107,9 @@ def test_upgrade_offers_no_checklist_where_the_agent_has_worked_and_probes_again
     migration.end_first_run(apps, None)
     migration.probe_again(apps, None)
     assert (first_run.is_offered(), first_run.steps()["github"].state) == (False, "running")
+
+
+def test_login_that_is_mistyped_outside_the_checklist_is_tried_too(world, admin_client):
+    save(admin_client, "/admin/sources/accounts/github/main/", {"github.main.login": "acme-agnet"})
+    world.work("evals")
+    assert first_run.steps()["github"].state == "failed"

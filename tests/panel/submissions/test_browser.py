@@ -1,5 +1,7 @@
 """Drafts in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -84,3 +86,15 @@ def test_settings_keep_their_draft_but_no_secret_and_a_key_keeps_its_lines(live_
         page.get_by_role("link", name="Show what is stored").click()
         expect(field("merge_max_lines")).to_have_value("1500")
     assert unseal(store.current().document["sources"]["widgets"]["prepare_env"]["DEPLOY_KEY"]["sealed"]) == KEY
+
+
+def test_back_to_a_preview_shows_the_form_with_its_draft(live_server, ada):
+    with open_page(live_server.url, ada) as page:
+        page.goto("/admin/policy/")
+        allowed = page.locator("[name='policy.sources.widgets.allowed']")
+        allowed.fill("alice, bo")
+        page.get_by_role("button", name="Preview").click()
+        expect(page.locator("#preview")).to_be_visible()
+        page.get_by_role("link", name="Overview").click()
+        page.go_back()
+        expect(allowed).to_have_value(re.compile("alice.*bo", re.DOTALL))

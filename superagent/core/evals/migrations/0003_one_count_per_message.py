@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="evidence",
             name="missed_rule",
-            field=models.CharField(blank=True, help_text="The one that this verdict names.", max_length=50),
+            field=models.CharField(blank=True, help_text="The one that should take it.", max_length=50),
         ),
         migrations.AddField(
             model_name="evidence",

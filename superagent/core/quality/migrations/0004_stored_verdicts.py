@@ -53,7 +53,8 @@ def _settle(alike: list[Any], reviews: dict[int, Any]) -> None:
             row.stratum = "same" if alike[number - 2].positive == row.positive else "changed"
         if judged:
             review = reviews[judged.pk]
-            row.worth_taking, row.missed_rule = judged.positive == (review.verdict == "right"), review.rule
+            row.worth_taking = judged.positive == (review.verdict == "right")
+            row.missed_rule = [*judged.decision.rules, ""][0] if judged.positive and row.worth_taking else review.rule
 
 
 class Migration(migrations.Migration):

@@ -15,7 +15,7 @@ from superagent.core.tickets.stage import Status
 
 # Notices, for a request that gets no Ticket or has to wait.
 CANNOT_START = "I can't start on this: something is wrong on my side. The team's panel shows what it is."
-AT_DAILY_CAP = "I can't work on this now: today's spending limit is reached."
+AT_DAILY_CAP = "I can't work on this now: today's spending limit is reached. I will go on when there is room again."
 NO_SANDBOX = "I can't start on this yet: my sandbox does not work. I will start as soon as the team has repaired it."
 MODEL_OUTAGE = "I can't use my model at the moment. I will go on with this by myself as soon as I can."
 ALREADY_WORKING = "I am already working on this: {address}"

@@ -42,6 +42,8 @@ def test_token_is_offered_what_it_sees_and_may_type_another(widgets, github, adm
     assert ('value="acme/gadgets"' in page, 'value="acme/widgets"' in page) == (True, False)
     assert "Choose at least one" in admin_client.post(PICKER, {}).text
     assert "Write it as OWNER/NAME" in admin_client.post(PICKER, {"typed": "gadgets"}).text
+    assert "other/Widgets could not be read" in admin_client.post(PICKER, {"typed": "other/Widgets"}).text
+    github.create_repository("other/widgets", {})
     admin_client.post(PICKER, {"repositories": "acme/gadgets", "typed": "other/Widgets", "writers": "on"})
     assert (set(sources()), versions.current().policy.of("gadgets").sync) == (
         {"widgets", "gadgets", "widgets-2"},
@@ -52,5 +54,7 @@ def test_token_is_offered_what_it_sees_and_may_type_another(widgets, github, adm
     configure('github.main.token = "a-wrong-token"\nsources.gadgets.enabled = false')
     assert "could not be listed. GitHub answered 401" in admin_client.get(PICKER).text
     first_run.end(by="admin")
+    configure(f'github.main.token = "{github.token}"')
+    github.fail("GET", "/user/repos", status=403)
     assert admin_client.post(PICKER, {"typed": "ACME/gadgets"}).url == "/admin/sources/"
     assert sources() == {"widgets": True, "gadgets": True, "widgets-2": True}
