@@ -43,7 +43,8 @@ def page_of(request: HttpRequest) -> str:
 
 def page_above(request: HttpRequest) -> str:
     """Returns the nearest page above a button's address, such as the Ticket's for /tickets/7/stop/."""
-    if route := request.resolver_match and getattr(request.resolver_match.func, "page_route", ""):
+    view = request.resolver_match.func if request.resolver_match else None
+    if route := getattr(view, "page_route", ""):
         return reverse(route)
     above = (f"{each}/" for each in PurePosixPath(request.path_info).parents[:-1])
     return next((quote(path) for path in above if is_valid_path(path)), reverse("overview"))
