@@ -72,7 +72,7 @@ def fill():
     refused, asking = _talk(), _question()
     for slot, title in enumerate(["Retry failed invoice emails", "Fix the dark theme's focus ring"]):
         working = _ticket(216 + slot, title, "alice", 3 - slot)
-        Work.objects.create(kind="turn", key=str(working.id), queue="turns", slot=slot + 1)
+        Work.objects.create(kind="turn", key=str(working.id), queue="turns", slot=slot + 1, lease_until=ago(-60))
     _setup()
     return SimpleNamespace(ticket=asking, blocked=blocked, refused=refused)
 
