@@ -25,6 +25,8 @@ from tests.support.panel.raw_text import Proofreader, Text, texts_of
 from tests.support.panel.sign_in import openid_table
 from tests.support.world import configure
 
+pytestmark = pytest.mark.slow
+
 LANGUAGES = ["en", "zh-hans"]
 FOR_PROGRAMS = re.compile(r"(api/|webhooks/|metrics|healthz|readyz)")
 # These need a secret link, or a visit to a sign-in provider. Only their refusal is read.
@@ -147,7 +149,6 @@ def outside_words():
     return [*written, *rules, "Bad credentials", *vars(troubles.OUTSIDE).values()]
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_page_or_notice_shows_a_raw_code_or_a_python_value(values, admin_user, language, caplog):

@@ -1,11 +1,13 @@
 """This reads a page as a person would, and finds what is no sentence: codes, Python values, and English in Chinese."""
 
 import ast
+import pkgutil
 import re
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from html.parser import HTMLParser
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
@@ -127,6 +129,11 @@ def _codes():
 
     A package manager's value is its name.
     """
+    # All of them, or what counts as a code would depend on the tests that ran before.
+    for package in map(import_module, PACKAGES):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith("__main__"):
+                import_module(module.name)
     enums = [each for each in _subclasses(Enum) if each.__module__.partition(".")[0] in PACKAGES]
     values = {member.value for each in enums if not issubclass(each, Code | Manager) for member in each}
     names = {*all_sentences(), *_route_names(get_resolver().url_patterns), *TOOLS, *settings.WORK_KINDS}

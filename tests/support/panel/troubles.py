@@ -136,7 +136,7 @@ def _with_every_effect():
         make.EffectFactory(**where, purpose=purpose, payload=payload, state=state, error=error)
     for kind in set(Input.Kind) - {Input.Kind.MESSAGE}:
         Input.objects.create(ticket=ticket, kind=kind, note="A note for the worker: report `dropped`.")
-    nested = {"draft": True, "proof": None, "comments": [{"line": 3, "body": OUTSIDE.said}]}
+    nested = {"x1": True, "proof": None, "comments": [{"line": 3, "body": OUTSIDE.said}]}
     message = as_json({"yours": True, "text": OUTSIDE.said})
     parts = [{"part_kind": "tool-call", "tool_name": name, "args": json.dumps(nested)} for name in TOOLS]
     parts += [
