@@ -42,8 +42,11 @@ def page_of(
 
 def number(request: HttpRequest, name: str) -> int:
     """Returns the query parameter as a number, or 0 unless it is a whole number that a database can hold."""
-    given = request.GET.get(name, "")
-    return int(given) if given.isdecimal() and len(given) < 19 else 0
+    return whole_number(request.GET.get(name, "")) or 0
+
+
+def whole_number(given: str) -> int | None:
+    return int(given) if given.isdecimal() and len(given) < 19 else None
 
 
 def with_query(request: HttpRequest, **changes: Any) -> str:

@@ -6,10 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from policy.schema import Policy
 from superagent.config.causes import Cause
-from superagent.core.causes import WorkCause
 from superagent.core.evals.models import Decision, Reason
 from superagent.core.ports.diagnostics import diagnostics_of
 from superagent.core.threads.models import Trigger
+from superagent.core.tickets.spend_caps import daily_cap_in
 
 WORDS = {
     "explicit_request": _("It is an explicit request."),
@@ -91,8 +91,7 @@ def codes_in_words(codes: Iterable[str]) -> str:
 
 def advice_on(decision: Decision, trigger: Trigger, policy: Policy) -> tuple[str, str]:
     advice, key = next((_ADVICE[code] for code in codes_of(decision) if code in _ADVICE), ("", ""))
-    source, why = trigger.source, decision.explanation
-    cap = why.parameters_of(WorkCause.DAILY_CAP) or why.parameters_of(WorkCause.INFERRED_CAP)
+    source, cap = trigger.source, daily_cap_in(decision.explanation)
     return str(advice), key.format(
         source=source.name,
         scope=trigger.scope,

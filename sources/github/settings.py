@@ -200,11 +200,6 @@ def sources_of(account: str) -> Iterator[tuple[str, GitHubSettings, str]]:
                 yield name, settings, stored.table(AccountSettings, "github", account).api_url
 
 
-def repositories() -> dict[str, str]:
-    """Maps each lower-case name that an enabled Source's repository has or had to that Source."""
-    return {spelling: name for spelling, (name, _) in spellings().items()}
-
-
 def spellings() -> dict[str, tuple[str, str]]:
     """Maps each lower-case name that an enabled Source's repository has or had to the Source and its name in keys."""
     former: dict[str, tuple[str, str]] = {}

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from panel.accounts import actor_of
-from panel.display.paging import number
+from panel.display.paging import number, whole_number
 from panel.roles import Role, role_of
 from panel.views.quality import case_work
 from panel.views.quality.trials import trials_context
@@ -45,8 +45,9 @@ def case(request: HttpRequest, pk: int) -> HttpResponse:
     if not getattr(request, "htmx", False):
         return _page(request, evidence)
     template = "_last_start.html" if "last" in request.GET else "_work_refresh.html"
-    context = _case_context(request, evidence) | {"work": case_work.of(evidence.decision)}
-    return render(request, f"panel/quality/{template}", context)
+    return render(
+        request, f"panel/quality/{template}", _case_context(request, evidence) | {"query": _source_query(request)}
+    )
 
 
 @require_POST
@@ -106,7 +107,6 @@ def _page(request: HttpRequest, evidence: Evidence | None) -> HttpResponse:
         "snapshot": evidence.shown.snapshot,
         "rules": () if evidence.positive else decision.policy_version.policy.enabled_rules,
         "history": list(reviews.history(decision)),
-        "work": case_work.of(decision),
     }
     return render(request, "panel/quality/review.html", context)
 
@@ -116,7 +116,7 @@ def _case_context(request: HttpRequest, evidence: Evidence) -> dict[str, Any]:
     # A refresh must not vouch that the reader has seen a verdict that came after the page.
     seen = number(request, "seen") if "seen" in request.GET else standing.id if standing else 0
     shown = {"evidence": evidence, "decision": evidence.decision, "standing": standing}
-    return shown | {"seen": seen, "query": _source_query(request)}
+    return shown | {"seen": seen, "work": case_work.of(evidence.decision)}
 
 
 def _assessed(pk: int) -> Decision:
@@ -133,8 +133,7 @@ def _source_query(request: HttpRequest) -> str:
 
 
 def _posted(request: HttpRequest, name: str) -> int | None:
-    given = request.POST.get(name, "")
-    return int(given) if given.isdecimal() and len(given) < 19 else None
+    return whole_number(request.POST.get(name, ""))
 
 
 def _declined(request: HttpRequest, pk: int, why: Declined) -> HttpResponse:
