@@ -27,10 +27,6 @@ def directory_for_test_run(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "trials", _name_of(workplace))  # the name that existing volumes have
 
 
-def directory_for_evidence(ticket_id: int, purpose: str) -> Path:
-    return Path(settings.WORK_DIRECTORY, "trials", f"{ticket_id}-{purpose}")
-
-
 def results_directory(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "results", _name_of(workplace))
 
@@ -122,15 +118,16 @@ class SandboxDirectory:
         return Layout(home=self.home, exchange=self.exchange, origin=mirror, overlay=overlay)
 
 
-class TicketDirectory(SandboxDirectory):
-    def __init__(self, ticket_id: int) -> None:
-        super().__init__(Path(settings.WORK_DIRECTORY, "tickets", str(ticket_id)))
+class WorkerDirectory(SandboxDirectory):
+    def __init__(self, root: Path, name: str) -> None:
+        super().__init__(root)
+        self._name = name
         self.kept = self.root / "kept.git"  # the host's repository of the commits that passed the push guard
         self.refused_call = self.root / "refused_call"  # the size of an outside agent's call that the day's cap refused
 
     @property
     def is_ready(self) -> bool:
-        """Whether the Ticket's clone was made and set up to the end, and is still there with the layer below it."""
+        """Whether the worker's clone was made and set up to the end, and is still there with the layer below it."""
         git, layer = self.home / "repo" / ".git", self.layer
         # An overlay marks what was removed with a device file.
         has_clone = os.path.lexists(git) and not git.is_char_device()
@@ -138,3 +135,12 @@ class TicketDirectory(SandboxDirectory):
 
     def mark_ready(self) -> None:
         (self.root / "ready").touch()
+
+    def for_evidence(self, purpose: str) -> SandboxDirectory:
+        """Returns where the host checks this worker's commits."""
+        return SandboxDirectory(Path(settings.WORK_DIRECTORY, "trials", f"{self._name}-{purpose}"))
+
+
+class TicketDirectory(WorkerDirectory):
+    def __init__(self, ticket_id: int) -> None:
+        super().__init__(Path(settings.WORK_DIRECTORY, "tickets", str(ticket_id)), name=str(ticket_id))

@@ -13,15 +13,22 @@ from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 
 
-class Step(Immutable):
+class StoredMessage(Immutable):
     """One message of a worker's history, in pydantic-ai's format. A history only ever grows."""
 
-    ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="history")
+    id: int
     # JSON as text: PostgreSQL's jsonb refuses NUL and reorders keys, which would change the prompt's bytes.
     message = models.TextField()
     delegated = models.TextField(blank=True, help_text="For a sub-agent's message, the id of the call that started it.")
     replaces = models.BigIntegerField(null=True, help_text="For a summary, the id of the last Step that it stands for.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Step(StoredMessage):
+    ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="history")
 
 
 class RefusedHost(models.Model):

@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from functools import partial
 
 from executor.acp.failures import AgentFailure, AgentMissing
-from executor.acp.program import find_program
-from executor.builtin import worker as builtin
 from executor.causes import ExecutorCause
+from executor.context.ticket_task import TicketTask
 from executor.environment.setup.prepare import PrepareFailed
 from executor.llm import outages
 from executor.llm.failures import Fault, ModelFailure
 from executor.sandbox.bubblewrap import CannotStart
+from executor.tools.publish import interrupted
+from executor.workers import worker_for
 from executor.workspace import allowed_hosts
 from executor.workspace.ready_clone import open_workspace
-from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.core.ports.failures import Gone, Refused, RetryLater
 from superagent.core.ports.model_outage import ModelUnavailable
@@ -47,15 +47,10 @@ def take_turn(lease: Lease) -> None:
 
 
 def _work(ticket: Ticket, lease: Lease) -> None:
-    execution = store.current().execution
-    if keys := execution.agent_for(ticket.mandate.forge().settings):
-        program = find_program.find(keys, execution)
-        from executor.acp import worker as outside  # needs the extra, which `find` has looked for
-
-        outside.work(ticket, lease, program)
-    else:
-        with open_workspace(ticket, lease) as workspace:
-            builtin.work(workspace)
+    worker = worker_for(ticket.mandate.forge().settings)
+    with open_workspace(ticket, lease, host_ports=worker.host_ports, shown=worker.shown) as workspace:
+        if not interrupted.finish(workspace):
+            worker.work(TicketTask(workspace))
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from executor.acp.gateway.server import Gateway
-from executor.directories import TicketDirectory
+from executor.directories import WorkerDirectory
 from executor.llm.metered_calls import Llm
 from executor.llm.prices import worst_cost
 from superagent.core.tickets import spend_caps
 
 
-def require_room(directory: TicketDirectory, llm: Llm) -> None:
+def require_room(directory: WorkerDirectory, llm: Llm) -> None:
     """Raises DailyCapReached while the call that was last refused would be refused again."""
     with suppress(FileNotFoundError, ValueError):  # no call was refused, or the note was cut short
         tokens, most_output = map(int, directory.refused_call.read_text().split())
@@ -22,7 +22,7 @@ def require_room(directory: TicketDirectory, llm: Llm) -> None:
 
 
 @contextmanager
-def noting_refusal(directory: TicketDirectory, gateway: Gateway) -> Iterator[None]:
+def noting_refusal(directory: WorkerDirectory, gateway: Gateway) -> Iterator[None]:
     try:
         yield
     finally:

@@ -7,7 +7,7 @@ from acp import schema
 from pydantic_ai import ModelMessage, ModelRequest, ToolCallPart, UserPromptPart
 
 from executor.acp import daily_cap
-from executor.acp.agent import HOST_PORTS, Agent, open_agent
+from executor.acp.agent import Agent, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.directory_notes import with_directory_notes
 from executor.acp.gateway.rewrite_request import ModelCall
@@ -15,23 +15,17 @@ from executor.acp.program.launch import Program
 from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.protocol.mcp_server import McpServer
 from executor.acp.transcript import LONGEST_NAME, Transcript
-from executor.context import host_messages
-from executor.context.history import History, images_of
+from executor.context.history import images_of
+from executor.context.task import REMINDER, Task
 from executor.llm import outages
 from executor.llm.failures import ModelFailure
-from executor.llm.metered_calls import Llm, open_llm
-from executor.llm.reservations import Payer
+from executor.llm.metered_calls import Llm
 from executor.llm.tool_arguments import BadArguments, parse
 from executor.tools.batch import Batch
 from executor.tools.catalogue import HOSTS_TOOLS
-from executor.tools.publish import interrupted
 from executor.tools.tool import Result, error_result
-from executor.workspace.ready_clone import Workspace, open_workspace
 from prompts.assembly import agent_instructions
 from superagent.config.text import first
-from superagent.core.tickets.models import Ticket
-from superagent.core.tickets.turn import turns
-from superagent.work.lease import Lease
 
 GO_ON = "Go on with your work."
 LATE = (
@@ -40,24 +34,20 @@ LATE = (
 INTERRUPTED = "The host interrupted you only to hand over what is new. Take it into account, and go on with your work."
 
 
-def work(ticket: Ticket, lease: Lease, program: Program) -> None:
-    """Returns once the Assignment has ended."""
-    with (
-        open_workspace(ticket, lease, host_ports=HOST_PORTS, shown=program.shown) as workspace,
-        open_llm("worker", lease, Payer(workspace.share, ticket.id)) as llm,
-    ):
-        if interrupted.finish(workspace):
-            return
+def work(task: Task, program: Program) -> None:
+    """Returns once the worker's run has ended. Its sandbox must show the program, and have HOST_PORTS."""
+    with task.open_llm() as llm:
         try:
-            _Turn(workspace, llm).run(program)
+            _Turn(task, llm).run(program)
         except ModelFailure as failure:
             raise outages.judge(llm, failure) from failure
 
 
 class _Turn:
-    def __init__(self, workspace: Workspace, llm: Llm) -> None:
-        self._workspace, self._llm, self._lease = workspace, llm, workspace.lease
-        self._history = History(self._lease)
+    def __init__(self, task: Task, llm: Llm) -> None:
+        workspace = self._workspace = task.workspace
+        self._task, self._llm, self._lease = task, llm, workspace.lease
+        self._history = task.history()
         self._transcript = Transcript(self._history, HOSTS_TOOLS)
         self._facts = workspace.guidance()
         self._batch = Batch(workspace)
@@ -65,8 +55,8 @@ class _Turn:
 
     def run(self, program: Program) -> None:
         # Reading comes first, because a Ticket that fails with a message unread is woken for that message again.
-        host_messages.begin(self._history, self._workspace.ticket)
-        host_messages.read_inputs(self._history, self._lease)
+        self._task.begin(self._history)
+        self._task.read_inputs(self._history)
         daily_cap.require_room(self._workspace.directory, self._llm)
         sandbox, tools = self._workspace.sandbox, McpServer(HOSTS_TOOLS, self._perform)
         try:
@@ -88,15 +78,15 @@ class _Turn:
         try:
             is_resumed = bool(saved) and agent.resume(saved["session"])
         except AgentFailure:  # the saved session may be what broke the agent, so the next turn does without it
-            host_messages.start_afresh(self._history, self._workspace, self._llm)
+            self._task.start_afresh(self._history, self._llm)
             raise
         if not is_resumed:
-            host_messages.start_afresh(self._history, self._workspace, self._llm)
+            self._task.start_afresh(self._history, self._llm)
             agent.open_session()
         self._transcript.session = saved if is_resumed else {"session": agent.session}
 
     def _converse(self, agent: Agent) -> None:
-        history, lease, reminded = self._history, self._lease, False
+        history, task, reminded = self._history, self._task, False
         news = history.stored[history.answered_count :] or [ModelRequest.user_text_prompt(GO_ON)]
         while True:
             was_cut = agent.prompt(self._add_instructions(news), unless=self._has_news)
@@ -108,22 +98,22 @@ class _Turn:
                 result = agent.late.pop(0)
                 history.add(ModelRequest([UserPromptPart([LATE.format(result=result.text), *images_of(result)])]))
             self._workspace.pass_on_notices()
-            has_read = host_messages.read_inputs(history, lease)
+            has_read = task.read_inputs(history)
             if was_cut:
                 history.add_text(INTERRUPTED)
             elif not has_read:
-                if reminded or not turns.owes_report(lease):
-                    if turns.owes_report(lease):
+                if reminded or not task.owes_report():
+                    if task.owes_report():
                         agent.gateway.require_use()
-                    turns.end_without_report(lease)
+                    task.end_without_report()
                     return
-                history.add_text(host_messages.REMINDER)
+                history.add_text(REMINDER)
                 reminded = True
             news = history.stored[told:]
 
     def _has_news(self) -> bool:
         self._workspace.pass_on_notices()
-        return turns.has_urgent(self._lease)
+        return self._task.has_urgent()
 
     def _add_instructions(self, news: Sequence[ModelMessage]) -> list[ModelMessage]:
         """Put the instructions before the news, unless this conversation has had them in these very words."""
@@ -134,7 +124,7 @@ class _Turn:
 
     def _before_model_call(self, call: ModelCall) -> ModelCall:
         """Begin a new batch: the model is about to see the results so far."""
-        turns.require_stops_checked(self._lease)
+        self._task.require_stops_checked()
         self._batch, self._own_calls = Batch(self._workspace), {}
         return with_directory_notes(self._workspace.directory_notes, call)
 
@@ -158,7 +148,7 @@ class _Turn:
     def _perform(self, call: ToolCallPart) -> Result:
         stored = self._transcript.add_call(call)
         try:
-            result = self._batch.run(parse(HOSTS_TOOLS[call.tool_name], call))
+            result = self._batch.run(parse(HOSTS_TOOLS[call.tool_name], call), self._task.perform)
         except BadArguments as error:
             self._batch.note_failure(call.tool_name)
             result = error_result(error)

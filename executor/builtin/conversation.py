@@ -21,7 +21,6 @@ from executor.tools.shell import describe
 from executor.tools.tool import Result, Tool, error_result, fit_to_show
 from executor.workspace.jobs import Job
 from superagent.core.tickets.spend_caps import TicketCapReached
-from superagent.core.tickets.turn import turns
 
 MOST_SQUEEZES = 4  # each halves the room into which the history is summarised
 SMALLEST_ROOM = 500
@@ -38,6 +37,7 @@ class Participant:
     instructions: Callable[[], str]  # asked at each step, so that a team's change takes effect at once
     task: Callable[[], str]  # the first message, which every summary repeats
     directory_notes: Callable[[object], Sequence[str]]  # the instructions for the directory of a call's arguments
+    before_step: Callable[[], None]  # raises if the step must wait
     reminder: Callable[[], str] = str  # what else a summary must keep word for word
 
 
@@ -63,7 +63,7 @@ class ModelConversation:
 
     def ask(self) -> ModelResponse:
         """Take a step. A history that is too long for the context, or too dear for the cap, is summarised first."""
-        turns.require_stops_checked(self._llm.lease)
+        self._participant.before_step()
         notes, self._directory_notes = self._directory_notes, []
         prompt = self._prompt_with(notes)
         room = self._llm.context_tokens if compaction.is_due(prompt, self._llm) else 0
@@ -120,7 +120,7 @@ class ModelConversation:
             batch.note_failure(call.tool_name)
             advice = " Your answer was cut off at its length limit: write less at a time." if was_cut else ""
             return error_result(f"{error}{advice}")
-        return batch.run(tool, lambda *_: self._participant.perform(tool, call))
+        return batch.run(tool, lambda _: self._participant.perform(tool, call))
 
 
 def _summary_may_help(limit: ModelFailure | TicketCapReached, prompt: Prompt) -> bool:

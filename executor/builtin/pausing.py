@@ -3,7 +3,7 @@
 import time
 
 from executor.workspace.jobs import LOOK_SECONDS, Job
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.workspace import Workspace
 from superagent.work.pause import is_paused
 
 GRACE_SECONDS = 60.0  # a job may be a server, which never ends

@@ -5,17 +5,16 @@ from pydantic import Field
 from executor.builtin import pausing
 from executor.builtin.conversation import ModelConversation, Participant
 from executor.context.history import History
+from executor.context.task import Task
 from executor.llm.metered_calls import Llm
 from executor.llm.tool_arguments import parse
 from executor.tools.batch import Batch
-from executor.tools.catalogue import TOOLS, perform
+from executor.tools.catalogue import TOOLS
 from executor.tools.shell import SubAgentJobAction
 from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool, fit_to_show
-from executor.workspace.ready_clone import Workspace
 from prompts.assembly import part, skill_index
 from superagent.core.tickets.turn import turns
-from superagent.work.lease import Lease
 
 SUB_AGENT_TOOLS = ("shell", "read_file", "write_file", "edit_file", "read_thread", "search_threads", "load_skill")
 NOT_RUN = "Not run: your run was interrupted before this call. Make it again if you still need it."
@@ -30,16 +29,18 @@ class Delegate(Tool):
     task: Words = Field(description="All that it needs to know, and what it should tell you.")
 
 
-def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
-    facts, jobs, lease = workspace.guidance(), workspace.jobs, workspace.lease
+def delegate(request: str, call_id: str, task: Task, llm: Llm) -> Result:
+    workspace = task.workspace
+    facts, jobs = workspace.guidance(), workspace.jobs
     participant = Participant(
         tools={name: TOOLS[name] for name in SUB_AGENT_TOOLS} | {SubAgentJobAction.name: SubAgentJobAction},
-        perform=lambda tool, _: perform(tool, workspace),
+        perform=lambda tool, _: task.perform(tool),
         instructions=lambda: "\n\n".join(filter(None, [part("delegate"), skill_index(), facts])),
-        task=lambda: task,
+        task=lambda: request,
         directory_notes=workspace.directory_notes.for_call,
+        before_step=task.require_stops_checked,
     )
-    if history := _history_of(call_id, lease):
+    if history := _history_of(call_id, task):
         history.add_text_once(turns.RECOVERY_NOTE)
     conversation = ModelConversation(participant, history, llm)
     the_workers = frozenset(jobs.outstanding)
@@ -52,16 +53,16 @@ def delegate(task: str, call_id: str, workspace: Workspace, llm: Llm) -> Result:
     return Result(fit_to_show(conclusion + handover), shows_failure=not response.text, running_jobs=left)
 
 
-def resume_delegated(history: History, workspace: Workspace, llm: Llm) -> None:
+def resume_delegated(history: History, task: Task, llm: Llm) -> None:
     """Let the sub-agent finish that was at work when the turn had to wait, so that its steps are not paid for twice."""
     calls = history.open_calls
-    if not calls or calls[0].tool_name != Delegate.name or not _history_of(calls[0].tool_call_id, workspace.lease):
+    if not calls or calls[0].tool_name != Delegate.name or not _history_of(calls[0].tool_call_id, task):
         return
     call, *later = calls
-    history.add_result(call, delegate(parse(Delegate, call).task, call.tool_call_id, workspace, llm))
+    history.add_result(call, delegate(parse(Delegate, call).task, call.tool_call_id, task, llm))
     for each in later:  # what their batch knew of earlier failures is gone
         history.add_result(each, Result(NOT_RUN))
 
 
-def _history_of(call_id: str, lease: Lease) -> History:
-    return History(lease, delegated=call_id or "delegate")
+def _history_of(call_id: str, task: Task) -> History:
+    return task.history(delegated=call_id or "delegate")

@@ -5,38 +5,31 @@ from pydantic_ai import ToolCallPart
 from executor.builtin import pausing
 from executor.builtin.conversation import ModelConversation, Participant
 from executor.builtin.sub_agent import Delegate, delegate, resume_delegated
-from executor.context import briefing, host_messages
-from executor.context.history import History
-from executor.llm.metered_calls import Llm, open_llm
-from executor.llm.reservations import Payer
+from executor.context.task import REMINDER, Task
+from executor.llm.metered_calls import Llm
 from executor.tools.batch import Batch
-from executor.tools.catalogue import TOOLS, perform
-from executor.tools.publish import interrupted
+from executor.tools.catalogue import TOOLS
 from executor.tools.tool import Result, Tool
-from executor.workspace.ready_clone import Workspace
 from prompts.assembly import worker_instructions
-from superagent.core.tickets.turn import turns
 
 WORKERS_TOOLS = TOOLS | {Delegate.name: Delegate}
 
 
-def work(workspace: Workspace) -> None:
-    """Returns once the Assignment has ended."""
-    lease, jobs = workspace.lease, workspace.jobs
-    if interrupted.finish(workspace):
-        return
-    history, reminded = History(lease), False
-    with open_llm("worker", lease, Payer(workspace.share, workspace.ticket.id)) as llm:
-        host_messages.begin(history, workspace.ticket)
-        resume_delegated(history, workspace, llm)
+def work(task: Task) -> None:
+    """Returns once the worker's run has ended."""
+    workspace, jobs = task.workspace, task.workspace.jobs
+    history, reminded = task.history(), False
+    with task.open_llm() as llm:
+        task.begin(history)
+        resume_delegated(history, task, llm)
         if history.agent_session:  # no provider would accept the steps that an outside agent reported
-            host_messages.read_inputs(history, lease)
-            host_messages.start_afresh(history, workspace, llm)
-        conversation = ModelConversation(_participant(workspace, llm), history, llm)
+            task.read_inputs(history)
+            task.start_afresh(history, llm)
+        conversation = ModelConversation(_participant(task, llm), history, llm)
         while True:
             conversation.add_ended_jobs(pausing.ended_jobs(workspace))
             workspace.pass_on_notices()
-            host_messages.read_inputs(history, lease)
+            task.read_inputs(history)
             response = conversation.ask()
             last = conversation.run_calls(response, Batch(workspace))
             if last.ends_turn:
@@ -44,40 +37,41 @@ def work(workspace: Workspace) -> None:
             if response.tool_calls and not last.waits:
                 continue
             if jobs.outstanding:
-                if not _rest(conversation, workspace):
+                if not _rest(conversation, task):
                     return
-            elif reminded or not turns.owes_report(lease):
-                turns.end_without_report(lease)
+            elif reminded or not task.owes_report():
+                task.end_without_report()
                 return
             else:
-                history.add_text(host_messages.REMINDER)
+                history.add_text(REMINDER)
                 reminded = True
 
 
-def _participant(workspace: Workspace, llm: Llm) -> Participant:
-    facts = workspace.guidance()
+def _participant(task: Task, llm: Llm) -> Participant:
+    facts = task.workspace.guidance()
 
     def run(tool: Tool, call: ToolCallPart) -> Result:
         if isinstance(tool, Delegate):
-            return delegate(tool.task, call.tool_call_id, workspace, llm)
-        return perform(tool, workspace)
+            return delegate(tool.task, call.tool_call_id, task, llm)
+        return task.perform(tool)
 
     return Participant(
         tools=WORKERS_TOOLS,
         perform=run,
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
-        task=lambda: briefing.mandate(workspace.ticket),
-        directory_notes=workspace.directory_notes.for_call,
-        reminder=lambda: briefing.directions(workspace.ticket),
+        task=task.briefing,
+        directory_notes=task.workspace.directory_notes.for_call,
+        before_step=task.require_stops_checked,
+        reminder=task.directions,
     )
 
 
-def _rest(conversation: ModelConversation, workspace: Workspace) -> bool:
-    """Wait until a job ends or someone writes. Returns whether the turn goes on."""
-    lease = workspace.lease
-    if workspace.jobs.wait_for_any(unless=lambda: turns.has_news(lease)):
-        turns.lift_waiting(lease)
+def _rest(conversation: ModelConversation, task: Task) -> bool:
+    """Wait until a job ends or someone writes. Returns whether the run goes on."""
+    jobs = task.workspace.jobs
+    if jobs.wait_for_any(unless=task.workspace.has_news):
+        task.lift_waiting()
         return True
-    conversation.add_ended_jobs(workspace.jobs.kill_all())
-    turns.end_waiting(lease)
+    conversation.add_ended_jobs(jobs.kill_all())
+    task.end_waiting()
     return False

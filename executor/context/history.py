@@ -1,33 +1,42 @@
 """A conversation with the model, stored message by message."""
 
 import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from django.db.models import Subquery
+from django.db.models import Manager, Q, Subquery
 from pydantic_ai import ModelMessage, ModelMessagesTypeAdapter, ModelRequest, ModelResponse
 from pydantic_ai.messages import BinaryContent, ToolCallPart, ToolReturnPart, UserPromptPart, repair_messages
 from pydantic_core import to_jsonable_python
 
-from executor.models import Step
 from executor.tools.tool import Result
 from superagent.config.redaction import redact
 from superagent.config.text import storable
-from superagent.core.tickets.models import Assignment
-from superagent.core.tickets.turn import turns
 from superagent.work.lease import Lease
 
 SESSION_KEY = "outside_agent"  # a key of an answer's metadata
 
 
+@dataclass(frozen=True)
+class StepStore:
+    """Where the messages of one worker and of its sub-agents are stored."""
+
+    steps: "Manager[Any]"  # of the StoredMessages of one Ticket or case
+    current: Q = field(default_factory=Q)  # which of a sub-agent's messages can still be gone on from
+    on_result: Callable[[], object] = bool  # called in the transaction that stores a call's result
+
+
 class History:
     """A history is read once a turn and then only added to, so the database's work for a step does not grow with it.
 
-    It is the worker's, or with `delegated` a sub-agent's, which lasts no longer than its Assignment.
+    It is the worker's, or with `delegated` a sub-agent's.
     """
 
-    def __init__(self, lease: Lease, delegated: str = "") -> None:
-        self._lease, self._ticket, self._delegated = lease, int(lease.key), delegated
-        self._steps = _in_view(self._ticket, delegated)
+    def __init__(self, lease: Lease, kept_in: StepStore, delegated: str = "") -> None:
+        self._lease, self._kept_in, self._delegated = lease, kept_in, delegated
+        self._steps = _in_view(kept_in, delegated)
 
     def __bool__(self) -> bool:
         return bool(self._steps)
@@ -90,7 +99,7 @@ class History:
         images = images_of(result)
         part = ToolReturnPart(call.tool_name, [result.text, *images] if images else result.text, call.tool_call_id)
         with self._lease.atomic():
-            turns.complete_step(self._lease)
+            self._kept_in.on_result()
             self._steps.append(self._store(ModelRequest([part])))
 
     def replace_start(self, count: int, text: str) -> None:
@@ -105,7 +114,7 @@ class History:
         plain = partial(to_jsonable_python, bytes_mode="base64")
         dumped = ModelMessagesTypeAdapter.dump_python([message])[0]
         text = storable(json.dumps(dumped, ensure_ascii=False, default=plain))
-        step = Step.objects.create(ticket_id=self._ticket, message=text, delegated=self._delegated, replaces=replaces)
+        step = self._kept_in.steps.create(message=text, delegated=self._delegated, replaces=replaces)
         return step.id, _message(text)
 
 
@@ -113,13 +122,12 @@ def images_of(result: Result) -> list[BinaryContent]:
     return [BinaryContent(each.data, media_type=each.media_type) for each in result.images]
 
 
-def _in_view(ticket_id: int, delegated: str) -> list[tuple[int, ModelMessage]]:
+def _in_view(kept_in: StepStore, delegated: str) -> list[tuple[int, ModelMessage]]:
     """Returns the latest summary and the messages that it does not replace, each with its Step's id."""
-    steps = Step.objects.filter(ticket_id=ticket_id, delegated="").order_by("id")
+    steps = kept_in.steps.filter(delegated="").order_by("id")
     if delegated:  # a call's id need not be unique, but only the call under way has steps after the worker's last
-        began_at = Assignment.objects.filter(ticket=ticket_id).order_by("-id").values("created_at")[:1]
-        since = {"id__gt": Subquery(steps.reverse().values("id")[:1]), "created_at__gte": Subquery(began_at)}
-        steps = Step.objects.filter(ticket_id=ticket_id, delegated=delegated, **since).order_by("id")
+        last = Subquery(steps.reverse().values("id")[:1])
+        steps = kept_in.steps.filter(kept_in.current, delegated=delegated, id__gt=last).order_by("id")
     shown = steps.filter(replaces=None)
     if summary := steps.exclude(replaces=None).last():
         return [(step.id, _message(step.message)) for step in (summary, *shown.filter(id__gt=summary.replaces))]

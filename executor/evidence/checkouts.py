@@ -11,7 +11,7 @@ from functools import cached_property
 from django.db import Error as DatabaseError
 from django.db import transaction
 
-from executor.directories import SandboxDirectory, TicketDirectory, directory_for_evidence, discard, remove_tree
+from executor.directories import WorkerDirectory, discard, remove_tree
 from executor.environment import checkout
 from executor.environment.layers import home_directory
 from executor.environment.sandboxes import Sandboxes
@@ -61,12 +61,12 @@ class Version:
 
 
 class Checkouts:
-    """Opens one sandbox at a time. `purpose` sets it apart from a Ticket's other such sandboxes."""
+    """Opens one sandbox at a time. `purpose` sets it apart from a worker's other such sandboxes."""
 
-    def __init__(self, sandboxes: Sandboxes, ticket_id: int, purpose: str) -> None:
-        self.sandboxes, self.kept = sandboxes, TicketDirectory(ticket_id).kept
+    def __init__(self, sandboxes: Sandboxes, owner: WorkerDirectory, purpose: str) -> None:
+        self.sandboxes, self.kept = sandboxes, owner.kept
         self.settings = sandboxes.repository.settings
-        self._directory = SandboxDirectory(directory_for_evidence(ticket_id, purpose))
+        self._directory = owner.for_evidence(purpose)
         self.was_partial = False  # whether the latest sandbox lacked a part of the set-up, or its services
 
     @cached_property

@@ -54,7 +54,8 @@ def _gather(ticket: Ticket, pending: Evidence, sandboxes: Sandboxes) -> Evidence
         base = git(sandboxes.repository.mirror, "merge-base", "--end-of-options", into, pending.commit)
     except GitError:  # it was pushed away again, or has nothing in common with the base
         return _given_up(pending, Remark.NO_ENVIRONMENT)
-    checkouts = Checkouts(sandboxes, ticket.id, "pushed")  # apart from a turn's, or each could wait for the other
+    # Its sandbox is apart from a turn's, or each could wait for the other.
+    checkouts = Checkouts(sandboxes, TicketDirectory(ticket.id), "pushed")
     return gathering.gather(ticket, checkouts, pending.model_copy(update={"base": base, "merged": ""})).evidence
 
 

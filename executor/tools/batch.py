@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-from executor.tools.catalogue import perform
 from executor.tools.publish.call import Publish
 from executor.tools.tool import Result, Tool, fit_to_show
-from executor.workspace.ready_clone import Workspace
-from superagent.core.tickets.state import is_publishing
+from executor.workspace.workspace import Workspace
 
 FAILED = "an earlier call of the same answer failed (`{name}`). Read its result before you call this again."
 UNFINISHED = "an earlier call of the same answer has not ended (`{name}`). See its result, then call this again."
@@ -26,11 +24,11 @@ class Batch:
         self._has_published = False
         self.unfinished: dict[str, str] = {}  # the names of an outside agent's own tools that are running, by call
 
-    def run(self, tool: Tool, how: Callable[[Tool, Workspace], Result] = perform) -> Result:
+    def run(self, tool: Tool, perform: Callable[[Tool], Result]) -> Result:
         if tool.makes_a_claim(self._workspace) and (reason := self._reason_to_hold(tool)):
             self._failure = reason
             return Result(fit_to_show(f"Not run: {reason}"), is_error=True)
-        result = how(tool, self._workspace)
+        result = perform(tool)
         if result.is_error or result.shows_failure:
             self.note_failure(tool.name)
         self._jobs |= result.running_jobs
@@ -53,4 +51,4 @@ class Batch:
                 return JOB_RUNS.format(job=job)
         if tool.rests_on_commits():
             return COMMITTING.format(command=command) if (command := jobs.commit_under_way()) else ""
-        return NOT_OUT if self._has_published and is_publishing(self._workspace.ticket) else ""
+        return NOT_OUT if self._has_published and self._workspace.is_publishing() else ""

@@ -13,7 +13,7 @@ from executor.tools.skills import LoadSkill
 from executor.tools.speech import Acknowledge, HandBack, Reply, Report, ResolveReviewThread
 from executor.tools.threads import Follow, ReadThread, SearchThreads, Unfollow
 from executor.tools.tool import Result, Tool, ToolError, error_result, fit_to_show
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.core.declined import Declined
 from superagent.core.ports.failures import OutsideError
 
@@ -27,7 +27,7 @@ HOSTS_TOOLS = {tool.name: tool for tool in _ON_THE_HOST}
 TOOLS = {tool.name: tool for tool in _IN_THE_SANDBOX} | HOSTS_TOOLS
 
 
-def perform(call: Tool, workspace: Workspace) -> Result:
+def perform(call: Tool, workspace: TicketWorkspace) -> Result:
     return guarded(lambda: call.run(workspace))
 
 

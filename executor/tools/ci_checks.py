@@ -6,7 +6,7 @@ from pydantic import Field
 
 from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.config.text import Text
 from superagent.core.causes import WorkCause
 from superagent.core.effects.models import Effect
@@ -25,7 +25,7 @@ class ReadChecks(Tool):
     check: Text | None = Field(None, alias="name", description="One check, to read its whole log a page at a time.")
     start: int | None = Field(None, ge=0, description="Where to go on, as an earlier result says.")
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         return Result(check_reports.read_checks(workspace.ticket, (self.check or "").strip(), self.start or 0))
 
 
@@ -40,7 +40,7 @@ class RerunCheck(Tool):
     def rests_on_commits(self) -> bool:
         return False
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         effect, started = check_reruns.request(workspace.lease, self.check), time.monotonic()
         while effect.state == Effect.State.PENDING and not effect.error and time.monotonic() - started < WAIT_SECONDS:
             workspace.lease.sleep(min(0.02 + (time.monotonic() - started) / 10, 1))

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from executor.llm.images import NotAnImage, image_from
 from executor.tools.text_file import CannotChange, TextFile
-from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace.ready_clone import Workspace
+from executor.tools.tool import CloneTool, Result, ToolError
+from executor.workspace.workspace import Workspace
 from superagent.config.redaction import known_secrets
 from superagent.config.text import Text
 
@@ -18,7 +18,7 @@ NOT_UTF8 = "[This file is not UTF-8. Bytes that cannot be shown appear as \ufffd
 KEPT = "This tool keeps line ends, a byte order mark and the final newline. To change those, use the shell."
 
 
-class ReadFile(Tool):
+class ReadFile(CloneTool):
     """Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the
     file. A secret in it is shown as `[redacted]`."""
 
@@ -57,7 +57,7 @@ class ReadFile(Tool):
             raise ToolError(f"{self.path} is not UTF-8 text. It is UTF-16 or a binary file, and {error}.") from error
 
 
-class WriteFile(Tool):
+class WriteFile(CloneTool):
     """Create a file and its directories, or replace all of its content. An existing file keeps its line ends, its byte
     order mark, and its final newline or the lack of one: to change those, use the shell."""
 
@@ -75,7 +75,7 @@ class WriteFile(Tool):
         return Result(f"Wrote {self.path}.")
 
 
-class EditFile(Tool):
+class EditFile(CloneTool):
     """Replace one passage of a file. `old` must match in exactly one place, white space included. Write line ends as
     plain newlines: the file keeps its own."""
 

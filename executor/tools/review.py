@@ -10,7 +10,7 @@ from executor.git import hunks, mirror
 from executor.git.command import GitError, resolve
 from executor.tools.speech import Words
 from executor.tools.tool import Result, Tool
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.config.text import Text
 from superagent.core.ports.forge import Contribution
 from superagent.core.ports.review import ReviewComment
@@ -33,7 +33,7 @@ class Comment(BaseModel):
         "An empty text deletes them, so leave this out if you suggest nothing.",
     )
 
-    def as_meant(self, workspace: Workspace) -> ReviewComment:
+    def as_meant(self, workspace: TicketWorkspace) -> ReviewComment:
         first, last = sorted([self.start_line or self.line, self.line])
         path = str(PurePosixPath(self.path)).removeprefix(f"{workspace.sandbox.layout.clone}/")
         place = {"path": path, "line": last, "start_line": first if first < last else None}
@@ -53,7 +53,7 @@ class Review(Tool):
     def rests_on_commits(self) -> bool:
         return False
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         commit = commit_looked_at(workspace, pull_review.pull_request_of(workspace.ticket))
         comments = place(workspace, [each.as_meant(workspace) for each in self.comments], commit=commit)
         pull_review.post(workspace.lease, self.summary.strip(), comments, commit=commit)
@@ -62,7 +62,7 @@ class Review(Tool):
         return Result(f"The review of {commit} will be posted.{note} Report `ready`, which posts nothing more.")
 
 
-def commit_looked_at(workspace: Workspace, pull: Contribution) -> str:
+def commit_looked_at(workspace: TicketWorkspace, pull: Contribution) -> str:
     """Returns the pull request's head if the clone is on it, or else the latest that the worker knows of and has."""
     ticket, origin = workspace.ticket, workspace.repository.mirror
     tip = resolve(origin, mirror.HEAD.format(ticket.id)) or resolve(origin, f"refs/heads/{pull.branch}")
@@ -71,7 +71,7 @@ def commit_looked_at(workspace: Workspace, pull: Contribution) -> str:
     return next((sha for sha in pull_review.later_heads(ticket) if _in_clone(workspace, sha)), ticket.base_sha)
 
 
-def place(workspace: Workspace, comments: Sequence[ReviewComment], *, commit: str) -> list[ReviewComment]:
+def place(workspace: TicketWorkspace, comments: Sequence[ReviewComment], *, commit: str) -> list[ReviewComment]:
     """Returns the comments, each marked with whether one hunk of the pull request's diff at this commit shows it."""
     base = f"refs/heads/{pull_review.pull_request_of(workspace.ticket).base}"
     try:
@@ -86,6 +86,6 @@ def _fits(comment: ReviewComment, shown: list[hunks.Hunk]) -> bool:
     return any(comment.line in lines and (comment.start_line or comment.line) in lines for lines in sides)
 
 
-def _in_clone(workspace: Workspace, name: str) -> str:
+def _in_clone(workspace: TicketWorkspace, name: str) -> str:
     found = workspace.sandbox.run(f"git rev-parse --quiet --verify '{name}^{{commit}}'", timeout_seconds=GIT_SECONDS)
     return found.output.strip() if found.code == 0 else ""

@@ -5,17 +5,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from executor.tools.tool import Result, Tool
+from executor.tools.tool import CloneTool, Result
 from executor.workspace.jobs import Job
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.workspace import Workspace
 from superagent.config.text import Text, shorten
-from superagent.core.tickets.turn import turns
 
 # A wait this short is not worth cutting for a message, which is read right after it.
 PATIENCE_SECONDS = 30
 
 
-class Shell(Tool):
+class Shell(CloneTool):
     """Run a bash command in the root of the clone, and get its exit code and output. Each call is a new shell, with
     no standard input. A command that still runs after 5 seconds becomes a job, and you are told when it ends. Start a
     server with `&`: it lives until your run ends, and later commands reach it on localhost."""
@@ -33,7 +32,7 @@ class Shell(Tool):
         return Result(text, running_jobs=frozenset({job.id}))
 
 
-class JobAction(Tool):
+class JobAction(CloneTool):
     """`wait` until a job ends or someone writes to you, `read` its output so far, or `kill` it and all that it
     started. A job that you have waited for for 30 minutes is killed."""
 
@@ -57,7 +56,7 @@ class JobAction(Tool):
         return Result(workspace.sandbox.with_notices(describe(job)), shows_failure=not is_as_meant)
 
     def _has_news(self, workspace: Workspace) -> bool:
-        return turns.has_news(workspace.lease)
+        return workspace.has_news()
 
 
 class SubAgentJobAction(JobAction):

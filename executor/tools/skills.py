@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace.ready_clone import Workspace
+from executor.tools.tool import CloneTool, Result, ToolError
+from executor.workspace.workspace import Workspace
 from prompts import versions
 from superagent.config.text import Text
 
 
-class LoadSkill(Tool):
+class LoadSkill(CloneTool):
     """Read one of the team's or the repository's skills, which your instructions list: how some kind of work is to be
     done here."""
 

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from executor.tools.tool import Result, Tool
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
+from executor.workspace.workspace import Workspace
 from superagent.config.text import Text
 from superagent.core.tickets.stage import Status
 from superagent.core.tickets.turn import thread_actions, turns
@@ -16,6 +17,7 @@ TriggerNumber = Annotated[
     BeforeValidator(lambda value: None if value in ("latest", "") else value),
     Field(description="The message's `trigger` number. By default, the latest that is yours."),
 ]
+WAITING = Result("Reported. You go on when a job ends or someone writes.", waits=True)
 
 
 class Acknowledge(Tool):
@@ -25,7 +27,7 @@ class Acknowledge(Tool):
     name = "acknowledge"
     text: Words
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.acknowledge(workspace.lease, self.text.strip())
         return Result("It will be posted in a minute, unless you have reported by then.")
 
@@ -42,7 +44,7 @@ class Reply(Tool):
     def rests_on_commits(self) -> bool:
         return False
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.reply(workspace.lease, self.text.strip(), self.trigger)
         return Result("It will be posted.")
 
@@ -55,7 +57,7 @@ class ResolveReviewThread(Tool):
     is_outward = True
     trigger: int = Field(description="The inline comment's `trigger` number.")
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.resolve_review_thread(workspace.lease, self.trigger)
         return Result("It will be resolved.")
 
@@ -68,7 +70,7 @@ class HandBack(Tool):
     reason: Words = Field(description="For whoever judges it next. It is not posted.")
     trigger: TriggerNumber = None
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.hand_back(workspace.lease, self.reason.strip(), self.trigger)
         return Result("It is no longer yours.")
 
@@ -92,22 +94,22 @@ class Report(Tool):
 
     def makes_a_claim(self, workspace: Workspace) -> bool:
         """A Report that leaves the run open posts nothing, and the worker still sees the other calls' results."""
-        return not (self._waits_for_jobs(workspace) or (self.status == "progress" and not self._question))
+        return not (self.waits_for_jobs(workspace) or (self.status == "progress" and not self.asked))
 
     def rests_on_commits(self) -> bool:
         return self.status == "ready"
 
-    def run(self, workspace: Workspace) -> Result:
-        if self._waits_for_jobs(workspace):
+    def run(self, workspace: TicketWorkspace) -> Result:
+        if self.waits_for_jobs(workspace):
             turns.wait_for_jobs(workspace.lease, self.summary.strip())
-            return Result("Reported. You go on when a job ends or someone writes.", waits=True)
+            return WAITING
         caveat = (self.caveat or "").strip()
-        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), self._question, caveat)
+        ended = turns.report(workspace.lease, Status(self.status), self.summary.strip(), self.asked, caveat)
         return Result("Reported.", ends_turn=ended)
 
     @property
-    def _question(self) -> str:
+    def asked(self) -> str:
         return (self.question or "").strip()
 
-    def _waits_for_jobs(self, workspace: Workspace) -> bool:
-        return self.status == "waiting" and not self._question and bool(workspace.jobs.outstanding)
+    def waits_for_jobs(self, workspace: Workspace) -> bool:
+        return self.status == "waiting" and not self.asked and bool(workspace.jobs.outstanding)

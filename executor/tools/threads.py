@@ -7,7 +7,7 @@ from pydantic import Field
 from executor.tools import thread_pages
 from executor.tools.speech import Words
 from executor.tools.tool import LONGEST_RESULT, Result, Tool
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.config.redaction import redact
 from superagent.config.text import Text
 from superagent.core.tickets.turn import thread_actions, thread_reads
@@ -29,7 +29,7 @@ class ReadThread(_AboutThread):
     page: int | None = Field(None, ge=0, description="By default the first.")
     message: Text = Field("", description="To read only one message: the id that its `cut` gives.")
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         conversation = thread_reads.read_thread(workspace.ticket, self.thread, self.message)
         return Result(thread_pages.page_of(conversation, self.page or 1, self.message))
 
@@ -41,7 +41,7 @@ class SearchThreads(Tool):
     name = "search_threads"
     query: Words
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         found = thread_reads.search_threads(workspace.ticket, self.query)
         shown = [redact(thread_pages.as_json(thread_pages.shown_excerpt(each))) for each in found]
         sizes = accumulate(len(each.encode()) + 1 for each in shown)
@@ -55,7 +55,7 @@ class Follow(_AboutThread):
 
     name = "follow"
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.follow(workspace.lease, self.thread)
         return Result("New messages there will reach you. `read_thread` shows the earlier ones.")
 
@@ -66,6 +66,6 @@ class Unfollow(_AboutThread):
     name = "unfollow"
     reason: Words
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         thread_actions.unfollow(workspace.lease, self.thread, self.reason.strip())
         return Result("Its new messages no longer reach you.")

@@ -6,7 +6,8 @@ from typing import ClassVar
 from pydantic import BaseModel
 
 from executor.llm.images import Image
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
+from executor.workspace.workspace import Workspace
 from superagent.config.redaction import redact
 from superagent.config.text import head_and_tail, storable
 
@@ -45,6 +46,13 @@ class Tool(BaseModel):
     def rests_on_commits(self) -> bool:
         """Whether this outward call is about the worker's commits, so that one that is being made comes first."""
         return True
+
+    def run(self, workspace: TicketWorkspace) -> Result:
+        raise NotImplementedError
+
+
+class CloneTool(Tool):
+    """A tool that needs only the clone and its sandbox, and so runs in a rehearsal too."""
 
     def run(self, workspace: Workspace) -> Result:
         raise NotImplementedError

@@ -3,13 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from executor.directories import TicketDirectory
 from executor.environment import checkout, worker_description
-from executor.environment.instructions import Instructions
-from executor.environment.instructions.directory_notes import DirectoryNotes
 from executor.environment.layers import home_directory
 from executor.environment.repository import Repository
 from executor.environment.sandboxes import Sandboxes
@@ -19,12 +16,12 @@ from executor.sandbox.session import Sandbox
 from executor.workspace import base_commit, catch_up, database_room, services_command
 from executor.workspace.allowed_hosts import EgressGuard
 from executor.workspace.disk_cleanup import require_free_space
-from executor.workspace.jobs import Jobs
+from executor.workspace.workspace import Workspace
 from superagent.config import store
 from superagent.core.ports.failures import Refused
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.speech import wording
-from superagent.core.tickets.spend_caps import Share
+from superagent.core.tickets.state import is_publishing
 from superagent.core.tickets.turn import turns
 from superagent.work.lease import Interrupted, Lease
 
@@ -36,49 +33,23 @@ NO_ROOM = "It takes more disk space than there is room for (execution.disk_mb an
 
 
 @dataclass(frozen=True)
-class Workspace:
-    lease: Lease
+class TicketWorkspace(Workspace):
     ticket: Ticket  # as it was when the turn began
-    directory: TicketDirectory
-    sandbox: Sandbox
-    sandboxes: Sandboxes  # for the host's own checks
-    surroundings: str  # what the worker is told of its environment and its network, as they were when the turn began
 
-    @property
-    def repository(self) -> Repository:
-        return self.sandboxes.repository
+    def tell_worker(self, note: str) -> None:
+        turns.tell_worker(self.lease, note)
 
-    @property
-    def share(self) -> Share:
-        return Share.INFERRED if self.ticket.mandate.is_inferred else Share.ALL
+    def has_news(self) -> bool:
+        return turns.has_news(self.lease)
 
-    @cached_property
-    def jobs(self) -> Jobs:
-        return Jobs(self.sandbox)
-
-    @cached_property
-    def instructions(self) -> Instructions:
-        return Instructions(self.repository.tree)
-
-    def guidance(self) -> str:
-        """Returns what a worker is told of its surroundings and of the repository's instructions."""
-        return "\n\n".join(filter(None, [self.surroundings, self.instructions.for_prompt()]))
-
-    def pass_on_notices(self) -> None:
-        """Leave a note about the bounds that the sandbox has reached, unless a command's result has told of them."""
-        self.sandbox.look_at_disk()
-        if notices := self.sandbox.with_notices(""):
-            turns.tell_worker(self.lease, notices)
-
-    @property
-    def directory_notes(self) -> DirectoryNotes:
-        return DirectoryNotes(self.instructions, self.sandbox.layout)
+    def is_publishing(self) -> bool:
+        return is_publishing(self.ticket)
 
 
 @contextmanager
 def open_workspace(
     ticket: Ticket, lease: Lease, *, host_ports: int = 0, shown: Sequence[Path] = ()
-) -> Iterator[Workspace]:
+) -> Iterator[TicketWorkspace]:
     """Refresh the mirror, set up and start the sandbox. Raises the Forge's errors, CannotStart, PrepareFailed."""
     execution, mandate = store.current().execution.showing(shown), ticket.mandate
     require_free_space(execution.min_free_mb)
@@ -106,7 +77,7 @@ def open_workspace(
         if (command := repository.settings.services) and (failure := services_command.run(sandbox, command)):
             turns.leave_note(lease, "services", failure)
         surroundings = worker_description.describe(environment, sandboxes)
-        yield Workspace(lease, ticket, directory, sandbox, sandboxes, surroundings)
+        yield TicketWorkspace(lease, directory, sandbox, sandboxes, surroundings, ticket)
 
 
 def _leave_room(sandbox: Sandbox, directory: TicketDirectory, lease: Lease) -> None:

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from redis import RedisError
 
+from executor.directories import TicketDirectory
 from executor.evidence import application
 from executor.evidence.checkouts import CannotRun, Checkouts, Version
 from executor.evidence.previews import relay, schedule
@@ -55,7 +56,7 @@ def serve(lease: Lease) -> float | None:
 def _run(ticket: Ticket, evidence: Evidence, lease: Lease) -> NoReturn:
     request = evidence.screens_request
     assert request
-    checkouts, done = Checkouts(sandboxes_for(ticket, lease), ticket.id, "preview"), threading.Event()
+    checkouts, done = Checkouts(sandboxes_for(ticket, lease), TicketDirectory(ticket.id), "preview"), threading.Event()
     with checkouts.open(Version(evidence.commit)) as sandbox:
         application.start(sandbox, request, most_seconds=checkouts.settings.verify_timeout_seconds)
         arguments = [ticket.id, Forwarder(sandbox, request.port), done]

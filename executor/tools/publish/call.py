@@ -19,7 +19,7 @@ from executor.tools.publish.evidence_arguments import ProofArguments, ScreensArg
 from executor.tools.publish.export import take_commits
 from executor.tools.publish.outcome import await_outcome, read_route
 from executor.tools.tool import Result, Tool, ToolError
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.config.causes import Cause
 from superagent.config.text import Text
 from superagent.core.ports.forge import KeptBack
@@ -61,7 +61,7 @@ class Publish(Tool):
         "clicking or signing in. Kept once published.",
     )
 
-    def run(self, workspace: Workspace) -> Result:
+    def run(self, workspace: TicketWorkspace) -> Result:
         with _held_back_if_refused(workspace):
             head, uncommitted = take_commits(workspace)
         return UnderCheck(call=self, head=head, uncommitted=uncommitted).deliver(workspace)
@@ -75,7 +75,7 @@ class UnderCheck(BaseModel):
     uncommitted: str
     is_resumed: bool = False
 
-    def deliver(self, workspace: Workspace) -> Result:
+    def deliver(self, workspace: TicketWorkspace) -> Result:
         with _held_back_if_refused(workspace):
             result = self._publish(workspace)
             if publication.unread_setbacks(workspace.ticket).exists():  # something moved between the read and the push
@@ -86,7 +86,7 @@ class UnderCheck(BaseModel):
             return replace(result, text=f"{result.text}\nNot committed, and so not published:\n{self.uncommitted}")
         return result
 
-    def _publish(self, workspace: Workspace) -> Result:
+    def _publish(self, workspace: TicketWorkspace) -> Result:
         lease, (ticket, way) = workspace.lease, read_route(workspace)
         publication.refuse_if_merged(ticket)
         assembled = submission.assemble(ticket, way, self.head)
@@ -116,7 +116,7 @@ class UnderCheck(BaseModel):
         lines.append(for_the_worker.words(gathered, with_pictures=bool(pictures)))
         return Result("\n".join(filter(None, lines)), images=pictures, shows_failure=is_futile)
 
-    def _asked(self, workspace: Workspace, way: Route, sha: str, earlier: Evidence | None) -> Evidence:
+    def _asked(self, workspace: TicketWorkspace, way: Route, sha: str, earlier: Evidence | None) -> Evidence:
         """Returns what is asked of the commit. What the call leaves out is as it was for the last one."""
         proof, screens = (earlier.proof_request, earlier.screens_request) if earlier else (None, None)
         if self.call.proof:
@@ -126,16 +126,16 @@ class UnderCheck(BaseModel):
         base, merged = gathering.bases_of(way.destination, sha)
         return Evidence(commit=sha, base=base, merged=merged, proof_request=proof, screens_request=screens)
 
-    def _check(self, workspace: Workspace, asked: Evidence) -> Gathered:
+    def _check(self, workspace: TicketWorkspace, asked: Evidence) -> Gathered:
         workspace.directory.write(UNDER_CHECK, self.model_dump_json())
-        checkouts = Checkouts(workspace.sandboxes, workspace.ticket.id, "publish")
+        checkouts = Checkouts(workspace.sandboxes, workspace.directory, "publish")
         gathered = gathering.gather(workspace.ticket, checkouts, asked, stops_at_failure=not self.call.draft)
         (workspace.directory.root / UNDER_CHECK).unlink()
         if gathered.evidence.new_failures and not self.call.draft:
             raise for_the_worker.refusal(gathered.evidence)
         return gathered
 
-    def _suggest(self, workspace: Workspace, way: Route, sha: str) -> Result:
+    def _suggest(self, workspace: TicketWorkspace, way: Route, sha: str) -> Result:
         theirs = way.destination.onto
         comments, rest = suggestions.of_change(way.destination.kept, head=theirs, sha=sha)
         placed = review.place(workspace, comments, commit=theirs)
@@ -145,7 +145,7 @@ class UnderCheck(BaseModel):
 
 
 @contextmanager
-def _held_back_if_refused(workspace: Workspace) -> Iterator[None]:
+def _held_back_if_refused(workspace: TicketWorkspace) -> Iterator[None]:
     try:
         yield
     except KeptBack as error:

@@ -6,7 +6,7 @@ import shlex
 from executor.git import bundle
 from executor.git.command import resolve
 from executor.publishing import submission
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.workspace import Workspace
 from superagent.config.causes import Cause
 from superagent.config.text import last
 from superagent.core.ports.forge import KeptBack

@@ -2,7 +2,7 @@
 
 from executor.tools.catalogue import guarded
 from executor.tools.publish.call import UNDER_CHECK, UnderCheck
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.core.tickets.models import Input
 from superagent.core.tickets.speech.wording import WhyUnpublished
 from superagent.core.tickets.turn import publication, turns
@@ -11,7 +11,7 @@ FINISHED = "Your `publish` was interrupted, and the host has now finished it. It
 NOT_FINISHED = "Your `publish` was interrupted before anything went out. Call it again if that is still wanted."
 
 
-def finish(workspace: Workspace) -> bool:
+def finish(workspace: TicketWorkspace) -> bool:
     """Returns whether that has ended the turn.
 
     It is left to the worker if a person has written since, or if it was interrupted before, and may be the cause.

@@ -10,7 +10,7 @@ from executor.publishing import route
 from executor.publishing.route import Route
 from executor.tools.tool import Result
 from executor.workspace import catch_up
-from executor.workspace.ready_clone import Workspace
+from executor.workspace.ready_clone import TicketWorkspace
 from superagent.core.ports.failures import OutsideError
 from superagent.core.tickets.models import PullRequest, Ticket
 from superagent.core.tickets.state import is_publishing
@@ -26,7 +26,7 @@ LEFT_OUT = (
 MOVED = "The branch also holds changes that you have not seen. `git fetch origin` gets them."
 
 
-def read_route(workspace: Workspace) -> tuple[Ticket, Route]:
+def read_route(workspace: TicketWorkspace) -> tuple[Ticket, Route]:
     ticket, remote = Ticket.objects.get(id=workspace.ticket.id), workspace.repository.remote
     with suppress(OutsideError):  # the push reads again, and waits for as long as it takes
         remote = ticket.mandate.forge().remote()
@@ -34,7 +34,7 @@ def read_route(workspace: Workspace) -> tuple[Ticket, Route]:
     return ticket, route.read(ticket, remote, workspace.lease)
 
 
-def await_outcome(workspace: Workspace, head: str, assembled: Assembled) -> Result:
+def await_outcome(workspace: TicketWorkspace, head: str, assembled: Assembled) -> Result:
     started = time.monotonic()
     while is_publishing(workspace.ticket):
         if (waited := time.monotonic() - started) > WAIT_SECONDS or is_paused():

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from executor.tools.batch import Batch
-from executor.tools.catalogue import TOOLS
+from executor.tools.catalogue import TOOLS, perform
 from executor.tools.tool import Result
 from executor.workspace.jobs import Jobs
 from superagent.demo.standins.model import tool, tools
@@ -41,7 +41,8 @@ def answer(db, start, monkeypatch, _impatient):
 
     def answer(*steps):
         batch = Batch(workspace)
-        return [batch.run(TOOLS[each.name](**each.arguments)).text for each in tools(*steps).tool_calls][-1]
+        calls = [TOOLS[each.name](**each.arguments) for each in tools(*steps).tool_calls]
+        return [batch.run(each, lambda call: perform(call, workspace)).text for each in calls][-1]
 
     return answer
 

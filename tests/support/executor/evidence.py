@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from executor.directories import TicketDirectory
 from executor.evidence import gathering
 from executor.evidence.checkouts import Checkouts
 from executor.evidence.pushed_head import sandboxes_for
@@ -61,7 +62,9 @@ class Checker:
         start = repository.commit("main", base) if base else repository.head("main")
         head = repository.commit(f"topic-{self._branches}", change)
         asked = Evidence(commit=head, base=start, proof_request=proof and ProofRequest(command=proof, tests=tests))
-        checkouts = Checkouts(sandboxes_for(self._ticket, RowlessLease("test")), self._ticket.id, "test")
+        checkouts = Checkouts(
+            sandboxes_for(self._ticket, RowlessLease("test")), TicketDirectory(self._ticket.id), "test"
+        )
         return gathering.gather(self._ticket, checkouts, asked).evidence
 
     def verified(self, base, change):
