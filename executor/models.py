@@ -9,6 +9,7 @@ from executor.setup_plan import CommandResult, Environment
 from superagent.config.causes import CauseField
 from superagent.config.immutable import Immutable
 from superagent.config.schema import ModelSettings
+from superagent.core.rehearsals.models import Case
 from superagent.core.threads.models import Source
 from superagent.core.tickets.models import Ticket
 
@@ -29,6 +30,10 @@ class StoredMessage(Immutable):
 
 class Step(StoredMessage):
     ticket = models.ForeignKey(Ticket, models.PROTECT, related_name="history")
+
+
+class CaseStep(StoredMessage):
+    case = models.ForeignKey(Case, models.CASCADE, related_name="history")
 
 
 class RefusedHost(models.Model):

@@ -38,6 +38,7 @@ CAUSE_MODULES = [
     "superagent.core.ports.assessor",
     "superagent.core.ports.budget",
     "superagent.core.quality.causes",
+    "superagent.core.rehearsals.causes",
     "superagent.core.tickets.evidence_record",
     "superagent.core.tickets.speech.wording",
     "superagent.network_failures",
@@ -55,6 +56,7 @@ WORK_KINDS = {
     "setup": ("turns", "executor.project_tests.run_stored"),
     "verify": ("turns", "executor.evidence.pushed_head.check"),
     "preview": ("turns", "executor.evidence.previews.serve.serve"),
+    "rehearse": ("turns", "executor.rehearsal.run.run_stored"),
     "send": ("short", "superagent.core.effect_sender.send_next"),
     "connect": ("short", "superagent.core.source_connection.connect_source"),
     "sync": ("short", "superagent.core.allowed_list_sync.sync_source"),
@@ -70,8 +72,8 @@ WORK_KINDS = {
     "prune": ("short", "superagent.ops.retention.prune"),
     "clean": ("short", "executor.workspace.disk_cleanup.clean"),
 }
-PAUSED_KINDS = ["eval", "trial", "turn", "verify", "send"]
-SLOTLESS_KINDS = ["preview"]  # of the queue `turns`
+PAUSED_KINDS = ["eval", "trial", "rehearse", "turn", "verify", "send"]
+SLOTLESS_KINDS = ["preview", "rehearse"]  # of the queue `turns`
 
 INSTALLED_APPS = [
     "panel",
@@ -84,6 +86,7 @@ INSTALLED_APPS = [
     "superagent.core.tickets",
     "superagent.core.evals",
     "superagent.core.quality",
+    "superagent.core.rehearsals",
     "executor",
     "superagent.ops",
     "axes",

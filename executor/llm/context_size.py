@@ -22,7 +22,7 @@ BYTES_PER_TOKEN = 4  # of prose and code. Chinese takes about three.
 BYTES_FOR_AN_IMAGE = 8_000
 BYTES_AROUND_A_PART = 80  # its role, its id and the marks between parts
 NO_IMAGE = "(It is left out, as this model cannot see images.)"
-USUAL_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000}
+USUAL_OUTPUT_TOKENS: dict[ModelRole, int] = {"eval": 8_000, "worker": 16_000, "rehearsal": 16_000}
 MOST_ROOM_TO_THINK = 4  # times the usual output limit
 USUAL_CONTEXT_TOKENS = 128_000
 # Every step pays for the whole history, so a larger context is used only where it is configured.

@@ -15,7 +15,7 @@ from superagent.config.fields import gettext_noop as _
 from superagent.config.host_syntax import HostEntry
 from superagent.config.secrets import NO_SECRET, Secret, is_reference
 
-ModelRole = Literal["eval", "worker"]
+ModelRole = Literal["eval", "worker", "rehearsal"]
 PROVIDERS = (
     *("alibaba", "anthropic", "azure", "bedrock", "deepseek", "google"),
     *("moonshot", "ollama", "openai", "openai-compatible", "openrouter"),
@@ -80,9 +80,13 @@ class Models(Table):
     default: ModelSettings = Field(default=ModelSettings(), title=_("Default model"))
     eval: ModelSettings = Field(default=ModelSettings(), title=_("Another model for Evals"), json_schema_extra=OVERRIDE)
     worker: ModelSettings = Field(ModelSettings(), title=_("Another model for workers"), json_schema_extra=OVERRIDE)
+    rehearsal: ModelSettings = Field(
+        ModelSettings(), title=_("Another model for rehearsals"), json_schema_extra=OVERRIDE
+    )
 
     def for_role(self, role: ModelRole) -> ModelSettings | None:
-        model = (self.eval if role == "eval" else self.worker).over(self.default)
+        rehearsal = self.rehearsal if self.rehearsal.model_fields_set else self.worker
+        model = {"eval": self.eval, "worker": self.worker, "rehearsal": rehearsal}[role].over(self.default)
         return model if model.name else model_from_environment()
 
 

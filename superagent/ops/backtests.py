@@ -13,10 +13,15 @@ from superagent.ops.health.unassessed_sources import Obstacle
 
 
 def start(source: str, *, days: int, max_usd: float, by: str) -> Trial:
-    if source not in (known := workplaces()):
+    return trials.start(repository_source(source), days=days, max_usd=max_usd, by=by)
+
+
+def repository_source(name: str) -> Source:
+    """Returns the Source for a Trial on a repository. Raises Declined."""
+    if name not in (known := workplaces()):
         text = _("“%(source)s” is no repository's Source that is switched on (%(known)s).")
-        raise Declined(text % {"source": source, "known": ", ".join(known) or _("there is none yet")})
-    return trials.start(Source.objects.get(name=source), days=days, max_usd=max_usd, by=by)
+        raise Declined(text % {"source": name, "known": ", ".join(known) or _("there is none yet")})
+    return Source.objects.get(name=name)
 
 
 def assumptions(trial: Trial) -> list[Obstacle]:

@@ -19,8 +19,8 @@ class Queue(StrEnum):
 
     @property
     def width(self) -> int:
-        """How many rows one process runs at once. For `turns`, the slots: 16 at most, the extra one, and previews."""
-        return 20 if self is Queue.TURNS else 8
+        """How many rows one process runs at once. For `turns`: 16 slots, the extra one, previews and a rehearsal."""
+        return 21 if self is Queue.TURNS else 8
 
     def handlers(self) -> dict[str, Handler]:
         return {kind: import_string(path) for kind, (queue, path) in settings.WORK_KINDS.items() if queue == self}

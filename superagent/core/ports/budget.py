@@ -30,6 +30,7 @@ class Budget:
         if self.tokens + tokens > self.most_tokens:
             raise BudgetSpent(BudgetCause.BUDGET_TOKENS(tokens=f"{self.most_tokens:,}"))
 
-    def add(self, micro_usd: int, tokens: int) -> None:
+    def add(self, micro_usd: int, tokens: int, steps: int = 0) -> None:
+        """Count what a call has cost. `steps` is 1 as it is reserved, and -1 if it is taken back."""
         self.micro_usd += micro_usd
         self.tokens += tokens

@@ -79,11 +79,12 @@ class ThreadState(models.Model):
 
 
 class Trial(models.Model):
-    """A run of assessments that starts no work."""
+    """A run of model calls, within a limit, that starts no work."""
 
     class Kind(models.TextChoices):
         BACKTEST = "backtest"  # assesses a repository's history
         RERUN = "rerun"  # assesses the reviewed cases again
+        REHEARSAL = "rehearsal"  # has a worker try past fixes; it has a Rehearsal, and no Findings
 
     class State(models.TextChoices):
         RUNNING = "running", _("Running")

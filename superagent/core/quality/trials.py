@@ -34,8 +34,7 @@ KIND = "trial"
 @transaction.atomic
 def start(source: Source | None, *, days: int = 0, max_usd: float, by: str) -> Trial:
     """Start a backtest of the Source, or with None a rerun. An unfinished equal Trial goes on to the new limit."""
-    if not 0 <= max_usd <= MOST_USD:
-        raise Declined(_("The spend limit must be from 0 to %(limit)s dollars.") % {"limit": f"{MOST_USD:,}"})
+    most_micro_usd = micro_usd_of_limit(max_usd)
     store.lock()
     if not store.current().models.for_role("eval"):
         raise Declined(_("No model is configured. Add [models.default], or set SUPERAGENT_MODEL."))
@@ -50,15 +49,21 @@ def start(source: Source | None, *, days: int = 0, max_usd: float, by: str) -> T
     trial = trial or Trial.objects.create(
         kind=kind, source=source, days=days, policy_version=version, assumed=assumed, by=by, most_micro_usd=0
     )
-    trial.most_micro_usd = round(max_usd * MICRO)
+    trial.most_micro_usd = most_micro_usd
     trial.save(update_fields=["most_micro_usd"])
     wake(KIND, trial.id, Priority.LAUNCH)
     return trial
 
 
+def micro_usd_of_limit(max_usd: float) -> int:
+    if not 0 <= max_usd <= MOST_USD:
+        raise Declined(_("The spend limit must be from 0 to %(limit)s dollars.") % {"limit": f"{MOST_USD:,}"})
+    return round(max_usd * MICRO)
+
+
 @transaction.atomic
 def stop(trial_id: int, note: str, state: Trial.State = Trial.State.STOPPED) -> None:
-    _end(trial_id, state, note)
+    end(trial_id, state, note)
     cancel(KIND, trial_id)
 
 
@@ -77,11 +82,11 @@ def run_trial(lease: Lease) -> None:
     except (NoAnswer, OutsideError) as error:
         state, note = Trial.State.FAILED, Cause(error).cleaned(redact)
     with lease.atomic():
-        _end(trial.id, state, note)
+        end(trial.id, state, note)
 
 
 def _find_all(trial: Trial, lease: Lease) -> None:
-    budget = _TrialBudget(0, 0, trial_id=trial.id)
+    budget = TrialBudget(0, 0, trial_id=trial.id)
     run = Backtest(trial, lease, budget) if trial.kind == Trial.Kind.BACKTEST else Rerun(trial, lease, budget)
     found = set(trial.findings.values_list("key", flat=True))
     waiting = [each for each in run.findings() if each.key not in found]
@@ -103,12 +108,12 @@ def _find_all(trial: Trial, lease: Lease) -> None:
             finding.save()
 
 
-def _end(trial_id: int, state: Trial.State, note: str) -> None:
+def end(trial_id: int, state: Trial.State, note: str) -> None:
     Trial.objects.filter(id=trial_id, state=Trial.State.RUNNING).update(state=state, note=note)
 
 
 @dataclass
-class _TrialBudget(Budget):
+class TrialBudget(Budget):
     """A Budget that is kept on the Trial's row, in the ledger's transactions, so the limit holds through a kill."""
 
     trial_id: int = 0
@@ -118,5 +123,5 @@ class _TrialBudget(Budget):
         most_tokens = trial.most_micro_usd * TOKENS_PER_USD // MICRO
         Budget(trial.most_micro_usd, most_tokens, trial.micro_usd, trial.tokens).require_room(micro_usd, tokens)
 
-    def add(self, micro_usd: int, tokens: int) -> None:
+    def add(self, micro_usd: int, tokens: int, steps: int = 0) -> None:
         Trial.objects.filter(id=self.trial_id).update(micro_usd=F("micro_usd") + micro_usd, tokens=F("tokens") + tokens)

@@ -152,19 +152,19 @@ def _check_ticket(ticket: Ticket, worst: Cost, caps: Execution) -> None:
         raise TicketCapReached(wording.AT_STEP_LIMIT.format(limit=steps, more=caps.ticket_steps))
     if ticket.micro_usd + worst.micro_usd > usd * MICRO:
         told = wording.AT_SPENDING_LIMIT.format(spent=ticket.micro_usd / MICRO, limit=usd, more=caps.ticket_usd)
-        raise TicketCapReached(told, _unspent(ticket.micro_usd, usd * MICRO))
+        raise TicketCapReached(told, unspent_share(ticket.micro_usd, usd * MICRO))
     if ticket.tokens + worst.tokens > tokens:
         told = wording.AT_TOKEN_LIMIT.format(spent=ticket.tokens, limit=tokens, more=caps.ticket_tokens)
-        raise TicketCapReached(told, _unspent(ticket.tokens, tokens))
+        raise TicketCapReached(told, unspent_share(ticket.tokens, tokens))
 
 
-def _unspent(spent: float, cap: float) -> float:
+def unspent_share(spent: float, cap: float) -> float:
     return 1 - spent / cap if spent < cap else 0
 
 
 def _add(charge: Charge, cost: Cost, budget: Budget | None, *, steps: int) -> None:
     if budget:
-        budget.add(cost.micro_usd, cost.tokens)
+        budget.add(cost.micro_usd, cost.tokens, steps)
     totals = {"micro_usd": F("micro_usd") + cost.micro_usd, "tokens": F("tokens") + cost.tokens}
     if charge.ticket_id:
         Ticket.objects.filter(id=charge.ticket_id).update(steps=F("steps") + steps, **totals)
