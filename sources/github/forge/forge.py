@@ -8,7 +8,7 @@ from sources.github.client.agent_login import known_login, login_of
 from sources.github.client.api import Api
 from sources.github.client.token_permissions import TokenUse
 from sources.github.connect import look_up_login, noreply_address
-from sources.github.forge import auto_merge, others_pull_requests, own_pull_requests
+from sources.github.forge import auto_merge, others_pull_requests, own_pull_requests, past_requests
 from sources.github.forge.backtest_history import PastIssue, read_history
 from sources.github.forge.checks import GitHubChecks
 from sources.github.forge.review_sender import GitHubReviewSender
@@ -18,7 +18,16 @@ from sources.github.payloads.reviews import PullReview
 from sources.github.settings import settings_of, source_with
 from superagent.core.ports.events import Actor, ThreadFacts
 from superagent.core.ports.failures import Refused
-from superagent.core.ports.forge import Committer, Contribution, Proposal, PullRequestFacts, PullText, Remote, Workplace
+from superagent.core.ports.forge import (
+    Committer,
+    Contribution,
+    PastRequest,
+    Proposal,
+    PullRequestFacts,
+    PullText,
+    Remote,
+    Workplace,
+)
 from superagent.core.ports.review import Review
 from superagent.core.threads.models import Source
 
@@ -105,9 +114,15 @@ class GitHubForge:
         return others_pull_requests.competitor(self._api, thread, login=login_of(self._account))
 
     def history(self, since: datetime) -> list[PastIssue]:
+        return read_history(self._api, self._login_without_connecting(), since)
+
+    def request_behind(self, message: str, before: datetime) -> PastRequest | None:
+        return past_requests.request_behind(self._api, message, before, login=self._login_without_connecting)
+
+    def _login_without_connecting(self) -> str:
+        """A backtest or a rehearsal needs no server, so the Source may never have connected."""
         login = known_login(Source.objects.get(name=self._account.source), self._account)
-        # A backtest needs no server, so the Source may never have connected.
-        return read_history(self._api, login or look_up_login(self._account), since)
+        return login or look_up_login(self._account)
 
     def is_private(self) -> bool:
         return bool(self._api.get(RepositoryName, self._path).private)

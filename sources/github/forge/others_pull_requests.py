@@ -1,6 +1,7 @@
 """Other people's pull requests: the one that a request was made on, and those that compete with a Ticket."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from urllib.parse import quote
 
@@ -18,10 +19,8 @@ MOST_SEARCHED = 1_000
 
 _REPOSITORY = r"[\w-]{1,100}/[\w.-]{1,100}"
 _ADDRESS = re.compile(rf"https?://[^/\s]{{1,255}}/({_REPOSITORY})/issues/", re.ASCII)
-_CLOSING = re.compile(
-    rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+(?:({_REPOSITORY})?#|GH-)([0-9]{{1,10}})(?!\w)",
-    re.ASCII | re.IGNORECASE,
-)
+REFERENCE = rf"(?:({_REPOSITORY})?#|GH-)([0-9]{{1,10}})(?!\w)"
+_CLOSING = re.compile(rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+{REFERENCE}", re.ASCII | re.IGNORECASE)
 
 
 class _Repository(BaseModel):
@@ -102,12 +101,23 @@ def competitor(api: Api, thread: ThreadFacts, *, login: str) -> str | None:
 
 def closes(markdown: str, repository: str, issue: str) -> bool:
     """Returns whether a text in this repository names the issue after one of GitHub's closing keywords."""
-    if issue not in markdown:
-        return False
-    return any(
-        number == issue and (named or repository).lower() == repository.lower()
-        for named, number in _CLOSING.findall(text_outside_code(_ADDRESS.sub(r"\1#", markdown)))
-    )
+    return issue in markdown and issue in closed_by(text_outside_code(without_addresses(markdown)), repository)
+
+
+def without_addresses(text: str) -> str:
+    """Returns the text with each issue's address written as `owner/name#12`."""
+    return _ADDRESS.sub(r"\1#", text)
+
+
+def closed_by(text: str, repository: str) -> list[str]:
+    """Returns the numbers that follow a closing keyword, in a plain text of this repository that has no addresses."""
+    return numbers_in(repository, _CLOSING.findall(text))
+
+
+def numbers_in(repository: str, references: Iterable[tuple[str, str]]) -> list[str]:
+    """Returns each number once, of those references that name this repository or none."""
+    own = (number for named, number in references if named.lower() in {"", repository.lower()})
+    return list(dict.fromkeys(own))
 
 
 def _is_pull_request(thread: ThreadFacts) -> bool:

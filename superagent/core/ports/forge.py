@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Protocol, cast
+from typing import Protocol, cast, runtime_checkable
 
 from django.conf import settings
 
@@ -185,6 +185,33 @@ class Forge(Protocol):
 
     def search(self, words: str, limit: int) -> list[ThreadFacts]:
         """Returns this repository's issues and pull requests that have the words, best first."""
+
+
+@dataclass(frozen=True)
+class PastRequest:
+    """An issue as it stood before work on its fix was first committed. Its texts are redacted."""
+
+    title: str
+    text: str
+    url: str
+    thread: str  # the Thread's name, such as acme/widgets#12
+    comments: tuple[str, ...] = ()  # people's, oldest first
+
+
+@runtime_checkable
+class PastRequests(Protocol):
+    """What a Forge may also implement."""
+
+    def request_behind(self, message: str, before: datetime) -> PastRequest | None:
+        """Returns the issue that a fix with this commit message settles, as it stood before that time.
+
+        A pull request is never the request, since it describes the fix. This only reads, and needs no connected Source.
+        """
+
+
+def request_behind(forge: Forge, message: str, before: datetime) -> PastRequest | None:
+    """Returns the request behind a past fix, or None if there is none or the Forge cannot tell."""
+    return forge.request_behind(message, before) if isinstance(forge, PastRequests) else None
 
 
 @dataclass(frozen=True)

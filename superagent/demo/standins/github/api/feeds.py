@@ -1,4 +1,4 @@
-"""The lists that span a repository, which are what a poll reads."""
+"""The lists that span a repository, which are what a poll reads, and the events of one issue."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -32,7 +32,16 @@ def list_comments(site: Site, request: Request, repo: str) -> Response:
 def list_issue_events(site: Site, request: Request, repo: str) -> Response:
     """List the repository's issue events, newest first. The route takes no filter."""
     events = [each for issue in lookups.repository(site, repo).issues for each in issue.events]
-    return pages.page(site, request, sorted(events, key=lambda each: (each.at, each.id), reverse=True), _event_shape)
+    events.sort(key=lambda each: (each.at, each.id), reverse=True)
+    # Each holds the issue as it is at the time of the request.
+    return pages.page(site, request, events, lambda each: _event_shape(each) | {"issue": shapes.issue(each.issue)})
+
+
+@routes.on("GET", lookups.REPO + r"/issues/(?P<number>\d+)/events")
+def list_events_of_issue(site: Site, request: Request, repo: str, number: str) -> Response:
+    """List one issue's events, oldest first. Unlike the repository's, they do not hold the issue."""
+    events = sorted(lookups.issue(site, repo, number).events, key=lambda each: (each.at, each.id))
+    return pages.page(site, request, events, _event_shape)
 
 
 @routes.on("GET", lookups.REPO + "/actions/runs")
@@ -54,7 +63,6 @@ def _filtered_and_sorted(request: Request, posts: Iterable[P], direction: str) -
 
 
 def _event_shape(event: IssueEvent) -> Json:
-    """Returns the JSON of an issue event, which holds the issue as it is at the time of the request."""
     return {
         "id": event.id,
         "node_id": f"IE_{event.id}",
@@ -62,7 +70,6 @@ def _event_shape(event: IssueEvent) -> Json:
         "event": event.event,
         "actor": shapes.user(event.issue.site, event.actor),
         "created_at": event.at,
-        "issue": shapes.issue(event.issue),
-        **dict.fromkeys(("commit_id", "commit_url")),
+        **dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app")),
         **event.details,
     }
