@@ -43,11 +43,11 @@ class PnpmWorkspace(BaseModel):
 
 
 def members(folder: Folder, package: Package) -> list[str]:
-    workspace = folder.parse("pnpm-workspace.yaml", PnpmWorkspace, _load_yaml)
+    workspace = folder.parse("pnpm-workspace.yaml", PnpmWorkspace, load_yaml)
     return [*package.workspaces, *(workspace.packages if workspace else [])]
 
 
-def _load_yaml(text: str) -> object:
+def load_yaml(text: str) -> object:
     if len(text) > LONGEST_YAML:
         raise ValueError(f"It has over {LONGEST_YAML:,} characters.")
     return yaml.safe_load(text) or {}

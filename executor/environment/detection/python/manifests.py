@@ -137,7 +137,7 @@ class Manifests:
     @classmethod
     def read(cls, folder: Folder) -> Self:
         pyproject = folder.parse("pyproject.toml", Pyproject, load_toml)
-        setup_cfg, tox = (folder.parse(name, Ini, _load_ini) or Ini({}) for name in ("setup.cfg", "tox.ini"))
+        setup_cfg, tox = (folder.parse(name, Ini, load_ini) or Ini({}) for name in ("setup.cfg", "tox.ini"))
         return cls(folder, pyproject or Pyproject(), setup_cfg, tox, folder.has("pyproject.toml") and not pyproject)
 
     @property
@@ -163,7 +163,7 @@ def read_lock(folder: Folder, name: str) -> LockFile | None:
     return folder.parse(name, LockFile, load_toml)
 
 
-def _load_ini(text: str) -> dict[str, dict[str, str]]:
+def load_ini(text: str) -> dict[str, dict[str, str]]:
     # A run of spaces would cost the square of its length, and [DEFAULT] would be copied into every section.
     parser = ConfigParser(interpolation=None, strict=False, default_section="")
     parser.read_string(re.sub(r"[^\S\n]{100,}", " " * 100, text))
