@@ -55,10 +55,11 @@ class Worker:
 def enter(db, host, sandboxes, tmp_path):
     """End any sandbox, and start another as a new executor process would."""
 
-    def enter(*, allowed=(), public=False, expected=(), variables=None, **execution):
+    def enter(*, allowed=(), public=False, expected=(), variables=None, withheld=None, **execution):
         sandboxes.close()
         named_by.cache_clear()
-        worker, downloads = Worker(), Downloads(discovery.registries(), public=public, expected=expected)
+        worker = Worker()
+        downloads = Downloads(discovery.registries(), public=public, expected=expected, withheld=withheld)
         proxy = Proxy(list(map(Endpoint.parse, allowed)), lambda each: worker.refused.append(str(each)), downloads)
         settings = Execution(**execution)
         options = {"execution": settings, "variables": variables or {}, "files": discovery.hidden_files(settings)}

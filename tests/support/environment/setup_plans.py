@@ -26,6 +26,10 @@ def machine(pythons=("3.11.7",), **versions):
 
 
 def plan_of(directory, files, toolchains=None, registries=DEFAULTS):
+    return detect(tree_of(directory, files), toolchains or machine(), registries, INSIDE)
+
+
+def tree_of(directory, files):
     """A file's content is text, bytes, the Path that it links to, or else what its JSON holds."""
     root = directory / uuid.uuid4().hex
     for name, content in files.items():
@@ -39,7 +43,7 @@ def plan_of(directory, files, toolchains=None, registries=DEFAULTS):
     git(root, "init", "--quiet")
     git(root, "add", "--force", ".")
     git(root, "commit", "--quiet", "-m", "Begin")
-    return detect(Tree(root / ".git", git(root, "rev-parse", "HEAD")), toolchains or machine(), registries, INSIDE)
+    return Tree(root / ".git", git(root, "rev-parse", "HEAD"))
 
 
 def commands(plan):
