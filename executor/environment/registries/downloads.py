@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from executor.environment.registries import client_settings
-from executor.environment.registries.fetcher import Fetcher
+from executor.environment.registries.fetcher import Fetcher, Withheld
 from executor.environment.registries.location import Location
 from executor.environment.registries.named_files import named_by
 from executor.environment.registries.private_addresses import loopback_address
@@ -24,10 +24,18 @@ class Downloads:
 
     With `public`, a sandbox can also read from any host that has only public addresses. `expected` are addresses of
     files from the repository's lock files, by which a file host is recognised before any client has read the index.
+    What is `withheld` is refused on every host.
     """
 
-    def __init__(self, registries: Sequence[Registry], *, public: bool = False, expected: Iterable[str] = ()) -> None:
-        self._registries, self._public = tuple(registries), public
+    def __init__(
+        self,
+        registries: Sequence[Registry],
+        *,
+        public: bool = False,
+        expected: Iterable[str] = (),
+        withheld: Withheld | None = None,
+    ) -> None:
+        self._registries, self._public, self._withheld = tuple(registries), public, withheld
         self._expected: list[Location] = []
         for address in expected:
             with suppress(ValueError):
@@ -47,7 +55,7 @@ class Downloads:
     def serving(self, proxy: ProxyAccess) -> Iterator[ReadOnlyServer]:
         sockets, authorities = Sockets(), [file for each in self._registries for file in each.authorities]
         with closing(ConnectionPool(authorities, sockets)) as pool:
-            fetcher = Fetcher(self._registries, pool, proxy)
+            fetcher = Fetcher(self._registries, pool, proxy, self._withheld)
             router = Router(self._registries, fetcher, public=self._public, expected=self._expected)
             try:
                 yield ReadOnlyServer(router, fetcher, proxy, sockets)

@@ -4,14 +4,16 @@ import gzip
 import logging
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from functools import partial
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Protocol
+from urllib.parse import quote
 
 from executor.environment.registries.credential_scrubber import Scrubber
 from executor.environment.registries.indexes import IndexPage, is_account_page
@@ -43,6 +45,7 @@ PUBLISHED = (
     *(".whl", ".metadata", ".tgz", ".gz", ".bz2", ".xz", ".zip", ".mod", ".crate", "/download"),
     *(".jar", ".war", ".aar", ".pom", ".module", ".exe"),
 )
+WITHHELD = "This project's own releases and repository are not available here. Use the code in the working directory"
 
 # Pages wait on disk, and a process holds only this many in memory.
 _reading = threading.Semaphore(2)
@@ -61,12 +64,32 @@ class Download:
     body: Iterable[bytes]
 
 
+class Access(IntEnum):
+    """How much of an address a sandbox gets, from the most to the least."""
+
+    OPEN = auto()
+    PINNED = auto()  # a file of a withheld package that may pass, from wherever the registry keeps it
+    TRIMMED = auto()  # an index page, of which only a part may pass
+    REFUSED = auto()
+
+
+class Withheld(Protocol):
+    """What a sandbox may not download, although a registry has it."""
+
+    def access(self, location: Location, registries: Sequence[Registry]) -> Access: ...
+
+    def trimmed(self, location: Location, registries: Sequence[Registry], content: bytes) -> bytes:
+        """Returns the part that may pass of a page whose access is TRIMMED."""
+
+
 class Fetcher:
     """Downloads for one sandbox. The proxy listens at a loopback file host before the client sees it named."""
 
-    def __init__(self, registries: Sequence[Registry], pool: ConnectionPool, proxy: ProxyAccess) -> None:
+    def __init__(
+        self, registries: Sequence[Registry], pool: ConnectionPool, proxy: ProxyAccess, withheld: Withheld | None = None
+    ) -> None:
         self._registries = sorted(registries, key=lambda each: -len(each.base.target))
-        self._pool, self._proxy = pool, proxy
+        self._pool, self._proxy, self._withheld = pool, proxy, withheld
         self._scrubber = Scrubber(registries)
         self._reaches: dict[Endpoint, Reach] = {}
 
@@ -97,16 +120,29 @@ class Fetcher:
     def download(self, method: str, route: Route, given: Mapping[str, str]) -> Iterator[Download]:
         """Yields the upstream's response, fit for the sandbox. Raises NotServed."""
         location = route.location
+        access = self._require_access(location, Access.TRIMMED)
+        is_trimmed = access is Access.TRIMMED
         pages = [page for registry in self._registries if (page := IndexPage.at(location, registry))]
         has_secrets = any(each.credentials and each.base.origin == location.origin for each in self._registries)
-        is_read = bool(pages) or (has_secrets and not location.path.endswith(PUBLISHED))
+        is_read = is_trimmed or bool(pages) or (has_secrets and not location.path.endswith(PUBLISHED))
         # A page could not be read if it came in parts, or not at all because the client has it cached.
         dropped = [*(PARTIAL if is_read else ())]
-        dropped += CONDITIONAL if any(page.name not in named_by(page.registry).pages for page in pages) else ()
+        is_unread = any(page.name not in named_by(page.registry).pages for page in pages)
+        dropped += CONDITIONAL if is_unread or is_trimmed else ()
         headers = {name: value for name, value in given.items() if name in PASSED_OUT and name not in dropped}
         headers["accept-encoding"] = "gzip" if "gzip" in given.get("accept-encoding", "") else "identity"
-        with self._follow(method, route, headers) as (response, found_at):
+        # An address that names nothing withheld may still be an alias, which a redirect or the file's name shows.
+        check = partial(self._require_access, least=Access.PINNED if access is Access.OPEN else Access.REFUSED)
+        with self._follow(method, route, headers, check) as (response, found_at):
+            if (
+                self._withheld
+                and (file_name := response.headers.get_filename(found_at.file_name)) != found_at.file_name
+            ):
+                check(found_at.join(f"./{quote(file_name, errors='replace')}"))
             passed = self._headers_of(response)
+            if is_trimmed:  # the whole page's validators would let a cache take the part for it
+                passed = {name: passed[name] for name in passed.keys() & {"content-type", "content-encoding"}}
+                passed["cache-control"] = "no-store"
             is_text = any(kind in passed.get("content-type", "") for kind in ("html", "json"))
             is_read = is_read or (has_secrets and (response.status >= HTTPStatus.BAD_REQUEST or is_text))
             if method == "HEAD" or response.status in {HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED}:
@@ -115,7 +151,7 @@ class Fetcher:
                 yield Download(response.status, passed, ())
             elif is_read:
                 with _spooled(response) as spool:
-                    if self._rewrite(spool, response, pages, found_at, is_moved=found_at != location):
+                    if self._rewrite(spool, response, pages, location, found_at, is_trimmed=is_trimmed):
                         passed.pop("content-encoding", None)
                     passed["content-length"] = str(spool.seek(0, 2))
                     spool.seek(0)
@@ -124,8 +160,21 @@ class Fetcher:
             else:
                 yield Download(response.status, passed, iter(partial(response.read, CHUNK), b""))
 
+    def _require_access(self, location: Location, least: Access) -> Access:
+        access = self._withheld.access(location, self._registries) if self._withheld else Access.OPEN
+        if access > least:
+            raise NotServed(403, WITHHELD)
+        return access
+
     @contextmanager
-    def _follow(self, method: str, route: Route, headers: Mapping[str, str]) -> Iterator[tuple[HTTPResponse, Location]]:
+    def _follow(
+        self,
+        method: str,
+        route: Route,
+        headers: Mapping[str, str],
+        check: Callable[[Location], object] = lambda _: None,
+    ) -> Iterator[tuple[HTTPResponse, Location]]:
+        """`check` sees the address of each redirect, before that is followed."""
         first = location = route.location
         is_registry = any(each.base.origin == first.origin for each in self._registries)
         credentials, reach, has_left = self.credentials_for(first), route.reach, False
@@ -141,6 +190,7 @@ class Fetcher:
                     response.read(CHUNK)
                 reach = min(reach, self._reach_at(location.origin.endpoint))
                 location = location.join(response.headers.get("location", ""))
+                check(location)
                 has_left = has_left or location.origin != first.origin
                 # A redirect to a package's file names that file, as an index would.
                 if has_left or not (credentials and location.path.endswith(PUBLISHED) and location.has_safe_path):
@@ -171,9 +221,17 @@ class Fetcher:
         return {name: value for name, value in passed.items() if self._scrubber.clean(value.encode()) == value.encode()}
 
     def _rewrite(
-        self, spool: IO[bytes], response: HTTPResponse, pages: list[IndexPage], found_at: Location, *, is_moved: bool
+        self,
+        spool: IO[bytes],
+        response: HTTPResponse,
+        pages: list[IndexPage],
+        asked: Location,
+        found_at: Location,
+        *,
+        is_trimmed: bool,
     ) -> bool:
         """Learns from the spooled page and scrubs it in place. Returns whether it changed, which also decodes it."""
+        is_moved = found_at != asked
         with _reading:
             given = _decoded(spool, response)
             content = self._scrubber.clean(given, is_error=response.status >= HTTPStatus.BAD_REQUEST)
@@ -181,6 +239,8 @@ class Fetcher:
                 is_new = is_moved or page.may_name_more_than(content, named_by(page.registry).hosts)
                 self._learn(page, page.files(content, found_at) if is_new else [])
                 content = page.for_sandbox(content, found_at if is_moved else None)
+            if self._withheld and is_trimmed and response.status < HTTPStatus.BAD_REQUEST:
+                content = self._withheld.trimmed(asked, self._registries, content)
             if content is given:
                 return False
             spool.seek(0)
