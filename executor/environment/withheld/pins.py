@@ -20,7 +20,7 @@ MOST_LOCKS = 60
 _NPM_NAME, _NPM_VERSION = r"((?:@[\w.~-]{1,214}/)?[\w.~-]{1,214})", r"(\d+\.\d+\.\d+[0-9A-Za-z.+-]{0,200})"
 _YARN_CLASSIC = re.compile(rf'(?m)^  resolved "?https?://\S{{1,300}}?/{_NPM_NAME}/-/\S{{1,300}}?-{_NPM_VERSION}\.tgz')
 _YARN_MODERN = re.compile(rf'(?m)^  resolution: "{_NPM_NAME}@npm:{_NPM_VERSION}')
-_PNPM = re.compile(rf"(?m)^  '?/?{_NPM_NAME}[@/]{_NPM_VERSION}[^\n]{{0,2000}}:\n    resolution: \{{integrity")
+_PNPM = re.compile(rf"(?m)^  '?/?{_NPM_NAME}[@/](?>{_NPM_VERSION})[^\n]{{0,2000}}:\n    resolution: \{{integrity")
 _GO_SUM = re.compile(r"(?m)^(\S{1,300}) (v[^\s/]{1,200})(?:/go\.mod)? h1:")
 _REQUIREMENTS = re.compile(r"(?:requirements|constraints)(?:[^/]{0,50}|/[^/]{1,50})\.txt$")
 # The last group shows that a tool resolved the pin in an index, and that nobody just wrote it down.

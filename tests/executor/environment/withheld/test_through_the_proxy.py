@@ -1,7 +1,9 @@
 """A sandbox cannot download the project's later release, though it gets other packages and a pinned earlier release."""
 
+import hashlib
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from executor.environment.registries import private_addresses
 from executor.environment.registries.private_addresses import Reach
 from executor.environment.withheld.releases import WithheldReleases
 from tests.support.environment.registry_fixtures import PASSWORD, table
-from tests.support.environment.registry_servers import Answer, zipped
+from tests.support.environment.registry_servers import Answer, tarred, zipped
 from tests.support.environment.setup_plans import tree_of
 from tests.support.executor.web_servers import OUTSIDE
 from tests.support.world import configure
@@ -116,3 +118,24 @@ def test_go(db, serve, enter_project):
     worker.does(f"{go} mod download {module}@v1.0.0")
     for version in ("v1.1.0", "latest", "main"):
         assert REFUSAL in worker.says(f"{go} mod download {module}@{version}")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
+def test_cargo(db, serve, enter_project):
+    index, package = serve({"/index/wi/dg/widgets": b""}, host=OUTSIDE), '[package]\nname = "widgets"\nversion = "%s"\n'
+    index.files["/index/config.json"] = json.dumps({"dl": f"{index.url}/crates"}).encode()
+    for version in ("1.0.0", "1.1.0"):
+        crate = tarred({f"widgets-{version}/Cargo.toml": package % version, f"widgets-{version}/src/lib.rs": ""})
+        entry = {"name": "widgets", "vers": version, "deps": [], "features": {}}
+        index.files["/index/wi/dg/widgets"] += (
+            json.dumps(entry | {"cksum": hashlib.sha256(crate).hexdigest()}).encode() + b"\n"
+        )
+        index.files[f"/crates/widgets/{version}/download"] = crate
+    configure(f'registries.cargo.url = "sparse+{index.url}/index/"')
+    lock = '[[package]]\nname = "widgets"\nversion = "1.0.0"\nsource = "registry+a"\n'
+    toolchain = Path(subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip())
+    worker = enter_project({"Cargo.toml": package % "1.0.1", "Cargo.lock": lock}, read_only_paths=[toolchain])
+    fetch = f"PATH={toolchain}/bin:$PATH; cargo init -q; echo 'widgets = \"1\"' >> Cargo.toml; cargo fetch"
+    assert "Downloaded widgets v1.0.0" in worker.does(fetch)
+    assert worker.status_of(f"{index.url}/crates/widgets/1.1.0/download") == "403"
