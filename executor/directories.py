@@ -31,6 +31,10 @@ def results_directory(workplace: Workplace) -> Path:
     return Path(settings.WORK_DIRECTORY, "results", _name_of(workplace))
 
 
+def rehearsals_directory() -> Path:
+    return Path(settings.WORK_DIRECTORY, "rehearsals")
+
+
 def trash_directory() -> Path:
     return Path(settings.WORK_DIRECTORY, "trash")
 
@@ -57,9 +61,15 @@ def discard(directory: Path) -> None:
     directory.rename(trash_directory() / uuid.uuid4().hex)
 
 
+def empty_trash() -> None:
+    """The trash itself stays, as other processes may be adding to it."""
+    for each in trash_directory().glob("*"):
+        remove_tree(each)
+
+
 def layers_in_use() -> set[Path]:
     """Returns the layers that some directory lies over, or is being copied from."""
-    marks = ("tickets/*/layer", "trials/*/layer", "before-restore/*/*/layer")
+    marks = ("tickets/*/layer", "trials/*/layer", "rehearsals/*/*/layer", "before-restore/*/*/layer")
     found = (SandboxDirectory(mark.parent).layer for each in marks for mark in Path(settings.WORK_DIRECTORY).glob(each))
     return set(filter(None, found))
 

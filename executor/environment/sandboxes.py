@@ -8,6 +8,7 @@ from executor.directories import SandboxDirectory
 from executor.environment import company_network
 from executor.environment.registries import client_settings, discovery
 from executor.environment.registries.downloads import Downloads
+from executor.environment.registries.fetcher import Withheld
 from executor.environment.repository import Repository
 from executor.environment.toolchains import machine_toolchains
 from executor.environment.toolchains.browser import find_browser
@@ -33,8 +34,11 @@ def admit_none(endpoint: Endpoint) -> bool:
 class Sandboxes:
     """Opens a repository's sandboxes. Each shows the machine's toolchains, and has the Source's `path` and `env`."""
 
-    def __init__(self, repository: Repository, execution: Execution, lease: Lease) -> None:
-        self.repository, self.lease = repository, lease
+    def __init__(
+        self, repository: Repository, execution: Execution, lease: Lease, *, withheld: Withheld | None = None
+    ) -> None:
+        """No sandbox can download what is `withheld`, except that of `prepare`, which has the machine's network."""
+        self.repository, self.lease, self._withheld = repository, lease, withheld
         self.toolchains = machine_toolchains.find(repository.settings.path)
         self.registries = discovery.registries(repository.settings.path)
         self.execution = execution.showing(self.toolchains.shown)
@@ -50,7 +54,7 @@ class Sandboxes:
 
     def for_set_up(self, directory: SandboxDirectory, environment: Environment) -> Opening:
         """Opens a sandbox that can only download, and only from the registries and from public addresses."""
-        downloads = Downloads(self.registries, public=True, expected=environment.addresses)
+        downloads = Downloads(self.registries, public=True, expected=environment.addresses, withheld=self._withheld)
         return self._open(directory, environment, proxy=Proxy([], admit_none, downloads=downloads))
 
     def for_prepare(self, directory: SandboxDirectory, secrets: Mapping[str, str]) -> Opening:
@@ -75,7 +79,11 @@ class Sandboxes:
 
     def _downloads(self, environment: Environment) -> Downloads | None:
         is_permitted = self.repository.settings.downloads
-        return Downloads(self.registries, expected=environment.addresses) if is_permitted else None
+        return (
+            Downloads(self.registries, expected=environment.addresses, withheld=self._withheld)
+            if is_permitted
+            else None
+        )
 
     @cached_property
     def _git_variables(self) -> dict[str, str]:

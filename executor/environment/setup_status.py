@@ -81,4 +81,5 @@ def record_tests(source: str, results: list[CommandResult]) -> None:
 
 def _save(source: str, state: State, environment: Environment, **fields: object) -> None:
     fields |= {"state": state, "result": environment.model_dump(mode="json"), "tests": None}
-    Setup.objects.update_or_create(source_id=source, defaults=fields)
+    if source:  # the set-up of a past commit says nothing about a Source
+        Setup.objects.update_or_create(source_id=source, defaults=fields)

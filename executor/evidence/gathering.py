@@ -38,6 +38,14 @@ def gather(ticket: Ticket, checkouts: Checkouts, asked: Evidence, *, stops_at_fa
 
     The pictures are stored. The Evidence is the caller's to store.
     """
+    evidence = check(checkouts, asked, stops_at_failure=stops_at_failure)
+    if stops_at_failure and evidence.new_failures:
+        return Gathered(evidence)
+    return _with_screens(ticket, checkouts, evidence)
+
+
+def check(checkouts: Checkouts, asked: Evidence, *, stops_at_failure: bool) -> Evidence:
+    """Returns the verification and the proof, and stores nothing."""
     base, head = asked.base, asked.commit
     bases = [base, *filter(None, [asked.merged])]
     settings, runner = checkouts.settings, Runner(checkouts)
@@ -54,11 +62,9 @@ def gather(ticket: Ticket, checkouts: Checkouts, asked: Evidence, *, stops_at_fa
         screens_request=asked.screens_request,
         changed_tests=tuple(changes.listed),
     )
-    if stops_at_failure and evidence.new_failures:
-        return Gathered(evidence)
-    if asked.proof_request:
-        evidence = evidence.model_copy(update={"proof": proof.prove(runner, asked.proof_request, base=base, head=head)})
-    return _with_screens(ticket, checkouts, evidence)
+    if not asked.proof_request or (stops_at_failure and evidence.new_failures):
+        return evidence
+    return evidence.model_copy(update={"proof": proof.prove(runner, asked.proof_request, base=base, head=head)})
 
 
 def _with_screens(ticket: Ticket, checkouts: Checkouts, evidence: Evidence) -> Gathered:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from executor.directories import RESULT_SECONDS, results_directory
+from executor.directories import RESULT_SECONDS
 from executor.evidence.checkouts import Checkouts, Version
 from executor.git.merge_trees import tree_of
 from executor.locks import exclusive_unless_frozen
@@ -42,7 +42,7 @@ def find_or_make(
     trees = [tree_of(checkouts.kept, each) for each in (version.commit, version.installed_from) if each]
     surroundings = [settings.services, settings.allowed_hosts, settings.downloads, settings.verify_timeout_seconds]
     facts = json.dumps([kind.__name__, trees, asked, surroundings, set_up.key, set_up.remedies])
-    file = results_directory(sandboxes.repository.workplace) / f"{hashlib.sha256(facts.encode()).hexdigest()}.json"
+    file = sandboxes.repository.results / f"{hashlib.sha256(facts.encode()).hexdigest()}.json"
     with exclusive_unless_frozen(file.with_suffix(".lock"), sandboxes.lease) as require_held:
         with suppress(FileNotFoundError, ValidationError):  # one that a crash has cut short is made again
             found = kind.model_validate_json(file.read_bytes())

@@ -38,6 +38,14 @@ _SOME_TEST = re.compile(
     r"|.*Tests run: [1-9])"
 )
 _ALL_SKIPPED = re.compile(r"^Ran (\d{1,9}) tests? in [\d.]{1,20}s\n\nOK \(skipped=\1\)$", re.MULTILINE)
+# The line in which a runner counts the tests that passed. unittest and Maven count all that ran, less the others.
+_PASSED = re.compile(
+    r"[= ]*(?:\d+ [a-z ]+, )*(\d{1,9}) passed\b.* in \d|\s*Tests:? .*?\b(\d{1,9}) passed|\s+(\d{1,9}) passing\b"
+    r"|[#ℹ] pass +(\d{1,9})$|test result: \w+\. (\d{1,9}) passed|Ran (\d{1,9}) tests? in"
+    r"|\[\w+\] Tests run: (\d{1,9}), Failures: \d+, Errors: \d+, Skipped: \d+$"
+)
+_NOT_PASSED = re.compile(r"(?:OK|FAILED) \(.*\)$|\[\w+\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$")
+_OTHER_COUNT = re.compile(r"(?:failures=|errors=|skipped=|Failures: |Errors: |Skipped: )(\d{1,9})")
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,7 @@ class Report:
     does_not_load: bool
     found_nothing: bool  # the program, the script or the named test is not there
     ran_no_test: bool
+    passed: int  # 0 also if the runner does not count them
 
 
 def to_the_end(command: str) -> str:
@@ -72,7 +81,14 @@ def read(output: str) -> Report:
         does_not_load=has(_NOT_LOADED),
         found_nothing=not failing and has(_NOT_FOUND) and not has(_SOME_TEST),
         ran_no_test=not failing and ((has(_NO_TEST) and not has(_SOME_TEST)) or bool(_ALL_SKIPPED.search(output))),
+        passed=_count_passed(lines),
     )
+
+
+def _count_passed(lines: list[str]) -> int:
+    counted = sum(int(found[found.lastindex or 0]) for found in map(_PASSED.match, lines) if found)
+    others = (int(count) for line in lines if _NOT_PASSED.match(line) for count in _OTHER_COUNT.findall(line))
+    return max(counted - sum(others), 0)
 
 
 def _pytest(lines: list[str]) -> Iterator[str]:

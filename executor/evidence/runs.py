@@ -32,6 +32,7 @@ class Run(KeptResult):
     code: int | None = None
     remark: Cause = Cause()  # why it shows neither that the command passes nor that it fails
     failing: tuple[str, ...] = ()
+    passed: int = 0  # how many tests, if the runner counts them
     is_cut_short: bool = False
     does_not_load: bool = False  # an import or a compilation failed
     output: str = ""  # the end, redacted
@@ -129,6 +130,7 @@ class Runner:
             code=done.code,
             remark=remark,
             failing=failing,
+            passed=report.passed,
             is_cut_short=report.is_cut_short,
             does_not_load=report.does_not_load,
             output=end,

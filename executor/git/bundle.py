@@ -1,6 +1,7 @@
 """Taking commits from a worker: as a bundle, whose objects are verified before the host keeps them."""
 
 import os
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -69,6 +70,8 @@ def borrow_from(repository: Path, mirror: Path, lease: Lease) -> None:
         if alternates.exists() and alternates.read_text() == borrowed:
             return
         create_bare(repository)
+        if (mirror / "shallow").exists():  # or git would look for the parents that the mirror lacks
+            shutil.copyfile(mirror / "shallow", repository / "shallow")
         alternates.write_text(borrowed)
 
 

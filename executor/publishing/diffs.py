@@ -19,16 +19,12 @@ LARGEST_BYTES = 300_000
 def record(ticket: Ticket, to: Destination, sha: str, lease: Lease) -> None:
     """Store the diff, from the host's copy of the commits. A diff that cannot be made holds up no publication."""
     try:
-        patch = _patch(to.kept, _start(to, sha), sha)
+        patch, is_cut = patch_between(to.kept, _start(to, sha), sha)
     except GitError as error:
         log.warning("The diff of %s was not stored: %s", ticket.name, error)
         return
-    is_cut = len(patch) > LARGEST_BYTES
-    if is_cut:
-        patch = patch[:LARGEST_BYTES].rpartition(b"\n")[0]
-    fields = {"sha": sha, "patch": redact(storable(patch.decode(errors="replace"))), "is_cut": is_cut}
     with lease.atomic():
-        Diff.objects.update_or_create(ticket=ticket, defaults=fields)
+        Diff.objects.update_or_create(ticket=ticket, defaults={"sha": sha, "patch": patch, "is_cut": is_cut})
 
 
 def _start(to: Destination, sha: str) -> str:
@@ -36,7 +32,11 @@ def _start(to: Destination, sha: str) -> str:
     return git(to.kept, "merge-base", to.base if to.is_own_branch else to.start, sha)
 
 
-def _patch(kept: Path, start: str, sha: str) -> bytes:
+def patch_between(kept: Path, start: str, sha: str) -> tuple[str, bool]:
+    """Returns the patch, fit to store, and whether it is cut."""
     command = ("-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--find-renames", start, sha)
     with git_stream(kept, *command) as output:
-        return output.read(LARGEST_BYTES + 1)
+        patch = output.read(LARGEST_BYTES + 1)
+    if is_cut := len(patch) > LARGEST_BYTES:
+        patch = patch[:LARGEST_BYTES].rpartition(b"\n")[0]
+    return redact(storable(patch.decode(errors="replace"))), is_cut

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from executor import directories
@@ -20,6 +20,8 @@ from executor.locks import exclusive, if_free
 from superagent.config import store
 from superagent.core.effects.models import Effect
 from superagent.core.ports.failures import RetryLater
+from superagent.core.quality.models import Trial
+from superagent.core.rehearsals.models import Rehearsal
 from superagent.core.tickets.models import Ticket
 from superagent.work.lease import Lease
 
@@ -53,7 +55,8 @@ def clean(lease: Lease) -> float:
     _discard_killed_test_runs()
     _remove_old_results()
     layer_store.discard_all_unused(lease)
-    directories.remove_tree(directories.trash_directory())
+    _discard_old_rehearsals()
+    directories.empty_trash()
     _pack_repositories(lease)
     return CLEAN_EVERY_SECONDS
 
@@ -72,6 +75,17 @@ def _discard_killed_test_runs() -> None:
         with if_free(root.with_suffix(".lock")) as is_free:
             if is_free and root.exists():
                 discard(root)
+
+
+def _discard_old_rehearsals() -> None:
+    """An unfinished rehearsal keeps its directory for as long as an ended Ticket does, so that it can go on."""
+    long_ago = timezone.now() - timedelta(days=store.current().execution.keep_workspaces_days)
+    needed = Rehearsal.objects.filter(Q(trial__state=Trial.State.RUNNING) | Q(changed_at__gte=long_ago))
+    for root in directories.rehearsals_directory().glob("*/"):
+        with if_free(lock := root.with_suffix(".lock")) as is_free:
+            if is_free and root.name not in {each.directory_name for each in needed.select_related("trial")}:
+                discard(root)
+                lock.unlink()
 
 
 def _remove_old_results() -> None:

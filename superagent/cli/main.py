@@ -15,6 +15,7 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import InternalError, OperationalError
 
 from superagent.core.quality.trial_limits import MOST_DAYS, MOST_USD, USUAL_DAYS, USUAL_USD
+from superagent.core.rehearsals import limits as rehearsal_limits
 from superagent.network.process import adopt_settings
 
 FORGET_WARNING = (
@@ -242,6 +243,38 @@ def try_(
     # The day's cap is out of the way, as nobody could raise it while the work waits.
     execution = {"ticket_usd": max_usd, "daily_usd": 1e6, "read_only_paths": list(read_only)}
     run(path, request, execution=execution, source={"prepare": prepare, "allowed_hosts": list(allow_host)})
+
+
+@cli.command()
+@click.argument("target", metavar="PATH_OR_SOURCE")
+@shown_option(
+    "--last",
+    default=rehearsal_limits.USUAL_CASES,
+    type=click.IntRange(1, rehearsal_limits.MOST_CASES),
+    help="How many provable fixes to take, from the latest.",
+)
+@shown_option(
+    "--max-usd", default=rehearsal_limits.USUAL_USD, type=click.FloatRange(0, MOST_USD), help="The spend limit."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")
+@click.option("--prepare", default="", metavar="COMMAND", help="For a path: sets it up, in place of what is detected.")
+@click.option(
+    "--verify", default="", metavar="COMMAND", help="For a path: runs its tests, if no detected command does."
+)
+def rehearse(target: str, last: int, max_usd: float, as_json: bool, prepare: str, verify: str) -> None:
+    """Measure a model on a repository's own past fixes.
+
+    A worker gets each fix's request and the repository as it stood, and the fix's own tests judge its commit. Nothing
+    is written to the repository or to GitHub. An unfinished rehearsal goes on. Exits with 0 if it ran, whatever the
+    score.
+    """
+    _start()
+    from superagent.cli.commands.rehearse import run
+
+    given = {"prepare": prepare.strip(), "verify": verify.strip()}
+    run(
+        target, last=last, max_usd=max_usd, settings={key: each for key, each in given.items() if each}, as_json=as_json
+    )
 
 
 @cli.command()

@@ -11,6 +11,10 @@ WIDTH = 110
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
 def heading(text: str) -> None:
     click.secho(f"\n{text}", bold=True)
 
@@ -21,4 +25,4 @@ def note(text: str) -> None:
 
 
 def quote(text: str) -> None:
-    click.secho(textwrap.indent(_CONTROL.sub("", text).strip(), "    │ ", lambda _: True), dim=True)
+    click.secho(textwrap.indent(without_controls(text).strip(), "    │ ", lambda _: True), dim=True)

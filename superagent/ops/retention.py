@@ -1,16 +1,18 @@
 """Removing bulky records after their time is up. Whatever a model saw, or a Ticket has, stays."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from executor.models import Diff, Step
+from executor.models import CaseStep, Diff, Step
 from superagent.config import store
 from superagent.core.evals.models import Evidence
 from superagent.core.quality import reviews
+from superagent.core.quality.models import Trial
+from superagent.core.rehearsals.models import Case
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.locking import locked_tickets
 from superagent.core.tickets.models import Screenshot, Ticket
@@ -40,7 +42,19 @@ def prune(lease: Lease) -> float:
                 Step.objects.filter(ticket=ticket).delete()
                 for bulky in (Diff, Screenshot):
                     bulky.objects.filter(ticket=ticket).delete()
+    _remove_rehearsed_work(now - timedelta(days=kept.keep_transcripts_days), lease)
     return EVERY_SECONDS
+
+
+def _remove_rehearsed_work(long_ago: datetime, lease: Lease) -> None:
+    """A case keeps its verdict and its figures. An unfinished one goes whole, and is proven again if it is needed."""
+    old = Case.objects.filter(rehearsal__changed_at__lt=long_ago).exclude(rehearsal__trial__state=Trial.State.RUNNING)
+    for case in list(old.exclude(real_patch="").values_list("id", flat=True)):
+        with lease.atomic():
+            store.lock()  # as a start does, which may make the rehearsal go on
+            old.filter(id=case, state=Case.State.WORKING).delete()
+            if old.filter(id=case).update(request=[], output="", real_patch="", patch=""):
+                CaseStep.objects.filter(case=case).delete()
 
 
 def _remove(rows: QuerySet[Any], lease: Lease) -> None:

@@ -12,7 +12,7 @@ from superagent.database_errors import is_outage
 from superagent.work import database_outage, memory_release
 from superagent.work.claim import claim_next, claim_row
 from superagent.work.lease import Interrupted, Lease, stopping
-from superagent.work.queues import Queue
+from superagent.work.queues import Handler, Queue
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def drain(queue: Queue) -> None:
     try:
         with database_outage.tolerated():
             while not stopping.is_set() and (lease := claim_next(queue)):
-                _run(lease)
+                run_claimed(lease)
     finally:
         _threads[queue].release()
 
@@ -51,7 +51,7 @@ def drain(queue: Queue) -> None:
 def run_row(kind: str, key: object) -> None:
     """Run one row here, for a command that cannot count on the worker role. Does nothing if the row is held."""
     if lease := claim_row(kind, key):
-        _run(lease)
+        run_claimed(lease)
 
 
 def seconds_until_retry(
@@ -61,13 +61,14 @@ def seconds_until_retry(
     return min(first * 2.0 ** min(failures, 20), longest)
 
 
-def _run(lease: Lease) -> None:
+def run_claimed(lease: Lease, handler: Handler | None = None) -> None:
+    """Run a row that this process has claimed, by default with its kind's handler."""
     ticket = {"ticket": int(lease.key)} if lease.work.kind == "turn" else {}
     backoff = seconds_until_retry(lease.work.failures)
     with memory_release.busy(), logs.about(work=str(lease.work), **ticket):
         try:
             with lease.kept_alive():
-                again_in = Queue(lease.work.queue).handlers()[lease.work.kind](lease)
+                again_in = (handler or Queue(lease.work.queue).handlers()[lease.work.kind])(lease)
         except Interrupted:
             lease.release()
         except Postponed as reason:

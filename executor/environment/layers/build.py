@@ -7,7 +7,7 @@ from collections.abc import Callable
 from django.db import transaction
 from django.utils import timezone
 
-from executor.directories import SandboxDirectory, layers_directory, remove_tree
+from executor.directories import SandboxDirectory, remove_tree
 from executor.environment import setup_status
 from executor.environment.layers import ticket_views
 from executor.environment.layers.expiry import BuildRecord, Layer, LayerRequest
@@ -24,7 +24,7 @@ FROM_NOTHING = "That did not work on top of the last layer, so set-up starts aga
 
 def layer_for(directory: SandboxDirectory, set_up: SetUpRunner, *, always_retries: bool) -> Layer:
     """Returns the layer for the default branch, which the directory holds from now on. Raises as `SetUpRunner.run`."""
-    store = LayerStore(layers_directory(set_up.sandboxes.repository.workplace), set_up.sandboxes.lease)
+    store = LayerStore(set_up.sandboxes.repository.layers, set_up.sandboxes.lease)
     key, remedies, commit = set_up.key, set_up.remedies, set_up.commit
     request = LayerRequest(
         key=key, remedies=remedies, commit=commit, asked_at=timezone.now(), always_retries=always_retries

@@ -38,7 +38,7 @@ class SetUpRunner:
     def __init__(self, sandboxes: Sandboxes, directory: SandboxDirectory) -> None:
         self.sandboxes, self.log = sandboxes, ""
         repository = self._repository = sandboxes.repository
-        self.source, self.commit = repository.workplace.source, repository.tree.commit
+        self.source, self.commit = repository.set_up_for, repository.tree.commit
         self._settings = repository.settings
         self._plan = detect(repository.tree, sandboxes.toolchains, sandboxes.registries, sandboxes.inside(directory))
 

@@ -31,6 +31,8 @@ from superagent.core.tickets.speech.wording import WhyUnpublished
 from superagent.core.tickets.turn import competitors, publication
 
 UNDER_CHECK = "under_check.json"
+NOTHING_NEW = "HEAD has no new commit of yours. Commit your changes, then publish.\n{uncommitted}"
+NOT_COMMITTED = "Not committed, and so not published:\n{uncommitted}"
 GAVE_WAY = "Nothing was published: someone else has an open pull request for this issue. Your commits are kept."
 SUGGESTED = (
     "Nothing was pushed, because you may not push to this fork. Your change will be posted as suggestions in one "
@@ -83,7 +85,7 @@ class UnderCheck(BaseModel):
         if result.is_error:
             raise ToolError(result.text)
         if self.uncommitted and not result.ends_turn:
-            return replace(result, text=f"{result.text}\nNot committed, and so not published:\n{self.uncommitted}")
+            return replace(result, text=f"{result.text}\n{NOT_COMMITTED.format(uncommitted=self.uncommitted)}")
         return result
 
     def _publish(self, workspace: TicketWorkspace) -> Result:
@@ -93,7 +95,7 @@ class UnderCheck(BaseModel):
         if _is_nothing_new(assembled.sha, way, ticket):
             if self.uncommitted:
                 publication.hold_back(lease, WhyUnpublished.NOT_COMMITTED())
-            raise ToolError(f"HEAD has no new commit of yours. Commit your changes, then publish.\n{self.uncommitted}")
+            raise ToolError(NOTHING_NEW.format(uncommitted=self.uncommitted))
         submission.guard(ticket, way.destination, assembled.sha)
         if way.suggests:
             return self._suggest(workspace, way, assembled.sha)

@@ -54,4 +54,5 @@ class Verdict(Code):
     REAL_FIX_FAILS_NOW = _("The real fix no longer passes its tests here, so this case does not count.")
     WORKER_ASKED = _("The worker asked a question, which nobody answers in a rehearsal.")
     WORKER_FELL_SILENT = _("The worker stopped without a Report.")
+    SANDBOX_KEPT_DYING = _("The worker's sandbox died three times.")
     WORKER_AT_CAP = _("The worker reached the cap execution.{setting}.")

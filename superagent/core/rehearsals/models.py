@@ -34,6 +34,11 @@ class Rehearsal(models.Model):
         """No bare number, which the operations of a turn would take for a Ticket's."""
         return f"trial-{self.trial_id}"
 
+    @property
+    def directory_name(self) -> str:
+        """After a restore, a new rehearsal can have the number of one whose directory is still there."""
+        return f"{self.trial_id}-{self.trial.created_at:%Y%m%d%H%M%S}"
+
 
 class Case(models.Model):
     """One past commit that changed code and tests, and what a worker made of the request behind it."""

@@ -22,7 +22,7 @@ from superagent.core.rehearsals.limits import MOST_CASES
 from superagent.core.rehearsals.measured_worker import MeasuredWorker
 from superagent.core.rehearsals.models import Case, Rehearsal
 from superagent.core.threads.models import Source
-from superagent.work.models import Priority
+from superagent.work.models import Priority, Work
 from superagent.work.wake import cancel, wake
 
 KIND = "rehearse"
@@ -53,6 +53,10 @@ def end(rehearsal: Rehearsal, state: Trial.State, note: str) -> None:
     trials.end(rehearsal.id, state, note)
     Rehearsal.objects.filter(pk=rehearsal.pk).update(activity="", changed_at=timezone.now())
     wake("clean", "volume")
+
+
+def of_work(work: Work) -> Rehearsal:
+    return Rehearsal.objects.select_related("trial__source").get(pk=int(work.key.removeprefix("trial-")))
 
 
 def forge_of(rehearsal: Rehearsal) -> Forge | None:

@@ -1,0 +1,98 @@
+"""Finding the commits that may be fixes: those that change both code and tests, and not too much."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from executor.evidence import file_kinds
+from executor.git.command import git, git_bytes, rev_list
+from superagent.config.redaction import redact
+from superagent.config.text import one_line, shorten, storable
+from superagent.core.rehearsals.causes import PassedOver
+from superagent.core.rehearsals.limits import MOST_CODE_LINES, MOST_COMMITS
+
+LONGEST_TITLE, LONGEST_MESSAGE = 200, 30_000
+MOST_MERGED = 50
+_DOCUMENT = re.compile(r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:changelog|changes|news|history|authors)(?:\.txt)?$")
+_LOCK_FILE = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum)$")
+
+
+@dataclass(frozen=True)
+class PastFix:
+    commit: str
+    base: str
+    position: int
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    message: str  # for a merge, what its commits say too
+    references: str  # the same with git's own line for a merge, which names the pull request
+    begun_at: datetime  # when the first of its commits was written
+    committed_at: datetime
+
+
+class PastFixes:
+    """The candidates in a commit's history, newest first. A merge is one candidate, unless it is too large."""
+
+    def __init__(self, repository: Path, head: str) -> None:
+        self._repository, self._looked_at = repository, 0
+        self.passed_over: Counter[PassedOver] = Counter()  # of the commits that have been looked at
+        self.found = self._along(head)
+
+    def _along(self, tip: str, without: str | None = None) -> Iterator[PastFix]:
+        options = ("--first-parent", "--parents", f"--max-count={MOST_COMMITS}")
+        for commit, *parents in map(str.split, rev_list(self._repository, [tip], *options, without=[without])):
+            if self._looked_at == MOST_COMMITS:
+                return
+            self._looked_at += 1
+            reason = self._reason_to_pass_over(parents[0], commit) if parents else PassedOver.WITHOUT_PARENT
+            if not reason:
+                yield PastFix(commit, parents[0], position=self._looked_at - 1)
+            elif reason is PassedOver.TOO_LARGE_FOR_A_FIX and parents[1:] and not without:
+                yield from self._along(parents[1], without=parents[0])  # such as a release of a development branch
+            else:
+                self.passed_over[reason] += 1
+
+    def _reason_to_pass_over(self, base: str, commit: str) -> PassedOver | None:
+        listing = os.fsdecode(git_bytes(self._repository, "diff", "--name-only", "--no-renames", "-z", base, commit))
+        paths = [path for path in listing.split("\0") if path and not _DOCUMENT.search(path)]
+        if not any(map(file_kinds.is_test, listing.split("\0"))):
+            return PassedOver.WITHOUT_TESTS
+        code = {path for path in paths if not (file_kinds.is_test(path) or _LOCK_FILE.search(path))}
+        if not code:
+            return PassedOver.WITHOUT_CODE
+        counts = os.fsdecode(git_bytes(self._repository, "diff", "--numstat", "--no-renames", "-z", base, commit))
+        rows = (row.split("\t", 2) for row in counts.split("\0") if row)
+        lines = sum(int(count) for *both, path in rows if path in code for count in both if count.isdecimal())
+        return PassedOver.TOO_LARGE_FOR_A_FIX if lines > MOST_CODE_LINES else None
+
+
+def describe(repository: Path, fix: PastFix) -> Description:
+    merged = rev_list(repository, [fix.commit], "--no-merges", "--reverse", without=[fix.base])[:MOST_MERGED]
+    commits = list(dict.fromkeys([fix.commit, *merged]))
+    listing = git(repository, "log", "--no-walk=unsorted", "-z", "--format=%at %ct %B", *commits)
+    rows = [row.split(" ", 2) for row in listing.split("\0") if row]
+    messages = [storable(text).strip() for _, _, text in rows]
+    references = redact("\n\n".join(messages))
+    if fix.commit not in merged and messages[0].startswith("Merge "):
+        messages[0] = messages[0].partition("\n")[2].strip()
+    message = shorten(redact("\n\n".join(dict.fromkeys(filter(None, messages)))), LONGEST_MESSAGE)
+    return Description(
+        title=one_line(message.partition("\n")[0], LONGEST_TITLE) or fix.commit[:12],
+        message=message,
+        references=shorten(references, LONGEST_MESSAGE),
+        begun_at=min(_moment(written) for written, _, _ in rows),
+        committed_at=_moment(rows[0][1]),
+    )
+
+
+def _moment(stamp: str) -> datetime:
+    """A commit's author may have given any time."""
+    now = datetime.now(UTC)
+    return datetime.fromtimestamp(min(int(stamp), now.timestamp()), UTC) if stamp.isdecimal() else now
