@@ -29,11 +29,13 @@ SOURCE_KINDS = {
     "operator": "sources.operator.kind.OperatorKind",
 }
 ASSESSOR = "executor.evals.assessor.ModelAssessor"
+OPERATORS = "panel.operators.PanelOperators"
 PUSHER = "executor.publishing.pusher.GitPusher"
 
 # The modules that hold the codes of stored Causes, each with its sentence.
 CAUSE_MODULES = [
     "superagent.core.causes",
+    "superagent.core.lessons.causes",
     "superagent.core.ports.model_outage",
     "superagent.core.ports.assessor",
     "superagent.core.ports.budget",
@@ -65,6 +67,7 @@ WORK_KINDS = {
     "gather": ("short", "sources.github.webhook.review_gathering.gather_review"),
     "recheck": ("short", "superagent.core.thread_recheck.recheck_thread"),
     "look": ("short", "superagent.core.quality.thread_state.look"),
+    "lessons": ("short", "superagent.core.lessons.message_changes.reread_some"),
     "identify": ("short", "superagent.ops.configuration.bound_names.look_up"),
     "probe": ("evals", "superagent.ops.setup.probe_runs.run_probe"),
     "uncap": ("short", "superagent.ops.configuration.waiting_work.evaluate_capped_requests"),
@@ -84,6 +87,7 @@ INSTALLED_APPS = [
     "superagent.core.threads",
     "superagent.core.effects",
     "superagent.core.tickets",
+    "superagent.core.lessons",
     "superagent.core.evals",
     "superagent.core.quality",
     "superagent.core.rehearsals",
