@@ -17,6 +17,7 @@ from knox.models import AuthToken
 from panel.roles import Role, role_of
 from superagent.config import store
 from superagent.core.declined import Declined
+from superagent.core.lessons import retirement
 from superagent.core.ports.events import Actor
 from superagent.ops import audit
 from superagent.ops.models import Identity
@@ -89,6 +90,7 @@ def set_access(person_id: int, role: Role | None, *, active: bool, by: str) -> N
     subject = f"{person.username}: {role.name.lower() if role else 'as configured'}"
     action = "switch-off-person" if not active else "set-role" if person.is_active else "switch-on-person"
     audit.record(by, action, subject)
+    retirement.follow_authors()
 
 
 def _end_sessions(person: User) -> None:
@@ -132,3 +134,4 @@ def revoke_token(digest: str, *, by: str) -> None:
     if token := AuthToken.objects.filter(digest=digest).select_related("user").first():
         audit.record(by, "revoke-token", token.user.username)
         token.delete()
+        retirement.follow_authors()

@@ -67,8 +67,8 @@ def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[st
         and not assessment.open_design_decision
     )
     # One invented quotation discredits the answer, however many real ones stand beside it.
-    evidence, plain = assessment.intent_evidence, [_plain(text) for text in texts]
-    quoted = bool(evidence) and all(_is_in(plain, each) for each in evidence)
+    evidence, plain_texts = assessment.intent_evidence, [plain(text) for text in texts]
+    quoted = bool(evidence) and all(_is_in(plain_texts, each) for each in evidence)
     holds = {
         Shortfall.DIRECTION_UNSETTLED: settled,
         Shortfall.NO_RULE_MATCHED: bool(assessment.matched),
@@ -79,14 +79,19 @@ def shortfalls(assessment: Assessment, rules: Sequence[Rule], texts: Sequence[st
 
 def quotes(quotation: str, text: str) -> bool:
     """Returns whether the text holds the quotation, ignoring letter case, white space and the width of characters."""
-    return _is_in([_plain(text)], quotation)
+    return _is_in([plain(text)], quotation)
 
 
 def _is_in(plain_texts: Sequence[str], quotation: str) -> bool:
-    words = _plain(quotation).strip(_AROUND_A_QUOTATION)
+    words = bare(quotation)
     is_telling = len("".join(filter(str.isalnum, words)).encode()) >= FEWEST_QUOTED_BYTES
     return is_telling and any(words in text for text in plain_texts)
 
 
-def _plain(text: str) -> str:
+def bare(quotation: str) -> str:
+    """Returns the plain words, without the marks and the full stop that a model may put around them."""
+    return plain(quotation).strip(_AROUND_A_QUOTATION)
+
+
+def plain(text: str) -> str:
     return " ".join(folded(text).split())

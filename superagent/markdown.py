@@ -44,6 +44,14 @@ def events(markdown: str) -> Iterator[Event]:
     return pyromark.events(text, options=_options_for(text))
 
 
+def located_events(markdown: str) -> tuple[str, Iterator[tuple[Event, int, int]]]:
+    """Returns the text as it is parsed, and its events, each with the characters at which it starts and ends."""
+    text = _bounded(markdown)
+    index = [at for at, each in enumerate(text) for _ in each.encode()] + [len(text)]
+    parsed = pyromark.events_with_range(text, options=_options_for(text))
+    return text, ((event, index[place["start"]], index[place["end"]]) for event, place in parsed)
+
+
 def fenced_code(markdown: str) -> Iterator[FencedCode]:
     if "```" not in markdown and "~~~" not in markdown:
         return

@@ -16,6 +16,7 @@ from superagent.config.causes import Cause
 from superagent.core import operator_actions
 from superagent.core.causes import SyncCause
 from superagent.core.declined import Declined
+from superagent.core.lessons import retirement
 from superagent.core.policy_changes import adopt
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.ports.source_kind import Trouble
@@ -82,6 +83,8 @@ def sync(source: str) -> int:
         raise Refused(Cause(SyncCause.GROUP_ALLOWS_NOBODY(source=source, group=group.name), error)) from error
     if former := _put_in_force(row, group, people):
         _hear_again(source, former.ids.intersection(people), former)
+    if _group(row, versions.current().policy) == group:
+        retirement.follow_authors(read_group=source)
     return len(people)
 
 

@@ -14,6 +14,7 @@ class DeliveryCause(Code):
     WILL_BE_READ_AGAIN = _("it will be read again")
     SOURCE_OFF = _("the Source {source} is switched off")
     OWN_MESSAGE = _("the agent's own message")
+    RETIRED_A_LESSON = _("the deleted message's lessons are retired")
     DELIVERY_DISMISSED = _("dismissed by {by}:")
 
 

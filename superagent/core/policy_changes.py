@@ -3,6 +3,7 @@
 from policy import versions
 from policy.models import PolicyVersion
 from policy.schema import Policy
+from superagent.core.lessons import retirement
 from superagent.core.tickets import locking
 from superagent.core.tickets.lifecycle import policy_notices
 
@@ -19,4 +20,5 @@ def adopt(policy: Policy, *, author: str) -> PolicyVersion:
         with locking.changing(ticket_id) as ticket:
             if ticket.is_open:
                 policy_notices.tell_of_policy(ticket, policy)
+    retirement.follow_authors()
     return version

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from superagent.core import intake
+from superagent.core.lessons import message_changes
 from superagent.core.ports.events import Event
 from superagent.core.ports.failures import OutsideError
 from superagent.core.ports.forge import PullState
@@ -67,6 +68,7 @@ def poll_source(lease: Lease) -> float | None:
     except OutsideError as error:
         raise Postponed(error, error.seconds or retry_seconds) from error
     with lease.atomic():
+        message_changes.schedule(source.name)  # no poll shows a deletion
         if seconds != position.seconds:
             Position.objects.filter(source=source, seconds=position.seconds).update(seconds=seconds)
         if polled.cursor != position.cursor:

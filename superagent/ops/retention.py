@@ -10,6 +10,7 @@ from django.utils import timezone
 from executor.models import CaseStep, Diff, Step
 from superagent.config import store
 from superagent.core.evals.models import Evidence
+from superagent.core.lessons.models import Insertion
 from superagent.core.quality import reviews
 from superagent.core.quality.models import Trial
 from superagent.core.rehearsals.models import Case
@@ -40,7 +41,7 @@ def prune(lease: Lease) -> float:
             # A history goes whole or not at all: a Ticket that resumes later starts anew from its Mandate.
             if locked_tickets().get(id=ticket) and ended.filter(id=ticket).exists():
                 Step.objects.filter(ticket=ticket).delete()
-                for bulky in (Diff, Screenshot):
+                for bulky in (Diff, Screenshot, Insertion):
                     bulky.objects.filter(ticket=ticket).delete()
     _remove_rehearsed_work(now - timedelta(days=kept.keep_transcripts_days), lease)
     return EVERY_SECONDS

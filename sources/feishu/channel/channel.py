@@ -1,7 +1,7 @@
 """The Channel of one reply chain or topic. A key without a root means the whole chat, which can only be written to."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice, takewhile
@@ -20,7 +20,7 @@ from sources.feishu.settings import DIRECT
 from sources.feishu.webhook.translate import as_message
 from superagent.core.effects.actions import Say
 from superagent.core.effects.models import Effect
-from superagent.core.ports.channel import Outgoing, Reaction
+from superagent.core.ports.channel import Change, Outgoing, Reaction
 from superagent.core.ports.events import Actor, Message, ThreadFacts
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.threads.models import Thread, Trigger
@@ -137,6 +137,17 @@ class FeishuChannel:
             if isinstance(action := effect.action, Say):
                 said = Message(actor=agent, text=action.text, url=effect.url, at=effect.ended_at or effect.created_at)
                 yield topic_and_message(effect.url)[1], said
+
+    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
+        """Only its sender can edit a message."""
+        changes = {}
+        for handle, text in texts.items():
+            if not (message := self._history.message(handle)):
+                continue
+            with suppress(ValueError):
+                if (now := None if message.recalled else content_of(message, self._bot.ids).text) != text:
+                    changes[handle] = Change(now, is_by_author=True)
+        return changes
 
     def describe(self) -> ThreadFacts:
         if not (thread := self._thread.first()):

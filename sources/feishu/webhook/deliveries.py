@@ -19,10 +19,12 @@ from superagent.config.fields import describe_errors
 from superagent.config.text import shorten, storable
 from superagent.core import allowed_list_sync, intake
 from superagent.core.causes import DeliveryCause
+from superagent.core.lessons import message_changes
 from superagent.core.threads.models import Delivery
 
 Outcome = Delivery.Outcome
 MESSAGE_EVENT = "im.message.receive_v1"
+RECALL_EVENT = "im.message.recalled_v1"
 MEMBER_EVENTS = {f"im.chat.member.user.{each}_v1" for each in ("added", "deleted", "withdrawn")}
 
 
@@ -47,6 +49,9 @@ def _take(delivery: Delivery, payload: Payload) -> Delivery:
         if delivery.event in MEMBER_EVENTS and _is_about_synced_group(source.name, payload):
             allowed_list_sync.request(source.name)
             return intake.record(delivery, Outcome.STORED, FeishuCause.MEMBERS_WILL_BE_READ())
+        recalled = _text_at(payload, "event", "message_id") if delivery.event == RECALL_EVENT else ""
+        if message_changes.notice_deletion(source, "", recalled):
+            return intake.record(delivery, Outcome.STORED, DeliveryCause.RETIRED_A_LESSON())
         if delivery.event != MESSAGE_EVENT:
             raise Filtered(FeishuCause.UNUSED_FEISHU_EVENT(message_event=MESSAGE_EVENT))
         received = MessageEvent.model_validate(payload)

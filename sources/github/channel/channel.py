@@ -1,14 +1,14 @@
 """The Channel of one issue or pull request."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from django.utils import timezone
 
-from sources.github.channel import attachments, review_threads
+from sources.github.channel import attachments, changed_posts, review_threads
 from sources.github.client.agent_login import login_of
 from sources.github.client.api import Api
 from sources.github.client.transport import TIMEOUT_SECONDS
@@ -16,7 +16,7 @@ from sources.github.payloads.agent_posts import body_of, marker
 from sources.github.payloads.objects import Created, Issue, Post, RepositoryName, User
 from sources.github.payloads.reviews import InlineComment, PullReview
 from sources.github.settings import settings_of
-from superagent.core.ports.channel import Outgoing, Reaction
+from superagent.core.ports.channel import Change, Outgoing, Reaction
 from superagent.core.ports.events import Message, ThreadFacts
 from superagent.core.ports.failures import Gone, OutsideError, Refused
 from superagent.core.threads.models import Thread
@@ -86,6 +86,9 @@ class GitHubChannel:
         bodies = [each.model_copy(update={"updated_at": timezone.now()}) for each in reviews.values() if each.body]
         inline = [each.submitted(reviews[each.review_id]) for each in comments if each.review_id in reviews]
         return [each.message(login) for each in (*bodies, *inline)]
+
+    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
+        return changed_posts.among(self._api, self._repository, int(self._number), texts)
 
     def resolve(self, strand: str) -> None:
         with suppress(Gone):  # a thread that was deleted needs nobody's attention

@@ -12,7 +12,7 @@ from policy.gate import Addressing
 from sources.github.payloads.mentions import mentions, without_mention
 from sources.github.payloads.objects import Issue, Post, RepositoryName
 from sources.github.settings import Scope
-from superagent.core.ports.events import Actor, Event, Message, ThreadFacts
+from superagent.core.ports.events import Actor, Event, HostWords, Message, ThreadFacts
 
 # A webhook has the time of the issue's update, and a poll that of the issue event.
 ROUTES_DIFFER_SECONDS = 2
@@ -23,13 +23,6 @@ class Handover(StrEnum):
 
     LABELLED = "labelled"
     ASSIGNED = "assigned"
-
-
-# These texts leave out the label's name, which a model could take for the sender's word.
-_DESCRIPTIONS = {
-    Handover.LABELLED: "(Applied the agent's label, which asks it to take on what this thread is about.)",
-    Handover.ASSIGNED: "(Assigned the agent, which asks it to take on what this thread is about.)",
-}
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,7 @@ class IssueContext:
             message=post.message(self.login),
             scope=self.scope,
             addressing=Addressing.MENTION if mentions(post.body, self.login) else Addressing.NONE,
-            handle=self._handle if is_opening else post.handle(self.issue.number),
+            handle=self.issue.opening_handle if is_opening else post.handle(self.issue.number),
             remainder=without_mention(post.body, self.login),
             # GitHub's clock counts whole seconds, and its ids only grow.
             sequence=0 if is_opening else post.id % 2**63,
@@ -80,19 +73,15 @@ class IssueContext:
             key=f"{act}:{second}",
             twins=tuple(f"{act}:{second + off}" for off in range(-ROUTES_DIFFER_SECONDS, ROUTES_DIFFER_SECONDS + 1)),
             thread=self.thread,
-            message=Message(actor=actor, text=_DESCRIPTIONS[how], url=url, at=at),
+            message=Message(actor=actor, text=HostWords[how.name].value, url=url, at=at),
             scope=self.scope,
             addressing=Addressing.MENTION,
-            handle=self._handle,
+            handle=self.issue.opening_handle,
         )
 
     @property
     def thread(self) -> ThreadFacts:
         return self.issue.thread(self.repository, opening=self.issue.message(self.login))
-
-    @property
-    def _handle(self) -> str:
-        return f"issues/{self.issue.number}"
 
     def _subject(self, post: Post) -> str:
         # An issue and a pull request have different ids in different replies, so they go by their number.

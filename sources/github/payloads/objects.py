@@ -128,6 +128,10 @@ class Issue(Numbered, Post):
     pull_request: object = None  # REST's lists of issues mark pull requests with it
 
     @property
+    def opening_handle(self) -> str:
+        return f"issues/{self.number}"
+
+    @property
     def scope(self) -> Literal["issues", "pulls"]:
         return "issues" if self.pull_request is None else "pulls"
 

@@ -17,6 +17,7 @@ from sources.github.settings import settings_of
 from sources.github.webhook import default_branch_ci as ci
 from sources.github.webhook import review_gathering
 from superagent.core import intake, polling
+from superagent.core.lessons import message_changes
 from superagent.core.ports.events import Event
 from superagent.core.ports.failures import Gone, OutsideError, Refused, RetryLater
 from superagent.core.ports.source_kind import Polled
@@ -165,4 +166,5 @@ class Poll:
         return self._issues.get(number)
 
     def _heard(self, polled: list[PolledPost], window: Window) -> Iterator[RequestEvents]:
+        message_changes.suspect(self._source.name, {each.context.thread.key for each in polled})
         return ([event] for event in posts.events_of(self._api, self._source, polled, window))

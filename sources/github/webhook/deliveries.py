@@ -9,7 +9,7 @@ from sources.github.causes import EventCause
 from sources.github.client import refused_reads
 from sources.github.client.agent_login import known_login
 from sources.github.settings import AccountSettings, account_named, as_configured
-from sources.github.webhook import default_branch_ci, review_deliveries, routing
+from sources.github.webhook import default_branch_ci, post_changes, review_deliveries, routing
 from sources.github.webhook.delivery_address import note_address
 from sources.github.webhook.head_events import checked_commit, moved_branch
 from sources.github.webhook.translate import changed_thread, edited_pull_request, scope_of, translate
@@ -42,6 +42,9 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
             return intake.notice_change(delivery, _source(delivery, routed), thread)
         if run := default_branch_ci.completed_run(delivery.event, payload):
             return intake.record(delivery, *default_branch_ci.take(_source(delivery, routed), *run))
+        if isinstance(routed, Source) and post_changes.take(routed, delivery.event, payload):
+            delivery.source = routed
+            return intake.record(delivery, Outcome.STORED, DeliveryCause.RETIRED_A_LESSON())
         scope = scope_of(delivery.event, payload.get("action"))
         source = _source(delivery, routed)
         _reread_if_edited(source, delivery.event, payload)

@@ -90,6 +90,11 @@ class Editors:
             return actor_of(history.editor) if history.edited_at else None
         return actor_of(None) if post.may_be_edited or _was_touched(post) else None
 
+    def only_the_author_edited(self, post: Post) -> bool:
+        """Returns whether the author made the last edit, and no webhook has told of anyone else's."""
+        editor = self.editor_of(post) if self.history(post) else None
+        return bool(editor and editor.id and editor.id == post.actor.id) and not _was_touched(post)
+
     def with_doubt(self, post: Post, event: Event) -> Event:
         """Returns the Event, as unconfirmed if someone else may have edited the post.
 

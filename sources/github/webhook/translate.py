@@ -120,9 +120,13 @@ def scope_of(event: str, action: object) -> Scope:
     raise Filtered(EventCause.UNUSED_EVENT())
 
 
+def act_of(scope: Scope, payload: object, event: str) -> _IssueAct:
+    return _ACTS.get(event, _CommentAct if scope == "comments" else _IssueAct).model_validate(payload)
+
+
 def translate(scope: Scope, payload: object, *, login: str, label: str = "", event: str = "") -> Event:
     """Returns the payload's Event. Raises Filtered, or pydantic's ValidationError."""
-    act = _ACTS.get(event, _CommentAct if scope == "comments" else _IssueAct).model_validate(payload)
+    act = act_of(scope, payload, event)
     context = IssueContext(act.repository, act.issue, scope, login)
     match act.action:
         case "labeled" if not (label and act.label and act.label.name.casefold() == label.casefold()):

@@ -1,6 +1,6 @@
 """The interface through which one Thread is read and answered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -19,6 +19,14 @@ class Outgoing:
     strand: str = ""  # the side conversation to post in, if any
     answers: str = ""  # the `Event.handle` of the message that this replies to, if any
     asks: Actor | None = None  # for a question, the person whom the text names with an @, and who must be notified
+
+
+@dataclass(frozen=True)
+class Change:
+    """What has become of a message."""
+
+    text: str | None  # None if it was deleted
+    is_by_author: bool = False  # whether the new text is known to be its author's alone
 
 
 class Reaction(StrEnum):
@@ -43,6 +51,12 @@ class Channel(Protocol):
 
     def read(self, limit: int) -> list[Message]:
         """Returns the latest `limit` messages after the opening one, oldest first. `limit` may be in the thousands."""
+
+    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
+        """Returns those of these messages that are deleted or have another text now, each by its `Event.handle`.
+
+        A message that merely cannot be read is not deleted: that raises an error.
+        """
 
     def describe(self) -> ThreadFacts:
         """Returns the Thread's facts as they are now."""

@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict
 
 from policy.gate import Addressing
+
+
+class HostWords(StrEnum):
+    """The text of a request that was made without writing. A label's name would pass for the sender's word."""
+
+    LABELLED = "(Applied the agent's label, which asks it to take on what this thread is about.)"
+    ASSIGNED = "(Assigned the agent, which asks it to take on what this thread is about.)"
 
 
 class Value(BaseModel):

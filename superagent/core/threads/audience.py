@@ -36,7 +36,7 @@ class Audience:
     def hidden_among(self, private: Collection[int]) -> set[int]:
         """Returns the ids of those that may not be seen, among private Threads that only work in this Workplace."""
         others = set(private) - {self._thread.id}
-        if not (others and self._workplace_is_private):
+        if not (others and self.workplace_is_private):
             return others
         chats = _direct_chats([*others, self._thread.id])
         return {each for each in others if each in chats and chats[each] != chats.get(self._thread.id)}
@@ -49,7 +49,7 @@ class Audience:
         return self._thread.private or self.may_see(other.source, other.facts)
 
     @cached_property
-    def _workplace_is_private(self) -> bool:
+    def workplace_is_private(self) -> bool:
         try:
             return Source.objects.get(name=self._workplace.source).port.forge(self._workplace).is_private()
         except OutsideError:
