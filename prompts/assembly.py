@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from prompts import builtin, versions
 from prompts.schema import Prompts
 
-WORKER_PARTS = ("worker", "ticket_scope", "messages", "delivery", "reviewing", "communication")
+WORKER_PARTS = ("worker", "ticket_scope", "messages", "lessons", "delivery", "reviewing", "communication")
 TEAM_SECTION = "The team adds the following. Where it differs from the above, follow the team."
 SKILLS = "## Skills\n\nThe team has written these down. Before work that one of them covers, read it with `load_skill`."
 

@@ -10,12 +10,14 @@ from executor.acp import daily_cap
 from executor.acp.agent import Agent, open_agent
 from executor.acp.failures import AgentFailure
 from executor.acp.gateway.directory_notes import with_directory_notes
+from executor.acp.gateway.lessons import with_lessons
 from executor.acp.gateway.rewrite_request import ModelCall
 from executor.acp.program.launch import Program
 from executor.acp.protocol.client import FINISHED, Update
 from executor.acp.protocol.mcp_server import McpServer
 from executor.acp.transcript import LONGEST_NAME, Transcript
 from executor.context.history import images_of
+from executor.context.lesson_feed import told_in
 from executor.context.task import REMINDER, Task
 from executor.llm import outages
 from executor.llm.failures import ModelFailure
@@ -56,6 +58,8 @@ class _Turn:
     def run(self, program: Program) -> None:
         # Reading comes first, because a Ticket that fails with a message unread is woken for that message again.
         self._task.begin(self._history)
+        if lessons := self._task.lessons.for_turn(told_in(self._history.stored)):
+            self._history.add_text(lessons)
         self._task.read_inputs(self._history)
         daily_cap.require_room(self._workspace.directory, self._llm)
         sandbox, tools = self._workspace.sandbox, McpServer(HOSTS_TOOLS, self._perform)
@@ -126,7 +130,7 @@ class _Turn:
         """Begin a new batch: the model is about to see the results so far."""
         self._task.require_stops_checked()
         self._batch, self._own_calls = Batch(self._workspace), {}
-        return with_directory_notes(self._workspace.directory_notes, call)
+        return with_directory_notes(self._workspace.directory_notes, with_lessons(self._task.lessons, call))
 
     def _hear(self, update: Update) -> None:
         """Store the update, and tell the batch how the agent says that its own tools fared."""

@@ -9,6 +9,7 @@ from pydantic_ai.tools import ToolDefinition
 from executor.builtin.repeated_calls import RepeatedCalls
 from executor.context import compaction
 from executor.context.history import History
+from executor.context.lesson_feed import LessonFeed, told_in
 from executor.environment.instructions.directory_notes import as_many_as_fit
 from executor.llm.context_size import BYTES_PER_TOKEN, size_of, words_of
 from executor.llm.failures import Fault, ModelFailure
@@ -37,6 +38,7 @@ class Participant:
     instructions: Callable[[], str]  # asked at each step, so that a team's change takes effect at once
     task: Callable[[], str]  # the first message, which every summary repeats
     directory_notes: Callable[[object], Sequence[str]]  # the instructions for the directory of a call's arguments
+    lessons: LessonFeed
     before_step: Callable[[], None]  # raises if the step must wait
     reminder: Callable[[], str] = str  # what else a summary must keep word for word
 
@@ -56,6 +58,8 @@ class ModelConversation:
         self._directory_notes: list[str] = []  # of the calls since the last step
         if not history:
             history.add_text(participant.task())
+        if lessons := participant.lessons.for_turn(told_in(history.stored)):
+            history.add_text(lessons)
 
     def add_ended_jobs(self, jobs: list[Job]) -> None:
         for job in jobs:
@@ -89,7 +93,13 @@ class ModelConversation:
                 last = self._run(call, batch, was_cut=response.finish_reason == "length")
                 self._history.add_result(call, self._repeats.note(call, last))
                 self._directory_notes += self._participant.directory_notes(call.args)
+        self._add_lessons(response.tool_calls)
         return last
+
+    def _add_lessons(self, calls: Sequence[ToolCallPart]) -> None:
+        feed = self._participant.lessons
+        if feed.are_any and (lessons := feed.for_calls([each.args for each in calls], told_in(self._history.stored))):
+            self._history.add_text(lessons)
 
     def _prompt_with(self, notes: Sequence[str]) -> Prompt:
         """Add the notes that the model no longer sees, each as its own message, which no result's limit cuts."""
@@ -108,7 +118,8 @@ class ModelConversation:
         task, reminder = (
             compaction.repeated(text(), room_to_repeat) for text in (self._participant.task, self._participant.reminder)
         )
-        self._history.replace_start(older, "\n\n".join(filter(None, [task, notes, reminder])))
+        lessons = self._participant.lessons.for_summary(told_in(messages[:older]), told_in(messages[older:]))
+        self._history.replace_start(older, "\n\n".join(filter(None, [task, lessons, notes, reminder])))
 
     def _run(self, call: ToolCallPart, batch: Batch, *, was_cut: bool) -> Result:
         if call.tool_name not in self._participant.tools:

@@ -38,6 +38,7 @@ def delegate(request: str, call_id: str, task: Task, llm: Llm) -> Result:
         instructions=lambda: "\n\n".join(filter(None, [part("delegate"), skill_index(), facts])),
         task=lambda: request,
         directory_notes=workspace.directory_notes.for_call,
+        lessons=task.lessons,
         before_step=task.require_stops_checked,
     )
     if history := _history_of(call_id, task):

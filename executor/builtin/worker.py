@@ -61,6 +61,7 @@ def _participant(task: Task, llm: Llm) -> Participant:
         instructions=lambda: f"{worker_instructions()}\n\n{facts}",
         task=task.briefing,
         directory_notes=task.workspace.directory_notes.for_call,
+        lessons=task.lessons,
         before_step=task.require_stops_checked,
         reminder=task.directions,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic_ai import ModelMessage, ModelRequest
 from pydantic_ai.messages import TextPart, ToolCallPart, ToolReturnPart, UserPromptPart
 
+from executor.context.lesson_feed import without_lessons
 from executor.llm.context_size import BYTES_PER_TOKEN, size_of, words_of
 from executor.llm.metered_calls import Llm
 from executor.llm.prompt import Prompt
@@ -62,7 +63,7 @@ def _quoted(message: ModelMessage) -> Iterator[str]:
     for each in message.parts:
         match each:
             case UserPromptPart():
-                yield f"[host] {words_of(each)}"
+                yield f"[host] {without_lessons(words_of(each))}"
             case TextPart():
                 yield f"[you] {each.content}"
             case ToolCallPart():

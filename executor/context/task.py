@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 from executor.context import compaction
 from executor.context.history import History
+from executor.context.lesson_feed import LessonFeed, told_in
 from executor.llm.metered_calls import Llm
 from executor.tools.tool import Result, Tool
 from executor.workspace.workspace import Workspace
@@ -14,6 +15,7 @@ REMINDER = "Nobody sees a plain reply. Go on with your tools, or call `report` t
 
 class Task(ABC):
     workspace: Workspace
+    lessons = LessonFeed()
 
     @abstractmethod
     def open_llm(self) -> AbstractContextManager[Llm]:
@@ -67,4 +69,7 @@ class Task(ABC):
         """Summarise all but the unanswered messages, for a worker that cannot resume the conversation."""
         if older := history.answered_count:
             notes = compaction.notes_on(history.stored[:older], llm.context_tokens, llm)
-            history.replace_start(older, f"{self.briefing()}\n\n{notes}\n\n{self.directions()}".strip())
+            lessons = self.lessons.for_summary(told_in(history.stored[:older]), told_in(history.stored[older:]))
+            history.replace_start(
+                older, "\n\n".join(filter(None, [self.briefing(), lessons, notes, self.directions()]))
+            )

@@ -8,6 +8,7 @@ from django.db.models import Q, Subquery
 from executor.context import briefing
 from executor.context.history import History, StepStore
 from executor.context.task import Task
+from executor.context.ticket_lessons import TicketLessons
 from executor.llm import attachments
 from executor.llm.metered_calls import Llm, open_llm
 from executor.llm.reservations import Payer
@@ -23,6 +24,7 @@ class TicketTask(Task):
 
     def __init__(self, workspace: TicketWorkspace) -> None:
         self.workspace, self._ticket, self._lease = workspace, workspace.ticket, workspace.lease
+        self.lessons = TicketLessons(workspace)
 
     def open_llm(self) -> AbstractContextManager[Llm]:
         share = Share.INFERRED if self._ticket.mandate.is_inferred else Share.ALL

@@ -6,6 +6,7 @@ from dataclasses import replace
 from executor.sandbox.session import OperationFailed
 from executor.tools.ci_checks import ReadChecks, RerunCheck
 from executor.tools.files import EditFile, ReadFile, WriteFile
+from executor.tools.lessons import Remember
 from executor.tools.publish.call import Publish
 from executor.tools.review import Review
 from executor.tools.shell import JobAction, Shell
@@ -20,7 +21,7 @@ from superagent.core.ports.failures import OutsideError
 # The tools that only the host can run. An outside agent gets these, and has its own for commands and files.
 _ON_THE_HOST: tuple[type[Tool], ...] = (
     *(Publish, Acknowledge, Reply, Review, ResolveReviewThread, Report),
-    *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, RerunCheck, LoadSkill),
+    *(HandBack, Follow, Unfollow, ReadThread, SearchThreads, ReadChecks, RerunCheck, LoadSkill, Remember),
 )
 _IN_THE_SANDBOX: tuple[type[Tool], ...] = (Shell, JobAction, ReadFile, WriteFile, EditFile)
 HOSTS_TOOLS = {tool.name: tool for tool in _ON_THE_HOST}

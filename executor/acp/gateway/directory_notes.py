@@ -23,33 +23,35 @@ def with_directory_notes(notes: DirectoryNotes, call: ModelCall) -> ModelCall:
     given: set[str] = set()
     due: list[str] = []
     for message, following in zip(messages, [*messages[1:], None], strict=False):
-        due += [text for arguments in _calls_in(message) for text in notes.for_call(arguments)]
+        due += [text for arguments in calls_in(message) for text in notes.for_call(arguments)]
         # Nothing may come between the results of calls that were made together.
-        if due and _is_result(message) and not _is_result(following):
+        if due and is_result(message) and not is_result(following):
             texts, due = as_many_as_fit(due, known=given), []
             given.update(texts)
-            amended += _followed_by(message, texts)
+            amended += followed_by(message, texts)
         else:
             amended.append(message)
-    if not given:
-        return call
-    text = json.dumps(body | {call.wire.conversation: amended}, ensure_ascii=False, separators=(",", ":"))
+    return with_messages(call, body, amended) if given else call
+
+
+def with_messages(call: ModelCall, body: dict[str, object], messages: list[object]) -> ModelCall:
+    text = json.dumps(body | {call.wire.conversation: messages}, ensure_ascii=False, separators=(",", ":"))
     return replace(call, body=text, size=call.size + len(text.encode()) - len(call.body.encode()))
 
 
-def _calls_in(item: object) -> Iterator[object]:
+def calls_in(item: object) -> Iterator[object]:
     """Yields the arguments of each tool call in a message of any of the three formats."""
     match item:
         case {"role": "assistant", "tool_calls": [*parts]} | {"role": "assistant", "content": [*parts]}:
             for part in parts:
-                yield from _calls_in(part)
+                yield from calls_in(part)
         case {"function": {"arguments": arguments}} | {"type": "function_call", "arguments": arguments}:
             yield arguments
         case {"custom": {"input": arguments}} | {"type": "tool_use" | "custom_tool_call", "input": arguments}:
             yield arguments
 
 
-def _is_result(item: object) -> bool:
+def is_result(item: object) -> bool:
     match item:
         case {"role": "tool"} | {"type": "function_call_output" | "custom_tool_call_output"}:
             return True
@@ -58,8 +60,9 @@ def _is_result(item: object) -> bool:
     return False
 
 
-def _followed_by(result: object, texts: Sequence[str]) -> list[object]:
+def followed_by(result: object, texts: Sequence[str]) -> list[object]:
     match result:
-        case {"role": "user", "content": [*blocks], **rest}:  # Anthropic's results are a user's message already
+        # Anthropic's results are a user's message already.
+        case {"role": "user", "content": [*blocks], **rest} if is_result(result):
             return [{"role": "user", "content": [*blocks, *({"type": "text", "text": each} for each in texts)], **rest}]
     return [result, *({"role": "user", "content": each} for each in texts)]

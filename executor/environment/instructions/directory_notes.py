@@ -40,9 +40,14 @@ class DirectoryNotes:
             return ()
         return self._for_text(arguments if isinstance(arguments, str) else json.dumps(arguments))
 
+    def paths_in(self, arguments: object) -> list[str]:
+        """Returns all that may be a path of the clone in a call's arguments, relative to its root."""
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        named = [path for path in dict.fromkeys(_named(text)) if len(path) <= LONGEST_PATH]
+        return list(filter(None, map(self._in_clone, named[:MOST_PATHS])))
+
     def _find(self, arguments: str) -> tuple[str, ...]:
-        named = [path for path in dict.fromkeys(_named(arguments)) if len(path) <= LONGEST_PATH]
-        return tuple(self._instructions.for_paths(filter(None, map(self._in_clone, named[:MOST_PATHS]))))
+        return tuple(self._instructions.for_paths(self.paths_in(arguments)))
 
     def _in_clone(self, path: str) -> str:
         """Returns the path relative to the clone's root, or "" if it lies outside the clone."""

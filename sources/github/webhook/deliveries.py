@@ -33,10 +33,7 @@ def take(delivery: Delivery, payload: dict[str, Any], account: AccountSettings) 
     try:
         if delivery.event in routing.ABOUT_ACCESS + routing.ABOUT_PEOPLE:
             return routing.take_access_event(delivery, payload, account)
-        head, base = checked_commit(delivery.event, payload), moved_branch(delivery.event, payload)
-        if head:
-            refused_reads.forget(_source(delivery, routed).name)
-        if (head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base):
+        if _reread_for_commit(delivery, routed, payload):
             return intake.record(delivery, Outcome.STORED, EventCause.PULL_WILL_BE_READ())
         if thread := changed_thread(delivery.event, payload):
             return intake.notice_change(delivery, _source(delivery, routed), thread)
@@ -65,6 +62,14 @@ def replay(delivery: Delivery) -> None:
     account = account_named(delivery.receiver)
     assert account, "an account is never removed"
     take(delivery, json.loads(bytes(delivery.payload or b"")), account)
+
+
+def _reread_for_commit(delivery: Delivery, routed: Routed, payload: dict[str, Any]) -> bool:
+    """Have pull requests read again if the event is about their head or base. Returns whether there are any."""
+    head, base = checked_commit(delivery.event, payload), moved_branch(delivery.event, payload)
+    if head:
+        refused_reads.forget(_source(delivery, routed).name)
+    return bool(head or base) and intake.notice_commit(_source(delivery, routed), head=head, base=base)
 
 
 def _reread_if_edited(source: Source, event: str, payload: dict[str, Any]) -> None:

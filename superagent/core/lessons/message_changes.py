@@ -41,7 +41,9 @@ def notice_deletion(source: Source, thread_key: str, handle: str) -> bool:
 
     Without a handle the whole Thread is deleted. Without a Thread's key, the handle alone names the message.
     """
-    named = {name: value for name, value in [("trigger__thread__key", thread_key), ("trigger__handle", handle)] if value}
+    named = {
+        name: value for name, value in [("trigger__thread__key", thread_key), ("trigger__handle", handle)] if value
+    }
     ids = list(_said_in(source.name).filter(**named).values_list("id", flat=True)) if named else []
     retirement.retire_for(LessonCause.LESSON_MESSAGE_DELETED(), ids)
     return bool(ids)

@@ -26,7 +26,8 @@ _START_OF_ANOTHER_MESSAGE = re.compile(
     r"|[^\n]{0,200}写道) ?[:：][ \t]*+$(?!\s*+>)"
     r"|[-—_=\[【 ]{2,40}+(?:original|forwarded|原始|转发|回复的)"
     r"|(?:begin )?forwarded (?:message|from)\b"
-    r"|(?:From|发件人)\*{0,2}[:：][^\n]{1,300}\n[ \t*]{0,8}(?:Sent|Date|To|Subject|发送时间|日期|收件人|主题)\*{0,2}[:：]"
+    r"|(?:From|发件人)\*{0,2}[:：][^\n]{1,300}\n"
+    r"[ \t*]{0,8}(?:Sent|Date|To|Subject|发送时间|日期|收件人|主题)\*{0,2}[:：]"
     r")",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -46,6 +47,16 @@ class OwnWords:
 
 
 def of(message: str) -> OwnWords:
+    said, markup, code = _read_markdown(message)
+    for start, end in _enclosed(markup):
+        said[start:end] = _blanked("".join(said[start:end]))
+    prose = "".join(_CODE if kind == _CODE else each for each, kind in zip(said, markup, strict=True))
+    single = (found.span() for found in _IN_SINGLE_MARKS.finditer(prose))
+    return OwnWords("".join(said), _merged([*_in_double_marks(prose), *single]), code)
+
+
+def _read_markdown(message: str) -> tuple[list[str], str, list[Span]]:
+    """Returns the characters that are said, the source with its code masked, and the places of the inline code."""
     source, events = markdown.located_events(message)
     said, markup = [GAP] * len(source), list(source)
     code: list[Span] = []
@@ -60,29 +71,35 @@ def of(message: str) -> OwnWords:
         done = end
 
     for event, start, end in events:
+        name = _name_of(event)
+        if name in {"Code", "CodeBlock"}:
+            markup[start:end] = _CODE * (end - start)
         match event:
             case {"End": "Link"} if end > done:
                 take(done, end, is_said=bool(_PLAIN_END_OF_LINK.fullmatch(source, done, end)))
             case _ if start < done:
                 continue
-            case {"Start": tag} if (name := tag if isinstance(tag, str) else next(iter(tag))) in _NOT_SAID:
+            case _ if name in _NOT_SAID:
                 take(start, end, is_said=False)
-                if name == "CodeBlock":
-                    markup[start:end] = _CODE * (end - start)
             case {"Code": _}:
                 take(start, end, is_said=True)
-                markup[start:end] = _CODE * (end - start)
                 code.append((start, end))
             case {"Text": _}:
                 take(start, end, is_said=True)
             case {"InlineHtml": _}:
                 take(start, end, is_said=bool(_PLAIN_TAG.fullmatch(source, start, end)))
     take(len(source), len(source), is_said=False)
-    for start, end in _enclosed("".join(markup)):
-        said[start:end] = _blanked(source[start:end])
-    prose = "".join(_CODE if kind == _CODE else each for each, kind in zip(said, markup, strict=True))
-    single = (found.span() for found in _IN_SINGLE_MARKS.finditer(prose))
-    return OwnWords("".join(said), _merged([*_in_double_marks(prose), *single]), code)
+    return said, "".join(markup), code
+
+
+def _name_of(event: object) -> str:
+    """Returns the name of the element that starts, or else of the event."""
+    match event:
+        case {"Start": tag}:
+            return _name_of(tag)
+        case dict():
+            return str(next(iter(event)))
+    return str(event)
 
 
 def _blanked(text: str) -> str:

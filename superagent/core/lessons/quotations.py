@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
 from policy.assessment import bare, plain, quotes
 from superagent.config.text import first, folded, last
@@ -64,19 +65,17 @@ def find(quotation: str, message: str) -> Quotation | Flaw:
 
 
 def _places(quotation: str, text: str) -> Iterator[Span]:
-    pieces: list[str] = []
-    spans: list[Span] = []  # of each character of the pieces
-    fold = cache(folded)
-    for start, end in _letters(text):
-        for each in fold(text[start:end]):
-            if not each.isspace() or (pieces and pieces[-1] != " "):
-                pieces.append(" " if each.isspace() else each)
-                spans.append((start, end))
-    searched = "".join(pieces)
+    letters, pieces, after_space = list(_letters(text)), [], True
+    fold = cache(lambda letter: re.sub(r"\s+", " ", folded(letter)))
+    for start, end in letters:
+        piece = fold(text[start:end])
+        pieces.append(piece.lstrip(" ") if after_space else piece)
+        after_space = piece.endswith(" ")
+    searched, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     for words in dict.fromkeys([plain(quotation), bare(quotation)]):
         at = -1
         while (at := searched.find(words, at + 1)) >= 0:
-            yield spans[at][0], spans[at + len(words) - 1][1]
+            yield letters[bisect(ends, at)][0], letters[bisect(ends, at + len(words) - 1)][1]
 
 
 def _letters(text: str) -> Iterator[Span]:

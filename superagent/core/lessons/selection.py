@@ -32,6 +32,14 @@ def fitting(lessons: Iterable[Lesson], room: int) -> list[Lesson]:
     return chosen
 
 
+def crowded_out(active: Sequence[Lesson]) -> set[int]:
+    """Returns the ids of the lessons for the whole repository that have no room beside the newer ones."""
+    general = [each for each in active if not each.paths]
+    shared = [each for each in general if not each.is_private]  # which is all that some workers get
+    given = [*fitting(shared, ROOM_AT_THE_START), *fitting(general, ROOM_AT_THE_START)]
+    return {each.id for each in general} - {each.id for each in given}
+
+
 def within_reach(ticket: Ticket, lessons: Iterable[Lesson]) -> list[Lesson]:
     """Returns those that the Ticket's readers may learn of. It may ask the Forge, and withholds if that fails.
 

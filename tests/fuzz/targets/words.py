@@ -8,6 +8,7 @@ from superagent.config.causes import Cause
 from superagent.config.text import head_and_tail, one_line, without
 from superagent.core.evals.similarity import most_similar
 from superagent.core.evals.stop_requests import is_bare_stop
+from superagent.core.lessons import quotations
 from superagent.core.threads.models import Delivery
 from superagent.core.tickets.inbox import asides
 from tests.fuzz.inputs import text_of
@@ -22,6 +23,9 @@ SEEDS = [
     "«a secret wo\n[… 1,000 bytes left out …]\nret word»",
     "«Stopped by a. »«x is still not satisfied after »",
     "«a: Field required; »",
+    "«Never use tabs here. »«- a: \"b “c 「d 'e `f` <q> </q> <!-- g --> [h](i) ~~j~~ \n»",
+    "«On a b\n»«From: a\n»«- a:\n  \n»«> »«'a »«\" »«a-»«<b »use no tabs",
+    "«ﷺ»",
     *(COSTLY[name] for name in ("combining marks", "characters that expand", "mentions")),
 ]
 
@@ -34,6 +38,8 @@ def run(data):
     is_bare_stop(text)
     reason_of(Delivery(reason=Cause(text)))
     quotes(text[-1000:], text)
+    if isinstance(found := quotations.find(text[-40:], text), quotations.Quotation):
+        assert "\0" not in found.text + found.sentence
     addresses([text], "https://api.github.com")
     assert "a secret word" not in secret_patterns.masked(without(["a secret word"], text))
     assert len(one_line(text, 20)) <= 20

@@ -12,6 +12,7 @@ from executor.setup_plan import CommandResult, Environment, Project
 from policy import versions
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Decision
+from superagent.core.lessons.models import Lesson
 from superagent.core.threads.models import Candidate, Delivery, Thread, Trigger
 from superagent.core.tickets.models import Mandate, PullRequest, Report, Subscription, Ticket
 from superagent.ops.setup import project_tests
@@ -198,3 +199,16 @@ class StepFactory(DjangoModelFactory):
         parts = [{"part_kind": "text", "content": "I will look at the greeting."}]
 
     message = LazyAttribute(lambda row: json.dumps({"parts": row.parts}))
+
+
+class LessonFactory(DjangoModelFactory):
+    class Meta:
+        model = Lesson
+
+    ticket = SubFactory(TicketFactory)
+    trigger = SelfAttribute("ticket.mandate.trigger")
+    workplace_id = "widgets"
+    repository = "acme/widgets"
+    text = SelfAttribute("trigger.text")
+    sentence = SelfAttribute("text")
+    fingerprint = Sequence(str)
