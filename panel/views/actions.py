@@ -18,6 +18,8 @@ from superagent.config.text import storable
 from superagent.core import allowed_list_sync, operator_actions
 from superagent.core.declined import Declined
 from superagent.core.effects.models import Effect
+from superagent.core.lessons import retirement
+from superagent.core.lessons.models import Lesson
 from superagent.core.threads.models import Delivery, Trigger
 from superagent.core.tickets.models import Ticket
 from superagent.ops.configuration import refused_hosts, refused_senders
@@ -86,6 +88,12 @@ def on_source(request: HttpRequest, name: str, action: str) -> HttpResponse:
         "try-tests": (project_tests.request_test_run, _("The repository's tests will be tried.")),
     }
     return _act(request, storable(name), *operations[action])
+
+
+@require_POST
+def retire_lesson(request: HttpRequest, pk: int) -> HttpResponse:
+    retire = partial(retirement.retire, by=actor_of(request.user).name)
+    return _act(request, get_object_or_404(Lesson, pk=pk).pk, retire, _("The lesson is retired."))
 
 
 @require_POST

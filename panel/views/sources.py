@@ -16,9 +16,13 @@ from panel.why_ignored.deliveries import diagnose
 from policy import versions
 from policy.schema import Policy, SourcePolicy
 from superagent.config import store
+from superagent.core.lessons import selection
+from superagent.core.lessons.models import Lesson
 from superagent.core.threads.models import Delivery, Source, Trigger
 from superagent.ops.setup import checklist_probes, project_tests
 from superagent.work.models import FAILURES_IN_A_ROW, Work
+
+MOST_RETIRED = 30
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,15 @@ def source(request: HttpRequest, name: str) -> HttpResponse:
         [status] = project_tests.statuses([name])
         started, ended = status.setup.started_at, status.setup.ended_at
         context |= {"status": status, "seconds": round((ended - started).total_seconds()) if started and ended else 0}
+        context["lessons"] = _lessons(summary.source)
     context |= _deliveries(request, Delivery.objects.filter(source=name), is_indexed=False)
     return render(request, "panel/source.html", context)
+
+
+def _lessons(source: Source) -> dict[str, Any]:
+    lessons = Lesson.objects.of(source.port.workplace(source.name, ""))
+    active, retired = list(lessons.active()), lessons.filter(state=Lesson.State.RETIRED).order_by("-retired_at", "-id")
+    return {"active": active, "retired": retired[:MOST_RETIRED], "left_out": selection.crowded_out(active)}
 
 
 def _summaries() -> list[SourceSummary]:
