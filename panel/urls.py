@@ -43,6 +43,7 @@ urlpatterns = [
     path("sources/", sources.sources, name="sources"),
     path("sources/<name>/", sources.source, name="source"),
     *(path(f"sources/<name>/{each}/", actions.on_source, {"action": each}, each) for each in ON_SOURCE),
+    path("lessons/<int:pk>/retire/", actions.retire_lesson, name="retire-lesson"),
     path("deliveries/<int:pk>/replay/", actions.on_delivery, {"action": "replay"}, "replay"),
     path("deliveries/<int:pk>/dismiss/", actions.on_delivery, {"action": "dismiss"}, "dismiss-delivery"),
     path("messages/<int:pk>/dismiss/", actions.dismiss_unsent, name="dismiss-unsent"),

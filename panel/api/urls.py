@@ -5,7 +5,7 @@ from drf_spectacular.views import SpectacularAPIView
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.routers import DefaultRouter
 
-from panel.api import actions, quality, setups, views
+from panel.api import actions, lessons, quality, setups, views
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -15,6 +15,7 @@ router.register("decisions", views.Decisions)
 router.register("tickets", views.Tickets)
 router.register("messages", views.Messages, basename="message")
 router.register("attention", views.Attention, basename="attention")
+router.register("lessons", lessons.Lessons)
 router.register("setups", setups.Setups, basename="setup")
 router.register("quality", quality.Quality, basename="quality")
 router.register("ledger", quality.Ledger, basename="ledger")

@@ -18,6 +18,7 @@ from django.utils.regex_helper import normalize
 from policy.schema import DEFAULT_RULES
 from superagent.core.effects.models import Effect
 from superagent.core.evals.models import Evidence
+from superagent.core.lessons.models import Lesson
 from superagent.core.threads.models import Thread
 from superagent.ops.models import AuditEntry
 from tests.support.panel import assessments, evidence, factories, raw_text, sample, troubles
@@ -74,6 +75,7 @@ def values(db, redis_server, github, admin_user, admin_client):
         "tickets": tickets,
         "threads": [*threads, Thread.objects.get(key="acme/widgets#207"), Evidence.objects.last().decision.thread],
         "triggers": [rows.refused, *trouble.messages],
+        "lessons": Lesson.objects.order_by("pk")[:2],
         "deliveries": trouble.deliveries,
         "messages": [Effect.objects.filter(state=each).first() for each in ["sent", "failed"]],
         "decisions/review": Evidence.objects.order_by("pk")[:3],

@@ -23,6 +23,7 @@ ACTIONS = {
     "sync": _("Sync an allowed list"),
     "rebuild": _("Rebuild an environment"),
     "try-tests": _("Try the tests"),
+    **dict.fromkeys(["retire-lesson", "lesson-retire"], _("Retire a lesson")),
     "requests": _("Make a request"),
     "reply": _("Reply"),
     "stop": _("Stop"),

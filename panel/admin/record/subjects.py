@@ -30,6 +30,7 @@ THINGS = {
     r"decisions/(?:review/)?(\d+)/": (gettext_lazy("Decision %(name)s"), "review-case"),
     r"triggers/(\d+)/": (gettext_lazy("Message %(name)s"), ""),
     r"messages/(\d+)/": (gettext_lazy("The agent's message %(name)s"), ""),
+    r"lessons/(\d+)/": (gettext_lazy("Lesson %(name)s"), ""),
     r"deliveries/(\d+)/": (gettext_lazy("Delivery %(name)s"), ""),
     r"(?:admin/)?sources/(?!new/|new-account/|accounts/)([\w-]+)/": (gettext_lazy("Source %(name)s"), "source"),
     r"connect/github/([\w-]+)/sources/": (gettext_lazy("GitHub account %(name)s"), ""),

@@ -10,6 +10,7 @@ from django.utils import timezone
 from executor.causes import SetupNote
 from executor.models import Diff, RefusedHost
 from executor.setup_plan import CommandResult, Environment, Project
+from superagent.core.lessons.causes import LessonCause
 from superagent.core.threads.models import Trigger
 from superagent.core.tickets.models import Day, Input, Ticket
 from superagent.work.models import Work
@@ -74,7 +75,19 @@ def fill():
         working = _ticket(216 + slot, title, "alice", 3 - slot)
         Work.objects.create(kind="turn", key=str(working.id), queue="turns", slot=slot + 1, lease_until=ago(-60))
     _setup()
+    _lessons(review)
     return SimpleNamespace(ticket=asking, blocked=blocked, refused=refused)
+
+
+def _lessons(ticket):
+    gone = {"state": "retired", "reason": LessonCause.LESSON_AUTHOR_LEFT(), "retired_at": ago(600)}
+    for minutes, sender, text, fields in [
+        (9000, "dmitri", "Wrap every query in a repository class.", gone),
+        (4000, "bo", "Never edit a migration that has been merged.", {"paths": ["migrations/", "**/schema.sql"]}),
+        (50, "carmen", "We always show times in the account's zone, never in UTC.", {}),
+    ]:
+        trigger = make.TriggerFactory(thread=ticket.thread, actor_name=sender, text=text)
+        dated(make.LessonFactory(ticket=ticket, trigger=dated(trigger, minutes, "received_at"), **fields), minutes)
 
 
 def _setup():
