@@ -45,7 +45,7 @@ def run(*, once: bool, port: int) -> None:
             story = Story(stack, github, repository)
             fix.play(story, unasked.play(story), model)
             stranger.play(story)
-            _play(story, question.play, stop.play)
+            _play(story, partial(question.play, is_scripted=bool(model)), stop.play)
             if once:
                 heading("Done: the pull request for the typo was opened, and its branch holds the fix.")
             else:

@@ -7,9 +7,10 @@ from typing import Any
 from superagent.config.text import one_line
 from superagent.demo import project
 from superagent.demo.printing import WIDTH, heading, note, quote
+from superagent.demo.scenes import lesson
 from superagent.demo.stack import StackError
 from superagent.demo.standins.github.issues import Issue, Pull
-from superagent.demo.standins.model import Call, Reply, ScriptedModel, in_order, tool
+from superagent.demo.standins.model import Call, Reply, ScriptedModel, in_order, tool, tools
 from superagent.demo.story import Story, describe_stage
 
 TITLE = "Fix the typo in the greeting"
@@ -18,7 +19,7 @@ ACCEPT = tool(
     action="accept",
     reason="The request asks for the typo that the issue describes to be fixed.",
     title=TITLE,
-    scope='Change "Welcom" to "Welcome" in the greeting, and nothing else.',
+    scope='Change "Welcom" to "Welcome" in the greeting, and note it in the changelog.',
 )
 ASKED = {
     "proof": {"command": "python -m unittest tests.test_greeting", "tests": ["tests/test_greeting.py"]},
@@ -36,12 +37,12 @@ def _run_tests(call: Call) -> Reply:
 
 
 WORKER = in_order(
-    tool("acknowledge", text="I'll correct the greeting and run the tests."),
+    lambda call: tools(tool("acknowledge", text="I'll correct the greeting and run the tests."), lesson.remember(call)),
     _run_tests,
     tool("read_file", path=project.GREETING),
     tool("edit_file", path=project.GREETING, old="Welcom to", new="Welcome to"),
     _run_tests,
-    tool("shell", command=f"git commit -qam '{TITLE}'"),
+    lambda call: tool("shell", command=lesson.commit(call, TITLE)),
     tool("publish", title=TITLE, body='The greeting lacked the last letter of "Welcome".\n\nFixes #1', **ASKED),
     tool("report", status="ready", summary='The greeting now says "Welcome", and the tests pass.'),
 )
@@ -50,7 +51,7 @@ WORKER = in_order(
 def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
     """`model` is None if the demo runs with a real model."""
     heading("2. She mentions the agent")
-    request = story.follow_up(issue, f"{story.mention} please fix this")
+    request = story.follow_up(issue, f"{story.mention} please fix this. {lesson.RULE}")
     if not (ticket := story.ticket_for(request)):
         raise StackError("No pull request was opened: the request was not accepted.")
     note(f"The agent reacted to the request with {story.reaction_to(request)}")
@@ -66,6 +67,7 @@ def play(story: Story, issue: Issue, model: ScriptedModel | None) -> None:
     note(f"After {ticket['spend']['steps']} steps it opened pull request #{pull.number}: {pull.title}")
     _show_change(story, pull)
     _show_evidence(pull, ticket["evidence"], is_scripted=bool(model))
+    lesson.show_kept(story, is_scripted=bool(model))
     story.show_comments(issue)
     note(describe_stage(ticket))
 
