@@ -59,6 +59,12 @@ def of_work(work: Work) -> Rehearsal:
     return Rehearsal.objects.select_related("trial__source").get(pk=int(work.key.removeprefix("trial-")))
 
 
+def would_go_on(rehearsal: Rehearsal) -> bool:
+    """Whether starting an equal rehearsal now would go on with this one. Raises the Forge's Refused."""
+    worker = MeasuredWorker.configured_for(settings_of(rehearsal))
+    return worker is not None and _unfinished(rehearsal, worker) == rehearsal
+
+
 def forge_of(rehearsal: Rehearsal) -> Forge | None:
     """Returns None for a local repository. Raises Refused if the Source now has another one."""
     source = rehearsal.trial.source
