@@ -55,9 +55,7 @@ class Waits:
         is_running = bool(turn and turn.lease_until and turn.lease_until > timezone.now())
         is_queued = not is_running and (turn is not None or ticket.stage == Stage.QUEUED)
         if self._is_paused and (is_running or is_queued or is_sending):
-            if is_running:
-                return Wait(WaitKind.PAUSE, _("Work is paused, so it rests after this step."))
-            return Wait(WaitKind.PAUSE, _("Work is paused."), _("It goes on by itself when work is resumed."))
+            return _for_pause(is_running=is_running)
         if is_queued:
             return (turn and _put_off(turn)) or self._for_role(Queue.TURNS) or self._for_slot()
         if error := self._unsent.get(ticket.id):
@@ -69,6 +67,15 @@ class Waits:
         if is_sending and not is_running:
             return self._for_role(Queue.SHORT) or Wait(WaitKind.SENDING, _("Its messages or commits are being sent."))
         return None
+
+    def of_slotless(self, work: Work) -> Wait | None:
+        """For work that is no Ticket's and needs no slot, such as a rehearsal."""
+        is_running = bool(work.lease_until and work.lease_until > timezone.now())
+        if self._is_paused:
+            return _for_pause(is_running=is_running)
+        if is_running:
+            return None
+        return _put_off(work) or self._for_role(Queue(work.queue)) or Wait(WaitKind.START, _("It starts in a moment."))
 
     def _for_role(self, queue: Queue) -> Wait | None:
         try:
@@ -117,6 +124,12 @@ class Waits:
     @cached_property
     def _slots(self) -> int:
         return store.current().execution.max_workers
+
+
+def _for_pause(*, is_running: bool) -> Wait:
+    if is_running:
+        return Wait(WaitKind.PAUSE, _("Work is paused, so it rests after this step."))
+    return Wait(WaitKind.PAUSE, _("Work is paused."), _("It goes on by itself when work is resumed."))
 
 
 def _put_off(turn: Work) -> Wait | None:
