@@ -10,6 +10,7 @@ from panel.display.chart import Bar, Chart
 from superagent.config.schema import Execution
 from superagent.core.quality.models import Trial
 from superagent.core.quality.trial_limits import TOKENS_PER_USD
+from superagent.core.rehearsals.score import Score
 from superagent.core.tickets.models import Day, Ticket
 from superagent.core.tickets.spend_caps import MICRO
 
@@ -37,6 +38,17 @@ def compact(amount: float) -> str:
         if amount >= size:
             return f"{amount / size:.1f}".removesuffix(".0") + unit
     return f"{amount:.0f}"
+
+
+def cost(micro_usd: int | None, tokens: int | None) -> str:
+    """Tokens stand in for money if the model's price is unknown."""
+    if micro_usd:
+        return money(micro_usd)
+    return _("%(number)s tokens") % {"number": compact(tokens)} if tokens else "–"
+
+
+def cost_per_resolved(score: Score) -> str:
+    return cost(score.micro_usd_per_resolved, score.tokens_per_resolved)
 
 
 def of_ticket(ticket: Ticket, caps: Execution) -> list[Gauge]:

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from superagent.core.quality.models import Finding, Trial
+from superagent.core.rehearsals.models import Case
 from superagent.core.tickets.stage import Stage
 
 _STAGE_TONES = {
@@ -15,6 +16,7 @@ _STAGE_TONES = {
 }
 _TRIAL_TONES = {"running": "accent", "done": "good", "at_limit": "warn", "failed": "bad"}
 _FINDING_TONES = {"would_accept": "accent", "better": "good", "worse": "bad", "still_wrong": "warn", "no_answer": "bad"}
+_CASE_TONES = {"working": "accent", "resolved": "good", "unresolved": "bad", "unjudged": "warn"}
 
 BADGES: dict[str, dict[str, tuple[object, str]]] = {
     "stage": {
@@ -52,6 +54,7 @@ BADGES: dict[str, dict[str, tuple[object, str]]] = {
     "review": {"right": (_("Right"), "good"), "wrong": (_("Wrong"), "bad")},
     "trial": {state: (state.label, _TRIAL_TONES.get(state, "")) for state in Trial.State},
     "finding": {outcome: (outcome.label, _FINDING_TONES.get(outcome, "")) for outcome in Finding.Outcome},
+    "case": {state: (state.label, _CASE_TONES.get(state, "")) for state in Case.State},
     "admission": {
         "explicit": (_("Explicit"), "good"),
         "inferred": (_("Inferred"), "accent"),

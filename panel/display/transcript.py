@@ -1,18 +1,23 @@
 """A worker's stored history. It is read as plain JSON: the web process never loads pydantic-ai."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent
 from typing import Any
 
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from executor.models import Step
+from executor.models import StoredMessage
+from panel.display.paging import page_of
 from superagent.config.text import head_and_tail, shorten, storable
 
+STEPS_SHOWN = 60
 LONGEST_SHOWN = 30_000
 LONGEST_GIST = 200
 DEEPEST = 8
@@ -40,14 +45,37 @@ class _Message(BaseModel):
 
 @dataclass(frozen=True)
 class Passage:
-    step: Step
+    step: StoredMessage
     kind: str  # input, summary, said, thought, call or result
     tool: str
     text: str
     gist: str  # one line, shown while the passage is folded
 
 
-def passages(steps: Iterable[Step]) -> Iterator[Passage]:
+@dataclass(frozen=True)
+class Transcript:
+    """The history of a Ticket or of a rehearsal's case, a page at a time."""
+
+    steps: QuerySet[Any]
+    later_route: str  # takes the owner's id and that of the last step shown
+    owner_id: int
+
+    def page(self, request: HttpRequest, *, grows: bool = True) -> dict[str, Any]:
+        """Returns the context of `_transcript.html`."""
+        page = page_of(request, self.steps, size=STEPS_SHOWN)
+        return {"page": page, **self._shown(page.rows[::-1], grows=grows and not page.newest)}
+
+    def after(self, step_id: int) -> dict[str, Any] | None:
+        """Returns the context of `_steps.html`, or None if there is no later step."""
+        steps = list(self.steps.filter(id__gt=step_id).order_by("id")[:STEPS_SHOWN])
+        return self._shown(steps, grows=True) if steps else None
+
+    def _shown(self, steps: Sequence[StoredMessage], *, grows: bool) -> dict[str, Any]:
+        later = reverse(self.later_route, args=[self.owner_id, steps[-1].id if steps else 0])
+        return {"passages": list(passages(steps)), "later": later if grows else ""}
+
+
+def passages(steps: Iterable[StoredMessage]) -> Iterator[Passage]:
     for step in steps:
         for part in _Message.model_validate(json.loads(step.message)).parts:
             kind = _KINDS.get(part.part_kind)

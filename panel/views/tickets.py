@@ -15,7 +15,7 @@ from panel.display import amounts, diff
 from panel.display.badges import BADGES
 from panel.display.paging import page_of
 from panel.display.senders import sender_name
-from panel.display.transcript import passages
+from panel.display.transcript import Transcript
 from panel.views import timeline
 from panel.views.read_only import read_only
 from superagent.config import store
@@ -23,7 +23,6 @@ from superagent.core.quality import attention_ledger
 from superagent.core.tickets.models import Ticket
 from superagent.core.tickets.stage import NEEDS_A_PERSON, Stage
 
-STEPS_SHOWN = 60
 OUTCOMES = Ticket.Outcome.values
 GROUPS = {"open": (_("Open"), Stage.values), "person": (_("Needs a person"), NEEDS_A_PERSON)}
 
@@ -70,16 +69,15 @@ def ticket(request: HttpRequest, pk: int) -> HttpResponse:
 def transcript(request: HttpRequest, pk: int) -> HttpResponse:
     context = _page_context(pk, "transcript")
     if not getattr(request, "htmx", False):  # a refresh leaves the transcript as it is, to grow by itself
-        page = page_of(request, Step.objects.filter(ticket=pk), size=STEPS_SHOWN)
-        context |= {"page": page, **_steps(pk, page.rows[::-1]), "is_past": bool(page.newest)}
+        context |= _transcript(pk).page(request)
     return render(request, "panel/ticket_transcript.html", context)
 
 
 @read_only
 def later_steps(request: HttpRequest, pk: int, after: int) -> HttpResponse:
-    if not (steps := list(get_object_or_404(Ticket, pk=pk).history.filter(id__gt=after).order_by("id")[:STEPS_SHOWN])):
+    if not (steps := _transcript(get_object_or_404(Ticket, pk=pk).id).after(after)):
         return HttpResponse(status=204)
-    return render(request, "panel/_steps.html", _steps(pk, steps))
+    return render(request, "panel/_steps.html", steps)
 
 
 @read_only
@@ -120,5 +118,5 @@ def _changes(pk: int, stored: Diff | None) -> dict[str, Any]:
     return {"diff": stored, "files": diff.files_of(stored.patch) if stored else [], "ticket_id": pk}
 
 
-def _steps(pk: int, steps: list[Step]) -> dict[str, Any]:
-    return {"passages": list(passages(steps)), "ticket_id": pk, "last": steps[-1].id if steps else 0}
+def _transcript(pk: int) -> Transcript:
+    return Transcript(Step.objects.filter(ticket=pk), "later-steps", pk)
