@@ -19,6 +19,7 @@ from panel.views import (
     tickets,
 )
 from panel.views.quality import review, trials, value
+from panel.views.rehearsals import buttons, case, comparison, listing, run
 
 ON_SOURCE = ["sync", "rebuild", "try-tests"]
 ON_TICKET = ["stop", "retry", "allow-host"]
@@ -40,6 +41,14 @@ urlpatterns = [
     path("decisions/trials/<int:pk>/", trials.trial, name="trial"),
     path("decisions/trials/<int:pk>/stop/", trials.stop, name="stop-trial"),
     path("tickets/value/", value.value, name="value"),
+    path("tickets/rehearsals/", listing.rehearsals, name="rehearsals"),
+    path("tickets/rehearsals/start/", buttons.start, name="start-rehearsal"),
+    path("tickets/rehearsals/compare/", comparison.compare, name="compare-rehearsals"),
+    path("tickets/rehearsals/<int:pk>/", run.rehearsal, name="rehearsal"),
+    path("tickets/rehearsals/<int:pk>/stop/", buttons.stop, name="stop-rehearsal"),
+    path("tickets/rehearsals/<int:pk>/go-on/", buttons.go_on, name="continue-rehearsal"),
+    path("tickets/rehearsals/cases/<int:pk>/", case.case, name="rehearsal-case"),
+    path("tickets/rehearsals/cases/<int:pk>/after/<int:after>/", case.later_steps, name="later-case-steps"),
     path("sources/", sources.sources, name="sources"),
     path("sources/<name>/", sources.source, name="source"),
     *(path(f"sources/<name>/{each}/", actions.on_source, {"action": each}, each) for each in ON_SOURCE),

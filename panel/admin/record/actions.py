@@ -48,6 +48,9 @@ ACTIONS = {
     "backtest": _("Start a backtest"),
     "rerun": _("Start a rerun"),
     "stop-trial": _("Stop a Trial"),
+    "start-rehearsal": _("Start a rehearsal"),
+    "stop-rehearsal": _("Stop a rehearsal"),
+    "continue-rehearsal": _("Go on with a rehearsal"),
     **dict.fromkeys(["github-app", "github-app-created"], _("Connect GitHub")),
     "github-app-sources": _("Choose repositories"),
     # The admin's routes go by their names only when they are refused. Otherwise the operation writes the entry.

@@ -27,6 +27,7 @@ TICKET = r"tickets/(\d{1,18})/"
 THINGS = {
     TICKET: (gettext_lazy("Ticket %(name)s"), "ticket"),
     r"decisions/trials/(\d+)/": (gettext_lazy("Trial %(name)s"), "trial"),
+    r"tickets/rehearsals/(\d+)/": (gettext_lazy("Rehearsal %(name)s"), "rehearsal"),
     r"decisions/(?:review/)?(\d+)/": (gettext_lazy("Decision %(name)s"), "review-case"),
     r"triggers/(\d+)/": (gettext_lazy("Message %(name)s"), ""),
     r"messages/(\d+)/": (gettext_lazy("The agent's message %(name)s"), ""),
