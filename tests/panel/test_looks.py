@@ -10,7 +10,7 @@ from panel.sign_in.visitor import Visitor
 from superagent.ops.setup import first_run
 from superagent.work import pause, readiness
 from superagent.work.queues import Queue
-from tests.support.panel import assessments, factories, sample
+from tests.support.panel import assessments, factories, rehearsals, sample
 from tests.support.panel.browser import aside, assert_accessible, open_page
 from tests.support.panel.sign_in import openid_table
 from tests.support.world import configure
@@ -33,7 +33,7 @@ LISTS = {
     "source": "/sources/widgets/",
     "request": "/requests/",
 }
-QUALITY = {"review": "/decisions/review/", "value": "/tickets/value/"}
+QUALITY = {"review": "/decisions/review/", "value": "/tickets/value/", "rehearsals": "/tickets/rehearsals/"}
 
 
 @pytest.fixture
@@ -74,6 +74,12 @@ def test_full_pages_fit_and_are_accessible(visit, look):
 def test_pages_on_quality_fit_and_are_accessible(visit, look):
     sample.fill()
     visit(look, assessments.fill())
+
+
+@pytest.mark.parametrize("look", ["light", "dark", "chinese-narrow"])
+def test_pages_of_rehearsals_fit_and_are_accessible(visit, look):
+    factories.install()
+    visit(look, rehearsals.fill().pages)
 
 
 @pytest.mark.parametrize("look", ["chinese", "chinese-narrow"])

@@ -4,7 +4,7 @@ import html
 import logging
 import re
 from collections import defaultdict
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from django.contrib.auth.models import User
@@ -21,7 +21,7 @@ from superagent.core.evals.models import Evidence
 from superagent.core.lessons.models import Lesson
 from superagent.core.threads.models import Thread
 from superagent.ops.models import AuditEntry
-from tests.support.panel import assessments, evidence, factories, raw_text, sample, troubles
+from tests.support.panel import assessments, evidence, factories, raw_text, rehearsals, sample, troubles
 from tests.support.panel.raw_text import Proofreader, Text, texts_of
 from tests.support.panel.sign_in import openid_table
 from tests.support.world import configure
@@ -68,6 +68,7 @@ def values(db, redis_server, github, admin_user, admin_client):
     configure(f"github.app = {{ api_url = '{github.url}', app_id = {app.id}, private_key = '''{app.private_key}''' }}")
     configure(openid_table(github.url))
     admin_client.post(f"/decisions/trials/{trouble.trials[1].id}/stop/")
+    rehearsed = rehearsals.fill()
     tickets = [rows.ticket, rows.blocked, *trouble.tickets]
     threads = [rows.ticket.thread, rows.refused.thread, trouble.messages[0].thread, trouble.tickets[-1].thread]
     threads.append(started.thread)
@@ -80,6 +81,8 @@ def values(db, redis_server, github, admin_user, admin_client):
         "messages": [Effect.objects.filter(state=each).first() for each in ["sent", "failed"]],
         "decisions/review": Evidence.objects.order_by("pk")[:3],
         "decisions/trials": trouble.trials,
+        "tickets/rehearsals": rehearsed.runs,
+        "tickets/rehearsals/cases": rehearsed.cases,
         "admin/people": [admin_user, User.objects.create(username="kim")],
     }
     return {key: [each.pk for each in some] for key, some in found.items()} | {
@@ -146,7 +149,7 @@ class Visit:
 
 
 def outside_words():
-    written = raw_text.phrases_in(sample, factories, assessments, evidence)
+    written = raw_text.phrases_in(sample, factories, assessments, evidence, rehearsals)
     rules = [each.instruction for each in DEFAULT_RULES]  # the team's own, once they are in the Policy
     return [*written, *rules, "Bad credentials", *vars(troubles.OUTSIDE).values()]
 
@@ -171,6 +174,8 @@ def test_no_page_or_notice_shows_a_raw_code_or_a_python_value(values, admin_user
                 break
     for words in SEARCHES:
         visit.open(f"/search/?q={words.replace('#', '%23')}")
+    for first, second in combinations(values["tickets/rehearsals"], 2):
+        visit.open(f"/tickets/rehearsals/compare/?runs={first}&runs={second}")
     visit.cookies = {}
     visit.open("/sign-in/")
     visit.press("/sign-in/", {"username": "admin", "password": "wrong"})
