@@ -59,7 +59,7 @@ def tell_of_end(rehearsal: Rehearsal, *, as_json: bool) -> None:
     if score.cases:
         click.echo(f"\n{_summary(score)}", err=as_json)
         _tell(CAVEAT)
-        _tell(f"The panel has each transcript and diff, at /rehearsals/{rehearsal.id}/.")
+        _tell("The panel has each transcript and diff, under Tickets > Rehearsals.")
     if trial.state == Trial.State.DONE and score.cases < rehearsal.last:
         _tell(f"It found no more usable fixes. {rehearsal.passed_over}")
     if trial.tokens:

@@ -29,7 +29,7 @@ class RehearsalCause(Code):
     """Why a rehearsal ended early."""
 
     NO_USABLE_FIX = _("The repository has no usable fix, so no model was called.")
-    SHALLOW_HISTORY = _("This clone is shallow. `git fetch --unshallow` gets the rest of its history.")
+    SHALLOW_HISTORY = _("This clone is shallow. Get the rest of its history with: git fetch --unshallow")
     LATEST_UNPROVEN = _("The latest is “{title}”:")
     WORKER_CHANGED = _("The model, the Executor or the prompts changed, and one rehearsal measures only one of each.")
     NEEDS_SANDBOX = _("Without a sandbox a worker could read the real fixes. Set execution.sandbox to bubblewrap.")

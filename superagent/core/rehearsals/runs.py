@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from policy import versions
+from policy.schema import Policy
 from superagent.config import store
 from superagent.config.schema import RepositorySettings
 from superagent.core.declined import Declined
@@ -92,7 +93,8 @@ def _start(wanted: Rehearsal, max_usd: float) -> Rehearsal:
     rehearsal = _unfinished(wanted, worker)
     _make_way(wanted, but=rehearsal)
     if not rehearsal:
-        asked = {"source": wanted.trial.source, "by": wanted.trial.by, "policy_version": versions.current()}
+        version = versions.latest() or versions.save(Policy(), author=wanted.trial.by)  # a path needs no configuration
+        asked = {"source": wanted.trial.source, "by": wanted.trial.by, "policy_version": version}
         trial = Trial.objects.create(kind=Trial.Kind.REHEARSAL, most_micro_usd=most_micro_usd, **asked)
         target = {name: getattr(wanted, name) for name in ("path", "repository", "settings", "last")}
         rehearsal = Rehearsal.objects.create(trial=trial, **target, **asdict(worker))
