@@ -1,9 +1,9 @@
 """The base of Channels whose Thread lives only in our database, so that nothing is sent. A subclass adds `read`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
-from superagent.core.ports.channel import Change, Outgoing, Reaction
+from superagent.core.ports.channel import Outgoing, Reaction
 from superagent.core.ports.events import ThreadFacts
 from superagent.core.threads.models import Thread
 
@@ -22,9 +22,6 @@ class StoredChannel:
 
     def react(self, handle: str, reaction: Reaction) -> None:
         pass
-
-    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
-        return {}
 
     def describe(self) -> ThreadFacts:
         return self._thread.get().facts

@@ -100,6 +100,7 @@ class Cases:
         case.state, case.verdict, case.output = finding.state, finding.verdict, finding.output
         with self._lease.atomic():
             case.save()
+            note(self._rehearsal, self._lease, activity="")
 
     def _sandboxes_for(self, case: Case) -> Sandboxes:
         rehearsal, execution = self._rehearsal, store.current().execution.showing(self._worker.shown)

@@ -15,7 +15,7 @@ from superagent.core.lessons import quotations, retirement
 from superagent.core.lessons.causes import LessonCause
 from superagent.core.lessons.models import Lesson, Lessons
 from superagent.core.lessons.quotations import Flaw, Quotation
-from superagent.core.ports.channel import Change
+from superagent.core.ports.channel import Change, Changeable
 from superagent.core.ports.failures import OutsideError, RetryLater
 from superagent.core.threads.models import Source, Thread
 from superagent.work.lease import Lease
@@ -93,7 +93,8 @@ def reread(lessons: Iterable[Lesson], most_threads: int) -> int:
     for thread, own in list(by_thread.items())[:most_threads]:
         began, changes = timezone.now(), {}
         try:
-            changes = thread.channel().changes({each.trigger.handle: each.trigger.text for each in own})
+            if isinstance(channel := thread.channel(), Changeable):
+                changes = channel.changes({each.trigger.handle: each.trigger.text for each in own})
         except OutsideError as error:
             log.info("The lessons of %s were not compared with their messages: %s", thread.name, error)
             if isinstance(error, RetryLater):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from superagent.core.ports.events import Actor, Message, ThreadFacts
 
@@ -52,12 +52,6 @@ class Channel(Protocol):
     def read(self, limit: int) -> list[Message]:
         """Returns the latest `limit` messages after the opening one, oldest first. `limit` may be in the thousands."""
 
-    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
-        """Returns those of these messages that are deleted or have another text now, each by its `Event.handle`.
-
-        A message that merely cannot be read is not deleted: that raises an error.
-        """
-
     def describe(self) -> ThreadFacts:
         """Returns the Thread's facts as they are now."""
 
@@ -66,3 +60,14 @@ class Channel(Protocol):
 
     def attachments(self, texts: Sequence[str], most: int) -> list[bytes]:
         """Returns the first `most` images attached in these texts. One that is too large or unreadable is left out."""
+
+
+@runtime_checkable
+class Changeable(Protocol):
+    """What a Channel also implements if people can edit or delete its messages."""
+
+    def changes(self, texts: Mapping[str, str]) -> dict[str, Change]:
+        """Returns those of these messages that are deleted or have another text now, each by its `Event.handle`.
+
+        A message that merely cannot be read is not deleted: that raises an error.
+        """
