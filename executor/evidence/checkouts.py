@@ -68,6 +68,7 @@ class Checkouts:
         self.settings = sandboxes.repository.settings
         self._directory = owner.for_evidence(purpose)
         self.was_partial = False  # whether the latest sandbox lacked a part of the set-up, or its services
+        self.failed_prepare: PrepareFailed | None = None  # for operators alone
 
     @cached_property
     def set_up(self) -> SetUpRunner:
@@ -82,6 +83,7 @@ class Checkouts:
                 with self._sandbox_with(version) as sandbox:
                     yield sandbox
             except PrepareFailed as error:  # its log may name internal hosts
+                self.failed_prepare = error
                 raise CannotRun(Remark.NO_ENVIRONMENT()) from error
             except (OutsideError, SandboxDied, OperationFailed) as error:
                 raise CannotRun(Remark.NO_ENVIRONMENT(), str(error)) from error

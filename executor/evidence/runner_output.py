@@ -45,6 +45,8 @@ _PASSED = re.compile(
     r"|\[\w+\] Tests run: (\d{1,9}), Failures: \d+, Errors: \d+, Skipped: \d+$"
 )
 _NOT_PASSED = re.compile(r"(?:OK|FAILED) \(.*\)$|\[\w+\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$")
+# Node counts a file as a passed test if it reports none, as when something has ended its process.
+_WHOLE_FILE = re.compile(r"(?:ok \d+ - |✔ )\S+\.[cm]?[jt]s(?: \([\d.]+ms\))?$")
 _OTHER_COUNT = re.compile(r"(?:failures=|errors=|skipped=|Failures: |Errors: |Skipped: )(\d{1,9})")
 
 
@@ -88,7 +90,7 @@ def read(output: str) -> Report:
 def _count_passed(lines: list[str]) -> int:
     counted = sum(int(found[found.lastindex or 0]) for found in map(_PASSED.match, lines) if found)
     others = (int(count) for line in lines if _NOT_PASSED.match(line) for count in _OTHER_COUNT.findall(line))
-    return max(counted - sum(others), 0)
+    return max(counted - sum(others) - sum(bool(_WHOLE_FILE.match(line)) for line in lines), 0)
 
 
 def _pytest(lines: list[str]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from executor.environment import checkout, worker_description
 from executor.environment.layers import home_directory
 from executor.environment.sandboxes import Sandboxes
 from executor.git.command import is_ancestor
-from executor.llm.failures import ModelFailure
+from executor.llm.failures import Fault, ModelFailure
 from executor.locks import exclusive
 from executor.rehearsal.case_task import CaseTask, CaseWorkspace
 from executor.sandbox.session import OperationFailed, SandboxDied
@@ -57,7 +57,8 @@ def _work(case: Case, worker: Worker, task: CaseTask) -> None:
         why = fit_to_store(Cause(error, error.detail if isinstance(error, AgentFailure) else ""))
         if not Case.objects.filter(id=case.id, steps__gt=0).exists():
             raise WorkerUnusable(Cause(RehearsalCause.WORKER_NOT_STARTED(), why)) from error
-        task.end(why)
+        is_the_providers = isinstance(error, ModelFailure) and error.fault not in {Fault.TOO_LONG, Fault.LIMIT}
+        task.end(Cause(Verdict.PROVIDER_FAILED(), why) if is_the_providers else why)
 
 
 def _head(case: Case, workspace: CaseWorkspace) -> str:

@@ -21,7 +21,7 @@ from superagent.config.causes import Cause
 from superagent.config.text import one_line, shorten
 from superagent.core.ports.forge import Forge, request_behind
 from superagent.core.rehearsals.causes import Activity, PassedOver, Verdict
-from superagent.core.rehearsals.limits import FEWEST_PROOFS, MOST_CODE_LINES, PROOFS_PER_CASE
+from superagent.core.rehearsals.limits import FEWEST_PROOFS, MOST_CODE_LINES, MOST_FILES, PROOFS_PER_CASE
 from superagent.core.rehearsals.models import Case, Rehearsal
 from superagent.work.lease import Lease
 from superagent.work.pause import require_unpaused
@@ -86,6 +86,8 @@ class Cases:
             self._begin(Activity.JUDGING_CASE(title=case.title))
             case.judged, (case.patch, case.is_patch_cut) = commit, patch_between(directory.kept, case.base, commit)
             finding = Examiner(case, sandboxes, self._examiners).judge(commit, directory)
+        if case.ending.has(Verdict.PROVIDER_FAILED) and not case.published:
+            finding = Finding(Case.State.UNJUDGED, Verdict.CUT_SHORT_BY_PROVIDER())
         self._save(case, finding)
         discard(directory.root)
 
@@ -111,7 +113,8 @@ class Cases:
     def _note_passed_over(self, fixes: PastFixes) -> None:
         counts = fixes.passed_over.copy()
         counts[PassedOver.WITHOUT_PROOF] = self._rehearsal.cases.filter(state=Case.State.UNPROVEN).count()
-        clauses = [each(count=counts[each], lines=MOST_CODE_LINES) for each in PassedOver if counts[each]]
+        limits = {"lines": MOST_CODE_LINES, "files": MOST_FILES}
+        clauses = [each(count=counts[each], **limits) for each in PassedOver if counts[each]]
         note(self._rehearsal, self._lease, passed_over=Cause(*clauses))
 
     def _directory(self, name: str) -> WorkerDirectory:

@@ -11,6 +11,7 @@ from executor.evidence.changed_files import ChangedFile
 from executor.evidence.checkouts import Checkouts, Version
 from executor.evidence.runs import Command, Run, Runner
 from executor.git.command import git
+from executor.git.tree import Tree
 from executor.rehearsal import commands
 from superagent.config.causes import Cause
 from superagent.core.rehearsals.causes import Verdict
@@ -43,13 +44,16 @@ class Examiner:
         """Find a command that proves the fix. If there is one, the case gets it, and is ready for a worker."""
         case, checkouts = self._case, self._checkouts
         present = [each.path for each in self._test_changes(case.commit, []) if not each.is_removed]
-        candidates = commands.for_tests(present, checkouts.set_up.detected.projects, checkouts.settings)
+        projects, fixed = checkouts.set_up.detected.projects, Tree(self._kept, case.commit)
+        candidates = commands.for_tests(present, projects, checkouts.settings, fixed)
         first = None
         for command in candidates:
             tests = self._test_changes(case.commit, [command])
             request = ProofRequest(command=command, tests=tuple(each.path for each in tests if not each.is_removed))
             runner = Runner(checkouts)
             found = proof.prove(runner, request, base=case.base, head=case.commit)
+            if failure := checkouts.failed_prepare:
+                return Finding(Case.State.UNPROVEN, Cause(failure), failure.log)
             if found.result is ProofResult.PROVEN:
                 case.command, case.needs_new_names = command, found.remark.has(Remark.DOES_NOT_LOAD)
                 case.must_pass = self._count_needed(runner, [each for each in tests if not each.is_removed])
@@ -66,7 +70,8 @@ class Examiner:
         case, command = self._case, Command(self._case.command)
         git(self._kept, "fetch", "--quiet", "--no-tags", "--", str(workers.kept), f"{commit}:refs/kept/{commit}")
         real = self._test_changes(case.commit, [command.text])
-        replaced = {each.path for each in (*real, *self._test_changes(commit, [command.text]))}
+        own = [each for each in self._test_changes(commit, [command.text]) if not self._is_new_code(each, real)]
+        replaced = {each.path for each in (*real, *own)}
         code = [each for each in changed_files.between(self._kept, case.base, commit) if each.path not in replaced]
         if not code:
             return Finding(Case.State.UNRESOLVED, Verdict.ONLY_TESTS_CHANGED())
@@ -82,6 +87,13 @@ class Examiner:
                 return Finding(Case.State.UNJUDGED, Cause(Verdict.REAL_FIX_FAILS_NOW(), control.remark), control.output)
         return Finding(Case.State.UNRESOLVED, fault, run.output)
 
+    def _is_new_code(self, change: ChangedFile, real: Collection[ChangedFile]) -> bool:
+        """Whether a worker's file only has a test's kind of path, as `spec/parser.py` may, and runs as none."""
+        path, beside_tests = change.path, tuple(each.path.split("/")[0] + "/" for each in real)
+        is_for_a_runner = commands.is_collected(path) or file_kinds.has_settings_inside(path)
+        is_configuration = file_kinds.is_configuration(path, [self._case.command])
+        return change.is_new and not (is_for_a_runner or is_configuration or path.startswith(beside_tests))
+
     def _fault_in(self, run: Run) -> Cause:
         """Code can skip the test that calls it, or end the runner with success, so the passes are counted too."""
         if not run.has_passed:
@@ -95,7 +107,8 @@ class Examiner:
         with runner.afresh():  # the proof has made both runs
             fixed = runner.run(Version(case.commit), command)
             unfixed = runner.run(Version(changed_files.applied(self._kept, case.base, tests)), command)
-        return min(fixed.passed, unfixed.passed + max(len(unfixed.failing), 1))
+        has_run = unfixed.failing and not (unfixed.does_not_load or unfixed.is_cut_short)
+        return min(fixed.passed, unfixed.passed + len(unfixed.failing)) if has_run else fixed.passed
 
     def _test_changes(self, commit: str, commands: list[str]) -> list[ChangedFile]:
         """Returns what the commit does to tests, to their helpers and to their configuration."""

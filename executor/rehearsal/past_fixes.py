@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from executor.evidence import file_kinds
+from executor.evidence import changed_files, file_kinds
 from executor.git.command import git, git_bytes, rev_list
 from superagent.config.redaction import redact
 from superagent.config.text import one_line, shorten, storable
 from superagent.core.rehearsals.causes import PassedOver
-from superagent.core.rehearsals.limits import MOST_CODE_LINES, MOST_COMMITS
+from superagent.core.rehearsals.limits import MOST_CODE_LINES, MOST_COMMITS, MOST_FILES
 
 LONGEST_TITLE, LONGEST_MESSAGE = 200, 30_000
 MOST_MERGED = 50
-_DOCUMENT = re.compile(r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:changelog|changes|news|history|authors)(?:\.txt)?$")
-_LOCK_FILE = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum)$")
+# Documents, lock files and CI's settings are neither code nor tests.
+_NEITHER = re.compile(
+    r"(?i)(?:\.(?:md|rst|adoc|lock)|-lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum)$|^\.github/"
+    r"|(?:^|/)(?:changelog|changes|news|history|authors)(?:\.txt)?$"
+)
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,15 @@ class PastFixes:
                 self.passed_over[reason] += 1
 
     def _reason_to_pass_over(self, base: str, commit: str) -> PassedOver | None:
-        listing = os.fsdecode(git_bytes(self._repository, "diff", "--name-only", "--no-renames", "-z", base, commit))
-        paths = [path for path in listing.split("\0") if path and not _DOCUMENT.search(path)]
-        if not any(map(file_kinds.is_test, listing.split("\0"))):
+        changes = changed_files.between(self._repository, base, commit)
+        written = (each.path for each in changes if not (each.is_removed or each.path.startswith(".github/")))
+        if not any(map(file_kinds.is_test, written)):
             return PassedOver.WITHOUT_TESTS
-        code = {path for path in paths if not (file_kinds.is_test(path) or _LOCK_FILE.search(path))}
-        if not code:
+        paths = [each.path for each in changes if not _NEITHER.search(each.path)]
+        if not (code := {path for path in paths if not file_kinds.is_test(path)}):
             return PassedOver.WITHOUT_CODE
+        if len(paths) > MOST_FILES:
+            return PassedOver.TOO_LARGE_FOR_A_FIX
         counts = os.fsdecode(git_bytes(self._repository, "diff", "--numstat", "--no-renames", "-z", base, commit))
         rows = (row.split("\t", 2) for row in counts.split("\0") if row)
         lines = sum(int(count) for *both, path in rows if path in code for count in both if count.isdecimal())

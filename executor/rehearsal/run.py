@@ -90,7 +90,10 @@ def _ending_of(rehearsal: Rehearsal, root: Path, lease: Lease) -> Ending:
         return Trial.State.FAILED, Cause(error, error.detail)
     except bubblewrap.CannotStart as error:
         return Trial.State.FAILED, Cause(ExecutorCause.NO_SANDBOX(), error)
-    except (WorkerUnusable, ModelFailure, ModelUnavailable, OutsideError, PrepareFailed) as error:
+    except ModelUnavailable as outage:
+        what, _that_work_waits, *details = Cause(outage).clauses
+        return Trial.State.FAILED, Cause(what, details)
+    except (WorkerUnusable, ModelFailure, OutsideError, PrepareFailed) as error:
         return Trial.State.FAILED, Cause(error)
     if rehearsal.cases.exclude(state=Case.State.UNPROVEN).exists():
         return Trial.State.DONE, Cause()

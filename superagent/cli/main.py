@@ -253,15 +253,20 @@ def try_(
     type=click.IntRange(1, rehearsal_limits.MOST_CASES),
     help="How many provable fixes to take, from the latest.",
 )
-@shown_option(
-    "--max-usd", default=rehearsal_limits.USUAL_USD, type=click.FloatRange(0, MOST_USD), help="The spend limit."
+@click.option(
+    "--max-usd",
+    type=click.FloatRange(0, MOST_USD),
+    help=f"The spend limit. Default: {rehearsal_limits.USUAL_USD}, or what an unfinished rehearsal had.",
 )
+@click.option("--new", "afresh", is_flag=True, help="Begin another rehearsal, even if an equal one is unfinished.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")
 @click.option("--prepare", default="", metavar="COMMAND", help="For a path: sets it up, in place of what is detected.")
 @click.option(
     "--verify", default="", metavar="COMMAND", help="For a path: runs its tests, if no detected command does."
 )
-def rehearse(target: str, last: int, max_usd: float, as_json: bool, prepare: str, verify: str) -> None:
+def rehearse(
+    target: str, last: int, max_usd: float | None, afresh: bool, as_json: bool, prepare: str, verify: str
+) -> None:
     """Measure a model on a repository's own past fixes.
 
     A worker gets each fix's request and the repository as it stood, and the fix's own tests judge its commit. Nothing
@@ -271,10 +276,8 @@ def rehearse(target: str, last: int, max_usd: float, as_json: bool, prepare: str
     _start()
     from superagent.cli.commands.rehearse import run
 
-    given = {"prepare": prepare.strip(), "verify": verify.strip()}
-    run(
-        target, last=last, max_usd=max_usd, settings={key: each for key, each in given.items() if each}, as_json=as_json
-    )
+    settings = {key: each.strip() for key, each in {"prepare": prepare, "verify": verify}.items() if each.strip()}
+    run(target, settings, {"last": last, "max_usd": max_usd, "afresh": afresh}, as_json=as_json)
 
 
 @cli.command()

@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 import click
+from django.template.defaultfilters import pluralize
 
 from executor.llm import prices
 from superagent.config import store
@@ -36,6 +37,10 @@ def tell_of_start(rehearsal: Rehearsal) -> None:
         f"Rehearsal {rehearsal.id} {begins}: {rehearsal.model} tries the last {rehearsal.last} provable fixes of "
         f"{click.format_filename(rehearsal.repository)}. The limit is ${trial.most_usd:g}. Nothing is written there."
     )
+    if rehearsal.head:
+        _tell(
+            f"It reads the history from {rehearsal.head[:10]}, as on {trial.created_at:%Y-%m-%d}. --new begins another."
+        )
     if model and not prices.is_priced(model):
         _tell(f"The model's price is not known, so the limit is {round(trial.most_usd * TOKENS_PER_USD):,} tokens.")
 
@@ -45,7 +50,7 @@ def line_for(case: Case, rehearsal: Rehearsal) -> str:
     if case.state == Case.State.UNPROVEN:
         return without_controls(f"Passed over: {what}. {case.verdict}")
     number = rehearsal.cases.exclude(state=Case.State.UNPROVEN).filter(id__lte=case.id).count()
-    effort = f"{_cost(case.micro_usd, case.tokens)}, {case.steps} steps, {case.seconds:.0f} s"
+    effort = f"{_cost(case.micro_usd, case.tokens)}, {case.steps} step{pluralize(case.steps)}, {case.seconds:.0f} s"
     why = one_line(f"{case.verdict} {case.ending}", LONGEST_NOTE)
     return without_controls(f"[{number}/{rehearsal.last}] {case.get_state_display()}: {what} ({effort}) {why}".rstrip())
 
@@ -87,7 +92,8 @@ def _failure(rehearsal: Rehearsal, cases: list[Case]) -> str:
         return f"{note}\n{TO_GO_ON}" if can_go_on and not is_final else note
     if not cases:
         return note
-    run = [f"$ {cases[0].command}", *cases[0].output.splitlines()[-LINES_OF_A_FAILURE:]] if cases[0].output else []
+    command = [f"$ {cases[0].command}"] if cases[0].command and cases[0].output else []
+    run = [*command, *cases[0].output.splitlines()[-LINES_OF_A_FAILURE:]]
     names = "--prepare and --verify" if rehearsal.path else "the Source's `prepare` and `verify`"
     return "\n".join(
         [note, *run, f"If its tests need more than was detected, {names} say how to install and run them."]

@@ -37,14 +37,18 @@ from superagent.work.run import run_claimed, run_row
 LOOK_SECONDS = 0.25
 LEAVE_SECONDS = 10
 BY = "rehearse"
+GOES_ON = "The rehearsal was running before this command, and goes on. The panel can stop it."
 PAUSED = "Work is paused. Resume it in the panel, and run this again."
 
 
-def run(target: str, *, last: int, max_usd: float, settings: Mapping[str, Any], as_json: bool) -> None:
+def run(target: str, settings: Mapping[str, Any], asked: Mapping[str, Any], *, as_json: bool) -> None:
+    """`settings` are those of a path's repository, and `asked` are the arguments of the start."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _interrupt)
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+    running = set(Trial.objects.filter(state=Trial.State.RUNNING).values_list("id", flat=True))
     try:
-        rehearsal, holder = _start(target, settings, {"last": last, "max_usd": max_usd, "by": BY})
+        rehearsal, holder = _start(target, settings, {**asked, "by": BY})
     except (Declined, OutsideError, RepositoryError) as error:
         raise click.ClickException(str(error)) from error
     follower = _Follower(rehearsal, holder, say=partial(click.echo, err=as_json))
@@ -52,8 +56,10 @@ def run(target: str, *, last: int, max_usd: float, settings: Mapping[str, Any], 
         report.tell_of_start(rehearsal)
         follower.follow()
     except KeyboardInterrupt:
-        runs.stop(rehearsal, TrialCause.TRIAL_INTERRUPTED())
-        click.echo(f"\n{report.TO_GO_ON}", err=True)
+        is_only_watching = rehearsal.id in running and not rehearsal.path and _has_executor()
+        if not is_only_watching:
+            runs.stop(rehearsal, TrialCause.TRIAL_INTERRUPTED())
+        click.echo(f"\n{GOES_ON if is_only_watching else report.TO_GO_ON}", err=True)
         raise
     finally:
         follower.wait_for_holder()

@@ -21,7 +21,7 @@ class PassedOver(Code):
     WITHOUT_PARENT = _("Commits with no earlier one to start from: {count}.")
     WITHOUT_TESTS = _("Commits that change no test: {count}.")
     WITHOUT_CODE = _("Commits that change tests but no code: {count}.")
-    TOO_LARGE_FOR_A_FIX = _("Commits that change more than {lines} lines of code: {count}.")
+    TOO_LARGE_FOR_A_FIX = _("Commits that change more than {lines} lines of code or {files} files: {count}.")
     WITHOUT_PROOF = _("Commits that change code and tests, but that the host could not prove: {count}.")
 
 
@@ -54,5 +54,7 @@ class Verdict(Code):
     REAL_FIX_FAILS_NOW = _("The real fix no longer passes its tests here, so this case does not count.")
     WORKER_ASKED = _("The worker asked a question, which nobody answers in a rehearsal.")
     WORKER_FELL_SILENT = _("The worker stopped without a Report.")
+    PROVIDER_FAILED = _("A call of the model failed:")
+    CUT_SHORT_BY_PROVIDER = _("The model's provider cut the work short, so this case does not count.")
     SANDBOX_KEPT_DYING = _("The worker's sandbox died three times.")
     WORKER_AT_CAP = _("The worker reached the cap execution.{setting}.")

@@ -19,7 +19,7 @@ from superagent.core.quality import trials
 from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Trial
 from superagent.core.rehearsals.causes import RehearsalCause
-from superagent.core.rehearsals.limits import MOST_CASES
+from superagent.core.rehearsals.limits import MOST_CASES, USUAL_USD
 from superagent.core.rehearsals.measured_worker import MeasuredWorker
 from superagent.core.rehearsals.models import Case, Rehearsal
 from superagent.core.threads.models import Source
@@ -29,18 +29,20 @@ from superagent.work.wake import cancel, wake
 KIND = "rehearse"
 
 
-def start_on_source(source: Source, *, last: int, max_usd: float, by: str) -> Rehearsal:
+def start_on_source(source: Source, *, last: int, max_usd: float | None, by: str, afresh: bool = False) -> Rehearsal:
     """Have an executor rehearse on the Source's repository. Raises Declined, or the Forge's Refused."""
     wanted = Rehearsal(repository=source.port.workplace(source.name, "").repository, last=last)
     wanted.trial = Trial(source=source, by=by)
-    return _start(wanted, max_usd)
+    return _start(wanted, max_usd, afresh=afresh)
 
 
-def start_on_path(path: Path, settings: Mapping[str, Any], *, last: int, max_usd: float, by: str) -> Rehearsal:
+def start_on_path(
+    path: Path, settings: Mapping[str, Any], *, last: int, max_usd: float | None, by: str, afresh: bool = False
+) -> Rehearsal:
     """No executor can run this one, so claim its work in the same transaction. Raises Declined."""
     wanted = Rehearsal(path=str(path), repository=path.name, settings=dict(settings), last=last)
     wanted.trial = Trial(by=by)
-    return _start(wanted, max_usd)
+    return _start(wanted, max_usd, afresh=afresh)
 
 
 @transaction.atomic
@@ -80,9 +82,9 @@ def settings_of(rehearsal: Rehearsal) -> RepositorySettings:
 
 
 @transaction.atomic
-def _start(wanted: Rehearsal, max_usd: float) -> Rehearsal:
-    """An unfinished equal rehearsal goes on instead, and the limit is then for all that it has spent."""
-    most_micro_usd = trials.micro_usd_of_limit(max_usd)
+def _start(wanted: Rehearsal, max_usd: float | None, *, afresh: bool) -> Rehearsal:
+    """An unfinished equal rehearsal goes on instead. It keeps its limit, unless it is given one for all it spends."""
+    most_micro_usd = trials.micro_usd_of_limit(USUAL_USD if max_usd is None else max_usd)
     if not 1 <= wanted.last <= MOST_CASES:
         raise Declined(_("The number of fixes must be from 1 to %(limit)s.") % {"limit": MOST_CASES})
     store.lock()
@@ -90,7 +92,9 @@ def _start(wanted: Rehearsal, max_usd: float) -> Rehearsal:
         raise Declined(_("No model is configured. Add [models.default], or set SUPERAGENT_MODEL."))
     if store.current().execution.sandbox == "none":
         raise Declined(RehearsalCause.NEEDS_SANDBOX().worded())
-    rehearsal = _unfinished(wanted, worker)
+    rehearsal = None if afresh else _unfinished(wanted, worker)
+    if rehearsal and max_usd is None:
+        most_micro_usd = rehearsal.trial.most_micro_usd
     _make_way(wanted, but=rehearsal)
     if not rehearsal:
         version = versions.latest() or versions.save(Policy(), author=wanted.trial.by)  # a path needs no configuration

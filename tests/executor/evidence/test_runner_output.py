@@ -100,3 +100,24 @@ def test_failing_tests_are_named(output, failing):
 )
 def test_run_without_a_test_is_noticed(output, ran_none):
     assert read(output).ran_no_test is ran_none
+
+
+@pytest.mark.parametrize(
+    ("output", "passed"),
+    [
+        ("===== 1 failed, 12 passed, 2 skipped in 0.31s =====", 12),
+        ("3 passed, 1 xpassed in 0.01s", 3),
+        ("Ran 9 tests in 0.002s\n\nFAILED (failures=2, errors=1, skipped=1)", 5),
+        ("Ran 2 tests in 0.002s\n\nOK (expected failures=1)", 1),
+        (JEST, 2),
+        (" Test Files  1 passed (1)\n      Tests  1 failed | 4 passed (5)", 4),
+        ("  7 passing (5ms)\n  1 pending", 7),
+        ("ok 1 - /home/agent/repo/a.test.js\n# pass 1", 0),
+        ("# tests 4\n# pass 3", 3),
+        ("test result: ok. 2 passed; 0 failed\ntest result: FAILED. 3 passed; 1 failed", 5),
+        ("[WARNING] Tests run: 6, Failures: 1, Errors: 0, Skipped: 2", 3),
+        ("ok  \texample.test/cart\t0.002s", 0),
+    ],
+)
+def test_passed_tests_are_counted_where_the_runner_counts_them(output, passed):
+    assert read(output).passed == passed

@@ -82,7 +82,7 @@ def step(of, *parts):
 def fill():
     """On top of `factories.install()`. Returns the rehearsals and cases whose pages differ, and those pages."""
     counted = [PassedOver.WITHOUT_TESTS(count=41), PassedOver.WITHOUT_CODE(count=3), PassedOver.WITHOUT_PROOF(count=1)]
-    counted += [PassedOver.WITHOUT_PARENT(count=1), PassedOver.TOO_LARGE_FOR_A_FIX(count=2, lines=500)]
+    counted += [PassedOver.WITHOUT_PARENT(count=1), PassedOver.TOO_LARGE_FOR_A_FIX(count=2, lines=500, files=20)]
     passed_over = Cause(counted)
     no_fix = Cause(RehearsalCause.NO_USABLE_FIX(), RehearsalCause.SHALLOW_HISTORY())
     barren = rehearsal("n", state="failed", note=no_fix, path="/home/bo/widgets", passed_over=passed_over)
