@@ -73,7 +73,7 @@ class TicketLessons(LessonFeed):
         self._withheld |= {each.id for each in wanted} - usable.keys()
         chosen = selection.fitting([usable[each.id] for each in wanted if each.id in usable], room)
         self._given |= {each.id for each in chosen}
-        entries = map(selection.entry, sorted(chosen, key=lambda each: -each.id))
+        entries = map(selection.entry, sorted(chosen, key=lambda each: (each.said_at, each.id), reverse=True))
         return redact("\n".join([HEADING, *entries])) if chosen else ""
 
     @cached_property

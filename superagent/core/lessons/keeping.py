@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from policy.assessment import bare
 from superagent.core.declined import Declined
 from superagent.core.lessons import message_changes, paths, selection
 from superagent.core.lessons.authors import Allowed, Authors
 from superagent.core.lessons.models import Lesson
-from superagent.core.lessons.quotations import Flaw, Quotation
+from superagent.core.lessons.quotations import Flaw, Quotation, gist
 from superagent.core.ports.events import HostWords
 from superagent.core.ports.failures import OutsideError
 from superagent.core.threads.models import Delivery, Trigger
@@ -58,8 +57,7 @@ def keep(ticket: Ticket, lease: Lease, quotation: str, given: Sequence[str], exi
     trigger, found = _find(ticket, quotation)
     if len(found.text) > LONGEST_QUOTATION:
         raise Declined(TOO_LONG)
-    workplace, words = ticket.mandate.place_of_work, bare(found.text)
-    private_to = "" if trigger.source_id == workplace.source else trigger.thread_id
+    workplace = ticket.mandate.place_of_work
     new = Lesson(
         workplace_id=workplace.source,
         repository=workplace.repository,
@@ -69,16 +67,27 @@ def keep(ticket: Ticket, lease: Lease, quotation: str, given: Sequence[str], exi
         sentence=_present_sentence(trigger, found),
         paths=limits,
         shown_paths=[each for each in limits if paths.is_real(each, exists)],
-        fingerprint=hashlib.sha256(f"{private_to}\n{words}".encode()).hexdigest(),
         reread_at=timezone.now(),
     )
+    said = _what_is_said(new)
+    new.fingerprint = hashlib.sha256(f"{trigger.thread_id if new.is_private else ''}\n{said}".encode()).hexdigest()
     # Words that are said in the repository are kept even if a chat has them, since they then reach public work too.
-    alike = [each for each in Lesson.objects.active().of(workplace) if private_to and bare(each.text) == words]
+    others = Lesson.objects.active().of(workplace).exclude(fingerprint=new.fingerprint) if new.is_private else []
+    alike = [each for each in others if _what_is_said(each) == said and _holds_wherever(each, new)]
     known = next(iter(selection.within_reach(ticket, alike)), None)
     with turns.holding(lease):
-        if earlier := _of_same_passage(new) or known:
-            return Kept(earlier, is_new=False)
-        return _store(new)
+        if earlier := _of_same_passage(new):
+            return _repeat(earlier, new)
+        return Kept(known, is_new=False) if known else _store(new)
+
+
+def _what_is_said(lesson: Lesson) -> str:
+    """The same words may say the opposite in another sentence, and each author's lesson goes with that author."""
+    return "\n".join([lesson.trigger.actor_id, gist(lesson.text), gist(lesson.sentence)])
+
+
+def _holds_wherever(earlier: Lesson, new: Lesson) -> bool:
+    return not earlier.paths or (bool(new.paths) and set(new.paths) <= set(earlier.paths))
 
 
 def _find(ticket: Ticket, quotation: str) -> tuple[Trigger, Quotation]:
@@ -110,7 +119,7 @@ def _is_a_persons_direction(trigger: Trigger) -> bool:
 def _present_sentence(trigger: Trigger, found: Quotation) -> str:
     """Returns the sentence as its author has it now. If the message cannot be read, a later reading catches up."""
     try:
-        change = trigger.thread.channel().changes({trigger.handle: trigger.text}).get(trigger.handle)
+        change = message_changes.changes_to(trigger.thread, [trigger]).get(trigger.handle)
     except OutsideError:
         return found.sentence
     if not change:
@@ -121,13 +130,14 @@ def _present_sentence(trigger: Trigger, found: Quotation) -> str:
 
 
 def _of_same_passage(new: Lesson) -> Lesson | None:
-    """Returns the message's lesson that has these words, or a part of them. Raises Declined if that is retired."""
-    words, earlier = bare(new.text), list(new.trigger.lessons.all())
-    if same := [each for each in earlier if each.state == Lesson.State.ACTIVE and _overlap(bare(each.text), words)]:
-        return same[0]
+    """Returns the message's lesson that says all of these words. Raises Declined if that is retired."""
+    words, earlier = gist(new.text), list(new.trigger.lessons.all())
+    for each in earlier:
+        if each.state == Lesson.State.ACTIVE and _overlap(gist(each.text), words) and words in gist(each.sentence):
+            return each
     # Any other part of the sentence would bring all of it back.
     retired = [each for each in earlier if each.state == Lesson.State.RETIRED]
-    if any(bare(each.text) in bare(new.sentence) or words in bare(each.sentence) for each in retired):
+    if any(gist(each.text) in gist(new.sentence) or words in gist(each.sentence) for each in retired):
         raise Declined(RETIRED)
     return None
 
@@ -140,8 +150,7 @@ def _store(new: Lesson) -> Kept:
     same = Lesson.objects.active().filter(workplace=new.workplace_id, repository=new.repository)
     same = same.filter(fingerprint=new.fingerprint)
     if earlier := same.first():
-        _widen(earlier, new)
-        return Kept(earlier, is_new=False)
+        return _repeat(earlier, new)
     if (count := new.trigger.lessons.count()) >= MOST_OF_A_MESSAGE:
         raise Declined(ENOUGH.format(what="message", count=count))
     if (count := new.ticket.lessons.count()) >= MOST_OF_A_TICKET:
@@ -152,10 +161,13 @@ def _store(new: Lesson) -> Kept:
     return Kept(stored, is_new=stored.ticket_id == new.ticket_id)
 
 
-def _widen(earlier: Lesson, new: Lesson) -> None:
-    """Someone has had to say it again, about another place."""
+def _repeat(earlier: Lesson, new: Lesson) -> Kept:
+    """The lesson gets the new paths too. If it had to be said again, it comes before what was said in between."""
+    if earlier.trigger_id != new.trigger_id:
+        earlier.said_at = new.said_at
     both = list(dict.fromkeys([*earlier.paths, *new.paths]))
     is_limited = earlier.paths and new.paths and len(both) <= paths.MOST_PATHS
     earlier.paths = both if is_limited else []
     earlier.shown_paths = [each for each in earlier.paths if each in (*earlier.shown_paths, *new.shown_paths)]
-    earlier.save(update_fields=["paths", "shown_paths"])
+    earlier.save(update_fields=["paths", "shown_paths", "said_at"])
+    return Kept(earlier, is_new=False)

@@ -17,7 +17,7 @@ from superagent.core.lessons.models import Lesson, Lessons
 from superagent.core.lessons.quotations import Flaw, Quotation
 from superagent.core.ports.channel import Change, Changeable
 from superagent.core.ports.failures import OutsideError, RetryLater
-from superagent.core.threads.models import Source, Thread
+from superagent.core.threads.models import Source, Thread, Trigger
 from superagent.work.lease import Lease
 from superagent.work.models import Priority
 from superagent.work.wake import wake
@@ -93,8 +93,7 @@ def reread(lessons: Iterable[Lesson], most_threads: int) -> int:
     for thread, own in list(by_thread.items())[:most_threads]:
         began, changes = timezone.now(), {}
         try:
-            if isinstance(channel := thread.channel(), Changeable):
-                changes = channel.changes({each.trigger.handle: each.trigger.text for each in own})
+            changes = changes_to(thread, [each.trigger for each in own])
         except OutsideError as error:
             log.info("The lessons of %s were not compared with their messages: %s", thread.name, error)
             if isinstance(error, RetryLater):
@@ -106,13 +105,21 @@ def reread(lessons: Iterable[Lesson], most_threads: int) -> int:
     return min(len(by_thread), most_threads)
 
 
+def changes_to(thread: Thread, messages: Iterable[Trigger]) -> dict[str, Change]:
+    """Returns those that were edited or deleted, by handle. Raises OutsideError."""
+    if not isinstance(channel := thread.channel(), Changeable):
+        return {}
+    return channel.changes({each.handle: each.text for each in messages})
+
+
 def _follow(lesson: Lesson, change: Change) -> None:
     if change.text is None:
         retirement.retire_for(LessonCause.LESSON_MESSAGE_DELETED(), [lesson.id])
     elif not isinstance(found := quoted_from(change.text, lesson.text), Quotation):
         retirement.retire_for(LessonCause.LESSON_WORDS_EDITED(), [lesson.id])
-    elif change.is_by_author:  # who may have put a "not" before the words
-        Lesson.objects.active().filter(id=lesson.id).update(sentence=found.sentence)
+    elif change.is_by_author and found.sentence != lesson.sentence:  # who may have put a "not" before the words
+        # Whoever then says the former sentence does not repeat this lesson.
+        Lesson.objects.active().filter(id=lesson.id).update(sentence=found.sentence, fingerprint=f"edited {lesson.id}")
 
 
 def _holds(message: str, lesson: Lesson) -> bool:

@@ -1,6 +1,7 @@
 """The lessons, and where an outside agent's model was shown them."""
 
 from django.db import models
+from django.utils import timezone
 
 from superagent.config.causes import CauseField
 from superagent.core.ports.forge import Workplace
@@ -15,7 +16,7 @@ class Lessons(models.QuerySet["Lesson"]):
     def of(self, workplace: Workplace) -> "Lessons":
         """Returns the repository's lessons, newest first, with their messages."""
         own = self.filter(workplace=workplace.source, repository__iexact=workplace.repository)
-        return own.select_related("trigger__thread__source").order_by("-id")
+        return own.select_related("trigger__thread__source").order_by("-said_at", "-id")
 
 
 class Lesson(models.Model):
@@ -33,10 +34,11 @@ class Lesson(models.Model):
     sentence = models.TextField(help_text="The whole sentences around it, which is what a worker is given.")
     paths = models.JSONField(default=list, help_text="The files, directories and globs that it is limited to.")
     shown_paths = models.JSONField(default=list, help_text="Those that the repository had. A worker sees no other.")
-    fingerprint = models.CharField(max_length=64, help_text="Of its words, and of its Thread if that is private.")
+    fingerprint = models.CharField(max_length=64, help_text="Of its author, its sentence and a private Thread.")
     state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
     reason = CauseField(help_text="Why it was retired.")
     created_at = models.DateTimeField(auto_now_add=True)
+    said_at = models.DateTimeField(default=timezone.now, help_text="When it was last kept from a new message.")
     retired_at = models.DateTimeField(null=True)
     reread_at = models.DateTimeField(null=True, help_text="When its message was last read. Null if that is due.")
 

@@ -67,13 +67,47 @@ def test_words_that_are_gone_by_then_are_not_kept(world):
 def test_same_words_make_one_lesson_and_retired_ones_do_not_come_back_from_their_message(world):
     ask(world)
     first, lesson = world.ticket, keep(world.ticket, paths=["src/"])
-    assert keep(first, RULE.upper()) == keep(first, "keep functions shorter") == lesson
+    assert keep(first, RULE.upper(), ["src/"]) == keep(first, "keep functions shorter", ["src/"]) == lesson
     ask(world)
     again = keep(world.ticket, paths=["lib/"])
     assert (again, again.paths) == (lesson, ["src/", "lib/"])
     retirement.retire(lesson.id, by="kim")
     assert refusal(first) == refusal(first, "shorter than a screen") == keeping.RETIRED
     assert keep(world.ticket) != lesson
+
+
+def test_the_latest_word_comes_first_even_if_it_repeats_or_reverses_an_earlier_one(world):
+    never, always = "Never use tabs in C.", "From now on use tabs in C."
+    for sentence, expected in [(never, [never]), (always, [always, never]), (never, [never, always])]:
+        ask(world, sentence)
+        keep(world.ticket, "use tabs in C")
+        assert given_to(world.ticket) == expected
+
+
+def test_second_call_about_one_message_loses_neither_its_paths_nor_its_further_sentence(world):
+    ask(world, f"{RULE} {OTHER}")
+    keep(world.ticket, paths=["src/"])
+    assert keep(world.ticket, paths=["lib/"]).paths == ["src/", "lib/"]
+    assert OTHER in keep(world.ticket, f"{RULE} {OTHER}").sentence
+
+
+def test_rule_that_two_people_stated_stays_when_one_of_them_leaves(world):
+    bo = world.github.user("bo")
+    configure('policy.sources.widgets.allowed = ["alice", "bo"]')
+    for person in (world.alice, bo):
+        ask(world, by=person)
+        keep(world.ticket)
+    configure('policy.sources.widgets.allowed = ["bo"]')
+    assert given_to(world.ticket) == [RULE]
+
+
+def test_sentence_that_was_edited_away_can_be_said_again(world):
+    comment = ask(world)
+    keep(world.ticket)
+    comment.edit(world.alice, comment.body.replace("Always", "Don't always"))
+    given_to(world.ticket)
+    ask(world)
+    assert keep(world.ticket).sentence == RULE
 
 
 def test_lessons_are_bounded_and_hold_no_secret(world, monkeypatch):

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 import superagent.config.causes
@@ -53,7 +54,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "fingerprint",
-                    models.CharField(help_text="Of its words, and of its Thread if that is private.", max_length=64),
+                    models.CharField(help_text="Of its author, its sentence and a private Thread.", max_length=64),
                 ),
                 (
                     "state",
@@ -68,6 +69,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "said_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When it was last kept from a new message."
+                    ),
+                ),
                 ("retired_at", models.DateTimeField(null=True)),
                 (
                     "reread_at",
