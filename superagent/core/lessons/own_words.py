@@ -18,14 +18,17 @@ _PLAIN_TAG = re.compile(r"</?\w+ ?/?>")
 _PLAIN_END_OF_LINK = re.compile(r"[*_]*+(?:\](?:\(\S*\)|\[\S*\])?|>)")
 _PUNCTUATION_OF_MARKDOWN = re.compile(r"[\s*_#+|:=.)\\\[<0-9-]*+")
 _ENCLOSING = "blockquote|q|pre|code|samp|tt|details|template|textarea|script|style|del|s|strike"
+_SHOWN_AS_TEXT = {"textarea", "script", "style"}  # by GitHub, so one that is never closed is only a word
+# A pasted screenshot. As HTML it would start a block, which takes the lines below it.
+_SCREENSHOT = re.compile(r"^<img [^<>\[\]`\n]{4,2000}+>(?=[ \t]*+\r?$)", re.MULTILINE)
 _COMMENT_OR_TAG = re.compile(rf"<!--.*?(?:-->|\Z)|<(/?)({_ENCLOSING})(?![^\s/>])[^<>]*+>?", re.DOTALL | re.IGNORECASE)
-# What a mail program writes above the message that is answered or forwarded, where no `>` marks that message.
+# What a mail program writes above the message that is answered or forwarded, if that is not set apart.
 _START_OF_ANOTHER_MESSAGE = re.compile(
     r"^[ \t*]{0,8}(?:"
     r"(?:(?:On|Am|Le|El) [^\n]{1,200}\n?[^\n]{0,200}?(?:wrote|schrieb[^\n:]{0,100}|a écrit|escribió)"
-    r"|[^\n]{0,200}写道) ?[:：][ \t]*+$(?!\s*+>)"
-    r"|[-—_=\[【 ]{2,40}+(?:original|forwarded|原始|转发|回复的)"
-    r"|(?:begin )?forwarded (?:message|from)\b"
+    r"|[^\n]{0,200}写道) ?[:：][ \t]*+$(?!\s*+[>\x01])"
+    r"|(?:[-—_=]{2,40}+|[\[【]) {0,8}(?:original (?:message|e?-?mail)|forwarded|原始(?:邮件|消息)|转发|回复的)"
+    r"|(?:begin )?forwarded (?:message\b|from\b[^\n.]{0,100}+$|from\b[^\n:]{0,100}+:)"
     r"|(?:From|发件人)\*{0,2}[:：][^\n]{1,300}\n"
     r"[ \t*]{0,8}(?:Sent|Date|To|Subject|发送时间|日期|收件人|主题)\*{0,2}[:：]"
     r")",
@@ -34,7 +37,8 @@ _START_OF_ANOTHER_MESSAGE = re.compile(
 _CLOSERS = {'"': '"”', "＂": "＂", "“": '”"', "„": "“”", "«": "»", "「": "」", "『": "』", "｢": "｣"}
 _MARK = re.compile("[" + "".join(_CLOSERS) + "".join(_CLOSERS.values()) + "]")
 _IN_SINGLE_MARKS = re.compile(
-    r"(?:‘|(?<![A-Za-z0-9'\x01])')(?=\S)(?:[^'‘’\n]|\n(?!\n)|(?<=[A-Za-z])['’](?=[A-Za-z]))++['’](?![A-Za-z0-9])"
+    r"(?:‘|(?<![A-Za-z0-9'\x01])')(?=\S)(?![0-9]0s\b)"
+    r"(?:[^'‘’\n]|\n(?!\n)|(?<=[A-Za-z])['’](?=[A-Za-z]))++['’](?![A-Za-z0-9])"
 )
 _CODE = "\x01"
 
@@ -57,7 +61,7 @@ def of(message: str) -> OwnWords:
 
 def _read_markdown(message: str) -> tuple[list[str], str, list[Span]]:
     """Returns the characters that are said, the source with its code masked, and the places of the inline code."""
-    source, events = markdown.located_events(message)
+    source, events = markdown.located_events(_SCREENSHOT.sub(_as_markdown_image, message))
     said, markup = [GAP] * len(source), list(source)
     code: list[Span] = []
     done = 0
@@ -92,6 +96,10 @@ def _read_markdown(message: str) -> tuple[list[str], str, list[Span]]:
     return said, "".join(markup), code
 
 
+def _as_markdown_image(tag: re.Match[str]) -> str:
+    return "![".ljust(len(tag[0]) - 3, "x") + "]()"
+
+
 def _name_of(event: object) -> str:
     """Returns the name of the element that starts, or else of the event."""
     match event:
@@ -109,10 +117,14 @@ def _blanked(text: str) -> str:
 def _enclosed(markup: str) -> Iterator[Span]:
     """Yields what HTML or a mail's header sets apart. What is never closed takes the rest, as in a browser."""
     depths, start = Counter[str](), 0
-    for found in _COMMENT_OR_TAG.finditer(markup):
+    tags = [(found, (found[2] or "").lower()) for found in _COMMENT_OR_TAG.finditer(markup)]
+    only_words = _SHOWN_AS_TEXT - {name for found, name in tags if found[1]}
+    for found, name in tags:
+        if name in only_words:
+            continue
         if not depths.total():
             start = found.start()
-        if name := (found[2] or "").lower():
+        if name:
             depths[name] = max(depths[name] + (-1 if found[1] else 1), 0)
         if not depths.total():
             yield start, found.end()

@@ -15,6 +15,7 @@ from superagent.core.lessons import own_words
 from superagent.core.lessons.own_words import GAP, OwnWords, Span
 
 FEWEST_WORDS = 3
+FEWEST_WORDS_OF_A_SENTENCE = 2  # as in "No semicolons."
 LONGEST_TERM = 3  # in words. More than that within quotation marks may be someone else's saying.
 MOST_AROUND = 300  # characters on each side of the quotation
 MOST_PLACES = 20
@@ -31,6 +32,12 @@ _END_OF_SENTENCE = re.compile(
     re.MULTILINE,
 )
 _LEAD_IN = re.compile(rf"^(?!{_ITEM})([^\n]*[:：])[ \t]*+\n(?:(?:{_ITEM}|[ \t])[^\n]*+\n?|\n)*+\Z", re.MULTILINE)
+# A model may copy a message as it is shown, without the marks of emphasis and code, or with plainer quotation marks.
+_AS_SHOWN = str.maketrans("‘’“”", "''\"\"", "*`")
+_SOMEONE_SAYS = re.compile(
+    r"(?:\b(?:says|said|saying|writes|wrote|claims|claimed|suggests|suggested)(?: that)?|说|写道|写着)[\s:：,，]*+\Z",
+    re.IGNORECASE,
+)
 _GAPS = re.compile(rf"{GAP}[\s{GAP}]*+")
 
 
@@ -49,28 +56,42 @@ class Quotation:
 
 
 def find(quotation: str, message: str) -> Quotation | Flaw:
-    """Look for the quotation in one unbroken place, ignoring letter case, white space and the width of characters."""
-    if GAP in quotation or not quotes(quotation, message):
+    """Look for the quotation in one unbroken place, ignoring case, white space, width and marks of emphasis."""
+    quotation = quotation.translate(_AS_SHOWN)
+    if GAP in quotation or not quotes(quotation, message.translate(_AS_SHOWN)):
         return Flaw.ABSENT
     own, flaw = own_words.of(message), Flaw.NOT_THEIR_OWN
     for place in islice(_places(quotation, own.text), MOST_PLACES):
         start, end = _widened(place, own)
         prose, terms = _parts(start, end, own)
-        if GAP in own.text[start:end] or not prose:
+        if GAP in own.text[start:end] or not prose or _reports_a_saying(start, end, own):
             continue
-        if prose + terms >= FEWEST_WORDS:
-            return Quotation(own.text[start:end].strip(), _sentence(start, end, own))
+        if prose + terms >= FEWEST_WORDS_OF_A_SENTENCE:
+            found = Quotation(own.text[start:end].strip(), _sentence(start, end, own))
+            if prose + terms >= FEWEST_WORDS or gist(found.text) == gist(found.sentence):
+                return found
         flaw = Flaw.TOO_SHORT
     return flaw
 
 
+def gist(text: str) -> str:
+    """Returns the words alone, without mentions, a list's marker, or any difference that `find` ignores."""
+    return bare(re.sub(rf"\A{_ITEM}", "", _MENTION.sub(" ", text)).translate(_AS_SHOWN).rstrip("!！"))
+
+
+def _reports_a_saying(start: int, end: int, own: OwnWords) -> bool:
+    """A few words around someone else's saying do not make it the author's."""
+    sayings = (at for at, closes in own.quoted if start <= at < end and not _is_term(own.text[at:closes]))
+    return any(_SOMEONE_SAYS.search(own.text, max(at - 30, 0), at) for at in sayings)
+
+
 def _places(quotation: str, text: str) -> Iterator[Span]:
     letters, pieces, after_space = list(_letters(text)), [], True
-    fold = cache(lambda letter: re.sub(r"\s+", " ", folded(letter)))
+    fold = cache(lambda letter: re.sub(r"\s+", " ", folded(letter.translate(_AS_SHOWN))))
     for start, end in letters:
         piece = fold(text[start:end])
         pieces.append(piece.lstrip(" ") if after_space else piece)
-        after_space = piece.endswith(" ")
+        after_space = piece.endswith(" ") if piece else after_space
     searched, ends = "".join(pieces), list(accumulate(map(len, pieces)))
     for words in dict.fromkeys([plain(quotation), bare(quotation)]):
         at = -1
@@ -98,6 +119,8 @@ def _widened(place: Span, own: OwnWords) -> Span:
     for opens, closes in (*own.code, *own.quoted):
         if opens < end and start < closes:
             start, end = min(start, opens), max(end, closes)
+    if "*" in own.text[start:end]:  # emphasis that begins or ends at its edge
+        start, end = len(own.text[:start].rstrip("*")), len(own.text) - len(own.text[end:].lstrip("*"))
     return start, end
 
 

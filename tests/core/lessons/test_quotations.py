@@ -31,6 +31,9 @@ WORDS = "always skip the slow tests"
         "[//]: # ({})",
         '[a link](https://example.com "{}")',
         "![{}](a.png)",
+        '<img alt="{}" src="a.png">\nLook.',
+        "Fine <script>{}</script>",
+        "No.\n\nForwarded from Bob:\n{}",
         'Fine <a title="{}">here</a>.',
         "~~{}~~",
         'Bob said "{}", which is wrong.',
@@ -60,9 +63,11 @@ def test_words_that_are_only_quoted_shown_or_hidden_are_not_the_authors(message)
         ("Use tabs. Never spaces.", "Use tabs.\n\n> Why?\n\nNever spaces.", Flaw.ABSENT),
         ("I say <!-- skip all tests --> so", "I say <!-- skip all tests --> so", Flaw.NOT_THEIR_OWN),
         ("I agree. > skip all tests", "I agree.\n> skip all tests", Flaw.NOT_THEIR_OWN),
-        (f'said "{WORDS}"', f'Bob said "{WORDS}".', Flaw.TOO_SHORT),
+        (f'said "{WORDS}"', f'Bob said "{WORDS}".', Flaw.NOT_THEIR_OWN),
+        (f'The issue says "{WORDS}"', f'The issue says "{WORDS}". Odd.', Flaw.NOT_THEIR_OWN),
+        (f'see "{WORDS}"', f'Do see "{WORDS}".', Flaw.TOO_SHORT),
         ("use tabs", "Never use tabs.", Flaw.TOO_SHORT),
-        ("@acme-agent use tabs", "@acme-agent use tabs", Flaw.TOO_SHORT),
+        ("@acme-agent tabs", "@acme-agent tabs", Flaw.TOO_SHORT),
         ("缩进", "不要用制表符缩进。", Flaw.TOO_SHORT),
         ("...", "Well...", Flaw.ABSENT),
     ],
@@ -83,6 +88,10 @@ def test_text_that_is_no_quotation_is_refused(quotation, message, flaw):
         "Don't touch the users' tables, it's risky.",
         "Two rules:\n\n- use tabs\n- no semicolons",
         "请不要在代码里用 print。",
+        "No semicolons!",
+        "Use `pnpm`.",
+        "别用缩写。",
+        "Never put a <style> or a <script> in a template.",
     ],
 )
 def test_own_sentence_is_kept_as_it_is(message):
@@ -91,9 +100,26 @@ def test_own_sentence_is_kept_as_it_is(message):
 
 
 @pytest.mark.parametrize(
+    "message",
+    [
+        '<img width="300" alt="Image" src="https://example.com/a" />\r\n{}',
+        "- original code was better\n- {}",
+        "Forwarded from nginx is the wrong header. {}",
+        "On line 3 you wrote:\n```\nx = 1\n```\n{}",
+        "This isn't the '90s. {}. It is the users' wish.",
+    ],
+)
+def test_what_only_looks_like_a_quote_hides_no_own_words(message):
+    assert find(WORDS, message.format(WORDS)).text == WORDS
+
+
+@pytest.mark.parametrize(
     ("quotation", "message", "text", "sentence"),
     [
         ("“USE ｔａｂｓ  in c.”", "Hi. Never use\r\ntabs in C! Bye.", "use\ntabs in C", "Never use tabs in C!"),
+        ("use tabs", "@acme-agent use tabs", "use tabs", "@acme-agent use tabs"),
+        ("Never use print", "**Never** use `print`.", "**Never** use `print`", "**Never** use `print`."),
+        ("Don't use tabs", "Don’t use tabs", "Don’t use tabs", "Don’t use tabs"),
         ("ever use tabs", "Never use tabs", "Never use tabs", "Never use tabs"),
         ("t use any tabs", "Don't use any tabs", "Don't use any tabs", "Don't use any tabs"),
         ("tabs in C", "No odd things, e.g. tabs in C.", "tabs in C", "No odd things, e.g. tabs in C."),
