@@ -10,7 +10,6 @@ from executor.directories import discard, empty_trash, rehearsals_directory
 from executor.environment.setup.prepare import PrepareFailed
 from executor.environment.toolchains import machine_toolchains
 from executor.git.command import GitError, resolve
-from executor.llm import outages
 from executor.llm.failures import ModelFailure
 from executor.llm.metered_calls import open_llm
 from executor.llm.reservations import Payer
@@ -27,7 +26,7 @@ from superagent.config.redaction import fit_to_store
 from superagent.config.schema import RepositorySettings
 from superagent.core.ports import model_outage
 from superagent.core.ports.failures import OutsideError, Refused, RetryLater
-from superagent.core.ports.model_outage import ModelUnavailable
+from superagent.core.ports.model_outage import ModelUnavailable, OutageCause
 from superagent.core.quality.causes import TrialCause
 from superagent.core.quality.models import Trial
 from superagent.core.rehearsals import runs
@@ -42,6 +41,11 @@ from superagent.work.pause import Paused, is_paused
 from superagent.work.run import seconds_until_retry
 
 Ending = tuple[Trial.State, Cause]
+# What an outage's Cause says of work that waits, which an ended rehearsal does not.
+_THAT_WORK_WAITS = Cause(
+    *(OutageCause.JUST_WAIT(), OutageCause.MODEL_NOT_REACHED(), OutageCause.TOP_UP()),
+    *(OutageCause.CORRECT_THE_KEY(), OutageCause.CORRECT_THE_NAME()),
+)
 
 
 def run_stored(lease: Lease) -> None:
@@ -90,14 +94,17 @@ def _ending_of(rehearsal: Rehearsal, root: Path, lease: Lease) -> Ending:
         return Trial.State.FAILED, Cause(error, error.detail)
     except bubblewrap.CannotStart as error:
         return Trial.State.FAILED, Cause(ExecutorCause.NO_SANDBOX(), error)
-    except ModelUnavailable as outage:
-        what, _that_work_waits, *details = Cause(outage).clauses
-        return Trial.State.FAILED, Cause(what, details)
-    except (WorkerUnusable, ModelFailure, OutsideError, PrepareFailed) as error:
+    except (ModelUnavailable, ModelFailure) as outage:
+        return Trial.State.FAILED, _without_waiting(outage)
+    except (WorkerUnusable, OutsideError, PrepareFailed) as error:
         return Trial.State.FAILED, Cause(error)
     if rehearsal.cases.exclude(state=Case.State.UNPROVEN).exists():
         return Trial.State.DONE, Cause()
     return Trial.State.FAILED, _why_no_case(rehearsal, root)
+
+
+def _without_waiting(outage: Exception) -> Cause:
+    return Cause([each for each in Cause(outage).clauses if each not in _THAT_WORK_WAITS.clauses])
 
 
 def _patiently(work: Callable[[], None], rehearsal: Rehearsal, lease: Lease) -> None:
@@ -115,7 +122,7 @@ def _patiently(work: Callable[[], None], rehearsal: Rehearsal, lease: Lease) -> 
             is_outage = isinstance(error, ModelUnavailable)
             if model_outage.ends_a_command(waits) if is_outage else waits.failures > FAILURES_IN_A_ROW:
                 raise
-            note(rehearsal, lease, activity=Cause(Cause(waits.error.clauses[:1]), Activity.REHEARSAL_WAITS()))
+            note(rehearsal, lease, activity=fit_to_store(Cause(_without_waiting(error), Activity.REHEARSAL_WAITS())))
             lease.sleep(error.seconds or seconds_until_retry(waits.failures))
 
 
@@ -133,8 +140,6 @@ def _take_cases(rehearsal: Rehearsal, root: Path, lease: Lease) -> None:
         note(rehearsal, lease, head=rehearsal.head)
     if not resolve(whole.mirror, rehearsal.head):
         raise Refused(RehearsalCause.HISTORY_REWRITTEN())
-    if rehearsal.cases.exclude(state=Case.State.UNPROVEN).exists():
-        outages.require_model("rehearsal", lease)
     Cases(rehearsal, whole, hosting.forge, worker, root, lease).take_all()
 
 

@@ -38,9 +38,7 @@ def tell_of_start(rehearsal: Rehearsal) -> None:
         f"{click.format_filename(rehearsal.repository)}. The limit is ${trial.most_usd:g}. Nothing is written there."
     )
     if rehearsal.head:
-        _tell(
-            f"It reads the history from {rehearsal.head[:10]}, as on {trial.created_at:%Y-%m-%d}. --new begins another."
-        )
+        _tell(f"It began on {trial.created_at:%Y-%m-%d}, at the commit {rehearsal.head[:10]}. --new begins another.")
     if model and not prices.is_priced(model):
         _tell(f"The model's price is not known, so the limit is {round(trial.most_usd * TOKENS_PER_USD):,} tokens.")
 

@@ -115,5 +115,5 @@ def test_later_release_and_allowed_hosts_are_out_of_reach_of_set_up_and_worker(t
     team.model.script = in_order(shell(fetching), ASK)
     assert states_of(rehearse(team)) == ["unresolved"]
     assert "403 200 403" in team.model.calls[-1].results[-1]
-    assert "own releases" in team.model.calls[0].text  # as set-up was told
+    assert "No matching distribution found for modules" in team.model.calls[0].text  # what set-up was told
     assert [path for path in index.paths if "modules" in path] == site.paths == []
