@@ -35,7 +35,7 @@ from superagent.core.tickets.stage import Status
 REQUESTER = "a maintainer"
 NOBODY_ANSWERS = "Nobody is there to answer a question, so decide yourself what is open."
 FOR_AN_ISSUE = f"Resolve the issue. {NOBODY_ANSWERS}"
-FOR_A_MESSAGE = f"Make the change that the request describes in the words of a commit's message. {NOBODY_ANSWERS}"
+FOR_A_MESSAGE = f"The request reads like a commit's message, but its change has yet to be made. {NOBODY_ANSWERS}"
 OUT_OF_REACH = "This work has no thread, pull request or check to reach. Your Mandate holds all that was said."
 ACCEPTED = "The commits are accepted for review. You can report now."
 NO_SCREENS = "No screens are taken for this work."
