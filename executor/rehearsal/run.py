@@ -20,6 +20,7 @@ from executor.rehearsal.cases import Cases, note
 from executor.sandbox import bubblewrap
 from executor.workers import worker_for
 from executor.workspace import database_room
+from executor.workspace.disk_cleanup import discard_old_rehearsals
 from superagent.config import store
 from superagent.config.causes import Cause
 from superagent.config.redaction import fit_to_store
@@ -73,6 +74,7 @@ def rehearse(lease: Lease) -> None:
         if not rehearsal.cases.filter(state=Case.State.WORKING).exists():
             discard(root)
             lock.unlink()
+        discard_old_rehearsals()  # a command may run where no executor does that
         empty_trash()
         _end(rehearsal, lease, ending)
 

@@ -55,7 +55,7 @@ def clean(lease: Lease) -> float:
     _discard_killed_test_runs()
     _remove_old_results()
     layer_store.discard_all_unused(lease)
-    _discard_old_rehearsals()
+    discard_old_rehearsals()
     directories.empty_trash()
     _pack_repositories(lease)
     return CLEAN_EVERY_SECONDS
@@ -77,7 +77,7 @@ def _discard_killed_test_runs() -> None:
                 discard(root)
 
 
-def _discard_old_rehearsals() -> None:
+def discard_old_rehearsals() -> None:
     """An unfinished rehearsal keeps its directory for as long as an ended Ticket does, so that it can go on."""
     long_ago = timezone.now() - timedelta(days=store.current().execution.keep_workspaces_days)
     needed = Rehearsal.objects.filter(Q(trial__state=Trial.State.RUNNING) | Q(changed_at__gte=long_ago))
