@@ -22,6 +22,12 @@ _NEITHER = re.compile(
     r"(?i)(?:\.(?:md|rst|adoc|lock)|-lock\.(?:json|yaml)|npm-shrinkwrap\.json|go\.sum)$|^\.github/"
     r"|(?:^|/)(?:changelog|changes|news|history|authors)(?:\.txt)?$"
 )
+# Many fixes do not call themselves one, so only a commit that says it is something else is passed over.
+_OTHER_WORK = re.compile(
+    r"(?i)(?:feat(?:ure)?|chore|style|build|ci|docs|perf)(?:\([^)]*\))?!?:"
+    r"|(?:refactor|deprecate|rename|bump|revert|add support for)\b"
+)
+_SAYS_FIX = re.compile(r"(?i)\b(?:fix|bug)")
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,11 @@ class PastFixes:
         counts = os.fsdecode(git_bytes(self._repository, "diff", "--numstat", "--no-renames", "-z", base, commit))
         rows = (row.split("\t", 2) for row in counts.split("\0") if row)
         lines = sum(int(count) for *both, path in rows if path in code for count in both if count.isdecimal())
-        return PassedOver.TOO_LARGE_FOR_A_FIX if lines > MOST_CODE_LINES else None
+        if lines > MOST_CODE_LINES:
+            return PassedOver.TOO_LARGE_FOR_A_FIX
+        message = git(self._repository, "log", "-1", "--format=%B", commit).strip()
+        title = (_without_merge_line(message) or message).partition("\n")[0]
+        return PassedOver.SAYS_IT_IS_NO_FIX if _OTHER_WORK.match(title) and not _SAYS_FIX.search(title) else None
 
 
 def describe(repository: Path, fix: PastFix) -> Description:
@@ -85,8 +95,8 @@ def describe(repository: Path, fix: PastFix) -> Description:
     rows = [row.split(" ", 2) for row in listing.split("\0") if row]
     messages = [storable(text).strip() for _, _, text in rows]
     references = redact("\n\n".join(messages))
-    if fix.commit not in merged and messages[0].startswith("Merge "):
-        messages[0] = messages[0].partition("\n")[2].strip()
+    if fix.commit not in merged:
+        messages[0] = _without_merge_line(messages[0])
     message = shorten(redact("\n\n".join(dict.fromkeys(filter(None, messages)))), LONGEST_MESSAGE)
     return Description(
         title=one_line(message.partition("\n")[0], LONGEST_TITLE) or fix.commit[:12],
@@ -95,6 +105,10 @@ def describe(repository: Path, fix: PastFix) -> Description:
         begun_at=min(_moment(written) for written, _, _ in rows),
         committed_at=_moment(rows[0][1]),
     )
+
+
+def _without_merge_line(message: str) -> str:
+    return message.partition("\n")[2].strip() if message.startswith("Merge ") else message
 
 
 def _moment(stamp: str) -> datetime:

@@ -22,6 +22,7 @@ class PassedOver(Code):
     WITHOUT_TESTS = _("Commits that change no test: {count}.")
     WITHOUT_CODE = _("Commits that change tests but no code: {count}.")
     TOO_LARGE_FOR_A_FIX = _("Commits that change more than {lines} lines of code or {files} files: {count}.")
+    SAYS_IT_IS_NO_FIX = _("Commits whose title names other work, such as a feature or a refactoring: {count}.")
     WITHOUT_PROOF = _("Commits that change code and tests, but that the host could not prove: {count}.")
 
 

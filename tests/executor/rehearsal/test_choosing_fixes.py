@@ -50,6 +50,15 @@ def test_candidates_change_code_and_tests_and_the_others_are_counted(local):
     assert fixes.passed_over == {PassedOver[each]: 1 for each in reasons}
 
 
+def test_commit_that_calls_itself_other_work_is_no_fix(local):
+    titles = {"one": "feat(api): return the name", "two": "Refactor the module to fix its name", "three": "Name it"}
+    for name, title in titles.items():
+        commit(local, fix_of(name))
+        git(local, "commit", "--amend", "-m", title)
+    fixes = PastFixes(local / ".git", head(local))
+    assert ([each.position for each in fixes.found], fixes.passed_over[PassedOver.SAYS_IT_IS_NO_FIX]) == ([0, 1], 1)
+
+
 def test_merge_is_one_fix_with_its_commits_words_unless_it_is_too_large(db, local):
     before = head(local)
     merge(local, "Merge pull request #7 from x/topic\n\nReturn the name", check_of("one"), {"one.py": "# fixed"})
