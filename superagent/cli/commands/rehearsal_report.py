@@ -15,13 +15,14 @@ from superagent.core.quality.trial_limits import TOKENS_PER_USD
 from superagent.core.rehearsals.causes import RehearsalCause
 from superagent.core.rehearsals.models import Case, Rehearsal
 from superagent.core.rehearsals.score import Score
-from superagent.core.tickets.spend_caps import MICRO
+from superagent.core.tickets.spend_caps import MICRO, is_daily_cap
 from superagent.demo.printing import without_controls
 
 LONGEST_TITLE, LONGEST_NOTE = 70, 600
 LINES_OF_A_FAILURE = 15
 TO_GO_ON = "Run the same command again to go on. No finished case is repeated."
 AT_LIMIT = "Run it again with a higher --max-usd to go on. The limit is for all that this rehearsal spends."
+AT_DAILY_CAP = "Raise that cap, or wait for the next UTC day. Then run the same command again to go on."
 CAVEAT = (
     "A model may have seen public history, a commit's message can give its fix away, and tests can reject a different, "
     "correct fix."
@@ -68,7 +69,7 @@ def tell_of_end(rehearsal: Rehearsal, *, as_json: bool) -> None:
     if trial.tokens:
         _tell(f"Spent {_cost(trial.micro_usd, trial.tokens)} in all.")
     if trial.state == Trial.State.AT_LIMIT:
-        _tell(f"{trial.note} {AT_LIMIT}")
+        _tell(f"{trial.note} {AT_DAILY_CAP if is_daily_cap(trial.note) else AT_LIMIT}")
     elif trial.state != Trial.State.DONE:
         raise click.ClickException(without_controls(_failure(rehearsal, cases)))
 
