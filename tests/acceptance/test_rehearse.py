@@ -28,7 +28,8 @@ def local(tmp_path):
 def rehearse(stack, model):
     def start(*arguments, variables=None):
         environment = stack.environment | (with_model(model) if variables is None else variables)
-        command = stack.command("rehearse", *map(str, arguments))
+        # Tests that a shell runs in the background ignore SIGINT, and the command would inherit that.
+        command = ["env", "--default-signal=INT", *stack.command("rehearse", *map(str, arguments))]
         return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     model.script = MENDING

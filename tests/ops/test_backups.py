@@ -120,11 +120,11 @@ def test_file_that_cannot_be_restored_changes_nothing(transactional_db, redis_se
 
 @pytest.mark.slow
 def test_backup_of_an_earlier_version_goes_through_the_migrations(transactional_db, redis_server):
-    """One from before the app `quality` existed."""
+    """One from before the app `lessons` existed."""
     install()
     ticket = TicketFactory()
     first, *lines = gzip.decompress(backup().getvalue()).splitlines(keepends=True)
-    migrations = [each for each in json.loads(first)["migrations"] if each[0] != "quality"]
-    older = gzip.compress(first + b"".join(each for each in lines if not each.startswith(b'{"table":"quality_')))
+    migrations = [each for each in json.loads(first)["migrations"] if each[0] != "lessons"]
+    older = gzip.compress(first + b"".join(each for each in lines if not each.startswith(b'{"table":"lessons_')))
     restoring.restore(io.BytesIO(rewritten(older, migrations=migrations)), replace=True)
-    assert (Ticket.objects.get(), contents()["quality_review"]) == (ticket, [])
+    assert (Ticket.objects.get(), contents()["lessons_lesson"]) == (ticket, [])

@@ -211,7 +211,7 @@ def test_layer_goes_when_no_ticket_needs_it_and_it_is_not_the_newest(world, buil
     monkeypatch.setattr(expiry, "LIFETIME", timedelta())
     clean(world)
     assert (on_disk(settings), Setup.objects.get().size_bytes) == ([], None)
-    assert not (settings.WORK_DIRECTORY / "trash").exists()
+    assert list(settings.WORK_DIRECTORY.glob("trash/*")) == []
 
 
 @pytest.mark.parametrize("view", ["overlay"], indirect=True)

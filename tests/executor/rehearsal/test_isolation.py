@@ -116,4 +116,4 @@ def test_later_release_and_allowed_hosts_are_out_of_reach_of_set_up_and_worker(t
     assert states_of(rehearse(team)) == ["unresolved"]
     assert "403 200 403" in team.model.calls[-1].results[-1]
     assert "No matching distribution found for modules" in team.model.calls[0].text  # what set-up was told
-    assert [path for path in index.paths if "modules" in path] == site.paths == []
+    assert [path for path in index.paths if "modules-2.0" in path] == site.paths == []

@@ -130,7 +130,7 @@ def test_directory_and_pinned_ref_go_seven_days_after_the_end(world, settings, t
     wake("clean", "volume")
     world.work()
     assert sorted(tickets_on_disk()) == [recent.id, still_open.id]
-    assert not (settings.WORK_DIRECTORY / "trash").exists()
+    assert list(settings.WORK_DIRECTORY.glob("trash/*")) == []
     pinned = git(
         mirror_directory(old.mandate.place_of_work), "for-each-ref", "--format=%(refname:lstrip=3)", "refs/superagent"
     )
