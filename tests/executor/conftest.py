@@ -6,8 +6,7 @@ import pytest
 from executor.sandbox.layout import Layout
 from executor.sandbox.start import open_sandbox
 from superagent.config.schema import Execution
-from superagent.work.lease import Lease
-from superagent.work.models import Work
+from superagent.work.lease import RowlessLease
 from tests.support.executor.agents import DSH_ENVIRONMENT
 from tests.support.executor.web_servers import Site
 from tests.support.executor.workers import WORKERS
@@ -32,7 +31,7 @@ def start(host, sandboxes, tmp_path):
     """Start a sandbox, which lasts until `sandboxes` is closed."""
 
     def start(proxy=None, **execution):
-        lease = Lease(Work(kind="turn", key="1"))
+        lease = RowlessLease("turn")
         options = {"execution": Execution(**execution), "variables": {}, "lock_file": tmp_path / "lock"}
         return sandboxes.enter_context(open_sandbox(host, lease=lease, proxy=proxy, **options))
 

@@ -19,8 +19,7 @@ from superagent.config.schema import Execution
 from superagent.core.ports.forge import Workplace
 from superagent.demo.standins.exchange import Response
 from superagent.demo.standins.github import GitHub
-from superagent.work.lease import Lease
-from superagent.work.models import Work
+from superagent.work.lease import RowlessLease
 from tests.support.environment.links_and_submodules import Pin, commit
 from tests.support.executor.web_servers import OUTSIDE
 from tests.support.model_scripts import ASK, shell
@@ -28,10 +27,6 @@ from tests.support.world import configure
 
 HOME = Address.parse("http://git.example.com:8080/acme/widgets.git")
 OWN = "127.0.0.1"
-
-
-def lease():
-    return Lease(Work(kind="turn", key="1"))
 
 
 def having(repository, branch="main", **modules):
@@ -58,13 +53,14 @@ def fetches(github, name):
 
 def widgets():
     workplace = Workplace("widgets", "acme/widgets")
-    return Repository.fetch(workplace, GitHubForge(workplace), lease())
+    return Repository.fetch(workplace, GitHubForge(workplace), RowlessLease("turn"))
 
 
 def found(sha=None):
     repository = widgets()
     return [
-        each.parent + each.path for each in visibility.find(repository, sha or repository.tree.commit, lease()).found
+        each.parent + each.path
+        for each in visibility.find(repository, sha or repository.tree.commit, RowlessLease("turn")).found
     ]
 
 
@@ -77,11 +73,16 @@ def clone(world, tmp_path):
         host = Layout(home=tmp_path / "home", exchange=tmp_path / "exchange", origin=repository.mirror)
         for directory in (host.home, host.exchange):
             directory.mkdir(exist_ok=True)
-        options = {"execution": Execution(), "variables": {}, "lock_file": tmp_path / "lock", "lease": lease()}
+        options = {
+            "execution": Execution(),
+            "variables": {},
+            "lock_file": tmp_path / "lock",
+            "lease": RowlessLease("turn"),
+        }
         with open_sandbox(host, **options) as sandbox:
             checkout.clone(sandbox)
             checkout.switch(sandbox, branch="work", base=sha)
-            visibility.find(repository, sha, lease()).check_out(sandbox, host)
+            visibility.find(repository, sha, RowlessLease("turn")).check_out(sandbox, host)
             assert not list(host.exchange.iterdir())
             return sandbox.run(command, timeout_seconds=30).output
 
@@ -135,7 +136,7 @@ def test_other_addresses_are_refused(url):
 
 def test_repository_without_submodules_asks_nobody(world):
     repository, before = widgets(), len(world.github.requests)
-    assert visibility.find(repository, repository.tree.commit, lease()) == Submodules()
+    assert visibility.find(repository, repository.tree.commit, RowlessLease("turn")) == Submodules()
     assert len(world.github.requests) == before
 
 
@@ -172,7 +173,7 @@ def test_private_submodules_are_kept_from_public_work_also_inside_a_public_one(w
     assert found() == ["direct", "outer", "outer/deep"]
     world.repository.private = False
     repository = widgets()
-    assert visibility.find(repository, repository.tree.commit, lease()).names == (outer.clone_url,)
+    assert visibility.find(repository, repository.tree.commit, RowlessLease("turn")).names == (outer.clone_url,)
     assert not [each for each in fetches(world.github, "no") if "Authorization" in each.headers]
 
 
@@ -182,7 +183,7 @@ def test_source_is_left_out_when_github_does_not_say_what_is_private(world):
     assert found() == ["lib"]
     lib.private, world.repository.private, repository = True, True, widgets()
     world.github.fail("GET", f"/repos/acme/widgets|/repositories/{world.repository.id}", 403, times=None)
-    assert visibility.find(repository, repository.tree.commit, lease()).names == ()
+    assert visibility.find(repository, repository.tree.commit, RowlessLease("turn")).names == ()
 
 
 def test_addresses_come_only_from_the_default_branch_also_for_inner_ones(world):

@@ -20,8 +20,7 @@ from executor.sandbox.start import PYTHON, open_sandbox
 from executor.workspace import database_room, jobs
 from superagent.config.schema import Execution
 from superagent.ops.setup import project_tests
-from superagent.work.lease import Lease
-from superagent.work.models import Work
+from superagent.work.lease import RowlessLease
 from tests.support.executor.agents import scripted_agent
 from tests.support.model_scripts import ASK, COMMIT, FIX, shell
 from tests.support.processes import with_argument
@@ -49,7 +48,7 @@ def start(volume, sandboxes):
         for directory in (host.clone, host.exchange, host.origin):
             directory.mkdir(parents=True)
         options = {"execution": Execution(min_free_mb=FLOOR_MB), "variables": {}, "lock_file": root / "lock"}
-        return sandboxes.enter_context(open_sandbox(host, lease=Lease(Work(kind="turn", key="1")), **options))
+        return sandboxes.enter_context(open_sandbox(host, lease=RowlessLease("turn"), **options))
 
     return start
 
@@ -145,8 +144,9 @@ def test_worker_that_goes_on_writing_loses_its_sandbox_before_the_volume_is_full
     sandbox = start()
 
     def keep_writing():
-        for number in range(SIZE_MB // 8):
-            run(sandbox, f"head -c 8M /dev/zero | split -b 200K - part{number}-")
+        # The sooner each command is killed, the more of them it takes, so their number is not fixed.
+        while free_mb(volume) > FLOOR_MB / 4:
+            run(sandbox, "head -c 8M /dev/zero | split -b 200K - $(mktemp part-XXXXXX)")
 
     with pytest.raises(SandboxDied):
         keep_writing()

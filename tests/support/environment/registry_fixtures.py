@@ -11,8 +11,7 @@ from executor.sandbox.proxy import Proxy
 from executor.sandbox.start import open_sandbox
 from superagent.config.host_syntax import Endpoint
 from superagent.config.schema import Execution
-from superagent.work.lease import Lease
-from superagent.work.models import Work
+from superagent.work.lease import RowlessLease
 from tests.support.environment.registry_servers import Authority, RegistryServer
 
 PASSWORD = "the-registry's/password"
@@ -63,7 +62,7 @@ def enter(db, host, sandboxes, tmp_path):
         proxy = Proxy(list(map(Endpoint.parse, allowed)), lambda each: worker.refused.append(str(each)), downloads)
         settings = Execution(**execution)
         options = {"execution": settings, "variables": variables or {}, "files": discovery.hidden_files(settings)}
-        lease = Lease(Work(kind="turn", key="1"))
+        lease = RowlessLease("turn")
         opening = open_sandbox(host, lease=lease, lock_file=tmp_path / "lock", proxy=proxy, **options)
         worker.sandbox = sandboxes.enter_context(opening)
         return worker
