@@ -30,7 +30,8 @@ from tests.support.world import configure
 SIZE_MB, FLOOR_MB, INODES = 200, 80, 4000
 STAYS = "sleep 600"
 MANY_FILES = "for n in $(seq 40); do fallocate -l 10M $n; done"
-SMALL_FILES = "mkdir small; cd small; split -b 200K -a 4 /dev/zero"
+# At the speed of memory, these could fill the volume between two looks, which ends the sandbox and not the command.
+SMALL_FILES = "mkdir small; cd small; split -b 200K -a 4 --filter='cat > $FILE; sleep 0.005' /dev/zero"
 
 
 @pytest.fixture
