@@ -136,6 +136,7 @@ def test_nothing_is_sent_once_the_mandate_has_ended(world):
     assert Effect.objects.get(purpose="result").state == "cancelled"
 
 
+@pytest.mark.slow
 def test_sender_whose_lease_ran_out_on_its_way_to_github_writes_nothing(world, monkeypatch):
     world.play(ANSWER)
     world.accept()

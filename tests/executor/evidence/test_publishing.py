@@ -74,6 +74,7 @@ def test_fix_that_is_not_in_the_commit_is_refused(world, hiding_place):
     assert ticket.evidence is None
 
 
+@pytest.mark.slow
 def test_draft_says_what_fails_and_is_never_merged_by_itself(world):
     world.repository.commit("main", FIXED)
     ticket = world.run(BREAK, publish(draft=True), READY)
@@ -85,6 +86,7 @@ def test_draft_says_what_fails_and_is_never_merged_by_itself(world):
     assert f"The host's own run of `sh test.sh` fails on {pull.head_sha[:7]}." in world.said[0]
 
 
+@pytest.mark.slow
 def test_imitation_is_removed_and_output_stays_text(world):
     world.run(*FIX)
     genuine = section_of(world.repository.pulls[0].body).partition("###")[2]
@@ -102,6 +104,7 @@ def test_imitation_is_removed_and_output_stays_text(world):
     assert (HEADING in world.said[0], "Done." in world.said[0]) == (False, True)
 
 
+@pytest.mark.slow
 def test_colleagues_push_is_not_verified_until_the_host_has_run_it_and_their_edits_stay(world, get):
     world.repository.commit("main", FIXED)
     ticket = world.run(AMEND, publish(proof=PROOF), READY)
@@ -142,6 +145,7 @@ def test_push_between_the_run_and_the_push_has_the_new_commit_checked(world, mon
     assert pull.head_sha != theirs
 
 
+@pytest.mark.slow
 def test_on_someone_elses_pull_request_it_goes_into_the_result_and_their_commits_are_the_base(world):
     world.repository.commit("main", FIXED)
     world.repository.commit("feature", {"greet.sh": typo_repository.FILES["greet.sh"]}, author=world.alice)

@@ -37,7 +37,8 @@ def dear(script):
     return lambda call: costing(script(call), output_tokens=1000)
 
 
-@pytest.mark.parametrize("executor", ["builtin", pytest.param("acp", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("executor", ["builtin", "acp"])
 def test_limit_holds_and_a_higher_one_goes_on_in_the_middle_of_the_case(team, executor):
     configure(A_DOLLAR_A_CALL + (f"\n{scripted_agent()}" if executor == "acp" else ""))
     add_fixes(team.repository, "one", "two")
